@@ -1,0 +1,74 @@
+"""From the motion that is wanted to what real actuators must be told, and back."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+from ackermann_kinematics.settings import Section, setting
+
+
+@dataclass(frozen=True)
+class Calibration(Section):
+    """How a real car differs from its drawing. `ackermann calibrate` measures it."""
+
+    steering_gain: float = setting(1.0, "True angle = gain × actuator command + offset", "", 0.1, 5)
+    steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
+    steering_delay: float = setting(0.0, "Dead time before the steering answers", "s", 0, 1)
+    slip_gain: float = setting(0.0, "k: steer δ(1 + k·abs(δ)) to turn as δ would", "1/rad", -0.2, 2)
+    speed_scale: float = setting(1.0, "True speed = scale × wheel speed", "", 0.5, 2)
+
+    def actuator_angle(self, steering: float) -> float:
+        """The command that makes the car turn as `steering` would."""
+        angle = steering * (1 + self.slip_gain * abs(steering))
+        return (angle - self.steering_offset) / self.steering_gain
+
+    def true_angle(self, actuator_angle: float) -> float:
+        """Where a command puts the wheels."""
+        return self.steering_gain * actuator_angle + self.steering_offset
+
+    def effective_steering(self, true_angle: float) -> float:
+        """The δ that the car turns by once its tyres have slipped: the root of δ(1 + k|δ|)."""
+        return 2 * true_angle / (1 + math.sqrt(max(0.0, 1 + 4 * self.slip_gain * abs(true_angle))))
+
+
+@dataclass(frozen=True)
+class Drivetrain(Section):
+    """The gearing of a car with one steering servo and one motor."""
+
+    gear_ratio: float = setting(1.0, "Motor turns for one turn of the wheels", "", 0.1, 500)
+    servo_ratio: float = setting(1.0, "Servo angle for one radian of steering", "", 0.1, 50)
+    servo_reversed: bool = setting(False, "Whether a positive servo angle steers right")
+    servo_centre: float = setting(0.0, "Servo angle for straight ahead", "rad", -3.2, 3.2)
+
+    @property
+    def servo_per_steering(self) -> float:
+        return -self.servo_ratio if self.servo_reversed else self.servo_ratio
+
+
+class SteeringResponse:
+    """Where a servo stands, given its commands: a dead time, then a first-order lag."""
+
+    def __init__(self, lag: float, delay: float, angle: float = 0.0) -> None:
+        self.angle = angle
+        self._lag, self._delay = lag, delay
+        self._acting = angle
+        self._under_way: deque[tuple[float, float]] = deque()
+        self._time = 0.0
+
+    def command(self, angle: float) -> None:
+        self._under_way.append((self._time + self._delay, angle))
+
+    def advance(self, duration: float) -> float:
+        """Let time pass, and return the angle."""
+        end = self._time + duration
+        while self._under_way and self._under_way[0][0] < end:
+            arrival, angle = self._under_way.popleft()
+            self._settle(arrival)
+            self._acting = angle
+        self._settle(end)
+        return self.angle
+
+    def _settle(self, until: float) -> None:
+        remaining = math.exp((self._time - until) / self._lag) if self._lag else 0.0
+        self.angle = self._acting + (self.angle - self._acting) * remaining
+        self._time = until

@@ -1,0 +1,83 @@
+"""All that the maths knows of one car."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ackermann_kinematics.actuators import Calibration, Drivetrain
+from ackermann_kinematics.arbiter import DEFAULT_SOURCES, Commands, Source
+from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.limits import Limits, Steering, Tyres
+
+_RPM = 60 / math.tau
+
+
+@dataclass(frozen=True)
+class Car:
+    """The sections of a vehicle file that the supervisor, odometry and trackers read."""
+
+    geometry: Geometry = field(default_factory=Geometry)
+    steering: Steering = field(default_factory=Steering)
+    limits: Limits = field(default_factory=Limits)
+    tyres: Tyres = field(default_factory=Tyres)
+    commands: Commands = field(default_factory=Commands)
+    calibration: Calibration = field(default_factory=Calibration)
+    drivetrain: Drivetrain = field(default_factory=Drivetrain)
+    odometry: OdometryModel = field(default_factory=OdometryModel)
+    sources: Mapping[str, Source] = field(default_factory=DEFAULT_SOURCES.copy)
+
+    def __post_init__(self) -> None:
+        half_track = max(self.geometry.front_track, self.geometry.rear_track) / 2
+        widest = self.geometry.steering_for(0.95 / half_track)
+        if max(self.max_actuator_angle, self.steering.max_angle) > widest:
+            raise SettingError(
+                "steering.max_angle",
+                f"full lock, with the calibration, would turn the car about its inner wheel;"
+                f" these tracks and this wheelbase allow {widest:.3f} rad",
+            )
+        topics = {"e_stop": "the emergency stop"}
+        for name, source in self.sources.items():
+            if (owner := topics.setdefault(source.topic, f"sources.{name}")) != f"sources.{name}":
+                raise SettingError(f"sources.{name}.topic", f"is taken by {owner}; choose another")
+
+    @property
+    def tick(self) -> float:
+        """The control period, in s."""
+        return 1 / self.commands.rate
+
+    @property
+    def turning_radius(self) -> float:
+        """Of the rear axle's middle at full lock, in m."""
+        return 1 / self.geometry.curvature(self.steering.max_angle)
+
+    @property
+    def max_lateral_accel(self) -> float:
+        """The limit, or the tyres' grip if that is less."""
+        return min(self.limits.max_lateral_accel, self.tyres.cornering_grip)
+
+    @property
+    def max_actuator_angle(self) -> float:
+        """The widest command that full lock can need, once the calibration is inverted."""
+        lock = self.steering.max_angle
+        return max(abs(self.calibration.actuator_angle(side)) for side in (lock, -lock))
+
+    def cornering_speed(self, steering: float) -> float:
+        """√(a / |κ|): the speed at which this steering reaches the lateral limit."""
+        curvature = abs(self.geometry.curvature(steering))
+        return math.sqrt(self.max_lateral_accel / curvature) if curvature else math.inf
+
+    def servo_and_motor(self, speed: float, steering: float) -> tuple[float, float]:
+        """The servo angle in rad and the motor's RPM that give this motion."""
+        gears, calibration = self.drivetrain, self.calibration
+        servo = gears.servo_centre + gears.servo_per_steering * calibration.actuator_angle(steering)
+        wheel_speed = speed / calibration.speed_scale / self.geometry.wheel_radius
+        return servo, wheel_speed * gears.gear_ratio * _RPM
+
+    def motion_of(self, servo: float, motor_rpm: float) -> tuple[float, float]:
+        """The speed and steering that a servo angle and a motor's RPM give."""
+        gears, calibration = self.drivetrain, self.calibration
+        angle = calibration.true_angle((servo - gears.servo_centre) / gears.servo_per_steering)
+        rim_speed = motor_rpm / _RPM / gears.gear_ratio * self.geometry.wheel_radius
+        return rim_speed * calibration.speed_scale, calibration.effective_steering(angle)
