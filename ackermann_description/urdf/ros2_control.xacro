@@ -1,0 +1,36 @@
+<?xml version="1.0"?>
+<!-- The joints that ros2_control commands and reads. -->
+<robot xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:macro name="steered" params="name">
+    <joint name="${name}_joint">
+      <command_interface name="position"/>
+      <state_interface name="position"/>
+    </joint>
+  </xacro:macro>
+
+  <xacro:macro name="rolling" params="name driven">
+    <joint name="${name}_wheel_joint">
+      <xacro:if value="${driven}"><command_interface name="velocity"/></xacro:if>
+      <state_interface name="position"/>
+      <state_interface name="velocity"/>
+    </joint>
+  </xacro:macro>
+
+  <ros2_control name="car" type="system">
+    <xacro:steered name="front_left_steering"/>
+    <xacro:steered name="front_right_steering"/>
+    <xacro:rolling name="rear_left" driven="true"/>
+    <xacro:rolling name="rear_right" driven="true"/>
+
+    <xacro:if value="${in_gazebo}">
+      <hardware><plugin>gz_ros2_control/GazeboSimSystem</plugin></hardware>
+      <xacro:steered name="front_left_trim"/>
+      <xacro:steered name="front_right_trim"/>
+      <xacro:rolling name="front_left" driven="false"/>
+      <xacro:rolling name="front_right" driven="false"/>
+    </xacro:if>
+    <xacro:unless value="${in_gazebo}">
+      <hardware><plugin>$(arg hardware.plugin)</plugin></hardware>
+    </xacro:unless>
+  </ros2_control>
+</robot>

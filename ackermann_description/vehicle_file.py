@@ -1,0 +1,92 @@
+"""Reading a vehicle file, with errors that name the line."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from ackermann_description.vehicle import SECTIONS, Vehicle, declaration, normal_key
+from ackermann_kinematics.errors import AckermannError, SettingError
+
+PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+LARGEST_FILE = 100_000  # bytes
+_DEEPEST_KEY = 4  # as in hardware.parameters.JOINT.NAME
+_MOST_SETTINGS = 2000
+_GROUPS = {*SECTIONS, "sources", "hardware.parameters"}
+
+
+def find_vehicle(name: str | Path) -> Path:
+    """The file of a preset, or the file of that name."""
+    path = PRESETS.get(str(name).lower()) or Path(name).expanduser()
+    if not path.is_file():
+        raise AckermannError(f"{name}: no such vehicle file; the presets are {', '.join(PRESETS)}")
+    return path
+
+
+def load_vehicle(name: str | Path = "default", changes: Mapping[str, object] = {}) -> Vehicle:
+    """Read a vehicle file or a preset. `changes` count as if they stood in the file."""
+    return Vehicle.from_settings(stated_settings(name, changes))
+
+
+def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dict[str, object]:
+    """Only what a file and `changes` state, once it is known to make a valid vehicle."""
+    path = find_vehicle(name)
+    given: dict[str, object] = {}
+    lines: dict[str, int] = {}
+    try:
+        for key, line, node in _entries(_parse(path), ""):
+            first, lines[key] = lines.get(key), line
+            if first is not None:
+                raise SettingError(key, f"is also on line {first}; keep one of the two")
+            if len(lines) > _MOST_SETTINGS:
+                raise AckermannError(f"{path}: has over {_MOST_SETTINGS} settings")
+            given |= _value(key, node)
+        for key in changes:
+            lines.pop(key, None)
+        given |= changes
+        Vehicle.from_settings(given)
+    except SettingError as error:
+        if error.key in changes and error.key not in lines:
+            raise
+        place = f"{path}:{lines[error.key]}" if error.key in lines else path
+        raise AckermannError(f"{place}: {error}") from None
+    return given
+
+
+def _parse(path: Path) -> MappingNode:
+    """The file's nodes, which keep their lines and leave each value as the text that was typed."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a vehicle file")
+    try:
+        root = YAML(typ="safe", pure=True).compose(path.read_bytes())
+    except MarkedYAMLError as error:
+        raise AckermannError(
+            f"{path}:{error.problem_mark.line + 1}: {error.problem};"
+            " write `key: value`, and indent with spaces"
+        ) from None
+    except (YAMLError, RecursionError):
+        raise AckermannError(f"{path}: is not YAML text; save it as UTF-8") from None
+    if not isinstance(root, MappingNode):
+        raise AckermannError(f"{path}: has no settings; `ackermann new FILE` writes an example")
+    return root
+
+
+def _entries(group: MappingNode, prefix: str) -> Iterator[tuple[str, int, Node]]:
+    for name, node in group.value:
+        key = normal_key(prefix + (name.value if isinstance(name, ScalarNode) else "?"))
+        yield key, name.start_mark.line + 1, node
+        if isinstance(node, MappingNode) and key.count(".") < _DEEPEST_KEY:
+            yield from _entries(node, key + ".")
+
+
+def _value(key: str, node: Node) -> dict[str, object]:
+    if isinstance(node, MappingNode) or (key in _GROUPS and node.value == ""):
+        return {}
+    if key in SECTIONS:
+        raise SettingError(key, "is a section; put `name: value` lines under it, with the space")
+    declaration(key)
+    if not isinstance(node, ScalarNode):
+        raise SettingError(key, "takes one value, not a list")
+    return {key: node.value}
