@@ -1,0 +1,1 @@
+"""The only code that imports ROS: thin nodes, and helpers for the launch files."""

@@ -1,0 +1,1 @@
+"""The `ackermann` command: the embedded simulator, manoeuvres, logs and reports."""

@@ -1,0 +1,60 @@
+"""The log of a run, one row a control tick. Both simulators and recorded bags give the same."""
+
+import io
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Row(NamedTuple):
+    """The columns of `run.csv`, in SI units. Yaws are continuous. What is not known is NaN."""
+
+    time: float
+    x: float
+    y: float
+    yaw: float
+    """x, y and yaw are the true pose."""
+    speed: float
+    steering: float
+    """speed and steering are the supervisor's limited command."""
+    left_steering: float
+    right_steering: float
+    """The measured wheel angles."""
+    odom_x: float
+    odom_y: float
+    odom_yaw: float
+    asked_speed: float
+    asked_steering: float
+    true_speed: float
+    true_yaw_rate: float
+    actuator_steering: float
+    """`steering` with the calibration inverted: what the servo was told."""
+    left_wheel_speed: float
+    right_wheel_speed: float
+    """The rear wheels as their encoders read them, in rad/s."""
+    slipping: float
+    """1 while odometry reports slip, else 0."""
+
+
+class RunLog:
+    """Columns by the names of `Row`."""
+
+    def __init__(self, rows: Iterable[Row] | NDArray[np.float64]) -> None:
+        table = rows if isinstance(rows, np.ndarray) else np.array(list(rows), dtype=float)
+        self._table = table.reshape(-1, len(Row._fields))
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, column: str) -> NDArray[np.float64]:
+        return self._table[:, Row._fields.index(column)]
+
+    def between(self, start: float, end: float) -> "RunLog":
+        return RunLog(self._table[(start <= self["time"]) & (self["time"] <= end)])
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        np.savetxt(text, self._table, "%.10g", ",", header=",".join(Row._fields), comments="")
+        return text.getvalue()

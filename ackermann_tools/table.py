@@ -1,0 +1,158 @@
+"""Tables of numbers from CSV files, as people and spreadsheets save them."""
+
+import csv
+import itertools
+import math
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_kinematics.errors import AckermannError
+
+LARGEST_FILE = 500_000_000  # bytes
+_MOST_COLUMNS = 1000
+_SEPARATORS = (";", "\t", "|", ",", " ")
+_LINES_SNIFFED = 200
+_UNIT = re.compile(r"\s*[\[(](m|s|rad|m/s|rad/s)[\])]$")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file's cells as numbers, NaN where a cell is empty or is not a number."""
+
+    path: Path
+    names: list[str]
+    """The header, in the form of `column_name`; empty if there is none."""
+    values: NDArray[np.float64]
+    lines: NDArray[np.int64]
+    """The line of the file that each row is on."""
+    unreadable: dict[int, str]
+    """For each column with a cell that is not a number, the message about the first."""
+    first_gaps: dict[int, int]
+    """For each column with an empty cell, the line of the first."""
+
+    def find(self, *names: str) -> int | None:
+        """The index of the first of these names that the header has."""
+        for name in map(column_name, names):
+            if self.names.count(name) > 1:
+                raise AckermannError(f"{self.path}: has two columns {name!r}; rename one")
+            if name in self.names:
+                return self.names.index(name)
+        return None
+
+    def column(self, which: str | int, gaps: bool = False) -> NDArray[np.float64]:
+        """One column, by name or index. With `gaps`, empty cells are allowed, as NaN."""
+        index = self.find(which) if isinstance(which, str) else which
+        if index is None or index >= self.values.shape[1]:
+            found = f"its columns are {', '.join(self.names)}" if self.names else "add a header"
+            raise AckermannError(f"{self.path}: has no column {which!r}; {found}")
+        if index in self.unreadable:
+            raise AckermannError(self.unreadable[index])
+        if index in self.first_gaps and not gaps:
+            name = self.names[index] if index < len(self.names) else f"column {index + 1}"
+            raise AckermannError(
+                f"{self.path}:{self.first_gaps[index]}: {name} is empty; fill it in"
+            )
+        return self.values[:, index]
+
+
+def column_name(text: str) -> str:
+    """A header cell without what people vary: letter case, spacing, a leading # and an SI unit."""
+    return re.sub(r"[\s_-]+", "_", _UNIT.sub("", text.lstrip("#% ").strip().lower()))
+
+
+def read_table(path: Path, most_rows: int) -> Table:
+    """Read a file with any usual separator and decimal mark, under any title, comments or gaps."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise AckermannError(f"{path}: is over the limit of {LARGEST_FILE // 10**6} MB; split it")
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            head = list(itertools.islice(file, _LINES_SNIFFED))
+            separator = max(_SEPARATORS, key=lambda each: _rows_of_numbers(head, each))
+            return _table(path, _rows(itertools.chain(head, file), separator), most_rows)
+    except (UnicodeDecodeError, csv.Error):
+        raise AckermannError(f"{path}: is not CSV in UTF-8; save it as “CSV UTF-8”") from None
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that have something in them, with their line numbers."""
+    stripped = map(str.strip, lines) if separator == " " else lines
+    reader = csv.reader(stripped, delimiter=separator, skipinitialspace=True)
+    return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+
+
+def _is_data(cells: list[str]) -> bool:
+    numbers = sum(_number(cell) is not None for cell in cells)
+    words = sum(bool(cell.strip()) for cell in cells) - numbers
+    return numbers >= max(2, words) and not cells[0].lstrip().startswith("#")
+
+
+def _rows_of_numbers(lines: list[str], separator: str) -> int:
+    return sum(_is_data(cells) for _, cells in _rows(lines, separator))
+
+
+def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) -> Table:
+    above: list[tuple[int, list[str]]] = []
+    for first in rows:
+        if _is_data(first[1]):
+            break
+        above = [*above[-20:], first]
+    else:
+        raise AckermannError(f"{path}: has no rows of numbers; give one row a line, under a header")
+    names, damaged = _header(above, first[1])
+    width = max(len(names), len(first[1]))
+    if width > _MOST_COLUMNS:
+        raise AckermannError(f"{path}: has over {_MOST_COLUMNS} columns; give one row a line")
+
+    values, lines = array("d"), array("q")
+    unreadable: dict[int, str] = {}
+    first_gaps: dict[int, int] = {}
+    for line, cells in itertools.chain(damaged, [first], rows):
+        if cells[0].lstrip().startswith("#"):
+            continue
+        if len(lines) == most_rows:
+            raise AckermannError(f"{path}: has over the limit of {most_rows:,} rows; split it")
+        if any(map(str.strip, cells[len(names) or width :])):
+            raise AckermannError(
+                f"{path}:{line}: has more cells than the {len(names) or width} columns above it;"
+                " with decimal commas, separate cells by semicolons"
+            )
+        lines.append(line)
+        for index, cell in enumerate((cells + [""] * width)[:width]):
+            number = _number(cell)
+            values.append(math.nan if number is None else number)
+            if number is None and not cell.strip():
+                first_gaps.setdefault(index, line)
+            elif number is None and index not in unreadable:
+                unreadable[index] = (
+                    f"{path}:{line}: {cell[:40]!r} is not a plain number in SI units"
+                )
+    cells_read = np.frombuffer(values).reshape(-1, width)
+    return Table(path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps)
+
+
+def _header(
+    above: list[tuple[int, list[str]]], first: list[str]
+) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The header's names, and any rows under it that are data with a mistake in them."""
+    filled = sum(bool(cell.strip()) for cell in first)
+    damaged: list[tuple[int, list[str]]] = []
+    for line, cells in reversed(above):
+        if any(_number(cell) is not None for cell in cells):
+            if len(cells) == len(first) and _number(cells[0]) is not None:
+                damaged.insert(0, (line, cells))
+        elif sum(bool(cell.strip()) for cell in cells) >= max(2, filled - 1):
+            return [column_name(cell) for cell in cells], damaged
+    return [], damaged

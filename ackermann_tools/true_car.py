@@ -1,0 +1,48 @@
+"""How the embedded simulator's car and floor differ from the vehicle file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ackermann_description.vehicle import unknown_setting
+from ackermann_kinematics.settings import Section, setting
+
+
+@dataclass(frozen=True)
+class TrueCar(Section):
+    """By default the car is exactly as drawn, and its sensors are perfect."""
+
+    wheelbase_scale: float = setting(
+        1.0, "True wheelbase, as a multiple of the file's", "", 0.7, 1.5
+    )
+    radius_scale: float = setting(
+        1.0, "True wheel radius, as a multiple of the file's", "", 0.8, 1.2
+    )
+    radius_mismatch: float = setting(
+        0.0, "Right radius less the left, as a share of their mean", "", -0.1, 0.1
+    )
+    steering_gain: float = setting(1.0, "True angle = gain × command + offset", "", -2, 2)
+    steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
+    lag_scale: float = setting(1.0, "True steering lag, as a multiple of the file's", "", 0, 20)
+    steering_delay: float = setting(0.0, "Dead time of the steering", "s", 0, 1)
+    reversed_joint: str = setting(
+        "none",
+        "A joint whose axis points the wrong way",
+        choices=("none", "rear_left", "rear_right", "front_left", "front_right"),
+    )
+    noise: bool = setting(False, "Whether sensors have the noise that the vehicle file gives")
+    pose_noise: float = setting(0.0, "Noise on the position that a tracker sees", "m", 0, 1)
+    seed: int = setting(0, "Of all noise", "", 0, 2**31)
+    patch_friction: float = setting(0.03, "Of a slippery patch of floor", "", 0.005, 3)
+    patch_x: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
+    patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
+    patch_size: float = setting(0.0, "The side of the square patch; 0 for none", "m", 0, 2000)
+
+    @staticmethod
+    def from_settings(given: Mapping[str, object]) -> "TrueCar":
+        declared = TrueCar.declared()
+        for key in given.keys() - declared:
+            raise unknown_setting(key, declared)
+        return TrueCar(**given)  # type: ignore[arg-type]  # Sections convert text themselves.
+
+    def on_patch(self, x: float, y: float) -> bool:
+        return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size

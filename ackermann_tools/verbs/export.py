@@ -1,0 +1,35 @@
+"""`ackermann export`."""
+
+from pathlib import Path
+
+import click
+
+from ackermann_description.controllers import controller_settings
+from ackermann_description.model import Target, robot_urdf
+from ackermann_description.vehicle import Vehicle
+from ackermann_description.yaml_text import yaml_text
+from ackermann_tools import options
+from ackermann_tools.output import output_folder, write_files
+
+
+@click.command()
+@click.option(
+    "--target",
+    type=click.Choice(["gazebo", "hardware"]),
+    default="gazebo",
+    help="What the model is for; Gazebo by default.",
+)
+@options.vehicle_options
+@options.out_option
+@options.json_option
+def export(target: Target, vehicle: Vehicle, out: Path | None, as_json: bool) -> None:
+    """Write the model and the settings that the launch files generate."""
+    folder = output_folder(out, "export")
+    controllers = folder.resolve() / "controllers.yaml"
+    files = {
+        "robot.urdf": robot_urdf(vehicle, target, controllers_file=controllers),
+        controllers.name: yaml_text(controller_settings(vehicle, target)),
+    }
+    write_files(folder, files)
+    paths = [str(folder / name) for name in files]
+    options.show({"files": paths}, "\n".join(paths), as_json)

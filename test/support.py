@@ -1,0 +1,33 @@
+"""What tests in several folders share."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from ackermann_tools.cli import main
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def ackermann(*arguments, status=0):
+    """Run the command, check its exit status, and return what it printed."""
+    result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def real_data(name):
+    """A public log or track. They are not ours to ship, so a test skips without them."""
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"the public data file {name} is not beside this checkout")
+    return path
+
+
+def fit_circle(x, y):
+    """The centre's x and y, and the radius, by least squares."""
+    x, y = np.asarray(x), np.asarray(y)
+    a, b, c = np.linalg.lstsq(np.c_[2 * x, 2 * y, np.ones_like(x)], x * x + y * y, rcond=None)[0]
+    return a, b, np.sqrt(c + a * a + b * b)
