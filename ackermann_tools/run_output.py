@@ -1,17 +1,38 @@
 """What every run ends with: its files, and a few lines about it."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ackermann_description.vehicle import Vehicle
 from ackermann_tools.options import show
 from ackermann_tools.output import output_folder, write_files
+from ackermann_tools.report.blocks import Block
+from ackermann_tools.report.page import render_page
+from ackermann_tools.report.run import run_blocks
 from ackermann_tools.run_log import RunLog
 
 
 def finish_run(
-    verb: str, title: str, vehicle: Vehicle, log: RunLog, out: Path | None, as_json: bool
+    verb: str,
+    title: str,
+    vehicle: Vehicle,
+    log: RunLog,
+    out: Path | None,
+    as_json: bool,
+    *,
+    path: NDArray[np.float64] | None = None,
+    results: Mapping[str, Any] = {},
+    blocks: Sequence[Block] = (),
 ) -> None:
-    """Write the run's files, and say where they are."""
+    """Write the run's files, and say where they are.
+
+    `results` join the JSON. `blocks` head the report, and their `Figures` and `Note`s are printed.
+    """
     folder = output_folder(out, verb)
-    write_files(folder, {"run.csv": log.csv()})
-    show({"out": str(folder)}, f"{title}: {folder}", as_json)
+    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path)])
+    write_files(folder, {"run.csv": log.csv(), "report.html": page})
+    show({"out": str(folder), **results}, f"{title}: {folder}", as_json)
