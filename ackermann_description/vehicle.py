@@ -101,6 +101,13 @@ def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
     return SettingError(key, f"no such setting; choose from {', '.join(choices)}")
 
 
+def section_from(kind: type[_S], given: Mapping[str, Any]) -> _S:
+    """One section from its own settings, or their text."""
+    for key in given.keys() - kind.declared():
+        raise unknown_setting(key, kind.declared())
+    return kind(**given)
+
+
 def normal_key(key: str) -> str:
     """Letter case is free in our names, but a hardware plugin's own are passed on as typed."""
     key, cut = key.strip(), len(HARDWARE_PARAMETERS)

@@ -61,6 +61,7 @@ DEFAULT_SOURCES = {
     "cmd_vel_stamped": Source("cmd_vel_stamped", "TwistStamped"),
     "drive": Source("drive", "AckermannDriveStamped"),
     "teleop": Source("teleop/cmd_vel", "Twist", priority=100, manual=True),
+    "keyboard": Source("teleop/drive", "AckermannDriveStamped", priority=100, manual=True),
 }
 
 

@@ -9,6 +9,7 @@ from ackermann_kinematics.arbiter import DEFAULT_SOURCES, Commands, Source
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.joints import STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.limits import Limits, Steering, Tyres
 
 _RPM = 60 / math.tau
@@ -67,6 +68,21 @@ class Car:
         """√(a / |κ|): the speed at which this steering reaches the lateral limit."""
         curvature = abs(self.geometry.curvature(steering))
         return math.sqrt(self.max_lateral_accel / curvature) if curvature else math.inf
+
+    def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
+        """The steering that these joint positions stand for, or None if they do not tell."""
+        if not positions.keys() >= set(STEERING_JOINTS):
+            return None
+        left, right = (
+            positions[joint] + positions.get(trim, 0.0)
+            for joint, trim in zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
+        )
+        measured = self.odometry.steering_source == "sensor"
+        if not (abs(left) < math.pi / 2 and abs(right) < math.pi / 2):
+            return None if measured else 0.0  # There is no echo before the first command.
+        angle = self.geometry.steering_of(left, right)
+        true_angle = angle if measured else self.calibration.true_angle(angle)
+        return self.calibration.effective_steering(true_angle)
 
     def servo_and_motor(self, speed: float, steering: float) -> tuple[float, float]:
         """The servo angle in rad and the motor's RPM that give this motion."""

@@ -50,6 +50,7 @@ class Odometry:
         self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
         self._angles = {name: Track() for name in STEERING_JOINTS + TRIM_JOINTS}
+        self._sent = Track()
         self._servo: SteeringResponse | None = None
         self._slip = SlipDetector(car.odometry, self._imu_at)
 
@@ -88,9 +89,9 @@ class Odometry:
             self._slip.imu(stamp, yaw_rate, forward_accel)
 
     def steering_sent(self, stamp: float, actuator_angle: float) -> None:
-        """Take the steering command, on a car whose joint states have no steering."""
-        for joint in STEERING_JOINTS:
-            self._angles[joint].add(stamp, actuator_angle)
+        """Take the steering command itself, in place of its echo in the joint states."""
+        if stamp < self.stamp + LONGEST_GAP:
+            self._sent.add(stamp, actuator_angle)
 
     def joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
         """Take (name, position, velocity) of any joints, and say whether the estimate advanced."""
@@ -162,6 +163,8 @@ class Odometry:
             left.at(stamp) + left_trim.at(stamp), right.at(stamp) + right_trim.at(stamp)
         )
         if car.odometry.steering_source == "command":
+            if self._sent.latest > -math.inf:
+                angle = self._sent.at(stamp)
             if self._servo is None:
                 self._servo = SteeringResponse(
                     car.steering.lag, car.calibration.steering_delay, angle

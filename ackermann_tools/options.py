@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ackermann_description.vehicle import parse_assignments
+from ackermann_description.vehicle import parse_assignments, section_from
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_tools.true_car import TrueCar
 
@@ -59,7 +59,7 @@ true_car_option = click.option(
     "truth",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=lambda _context, _option, texts: TrueCar.from_settings(parse_assignments(texts)),
+    callback=lambda _context, _option, texts: section_from(TrueCar, parse_assignments(texts)),
     help=f"Make the simulated car differ from its file: {', '.join(TrueCar.declared())}.",
 )
 view_option = click.option("--view", is_flag=True, help="Watch in MuJoCo's viewer, in real time.")

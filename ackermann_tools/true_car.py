@@ -1,9 +1,7 @@
 """How the embedded simulator's car and floor differ from the vehicle file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ackermann_description.vehicle import unknown_setting
 from ackermann_kinematics.settings import Section, setting
 
 
@@ -36,13 +34,6 @@ class TrueCar(Section):
     patch_x: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_size: float = setting(0.0, "The side of the square patch; 0 for none", "m", 0, 2000)
-
-    @staticmethod
-    def from_settings(given: Mapping[str, object]) -> "TrueCar":
-        declared = TrueCar.declared()
-        for key in given.keys() - declared:
-            raise unknown_setting(key, declared)
-        return TrueCar(**given)  # type: ignore[arg-type]  # Sections convert text themselves.
 
     def on_patch(self, x: float, y: float) -> bool:
         return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size

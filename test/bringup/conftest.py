@@ -1,0 +1,24 @@
+"""Tests on real ROS 2 Humble. Where it lacks something they skip, and say what.
+
+With ACKERMANN_REQUIRE_ROS=1, each such skip is a failure.
+"""
+
+import os
+
+import pytest
+
+
+def _fail_instead_of_skipping(report):
+    if report.skipped and os.environ.get("ACKERMANN_REQUIRE_ROS"):
+        report.outcome = "failed"
+        report.longrepr = f"ACKERMANN_REQUIRE_ROS is set. {report.longrepr[2]}"
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    _fail_instead_of_skipping((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    _fail_instead_of_skipping((yield).get_result())

@@ -1,0 +1,298 @@
+"""Starts the shipped launch files and nodes, and watches and drives them from outside.
+
+Everything keeps to localhost, in a domain and a Gazebo partition of its own, so that a test can
+never drive a real robot.
+"""
+
+import contextlib
+import itertools
+import math
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+try:
+    import rclpy
+    from ament_index_python.packages import get_packages_with_prefixes
+except ImportError:
+    pytest.skip("needs ROS 2 Humble", allow_module_level=True)
+
+import psutil
+from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header
+
+PACKAGE = "ackermann_bringup"
+PATIENCE = 90.0
+NO_RENDERING = "set:=lidar.enabled=false"
+BEST_EFFORT = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+_USERS_DOMAIN = os.environ.get("ROS_DOMAIN_ID", "0")
+_DOMAINS = itertools.cycle(
+    domain
+    for domain in (60 + (os.getpid() + step) % 40 for step in range(40))
+    if str(domain) != _USERS_DOMAIN
+)
+os.environ.update(ROS_LOCALHOST_ONLY="1", IGN_IP="127.0.0.1", PYTHONUNBUFFERED="1")
+os.environ.pop("ROS_DISCOVERY_SERVER", None)
+
+
+def needs(*packages, programs=()):
+    missing = sorted({PACKAGE, *packages} - set(get_packages_with_prefixes()))
+    missing += [program for program in programs if not shutil.which(program)]
+    if missing:
+        pytest.skip(f"needs {', '.join(missing)}: rosdep install, colcon build, and source it")
+
+
+def seconds(message):
+    return message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+
+
+def twist(speed, yaw_rate=0.0, sideways=0.0):
+    return Twist(
+        linear=Vector3(x=float(speed), y=float(sideways)), angular=Vector3(z=float(yaw_rate))
+    )
+
+
+def header(at):
+    stamped = Header()
+    stamped.stamp.sec, stamped.stamp.nanosec = divmod(round(at * 1e9), 10**9)
+    return stamped
+
+
+def twist_stamped(speed, yaw_rate, at):
+    return TwistStamped(header=header(at), twist=twist(speed, yaw_rate))
+
+
+def drive(speed, steering):
+    return AckermannDriveStamped(
+        drive=AckermannDrive(speed=float(speed), steering_angle=float(steering))
+    )
+
+
+def pose_of(odometry):
+    pose = odometry.pose.pose
+    return pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
+
+
+class Process:
+    """A command in a session of its own, with its output kept."""
+
+    def __init__(self, command, environment, **options):
+        self._log = Path(tempfile.mkstemp(prefix="ackermann-test-")[1])
+        with self._log.open("w") as log:
+            self.popen = subprocess.Popen(
+                [str(word) for word in command],
+                **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options},
+                env=environment,
+                start_new_session=True,
+            )
+        self._family = {psutil.Process(self.popen.pid)}
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
+
+    def living(self):
+        """It and all that it has been seen to start, as far as they still run."""
+        alive = []
+        for process in list(self._family):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                self._family.update(process.children(recursive=True))
+        for process in self._family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    alive.append(process)
+        return alive
+
+    def child(self, executable):
+        [found] = [
+            process
+            for process in self.living()
+            if any(word.endswith(f"/{executable}") for word in process.cmdline()[:2])
+        ]
+        return found
+
+    def ctrl_c(self):
+        self.living()
+        os.killpg(self.popen.pid, signal.SIGINT)
+
+    def wait(self):
+        return self.popen.wait(PATIENCE)
+
+    def close(self):
+        for process in self.living():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.popen.wait()
+        print(self.output)
+        self._log.unlink()
+
+
+class Bench:
+    """One isolated ROS network, with a node of ours in it. Use it in a `with`."""
+
+    def __init__(self, **environment):
+        domain = next(_DOMAINS)
+        self._folder = tempfile.TemporaryDirectory(prefix="ackermann-test-")
+        self.environment = {
+            **os.environ,
+            "ROS_DOMAIN_ID": str(domain),
+            "IGN_PARTITION": f"test_{os.getpid()}_{domain}",
+            "ROS_LOG_DIR": self._folder.name,
+            "TMPDIR": self._folder.name,
+            **environment,
+        }
+        self._context = rclpy.Context()
+        self._context.init(args=[], domain_id=domain)
+        self.node = Node("bench", context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._processes, self._publishers, self._records = [], {}, {}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._processes:
+            process.close()
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.shutdown()
+        self._folder.cleanup()
+
+    def start(self, *command, **options):
+        self._processes.append(Process(command, self.environment, **options))
+        return self._processes[-1]
+
+    def launch(self, file, *arguments):
+        needs("ackermann_steering_controller")
+        if file != "robot.launch.py":
+            needs("gz_ros2_control", "ros_gz_sim", "ros_gz_bridge")
+            arguments = ("gui:=false", *arguments)
+        return self.start("ros2", "launch", PACKAGE, file, *arguments)
+
+    def run(self, executable, *parameters, **options):
+        needs()
+        assignments = [word for each in parameters for word in ("-p", each)]
+        return self.start("ros2", "run", PACKAGE, executable, "--ros-args", *assignments, **options)
+
+    def until(self, condition, what, patience=PATIENCE):
+        deadline = time.monotonic() + patience
+        while not (result := condition()):
+            assert time.monotonic() < deadline, f"waited {patience} s in vain for {what}"
+            self._executor.spin_once(0.01)
+        return result
+
+    def record(self, topic, kind, qos=BEST_EFFORT):
+        """A list that grows with the topic's messages."""
+        if topic not in self._records:
+            self._records[topic] = []
+            self.node.create_subscription(kind, topic, self._records[topic].append, qos)
+        return self._records[topic]
+
+    def publisher(self, topic, kind, qos=10, heard=True):
+        if (topic, kind) not in self._publishers:
+            publisher = self._publishers[topic, kind] = self.node.create_publisher(kind, topic, qos)
+            self.until(
+                lambda: not heard or publisher.get_subscription_count(), f"a reader of {topic}"
+            )
+        return self._publishers[topic, kind]
+
+    def publish(self, topic, message):
+        self.publisher(topic, type(message)).publish(message)
+
+    @contextlib.contextmanager
+    def repeating(self, topic, message, period=0.05):
+        """Publish a message, or what a function returns, again and again."""
+        make = message if callable(message) else lambda: message
+        self.publish(topic, make())
+        timer = self.node.create_timer(period, lambda: self.publish(topic, make()))
+        try:
+            yield
+        finally:
+            self.node.destroy_timer(timer)
+
+    def call(self, service, kind, **request):
+        client = self.node.create_client(kind, service)
+        self.until(client.service_is_ready, service)
+        future = client.call_async(kind.Request(**request))
+        self.until(future.done, f"an answer from {service}")
+        self.node.destroy_client(client)
+        return future.result()
+
+
+class Car:
+    """A running car, as its topics show it. Its time is that of the supervisor's stamps."""
+
+    def __init__(self, bench, namespace=""):
+        self.bench, self.prefix = bench, f"/{namespace}/".replace("//", "/")
+        self.sent = self.record("supervisor/sent", AckermannDriveStamped)
+        self.joint_states = self.record("joint_states", JointState)
+        self.diagnostics = self.record("diagnostics", DiagnosticArray)
+
+    def record(self, topic, kind, **options):
+        return self.bench.record(self.prefix + topic, kind, **options)
+
+    def ready(self):
+        self.bench.until(lambda: self.sent, "the supervisor's first tick")
+        return self
+
+    @property
+    def now(self):
+        return seconds(self.sent[-1])
+
+    @property
+    def speed(self):
+        return self.sent[-1].drive.speed
+
+    @property
+    def steering(self):
+        return self.sent[-1].drive.steering_angle
+
+    def joint(self, name, field="position"):
+        message = self.joint_states[-1]
+        return getattr(message, field)[message.name.index(f"{name}_joint")]
+
+    def let_pass(self, duration):
+        end = self.now + duration
+        self.bench.until(lambda: self.now >= end, f"{duration} s to pass")
+
+    def commanded(self, message, topic=None):
+        topics = {Twist: "cmd_vel", AckermannDriveStamped: "drive"}
+        return self.bench.repeating(self.prefix + (topic or topics[type(message)]), message)
+
+    def reaches(self, speed):
+        self.bench.until(lambda: abs(self.speed - speed) < 1e-4, f"a speed of {speed}")
+
+    def rests(self):
+        self.bench.until(lambda: self.speed == 0, "rest")
+
+    def says(self, words, node="supervisor"):
+        """The next status of a node that has these words in its message or its values."""
+        seen = len(self.diagnostics)
+
+        def found():
+            statuses = (status for array in self.diagnostics[seen:] for status in array.status)
+            for status in statuses:
+                text = " ".join([status.message, *(f"{v.key}={v.value}" for v in status.values)])
+                if status.name == node and words in text:
+                    return status
+            return None
+
+        return self.bench.until(found, f"{node} to say {words!r}", patience=30)
+
+
+def after(messages, start, end=math.inf):
+    return [message for message in messages if start <= seconds(message) <= end]

@@ -1,0 +1,192 @@
+"""The shipped launch file on Fortress, judged by the true pose and the measured joints."""
+
+import math
+
+import numpy as np
+import pytest
+from ros_harness import (
+    NO_RENDERING,
+    Bench,
+    Car,
+    after,
+    drive,
+    pose_of,
+    seconds,
+    twist,
+    twist_stamped,
+)
+
+# isort: split
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Imu
+from support import fit_circle
+
+TICK = 0.02
+
+
+def simulated_car(bench, *arguments):
+    bench.launch("sim.launch.py", *arguments)
+    car = Car(bench).ready()
+    car.truth = car.record("ground_truth", Odometry)
+    bench.until(lambda: car.truth, "the true pose")
+    return car
+
+
+@pytest.fixture(scope="module")
+def car():
+    with Bench() as bench:
+        yield simulated_car(bench, NO_RENDERING)
+
+
+def circle(car, speed, yaw_rate):
+    """The centre and radius of half a lap, once the car has settled on it."""
+    with car.commanded(twist(speed, yaw_rate)):
+        car.reaches(speed)
+        car.let_pass(0.5)
+        start = car.now
+        car.let_pass(min(3.0, math.pi / abs(yaw_rate)))
+    x, y, yaw = np.array([pose_of(each) for each in after(car.truth, start)]).T
+    assert np.sign(np.unwrap(yaw)[-1] - yaw[0]) == np.sign(yaw_rate)
+    return fit_circle(x, y)
+
+
+def wheel_degrees(car):
+    return [
+        math.degrees(car.joint(f"front_{side}_steering") + car.joint(f"front_{side}_trim"))
+        for side in ("left", "right")
+    ]
+
+
+def stands_still(car):
+    car.rests()
+    car.let_pass(0.3)
+    start = car.now
+    car.let_pass(1.0)
+    poses = [pose_of(each) for each in after(car.truth, start)]
+    return math.dist(poses[0][:2], poses[-1][:2]) < 0.001
+
+
+def test_from_rest_the_circle_is_where_it_was_asked_for(car):
+    x, y, _ = circle(car, 0.5, 0.5)
+    print(f"centre off by {math.hypot(x, y - 1):.4f} m")
+    assert math.hypot(x, y - 1) < 0.03
+
+
+@pytest.mark.parametrize(
+    ("speed", "yaw_rate"), [(0.5, 0.5), (1, 1), (-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (1, -1)]
+)
+def test_circles_have_a_radius_of_one_metre(car, speed, yaw_rate):
+    radius = circle(car, speed, yaw_rate)[2]
+    print(f"radius {radius:.5f} m")
+    assert radius == pytest.approx(1, rel=0.005)
+
+
+def test_the_imu_feels_the_circle_and_odometry_follows_it(car):
+    imu, odom = car.record("imu", Imu), car.record("odom", Odometry)
+    circle(car, 1, -1)
+    steady = after(imu, car.now - 2)
+    assert np.mean([each.linear_acceleration.y for each in steady]) == pytest.approx(-1, abs=0.02)
+    assert np.mean([each.angular_velocity.z for each in steady]) == pytest.approx(-1, abs=0.01)
+    assert np.std([each.angular_velocity.z for each in steady]) == pytest.approx(0.002, rel=0.5)
+    assert steady[0].header.frame_id == "imu_link"
+    assert stands_still(car)
+    error = math.dist(pose_of(odom[-1])[:2], pose_of(car.truth[-1])[:2])
+    print(f"odometry off by {error:.4f} m")
+    assert error < 0.1
+    assert odom[-1].pose.covariance[35] > 1e-6
+    slips = [s for array in car.diagnostics for s in array.status if "slip:" in s.message]
+    assert not slips
+
+
+@pytest.mark.parametrize(
+    ("percent", "degrees"), [(50, (21.11, 19.08)), (0, (20, 20)), (100, (22.22, 18.17))]
+)
+def test_ros2_param_moves_the_wheels_to_a_percentage(car, percent, degrees):
+    with car.commanded(drive(0, math.radians(20))):
+        car.bench.until(lambda: abs(car.steering - math.radians(20)) < 1e-5, "20°")
+        before = pose_of(car.truth[-1])
+        command = ["param", "set", "--no-daemon", "/supervisor", "steering.ackermann_percent"]
+        setter = car.bench.start("ros2", *command, percent)
+        car.bench.until(lambda: setter.popen.poll() is not None, "ros2 param")
+        assert "successful" in setter.output
+        car.let_pass(1.5)
+    print(f"wheels at {wheel_degrees(car)}")
+    assert wheel_degrees(car) == pytest.approx(degrees, abs=0.1)
+    assert math.dist(before[:2], pose_of(car.truth[-1])[:2]) < 0.001
+
+
+def test_steering_at_a_standstill_moves_the_car_under_a_millimetre(car):
+    assert stands_still(car)
+    before = pose_of(car.truth[-1])
+    with car.commanded(drive(0, -0.3)):
+        car.bench.until(lambda: wheel_degrees(car)[0] < -15.5, "the wheels to turn")
+    assert math.dist(before[:2], pose_of(car.truth[-1])[:2]) < 0.001
+
+
+def test_after_the_last_command_it_brakes_in_time_and_holds_the_arc(car):
+    with car.commanded(twist(1, 1)):
+        car.reaches(1)
+        car.let_pass(0.5)
+    angles = wheel_degrees(car)
+    car.let_pass(TICK)
+    car.bench.publish("cmd_vel", twist(1, 1))
+    last = car.now
+    assert stands_still(car)
+    braking = next(each for each in after(car.sent, last) if each.drive.speed < 0.999)
+    print(f"braking after {seconds(braking) - last:.3f} s")
+    # One more tick, since the command may pass the stamp that it was timed by on its way.
+    assert 0.4 < seconds(braking) - last < 0.5 + 2 * TICK + 1e-6
+    assert wheel_degrees(car) == pytest.approx(angles, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("topic", "message"),
+    [
+        ("cmd_vel", twist(math.nan, 0)),
+        ("cmd_vel", twist(1, math.inf)),
+        ("cmd_vel_stamped", twist_stamped(1, 0, at=1.7e9)),
+    ],
+    ids=["nan", "infinity", "future"],
+)
+def test_one_bad_command_ends_with_the_car_at_rest(car, topic, message):
+    references = car.record("ackermann_steering_controller/reference", TwistStamped)
+    car.bench.publisher(topic, type(message))
+    with car.commanded(twist(0.5, 0)):
+        car.reaches(0.5)
+    car.bench.publish(topic, message)
+    car.let_pass(0.6)
+    assert stands_still(car)
+    assert all(math.isfinite(each.twist.linear.x + each.twist.angular.z) for each in references)
+    assert max(map(seconds, references)) <= car.now + 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "speed", "radius"),
+    [
+        (["vehicle:=racer", NO_RENDERING], 1.5, 1.0),
+        (["vehicle:=cart", NO_RENDERING], 2.0, 3.5),
+        (["geometry.wheelbase=0.15 geometry.rear_track=0.1 geometry.wheel_radius=0.02"], 0.5, 0.35),
+        (["geometry.wheelbase=3 geometry.rear_track=1.6 geometry.wheel_radius=0.33"], 2.0, 6.0),
+    ],
+    ids=["racer", "cart", "tiny", "huge"],
+)
+def test_other_cars_drive_their_own_circles(arguments, speed, radius):
+    if len(arguments) == 1:
+        arguments = [f"{NO_RENDERING} {arguments[0]}"]
+    with Bench() as bench:
+        measured = circle(simulated_car(bench, *arguments), speed, speed / radius)[2]
+    print(f"radius {measured:.5f} m of {radius}")
+    assert measured == pytest.approx(radius, rel=0.01)
+
+
+def test_a_front_track_unlike_the_rear_and_no_joint_sticks_at_its_stop():
+    geometry = "geometry.wheelbase=0.33 geometry.front_track=0.2 geometry.wheel_radius=0.05"
+    with Bench() as bench:
+        car = simulated_car(bench, f"{NO_RENDERING} {geometry} steering.max_rate=8")
+        for side in [1, -1] * 20:
+            inner = "front_left" if side > 0 else "front_right"
+            with car.commanded(drive(0, side)):
+                bench.until(lambda: side * car.joint(f"{inner}_steering") > 0.65, "full lock")  # noqa: B023
+        assert circle(car, 1, 1)[2] == pytest.approx(1, rel=0.005)
+        assert wheel_degrees(car) == pytest.approx(np.degrees([0.3514, 0.2915]), abs=0.1)
