@@ -12,6 +12,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.settings import Section, Setting, Value
+from ackermann_kinematics.tracking.settings import Tracking
 
 REQUIRED = ("geometry.wheelbase", "geometry.rear_track", "geometry.wheel_radius")
 HARDWARE_PARAMETERS = "hardware.parameters."
@@ -24,6 +25,7 @@ _S = TypeVar("_S", bound=Section)
 class Vehicle(Car):
     """All that a vehicle file says."""
 
+    tracking: Tracking = field(default_factory=Tracking)
     body: Body = field(default_factory=Body)
     lidar: Lidar = field(default_factory=Lidar)
     imu: Imu = field(default_factory=Imu)

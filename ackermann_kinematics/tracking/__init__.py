@@ -1,0 +1,1 @@
+"""Following a path: `plan.prepare` makes it drivable, and `follower.Follower` drives it."""
