@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ackermann_description.vehicle import Vehicle
 from ackermann_tools.options import show
 from ackermann_tools.output import output_folder, write_files
-from ackermann_tools.report.blocks import Block
+from ackermann_tools.report.blocks import Block, Figures, Note
 from ackermann_tools.report.page import render_page
-from ackermann_tools.report.run import run_blocks
+from ackermann_tools.report.run import headline, run_blocks, run_figures
 from ackermann_tools.run_log import RunLog
 
 
@@ -35,4 +35,13 @@ def finish_run(
     folder = output_folder(out, verb)
     page = render_page(title, [*blocks, *run_blocks(vehicle, log, path)])
     write_files(folder, {"run.csv": log.csv(), "report.html": page})
-    show({"out": str(folder), **results}, f"{title}: {folder}", as_json)
+    figures = run_figures(log)
+    lines = [title, *_lines([*blocks, headline(figures)]), f"Report: {folder / 'report.html'}"]
+    show({"out": str(folder), **figures, **results}, "\n".join(lines), as_json)
+
+
+def _lines(blocks: Sequence[Block]) -> list[str]:
+    tiles = [item for block in blocks if isinstance(block, Figures) for item in block.items]
+    width = max((len(label) for label, _ in tiles), default=0)
+    notes = [f"{block.heading}: {block.text}" for block in blocks if isinstance(block, Note)]
+    return [f"  {label:<{width}}  {value}" for label, value in tiles] + notes

@@ -1,8 +1,8 @@
 """What a report is made of. All text is plain text, whoever wrote it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
@@ -23,7 +23,7 @@ class Note:
 
 @dataclass(frozen=True)
 class Table:
-    """Cells that read `pass` or `FAIL` are shown as verdicts."""
+    """Cells that read `pass`, or end in `FAIL`, are coloured."""
 
     heading: str
     header: Sequence[str]
@@ -37,8 +37,8 @@ class Series:
     label: str
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "dots", "marked"] = "line"
-    """`marked` is a line with a dot on each point."""
+    style: Literal["line", "dashed", "dots", "marked", "wide"] = "line"
+    """`marked` has a dot on each point. `wide` is pale grey, for other lines to lie on."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,16 @@ class Plot:
     y_label: str
     series: Sequence[Series]
     equal_axes: bool = False
+    follows_playback: bool = False
+    """Whether x is the time of the page's playback, which then draws a cursor here."""
 
 
-Block = Figures | Note | Table | Plot
+@dataclass(frozen=True)
+class Playback:
+    """A replay from above. `scene` is what playback.js draws, as JSON."""
+
+    heading: str
+    scene: Mapping[str, Any]
+
+
+Block = Figures | Note | Table | Plot | Playback

@@ -5,9 +5,20 @@ from collections.abc import Sequence
 import jinja2
 
 from ackermann_tools.report.blocks import Block
+from ackermann_tools.report.chart import chart_of
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("ackermann_tools", "report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
 def render_page(title: str, blocks: Sequence[Block]) -> str:
-    return _TEMPLATES.get_template("page.html").render(title=title, blocks=blocks)
+    kinds = [(type(block).__name__, block) for block in blocks]
+    page = _TEMPLATES.get_template("page.html").render(title=title, blocks=kinds, chart_of=chart_of)
+    # A file's name may hold bytes that are not UTF-8.
+    return page.encode(errors="replace").decode()
