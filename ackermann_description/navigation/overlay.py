@@ -1,0 +1,72 @@
+"""Laying a user's ROS parameter file over generated settings."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from ackermann_description.navigation.settings import Parameters
+from ackermann_kinematics.errors import AckermannError
+
+_PARAMETERS = "ros__parameters"
+_SHAPE = f"write `NODE:`, under it `{_PARAMETERS}:`, and the parameters under that"
+
+
+def lay_over(nodes: dict[str, Parameters], path: Path) -> None:
+    """Change `nodes` by the file. A node is known by its name alone, in whatever namespace."""
+    try:
+        for name, parameters in _sections(_read(path), ""):
+            if name not in nodes and (meant := difflib.get_close_matches(name, nodes, 1, 0.88)):
+                raise AckermannError(f"{name}: no such node; did you mean {meant[0]}?")
+            for node in list(nodes) if name in ("*", "**") else [name]:
+                _merge(nodes.setdefault(node, {}), parameters, node)
+    except RecursionError:
+        raise AckermannError(f"{path}: is nested without end; {_SHAPE}") from None
+    except AckermannError as error:
+        raise AckermannError(f"{path}: {error}") from None
+
+
+def _read(path: Path) -> object:
+    try:
+        return YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise AckermannError(f"{error.strerror}; give a ROS parameter file") from None
+    except MarkedYAMLError as error:
+        raise AckermannError(f"line {error.problem_mark.line + 1}: {error.problem}") from None
+    except (YAMLError, ValueError):
+        raise AckermannError("is not YAML text; save it as UTF-8") from None
+
+
+def _sections(tree: object, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    if not isinstance(tree, Mapping):
+        raise AckermannError(f"{name or 'it'} is outside any node's parameters; {_SHAPE}")
+    for key, value in tree.items():
+        if key == _PARAMETERS and name and isinstance(value, Mapping):
+            yield name, value
+        else:
+            yield from _sections(value, str(key).rpartition("/")[2])
+
+
+def _merge(ours: Parameters, theirs: Mapping[str, Any], place: str) -> None:
+    for key, given in theirs.items():
+        name, dot, rest = str(key).partition(".")
+        value = {rest: given} if dot else given
+        if isinstance(value, Mapping) and isinstance(ours.setdefault(name, {}), dict):
+            _merge(ours[name], value, f"{place}.{name}")
+        else:
+            ours[name] = _of_same_type(ours.get(name, value), value, f"{place}.{name}")
+
+
+def _of_same_type(ours: object, value: object, place: str) -> object:
+    """Nav2 dies of a parameter of the wrong type, even of 1 for 1.0."""
+    if value is None or value == []:
+        raise AckermannError(f"{place}: ROS cannot read an empty value; give one, or remove it")
+    if isinstance(ours, float) and type(value) is int:
+        return float(value)
+    if type(value) is not type(ours):
+        like = "a group of parameters" if isinstance(ours, dict) else f"a value such as {ours!r}"
+        raise AckermannError(f"{place}: takes {like}, not {value!r}")
+    return value

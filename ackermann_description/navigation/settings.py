@@ -1,0 +1,193 @@
+"""The parameters of each of Nav2's nodes, for one vehicle."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from ackermann_description.navigation.controllers import CONTROLLERS, RATE
+from ackermann_description.navigation.sizing import HEADINGS, Sizing
+from ackermann_description.navigation.trees import THROUGH_POSES, TO_POSE
+from ackermann_kinematics.pose import Pose
+
+Parameters = dict[str, Any]
+
+_BASE_FRAME = "base_footprint"
+_TF_PATIENCE = 0.5  # s
+
+
+def node_settings(
+    sizing: Sizing, trees: Path, controller: str, namespace: str, start: Pose
+) -> dict[str, Parameters]:
+    """By the node's name. `trees` is the folder of the behaviour trees."""
+    # A costmap has a namespace of its own, in which a relative name would not find the scan.
+    scan = f"/{namespace}/scan" if namespace else "/scan"
+    window = math.ceil(5 * sizing.scale)
+    return {
+        "bt_navigator": _navigator(trees),
+        "planner_server": _planner(sizing),
+        "controller_server": _controller(sizing, controller),
+        "behavior_server": _behaviors(),
+        "global_costmap": {
+            **_costmap(sizing, scan, padding=sizing.clearance),
+            "global_frame": "map",
+            "track_unknown_space": True,
+            "update_frequency": 2.0,
+        },
+        "local_costmap": {
+            # Less padding than the planner has, or any tracking error would count as a collision.
+            **_costmap(sizing, scan, padding=sizing.clearance / 4),
+            "global_frame": "odom",
+            "rolling_window": True,
+            "width": window,
+            "height": window,
+            "update_frequency": 5.0,
+        },
+        "map_server": {"frame_id": "map"},
+        "amcl": _amcl(sizing, start),
+        "slam_toolbox": _slam(sizing),
+    }
+
+
+def _navigator(trees: Path) -> Parameters:
+    return {
+        "robot_base_frame": _BASE_FRAME,
+        "transform_tolerance": _TF_PATIENCE,
+        "default_nav_to_pose_bt_xml": str(trees / TO_POSE),
+        "default_nav_through_poses_bt_xml": str(trees / THROUGH_POSES),
+        # In ms. With the defaults, a busy computer fails goals and replans valid paths.
+        "bt_loop_duration": 50,
+        "default_server_timeout": 2000,
+        "wait_for_service_timeout": 10000,
+    }
+
+
+def _planner(sizing: Sizing) -> Parameters:
+    radius = sizing.planning_radius
+    return {
+        "expected_planner_frequency": 0.5,
+        "planner_plugins": ["GridBased"],
+        "GridBased": {
+            "plugin": "nav2_smac_planner/SmacPlannerHybrid",
+            "motion_model_for_search": "REEDS_SHEPP" if sizing.reverses else "DUBIN",
+            "minimum_turning_radius": radius,
+            "angle_quantization_bins": HEADINGS,
+            # Any more, and a goal that cannot be reached is swapped for a near one, and "succeeds".
+            "tolerance": 0.0,
+            # The last stretch is drawn without regard to cost, so a long one grazes corners.
+            "analytic_expansion_max_length": (2.5 if sizing.reverses else 8) * radius,
+            "reverse_penalty": 1.5,
+            "change_penalty": 0.3,
+            "cost_penalty": 3.0,
+            "lookup_table_size": 5 * radius,
+            "max_planning_time": 10.0,
+            # The smoother knows neither the turning radius nor the outline.
+            "smooth_path": False,
+        },
+    }
+
+
+def _controller(sizing: Sizing, controller: str) -> Parameters:
+    return {
+        "controller_frequency": RATE,
+        "failure_tolerance": 0.5,
+        "progress_checker": {
+            "plugin": "nav2_controller::SimpleProgressChecker",
+            "required_movement_radius": 0.1 * sizing.scale,
+            "movement_time_allowance": sizing.patience,
+        },
+        "goal_checker_plugins": ["goal_checker"],
+        "goal_checker": {
+            "plugin": "nav2_controller::SimpleGoalChecker",
+            "xy_goal_tolerance": sizing.goal_distance,
+            "yaw_goal_tolerance": sizing.goal_angle,
+            # A car cannot mend its heading on the spot, so both must hold at once.
+            "stateful": False,
+        },
+        "controller_plugins": ["FollowPath"],
+        "FollowPath": CONTROLLERS[controller](sizing),
+    }
+
+
+def _behaviors() -> Parameters:
+    plugins = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "wait": "Wait"}
+    return {
+        "robot_base_frame": _BASE_FRAME,
+        "transform_tolerance": _TF_PATIENCE,
+        "cycle_frequency": RATE,
+        "behavior_plugins": list(plugins),
+        **{name: {"plugin": f"nav2_behaviors/{kind}"} for name, kind in plugins.items()},
+    }
+
+
+def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
+    tail, nose, side = (round(each, 4) for each in sizing.vehicle.outline)
+    layers = {
+        "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"},
+        **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.lidar.enabled else {}),
+        "inflation_layer": {
+            "plugin": "nav2_costmap_2d::InflationLayer",
+            "inflation_radius": sizing.inflation,
+            "cost_scaling_factor": 2.5 / sizing.scale,
+        },
+    }
+    return {
+        "robot_base_frame": _BASE_FRAME,
+        "transform_tolerance": _TF_PATIENCE,
+        "footprint": str([[nose, side], [nose, -side], [tail, -side], [tail, side]]),
+        "footprint_padding": padding,
+        "resolution": sizing.cell,
+        "publish_frequency": 2.0,
+        "plugins": list(layers),
+        **layers,
+    }
+
+
+def _obstacles(sizing: Sizing, scan: str) -> Parameters:
+    lidar = sizing.vehicle.lidar
+    sight, height = min(0.9 * lidar.range, 5 * sizing.scale), lidar.z + 1
+    return {
+        "plugin": "nav2_costmap_2d::ObstacleLayer",
+        "max_obstacle_height": height,
+        "observation_sources": "scan",
+        "scan": {
+            "topic": scan,
+            "data_type": "LaserScan",
+            "clearing": True,
+            "inf_is_valid": True,
+            "max_obstacle_height": height,
+            "obstacle_max_range": sight,
+            "raytrace_max_range": 1.1 * sight,
+            # In s. When the lidar is silent for longer, the controller is too, and the car stops.
+            "expected_update_rate": max(1.0, 3 / lidar.rate),
+        },
+    }
+
+
+def _amcl(sizing: Sizing, start: Pose) -> Parameters:
+    return {
+        "base_frame_id": _BASE_FRAME,
+        "set_initial_pose": True,
+        "initial_pose": start._asdict(),
+        # A car's odometry slips far less than that of the robots that the defaults are for.
+        **{f"alpha{number}": 0.05 for number in range(1, 5)},
+        "update_min_d": 0.1 * sizing.scale,
+        "update_min_a": 0.1,
+        "max_beams": 120,
+        "sigma_hit": 0.1 * sizing.scale,
+        "z_hit": 0.9,
+        "z_rand": 0.1,
+        "laser_likelihood_max_dist": sizing.scale,
+    }
+
+
+def _slam(sizing: Sizing) -> Parameters:
+    return {
+        "base_frame": _BASE_FRAME,
+        "scan_topic": "scan",
+        "map_name": "map",
+        "resolution": sizing.cell,
+        "max_laser_range": sizing.vehicle.lidar.range,
+        "map_update_interval": 2.0,
+        "minimum_travel_distance": 0.3 * sizing.scale,
+        "transform_timeout": _TF_PATIENCE,
+    }

@@ -1,0 +1,106 @@
+"""The distances, speeds and times by which a vehicle navigates, in SI units."""
+
+import math
+from dataclasses import dataclass
+
+from ackermann_description.vehicle import Vehicle
+
+GOAL_ERROR = 0.15
+"""How far from its goal a car may come to rest, in m and in rad, if it knows where it is."""
+HEADINGS = 144
+"""How many the planner tells apart."""
+
+
+def scale_of(vehicle: Vehicle) -> float:
+    """How many times the default car's room this one needs."""
+
+    def size(car: Vehicle) -> float:
+        tail, nose, half_width = car.outline
+        return max(car.turning_radius, nose - tail, 2 * half_width)
+
+    return size(vehicle) / size(Vehicle())
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """Lengths are those that suit the default car, times `scale`."""
+
+    vehicle: Vehicle
+
+    @property
+    def scale(self) -> float:
+        return scale_of(self.vehicle)
+
+    @property
+    def reverses(self) -> bool:
+        return self.vehicle.limits.top_speed(-1) > 0
+
+    @property
+    def cell(self) -> float:
+        """Of a map. A path ends in the middle of a cell, so a large car needs fine ones too."""
+        return round(min(0.05 * self.scale, 0.1), 3)
+
+    @property
+    def planning_radius(self) -> float:
+        """Well above the true one: a path at full lock leaves no steering to correct with."""
+        return 1.5 * self.vehicle.turning_radius
+
+    @property
+    def clearance(self) -> float:
+        """Between the car's outline and any obstacle, on a planned path."""
+        return 0.2 * self.scale
+
+    @property
+    def inflation(self) -> float:
+        """How far an obstacle's cost reaches. Smac needs it to cover the padded outline."""
+        tail, nose, half_width = self.vehicle.outline
+        corner = math.hypot(max(nose, -tail) + self.clearance, half_width + self.clearance)
+        return corner + 0.5 * self.scale
+
+    @property
+    def lookahead(self) -> float:
+        """At cruising speed."""
+        return 0.5 * self.scale
+
+    @property
+    def speed(self) -> float:
+        """For cruising: the most at which the car keeps to a path."""
+        car = self.vehicle
+        steering = car.geometry.steering_for(1 / self.planning_radius)
+        steers_in_time = self.lookahead / (steering / car.steering.max_rate + car.steering.lag)
+        # Pure pursuit does not slow down for a cusp, so it overshoots by its braking distance.
+        braking = min(car.limits.max_decel, car.tyres.traction())
+        stops_in_time = math.sqrt(2 * braking * 0.1 * self.scale)
+        most = min(car.limits.max_speed, car.cornering_speed(steering), steers_in_time)
+        return max(min(most, stops_in_time), self._least_speed)
+
+    @property
+    def creep(self) -> float:
+        """The speed for the last of a path."""
+        return max(0.2 * self.speed, self._least_speed)
+
+    @property
+    def goal_distance(self) -> float:
+        """What is left of `GOAL_ERROR` once the planner has moved the goal to a cell's middle."""
+        return min(0.075 * self.scale, GOAL_ERROR - 0.75 * self.cell)
+
+    @property
+    def goal_angle(self) -> float:
+        """Likewise for the planner's headings, with as much again for the turn while braking."""
+        return GOAL_ERROR - math.tau / HEADINGS
+
+    @property
+    def patience(self) -> float:
+        """How long the car may stand, as it does while it steers, before it counts as stuck."""
+        steering = self.vehicle.steering
+        return 3 + 2 * steering.max_angle / steering.max_rate + 0.1 * self.scale / self.creep
+
+    @property
+    def retreat(self) -> float:
+        """How far a stuck car drives straight to make room for a new plan."""
+        return 0.6 * self.scale
+
+    @property
+    def _least_speed(self) -> float:
+        """Clear of the supervisor's dead-band."""
+        return max(1.5 * self.vehicle.commands.deadband, 0.02)

@@ -1,0 +1,23 @@
+"""Nav2's two behaviour trees, for a vehicle that cannot spin."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ackermann_description.navigation.sizing import Sizing
+
+TO_POSE = "navigate_to_pose.xml"
+THROUGH_POSES = "navigate_through_poses.xml"
+
+
+def behavior_trees(sizing: Sizing) -> dict[str, str]:
+    """By file name."""
+    template = Environment(
+        loader=PackageLoader("ackermann_description"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    ).get_template("navigate.xml.jinja")
+    return {
+        name: template.render(sizing=sizing, through_poses=name == THROUGH_POSES)
+        for name in (TO_POSE, THROUGH_POSES)
+    }
