@@ -1,5 +1,6 @@
 """Gazebo Fortress, and cars in it."""
 
+import functools
 import os
 import shlex
 import shutil
@@ -117,12 +118,10 @@ def simulation(
     arguments: WorldArguments, cars: Sequence[SimulatedCar], then: Sequence[Action] = ()
 ) -> list[Action]:
     """Gazebo with these cars. `then` follows when all of them run."""
-    require("ros_gz_sim", "ros_gz_bridge", "gz_ros2_control", "ackermann_steering_controller")
-    if not shutil.which(_GAZEBO[0]):
-        raise AckermannError("this needs Gazebo Fortress: sudo apt install ros-humble-ros-gz")
+    require_gazebo()
     world = _find_world(arguments.world)
-    window = arguments.gui and _has_display()
-    can_render = (window or any(car.renders for car in cars)) and _can_render()
+    window = arguments.gui and has_display()
+    can_render = (window or any(car.renders for car in cars)) and gazebo_renders()
 
     # Each car's plugin overwrites the process's ROS arguments, so one must run before the next.
     for car in reversed(cars):
@@ -143,6 +142,12 @@ def simulation(
     return actions
 
 
+def require_gazebo() -> None:
+    require("ros_gz_sim", "ros_gz_bridge", "gz_ros2_control", "ackermann_steering_controller")
+    if not shutil.which(_GAZEBO[0]):
+        raise AckermannError("this needs Gazebo Fortress: sudo apt install ros-humble-ros-gz")
+
+
 def _gazebo(arguments: list[str], name: str, then: Sequence[Action] | None = None) -> Action:
     """Server and window are each started directly: a shell between would swallow the SIGINT."""
     paths = (os.environ.get(each) for each in ("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", "LD_LIBRARY_PATH"))
@@ -158,14 +163,15 @@ def _gazebo(arguments: list[str], name: str, then: Sequence[Action] | None = Non
 
 
 def _server() -> list[str]:
-    return ["-s", "-r"] if _has_display() else ["-s", "-r", "--headless-rendering"]
+    return ["-s", "-r"] if has_display() else ["-s", "-r", "--headless-rendering"]
 
 
-def _has_display() -> bool:
+def has_display() -> bool:
     return bool(os.environ.get("DISPLAY"))
 
 
-def _can_render() -> bool:
+@functools.cache
+def gazebo_renders() -> bool:
     """Try it in a Gazebo of its own, because one that cannot render dies of it."""
     try:
         probe = subprocess.run(
