@@ -8,7 +8,7 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.limits import GRAVITY
 
 _HEADROOM = 2.0  # Speeds and the steering rate can be raised this much while the car runs.
-_STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
+STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
 _CATCH_UP = 1.5  # A joint must outrun its command to close the gap to it.
 
 
@@ -38,7 +38,7 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
     rim_speed = most["limits.max_speed"] / calibration.speed_scale
     weight = (vehicle.body.mass + 4 * vehicle.body.wheel_mass) * GRAVITY
     return JointLimits(
-        steering_stop=inner + _STOP_MARGIN,
+        steering_stop=inner + STOP_MARGIN,
         steering_speed=(
             _CATCH_UP * most["steering.max_rate"] * inner_per_steering * actuator_per_steering
         ),
