@@ -1,0 +1,1 @@
+"""Reading anyone's URDF or xacro car, and finding its faults."""

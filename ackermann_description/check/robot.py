@@ -1,0 +1,127 @@
+"""A model's links and joints, all in one frame and with every joint at zero."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+from xml.etree.ElementTree import Element
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    pose: Array
+    """A 4×4 transform."""
+
+    @property
+    def position(self) -> Array:
+        return self.pose[:3, 3]
+
+    @property
+    def rotation(self) -> Array:
+        return self.pose[:3, :3]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(Placed):
+    """A collision or a visual, by the box round it. That of an unread mesh has no size."""
+
+    link: str
+    kind: str
+    size: Array
+    collides: bool
+    vertices: Array | None = None
+    """Of a mesh, from the middle of its box."""
+
+    @property
+    def corners(self) -> Array:
+        signs = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+        return np.asarray(self.position + (signs * self.size) @ self.rotation.T)
+
+
+@dataclass(frozen=True, eq=False)
+class Inertial(Placed):
+    link: str
+    mass: float
+    inertia: Array
+    """3×3, in its own frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Joint(Placed):
+    name: str
+    kind: str
+    parent: str
+    child: str
+    own_axis: Array
+    """A unit vector in the joint's frame, as the model gives it."""
+    limit: dict[str, float]
+    leader: str = ""
+    """The joint that it mimics, by `multiplier`."""
+    multiplier: float = 1.0
+
+    @property
+    def turns(self) -> bool:
+        return self.kind in ("revolute", "continuous")
+
+    @property
+    def axis(self) -> Array:
+        return np.asarray(self.rotation @ self.own_axis)
+
+    @property
+    def driven_axis(self) -> Array:
+        """What a positive command turns it about, be that to itself or to its leader."""
+        return -self.axis if self.multiplier < 0 else self.axis
+
+
+_P = TypeVar("_P", bound=Placed)
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    xml: Element
+    root: str
+    links: dict[str, Placed]
+    joints: dict[str, Joint]
+    shapes: list[Shape]
+    inertials: list[Inertial]
+
+    def turned(self, rotation: Array) -> "Robot":
+        """The same robot, seen in another frame."""
+        transform = np.eye(4)
+        transform[:3, :3] = rotation
+
+        def moved(part: _P) -> _P:
+            return replace(part, pose=transform @ part.pose)
+
+        return replace(
+            self,
+            links={name: moved(link) for name, link in self.links.items()},
+            joints={name: moved(joint) for name, joint in self.joints.items()},
+            shapes=[moved(shape) for shape in self.shapes],
+            inertials=[moved(inertial) for inertial in self.inertials],
+        )
+
+    @cached_property
+    def chains(self) -> dict[str, tuple[Joint, ...]]:
+        """For each link, the joints that move it, from the root outwards."""
+        chains: dict[str, tuple[Joint, ...]] = {self.root: ()}
+        for joint in self.joints.values():
+            chains[joint.child] = chains[joint.parent] + (joint,) * (joint.kind != "fixed")
+        return chains
+
+    def body(self, link: str) -> set[str]:
+        """The links that are fixed to this one, which a simulator lumps together."""
+        return {name for name, chain in self.chains.items() if chain == self.chains[link]}
+
+    def moved_by(self, joint: Joint) -> set[str]:
+        return {name for name, chain in self.chains.items() if joint in chain}
+
+    def mass(self, links: Iterable[str]) -> float:
+        links = set(links)
+        return sum(each.mass for each in self.inertials if each.link in links)
