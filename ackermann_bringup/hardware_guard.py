@@ -40,7 +40,7 @@ def main() -> None:
         if not interrupted.is_set():
             sys.exit(
                 "The wall clock stepped back, which halts ros2_control's loop at its last speed,"
-                " so the hardware was switched off. Let the clock slew, or set it before the launch."
+                " so the hardware was switched off. Let the clock slew, or set it beforehand."
             )
 
 

@@ -80,11 +80,13 @@ def pose_of(pose: Any) -> Pose:
     return Pose(pose.position.x, pose.position.y, heading_of(pose.orientation))
 
 
-def forward_accel(imu: Imu) -> float:
-    """Without gravity, as far as the IMU knows its own tilt."""
-    q, has_tilt = imu.orientation, imu.orientation_covariance[0] >= 0
-    gravity = 2 * (q.x * q.z - q.w * q.y) * GRAVITY if has_tilt else 0.0
-    return float(imu.linear_acceleration.x - gravity)
+def planar_accel(imu: Imu) -> tuple[float, float]:
+    """Forward and left, without gravity as far as the IMU knows its own tilt."""
+    q, felt = imu.orientation, imu.linear_acceleration
+    if imu.orientation_covariance[0] < 0:
+        return felt.x, felt.y
+    up_x, up_y = 2 * (q.x * q.z - q.w * q.y), 2 * (q.y * q.z + q.w * q.x)
+    return felt.x - GRAVITY * up_x, felt.y - GRAVITY * up_y
 
 
 def covariance_6d(planar: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -64,7 +64,7 @@ class OdometryNode(ConfiguredNode):
 
     def _on_imu(self, message: Imu) -> None:
         yaw_rate = message.angular_velocity.z
-        self._odometry.imu(self._time(message.header), yaw_rate, messages.forward_accel(message))
+        self._odometry.imu(self._time(message.header), yaw_rate, *messages.planar_accel(message))
 
     def _on_sent(self, message: AckermannDriveStamped) -> None:
         self._odometry.steering_sent(self._time(message.header), message.drive.steering_angle)

@@ -49,7 +49,7 @@ class ConfiguredNode(Node):
         )
         if not got:
             raise AckermannError(
-                f"no supervisor answers in the namespace {self.get_namespace()}; launch the car first"
+                f"no supervisor answers in {self.get_namespace()}; launch the car first"
             )
         values = map(parameter_value_to_python, got.values)
         return Vehicle.from_settings(dict(zip(names, values, strict=True)))

@@ -18,7 +18,10 @@ def wiring_mistakes(node: Node, sources: Mapping[str, Source]) -> Iterator[str]:
             if sent != source.type:
                 right = [each.topic for each in sources.values() if each.type == sent]
                 remedy = f"send it to {right[0]}" if right else "no source takes that type"
-                yield f"{source.topic} takes {source.type}, but {publisher.node_name} sends {sent}; {remedy}"
+                yield (
+                    f"{source.topic} takes {source.type},"
+                    f" but {publisher.node_name} sends {sent}; {remedy}"
+                )
             elif publisher.node_name not in _TAKES_TURNS:
                 speakers.append(publisher.node_name)
         if len(speakers) > 1:

@@ -12,6 +12,8 @@ MOTOR_JOINT = "motor_joint"
 
 LONGEST_GAP = 1.0  # s; a speed says nothing of a longer silence
 _HISTORY = 256  # samples; enough to wait for the slowest of the other joints
+_JITTER = 0.1  # s that a stamp may be off
+_COARSEST_COUNT = 1.6  # rad, on a wheel with four magnets
 _WITHIN_ONE_TURN = math.tau + 1e-3
 
 
@@ -73,4 +75,5 @@ class Encoder(Track):
             # It may wrap each turn. One that has not moved at all has not gone round, though.
             return turn and expected + math.remainder(turn - expected, math.tau)
         # No wheel is that fast: a counter overflowed or was reset, or there is no position.
-        return turn if abs(turn) <= self._fastest * duration + 1 else expected
+        possible = self._fastest * duration + abs(self.speed) * _JITTER + _COARSEST_COUNT
+        return turn if abs(turn) <= possible else expected

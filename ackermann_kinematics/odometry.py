@@ -25,7 +25,7 @@ _STEERING_PATIENCE = 0.2  # s that wheel readings wait for a steering reading of
 _RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
 _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
-_FASTEST = 60.0  # m/s; beyond this, an encoder has jumped
+_FASTEST = 10.0  # m/s; beyond this and thrice the car's top speed, an encoder has jumped
 
 
 class Odometry:
@@ -46,7 +46,7 @@ class Odometry:
         """The time that `pose` and `twist` are for."""
         self._stamps_behind = 0
         self._turned = (0.0, 0.0)
-        fastest = _FASTEST / car.geometry.wheel_radius
+        fastest = max(_FASTEST, 3 * car.limits.max_speed) / car.geometry.wheel_radius
         self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
         self._angles = {name: Track() for name in STEERING_JOINTS + TRIM_JOINTS}
@@ -83,10 +83,11 @@ class Odometry:
         """Put the car at a pose that is known exactly."""
         self._reckoning = DeadReckoning(pose)
 
-    def imu(self, stamp: float, yaw_rate: float, forward_accel: float) -> None:
+    def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
+        """Take a reading, with gravity already taken out of it."""
         # One wild stamp must not shut out all that follow.
         if stamp < self.stamp + LONGEST_GAP:
-            self._slip.imu(stamp, yaw_rate, forward_accel)
+            self._slip.imu(stamp, yaw_rate, forward_accel, left_accel)
 
     def steering_sent(self, stamp: float, actuator_angle: float) -> None:
         """Take the steering command itself, in place of its echo in the joint states."""
@@ -209,7 +210,7 @@ class Odometry:
         ]
         if self._slip.slipping:
             # The detector's memory is short, so a slide may be as fast as the wheels themselves.
-            speed = max(abs(self._slip.speed_error), abs(self.twist.forward))
+            speed = max(abs(self._slip.velocity_error), abs(self.twist.forward))
             yaw_rate = self._slip.yaw_rate_error
             errors += [
                 ErrorSource(effect, 0.0, size**2 * slide)

@@ -1,5 +1,6 @@
 """The simulated car: it takes wheel targets, and gives the truth and what its sensors read."""
 
+import cmath
 import math
 import random
 
@@ -35,6 +36,7 @@ class MujocoCar:
         self._servo = SteeringResponse(vehicle.steering.lag * truth.lag_scale, truth.steering_delay)
         self._encoder_errors = [0.0, 0.0]
         self._last_step = 0.0
+        self._velocity = 0j
 
         self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
         self.data.ctrl[:2] = self._wheel_angles(0.0)
@@ -80,12 +82,14 @@ class MujocoCar:
             ),
         ]
 
-    def imu(self) -> tuple[float, float]:
-        """The yaw rate and the forward acceleration, as an IMU over the rear axle reads them."""
+    def imu(self) -> tuple[float, float, float]:
+        """The yaw rate, and the acceleration forward and left, from an IMU over the rear axle."""
+        forward, left = self._accel.real, self._accel.imag
         if not self._truth.noise:
-            return self.yaw_rate, self._forward_accel
+            return self.yaw_rate, forward, left
         imu, gauss = self._vehicle.imu, self._random.gauss
-        return gauss(self.yaw_rate, imu.gyro_noise), gauss(self._forward_accel, imu.accel_noise)
+        spread = imu.accel_noise
+        return gauss(self.yaw_rate, imu.gyro_noise), gauss(forward, spread), gauss(left, spread)
 
     def located(self) -> Pose:
         """The pose, as a localiser gives it."""
@@ -121,10 +125,9 @@ class MujocoCar:
         x, y, _, w, i, j, k = position[:7]
         before, tick = self.pose, self._vehicle.tick
         yaw = before.yaw + wrapped(yaw_of(i, j, k, w) - before.yaw)
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        speed, yaw_rate = velocity[0] * cos + velocity[1] * sin, velocity[5]
-        sideways = velocity[1] * cos - velocity[0] * sin
-        self._forward_accel = (speed - self.speed) / tick - sideways * yaw_rate
+        was, self._velocity = self._velocity, complex(*velocity[:2])
+        self._accel = (self._velocity - was) * cmath.rect(1 / tick, -(before.yaw + yaw) / 2)
+        speed, yaw_rate = (self._velocity * cmath.rect(1, -yaw)).real, velocity[5]
         self._last_step = math.hypot(x - before.x, y - before.y)
         self.pose, self.speed, self.yaw_rate = Pose(x, y, yaw), speed, yaw_rate
         left, right, *self._wheel_turns = (position[index] for index in self._positions)

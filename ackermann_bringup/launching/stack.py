@@ -31,7 +31,7 @@ def config_file(name: str) -> str:
 
 
 class Stack:
-    """One car's generated files, and its nodes. `unless_stated` has settings that its file beats."""
+    """One car's generated files, and its nodes. Its file overrides `unless_stated`."""
 
     def __init__(
         self, arguments: CarArguments, target: Target, unless_stated: Mapping[str, object] = {}
