@@ -19,11 +19,15 @@ def vehicle_text(given: Mapping[str, object]) -> str:
         lines += ["", f"{section}:"]
         for name, declared in kind.declared().items():
             key = f"{section}.{name}"
-            entry = f"{'' if key in given else '# '}{name}: {json.dumps(values[key])}"
+            entry = f"{'' if key in given else '# '}{name}: {_scalar(values[key])}"
             unit = f" ({declared.unit})" if declared.unit else ""
             choices = f" ({declared.allowed})" if declared.choices else ""
             lines.append(f"  {entry:<32} # {declared.help}{unit}{choices}")
     named_by_user = [key for key in given if key not in SETTINGS]
     lines += [""] * bool(named_by_user)
-    lines += [f"{json.dumps(key)}: {json.dumps(values[key])}" for key in named_by_user]
+    lines += [f"{_scalar(key)}: {_scalar(values[key])}" for key in named_by_user]
     return "\n".join(lines) + "\n"
+
+
+def _scalar(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

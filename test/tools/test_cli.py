@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ackermann
+
+from ackermann_description.vehicle_file import load_vehicle
+
+
+def test_wheels_prints_every_wheel_the_servo_and_the_motor():
+    result = json.loads(
+        ackermann(
+            "wheels", "--speed", 1, "--yaw-rate", 1, "--json", "--set", "drivetrain.gear_ratio=3"
+        )
+    )
+    expected = {
+        "radius": 1,
+        "left_steering": 0.5317,
+        "rear_right_speed": 19.1667,
+        "servo_angle": 0.4636,
+        "motor_rpm": 477.4648,
+    }
+    assert {key: result[key] for key in expected} == pytest.approx(expected, abs=1e-4)
+    assert "22.22°" in ackermann("wheels", "--speed", 1, "--steering", 0.34907)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("wheels --speed 1", "one of --yaw-rate and --steering"),
+        ("wheels --speed 0 --yaw-rate 1", "cannot turn in place"),
+        ("wheels --speed 1 --steering 20", "beyond steering.max_angle"),
+        ("wheels --speed nan --steering 0", "not a finite number"),
+        ("demo --vehicle lorry", "the presets are cart, default, racer"),
+        ("demo --set limits.max_sped=1", "did you mean limits.max_speed"),
+        ("demo --set limits.max_speed", "is not KEY=VALUE"),
+        ("demo --true steering_gian=1", "did you mean steering_gain"),
+        ("drive nothing.csv", "does not exist"),
+        ("new no/such/folder/car.yaml", "No such file or directory"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(arguments, words):
+    output = ackermann(*arguments.split(), status=2)
+    assert words in output
+    assert output.count("\n") == 1
+
+
+def test_new_writes_a_file_that_loads_and_never_over_another():
+    ackermann("new", "car.yaml", "--vehicle", "racer", "--set", "geometry.rear_track=0.3")
+    assert load_vehicle("car.yaml").geometry.front_track == 0.3
+    text = Path("car.yaml").read_text("utf-8")
+    assert "already exists" in ackermann("new", "car.yaml", status=2)
+    assert Path("car.yaml").read_text("utf-8") == text
+
+
+def test_export_replaces_its_own_files_but_not_edited_ones():
+    ackermann("export", "--out", "out")
+    ackermann("export", "--out", "out", "--vehicle", "cart")
+    assert "wheelbase: 1.65" in Path("out/controllers.yaml").read_text()
+    Path("out/robot.urdf").write_text("mine")
+    assert "robot.urdf: is a file of yours" in ackermann("export", "--out", "out", status=2)
+    assert Path("out/robot.urdf").read_text() == "mine"
+    assert "wheelbase: 1.65" in Path("out/controllers.yaml").read_text()
+
+
+def test_each_run_gets_a_folder_of_its_own():
+    Path("go.csv").write_text("time,speed,steering\n0,0.2,0\n")
+    ackermann("drive", "go.csv")
+    ackermann("drive", "go.csv")
+    assert sorted(path.parent.name for path in Path("runs").glob("*/report.html")) == [
+        "drive-1",
+        "drive-2",
+    ]
+
+
+def test_drive_sends_one_message_a_row_and_ends_at_rest():
+    Path("go.csv").write_text("time,speed,yaw_rate,steering\n0,0.3,0,\n2,0.3,,0.05\n")
+    ackermann("drive", "go.csv", "--out", "out")
+    log = np.genfromtxt("out/run.csv", delimiter=",", names=True)
+    assert np.diff(log["time"]) == pytest.approx(0.02)
+    assert np.interp([0.4, 1.5, 2.4], log["time"], log["speed"]) == pytest.approx(
+        [0.3, 0, 0.3], abs=0.01
+    )
+    assert (log["speed"][-1], log["steering"][-1]) == pytest.approx((0, 0.05), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("time,speed\n0,1\n", "needs a column yaw_rate or steering"),
+        ("time,speed,steering\n1,1,0\n0,1,0\n", "go.csv:3: time is negative or goes back"),
+        ("time,speed,steering\n0,1,0\n500000,1,0\n", "the limit is 7200 s"),
+        ("time,speed,yaw_rate,steering\n0,1,0,0\n", "go.csv:2: give one of"),
+    ],
+)
+def test_a_bad_command_file_is_refused(text, words):
+    Path("go.csv").write_text(text)
+    assert words in ackermann("drive", "go.csv", status=2)
