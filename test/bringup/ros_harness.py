@@ -8,6 +8,7 @@ import contextlib
 import itertools
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -27,6 +28,7 @@ import psutil
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
+from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -156,7 +158,7 @@ class Bench:
         }
         self._context = rclpy.Context()
         self._context.init(args=[], domain_id=domain)
-        self.node = Node("bench", context=self._context)
+        self.node = Node("bench", context=self._context, enable_rosout=False)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._processes, self._publishers, self._records = [], {}, {}
@@ -175,6 +177,14 @@ class Bench:
     def start(self, *command, **options):
         self._processes.append(Process(command, self.environment, **options))
         return self._processes[-1]
+
+    def give_display(self):
+        """A virtual one, if there is none, so that Gazebo can render."""
+        if not self.environment.get("DISPLAY"):
+            needs(programs=["Xvfb"])
+            server = self.start("Xvfb", "-displayfd", "1", "-nolisten", "tcp")
+            number = self.until(lambda: re.search(r"^(\d+)$", server.output, re.M), "Xvfb")[1]
+            self.environment["DISPLAY"] = f":{number}"
 
     def launch(self, file, *arguments):
         needs("ackermann_steering_controller")
@@ -203,6 +213,7 @@ class Bench:
         return self._records[topic]
 
     def publisher(self, topic, kind, qos=10, heard=True):
+        topic = topic.lstrip("/")
         if (topic, kind) not in self._publishers:
             publisher = self._publishers[topic, kind] = self.node.create_publisher(kind, topic, qos)
             self.until(
@@ -292,6 +303,20 @@ class Car:
             return None
 
         return self.bench.until(found, f"{node} to say {words!r}", patience=30)
+
+
+def simulated_car(bench, *arguments, namespace=""):
+    """Start sim.launch.py. The car also has its `launch`, and its `truth`."""
+    launch = bench.launch("sim.launch.py", *arguments)
+    car = with_truth(Car(bench, namespace))
+    car.launch = launch
+    return car
+
+
+def with_truth(car):
+    car.truth = car.ready().record("ground_truth", Odometry)
+    car.bench.until(lambda: car.truth, "the true pose")
+    return car
 
 
 def after(messages, start, end=math.inf):

@@ -7,11 +7,11 @@ import pytest
 from ros_harness import (
     NO_RENDERING,
     Bench,
-    Car,
     after,
     drive,
     pose_of,
     seconds,
+    simulated_car,
     twist,
     twist_stamped,
 )
@@ -25,14 +25,6 @@ from support import fit_circle
 TICK = 0.02
 
 
-def simulated_car(bench, *arguments):
-    bench.launch("sim.launch.py", *arguments)
-    car = Car(bench).ready()
-    car.truth = car.record("ground_truth", Odometry)
-    bench.until(lambda: car.truth, "the true pose")
-    return car
-
-
 @pytest.fixture(scope="module")
 def car():
     with Bench() as bench:
@@ -42,8 +34,11 @@ def car():
 def circle(car, speed, yaw_rate):
     """The centre and radius of half a lap, once the car has settled on it."""
     with car.commanded(twist(speed, yaw_rate)):
-        car.reaches(speed)
-        car.let_pass(0.5)
+        car.let_pass(0.2)
+        car.bench.until(
+            lambda: car.sent[-1].drive == car.sent[-2].drive and car.speed, "a steady turn"
+        )
+        car.let_pass(0.3)
         start = car.now
         car.let_pass(min(3.0, math.pi / abs(yaw_rate)))
     x, y, yaw = np.array([pose_of(each) for each in after(car.truth, start)]).T
