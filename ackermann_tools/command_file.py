@@ -17,6 +17,8 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
     """The messages, from columns `time`, `speed`, and `yaw_rate` or `steering`."""
     table = read_table(path, MOST_COMMANDS)
     times, speeds = table.column("time"), table.column("speed")
+    for line in table.lines[~np.isfinite(times)]:
+        raise AckermannError(f"{path}:{line}: time is not finite; remove the row")
     if times[0] > _DATE:
         times = times - times[0]
     disordered = np.flatnonzero(~(np.diff(times, prepend=0) >= 0))

@@ -19,6 +19,8 @@ _MOST_COLUMNS = 1000
 _SEPARATORS = (";", "\t", "|", ",", " ")
 _LINES_SNIFFED = 200
 _UNIT = re.compile(r"\s*[\[(](m|s|rad|m/s|rad/s)[\])]$")
+_ANY_UNIT = re.compile(r"[\[(].*[\])]|([mck]?m|ft|in|[mun]?s|rad|deg|°)(/[sh])?|-?")
+_COMMENT = re.compile(r"\s*(```|#(?!N/A|NAME\?|[A-Z/0]+!))")  # but not #REF! and its kind
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def _number(cell: str) -> float | None:
 def _is_data(cells: list[str]) -> bool:
     numbers = sum(_number(cell) is not None for cell in cells)
     words = sum(bool(cell.strip()) for cell in cells) - numbers
-    return numbers >= max(2, words) and not cells[0].lstrip().startswith("#")
+    return numbers >= max(2, words) and not _COMMENT.match(cells[0])
 
 
 def _rows_of_numbers(lines: list[str], separator: str) -> int:
@@ -120,7 +122,7 @@ def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) ->
     unreadable: dict[int, str] = {}
     first_gaps: dict[int, int] = {}
     for line, cells in itertools.chain(damaged, [first], rows):
-        if cells[0].lstrip().startswith("#"):
+        if _COMMENT.match(cells[0]):
             continue
         if len(lines) == most_rows:
             raise AckermannError(f"{path}: has over the limit of {most_rows:,} rows; split it")
@@ -149,10 +151,17 @@ def _header(
     """The header's names, and any rows under it that are data with a mistake in them."""
     filled = sum(bool(cell.strip()) for cell in first)
     damaged: list[tuple[int, list[str]]] = []
+    units: list[str] = []
     for line, cells in reversed(above):
         if any(_number(cell) is not None for cell in cells):
-            if len(cells) == len(first) and _number(cells[0]) is not None:
+            if len(cells) == len(first):
                 damaged.insert(0, (line, cells))
+        elif not units and all(_ANY_UNIT.fullmatch(cell.strip()) for cell in cells):
+            units = [cell.strip("[(-)] ") for cell in cells]
         elif sum(bool(cell.strip()) for cell in cells) >= max(2, filled - 1):
-            return [column_name(cell) for cell in cells], damaged
-    return [], damaged
+            # A unit that is not SI stays in the name, so that the column is not taken for one.
+            pairs = itertools.zip_longest(cells, units[: len(cells)])
+            return [
+                column_name(f"{name} ({unit})" if unit else name) for name, unit in pairs
+            ], damaged
+    return units, damaged

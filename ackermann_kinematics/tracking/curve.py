@@ -1,0 +1,68 @@
+"""A smooth curve through waypoints, as close and evenly spaced points."""
+
+import math
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.linalg import solveh_banded
+
+from ackermann_kinematics.tracking.polyline import Array, chords, stations, subdivided, turns
+
+# All in turning radii, so that every car sees the same problem.
+STEP = 1 / 16
+_LEAST_SMOOTHING = 1 / 8
+_WIDEST_BULGE = 1 / 20
+
+_FEWEST_STEPS = 4
+_THIRD_DIFFERENCE = (-1, 3, -3, 1)
+_PINNED = 1e6
+
+
+def smoothing_length(noise: float, spacing: float, radius: float) -> float:
+    """The scale, in m, below which wiggles must go if noise is not to keep the steering busy.
+
+    Smoothed over ℓ, noise σ on points Δ apart leaves dκ/ds ≈ σ √Δ / (4 ℓ^3.5).
+    """
+    return max(_LEAST_SMOOTHING * radius, math.pow(3 * noise * spacing**0.5 * radius**2, 2 / 7))
+
+
+def curve_through(waypoints: Array, radius: float, smoothing: float) -> Array:
+    """Curved where the waypoints sample a curve, and straight where they are far-apart corners."""
+    longest = np.where(_straight(waypoints, radius), STEP * radius, np.inf)
+    points = resampled(subdivided(waypoints, longest), radius)
+    exact_ends = smoothing <= _LEAST_SMOOTHING * radius
+    return _smoothed(points, smoothing / max(chords(points).mean(), STEP * radius / 2), exact_ends)
+
+
+def resampled(points: Array, radius: float) -> Array:
+    """Evenly spaced points on the spline through these."""
+    along = stations(points)
+    steps = max(_FEWEST_STEPS, math.ceil(along[-1] / (STEP * radius)))
+    even: Array = CubicSpline(along, points)(np.linspace(0, along[-1], steps + 1))
+    return even
+
+
+def _straight(waypoints: Array, radius: float) -> Array:
+    """Which chords a spline would bulge from: long ones at a bend, or beside a much shorter one."""
+    lengths = chords(waypoints)
+    bends, around = np.pad(np.abs(turns(waypoints)), 1), np.pad(lengths, 1, "edge")
+    bulges = lengths * np.maximum(bends[:-1], bends[1:]) / 8
+    outsized = lengths > np.maximum(radius / 2, 3 * np.minimum(around[:-2], around[2:]))
+    straight: Array = outsized | (bulges > _WIDEST_BULGE * radius)
+    return straight
+
+
+def _smoothed(points: Array, steps: float, exact_ends: bool) -> Array:
+    """Whittaker's smoother on the third difference, which leaves lines and arcs as they are."""
+    count = len(points)
+    weights = np.ones(count)
+    weights[[0, -1]] = _PINNED if exact_ends else 1
+    band = np.zeros((4, count))
+    band[0] = weights
+    for row, first in enumerate(_THIRD_DIFFERENCE):
+        for gap, second in enumerate(_THIRD_DIFFERENCE[row:]):
+            band[gap, row : row + count - 3] += steps**6 * first * second
+    # Solving for the change keeps the digits of coordinates that are far from the origin.
+    roughness = np.diff(np.pad(np.diff(points, 3, axis=0), ((3, 3), (0, 0))), 3, axis=0)
+    smooth: Array = points + solveh_banded(band, steps**6 * roughness, lower=True)
+    return smooth

@@ -1,0 +1,93 @@
+"""A stretch of path that is driven in one direction, from rest to rest."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.pose import Pose, wrapped
+from ackermann_kinematics.tracking import polyline
+from ackermann_kinematics.tracking.polyline import Array
+from ackermann_kinematics.tracking.speeds import plan_speeds
+
+
+class Place(NamedTuple):
+    """Where a pose is, seen from a leg. Errors are positive to the left of the way it is driven."""
+
+    station: float
+    """The distance along the leg."""
+    offset: float
+    heading_error: float
+    curvature: float
+    """The leg's own, there."""
+
+
+class Leg:
+    """Evenly spaced points, so that a look-up costs the same on a leg of any length.
+
+    Headings and curvatures are those of the way it is driven: in reverse, the tail leads.
+    Beyond its ends a leg goes on along its first and last arcs.
+    """
+
+    def __init__(self, points: Array, direction: int, car: Car, speed: float) -> None:
+        self.points = points
+        self.direction = direction
+        """1 forward, -1 in reverse."""
+        self.length = float(polyline.chords(points).sum())
+        self.step = self.length / (len(points) - 1)
+        self.headings = polyline.headings(points)
+        self.curvatures = polyline.curvatures(points)
+        top_speed = min(speed, car.limits.top_speed(direction))
+        self.speeds = plan_speeds(self.curvatures, self.step, car, top_speed)
+        # Python's own floats are several times quicker than NumPy's, one at a time.
+        self._poses = list(map(Pose, *points.T.tolist(), self.headings.tolist()))
+        self._curvatures: list[float] = self.curvatures.tolist()
+        self._squared_speeds: list[float] = (self.speeds**2).tolist()
+
+    @property
+    def duration(self) -> float:
+        return float(np.sum(2 * self.step / (self.speeds[:-1] + self.speeds[1:])))
+
+    def leading(self, pose: Pose) -> Pose:
+        """A car's pose turned to face the way this leg is driven, or such a pose turned back."""
+        return pose if self.direction > 0 else Pose(pose.x, pose.y, pose.yaw + math.pi)
+
+    def pose_at(self, station: float) -> Pose:
+        index = self._index(station)
+        beyond = station - index * self.step
+        return self._poses[index].advanced(beyond, 0.0, beyond * self._curvatures[index])
+
+    def curvature_at(self, station: float) -> float:
+        return self._between(self._curvatures, station)
+
+    def speed_at(self, station: float) -> float:
+        return math.sqrt(self._between(self._squared_speeds, station))
+
+    def locate(self, pose: Pose, near: float) -> Place:
+        """The place beside a leading pose. Walking there from `near` keeps to one branch."""
+        index, left_behind = self._index(near), -1
+        while True:
+            ahead, left, turned = pose.seen_from(self._poses[index])
+            curvature = self._curvatures[index]
+            inward = 1 - curvature * left
+            # The foot of the perpendicular on this point's arc.
+            bend = math.atan2(curvature * ahead, inward)
+            along = bend / curvature if curvature else ahead
+            onward = index + (1 if along > 0 else -1)
+            if abs(along) <= self.step or onward in (left_behind, -1, len(self._poses)):
+                break
+            index, left_behind = onward, index
+        offset = (left * (1 + inward) - curvature * ahead**2) / (
+            1 + math.hypot(curvature * ahead, inward)
+        )
+        station = index * self.step + along
+        return Place(station, offset, wrapped(turned - bend), self.curvature_at(station))
+
+    def _index(self, station: float) -> int:
+        return min(max(0, round(station / self.step)), len(self._poses) - 1)
+
+    def _between(self, values: list[float], station: float) -> float:
+        position = min(max(0.0, station / self.step), len(values) - 1)
+        index = min(int(position), len(values) - 2)
+        return values[index] + (position - index) * (values[index + 1] - values[index])

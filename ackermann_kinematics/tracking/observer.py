@@ -1,0 +1,58 @@
+"""What the car is doing now, from noisy poses and what its actuators were told."""
+
+import math
+
+from ackermann_kinematics.actuators import SteeringResponse
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.limiter import Motion, clamp
+from ackermann_kinematics.pose import Pose, wrapped
+
+_LEARNING_DISTANCE = 2.0  # wheelbases
+_LEARNING_TIME = 1.0  # s
+_LARGEST_PULL = 0.3  # of full lock's curvature
+
+
+class Observer:
+    """Carries the last pose forward by the car's own motion, and draws it towards each new one."""
+
+    def __init__(self, car: Car, smoothing: float, now: float, pose: Pose, sent: Motion) -> None:
+        self.pose = pose
+        self.speed = sent.speed
+        self.steering = sent.steering
+        """Where the servo should be by now."""
+        self.pull = 0.0
+        """The curvature that the car adds to its steering's, as an offset or tyre scrub does."""
+        self.travel = 0.0
+        """How far the wheels have driven since the update before; negative in reverse."""
+        self._car, self._smoothing, self._time = car, smoothing, now
+        self._servo = SteeringResponse(
+            car.steering.lag, car.calibration.steering_delay, sent.steering
+        )
+        self._updates = 1
+
+    def update(self, now: float, measured: Pose, sent: Motion, age: float) -> None:
+        """Take a pose that is `age` old, and the motion that was sent since the last update."""
+        car, elapsed = self._car, max(0.0, now - self._time)
+        self._time, self._updates = now, self._updates + 1
+        self._servo.command(sent.steering)
+        before, self.steering = self.steering, self._servo.advance(elapsed)
+        curvature = car.geometry.curvature((before + self.steering) / 2) + self.pull
+        self.speed, self.travel = sent.speed, sent.speed * elapsed
+        expected = self.pose.advanced(self.travel, 0.0, self.travel * curvature)
+        if age:
+            measured = measured.advanced(sent.speed * age, 0.0, sent.speed * age * curvature)
+
+        surprise = wrapped(measured.yaw - expected.yaw)
+        if sent.speed:
+            span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
+            pull = self.pull + surprise / math.copysign(span, sent.speed)
+            self.pull = clamp(pull, _LARGEST_PULL / car.turning_radius)
+
+        # After a gap in the updates, the motion is unknown and only the new pose counts.
+        trust = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
+        trust = max(trust, 1 / self._updates)
+        self.pose = Pose(
+            expected.x + trust * (measured.x - expected.x),
+            expected.y + trust * (measured.y - expected.y),
+            expected.yaw + surprise,
+        )

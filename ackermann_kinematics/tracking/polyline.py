@@ -1,0 +1,67 @@
+"""Measures of a line through points, given as an array of shape (n, 2)."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import cKDTree
+
+Array = NDArray[np.float64]
+
+_CANDIDATES = 6  # nearest pieces, by their middles, among which the nearest of all is sought
+
+
+def chords(points: Array) -> Array:
+    """The distance from each point to the next."""
+    lengths: Array = np.hypot(*np.diff(points, axis=0).T)
+    return lengths
+
+
+def stations(points: Array) -> Array:
+    """The distance along the line at each point."""
+    return np.concatenate([[0.0], np.cumsum(chords(points))])
+
+
+def courses(points: Array) -> Array:
+    """The direction from each point to the next, without jumps of 2π."""
+    dx, dy = np.diff(points, axis=0).T
+    directions: Array = np.unwrap(np.arctan2(dy, dx))
+    return directions
+
+
+def turns(points: Array) -> Array:
+    """The change of direction at each point but the first and the last, left positive."""
+    return np.diff(courses(points))
+
+
+def curvatures(points: Array) -> Array:
+    """The curvature at each of three or more close points."""
+    lengths = chords(points)
+    return np.pad(2 * turns(points) / (lengths[:-1] + lengths[1:]), 1, "edge")
+
+
+def headings(points: Array) -> Array:
+    """The tangent's direction at each of three or more close points."""
+    course, half_turns = courses(points), chords(points) * curvatures(points)[1:] / 2
+    tangents: Array = np.append(course - half_turns, course[-1] + half_turns[-1])
+    return tangents
+
+
+def subdivided(points: Array, longest: Array | float) -> Array:
+    """The same line, with each chord cut into equal pieces no longer than `longest`."""
+    pieces = np.maximum(1, np.ceil(chords(points) / longest))
+    numbers = np.concatenate([[0.0], np.cumsum(pieces)])
+    every = np.arange(numbers[-1] + 1)
+    return np.column_stack([np.interp(every, numbers, axis) for axis in points.T])
+
+
+def distances_to(line: Array, points: Array) -> Array:
+    """How far each of the points is from the nearest place on the line."""
+    line = line[np.append(True, chords(line) > 0)]
+    line = subdivided(line, float(chords(line).mean()) / 2)
+    starts, spans = line[:-1], np.diff(line, axis=0)
+    ranks = list(range(1, min(_CANDIDATES, len(spans)) + 1))
+    _, near = cKDTree(starts + spans / 2).query(points, ranks)
+    offsets, spans = points[:, None] - starts[near], spans[near]
+    shares = (offsets * spans).sum(axis=2) / np.maximum((spans**2).sum(axis=2), 1e-30)
+    misses = offsets - np.clip(shares, 0, 1)[..., None] * spans
+    distances: Array = np.linalg.norm(misses, axis=2).min(axis=1)
+    return distances
