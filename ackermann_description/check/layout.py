@@ -9,6 +9,7 @@ from ackermann_description.check.robot import Array, Joint, Robot
 from ackermann_description.check.wheels import Wheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
 
+SIDEWAYS = 1.5  # rad; a stop this far out says nothing of the steering
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # as CAD programs export
 _HALF_TURN = np.diag([-1.0, -1, 1])
 
@@ -102,7 +103,7 @@ class Layout:
     def max_angle(self) -> float | None:
         """Of the equivalent bicycle, with the inner wheel at its stop; None without stops."""
         stop = min(self.inner_stops.values(), default=math.inf)
-        if not 0 < stop < math.pi / 2:
+        if not 0 < stop < SIDEWAYS:
             return None
         return math.atan(1 / (1 / math.tan(stop) + self._spread))
 

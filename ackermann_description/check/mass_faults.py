@@ -71,13 +71,17 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
     noticeable = carried * filling * (_NOTICEABLE if mass > _NOTICEABLE * carried else 2)
     noticeable = max(noticeable, _TRIFLE * robot.mass(robot.links) * car.wheelbase**2)
     if stated > max(_TOO_LARGE * largest, noticeable):
-        problem = f"its inertia is {stated / expected:.0f} times too large for its size and mass"
+        problem = f"its inertia is {_roughly(stated / expected)} times too large for its shape"
         symptom = "It is slow to start and to stop turning, and the tyres slip."
         yield Finding("inertia-size", place, problem, symptom, fix)
     elif own and expected > max(_TOO_SMALL * stated, noticeable):
-        problem = f"its inertia is {expected / stated:.0f} times too small for its size and mass"
+        problem = f"its inertia is {_roughly(expected / stated)} times too small for its shape"
         symptom = "It twitches at every contact, and the car may jitter or flip."
         yield Finding("inertia-size", place, problem, symptom, fix)
+
+
+def _roughly(ratio: float) -> str:
+    return f"{float(f'{ratio:.2g}'):,.0f}"
 
 
 def _impossible(least: float, middle: float, most: float) -> str:

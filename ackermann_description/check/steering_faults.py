@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterator
 
 from ackermann_description.check.finding import Finding, triple
-from ackermann_description.check.layout import Layout
+from ackermann_description.check.layout import SIDEWAYS, Layout
 from ackermann_description.check.robot import Joint
+from ackermann_description.check.urdf import numbers
 from ackermann_description.check.wheels import Wheel
 from ackermann_description.joint_limits import STOP_MARGIN
 
 _SAME_ANGLE = 0.01  # rad
 _USUAL_STOP = 0.6  # rad; offered where the model gives no hint of its own
+_RUNS_WIDE = "In tight turns the tyres scrub, the car runs wide, and the joint may stick."
 
 
 def steering_faults(car: Layout) -> Iterator[Finding]:
@@ -37,6 +39,7 @@ def steering_faults(car: Layout) -> Iterator[Finding]:
                     " from the link that it steers.",
                 )
     yield from _stop_faults(car)
+    yield from _command_faults(car)
 
 
 def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Finding]:
@@ -49,7 +52,7 @@ def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Find
                 f"joint {joint.name}",
                 f"stops at {stop:.4g} rad, but the {steering:.4g} rad of {source} turns the inner"
                 f" wheel to {inner:.4g}",
-                "In tight turns the tyres scrub, the car runs wide, and the joint may stick.",
+                _RUNS_WIDE,
                 f"Write {_stops(inner + STOP_MARGIN)}, or steer at most {car.max_angle:.3g} rad.",
             )
 
@@ -65,7 +68,7 @@ def _unsteered(wheel: Wheel) -> Finding:
 
 def _stop_faults(car: Layout) -> Iterator[Finding]:
     reaches = {joint: car.reach(joint) for joint in car.inner_stops}
-    finite = [end for ends in reaches.values() for end in ends if 0 < end < math.pi / 2]
+    finite = [end for ends in reaches.values() for end in ends if 0 < end < SIDEWAYS]
     stops = _stops(max(finite, default=_USUAL_STOP))
     for joint, ends in reaches.items():
         place = f"joint {joint.name}"
@@ -88,12 +91,23 @@ def _stop_faults(car: Layout) -> Iterator[Finding]:
                 f"stops at {inner:.4g} rad as the inner wheel, which turns farthest,"
                 f" while another stop is at {max(finite):.4g}"
             )
-            symptom = "In tight turns to that side the tyres scrub and the car runs wide."
-            yield Finding("steering-stop", place, problem, symptom, f"Write {stops}.")
+            yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
         elif car.max_angle and min(ends) < (outer := car.outer_angle(car.max_angle)) - STOP_MARGIN:
             problem = f"stops at {min(ends):.4g} rad as the outer wheel, which needs {outer:.4g}"
-            symptom = "In tight turns to one side the tyres scrub and the car runs wide."
-            yield Finding("steering-stop", place, problem, symptom, f"Write {stops}.")
+            yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
+
+
+def _command_faults(car: Layout) -> Iterator[Finding]:
+    stops = {joint.name: max(car.reach(joint)) for joint in car.inner_stops}
+    for listed in car.robot.xml.findall("ros2_control/joint"):
+        name = listed.get("name", "")
+        texts = listed.findall("command_interface[@name='position']/param[@name='max']")
+        for text in texts if name in stops else []:
+            [most] = numbers(text.text or "", 1, f"the max of {name} in <ros2_control>")
+            if 0 < stops[name] < most - _SAME_ANGLE and most < SIDEWAYS:
+                problem = f"stops at {stops[name]:.4g} rad, but ros2_control may command {most:g}"
+                fix = f"Write {_stops(most + STOP_MARGIN)}, or lower that max."
+                yield Finding("steering-stop", f"joint {name}", problem, _RUNS_WIDE, fix)
 
 
 def _inverted(joint: Joint) -> bool:

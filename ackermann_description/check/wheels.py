@@ -68,10 +68,10 @@ def ground_wheels(robot: Robot) -> list[Wheel]:
         return []
     rolling = [wheel for wheel in wheels if wheel.rolling] or wheels
     # The lower half leaves out a steering wheel or a tilting lidar, whatever its size.
-    middle = statistics.median(wheel.centre[2] for wheel in rolling)
     spread = np.ptp([wheel.centre for wheel in rolling], axis=0).max()
-    radii = [wheel.radius for wheel in rolling if wheel.radius and wheel.centre[2] <= middle + 1e-3]
-    usual = max(radii, default=spread / 8)
+    low = statistics.median(wheel.centre[2] for wheel in rolling) + spread / 20
+    radii = [wheel.radius for wheel in rolling if wheel.radius and wheel.centre[2] <= low]
+    usual = max((radius for radius in radii if radius > spread / 30), default=spread / 8)
     bottoms = {wheel: wheel.centre[2] - (wheel.radius or usual) for wheel in wheels}
     ground = min(bottoms[wheel] for wheel in rolling)
     return [

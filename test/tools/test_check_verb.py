@@ -1,0 +1,69 @@
+"""`check` and `new --from-urdf`, on what `export` writes."""
+
+import json
+from dataclasses import astuple
+from pathlib import Path
+
+import pytest
+from support import ackermann
+
+from ackermann_description.vehicle_file import PRESETS, load_vehicle
+
+SIZES = {"tiny.yaml": (0.15, 0.12, 0.02), "van.yaml": (3.0, 1.6, 0.35)}
+SETTINGS = ("--controllers", "out/controllers.yaml", "--nav2", "out/nav2.yaml")
+
+
+@pytest.mark.parametrize(("target", "controller"), [("gazebo", "rpp"), ("hardware", "mppi")])
+@pytest.mark.parametrize("name", [*PRESETS, *SIZES])
+def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller):
+    if name in SIZES:
+        text = "geometry: {{wheelbase: {}, rear_track: {}, wheel_radius: {}}}"
+        Path(name).write_text(text.format(*SIZES[name]))
+    ackermann(
+        "export", "--vehicle", name, "--target", target, "--controller", controller, "--out", "out"
+    )
+    assert "No faults found." in ackermann("check", "out/robot.urdf", *SETTINGS, "--vehicle", name)
+
+    ackermann("new", "again.yaml", "--from-urdf", "out/robot.urdf")
+    original, again = load_vehicle(name), load_vehicle("again.yaml")
+    assert again.steering.max_angle == pytest.approx(original.steering.max_angle, rel=1e-4)
+    for section in ("geometry", "body", *(("tyres", "lidar", "imu") if target == "gazebo" else ())):
+        expected = astuple(getattr(original, section))
+        assert astuple(getattr(again, section)) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.fixture
+def model():
+    ackermann("export", "--out", "out")
+    return Path("out/robot.urdf")
+
+
+def test_faults_give_status_1_as_text_and_as_json(model):
+    model.write_text(model.read_text().replace('<axis xyz="0 0 1"', '<axis xyz="0 0 -1"', 1))
+    result = json.loads(ackermann("check", model, "--json", status=1))
+    assert (result["wheelbase"], result["rear_track"], result["wheel_radius"]) == (0.5, 0.3, 0.06)
+    assert result["wheels"]["rear_left"]["rolling_joint"] == "rear_left_wheel_joint"
+    [finding] = result["findings"]
+    assert finding["place"] == "joint front_left_steering_joint"
+    text = ackermann("check", model, status=1)
+    assert all(words in text for words in finding.values())
+
+
+def test_another_vehicle_or_a_wider_lock_does_not_fit(model):
+    assert "geometry.wheelbase: is 0.33" in ackermann(
+        "check", model, "--vehicle", "racer", status=1
+    )
+    assert "[steering-stop]" in ackermann("check", model, "--max-angle", 0.6, status=1)
+
+
+def test_bad_input_gives_status_2_and_writes_nothing(model):
+    assert "write 0.5236" in ackermann("check", model, "--max-angle", 30, status=2)
+    assert "NAME:=VALUE" in ackermann("check", model, "out/nav2.yaml", status=2)
+    assert "XML" in ackermann("new", "car.yaml", "--from-urdf", "out/nav2.yaml", status=2)
+    assert "one of" in ackermann(
+        "new", "car.yaml", "--from-urdf", model, "--vehicle", "cart", status=2
+    )
+    assert not Path("car.yaml").exists()
+    Path("car.yaml").write_text("mine")
+    assert "already exists" in ackermann("new", "car.yaml", "--from-urdf", model, status=2)
+    assert Path("car.yaml").read_text() == "mine"
