@@ -1,0 +1,77 @@
+"""What a calibration says: each value with its interval, or why there is none."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.calibration.recording import Array
+from ackermann_kinematics.settings import Setting
+
+
+class Estimate(NamedTuple):
+    value: float
+    margin: float
+    """Half of the 95% interval."""
+
+
+class Withheld(NamedTuple):
+    why: str
+    """What the log lacks, and the drive that would show it."""
+
+
+Finding = Estimate | Withheld
+
+
+class Comparison(NamedTuple):
+    """What the reference saw in each window, and what the car's settings predict."""
+
+    times: Array
+    seen: Array
+    before: Array
+    after: Array
+    """Each tenth of the drive is predicted from the other nine."""
+
+    @property
+    def errors(self) -> tuple[float, float]:
+        """Root mean square, before and after."""
+        before, after = (
+            float(np.sqrt(np.mean((each - self.seen) ** 2))) for each in (self.before, self.after)
+        )
+        return before, after
+
+
+@dataclass
+class Findings:
+    """Filled in by each part of the fit in turn."""
+
+    values: dict[str, Finding] = field(default_factory=dict)
+    """By the names in the `calibration` and `odometry` sections, and `delay_plus_lag`."""
+    comparisons: dict[str, Comparison] = field(default_factory=dict)
+    """Of `speed` and `yaw_rate`."""
+    faults: list[str] = field(default_factory=list)
+    """What is wrong with the car or the log, such as a reversed sign."""
+    notes: list[str] = field(default_factory=list)
+
+    def withhold(self, names: tuple[str, ...], why: str) -> None:
+        self.values |= dict.fromkeys(names, Withheld(why))
+
+    def fault(self, names: tuple[str, ...], what: str) -> None:
+        self.faults.append(what)
+        self.withhold(names, what)
+
+    def value(self, name: str, otherwise: float) -> float:
+        found = self.values.get(name)
+        return found.value if isinstance(found, Estimate) else otherwise
+
+
+def judged(estimate: Estimate, widest: float, drive: str, declared: Setting) -> Finding:
+    """The estimate, if it is sure enough and is a value that the setting can have."""
+    if not estimate.margin <= widest:
+        return Withheld(f"the log leaves it too uncertain; {drive}")
+    if not declared.low <= estimate.value <= declared.high:
+        return Withheld(
+            f"it comes out at {estimate.value:.3g}, outside {declared.allowed};"
+            " check the log's units and the vehicle's dimensions"
+        )
+    return estimate

@@ -1,0 +1,78 @@
+"""What was recorded of a drive. Each quantity keeps its own sample times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+LONGEST_RECORDING = 7500.0  # s
+_SHORTEST_DROPOUT = 0.25  # s
+_LONGEST_HOLD = 0.15  # s that a logger repeats a reading while it waits for the next
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Finite samples at rising times. `values` has one number or one row for each."""
+
+    times: Array
+    values: Array
+
+    @staticmethod
+    def of(times: Array, values: Array) -> "Signal":
+        """From samples in any order. Doubled and non-finite ones are dropped."""
+        finite = np.isfinite(np.column_stack([times, values])).all(axis=1)
+        times, first = np.unique(times[finite], return_index=True)
+        return Signal(times, values[finite][first])
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def column(self, index: int) -> "Signal":
+        return Signal(self.times, self.values[:, index])
+
+    def at(self, times: Array) -> Array:
+        return np.asarray(np.interp(times, self.times, self.values))
+
+    def integral(self, times: Array, held: bool = False) -> Array:
+        """Up to each time. A reading runs straight to the next, and a command is `held`."""
+        means = self.values[:-1] if held else (self.values[:-1] + self.values[1:]) / 2
+        return Signal(self.times, np.append(0, np.cumsum(means * np.diff(self.times)))).at(times)
+
+    def fresh(self, longest_hold: float = _LONGEST_HOLD) -> "Signal":
+        """Without the repeats of a logger that is faster than its sensor. They would look late."""
+        steps = np.diff(self.values.reshape(len(self), -1), axis=0, prepend=np.inf)
+        changed = (steps != 0).any(axis=1)
+        changed_at = np.maximum.accumulate(np.where(changed, self.times, -np.inf))
+        keep = changed | (self.times - changed_at > longest_hold)
+        return Signal(self.times[keep], self.values[keep])
+
+    def covers(self, starts: Array, ends: Array) -> Mask:
+        """Whether each span of time is free of dropouts."""
+        if len(self) < 2:
+            return np.zeros(len(starts), dtype=bool)
+        intervals = np.diff(self.times)
+        dropout = intervals > max(_SHORTEST_DROPOUT, 3 * float(np.quantile(intervals, 0.9)))
+        lost = Signal(self.times, np.append(0.0, np.cumsum(dropout)))
+        inside = (self.times[0] <= starts) & (ends <= self.times[-1])
+        return np.asarray(inside & (lost.at(starts) == lost.at(ends)))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """All on one clock, in SI units. It needs `pose`, or `speed` with `yaw` or `yaw_rate`."""
+
+    steering: Signal | None = None
+    """The actuator's command, in any unit, left positive."""
+    speed: Signal | None = None
+    """By the wheels, with the radius in the vehicle file and no calibration."""
+    pose: Signal | None = None
+    """Rows of x, y and yaw, of any point of the car and turned any way on it."""
+    yaw: Signal | None = None
+    yaw_rate: Signal | None = None
+    wheel_difference: Signal | None = None
+    """The right rear wheel's speed less the left's, in m/s as `speed` is."""
+    measured_steering: Signal | None = None
+    """The angle that sensors at the wheels read."""

@@ -1,0 +1,81 @@
+"""A drive, cut into short overlapping windows with what the reference saw in each.
+
+Windows start and end on the reference's own samples, so it is never interpolated or differentiated.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
+
+from ackermann_kinematics.calibration.recording import Array, Mask, Signal
+
+_STRIDE = 0.25  # s
+OVERLAP = 2
+"""Strides in a window: `windows[i + OVERLAP]` starts where `windows[i]` ends."""
+_LONGEST = 2.5  # s
+_SMOOTHED_OVER = 9  # windows
+_RECOVERY = 9  # windows about each
+GENTLE_CORNERING = 3.5  # m/s²
+
+
+@dataclass(frozen=True)
+class Windows:
+    starts: Array
+    ends: Array
+    turn: Array
+    """The change of heading, in rad."""
+    step: NDArray[np.complex128]
+    """How far the reference point went, as forward + i·left in its own frame."""
+
+    @staticmethod
+    def of(pose: Signal) -> "Windows":
+        """From rows of x, y and yaw."""
+        slots = np.floor((pose.times - pose.times[0]) / _STRIDE)
+        edges = np.unique(slots, return_index=True)[1]
+        first, last = edges[:-OVERLAP], edges[OVERLAP:]
+        place, yaw = pose.values[:, 0] + 1j * pose.values[:, 1], np.unwrap(pose.values[:, 2])
+        turn = yaw[last] - yaw[first]
+        # An arc's chord points half-way round it, and is shorter by a sinc.
+        chord = (place[last] - place[first]) * np.exp(-0.5j * (yaw[first] + yaw[last]))
+        arc = chord / np.maximum(np.sinc(turn / (2 * np.pi)), 0.1)
+        windows = Windows(pose.times[first], pose.times[last], turn, arc)
+        return windows.where(windows.durations <= _LONGEST)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def durations(self) -> Array:
+        return self.ends - self.starts
+
+    @property
+    def middles(self) -> Array:
+        return (self.starts + self.ends) / 2
+
+    def where(self, keep: Mask) -> "Windows":
+        return Windows(*(getattr(self, each.name)[keep] for each in fields(self)))
+
+    def change(self, signal: Signal) -> Array:
+        return signal.at(self.ends) - signal.at(self.starts)
+
+    def total(self, signal: Signal, held: bool = False) -> Array:
+        """A signal's integral over each window."""
+        return signal.integral(self.ends, held) - signal.integral(self.starts, held)
+
+    def gripping(self, distance: Array) -> Mask:
+        """Whether the car corners gently, and has for long enough to be over any slide."""
+        lateral_accel = np.abs(self.turn * distance) / self.durations**2
+        return ~np.asarray(maximum_filter1d(lateral_accel > GENTLE_CORNERING, _RECOVERY))
+
+    def curvatures(self, distance: Array) -> Array:
+        """Each over a few seconds, so that noise does not pass for turning."""
+        turn = uniform_filter1d(self.turn * np.sign(distance), _SMOOTHED_OVER)
+        return np.asarray(turn / uniform_filter1d(np.abs(distance), _SMOOTHED_OVER))
+
+
+def span(values: Array) -> float:
+    """The range of one value for each window, without a second or two at each extreme."""
+    ordered, ignored = np.sort(values), min(6, len(values) // 5)
+    return float(ordered[-1 - ignored] - ordered[ignored])
