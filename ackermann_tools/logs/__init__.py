@@ -1,0 +1,1 @@
+"""Reading recorded drives: CSV files, and ROS bags without ROS."""

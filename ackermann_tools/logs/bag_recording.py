@@ -1,0 +1,126 @@
+"""A calibration's recording from a bag."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ackermann_kinematics.calibration.recording import Recording, Signal
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.logs import wheel_signals
+from ackermann_tools.logs.bag import Bag, Extract
+from ackermann_tools.logs.csv_recording import POSE
+from ackermann_tools.logs.topics import (
+    COMMANDS,
+    POSES,
+    Topics,
+    gyro_numbers,
+    is_named,
+    motion_numbers,
+    pose_numbers,
+    twist_of,
+)
+
+_NUMBERS = ("Float64", "Float32")
+_SPEEDS = ("JointState", "Odometry", "TwistWithCovarianceStamped", *COMMANDS, *_NUMBERS)
+
+
+def bag_recording(
+    path: Path, named: Mapping[str, str], car: Car
+) -> tuple[Recording, dict[str, str]]:
+    """The recording, and the topic that each role came from. `x` stands for the whole pose."""
+    with Bag(path) as bag:
+        chosen = _choose(bag, named)
+        has_joints = bag.types.get(chosen.get("speed", "")) == "JointState"
+        extracts: dict[str, Extract] = {
+            "x": pose_numbers,
+            "yaw_rate": gyro_numbers,
+            "speed": wheel_signals.joint_numbers if has_joints else _speed,
+            "steering": lambda message: [_steering(message, car)],
+        }
+        read = bag.read({role: (topic, extracts[role]) for role, topic in chosen.items()})
+
+    signals: dict[str, Signal | None] = {}
+    if has_joints:
+        joints = read.pop("speed")
+        if spins := wheel_signals.wheel_speeds(joints, car):
+            left, right = spins.values.T * car.geometry.wheel_radius
+            signals["speed"] = Signal(spins.times, (left + right) / 2)
+            if not np.array_equal(left, right):
+                signals["wheel_difference"] = Signal(spins.times, right - left)
+        if angles := wheel_signals.wheel_angles(joints):
+            signals["measured_steering"] = wheel_signals.bicycle_angle(angles, car)
+    for role, rows in read.items():
+        name, values = ("pose", rows.values) if role == "x" else (role, rows.values[:, 0])
+        signals[name] = Signal.of(rows.times, values) or None
+    sources = {"pose" if role == "x" else role: topic for role, topic in chosen.items()}
+    return Recording(**signals), sources
+
+
+def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
+    poses = {named[role] for role in POSE if role in named}
+    if len(poses) > 1 or "time" in named:
+        raise AckermannError(
+            f"{bag.path}: in a bag, x, y and yaw come from one topic, and time from the messages;"
+            " give only --column x=TOPIC"
+        )
+    given = {role: name for role, name in named.items() if role not in POSE}
+    if poses or named.get("yaw_rate"):
+        given["x"] = poses.pop() if poses else ""
+    topics = Topics(bag, given, "--column")
+
+    actuators = topics.of_type(COMMANDS, "actuators/drive")
+    if not actuators and topics.of_type(COMMANDS, "supervisor/sent", "supervisor/asked"):
+        raise AckermannError(
+            f"{bag.path}: has only commands from before the calibration is applied;"
+            " record actuators/drive too"
+        )
+    pose = topics.choose("x", POSES, topics.references())
+    # Our odometry is already calibrated, and the filter's speed is not the wheels'.
+    derived = ("odometry/filtered", "odom") if actuators else ("odometry/filtered",)
+    odometries = [
+        each for each in topics.odometries() if each != pose and not is_named(each, *derived)
+    ]
+    chosen = {
+        "x": pose,
+        "yaw_rate": "" if pose else topics.choose("yaw_rate", ["Imu"], topics.of_type(["Imu"])),
+        "speed": topics.choose("speed", _SPEEDS, topics.joint_states(), odometries),
+        "steering": topics.choose(
+            "steering", COMMANDS + _NUMBERS, actuators, topics.of_type(COMMANDS)
+        ),
+    }
+    ours = topics.odometries() if actuators else []
+    reckoned = [
+        each for each in ours if is_named(each, "ackermann_steering_controller/odometry", *derived)
+    ]
+    if pose and (pose == chosen["speed"] or pose in reckoned):
+        problem = f"{pose} comes from the wheels, so it cannot check them"
+        raise topics.refusal(problem, "x", [each for each in topics.references() if each != pose])
+    if chosen["speed"] in reckoned and is_named(chosen["speed"], *derived):
+        problem = f"{chosen['speed']} is already calibrated"
+        raise topics.refusal(problem, "speed", topics.joint_states())
+    if not chosen["steering"] and "steering" not in named:
+        raise topics.refusal("has no steering command", "steering", topics.of_type(_NUMBERS))
+    if not pose and not chosen["yaw_rate"]:
+        others = [
+            each for each in topics.of_type(POSES) if each not in (chosen["speed"], *reckoned)
+        ]
+        raise topics.refusal(
+            "has no reference, such as motion capture, SLAM or an IMU", "x", others
+        )
+    if not pose and not chosen["speed"]:
+        raise topics.refusal("has a gyro but no wheel speed", "speed", topics.of_type(_SPEEDS))
+    return {role: topic for role, topic in chosen.items() if topic}
+
+
+def _speed(message: Any) -> list[float]:
+    source = twist_of(getattr(message, "drive", message))
+    if hasattr(source, "linear"):
+        return [source.linear.x]
+    return [source.speed if hasattr(source, "speed") else source.data]
+
+
+def _steering(message: Any, car: Car) -> float:
+    return float(message.data if hasattr(message, "data") else motion_numbers(message, car)[1])

@@ -1,0 +1,118 @@
+"""Which of a bag's topics plays which role, and the numbers in each kind of message."""
+
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import yaw_of
+from ackermann_tools.logs.bag import Bag
+from ackermann_tools.logs.wheel_signals import DRIVEN_JOINTS
+
+COMMANDS = ("AckermannDriveStamped", "AckermannDrive", "Twist", "TwistStamped")
+POSES = ("Odometry", "PoseStamped", "PoseWithCovarianceStamped", "TransformStamped")
+
+_TRUTH = re.compile(r"truth|mocap|vicon|optitrack|qualisys|vrpn|slam|amcl|/pf/|reference", re.I)
+_NOT_THE_CAR = re.compile(r"goal|initial|target|look_?ahead", re.I)
+_PEEK = 20  # messages, in case several publishers share a topic
+_SLOWEST_TWIST = 1e-3  # m/s
+
+
+class Topics:
+    """Chooses topics. `named` is what the user gave with `option`; an empty name means none."""
+
+    def __init__(self, bag: Bag, named: Mapping[str, str], option: str) -> None:
+        self._bag, self._option = bag, option
+        in_full = {topic.lstrip("/"): topic for topic in bag.types}
+        self._named = {role: in_full.get(name.lstrip("/"), name) for role, name in named.items()}
+
+    def choose(self, role: str, types: Collection[str], *choices: Sequence[str]) -> str:
+        """The named topic, or the one in the first of `choices` that has any; or nothing."""
+        if role in self._named:
+            topic = self._named[role]
+            if topic and self._bag.types.get(topic) not in types:
+                raise self.refusal(f"{topic} cannot give {role}", role, self.of_type(types))
+            return topic
+        found = next(filter(None, choices), [])
+        # Once one car's topic is named, the others follow.
+        cars = {_namespace(topic) for topic in self._named.values()}
+        found = [topic for topic in found if _namespace(topic) in cars] or found
+        if len(found) > 1:
+            raise self.refusal(f"several topics could give {role}", role, found)
+        return found[0] if found else ""
+
+    def refusal(self, problem: str, role: str, choices: Sequence[str]) -> AckermannError:
+        remedy = f"choose with {self._option} {role}=TOPIC from {', '.join(choices)}"
+        if not choices:
+            remedy = f"record one; it has {', '.join(sorted(self._bag.types)) or 'no messages'}"
+        return AckermannError(f"{self._bag.path}: {problem}; {remedy}")
+
+    def of_type(self, types: Collection[str], *endings: str) -> list[str]:
+        """With `endings`, only the topics that have one of those names, in any namespace."""
+        return sorted(
+            topic
+            for topic, kind in self._bag.types.items()
+            if kind in types and (not endings or is_named(topic, *endings))
+        )
+
+    def references(self) -> list[str]:
+        """Poses from outside the car. Odometry is dead reckoning unless its name says otherwise."""
+        return [
+            topic
+            for topic in self.of_type(POSES)
+            if not _NOT_THE_CAR.search(topic)
+            and (self._bag.types[topic] != "Odometry" or _TRUTH.search(topic))
+        ]
+
+    def odometries(self) -> list[str]:
+        return [topic for topic in self.of_type(["Odometry"]) if not _TRUTH.search(topic)]
+
+    def joint_states(self) -> list[str]:
+        """Those with our rear wheels or motor in them, measured and not merely asked for."""
+        return [
+            topic
+            for topic in self.of_type(["JointState"])
+            if not is_named(topic, "actuators/joints")
+            and any(set(each.name) & {*DRIVEN_JOINTS} for each in self._bag.first(topic, _PEEK))
+        ]
+
+
+def is_named(topic: str, *names: str) -> bool:
+    return f"/{topic}".endswith(tuple(f"/{name}" for name in names))
+
+
+def _namespace(topic: str) -> str:
+    return topic.lstrip("/").rpartition("/")[0].partition("/")[0]
+
+
+def twist_of(message: Any) -> Any:
+    while hasattr(message, "twist"):
+        message = message.twist
+    return message
+
+
+def motion_numbers(message: Any, car: Car) -> tuple[float, float]:
+    """The speed and the steering that a command asks for. A twist at rest asks for no angle."""
+    drive = getattr(message, "drive", message)
+    if hasattr(drive, "steering_angle"):
+        return drive.speed, drive.steering_angle
+    twist = twist_of(message)
+    speed = twist.linear.x
+    moving = abs(speed) > _SLOWEST_TWIST
+    return speed, car.geometry.steering_for(twist.angular.z / speed) if moving else math.nan
+
+
+def pose_numbers(message: Any) -> tuple[float, float, float]:
+    while hasattr(message, "pose"):
+        message = message.pose
+    if hasattr(message, "transform"):
+        place, turn = message.transform.translation, message.transform.rotation
+    else:
+        place, turn = message.position, message.orientation
+    return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def gyro_numbers(message: Any) -> tuple[float]:
+    return (message.angular_velocity.z,)
