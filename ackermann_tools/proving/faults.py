@@ -1,0 +1,202 @@
+"""The faults that stretches of driving show.
+
+Each link is measured apart from the others: command to wheel angle, wheel turn to distance, and
+wheel angle to curvature.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_description.vehicle import Vehicle
+from ackermann_kinematics.actuators import Calibration
+from ackermann_tools.proving import measures
+from ackermann_tools.run_log import RunLog
+from ackermann_tools.run_measures import measured_steering
+
+_NOTICEABLE = 0.005  # as a share; half of what fails a check
+_NOTICEABLE_ANGLE = 0.001  # rad
+_SLIGHT = 0.03  # as a share; tyres alone can widen a gentle turn this much
+_TURNING = 0.02  # rad
+
+
+class Cause(NamedTuple):
+    fault: str
+    """A name for programs."""
+    text: str
+
+
+SLIDING = Cause(
+    "tyre_slip",
+    "The car does not go where its wheels point. Check tyres.friction, and that the rear wheels"
+    " are the same size; `ackermann calibrate` measures calibration.slip_gain.",
+)
+
+
+def broken_steering(stretches: Sequence[RunLog]) -> Iterator[Cause]:
+    """Wheels that point against the command, or stay put, whenever the car is meant to turn."""
+    turns = [log for log in stretches if abs(log["steering"]).max() > _TURNING]
+    if not turns:
+        return
+    left, right = (
+        np.max([log["steering"] @ log[side] / (log["steering"] @ log["steering"]) for log in turns])
+        for side in ("left_steering", "right_steering")
+    )
+    if min(abs(left), abs(right)) < 0.05:
+        yield Cause("stuck_steering", "A front wheel does not steer. Check its joint and actuator.")
+    elif left < 0 and right < 0:
+        yield Cause(
+            "reversed_steering", "Both front wheels steer the wrong way. Negate their axes."
+        )
+    elif left < 0 or right < 0:
+        wheel = "front_left" if left < 0 else "front_right"
+        yield _reversed(wheel, "steering", "steers against the other wheel")
+
+
+def broken_drive(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+    """Rear wheels that fight each other go nowhere, and always twist the car to the wrong one."""
+    shares = [_rolled_share(vehicle, log) for log in stretches]
+    twists = np.array([_twist(vehicle, log) for log in stretches])
+    if not shares:
+        return
+    if np.mean(shares) < 0.4 and ((twists > _TURNING).all() or (twists < -_TURNING).all()):
+        yield _reversed("rear_left" if twists[0] > 0 else "rear_right", "wheel", "drives backwards")
+    elif min(shares) < 0.75 * vehicle.calibration.speed_scale and (
+        np.ptp(shares) > 0.05 or abs(twists).max() > 2 * _TURNING
+    ):
+        yield Cause(
+            "wheel_spin",
+            "The rear wheels spin. The floor has less grip than tyres.friction says, or one wheel"
+            " drives backwards, which the manoeuvre `straight` shows.",
+        )
+
+
+def _twist(vehicle: Vehicle, log: RunLog) -> float:
+    """The turn that the steering does not account for, for each wheelbase that was asked for."""
+    wheelbase = vehicle.geometry.wheelbase
+    steered = measures.steps(log) @ np.tan(log["steering"][1:]) / wheelbase
+    return float((measures.veer(log) - steered) * wheelbase / (log["speed"].sum() * vehicle.tick))
+
+
+def _reversed(wheel: str, joint: str, symptom: str) -> Cause:
+    return Cause(f"reversed_{wheel}", f"{wheel}_{joint}_joint {symptom}. Negate its axis.")
+
+
+def steering_faults(
+    vehicle: Vehicle, steady: Sequence[RunLog], weaving: Sequence[RunLog]
+) -> Iterator[Cause]:
+    """Fits true angle = gain × command + offset, where the wheels have had longest to arrive."""
+    points = [(log["actuator_steering"][-1], _angles(vehicle, log)[-1]) for log in steady] or [
+        (extreme(log["actuator_steering"]), extreme(_angles(vehicle, log)))
+        for log in weaving
+        for extreme in (np.min, np.max)
+    ]
+    if not points or not np.isfinite(points).all():
+        return
+    filed, (commands, angles) = vehicle.calibration, np.transpose(points)
+    error = float(np.mean(angles - filed.steering_gain * commands - filed.steering_offset))
+    if np.ptp(commands) > _TURNING:
+        gain, offset = np.polyfit(commands, angles, 1)
+    elif abs(filed.true_angle(commands[0])) < _TURNING:
+        gain, offset = filed.steering_gain, filed.steering_offset + error
+    else:
+        if abs(error) > _NOTICEABLE_ANGLE:
+            yield Cause(
+                "steering",
+                f"The steering stands {math.degrees(error):+.2f}° from its command."
+                " Circles both ways would tell a gain from an offset.",
+            )
+        return
+    if abs(gain / filed.steering_gain - 1) > _NOTICEABLE:
+        seen = f"The wheels turn {gain:.3f} times as far as they are told"
+        yield _miscalibrated(vehicle, "steering_gain", "steering_gain", gain, seen)
+    if abs(offset - filed.steering_offset) > _NOTICEABLE_ANGLE:
+        seen = f"Told to go straight, the wheels stand at {math.degrees(offset):+.2f}°"
+        yield _miscalibrated(vehicle, "steering_offset", "steering_offset", offset, seen)
+
+
+def rolling_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+    if not stretches:
+        return
+    scale = _rolled_share(vehicle, min(stretches, key=lambda log: abs(log["steering"]).mean()))
+    if abs(scale / vehicle.calibration.speed_scale - 1) > _NOTICEABLE:
+        radius = vehicle.geometry.wheel_radius
+        seen = f"The wheels roll as if their radius were {scale * radius:.4g} m, not {radius:g} m"
+        yield _miscalibrated(vehicle, "wheel_radius", "speed_scale", scale, seen)
+
+
+def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+    """A wrong wheelbase widens all turns alike. Scrub and slip widen tight ones most."""
+    turns = sorted(filter(None, (_widening(vehicle, log) for log in stretches)))
+    if not turns:
+        return
+    (gentlest, least), (tightest, most) = turns[0], turns[-1]
+    worst = max((widening for _, widening in turns), key=abs)
+    if abs(worst) < _NOTICEABLE:
+        return
+    grows = abs(least) < 0.8 * abs(most)
+    may_grow = grows or gentlest > 0.7 * tightest or abs(worst) < _SLIGHT
+    percent, slip_gain = vehicle.steering.ackermann_percent, vehicle.calibration.slip_gain
+    if may_grow and slip_gain:
+        yield Cause(
+            "calibration",
+            f"Tight turns are {abs(worst):.1%} off with calibration.slip_gain: the file's"
+            " calibration describes another car than this one.",
+        )
+    elif may_grow and percent < 100 and worst > 0:
+        yield Cause(
+            "scrub",
+            f"At {percent:g}% Ackermann the front tyres scrub, which widens tight turns by"
+            f" {worst:.1%}. Raise steering.ackermann_percent, or calibrate slip_gain.",
+        )
+    elif (grows and abs(least) < _SLIGHT) or least <= -1:
+        yield SLIDING
+    else:
+        filed = vehicle.geometry.wheelbase
+        yield Cause(
+            "wheelbase",
+            f"The car turns as if its wheelbase were {filed * (1 + least):.3g} m, not {filed:g} m."
+            " Measure geometry.wheelbase again.",
+        )
+
+
+def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
+    """The steering's size, and by what share the turn is wider than the measured wheels make it."""
+    steering = np.array([*map(vehicle.calibration.effective_steering, _angles(vehicle, log))])
+    steering = (steering[1:] + steering[:-1]) / 2
+    size = float(abs(steering).mean())
+    # Away from the steering that was sent, the rear wheels' speeds are for another turn, and drag.
+    if not (size > _TURNING and abs(steering - log["steering"][1:]).mean() < 0.15 * size):
+        return None
+    expected = measures.steps(log) * np.tan(steering) / vehicle.geometry.wheelbase
+    widening = float(expected @ expected / (expected @ np.diff(log["yaw"])) - 1)
+    return (size, widening) if math.isfinite(widening) else None
+
+
+def _angles(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
+    """The measured steering, less the bias that it has between 0% and 100% Ackermann."""
+    size, percent = vehicle.geometry, vehicle.steering.ackermann_percent
+    angles = measured_steering(vehicle, log)
+    return np.array([2 * a - size.steering_of(*size.wheel_angles(a, percent)) for a in angles])
+
+
+def _rolled_share(vehicle: Vehicle, log: RunLog) -> float:
+    """The true speed, as a share of what the rear wheels' encoders make it."""
+    spin = np.mean(log["left_wheel_speed"] + log["right_wheel_speed"]) / 2
+    return float(measures.speed(log) / (spin * vehicle.geometry.wheel_radius))
+
+
+def _miscalibrated(vehicle: Vehicle, fault: str, key: str, value: float, seen: str) -> Cause:
+    filed = getattr(vehicle.calibration, key)
+    if filed == getattr(Calibration, key):
+        return Cause(
+            fault, f"{seen}. Mend the car or its file, or set calibration.{key}={value:.4g}."
+        )
+    return Cause(
+        "calibration",
+        f"{seen}, but calibration.{key} is {filed:g}: the file's calibration describes another"
+        f" car than this one, which needs {round(value, 3) + 0:g}.",
+    )

@@ -1,0 +1,68 @@
+"""A manoeuvre: commands on a timetable, and what a correct car makes of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ackermann_description.vehicle import Vehicle
+from ackermann_kinematics.command import Command
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.driver import Replay
+from ackermann_tools.run_log import RunLog
+
+LONGEST_MANOEUVRE = 1200.0  # s
+
+
+class Stretch(NamedTuple):
+    """A part of a run, in s from its start."""
+
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """One figure, in SI units, that is known before the car moves."""
+
+    quantity: str
+    unit: str
+    expected: float
+    tolerance: float
+    stretch: Stretch
+    measure: Callable[[RunLog], float]
+    at_most: bool = False
+    """Whether less than expected is right too."""
+
+
+@dataclass
+class Manoeuvre:
+    """It may start at rest anywhere, with the steering anywhere."""
+
+    name: str
+    vehicle: Vehicle
+    checks: list[Check] = field(default_factory=list)
+    steady: list[Stretch] = field(default_factory=list)
+    """Where speed and steering are constant."""
+    weaving: list[Stretch] = field(default_factory=list)
+    """Where only the speed is."""
+    _messages: list[tuple[float, Command]] = field(default_factory=list)
+
+    @property
+    def duration(self) -> float:
+        """Of its commands, in s."""
+        return len(self._messages) * self.vehicle.tick
+
+    def driver(self) -> Replay:
+        return Replay(self._messages)
+
+    def send(self, duration: float, command: Command | Callable[[float], Command]) -> Stretch:
+        """Add a message for each tick: one command, or a function of the time into this part."""
+        start, tick = self.duration, self.vehicle.tick
+        if start + duration > LONGEST_MANOEUVRE:
+            raise AckermannError(
+                f"{self.name} would take this car over {LONGEST_MANOEUVRE:.0f} s;"
+                " raise its limits on speed or steering, or name other manoeuvres"
+            )
+        for time in (index * tick for index in range(round(duration / tick))):
+            self._messages.append((start + time, command(time) if callable(command) else command))
+        return Stretch(start, self.duration)

@@ -1,0 +1,220 @@
+"""The manoeuvres, scaled to the vehicle.
+
+What is expected is worked out here from the vehicle file, and not by the code that steers the car.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ackermann_description.vehicle import Vehicle
+from ackermann_kinematics.command import Command
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.limiter import Motion
+from ackermann_kinematics.pose import Pose
+from ackermann_tools.calibration_drive import calibration_drive
+from ackermann_tools.driver import Seen
+from ackermann_tools.pace import FIGURE_OF_EIGHT, Weave, answer_time, easy_speed, settling_time
+from ackermann_tools.proving import measures
+from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
+from ackermann_tools.run_log import RunLog
+from ackermann_tools.run_measures import distance
+
+_TURN = 0.8  # of full lock
+_ANGLE_TOLERANCE = math.radians(0.2)
+_LATE_TICKS = 3  # Two for messages on their way, and one for a command that waits for its tick.
+_GAZEBO_LAG = 0.04  # s, whatever the vehicle file says
+
+
+def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
+    """Those that are named. By default, all that this car may do, but for `calibration`."""
+    if not names:
+        left_out = {"calibration"} if _may_reverse(vehicle) else {"calibration", "circle-reverse"}
+        names = [name for name in MANOEUVRES if name not in left_out]
+    chosen = []
+    for name in dict.fromkeys(names):
+        if name not in MANOEUVRES:
+            raise AckermannError(f"{name}: no such manoeuvre; choose from {', '.join(MANOEUVRES)}")
+        chosen.append(Manoeuvre(name, vehicle))
+        MANOEUVRES[name](chosen[-1])
+    return chosen
+
+
+def _straight(run: Manoeuvre) -> None:
+    speed, length = _speed(run, 0.0), 4 * run.vehicle.geometry.wheelbase
+    stretch = _hold(run, Command(speed), 0.0, length / speed)
+    # Four wheelbases turn the car by four times the error of its steering.
+    run.checks += [
+        _near("speed", "m/s", speed, 0.01, stretch, measures.speed),
+        Check("veer", "rad", 0.0, 4 * _ANGLE_TOLERANCE, stretch, measures.veer),
+        _odometry(stretch),
+    ]
+
+
+def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
+    steering = side * _TURN * run.vehicle.steering.max_angle
+    radius, speed = _radius(run, steering), direction * _speed(run, steering, direction)
+    twist = Command(speed, speed / radius)
+    stretch = _hold(run, twist, steering, laps * math.tau * abs(radius / speed))
+    run.checks += [*_arc_checks(run, steering, stretch), _odometry(stretch)]
+
+
+def _full_lock(run: Manoeuvre, side: int) -> None:
+    """Asks for more than there is."""
+    lock = side * run.vehicle.steering.max_angle
+    speed = _speed(run, lock)
+    quarter_lap = math.pi / 2 * abs(_radius(run, lock)) / speed
+    stretch = _hold(run, Command(speed, steering=1.25 * lock), lock, quarter_lap)
+    run.checks += _arc_checks(run, lock, stretch)
+
+
+def _steering_step(run: Manoeuvre) -> None:
+    """From right to left, at a standstill."""
+    car = run.vehicle
+    lock, rate = car.steering.max_angle, car.steering.max_rate
+    swing = 2 * _TURN * lock
+    run.send(settling_time(car, 2 * lock, 0.0) + 0.5, Command(0.0, steering=-swing / 2))
+    stretch = run.send(settling_time(car, swing, 0.0) + 0.5, Command(0.0, steering=swing / 2))
+    stretch = stretch._replace(start=stretch.start - car.tick / 2)
+    response = swing / rate / 2 + answer_time(car)
+    slack = _LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * answer_time(car))
+
+    def steering_rate(log: RunLog) -> float:
+        return swing * measures.step_pace(log)
+
+    run.checks += [
+        Check("response time", "s", response, slack, stretch, measures.response_time, True),
+        Check("steering rate", "rad/s", rate, 0.15 * rate, stretch, steering_rate, True),
+    ]
+
+
+def _slalom(run: Manoeuvre) -> None:
+    _weave(run, 0.5, sway=0.4, periods=2)
+
+
+def _figure_of_eight(run: Manoeuvre) -> None:
+    stretch, length = _weave(run, _TURN, FIGURE_OF_EIGHT, periods=1)
+    run.checks.append(Check("closing gap", "m", 0.0, 0.02 * length, stretch, measures.gap))
+
+
+def _watchdog_stop(run: Manoeuvre) -> None:
+    """Falls silent in a turn."""
+    car = run.vehicle
+    steering = 0.5 * car.steering.max_angle
+    speed = _speed(run, steering)
+    last = _hold(run, Command(speed, steering=steering), steering, 1.0).end - car.tick
+    silence = Stretch(last - car.tick / 2, math.inf)
+    timeout = car.sources["drive"].timeout or car.commands.timeout
+    braking = min(car.limits.max_decel, car.tyres.traction(speed**2 / _radius(run, steering)))
+    expected = speed * timeout + speed**2 / (2 * braking)
+    slack = (_LATE_TICKS + 1) * car.tick * speed + 0.03 * expected
+    run.checks += [
+        Check("stopping distance", "m", expected, slack, silence, distance),
+        Check("steering change", "rad", 0.0, _ANGLE_TOLERANCE, silence, measures.steering_change),
+    ]
+
+
+def _calibration(run: Manoeuvre) -> None:
+    """Its log is what `ackermann calibrate` wants."""
+    drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
+    while not drive.finished:
+        run.send(tick, drive.command(Seen(run.duration, Pose(), Motion())) or Command(0.0))
+    run.checks.append(_odometry(Stretch(0.0, run.duration)))
+
+
+MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
+    "straight": _straight,
+    "circle-left": partial(_circle, side=1, direction=1, laps=1),
+    "circle-right": partial(_circle, side=-1, direction=1, laps=1),
+    "circle-reverse": partial(_circle, side=1, direction=-1, laps=0.5),
+    "full-lock-left": partial(_full_lock, side=1),
+    "full-lock-right": partial(_full_lock, side=-1),
+    "steering-step": _steering_step,
+    "slalom": _slalom,
+    "figure-of-eight": _figure_of_eight,
+    "watchdog-stop": _watchdog_stop,
+    "calibration": _calibration,
+}
+
+
+def _hold(run: Manoeuvre, command: Command, steering: float, duration: float) -> Stretch:
+    """Settle into a motion from rest and any steering, and then keep it for `duration`."""
+    _settle(run, command, steering)
+    run.steady.append(run.send(max(duration, 1.0), command))
+    return run.steady[-1]
+
+
+def _settle(run: Manoeuvre, command: Command, steering: float) -> None:
+    car = run.vehicle
+    # The last manoeuvre's source stays in control until its command is stale.
+    wait = settling_time(car, car.steering.max_angle + abs(steering), command.speed)
+    run.send(car.commands.timeout + wait, command)
+
+
+def _weave(
+    run: Manoeuvre, share_of_lock: float, sway: float, periods: int
+) -> tuple[Stretch, float]:
+    steering = share_of_lock * run.vehicle.steering.max_angle
+    weave = Weave.fitted(run.vehicle, steering, sway, _speed(run, steering))
+    _check_moves(run, weave.speed)
+    _settle(run, weave.command(0.0), 0.0)
+    stretch = run.send(periods * weave.length / weave.speed, weave.command)
+    run.weaving.append(stretch)
+    run.checks += [
+        _near("heading swing", "rad", 2 * sway, 0.02, stretch, measures.heading_swing),
+        _odometry(stretch),
+    ]
+    return stretch, weave.length
+
+
+def _arc_checks(run: Manoeuvre, steering: float, stretch: Stretch) -> list[Check]:
+    """An ideal wheel is square to the line from it to the turning centre."""
+    car = run.vehicle
+    checks = [_near("radius", "m", _radius(run, steering), 0.01, stretch, measures.radius)]
+    steered = steering * (1 + car.calibration.slip_gain * abs(steering))
+    for side, quantity, measure in (
+        (1, "left wheel", measures.left_wheel),
+        (-1, "right wheel", measures.right_wheel),
+    ):
+        to_centre = _radius(run, steered) - side * car.geometry.front_track / 2
+        ideal = math.atan(car.geometry.wheelbase / to_centre)
+        angle = steered + car.steering.ackermann_percent / 100 * (ideal - steered)
+        checks.append(Check(quantity, "rad", angle, _ANGLE_TOLERANCE, stretch, measure))
+    return checks
+
+
+def _near(
+    quantity: str,
+    unit: str,
+    expected: float,
+    share: float,
+    stretch: Stretch,
+    measure: Callable[[RunLog], float],
+) -> Check:
+    return Check(quantity, unit, expected, share * abs(expected), stretch, measure)
+
+
+def _odometry(stretch: Stretch) -> Check:
+    return Check("odometry drift", "", 0.0, 0.02, stretch, measures.odometry_drift)
+
+
+def _radius(run: Manoeuvre, steering: float) -> float:
+    return run.vehicle.geometry.wheelbase / math.tan(steering)
+
+
+def _may_reverse(vehicle: Vehicle) -> bool:
+    return vehicle.limits.top_speed(-1) >= max(vehicle.commands.deadband, 1e-3)
+
+
+def _speed(run: Manoeuvre, steering: float, direction: int = 1) -> float:
+    speed = easy_speed(run.vehicle, steering, direction)
+    _check_moves(run, speed)
+    return speed
+
+
+def _check_moves(run: Manoeuvre, speed: float) -> None:
+    if not speed or speed < run.vehicle.commands.deadband:
+        raise AckermannError(
+            f"{run.name}: the car's limits allow {speed:.3g} m/s here, which means stop;"
+            " raise them, lower commands.deadband, or name other manoeuvres"
+        )

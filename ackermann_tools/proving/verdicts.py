@@ -1,0 +1,78 @@
+"""Judging the logs of manoeuvres, whichever simulator they came from."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ackermann_description.vehicle import Vehicle
+from ackermann_tools.proving.causes import NO_DATA, likely_causes
+from ackermann_tools.proving.faults import Cause
+from ackermann_tools.proving.manoeuvre import Check, Stretch
+from ackermann_tools.proving.manoeuvres import manoeuvres
+from ackermann_tools.run_log import Row, RunLog
+
+_NEEDED = ("x", "y", "yaw", "left_steering", "right_steering", "odom_x", "odom_y", "odom_yaw")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On one check, in SI units."""
+
+    manoeuvre: str
+    quantity: str
+    unit: str
+    expected: float
+    measured: float | None
+    tolerance: float
+    at_most: bool
+    passed: bool
+    causes: Sequence[Cause] = ()
+
+
+@np.errstate(all="ignore")  # A car that stands still has no radius, which is a failure.
+def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
+    """`logs` are by the manoeuvre's name. Each begins at the time 0 of its driver."""
+    runs = [(run, logs[run.name]) for run in manoeuvres(vehicle, list(logs))]
+    verdicts = [_verdict(run.name, check, log) for run, log in runs for check in run.checks]
+    causes = likely_causes(
+        vehicle,
+        steady=[rows for run, log in runs for part in run.steady if (rows := _known(part, log))],
+        weaving=[rows for run, log in runs for part in run.weaving if (rows := _known(part, log))],
+        failed={verdict.quantity for verdict in verdicts if not verdict.passed},
+    )
+    return [
+        each if each.passed or each.causes else replace(each, causes=causes[each.quantity])
+        for each in verdicts
+    ]
+
+
+def all_passed(verdicts: Iterable[Verdict]) -> bool:
+    return all(verdict.passed for verdict in verdicts)
+
+
+def _verdict(name: str, check: Check, log: RunLog) -> Verdict:
+    rows = _known(check.stretch, log)
+    measured = check.measure(rows) if rows else math.nan
+    error = measured - check.expected
+    return Verdict(
+        name,
+        check.quantity,
+        check.unit,
+        check.expected,
+        measured if math.isfinite(measured) else None,
+        check.tolerance,
+        check.at_most,
+        passed=(error if check.at_most else abs(error)) <= check.tolerance,
+        causes=() if rows else (NO_DATA,),
+    )
+
+
+def _known(stretch: Stretch, log: RunLog) -> RunLog | None:
+    """The rows of a stretch in which all is known; or None if it is cut short, or mostly gaps."""
+    rows = log.between(*stretch)
+    known = np.isfinite([rows[column] for column in _NEEDED]).all(axis=0)
+    if known.sum() < max(3, len(rows) / 2) or log["time"][-1] + 0.25 < stretch.end < math.inf:
+        return None
+    return RunLog(np.transpose([rows[column][known] for column in Row._fields]))
