@@ -51,15 +51,23 @@ def _add_floor(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
         name="tiles",
         type=mujoco.mjtTexture.mjTEXTURE_2D,
         builtin=mujoco.mjtBuiltin.mjBUILTIN_CHECKER,
-        rgb1=[0.8, 0.8, 0.8],
-        rgb2=[0.65, 0.67, 0.7],
+        rgb1=[0.95, 0.95, 0.96],
+        rgb2=[0.89, 0.9, 0.92],
         width=64,
         height=64,
     )
-    tiles = spec.add_material(name="tiles", texuniform=True)
+    tiles = spec.add_material(name="tiles", texuniform=True, specular=0)
     tiles.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
     spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], material="tiles")
-    spec.worldbody.add_light(pos=[0, 0, 20 * vehicle.geometry.wheelbase], dir=[0.2, 0.1, -1])
+    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.42] * 3, [0.3] * 3
+    # A high lamp that goes along with the car, and draws shadows only near it.
+    spec.visual.map.shadowscale = 0.1
+    spec.body("base_footprint").add_light(
+        mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACK,
+        pos=[0, 0, 40 * vehicle.geometry.wheelbase],
+        diffuse=[0.4] * 3,
+        exponent=0,
+    )
 
 
 def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
