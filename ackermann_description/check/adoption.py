@@ -5,9 +5,11 @@ import statistics
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ackermann_description.check.gazebo_faults import friction
 from ackermann_description.check.layout import Layout
+from ackermann_description.check.urdf import numbers
 from ackermann_description.joint_limits import STOP_MARGIN
 from ackermann_description.vehicle import REQUIRED, Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
@@ -25,10 +27,9 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> tuple[dict[str, ob
         raise AckermannError(
             "it steers with its rear wheels, and a vehicle file's car with its front"
         )
-    measured = {
-        key: float(f"{value:.5g}") for key, value in _measurements(car) if value is not None
-    }
-    settings: dict[str, object] = {**measured, **changes}
+    measured = {key: _tidy(value) for key, value in _measurements(car) if value is not None}
+    camera = {"camera.enabled": True} if "camera.x" in measured else {}
+    settings: dict[str, object] = {**measured, **camera, **changes}
     for key in REQUIRED:
         if key not in settings:
             raise AckermannError(
@@ -45,6 +46,11 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> tuple[dict[str, ob
             del settings[error.key]
         else:
             return settings, notes
+
+
+def _tidy(value: float) -> float:
+    """Without the dust that a rounded π leaves."""
+    return float(f"{round(value, 6):.5g}") + 0.0
 
 
 def _measurements(car: Layout) -> Iterator[tuple[str, float | None]]:
@@ -80,26 +86,32 @@ def _body(car: Layout) -> Iterator[tuple[str, float | None]]:
         shared = sum(wheel.rolling is rolling for wheel in car.wheels)
         yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
     shapes = [shape for shape in robot.shapes if shape.link in body]
-    shapes = [shape for shape in shapes if shape.collides] or shapes
+    solid = {shape.link for shape in shapes if shape.collides}
+    shapes = [shape for shape in shapes if shape.collides or shape.link not in solid]
     if shapes and all(shape.size.any() for shape in shapes):
         x = np.vstack([shape.corners for shape in shapes])[:, 0]
-        yield "body.front_overhang", max(0, round(x.max() - car.front.centre[0], 6))
-        yield "body.rear_overhang", max(0, round(car.rear.centre[0] - x.min(), 6))
+        yield "body.front_overhang", max(0, x.max() - car.front.centre[0])
+        yield "body.rear_overhang", max(0, car.rear.centre[0] - x.min())
 
 
 def _sensors(car: Layout) -> Iterator[tuple[str, float | None]]:
     """Where the first sensor of each kind is, from the ground under the rear axle."""
     robot = car.robot
     for section, kinds in _SENSORS.items():
-        links = [
-            robot.links[name]
-            for gazebo in robot.xml.findall("gazebo[sensor]")
-            if (name := gazebo.get("reference", "")) in robot.links
-            and any(sensor.get("type") in kinds for sensor in gazebo.findall("sensor"))
+        mounts = [
+            (robot.links[name], sensor.findtext("pose") or "0 0 0 0 0 0")
+            for gazebo in robot.xml.findall("gazebo")
+            for sensor in gazebo.findall("sensor")
+            if sensor.get("type") in kinds and (name := gazebo.get("reference", "")) in robot.links
         ]
-        if links and car.rear.radius:
-            position = links[0].position - car.rear.centre + (0, 0, car.rear.radius)
-            for axis, value in zip("xyz", position.round(6) + 0.0, strict=True):
-                yield f"{section}.{axis}", value
-            if section == "lidar":
-                yield "lidar.yaw", round(math.atan2(*links[0].rotation[1::-1, 0]), 6) + 0.0
+        if not (mounts and car.rear.radius):
+            continue
+        link, pose = mounts[0][0], numbers(mounts[0][1], 6, f"the {section}'s <pose>")
+        position = link.position + link.rotation @ pose[:3] - car.rear.centre
+        position[2] += car.rear.radius
+        yield from (
+            (f"{section}.{axis}", value) for axis, value in zip("xyz", position, strict=True)
+        )
+        ahead = link.rotation @ Rotation.from_euler("xyz", pose[3:]).apply([1, 0, 0])
+        if section == "lidar":
+            yield "lidar.yaw", math.atan2(ahead[1], ahead[0])

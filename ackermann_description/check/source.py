@@ -45,7 +45,7 @@ def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
         raise AckermannError(
             f"{path}: {error}; give a URDF or xacro file that is well-formed XML, in UTF-8"
         ) from None
-    if ".xacro" in path.suffixes or any("xacro}" in each.tag for each in robot.iter()):
+    if ".xacro" in path.name.lower() or any("xacro}" in each.tag for each in robot.iter()):
         robot = _expanded(path, arguments)
     for each in robot.iter():
         each.tag = each.tag.rpartition("}")[2]
@@ -99,7 +99,7 @@ def _explained(error: Exception) -> str:
     if isinstance(missing := getattr(error, "exc", None), OSError):
         return f"cannot include {missing.filename}: {missing.strerror}; correct its path"
     if isinstance(error, UnicodeError):
-        return "xacro cannot read this encoding; save the file as UTF-8"
+        return "xacro cannot read this encoding; save the file as UTF-8, and use a UTF-8 locale"
     if isinstance(error, RecursionError):
         return "a file includes itself, or a macro calls itself, without end"
     return f"xacro cannot expand it: {text[:300]}"

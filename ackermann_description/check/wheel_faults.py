@@ -102,7 +102,7 @@ def _collision_faults(car: Layout, wheel: Wheel) -> Iterator[Finding]:
     place = f"link {wheel.link}"
     links = car.robot.body(wheel.link) if wheel.rolling else {wheel.link}
     kinds = {shape.kind for shape in car.robot.shapes if shape.collides and shape.link in links}
-    size = f'radius="{wheel.tyre.radius:.4g}" length="{wheel.tyre.width:.4g}"' if wheel.tyre else ""
+    size = f'radius="{wheel.tyre.radius:.3g}" length="{wheel.tyre.width:.2g}"' if wheel.tyre else ""
     cylinder = f"<cylinder {size}/>" if size else "a <cylinder> of the tyre's size"
     fix = f"Make its collision {cylinder}, along the axle."
     if kinds and not wheel.rolling:

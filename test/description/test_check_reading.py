@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from small_car import put, saved, tyre, urdf, wheel
+from small_car import add, put, saved, tyre, urdf, wheel
 
 from ackermann_description.check.adoption import adopt
 from ackermann_description.check.diagnosis import read_car
@@ -120,6 +120,14 @@ def test_a_radius_that_cannot_be_measured_is_asked_for():
     with pytest.raises(AckermannError, match=r"--set geometry\.wheel_radius="):
         adopt(car)
     assert adopt(car, {"geometry.wheel_radius": 0.05})[0]["geometry.wheelbase"] == 0.33
+
+
+def test_a_sensor_is_placed_from_the_ground_under_the_rear_axle():
+    sensor = '<sensor type="{}"><pose>0.1 0 0.04 0 0 1</pose></sensor>'
+    both = f'<gazebo reference="body">{sensor.format("ray")}{sensor.format("camera")}</gazebo>'
+    settings, _ = adopt(read_car(saved(add(both))))
+    assert [settings[f"lidar.{name}"] for name in ("x", "y", "z", "yaw")] == [0.265, 0, 0.09, 1]
+    assert settings["camera.enabled"]
 
 
 def test_a_value_that_no_vehicle_file_allows_is_left_out_with_a_note():
