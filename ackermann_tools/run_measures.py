@@ -40,8 +40,7 @@ def odometry_errors(log: RunLog) -> NDArray[np.float64]:
     both = np.flatnonzero(~np.isnan(truth[:, 0] + odometry[:, 0]))
     if not both.size:
         return np.full(len(log), np.nan)
-    errors: NDArray[np.float64] = abs(travel(truth, both[0]) - travel(odometry, both[0]))
-    return errors
+    return np.abs(travel(truth, both[0]) - travel(odometry, both[0])).astype(float)
 
 
 def travel(table: NDArray[np.float64], origin: int = 0) -> NDArray[np.complex128]:
