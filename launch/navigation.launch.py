@@ -1,7 +1,6 @@
 """Nav2, set up for the vehicle: in a simulated room, or for a car that already runs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from launch import Action, LaunchDescription
 from launch.actions import LogInfo
@@ -57,7 +56,7 @@ def navigation(arguments: NavigationArguments, car: Stack) -> list[Action]:
             "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
             " Without one, use a map and localization:=truth or localization:=external"
         )
-    started = nav2(arguments, car, Path(arguments.map).expanduser().resolve())
+    started = nav2(arguments, car)
     if not arguments.rviz:
         return started
     if not has_display():

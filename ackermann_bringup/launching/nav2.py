@@ -58,8 +58,6 @@ class NavigationArguments(SimArguments):
             raise SettingError("slam", "maps and localises; leave out map and localization")
         if not (self.slam or self.map or self.in_the_room):
             raise SettingError("map", "only our room has one; give map:=FILE.yaml, or slam:=true")
-        if self.map and not Path(self.map).expanduser().is_file():
-            raise SettingError("map", f"{self.map}: no such file; give the map's YAML file")
         if self.localization == "truth" and self.join == "real":
             raise SettingError("localization", "a real car has no true pose; use amcl or external")
 
@@ -88,22 +86,23 @@ def require_nav2(arguments: NavigationArguments) -> None:
     )
 
 
-def nav2(arguments: NavigationArguments, car: Stack, map_file: Path) -> list[Action]:
+def nav2(arguments: NavigationArguments, car: Stack) -> list[Action]:
     """The map, localisation and Nav2's servers. They speak straight to the supervisor."""
     folder = scratch_folder()
-    overlay = Path(arguments.params_file).expanduser() if arguments.params_file else None
-    start = Pose(arguments.x, arguments.y, arguments.yaw)
     files = nav2_files(
-        car.vehicle, folder, arguments.controller, overlay, arguments.namespace, start
+        car.vehicle,
+        folder,
+        arguments.controller,
+        overlay=_file(arguments.params_file),
+        namespace=arguments.namespace,
+        start=Pose(arguments.x, arguments.y, arguments.yaw),
+        map_file=_file(arguments.map),
     )
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
     settings = [folder / SETTINGS_FILE]
 
-    extra = {"map_server": {"yaml_filename": str(map_file)}}
-    actions = [
-        car.node(_PACKAGES[name], name, extra.get(name, {}), settings) for name in arguments.servers
-    ]
+    actions = [car.node(_PACKAGES[name], name, files=settings) for name in arguments.servers]
     if arguments.slam:
         actions.append(
             car.node("slam_toolbox", "async_slam_toolbox_node", {}, settings, name="slam_toolbox")
@@ -123,3 +122,7 @@ def nav2(arguments: NavigationArguments, car: Stack, map_file: Path) -> list[Act
         ),
         car.node(PACKAGE, "start_nav2", {"use_sim_time": False}, on_exit=ready),
     ]
+
+
+def _file(name: str) -> Path | None:
+    return Path(name).expanduser() if name else None

@@ -17,7 +17,7 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         # The look-ahead shrinks as the car slows for the goal, so it cuts less of the last bend.
         "use_velocity_scaled_lookahead_dist": True,
         "lookahead_time": sizing.lookahead / sizing.speed,
-        "min_lookahead_dist": 0.6 * sizing.lookahead,
+        "min_lookahead_dist": 0.4 * sizing.lookahead,
         "max_lookahead_dist": sizing.lookahead,
         "approach_velocity_scaling_dist": 2 * sizing.lookahead,
         "min_approach_linear_velocity": sizing.creep,
@@ -25,8 +25,8 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         "regulated_linear_scaling_min_speed": max(0.4 * sizing.speed, sizing.creep),
         "use_cost_regulated_linear_velocity_scaling": False,
         "max_allowed_time_to_collision_up_to_carrot": sizing.lookahead / sizing.speed,
-        # A longer search finds the leg after a cusp, and turns back early.
-        "max_robot_pose_search_dist": 0.2 * sizing.scale,
+        # With more, it finds the leg after a cusp and turns back early. With less, it sticks.
+        "max_robot_pose_search_dist": sizing.path_step,
         "transform_tolerance": 0.5,
     }
 

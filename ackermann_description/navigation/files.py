@@ -1,14 +1,16 @@
 """The files that Nav2 is given, by the launch file and by `ackermann export` alike."""
 
+import math
 from pathlib import Path
 from typing import Any
 
-from ackermann_description.navigation.overlay import lay_over
+from ackermann_description.navigation.overlay import lay_over, read_yaml
 from ackermann_description.navigation.settings import node_settings
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.navigation.trees import behavior_trees
 from ackermann_description.vehicle import Vehicle
 from ackermann_description.yaml_text import yaml_text
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 SETTINGS_FILE = "nav2.yaml"
@@ -21,14 +23,25 @@ def nav2_files(
     overlay: Path | None = None,
     namespace: str = "",
     start: Pose = Pose(),
+    map_file: Path | None = None,
 ) -> dict[str, str]:
     """The settings and the behaviour trees, by file name. They expect to be written in `folder`."""
-    sizing = Sizing(vehicle)
+    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None)
     nodes = _rounded(node_settings(sizing, folder, controller, namespace, start))
+    if map_file:
+        nodes["map_server"] = {"yaml_filename": str(map_file.resolve())}
     if overlay:
         lay_over(nodes, overlay)
     settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
     return {SETTINGS_FILE: yaml_text(settings), **behavior_trees(sizing)}
+
+
+def _resolution(map_file: Path) -> float:
+    described = read_yaml(map_file)
+    resolution = described.get("resolution") if isinstance(described, dict) else None
+    if not isinstance(resolution, int | float) or not 0 < resolution < math.inf:
+        raise AckermannError(f"{map_file}: has no resolution; give the YAML file of a saved map")
+    return float(resolution)
 
 
 def _rounded(value: Any) -> Any:

@@ -15,10 +15,22 @@ _PARAMETERS = "ros__parameters"
 _SHAPE = f"write `NODE:`, under it `{_PARAMETERS}:`, and the parameters under that"
 
 
+def read_yaml(path: Path) -> object:
+    try:
+        return YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise AckermannError(f"{path}: {error.strerror}") from None
+    except MarkedYAMLError as error:
+        raise AckermannError(f"{path}:{error.problem_mark.line + 1}: {error.problem}") from None
+    except (YAMLError, ValueError, RecursionError):
+        raise AckermannError(f"{path}: is not YAML text; give a .yaml file, in UTF-8") from None
+
+
 def lay_over(nodes: dict[str, Parameters], path: Path) -> None:
     """Change `nodes` by the file. A node is known by its name alone, in whatever namespace."""
+    theirs = read_yaml(path)
     try:
-        for name, parameters in _sections(_read(path), ""):
+        for name, parameters in _sections(theirs, ""):
             if name not in nodes and (meant := difflib.get_close_matches(name, nodes, 1, 0.88)):
                 raise AckermannError(f"{name}: no such node; did you mean {meant[0]}?")
             for node in list(nodes) if name in ("*", "**") else [name]:
@@ -27,17 +39,6 @@ def lay_over(nodes: dict[str, Parameters], path: Path) -> None:
         raise AckermannError(f"{path}: is nested without end; {_SHAPE}") from None
     except AckermannError as error:
         raise AckermannError(f"{path}: {error}") from None
-
-
-def _read(path: Path) -> object:
-    try:
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
-    except OSError as error:
-        raise AckermannError(f"{error.strerror}; give a ROS parameter file") from None
-    except MarkedYAMLError as error:
-        raise AckermannError(f"line {error.problem_mark.line + 1}: {error.problem}") from None
-    except (YAMLError, ValueError):
-        raise AckermannError("is not YAML text; save it as UTF-8") from None
 
 
 def _sections(tree: object, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:

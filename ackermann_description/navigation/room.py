@@ -16,6 +16,18 @@ MAP_FILE = "room.yaml"
 _IMAGE_FILE = "room.pgm"
 _EMPTY_WORLD = Path(__file__).parents[1] / "worlds" / "empty.sdf"
 _ROUNDING = 1e-6  # cells; keeps a face that lies on a cell's edge out of the next cell
+_WALL_MODEL = """
+<model name="wall_{number}">
+  <static>true</static>
+  <pose>{centre} 0 0 0</pose>
+  <link name="wall">
+    <collision name="wall"><geometry><box><size>{size}</size></box></geometry></collision>
+    <visual name="wall">
+      <geometry><box><size>{size}</size></box></geometry>
+      <material><ambient>0.4 0.45 0.5 1</ambient><diffuse>0.4 0.45 0.5 1</diffuse></material>
+    </visual>
+  </link>
+</model>"""
 
 
 class Wall(NamedTuple):
@@ -61,20 +73,9 @@ class Room:
         [world] = sdf.findall("world")
         world.set("name", "room")
         for number, (west, east, south, north) in enumerate(self.walls):
+            centre = f"{(west + east) / 2:g} {(south + north) / 2:g} {self.height / 2:g}"
             size = f"{east - west:g} {north - south:g} {self.height:g}"
-            box = f"<geometry><box><size>{size}</size></box></geometry>"
-            model = f"""
-                <model name="wall_{number}">
-                  <static>true</static>
-                  <pose>{(west + east) / 2:g} {(south + north) / 2:g} {self.height / 2:g} 0 0 0</pose>
-                  <link name="wall">
-                    <collision name="wall">{box}</collision>
-                    <visual name="wall">
-                      {box}
-                      <material><ambient>0.4 0.45 0.5 1</ambient><diffuse>0.4 0.45 0.5 1</diffuse></material>
-                    </visual>
-                  </link>
-                </model>"""
+            model = _WALL_MODEL.format(number=number, centre=centre, size=size)
             world.append(ElementTree.fromstring(model))
         ElementTree.indent(sdf)
         return ElementTree.tostring(sdf, encoding="unicode") + "\n"

@@ -42,7 +42,6 @@ def node_settings(
             "height": window,
             "update_frequency": 5.0,
         },
-        "map_server": {"frame_id": "map"},
         "amcl": _amcl(sizing, start),
         "slam_toolbox": _slam(sizing),
     }

@@ -26,6 +26,8 @@ class Sizing:
     """Lengths are those that suit the default car, times `scale`."""
 
     vehicle: Vehicle
+    map_cell: float | None = None
+    """The resolution of the map, if it is not one of ours."""
 
     @property
     def scale(self) -> float:
@@ -38,12 +40,17 @@ class Sizing:
     @property
     def cell(self) -> float:
         """Of a map. A path ends in the middle of a cell, so a large car needs fine ones too."""
-        return round(min(0.05 * self.scale, 0.1), 3)
+        return self.map_cell or round(min(0.05 * self.scale, 0.1), 3)
 
     @property
     def planning_radius(self) -> float:
         """Well above the true one: a path at full lock leaves no steering to correct with."""
         return 1.5 * self.vehicle.turning_radius
+
+    @property
+    def path_step(self) -> float:
+        """More than any step of a path. Smac steps out of a cell, by whole headings."""
+        return max(2.9 * self.cell, 1.2 * self.planning_radius * math.tau / HEADINGS)
 
     @property
     def clearance(self) -> float:
@@ -81,13 +88,13 @@ class Sizing:
 
     @property
     def goal_distance(self) -> float:
-        """What is left of `GOAL_ERROR` once the planner has moved the goal to a cell's middle."""
-        return min(0.075 * self.scale, GOAL_ERROR - 0.75 * self.cell)
+        """Half of `GOAL_ERROR`; the planner uses the rest in moving the goal to a cell's middle."""
+        return GOAL_ERROR / 2 * min(1.0, self.scale)
 
     @property
     def goal_angle(self) -> float:
-        """Likewise for the planner's headings, with as much again for the turn while braking."""
-        return GOAL_ERROR - math.tau / HEADINGS
+        """`GOAL_ERROR`, less the planner's rounding of the heading and a little for braking."""
+        return GOAL_ERROR - math.pi / HEADINGS - 0.01
 
     @property
     def patience(self) -> float:
@@ -97,8 +104,8 @@ class Sizing:
 
     @property
     def retreat(self) -> float:
-        """How far a stuck car drives straight to make room for a new plan."""
-        return 0.6 * self.scale
+        """How far a stuck car drives before it plans again. Short shunts are hard to follow."""
+        return self.planning_radius
 
     @property
     def _least_speed(self) -> float:

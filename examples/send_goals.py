@@ -1,0 +1,36 @@
+"""Drive to two poses in turn, and back to the start.
+
+ros2 launch ackermann_bringup navigation.launch.py
+python3 examples/send_goals.py
+"""
+
+import math
+import sys
+
+import rclpy
+from geometry_msgs.msg import PoseStamped
+from nav2_simple_commander.robot_navigator import BasicNavigator, TaskResult
+
+GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 1.0, math.pi), (0.0, 0.0, 0.0)]  # x, y, heading
+
+
+def pose(x: float, y: float, heading: float) -> PoseStamped:
+    """Of the middle of the rear axle, on the map."""
+    goal = PoseStamped()
+    goal.header.frame_id = "map"
+    goal.pose.position.x, goal.pose.position.y = x, y
+    goal.pose.orientation.z, goal.pose.orientation.w = math.sin(heading / 2), math.cos(heading / 2)
+    return goal
+
+
+rclpy.init()
+navigator = BasicNavigator()
+# Waiting for AMCL instead would move its estimate to the origin.
+navigator.waitUntilNav2Active(localizer="bt_navigator")
+for goal in GOALS:
+    accepted = navigator.goToPose(pose(*goal))
+    while not navigator.isTaskComplete():
+        pass
+    if not accepted or navigator.getResult() != TaskResult.SUCCEEDED:
+        sys.exit(f"Could not reach {goal}")
+    print(f"Reached {goal}")

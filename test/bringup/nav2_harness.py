@@ -1,0 +1,150 @@
+"""Sends goals to the shipped Nav2 launch, and judges each trip by the true pose."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from ros_harness import NO_RENDERING, Car, after, needs, pose_of
+
+# isort: split
+from action_msgs.msg import GoalStatus
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
+from rclpy.action import ActionClient
+
+from ackermann_description.navigation.room import Room
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.pose import wrapped
+
+needs("nav2_bt_navigator", "nav2_smac_planner", "nav2_regulated_pure_pursuit_controller")
+
+from nav2_msgs.action import NavigateThroughPoses, NavigateToPose  # noqa: E402
+
+BY_TRUE_POSE = ("localization:=truth", NO_RENDERING)
+READY = "Nav2 is ready"
+TOLERANCE = 0.15  # m and rad
+_LONGEST_TRIP = 120.0  # s of the simulation
+_PATIENCE = 900.0  # s
+
+
+class Trip(NamedTuple):
+    """From a goal being sent until the car rests."""
+
+    succeeded: bool
+    distance_off: float
+    angle_off: float
+    clearance: float
+    length: float
+    duration: float
+    reversals: int
+    poses: np.ndarray
+
+    @property
+    def reached(self):
+        return self.succeeded and max(self.distance_off, self.angle_off) <= TOLERANCE
+
+    def __str__(self):
+        return (
+            f"{'reached' if self.reached else 'MISSED'} {self.distance_off:.3f} m and"
+            f" {self.angle_off:.3f} rad off, {self.clearance:.2f} m from a wall;"
+            f" {self.length:.1f} m in {self.duration:.1f} s with {self.reversals} reversals"
+        )
+
+
+def clearance(vehicle, poses, walls):
+    """The least distance from the car's outline, taken every centimetre or so, to any wall."""
+    tail, nose, side = vehicle.outline
+    corners = [tail - side * 1j, nose - side * 1j, nose + side * 1j, tail + side * 1j]
+    edges = itertools.pairwise([*corners, corners[0]])
+    outline = np.concatenate([np.linspace(start, end, 70) for start, end in edges])
+    x, y, yaw = np.asarray(poses, float).T[:, :, None]
+    points = x + y * 1j + outline * np.exp(yaw * 1j)
+    return min(
+        np.hypot(
+            points.real - points.real.clip(west, east), points.imag - points.imag.clip(south, north)
+        ).min()
+        for west, east, south, north in walls
+    )
+
+
+def pose_message(x, y, yaw):
+    message = PoseStamped()
+    message.header.frame_id = "map"
+    position, orientation = message.pose.position, message.pose.orientation
+    position.x, position.y = float(x), float(y)
+    orientation.z, orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+    return message
+
+
+class NavigatingCar(Car):
+    """Starts navigation.launch.py, and waits until it takes goals."""
+
+    def __init__(self, bench, *arguments, vehicle="default", namespace=""):
+        super().__init__(bench, namespace)
+        self.vehicle = load_vehicle(vehicle)
+        self.walls = Room.around(self.vehicle).walls
+        self.truth = self.record("ground_truth", Odometry)
+        self._clients = {
+            kind: ActionClient(bench.node, kind, self.prefix + name)
+            for kind, name in [
+                (NavigateToPose, "navigate_to_pose"),
+                (NavigateThroughPoses, "navigate_through_poses"),
+            ]
+        }
+        own = [f"vehicle:={vehicle}", "rviz:=false", *[f"namespace:={namespace}"] * bool(namespace)]
+        launch = self.launch = bench.launch("navigation.launch.py", *own, *arguments)
+        bench.until(lambda: READY in launch.output or launch.popen.poll(), "Nav2", _PATIENCE)
+        assert launch.popen.poll() is None
+        self.ready()
+
+    @property
+    def pose(self):
+        return pose_of(self.truth[-1])
+
+    def send(self, *route):
+        """One pose, or several to drive through. Returns the goal's handle."""
+        poses = [pose_message(*pose) for pose in route]
+        if len(poses) == 1:
+            client, goal = self._clients[NavigateToPose], NavigateToPose.Goal(pose=poses[0])
+        else:
+            client = self._clients[NavigateThroughPoses]
+            goal = NavigateThroughPoses.Goal(poses=poses)
+        self.bench.until(client.server_is_ready, "the navigator")
+        sending = client.send_goal_async(goal)
+        self.bench.until(sending.done, "the goal to be taken")
+        assert sending.result().accepted
+        return sending.result()
+
+    def cancel(self, handle):
+        self.bench.until(handle.cancel_goal_async().done, "the goal to be cancelled")
+
+    def go(self, *route):
+        start = self.now
+        return self.trip(self.send(*route), route[-1], start)
+
+    def trip(self, handle, goal, start):
+        result = handle.get_result_async()
+        self.bench.until(
+            lambda: result.done() or self.now > start + _LONGEST_TRIP, "the trip's end", _PATIENCE
+        )
+        if not result.done():
+            self.cancel(handle)
+            self.bench.until(result.done, "the goal to end")
+        self.rests()
+        duration = self.now - start
+        self.let_pass(0.3)
+        poses = np.array([pose_of(each) for each in after(self.truth, start)])
+        ways = [each.drive.speed > 0 for each in after(self.sent, start) if each.drive.speed]
+        trip = Trip(
+            result.result().status == GoalStatus.STATUS_SUCCEEDED,
+            math.dist(poses[-1, :2], goal[:2]),
+            abs(wrapped(poses[-1, 2] - goal[2])),
+            clearance(self.vehicle, poses, self.walls),
+            np.hypot(*np.diff(poses[:, :2], axis=0).T).sum(),
+            duration,
+            sum(one != other for one, other in itertools.pairwise(ways)),
+            poses,
+        )
+        print(f"{np.round(goal, 2)}: {trip}")
+        return trip
