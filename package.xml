@@ -15,6 +15,7 @@
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>util-linux</exec_depend>
 
   <exec_depend>ackermann_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
@@ -53,6 +54,8 @@
   <exec_depend>ros_gz_bridge</exec_depend>
   <exec_depend>ros_gz_sim</exec_depend>
 
+  <test_depend>iproute2</test_depend>
+  <test_depend>xvfb</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -60,7 +60,5 @@ def _end(node: Node, manager: "subprocess.Popen[bytes]") -> None:
     service = "controller_manager/set_hardware_component_state"
     call(node, SetHardwareComponentState, service, _PATIENCE, name="car", target_state=off)
     manager.send_signal(signal.SIGINT)
-    try:
-        manager.wait(_PATIENCE)
-    except subprocess.TimeoutExpired:
+    if not spin_until(node, lambda: manager.poll() is not None, _PATIENCE):
         manager.kill()

@@ -18,6 +18,7 @@ from ackermann_bringup import messages
 from ackermann_bringup.pacing import steady_timer
 from ackermann_bringup.parameters import ConfiguredNode
 from ackermann_bringup.process import interrupted, ros_process, spin_until
+from ackermann_bringup.subscriptions import Mailbox
 from ackermann_kinematics.odometry import Odometry
 
 _REPORT_PERIOD = 1.0  # s
@@ -43,12 +44,9 @@ class OdometryNode(ConfiguredNode):
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
 
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
-        if vehicle.imu.enabled:
-            self.create_subscription(Imu, "imu", self._on_imu, messages.EVERY)
-        if vehicle.odometry.steering_source == "command":
-            self.create_subscription(
-                AckermannDriveStamped, "actuators/drive", self._on_sent, messages.EVERY
-            )
+        echo = vehicle.odometry.steering_source == "command"
+        self._imu = Mailbox(self, Imu, "imu") if vehicle.imu.enabled else None
+        self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
         self.create_service(Trigger, "~/reset", self._on_reset)
         steady_timer(self, _REPORT_PERIOD, self._check)
 
@@ -57,17 +55,15 @@ class OdometryNode(ConfiguredNode):
         return messages.seconds(header.stamp) or messages.seconds(self.get_clock().now().to_msg())
 
     def _on_joint_states(self, message: JointState) -> None:
-        if self._odometry.joint_states(self._time(message.header), messages.joints_of(message)):
+        odometry = self._odometry
+        for imu in self._imu.collect() if self._imu else ():
+            odometry.imu(self._time(imu.header), imu.angular_velocity.z, *messages.planar_accel(imu))
+        for sent in self._sent.collect() if self._sent else ():
+            odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
+        if odometry.joint_states(self._time(message.header), messages.joints_of(message)):
             self._publish()
-        if self._odometry.slipping != self._reported_slip:
+        if odometry.slipping != self._reported_slip:
             self._report()
-
-    def _on_imu(self, message: Imu) -> None:
-        yaw_rate = message.angular_velocity.z
-        self._odometry.imu(self._time(message.header), yaw_rate, *messages.planar_accel(message))
-
-    def _on_sent(self, message: AckermannDriveStamped) -> None:
-        self._odometry.steering_sent(self._time(message.header), message.drive.steering_angle)
 
     def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._odometry.reset()

@@ -6,6 +6,7 @@ from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
@@ -13,6 +14,7 @@ from ackermann_bringup.messages import drive_message
 from ackermann_description.controllers import STEERING_CONTROLLER, TRIM_CONTROLLER, trim_angles
 from ackermann_description.vehicle import Vehicle
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
+from ackermann_kinematics.limiter import Motion
 from ackermann_kinematics.supervisor import Decision
 
 _NEXT_TO_NOTHING = 1e-100  # m/s; zero in any motor's own numbers, and not yet in a double
@@ -59,21 +61,15 @@ class ControllerOutput:
             self._trims.publish(Float64MultiArray(data=angles))
 
 
-class TopicOutput:
-    """Publishes for motor boards and for plots. A message is built only if it has a reader."""
+class BoardOutput:
+    """For a motor board outside ros2_control: a speed and an angle, or each wheel's target."""
 
     def __init__(self, node: Node) -> None:
-        self._motions = {
-            "actuators": node.create_publisher(AckermannDriveStamped, "actuators/drive", 1),
-            "asked": node.create_publisher(AckermannDriveStamped, "~/asked", 10),
-            "sent": node.create_publisher(AckermannDriveStamped, "~/sent", 10),
-        }
+        self._drive = node.create_publisher(AckermannDriveStamped, "actuators/drive", 1)
         self._joints = node.create_publisher(JointState, "actuators/joints", 1)
 
     def publish(self, stamp: Time, decision: Decision) -> None:
-        for name, publisher in self._motions.items():
-            if publisher.get_subscription_count():
-                publisher.publish(drive_message(stamp, getattr(decision, name)))
+        _publish_if_read(self._drive, stamp, decision.actuators)
         if self._joints.get_subscription_count():
             targets = JointState(
                 header=Header(stamp=stamp),
@@ -82,3 +78,21 @@ class TopicOutput:
                 velocity=[0.0, 0.0, *decision.wheel_speeds],
             )
             self._joints.publish(targets)
+
+
+class PlotOutput:
+    """What was asked, and what the limits made of it."""
+
+    def __init__(self, node: Node) -> None:
+        self._asked = node.create_publisher(AckermannDriveStamped, "~/asked", 10)
+        self._sent = node.create_publisher(AckermannDriveStamped, "~/sent", 10)
+
+    def publish(self, stamp: Time, decision: Decision) -> None:
+        _publish_if_read(self._asked, stamp, decision.asked)
+        _publish_if_read(self._sent, stamp, decision.sent)
+
+
+def _publish_if_read(publisher: Publisher, stamp: Time, motion: Motion) -> None:
+    """Building a message is the costly part."""
+    if publisher.get_subscription_count():
+        publisher.publish(drive_message(stamp, motion))

@@ -7,6 +7,7 @@ from typing import Protocol
 from builtin_interfaces.msg import Time
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.timer import Timer
 from sensor_msgs.msg import JointState
 
 from ackermann_bringup.messages import LATEST, seconds
@@ -20,9 +21,9 @@ class Pace(Protocol):
         """The time that messages are stamped by."""
 
 
-def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> None:
+def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
     """A timer that neither a paused simulation nor a step of the wall clock can hold up."""
-    node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 class OwnClock:

@@ -4,16 +4,16 @@ import time
 from functools import partial
 from typing import Any
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from ackermann_bringup.messages import COMMAND_TYPES, LATEST, joints_of, seconds
-from ackermann_bringup.outputs import ControllerOutput, TopicOutput
+from ackermann_bringup.outputs import BoardOutput, ControllerOutput, PlotOutput
 from ackermann_bringup.pacing import Lockstep, OwnClock, Pace, steady_timer
 from ackermann_bringup.parameters import ConfiguredNode, declare_vehicle
 from ackermann_bringup.process import interrupted, ros_process, spin_until
+from ackermann_bringup.subscriptions import subscribe_reliably
 from ackermann_bringup.supervisor_status import SupervisorStatus
 from ackermann_bringup.wiring import wiring_mistakes
 from ackermann_description.vehicle import Vehicle
@@ -22,7 +22,6 @@ from ackermann_kinematics.supervisor import Supervisor
 
 _REPORT_PERIOD = 0.5  # s
 _STALLED = 0.5  # s of the steady clock without a tick
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class SupervisorNode(ConfiguredNode):
@@ -37,7 +36,7 @@ class SupervisorNode(ConfiguredNode):
         self._ticks_at_rest = 0
 
         self._controller = ControllerOutput(self, vehicle, trims=gazebo) if controller else None
-        self._topics = TopicOutput(self)
+        self._board, self._plots = BoardOutput(self), PlotOutput(self)
         self._status = SupervisorStatus(self)
         self._pace: Pace = (
             Lockstep(self, self._tick) if gazebo else OwnClock(self, vehicle.tick, self._tick)
@@ -48,8 +47,7 @@ class SupervisorNode(ConfiguredNode):
         for name, source in vehicle.sources.items():
             kind = COMMAND_TYPES[source.type][0]
             self.create_subscription(kind, source.topic, partial(self._on_command, name), LATEST)
-        self.create_subscription(Bool, "e_stop", self._on_e_stop, 10)
-        self._latched_e_stop = None
+        subscribe_reliably(self, Bool, "e_stop", self._on_e_stop)
         self.create_service(Trigger, "~/release", self._on_release)
         steady_timer(self, _REPORT_PERIOD, self._report)
 
@@ -72,11 +70,12 @@ class SupervisorNode(ConfiguredNode):
         self._status.note(decision)
         # A servo without a sensor is left where it is until there is something to tell it.
         self._wheels_placed |= bool(decision.source)
+        stamp = self._pace.stamp()
+        if self._controller:
+            self._controller.publish(stamp, decision)
         if self._wheels_placed:
-            stamp = self._pace.stamp()
-            if self._controller:
-                self._controller.publish(stamp, decision)
-            self._topics.publish(stamp, decision)
+            self._board.publish(stamp, decision)
+        self._plots.publish(stamp, decision)
 
     def _place_wheels(self, message: JointState) -> None:
         positions = {name: position for name, position, _ in joints_of(message)}
@@ -111,7 +110,6 @@ class SupervisorNode(ConfiguredNode):
         return time.monotonic() - self._ticked_at > _STALLED
 
     def _report(self) -> None:
-        self._hear_latched_e_stop()
         mistakes = self._supervisor.complaints()
         mistakes += wiring_mistakes(self, self._supervisor.car.sources)
         if self._controller:
@@ -120,19 +118,6 @@ class SupervisorNode(ConfiguredNode):
         if self._wheels_placed and self._stalled():
             mistakes.append("time stands still; is the simulation paused?")
         self._status.report(self._pace.stamp(), mistakes)
-
-    def _hear_latched_e_stop(self) -> None:
-        """A stop that was latched before this node started reaches only a latched subscription.
-
-        That is made only when there is such a publisher, since every other would warn of it.
-        """
-        if not self._latched_e_stop and any(
-            publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
-            for publisher in self.get_publishers_info_by_topic("e_stop")
-        ):
-            self._latched_e_stop = self.create_subscription(
-                Bool, "e_stop", self._on_e_stop, _LATCHED
-            )
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def finite(text: str) -> float:
     """An option's type: a number that is neither NaN nor infinite."""
     if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a finite number.")
+        raise click.BadParameter(f"{text} is not a finite number.")
     return number
 
 

@@ -21,7 +21,7 @@
 
     # The gyro gives the turning, which is where wheels go wrong.
     imu0: imu
-    imu0_queue_size: 10
+    imu0_queue_size: 25
     imu0_config: [false, false, false,
                   false, false, false,
                   false, false, false,

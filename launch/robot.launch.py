@@ -7,6 +7,7 @@ from launch import Action, LaunchDescription
 from ackermann_bringup.launching.arguments import CarArguments, described
 from ackermann_bringup.launching.processes import essential, require
 from ackermann_bringup.launching.stack import PACKAGE, TIME_TO_STOP, Stack
+from ackermann_description.model import robot_urdf
 from ackermann_kinematics.settings import setting
 
 
@@ -30,8 +31,9 @@ def actions(arguments: Arguments) -> list[Action]:
     hardware = car.node(
         PACKAGE,
         "hardware_guard",
+        # Given on its topic, a model whose plugin fails would leave the manager waiting in vain.
+        {"robot_description": robot_urdf(car.vehicle, "hardware")},
         files=[car.controllers_file],
-        remappings=[("~/robot_description", "robot_description")],
         sigterm_timeout=TIME_TO_STOP,
         on_exit=essential(f"ros2_control, with the plugin {car.vehicle.hardware.plugin},"),
     )

@@ -67,12 +67,24 @@
   </xacro:if>
 
   <xacro:if value="$(arg camera.enabled)">
+    <xacro:property name="focal_length"
+                    value="${$(arg camera.width) / 2 / tan($(arg camera.field_of_view) / 2)}"/>
     <xacro:sensor name="camera" type="camera" link="camera_link" frame="camera_optical_link"
                   topic="camera/image_raw" rate="$(arg camera.rate)">
       <details>
         <camera>
           <horizontal_fov>$(arg camera.field_of_view)</horizontal_fov>
           <image><width>$(arg camera.width)</width><height>$(arg camera.height)</height></image>
+          <!-- Without these, early Fortress releases describe another camera in camera_info. -->
+          <lens>
+            <intrinsics>
+              <fx>${focal_length}</fx>
+              <fy>${focal_length}</fy>
+              <cx>${$(arg camera.width) / 2}</cx>
+              <cy>${$(arg camera.height) / 2}</cy>
+              <s>0</s>
+            </intrinsics>
+          </lens>
           <clip><near>${wheel_radius / 2}</near><far>200</far></clip>
           <noise><type>gaussian</type><stddev>$(arg camera.noise)</stddev></noise>
         </camera>

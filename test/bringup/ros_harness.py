@@ -200,10 +200,19 @@ class Bench:
 
     def until(self, condition, what, patience=PATIENCE):
         deadline = time.monotonic() + patience
-        while not (result := condition()):
-            assert time.monotonic() < deadline, f"waited {patience} s in vain for {what}"
-            self._executor.spin_once(0.01)
-        return result
+        while True:
+            asked = time.monotonic()
+            if result := condition():
+                return result
+            assert asked < deadline, f"waited {patience} s in vain for {what}"
+            # A slow condition must leave the messages as much time, or they would pile up.
+            again = 2 * time.monotonic() - asked
+            self.spin(0.01)
+            while time.monotonic() < again:
+                self.spin(again - time.monotonic())
+
+    def spin(self, longest):
+        self._executor.spin_once(max(0.0, longest))
 
     def record(self, topic, kind, qos=BEST_EFFORT):
         """A list that grows with the topic's messages."""

@@ -74,7 +74,7 @@ def test_a_lowered_limit_brings_the_car_back_at_the_braking_rate(car):
         ("steering__max_angle", 0.7, "beyond the 0.5236"),
         ("limits__max_speed", 10.0, "beyond the 4"),
         ("limits__max_decel", 20, "joints and tyres allow"),
-        ("limits__max_accel", math.nan, "outside"),
+        ("limits__max_accel", math.nan, "out of range"),
         ("limits__max_accel", "fast", "not a number"),
         ("geometry__wheelbase", 0.6, "read-only"),
         ("calibration__steering_gain", 0.9, "read-only"),
