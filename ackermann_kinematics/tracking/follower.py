@@ -12,6 +12,7 @@ from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.leg import Leg, Place
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
+from ackermann_kinematics.tracking.polyline import written
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import creeping_speed
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Situation
@@ -39,6 +40,7 @@ class Follower:
         self._legs, self._start = plan.legs, plan.start
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
+        self._stop: Command | None = None
         self._leg_number, self._station, self._shortfall = 0, 0.0, 0.0
         self._moving_off = self._arrived = False
 
@@ -54,26 +56,31 @@ class Follower:
 
     def command(self, now: float, pose: Pose, sent: Motion, age: float = 0.0) -> Command:
         """What to ask for, given a pose that is `age` old and the supervisor's last output."""
-        # A stop as a twist would come from another source, and wait for this one to time out.
-        stop = Command(0.0, steering=sent.steering)
-        if self.finished:
-            return stop
+        if not self.finished and (driving := self._step(now, pose, sent, age)):
+            self._stop = None
+            return driving
+        # The angle is latched, since echoing a `sent` that comes late would rock the wheels. And it
+        # is an angle, since a twist comes from another source, which waits for this one's timeout.
+        self._stop = self._stop or Command(0.0, steering=sent.steering)
+        return self._stop
+
+    def _step(self, now: float, pose: Pose, sent: Motion, age: float) -> Command | None:
         if not math.isfinite(sum(pose)):
             self.lost = "the pose is not finite; check the localiser"
-            return stop
+            return None
         if self._observer:
             self._observer.update(now, pose, sent, age)
         else:
             self._observer = Observer(self._car, self._tracking.pose_smoothing, now, pose, sent)
             self.lost = self._join(pose)
-        return stop if self.lost else self._drive(self._observer) or stop
+        return None if self.lost else self._drive(self._observer)
 
     def _drive(self, seen: Observer) -> Command | None:
         car, leg = self._car, self._legs[self._leg_number]
         pose, speed = leg.leading(seen.pose), max(0.0, leg.direction * seen.speed)
         place = leg.locate(pose, self._station)
-        if trouble := self._trouble(place, leg.direction * seen.travel):
-            self.lost = f"the car lost its path at ({pose.x:.2f}, {pose.y:.2f}): {trouble}"
+        if trouble := self._trouble(leg, place, leg.direction * seen.travel):
+            self.lost = f"the car lost its path at {written(pose.x, pose.y)}: {trouble}"
             return None
         self._station = place.station
 
@@ -111,19 +118,20 @@ class Follower:
         if distance > self._tracking.max_error:
             x, y, yaw = self._start
             return (
-                f"the car, at ({pose.x:.2f}, {pose.y:.2f}), is not facing along the path within"
+                f"the car, at {written(pose.x, pose.y)}, is not facing along the path within"
                 f" tracking.max_error ({self._tracking.max_error:g} m) of it;"
-                f" the path starts at ({x:.2f}, {y:.2f}) with a yaw of {yaw:.2f} rad"
+                f" the path starts at {written(x, y)} with a yaw of {yaw:.2f} rad"
             )
         leg = self._legs[number]
         self._begin_leg(number, leg.locate(leg.leading(pose), station).station)
         return ""
 
-    def _trouble(self, place: Place, travel: float) -> str:
+    def _trouble(self, leg: Leg, place: Place, travel: float) -> str:
         if travel > 0:
             gained = place.station - self._station
             self._shortfall = max(0.0, self._shortfall + _LEAST_PROGRESS * travel - gained)
-        if abs(place.offset) > self._tracking.max_error:
+        beyond_ends = max(-place.station, place.station - leg.length)
+        if max(abs(place.offset), beyond_ends) > self._tracking.max_error:
             return f"it is over tracking.max_error ({self._tracking.max_error:g} m) from it"
         if abs(place.heading_error) > math.pi / 2:
             return "it faces away from it"

@@ -19,8 +19,6 @@ class Place(NamedTuple):
     """The distance along the leg."""
     offset: float
     heading_error: float
-    curvature: float
-    """The leg's own, there."""
 
 
 class Leg:
@@ -81,13 +79,14 @@ class Leg:
         offset = (left * (1 + inward) - curvature * ahead**2) / (
             1 + math.hypot(curvature * ahead, inward)
         )
-        station = index * self.step + along
-        return Place(station, offset, wrapped(turned - bend), self.curvature_at(station))
+        return Place(index * self.step + along, offset, wrapped(turned - bend))
 
     def _index(self, station: float) -> int:
         return min(max(0, round(station / self.step)), len(self._poses) - 1)
 
     def _between(self, values: list[float], station: float) -> float:
-        position = min(max(0.0, station / self.step), len(values) - 1)
-        index = min(int(position), len(values) - 2)
+        position = station / self.step
+        if not 0 < position < len(values) - 1:
+            return values[0 if position <= 0 else -1]
+        index = int(position)
         return values[index] + (position - index) * (values[index + 1] - values[index])

@@ -9,6 +9,7 @@ from ackermann_kinematics.pose import Pose, wrapped
 
 _LEARNING_DISTANCE = 2.0  # wheelbases
 _LEARNING_TIME = 1.0  # s
+_LONGEST_STEP = 0.25  # s; over a longer gap, a surprise says nothing of the steering
 _LARGEST_PULL = 0.3  # of full lock's curvature
 
 
@@ -43,12 +44,12 @@ class Observer:
             measured = measured.advanced(sent.speed * age, 0.0, sent.speed * age * curvature)
 
         surprise = wrapped(measured.yaw - expected.yaw)
-        if sent.speed:
+        if sent.speed and elapsed < _LONGEST_STEP:
             span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
             pull = self.pull + surprise / math.copysign(span, sent.speed)
             self.pull = clamp(pull, _LARGEST_PULL / car.turning_radius)
 
-        # After a gap in the updates, the motion is unknown and only the new pose counts.
+        # The first poses are averaged, and after a gap only the new one counts.
         trust = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
         trust = max(trust, 1 / self._updates)
         self.pose = Pose(

@@ -15,7 +15,7 @@ from ackermann_kinematics.tracking import polyline, waypoints
 from ackermann_kinematics.tracking.curve import STEP, curve_through, resampled, smoothing_length
 from ackermann_kinematics.tracking.easing import eased
 from ackermann_kinematics.tracking.leg import Leg
-from ackermann_kinematics.tracking.polyline import Array
+from ackermann_kinematics.tracking.polyline import Array, written
 from ackermann_kinematics.tracking.speeds import creeping_speed
 
 MOST_POINTS = 200_000
@@ -78,7 +78,7 @@ class Plan:
         if not (count := len(self.tight_places)):
             return f"The car can turn every bend of the path. {moved}"
         worst = sorted(self.tight_places, key=lambda place: place.radius)[:_PLACES_NAMED]
-        named = [f"{radius:.2f} m at ({x:.2f}, {y:.2f})" for x, y, radius in worst]
+        named = [f"{radius:.2f} m at {written(x, y)}" for x, y, radius in worst]
         return (
             f"The path is tighter than the car's turning radius of {self.turning_radius:.2f} m"
             f" in {count} place{'s' * (count > 1)}: {', '.join(named)}"
@@ -159,7 +159,7 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
         limit = "limits.max_speed" if car.limits.max_speed < least else "limits.max_reverse_speed"
         raise AckermannError(
             f"the path {'goes forward' if direction > 0 else 'reverses'}"
-            f" from ({start[0]:.2f}, {start[1]:.2f}), which {limit} forbids; raise it"
+            f" from {written(*start)}, which {limit} forbids; raise it"
         )
 
 
@@ -190,7 +190,7 @@ def _drivable(curve: Array, radius: float, start: Pose | None) -> Array:
 
 def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
     return AckermannError(
-        f"this car can turn nothing like the path near ({place.x:.2f}, {place.y:.2f});"
+        f"this car can turn nothing like the path near {written(place.x, place.y)};"
         f" redraw it there with a radius of {radius:.2f} m or more"
     )
 

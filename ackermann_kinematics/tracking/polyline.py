@@ -6,7 +6,7 @@ from scipy.spatial import cKDTree
 
 Array = NDArray[np.float64]
 
-_CANDIDATES = 6  # nearest pieces, by their middles, among which the nearest of all is sought
+_CANDIDATES = 3  # pieces with the nearest middles, which are measured along with their neighbours
 
 
 def chords(points: Array) -> Array:
@@ -58,10 +58,19 @@ def distances_to(line: Array, points: Array) -> Array:
     line = line[np.append(True, chords(line) > 0)]
     line = subdivided(line, float(chords(line).mean()) / 2)
     starts, spans = line[:-1], np.diff(line, axis=0)
-    ranks = list(range(1, min(_CANDIDATES, len(spans)) + 1))
-    _, near = cKDTree(starts + spans / 2).query(points, ranks)
+    middles = starts + spans / 2
+    # Laps that are copies of each other would all be searched.
+    _, distinct = np.unique(middles.round(6) @ [1, 1j], return_index=True)
+    ranks = list(range(1, min(_CANDIDATES, len(distinct)) + 1))
+    nearest = distinct[cKDTree(middles[distinct]).query(points, ranks)[1]]
+    near = np.clip(np.hstack([nearest - 1, nearest, nearest + 1]), 0, len(spans) - 1)
     offsets, spans = points[:, None] - starts[near], spans[near]
     shares = (offsets * spans).sum(axis=2) / np.maximum((spans**2).sum(axis=2), 1e-30)
     misses = offsets - np.clip(shares, 0, 1)[..., None] * spans
     distances: Array = np.linalg.norm(misses, axis=2).min(axis=1)
     return distances
+
+
+def written(x: float, y: float) -> str:
+    """A point for a message, to the centimetre and never as -0.00."""
+    return f"({round(x, 2) + 0.0:.2f}, {round(y, 2) + 0.0:.2f})"

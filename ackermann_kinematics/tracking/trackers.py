@@ -44,7 +44,7 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     delay = car.steering.lag + car.calibration.steering_delay + car.tick / 2
     ahead = now.speed * delay
     pose = now.pose.advanced(ahead, 0.0, ahead * now.curvature)
-    _station, offset, heading_error, curvature = now.leg.locate(pose, now.place.station + ahead)
+    station, offset, heading_error = now.leg.locate(pose, now.place.station + ahead)
 
     wheelbase = car.geometry.wheelbase
     sluggishness = now.speed * wheelbase / car.steering.max_rate  # m²: 1 / the most dκ/ds
@@ -57,7 +57,7 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     )
     approach = clamp(offset / (2 * settling), _STEEPEST_APPROACH)
     correction = 2 * (heading_error + approach) / settling
-    return car.geometry.steering_for(curvature - correction - now.pull)
+    return car.geometry.steering_for(now.leg.curvature_at(station) - correction - now.pull)
 
 
 def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
