@@ -25,11 +25,15 @@ from ackermann_tools.path_file import read_path
 class FollowerNode(PilotNode):
     def __init__(self) -> None:
         super().__init__("follower")
-        self._file = self.fixed("path", "", "A CSV file to drive once; without it, the topic `path`")
+        self._file = self.fixed(
+            "path", "", "A CSV file to drive once; without it, the topic `path`"
+        )
         self._frame = self.fixed("frame", "", "The file's frame, if it is not that of the pose")
         self._speed = self.fixed("speed", 1.0, "The most to drive at, in m/s")
         tracker = Setting(DEFAULT_TRACKER, "How to steer", choices=tuple(TRACKERS))
-        self._tracker = str(tracker.checked("tracker", self.fixed("tracker", DEFAULT_TRACKER, tracker.help)))
+        self._tracker = str(
+            tracker.checked("tracker", self.fixed("tracker", DEFAULT_TRACKER, tracker.help))
+        )
         self._pose_timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
         self._poses = PoseSource(self, self.fixed("pose", "odom", "The Odometry topic to drive by"))
         self.exit_status: int | None = None

@@ -57,7 +57,9 @@ class OdometryNode(ConfiguredNode):
     def _on_joint_states(self, message: JointState) -> None:
         odometry = self._odometry
         for imu in self._imu.collect() if self._imu else ():
-            odometry.imu(self._time(imu.header), imu.angular_velocity.z, *messages.planar_accel(imu))
+            odometry.imu(
+                self._time(imu.header), imu.angular_velocity.z, *messages.planar_accel(imu)
+            )
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
         if odometry.joint_states(self._time(message.header), messages.joints_of(message)):

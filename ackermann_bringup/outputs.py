@@ -11,7 +11,12 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
 from ackermann_bringup.messages import drive_message
-from ackermann_description.controllers import STEERING_CONTROLLER, TRIM_CONTROLLER, trim_angles
+from ackermann_description.controllers import (
+    STEERING_CONTROLLER,
+    TRIM_CONTROLLER,
+    check_steerable,
+    trim_angles,
+)
 from ackermann_description.vehicle import Vehicle
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.limiter import Motion
@@ -30,6 +35,7 @@ class ControllerOutput:
     """
 
     def __init__(self, node: Node, vehicle: Vehicle, trims: bool) -> None:
+        check_steerable(vehicle)
         self._vehicle = vehicle
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)

@@ -24,7 +24,9 @@ def subscribe_reliably(node: Node, kind: type, topic: str, callback: Callable[[A
     def look() -> None:
         publishers = node.get_publishers_info_by_topic(topic)
         if any(each.qos_profile.durability == latched for each in publishers):
-            node.create_subscription(kind, topic, callback, QoSProfile(depth=10, durability=latched))
+            node.create_subscription(
+                kind, topic, callback, QoSProfile(depth=10, durability=latched)
+            )
             timer.cancel()
 
     node.create_subscription(kind, topic, callback, 10)

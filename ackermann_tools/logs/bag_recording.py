@@ -12,15 +12,12 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs import wheel_signals
 from ackermann_tools.logs.bag import Bag, Extract
 from ackermann_tools.logs.csv_recording import POSE
+from ackermann_tools.logs.numbers import gyro_numbers, motion_numbers, pose_numbers, twist_of
 from ackermann_tools.logs.topics import (
     COMMANDS,
     POSES,
     Topics,
-    gyro_numbers,
     is_named,
-    motion_numbers,
-    pose_numbers,
-    twist_of,
 )
 
 _NUMBERS = ("Float64", "Float32")

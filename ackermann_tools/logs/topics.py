@@ -1,13 +1,9 @@
-"""Which of a bag's topics plays which role, and the numbers in each kind of message."""
+"""Which of a bag's topics plays which role."""
 
-import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.pose import yaw_of
 from ackermann_tools.logs.bag import Bag
 from ackermann_tools.logs.wheel_signals import DRIVEN_JOINTS
 
@@ -17,7 +13,6 @@ POSES = ("Odometry", "PoseStamped", "PoseWithCovarianceStamped", "TransformStamp
 _TRUTH = re.compile(r"truth|mocap|vicon|optitrack|qualisys|vrpn|slam|amcl|/pf/|reference", re.I)
 _NOT_THE_CAR = re.compile(r"goal|initial|target|look_?ahead", re.I)
 _PEEK = 20  # messages, in case several publishers share a topic
-_SLOWEST_TWIST = 1e-3  # m/s
 
 
 class Topics:
@@ -85,34 +80,3 @@ def is_named(topic: str, *names: str) -> bool:
 
 def _namespace(topic: str) -> str:
     return topic.lstrip("/").rpartition("/")[0].partition("/")[0]
-
-
-def twist_of(message: Any) -> Any:
-    while hasattr(message, "twist"):
-        message = message.twist
-    return message
-
-
-def motion_numbers(message: Any, car: Car) -> tuple[float, float]:
-    """The speed and the steering that a command asks for. A twist at rest asks for no angle."""
-    drive = getattr(message, "drive", message)
-    if hasattr(drive, "steering_angle"):
-        return drive.speed, drive.steering_angle
-    twist = twist_of(message)
-    speed = twist.linear.x
-    moving = abs(speed) > _SLOWEST_TWIST
-    return speed, car.geometry.steering_for(twist.angular.z / speed) if moving else math.nan
-
-
-def pose_numbers(message: Any) -> tuple[float, float, float]:
-    while hasattr(message, "pose"):
-        message = message.pose
-    if hasattr(message, "transform"):
-        place, turn = message.transform.translation, message.transform.rotation
-    else:
-        place, turn = message.position, message.orientation
-    return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
-
-
-def gyro_numbers(message: Any) -> tuple[float]:
-    return (message.angular_velocity.z,)

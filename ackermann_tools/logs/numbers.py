@@ -1,0 +1,40 @@
+"""The numbers in each kind of message, whether rosbags or rclpy made it."""
+
+import math
+from typing import Any
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.pose import yaw_of
+
+_SLOWEST_TWIST = 1e-3  # m/s
+
+
+def twist_of(message: Any) -> Any:
+    while hasattr(message, "twist"):
+        message = message.twist
+    return message
+
+
+def motion_numbers(message: Any, car: Car) -> tuple[float, float]:
+    """The speed and the steering that a command asks for. A twist at rest asks for no angle."""
+    drive = getattr(message, "drive", message)
+    if hasattr(drive, "steering_angle"):
+        return drive.speed, drive.steering_angle
+    twist = twist_of(message)
+    speed = twist.linear.x
+    moving = abs(speed) > _SLOWEST_TWIST
+    return speed, car.geometry.steering_for(twist.angular.z / speed) if moving else math.nan
+
+
+def pose_numbers(message: Any) -> tuple[float, float, float]:
+    while hasattr(message, "pose"):
+        message = message.pose
+    if hasattr(message, "transform"):
+        place, turn = message.transform.translation, message.transform.rotation
+    else:
+        place, turn = message.position, message.orientation
+    return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
+
+
+def gyro_numbers(message: Any) -> tuple[float]:
+    return (message.angular_velocity.z,)
