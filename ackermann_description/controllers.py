@@ -5,6 +5,7 @@ from typing import Any
 
 from ackermann_description.model import Target
 from ackermann_description.vehicle import Vehicle
+from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
 
 BROADCASTER = "joint_state_broadcaster"
@@ -21,6 +22,16 @@ _GAZEBO_RATE = 250  # Hz: once a physics step. Gazebo's steering lags by 10 of t
 
 def controller_names(target: Target) -> list[str]:
     return [name for name in _TYPES if target == "gazebo" or name != TRIM_CONTROLLER]
+
+
+def check_steerable(vehicle: Vehicle) -> None:
+    """The controller takes the actuator's command for an angle, which a motor board need not."""
+    if vehicle.max_actuator_angle > vehicle.geometry.widest_steering:
+        raise SettingError(
+            "calibration.steering_gain",
+            f"full lock would need a command of {vehicle.max_actuator_angle:.2f} rad, which the"
+            " steering controller cannot give; lower steering.max_angle, or use controller:=false",
+        )
 
 
 def controller_timeout(vehicle: Vehicle) -> float:

@@ -28,7 +28,8 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
     size, calibration = vehicle.geometry, vehicle.calibration
     # The stock controller steers by the rear track, so the wider of the two counts.
     widest = replace(size, front_track=max(size.front_track, size.rear_track))
-    lock, nudge = max(vehicle.max_actuator_angle, vehicle.steering.max_angle), 1e-6
+    commanded = min(vehicle.max_actuator_angle, size.widest_steering)
+    lock, nudge = max(commanded, vehicle.steering.max_angle), 1e-6
     inner = widest.wheel_angles(lock)[0]
     inner_per_steering = (inner - widest.wheel_angles(lock - nudge)[0]) / nudge
     actuator_per_steering = max(

@@ -62,7 +62,9 @@ class Imu(Section):
     y: float = _left()
     z: float = _above(0.08)
     # Gazebo changes a wheel's speed within one physics step, which a slower IMU hits or misses.
-    rate: float = setting(250.0, "Readings a second; fewer can make Gazebo's look like slip", "Hz", 10, 1000)
+    rate: float = setting(
+        250.0, "Readings a second; fewer can make Gazebo's look like slip", "Hz", 10, 1000
+    )
     gyro_noise: float = setting(0.002, "Standard deviation of a turn rate", "rad/s", 0, 1)
     accel_noise: float = setting(0.02, "Standard deviation of an acceleration", "m/s²", 0, 5)
 

@@ -30,13 +30,14 @@ class Car:
     sources: Mapping[str, Source] = field(default_factory=DEFAULT_SOURCES.copy)
 
     def __post_init__(self) -> None:
-        half_track = max(self.geometry.front_track, self.geometry.rear_track) / 2
-        widest = self.geometry.steering_for(0.95 / half_track)
-        if max(self.max_actuator_angle, self.steering.max_angle) > widest:
+        lock = self.steering.max_angle * (
+            1 + max(0, self.calibration.slip_gain) * self.steering.max_angle
+        )
+        if lock > self.geometry.widest_steering:
             raise SettingError(
                 "steering.max_angle",
-                f"full lock, with the calibration, would turn the car about its inner wheel;"
-                f" these tracks and this wheelbase allow {widest:.3f} rad",
+                "full lock would turn the car about its inner wheel;"
+                f" these tracks and this wheelbase allow {self.geometry.widest_steering:.3f} rad",
             )
         topics = {"e_stop": "the emergency stop"}
         for name, source in self.sources.items():

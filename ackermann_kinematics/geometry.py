@@ -30,6 +30,11 @@ class Geometry(Section):
         if self.wheel_width >= min(self.front_track, self.rear_track):
             raise SettingError("wheel_width", "must be less than both tracks, or the tyres overlap")
 
+    @property
+    def widest_steering(self) -> float:
+        """Just short of putting the turning centre under the inner wheels."""
+        return self.steering_for(1.9 / max(self.front_track, self.rear_track))
+
     def curvature(self, steering: float) -> float:
         """κ = tan δ / L, in 1/m."""
         return math.tan(steering) / self.wheelbase

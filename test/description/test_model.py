@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
-from ackermann_description.controllers import controller_settings, trim_angles
+from ackermann_description.controllers import check_steerable, controller_settings, trim_angles
 from ackermann_description.joint_limits import check_within_reach
 from ackermann_description.model import robot_urdf
 from ackermann_description.vehicle_file import load_vehicle
@@ -71,6 +71,12 @@ def test_the_controller_takes_right_before_left():
     settings = controller_settings(load_vehicle())["/**/ackermann_steering_controller"]
     assert settings["ros__parameters"]["rear_wheels_names"][0] == "rear_right_wheel_joint"
     assert settings["ros__parameters"]["front_wheels_names"][0] == "front_right_steering_joint"
+
+
+def test_a_servo_in_other_units_suits_a_board_but_not_the_controller():
+    vehicle = load_vehicle("default", {"calibration.steering_gain": 0.3})
+    with pytest.raises(AckermannError, match="use controller:=false"):
+        check_steerable(vehicle)
 
 
 def test_trims_take_the_controller_from_ideal_to_parallel():

@@ -84,7 +84,7 @@ def test_a_preset_is_never_written_by_any_name(file, monkeypatch):
 @pytest.mark.parametrize(
     ("more", "values", "message"),
     [
-        ("", {"calibration.steering_gain": 0.2}, r"would not load: steering\.max_angle"),
+        ("", {"geometry.rear_track": 2.5}, r"would not load: steering\.max_angle"),
         ("limits.max_accel: &one 1.0\ncalibration.steering_gain: *one\n", GAIN, "anchors"),
     ],
 )
