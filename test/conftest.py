@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -9,6 +11,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# rosdep cannot install these, so a colcon workspace usually lacks them.
+MISSING = [package for package in ("mujoco", "rosbags") if not find_spec(package)]
+collect_ignore = ["tools"] if MISSING else []
+
+
+def pytest_report_header():
+    if MISSING:
+        return f"test/tools is left out without {' and '.join(MISSING)}; `make test` runs it"
+    return None
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,19 @@
+# The package, built and ready, for a machine without Ubuntu 22.04:
+#   docker build -t ackermann .
+#   docker run --rm -it ackermann ros2 launch ackermann_bringup sim.launch.py gui:=false
+FROM ros:humble-ros-base
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+WORKDIR /ws
+
+COPY package.xml src/ackermann_bringup/
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends faketime \
+    && rosdep update --rosdistro humble \
+    && rosdep install --from-paths src --ignore-src --rosdistro humble -y \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY . src/ackermann_bringup
+RUN source /opt/ros/humble/setup.bash && colcon build
+
+ENTRYPOINT ["/bin/bash", "-c", "source /ws/install/setup.bash && exec \"$@\"", "--"]
+CMD ["bash"]
