@@ -1,0 +1,141 @@
+"""This project beside the stock controller alone and Fortress's AckermannSteering plugin."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from ros_harness import Bench, Car, after, pose_of, seconds, twist, twist_stamped
+
+# isort: split
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from support import fit_circle
+
+from ackermann_kinematics.pose import Pose
+
+REFERENCE = "stock/ackermann_steering_controller/reference"
+ODOMETRY = {"ours": "odom", "stock": "ackermann_steering_controller/odometry", "plugin": "odom"}
+
+METHOD = """\
+The default car three times in one Fortress world, all given the same twists at 20 Hz and judged by
+their true poses. The stock controller has its default timeout. Neither peer has limits on speed or
+steering rate, which is why they can answer sooner.
+"""
+
+
+class Race:
+    def __init__(self, bench):
+        self.bench = bench
+        bench.start("ros2", "launch", Path(__file__).with_name("peers.launch.py"))
+        self.clock = Car(bench, "ours").ready()
+        self.truth = {car: bench.record(f"{car}/ground_truth", Odometry) for car in ODOMETRY}
+        self.odom = {car: bench.record(f"{car}/{name}", Odometry) for car, name in ODOMETRY.items()}
+        bench.until(lambda: all(self.truth.values()) and all(self.odom.values()), "three cars")
+        bench.publisher(REFERENCE, TwistStamped)
+        for car in ("ours", "plugin"):
+            bench.publisher(f"{car}/cmd_vel", Twist)
+
+    def send(self, speed, yaw_rate):
+        self.bench.publish("ours/cmd_vel", twist(speed, yaw_rate))
+        self.bench.publish("plugin/cmd_vel", twist(speed, yaw_rate))
+        self.bench.publish(REFERENCE, twist_stamped(speed, yaw_rate, self.clock.now))
+
+    def drive(self, duration, command=None):
+        """Each car's true time, x, y and yaw, under `command(time)` or in silence."""
+        start = self.clock.now
+        while (time := self.clock.now - start) < duration:
+            if command:
+                self.send(*command(time))
+            self.clock.let_pass(0.039)
+        tracks = {}
+        for car, truth in self.truth.items():
+            time, x, y, yaw = np.array(
+                [(seconds(each), *pose_of(each)) for each in after(truth, start)]
+            ).T
+            tracks[car] = np.array([time - start, x, y, np.unwrap(yaw)])
+        return tracks
+
+    def poses(self):
+        return {
+            car: (Pose(*pose_of(self.truth[car][-1])), Pose(*pose_of(self.odom[car][-1])))
+            for car in ODOMETRY
+        }
+
+
+def speeds(track):
+    return np.hypot(*np.diff(track[1:3])) / np.diff(track[0])
+
+
+def circle(track):
+    return fit_circle(*track[1:3, track[0] > 7])
+
+
+def misplacement(track):
+    x, y, _ = circle(track)
+    return f"{math.hypot(x - track[1, 0], y - track[2, 0] - 1):.3f} m"
+
+
+def rise_time(track, yaw_rate):
+    reached = np.diff(track[3]) / np.diff(track[0]) >= 0.9 * yaw_rate
+    return f"{track[0, 1:][reached][0]:.2f} s" if reached.any() else "never"
+
+
+def stop(track):
+    if speeds(track)[-5:].max() > 0.01:
+        return "drives on"
+    return f"stops in {math.dist(track[1:3, 0], track[1:3, -1]):.2f} m"
+
+
+def hardest_braking(track):
+    return f"{np.max(-np.diff(speeds(track)) / np.diff(track[0])[1:]):.1f} m/s²"
+
+
+def drift(before, now):
+    (truth_was, odom_was), (truth, odom) = before, now
+    return f"{math.dist(truth.seen_from(truth_was)[:2], odom.seen_from(odom_was)[:2]):.3f} m"
+
+
+def measure():
+    rows = {}
+
+    def row(name, tracks, score):
+        rows[name] = [score(track) for track in tracks.values()]
+
+    with Bench() as bench:
+        race = Race(bench)
+        tracks = race.drive(14, lambda _: (0.5, 0.5))
+        row("Radius of the 1 m circle", tracks, lambda track: f"{circle(track)[2]:.4f} m")
+        row("Its centre is off by, from rest", tracks, misplacement)
+
+        race.drive(6, lambda _: (1, 0))
+        tracks = race.drive(5, lambda _: (1, 0.4))
+        row("90% of a step to 0.4 rad/s, at 1 m/s", tracks, lambda track: rise_time(track, 0.4))
+
+        race.drive(5, lambda _: (1, 0))
+        row("Silence at 1 m/s", race.drive(4), stop)
+        race.drive(2, lambda _: (1, 0))
+        row("Hardest braking on a zero twist", race.drive(2, lambda _: (0, 0)), hardest_braking)
+
+        before = race.poses()
+        race.drive(29.3, lambda time: (1, 0.73 * math.cos(time)))
+        race.drive(3, lambda _: (0, 0))
+        rows["Odometry's error after a 29 m slalom"] = list(
+            map(drift, before.values(), race.poses().values())
+        )
+
+        race.drive(2, lambda _: (1, 0))
+        for topic in (REFERENCE, "ours/cmd_vel_stamped"):
+            bench.publish(topic, twist_stamped(1, 0, 1.7e9))
+        row("One stamp from the future, then silence", race.drive(4), stop)
+        rows["One stamp from the future, then silence"][2] = "takes no stamps"
+
+        race.drive(2, lambda _: (1, 0))
+        race.send(math.nan, 0)
+        row("One NaN, then silence", race.drive(4), stop)
+
+    table = [
+        "| | This project | Stock controller alone | AckermannSteering plugin |",
+        "|---|---|---|---|",
+        *(f"| {name} | {' | '.join(cells)} |" for name, cells in rows.items()),
+    ]
+    return METHOD + "\n" + "\n".join(table)

@@ -1,0 +1,75 @@
+"""Rewrites docs/figures.md: every section, or those whose modules are named as arguments."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGE = ROOT / "docs" / "figures.md"
+FOLDERS = [str(ROOT / folder) for folder in ("benchmarks", "test", "test/bringup")]
+ROS_PYTHON = "/usr/bin/python3"
+
+
+def result_of(python, path, module, function):
+    """What a benchmark returns. What it prints on the way goes to the terminal."""
+    with tempfile.NamedTemporaryFile("r", encoding="utf-8") as result:
+        code = (
+            f"import pathlib, sys, {module};"
+            f" pathlib.Path(sys.argv[1]).write_text(str({module}.{function}()), 'utf-8')"
+        )
+        # The venv must not see ROS's packages, but it may start a Python that must.
+        environment = {
+            "ROS_PYTHONPATH": ros_path(),
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(path),
+        }
+        subprocess.run([python, "-c", code, result.name], env=environment, check=True)
+        return result.read()
+
+
+def ros_path():
+    return os.environ.get("ROS_PYTHONPATH") or os.environ.get("PYTHONPATH", "")
+
+
+def under_ros(module, function="measure"):
+    return result_of(ROS_PYTHON, [*FOLDERS, ros_path()], module, function)
+
+
+def in_venv(module):
+    return result_of(sys.executable, [*FOLDERS, str(ROOT)], module, "measure")
+
+
+SECTIONS = {
+    "comparison": ("Beside the alternatives", under_ros),
+    "tracking": ("Following a path", in_venv),
+    "fortress": ("Driving on Fortress", under_ros),
+    "navigation": ("Nav2", under_ros),
+    "cost": ("CPU and latency", under_ros),
+    "simulators": ("The two simulators' speed", in_venv),
+    "calibration": ("Calibration", in_venv),
+}
+
+
+def machine():
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{os.cpu_count()} {platform.machine()} cores, {system}"
+
+
+def main(modules):
+    for module in modules:
+        title, run = SECTIONS[module]
+        body = f"{run(module).strip()}\n\n_`benchmarks/{module}.py`, on {machine()}._\n\n"
+        introduction, *parts = re.split(r"^## (.*)\n\n", PAGE.read_text("utf-8") + "\n", flags=re.M)
+        bodies = dict(zip(parts[::2], parts[1::2], strict=True)) | {title: body}
+        sections = [
+            f"## {name}\n\n{bodies[name]}" for name, _ in SECTIONS.values() if name in bodies
+        ]
+        PAGE.write_text((introduction + "".join(sections)).rstrip() + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or SECTIONS)
