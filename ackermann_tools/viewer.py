@@ -1,5 +1,6 @@
 """MuJoCo's own window, following the car in real time."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from ackermann_description.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.mujoco_car import MujocoCar
 
+_CLOSING = 10.0  # s
+
 
 @contextmanager
 def watching(car: MujocoCar, vehicle: Vehicle) -> Iterator[Callable[[], None]]:
@@ -18,6 +21,7 @@ def watching(car: MujocoCar, vehicle: Vehicle) -> Iterator[Callable[[], None]]:
     glfw.ERROR_REPORTING = "ignore"
     if not glfw.init():  # MuJoCo would end the process.
         raise AckermannError("--view needs a display; without it, report.html has a replay")
+    others = set(threading.enumerate())
     with mujoco.viewer.launch_passive(car.model, car.data) as window:
         window.cam.type = mujoco.mjtCamera.mjCAMERA_TRACKING
         window.cam.trackbodyid = car.model.body("base_link").id
@@ -30,3 +34,6 @@ def watching(car: MujocoCar, vehicle: Vehicle) -> Iterator[Callable[[], None]]:
                 window.sync()
 
         yield show
+    # The window's thread is still closing it, and would crash if Python ended first.
+    for thread in set(threading.enumerate()) - others:
+        thread.join(_CLOSING)
