@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ackermann_kinematics.actuators import Calibration, Drivetrain
 from ackermann_kinematics.arbiter import DEFAULT_SOURCES, Commands, Source
@@ -44,22 +45,22 @@ class Car:
             if (owner := topics.setdefault(source.topic, f"sources.{name}")) != f"sources.{name}":
                 raise SettingError(f"sources.{name}.topic", f"is taken by {owner}; choose another")
 
-    @property
+    @cached_property
     def tick(self) -> float:
         """The control period, in s."""
         return 1 / self.commands.rate
 
-    @property
+    @cached_property
     def turning_radius(self) -> float:
         """Of the rear axle's middle at full lock, in m."""
         return 1 / self.geometry.curvature(self.steering.max_angle)
 
-    @property
+    @cached_property
     def max_lateral_accel(self) -> float:
         """The limit, or the tyres' grip if that is less."""
         return min(self.limits.max_lateral_accel, self.tyres.cornering_grip)
 
-    @property
+    @cached_property
     def max_actuator_angle(self) -> float:
         """The widest command that full lock can need, once the calibration is inverted."""
         lock = self.steering.max_angle

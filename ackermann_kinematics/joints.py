@@ -22,25 +22,25 @@ class Track:
 
     def __init__(self) -> None:
         self._samples: deque[tuple[float, float]] = deque(maxlen=_HISTORY)
-        self.latest = -math.inf
+        self.latest, self._value = -math.inf, 0.0
 
     def add(self, stamp: float, value: float) -> None:
         """Late, doubled and non-finite samples are dropped."""
         if stamp > self.latest and math.isfinite(value):
             self._samples.append((stamp, value))
-            self.latest = stamp
+            self.latest, self._value = stamp, value
 
     def at(self, stamp: float) -> float:
         """Interpolated between samples, held beyond them, and zero if there are none."""
-        later = None
+        if stamp >= self.latest:
+            return self._value
+        later = self._samples[-1]
         for earlier in reversed(self._samples):
             if earlier[0] <= stamp:
-                if later is None:
-                    return earlier[1]
                 share = (stamp - earlier[0]) / (later[0] - earlier[0])
                 return earlier[1] + share * (later[1] - earlier[1])
             later = earlier
-        return later[1] if later else 0.0
+        return later[1]
 
 
 class Encoder(Track):
@@ -51,23 +51,22 @@ class Encoder(Track):
         self.speed = 0.0
         self._fastest = fastest
         self._position = math.nan
-        self._turned = 0.0
 
     def read(self, stamp: float, position: float, velocity: float) -> None:
         """Take a reading. What the driver does not report is NaN."""
         has_velocity = abs(velocity) <= self._fastest
         if stamp <= self.latest or not (has_velocity or math.isfinite(position)):
             return
+        turn = 0.0
         if self._samples:
             duration = stamp - self.latest
             mean_speed = (self.speed + velocity) / 2 if has_velocity else self.speed
             turn = self._turn(position, mean_speed * min(duration, LONGEST_GAP), duration)
-            self._turned += turn
             self.speed = turn / duration
         if has_velocity:
             self.speed = velocity
         self._position = position
-        self.add(stamp, self._turned)
+        self.add(stamp, self._value + turn)
 
     def _turn(self, position: float, expected: float, duration: float) -> float:
         turn = position - self._position

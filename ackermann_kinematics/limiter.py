@@ -28,7 +28,7 @@ class Limiter:
 
     def __init__(self, motion: Motion) -> None:
         self.motion = motion
-        self.binding: list[str] = []
+        self.binding: set[str] = set()
         """The settings that kept the last step from what was asked."""
 
     def step(
@@ -42,7 +42,7 @@ class Limiter:
         emergency: bool = False,
     ) -> Motion:
         """Advance by `duration`. `wheels_at` is the steering that the wheels have reached."""
-        self.binding = []
+        self.binding = set()
         steering = self._within("steering.max_angle", asked.steering, car.steering.max_angle)
         share = duration / (smoothing + duration) if smoothing else 1.0
         target = self._target_speed(car, Motion(asked.speed, steering), wheels_at, share)
@@ -100,13 +100,15 @@ class Limiter:
         )
 
     def _within(self, name: str, value: float, bound: float) -> float:
-        if abs(value) > bound and name not in self.binding:
-            self.binding.append(name)
-        return clamp(value, bound)
+        if -bound <= value <= bound:
+            return value
+        self.binding.add(name)
+        return math.copysign(bound, value)
 
     def _towards(self, name: str, value: float, target: float, step: float) -> float:
-        self._within(name, target - value, step)
-        return towards(value, target, step)
+        if (reached := towards(value, target, step)) != target:
+            self.binding.add(name)
+        return reached
 
 
 def _lateral_limit(car: Car) -> str:

@@ -35,7 +35,7 @@ class Decision(NamedTuple):
     wheel_speeds: tuple[float, float]
     """Left and right, in rad at the front and rad/s at the rear."""
     source: str
-    binding: list[str]
+    binding: set[str]
     stopping: str
     """Why the car stands or is braking to a stop; empty while it drives."""
     emergency: bool

@@ -98,6 +98,6 @@ def _path(points: NDArray[np.float64], joined: bool) -> str:
     steps, pen_down = [], False
     for x, y in points.tolist():
         if not math.isnan(x):
-            steps.append(f"L{x:.0f} {y:.0f}" if pen_down else f"M{x:.0f} {y:.0f}h0")
+            steps.append(f"L{int(x)} {int(y)}" if pen_down else f"M{int(x)} {int(y)}h0")
         pen_down = joined and not math.isnan(x)
     return "".join(steps)

@@ -92,7 +92,7 @@ class TestLimits:
     def test_cornering_keeps_the_curvature_and_lowers_the_speed(self):
         last = Drive(Car()).run(4, drive=Command(2, steering=math.pi / 6))[-1]
         assert last.sent == pytest.approx((0.9306, math.pi / 6), abs=1e-4)
-        assert last.binding == ["limits.max_lateral_accel"]
+        assert last.binding == {"limits.max_lateral_accel"}
 
     def test_a_car_that_is_too_fast_steers_as_far_as_its_speed_allows(self):
         drive = Drive(changed(Car(), steering={"max_rate": 20}))
