@@ -6,6 +6,7 @@ SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 WORKDIR /ws
 
 COPY package.xml src/ackermann_bringup/
+# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends faketime \
     && rosdep update --rosdistro humble \

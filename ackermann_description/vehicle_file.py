@@ -64,7 +64,7 @@ def _parse(path: Path) -> MappingNode:
     except MarkedYAMLError as error:
         raise AckermannError(
             f"{path}:{error.problem_mark.line + 1}: {error.problem};"
-            " write `key: value`, and indent with spaces"
+            " write `key: value`, with plain spaces, and no tabs"
         ) from None
     except (YAMLError, RecursionError):
         raise AckermannError(f"{path}: is not YAML text; save it as UTF-8") from None

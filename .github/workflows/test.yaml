@@ -8,6 +8,7 @@ jobs:
     runs-on: ubuntu-22.04
     steps:
       - uses: actions/checkout@v4
+        with: {persist-credentials: false}
       - run: make lint test
 
   ros:
@@ -15,6 +16,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with: {persist-credentials: false}
       - run: docker build --tag ackermann .
       # One test makes network namespaces of its own, which takes the privilege.
       - run: >-

@@ -67,7 +67,7 @@ def test_a_file_as_people_type_it(text, encoding):
         (THREE.replace("0.12", "{front: 0.12}"), "wheel_radius.front: no such setting"),
         (THREE.replace("0.12", "0.6"), "not the diameter"),
         (THREE.replace("0.6", "2.9") + "steering.max_angle: 0.7", "about its inner wheel"),
-        (THREE.replace("  rear", "\trear"), "indent with spaces"),
+        (THREE.replace("  rear", "\trear"), "no tabs"),
         (THREE.replace(": ", ":"), "with the space"),
         ("geometry: {wheelbase: 1}", "geometry.rear_track: is missing"),
         (THREE + "sources:\n  - topic: joy", "name each source"),
