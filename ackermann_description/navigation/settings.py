@@ -73,11 +73,13 @@ def _planner(sizing: Sizing) -> Parameters:
             # Any more, and a goal that cannot be reached is swapped for a near one, and "succeeds".
             "tolerance": 0.0,
             # The last stretch is drawn without regard to cost, so a long one grazes corners.
-            "analytic_expansion_max_length": (2.5 if sizing.reverses else 8) * radius,
+            # This much holds a U-turn; with less, the search can take very long.
+            "analytic_expansion_max_length": (3.2 if sizing.reverses else 8) * radius,
             "reverse_penalty": 1.5,
             "change_penalty": 0.3,
             "cost_penalty": 3.0,
             "lookup_table_size": 5 * radius,
+            "max_iterations": -1,
             "max_planning_time": 10.0,
             # The smoother knows neither the turning radius nor the outline.
             "smooth_path": False,

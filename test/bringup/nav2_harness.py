@@ -117,7 +117,10 @@ class NavigatingCar(Car):
         return sending.result()
 
     def cancel(self, handle):
-        self.bench.until(handle.cancel_goal_async().done, "the goal to be cancelled")
+        handle.cancel_goal_async()
+        result = handle.get_result_async()
+        self.bench.until(result.done, "the goal to be cancelled")
+        assert result.result().status == GoalStatus.STATUS_CANCELED
 
     def go(self, *route):
         start = self.now
@@ -129,7 +132,7 @@ class NavigatingCar(Car):
             lambda: result.done() or self.now > start + _LONGEST_TRIP, "the trip's end", _PATIENCE
         )
         if not result.done():
-            self.cancel(handle)
+            handle.cancel_goal_async()
             self.bench.until(result.done, "the goal to end")
         self.rests()
         duration = self.now - start
