@@ -1,4 +1,4 @@
-"""Drive to two poses in turn, and back to the start.
+"""Drive to a pose with Nav2, and back to the start.
 
 ros2 launch ackermann_bringup navigation.launch.py
 python3 examples/send_goals.py
@@ -11,7 +11,7 @@ import rclpy
 from geometry_msgs.msg import PoseStamped
 from nav2_simple_commander.robot_navigator import BasicNavigator, TaskResult
 
-GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 1.0, math.pi), (0.0, 0.0, 0.0)]  # x, y, heading
+GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 0.0, 0.0)]  # x, y, heading
 
 
 def pose(x: float, y: float, heading: float) -> PoseStamped:

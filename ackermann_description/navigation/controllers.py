@@ -17,7 +17,7 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         # The look-ahead shrinks as the car slows for the goal, so it cuts less of the last bend.
         "use_velocity_scaled_lookahead_dist": True,
         "lookahead_time": sizing.lookahead / sizing.speed,
-        "min_lookahead_dist": 0.4 * sizing.lookahead,
+        "min_lookahead_dist": 0.5 * sizing.lookahead,
         "max_lookahead_dist": sizing.lookahead,
         "approach_velocity_scaling_dist": 2 * sizing.lookahead,
         "min_approach_linear_velocity": sizing.creep,

@@ -1,13 +1,15 @@
 """The shipped navigation launch on real Nav2 and Fortress, judged by the true pose."""
 
 import math
+import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, pose_message
-from ros_harness import NO_RENDERING, PACKAGE, Bench, needs, twist
+from ros_harness import NO_RENDERING, PACKAGE, Bench, header, needs, twist
 
 # isort: split
 from action_msgs.msg import GoalStatus
@@ -17,8 +19,10 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as Plan
 from rcl_interfaces.srv import ListParameters
 from ruamel.yaml import YAML
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
+from support import ROOT
 
 from ackermann_bringup.messages import pose_of
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
@@ -142,7 +146,9 @@ def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
     route = [(4.6, 0.6, 0.3), (5.7, 2.2, 1.7), (3.8, 3.5, math.pi)]
     with Bench() as bench:
         bench.give_display()
-        car = NavigatingCar(bench, f"world:={world}", own_map(tmp_path / "my map"), "x:=-3", "y:=0.5")
+        car = NavigatingCar(
+            bench, f"world:={world}", own_map(tmp_path / "my map"), "x:=-3", "y:=0.5"
+        )
         plans = car.record("plan", Plan)
         costmaps = ["global_costmap/global_costmap", "local_costmap/local_costmap"]
         assert_nav2_reads_all_our_settings(car, "amcl", *costmaps, lidar=True)
@@ -189,18 +195,31 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
         assert_stops(car, within=0.6)
 
 
-def test_it_joins_a_real_car_at_the_speed_that_the_user_sets(tmp_path):
+def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(tmp_path):
+    needs("nav2_simple_commander")
     own = tmp_path / "own.yaml"
-    own.write_text("controller_server: {ros__parameters: {FollowPath.desired_linear_vel: 0.4}}")
+    own.write_text("controller_server: {ros__parameters: {FollowPath.desired_linear_vel: 0.5}}")
+    joining = ("join:=real", "localization:=external", own_map(tmp_path / "map"))
+
+    def empty_scan():
+        scan = LaserScan(header=header(time.time()), range_max=12.0, ranges=[math.inf])
+        scan.header.frame_id = "laser_link"
+        return scan
+
     with Bench() as bench:
-        bench.launch("robot.launch.py")
+        bench.launch("robot.launch.py", "set:=hardware.parameters.calculate_dynamics=true")
         place = ("--frame-id", "map", "--child-frame-id", "odom")
         bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
-        joining = ("join:=real", "localization:=external", own_map(tmp_path / "map"), NO_RENDERING)
         car = NavigatingCar(bench, *joining, f"params_file:={own}")
         car.truth = car.record("odom", Odometry)  # Mock hardware has no other.
-        assert car.go((2, 0, 0)).reached
-    assert max(each.drive.speed for each in car.sent) == pytest.approx(0.4, abs=0.001)
+        with bench.repeating("scan", empty_scan, period=0.1):
+            example = bench.start(sys.executable, ROOT / "examples" / "send_goals.py")
+            bench.until(lambda: example.popen.poll() is not None, "the example", patience=300)
+            assert example.output.count("Reached") == 2
+            assert math.hypot(*car.pose[:2]) < 0.15
+            assert max(abs(each.drive.speed) for each in car.sent) == pytest.approx(0.5, abs=0.001)
+            under_way(car, (6, 0, 0))
+        assert_stops(car, within=1.2)
 
 
 def refusal(*arguments, **environment):
