@@ -100,7 +100,12 @@ def settable_clock(bench, folder):
         (folder / "next").replace(folder / "offset")
 
     step(0)
+    # From Python 3.11, time.sleep fails under libfaketime.
+    (folder / "sitecustomize.py").write_text(
+        "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds)\n"
+    )
     bench.environment.update(
+        PYTHONPATH=f"{folder}:{os.environ['PYTHONPATH']}",
         LD_PRELOAD=str(library),
         FAKETIME_TIMESTAMP_FILE=str(folder / "offset"),
         FAKETIME_NO_CACHE="1",

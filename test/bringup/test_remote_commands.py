@@ -37,6 +37,11 @@ def ip(*words):
     subprocess.run(["ip", *words], check=True, capture_output=True)
 
 
+def connect(host):
+    ip("-n", host, "link", "set", "radio", "up")
+    ip("-n", host, "route", "replace", "224.0.0.0/4", "dev", "radio")  # for DDS's discovery
+
+
 @pytest.fixture
 def hosts():
     needs(programs=["ip"])
@@ -51,7 +56,7 @@ def hosts():
         for host, address in ((car, "10.77.0.1/24"), (operator, "10.77.0.2/24")):
             ip("-n", host, "address", "add", address, "dev", "radio")
             ip("-n", host, "link", "set", "lo", "up")
-            ip("-n", host, "link", "set", "radio", "up")
+            connect(host)
         yield car, operator
     finally:
         for host in (car, operator):
@@ -75,6 +80,6 @@ def test_a_cut_link_stops_the_car_and_nothing_queued_is_obeyed(hosts):
         ip("-n", operator, "link", "set", "radio", "down")
         bench.until(lambda: not any(seen("sent")[-100:]), "two seconds of rest")
         before = len(seen("age"))
-        ip("-n", operator, "link", "set", "radio", "up")
+        connect(operator)
         bench.until(lambda: seen("sent")[-1] > 0.5, "the car to drive again")
         assert max(seen("age")[before:]) < 0.5
