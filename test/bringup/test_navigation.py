@@ -27,6 +27,7 @@ from support import ROOT
 from ackermann_bringup.messages import pose_of
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.navigation.room import MAP_FILE, Room, Wall
+from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.vehicle import Vehicle
 from ackermann_kinematics.pose import Pose
 
@@ -195,11 +196,34 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
         assert_stops(car, within=0.6)
 
 
+def mock_car(bench, *arguments, x=0.0):
+    """Nav2 joined to robot.launch.py on mock hardware, whose odometry is the only truth."""
+    bench.launch("robot.launch.py", "set:=hardware.parameters.calculate_dynamics=true")
+    place = ("--x", x, "--frame-id", "map", "--child-frame-id", "odom")
+    bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
+    car = NavigatingCar(bench, "join:=real", "localization:=external", *arguments)
+    car.truth = car.record("odom", Odometry)
+    return car
+
+
+def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
+    """Within the costmap's padding, Nav2 would refuse every move, for good."""
+    wall, tail = ROOM.walls[0].east, Vehicle().outline[0]
+    start = wall - tail + Sizing(Vehicle()).retreat + 0.08
+    with Bench() as bench:
+        car = mock_car(bench, own_map(tmp_path / "map"), NO_RENDERING, x=start)
+        car.send((wall, 0, 0))  # There is no plan for that.
+        bench.until(lambda: car.speed < 0, "the car to back up")
+        car.rests()
+        car.let_pass(0.3)
+        assert start + car.pose[0] + tail - wall > 0.3
+        bench.until(lambda: car.speed > 0, "the car to drive forward again")
+
+
 def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(tmp_path):
     needs("nav2_simple_commander")
     own = tmp_path / "own.yaml"
     own.write_text("controller_server: {ros__parameters: {FollowPath.desired_linear_vel: 0.5}}")
-    joining = ("join:=real", "localization:=external", own_map(tmp_path / "map"))
 
     def empty_scan():
         scan = LaserScan(header=header(time.time()), range_max=12.0, ranges=[math.inf])
@@ -207,11 +231,7 @@ def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(tmp_pa
         return scan
 
     with Bench() as bench:
-        bench.launch("robot.launch.py", "set:=hardware.parameters.calculate_dynamics=true")
-        place = ("--frame-id", "map", "--child-frame-id", "odom")
-        bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
-        car = NavigatingCar(bench, *joining, f"params_file:={own}")
-        car.truth = car.record("odom", Odometry)  # Mock hardware has no other.
+        car = mock_car(bench, own_map(tmp_path / "map"), f"params_file:={own}")
         with bench.repeating("scan", empty_scan, period=0.1):
             example = bench.start(sys.executable, ROOT / "examples" / "send_goals.py")
             bench.until(lambda: example.popen.poll() is not None, "the example", patience=300)
