@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from ackermann_description.vehicle import SECTIONS, Vehicle, declaration, normal_key
+from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError, SettingError
 
 PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
-LARGEST_FILE = 100_000  # bytes
 _DEEPEST_KEY = 4  # as in hardware.parameters.JOINT.NAME
 _MOST_SETTINGS = 2000
 _GROUPS = {*SECTIONS, "sources", "hardware.parameters"}
@@ -56,18 +54,7 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
 
 
 def _parse(path: Path) -> MappingNode:
-    """The file's nodes, which keep their lines and leave each value as the text that was typed."""
-    if path.stat().st_size > LARGEST_FILE:
-        raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a vehicle file")
-    try:
-        root = YAML(typ="safe", pure=True).compose(path.read_bytes())
-    except MarkedYAMLError as error:
-        raise AckermannError(
-            f"{path}:{error.problem_mark.line + 1}: {error.problem};"
-            " write `key: value`, with plain spaces, and no tabs"
-        ) from None
-    except (YAMLError, RecursionError):
-        raise AckermannError(f"{path}: is not YAML text; save it as UTF-8") from None
+    root = read_yaml(path, as_nodes=True)
     if not isinstance(root, MappingNode):
         raise AckermannError(f"{path}: has no settings; `ackermann new FILE` writes an example")
     return root

@@ -1,10 +1,34 @@
-"""Generated settings as YAML that ROS can read."""
+"""YAML: a user's files on the way in, and text that ROS can read on the way out."""
 
 import io
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from ackermann_kinematics.errors import AckermannError
+
+LARGEST_FILE = 200_000  # bytes
+
+
+def read_yaml(path: Path, as_nodes: bool = False) -> object:
+    """A file's values; or its nodes, which keep their lines and each value as it was typed."""
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        if path.stat().st_size <= LARGEST_FILE:
+            return (yaml.compose if as_nodes else yaml.load)(path.read_bytes())
+    except OSError as error:
+        raise AckermannError(f"{path}: {error.strerror}") from None
+    except MarkedYAMLError as error:
+        raise AckermannError(
+            f"{path}:{error.problem_mark.line + 1}: {error.problem};"
+            " write `key: value`, with plain spaces, and no tabs"
+        ) from None
+    except (YAMLError, ValueError, RecursionError):
+        raise AckermannError(f"{path}: is not YAML text; give a .yaml file, in UTF-8") from None
+    raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a file of settings")
 
 
 def yaml_text(settings: Mapping[str, Any]) -> str:

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from ackermann_description.check.robot import Robot
 from ackermann_description.check.urdf import numbers
+from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError
 
-LARGEST_FILE = 200_000  # bytes
 MOST_PARAMETERS = 10_000
 _DEEPEST_KEY = 20
 
@@ -70,17 +68,7 @@ def plugin_groups(robot: Robot) -> Iterator[Group]:
 
 
 def _parse(path: Path) -> MappingNode:
-    if path.stat().st_size > LARGEST_FILE:
-        raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a parameter file")
-    try:
-        root = YAML(typ="safe", pure=True).compose(path.read_bytes())
-    except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1
-        raise AckermannError(
-            f"{path}:{line}: {error.problem}; give YAML, indented with spaces"
-        ) from None
-    except (YAMLError, RecursionError):
-        raise AckermannError(f"{path}: is not YAML text; save it as UTF-8") from None
+    root = read_yaml(path, as_nodes=True)
     if not isinstance(root, MappingNode):
         raise AckermannError(f"{path}: has no parameters; give a ROS parameter file")
     return root

@@ -5,25 +5,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-
 from ackermann_description.navigation.settings import Parameters
+from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError
 
 _PARAMETERS = "ros__parameters"
 _SHAPE = f"write `NODE:`, under it `{_PARAMETERS}:`, and the parameters under that"
-
-
-def read_yaml(path: Path) -> object:
-    try:
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
-    except OSError as error:
-        raise AckermannError(f"{path}: {error.strerror}") from None
-    except MarkedYAMLError as error:
-        raise AckermannError(f"{path}:{error.problem_mark.line + 1}: {error.problem}") from None
-    except (YAMLError, ValueError, RecursionError):
-        raise AckermannError(f"{path}: is not YAML text; give a .yaml file, in UTF-8") from None
 
 
 def lay_over(nodes: dict[str, Parameters], path: Path) -> None:

@@ -50,7 +50,8 @@ def test_a_file_as_people_type_it(text, encoding):
         (THREE + "max_speed: 1", "did you mean limits.max_speed"),
         (
             THREE + "steering:\n  max_angle: 30",
-            ":6: steering.max_angle: 30 is outside 0.05 to 1.2 rad; if that is degrees, write 0.5236",
+            ":6: steering.max_angle: 30 is outside 0.05 to 1.2 rad;"
+            " if that is degrees, write 0.5236",
         ),
         (THREE.replace("1.0", "1000"), "if that is millimetres, write 1"),
         (
@@ -75,7 +76,7 @@ def test_a_file_as_people_type_it(text, encoding):
         (THREE + "sources.joy: {topic: joy, type: Joy}", "not one of Twist,"),
         ("", "has no settings"),
         ("a: &a {a: *a, b: *a, c: *a}", "is missing"),
-        ("#" * 200_000, "is over 100 kB"),
+        ("#" * 300_000, "is over 200 kB"),
     ],
     ids=lambda value: value[-30:],
 )

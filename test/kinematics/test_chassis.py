@@ -27,7 +27,7 @@ def test_both_ways(chassis, motion, wheels):
     assert chassis.forward(wheels) == pytest.approx(motion, abs=1e-3)
 
 
-# From OptiOdom (sousarbarb/optiodom, MIT). `turns` has the sign and size of one count of each wheel.
+# From OptiOdom (sousarbarb/optiodom, MIT). `turns` is the signed size of each wheel's count.
 @pytest.mark.parametrize(
     ("log", "chassis", "order", "turns", "end"),
     [
