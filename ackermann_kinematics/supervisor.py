@@ -13,6 +13,7 @@ from ackermann_kinematics.limiter import Limiter, Motion, towards
 _LONGEST_STEP = 1.5  # ticks; a stall must not become one big step
 _PERCENT_RATE = 100.0  # %/s, when the Ackermann percentage is changed live
 _LONGEST_PATIENCE = 2.0  # s of asking for more than full lock, before it is called a mistake
+_NEAR_LOCK = 0.95
 _COMPLAINT_LASTS = 3.0  # s
 
 NOT_FINITE = "a command was not finite, and was taken as a stop"
@@ -164,8 +165,10 @@ class Supervisor:
                 self._complain(offer.source, TURN_IN_PLACE)
             return Motion(0.0, held)
         steering = self.car.geometry.steering_for(command.yaw_rate / speed)
-        # Asking too much now and then is normal; doing so most of the time is a wrong setting.
-        change = duration if abs(steering) > self.car.steering.max_angle else -duration
+        # Asking too much now and then is normal, and so is doing it while the wheels swing.
+        # Doing so at full lock, most of the time, is a wrong setting.
+        at_lock = abs(held) > _NEAR_LOCK * self.car.steering.max_angle
+        change = duration if at_lock and abs(steering) > self.car.steering.max_angle else -duration
         self._too_tight_for = min(max(0.0, self._too_tight_for + change), _LONGEST_PATIENCE)
         if self._too_tight_for == _LONGEST_PATIENCE:
             self._complain(offer.source, TOO_TIGHT)

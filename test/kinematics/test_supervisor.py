@@ -84,7 +84,7 @@ class TestWhatATwistMeans:
             drive.run(1, cmd_vel=Command(0.5, 2))
             drive.run(2, cmd_vel=Command(0.5, 0.1))
         assert not drive.supervisor.complaints()
-        assert drive.run(2.1, cmd_vel=Command(0.5, 2))[-1].sent == (0.5, 0.5)
+        assert drive.run(2.2, cmd_vel=Command(0.5, 2))[-1].sent == (0.5, 0.5)
         assert "tighter than full lock" in drive.supervisor.complaints()[0]
 
 
