@@ -60,7 +60,25 @@
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2param</test_depend>
+  <test_depend>ros2topic</test_depend>
+  <test_depend>tf2_msgs</test_depend>
   <test_depend>topic_based_ros2_control</test_depend>
+
+  <!-- Nav2 is needed only by those who launch it, and the launch says what to install. -->
+  <test_depend>action_msgs</test_depend>
+  <test_depend>nav2_amcl</test_depend>
+  <test_depend>nav2_behaviors</test_depend>
+  <test_depend>nav2_bt_navigator</test_depend>
+  <test_depend>nav2_controller</test_depend>
+  <test_depend>nav2_lifecycle_manager</test_depend>
+  <test_depend>nav2_map_server</test_depend>
+  <test_depend>nav2_mppi_controller</test_depend>
+  <test_depend>nav2_msgs</test_depend>
+  <test_depend>nav2_planner</test_depend>
+  <test_depend>nav2_regulated_pure_pursuit_controller</test_depend>
+  <test_depend>nav2_simple_commander</test_depend>
+  <test_depend>nav2_smac_planner</test_depend>
+  <test_depend>slam_toolbox</test_depend>
 
   <export>
     <build_type>ament_python</build_type>
