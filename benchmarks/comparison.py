@@ -19,7 +19,8 @@ ODOMETRY = {"ours": "odom", "stock": "ackermann_steering_controller/odometry", "
 METHOD = """\
 The default car three times in one Fortress world, all given the same twists at 20 Hz and judged by
 their true poses. The stock controller has its default timeout. Neither peer has limits on speed or
-steering rate, which is why they can answer sooner.
+steering rate, so they can answer sooner. The slalom is from rest to rest, and so each odometry's
+error includes that car's own way of starting and stopping.
 """
 
 
