@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ackermann_kinematics.actuators import Calibration, Drivetrain
+from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
 from ackermann_kinematics.arbiter import DEFAULT_SOURCES, Commands, Source
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.errors import SettingError
@@ -65,6 +65,10 @@ class Car:
         """The widest command that full lock can need, once the calibration is inverted."""
         lock = self.steering.max_angle
         return max(abs(self.calibration.actuator_angle(side)) for side in (lock, -lock))
+
+    def steering_response(self, angle: float) -> SteeringResponse:
+        """A model of this car's servo, standing at `angle`."""
+        return SteeringResponse(self.steering.lag, self.calibration.steering_delay, angle)
 
     def cornering_speed(self, steering: float) -> float:
         """√(a / |κ|): the speed at which this steering reaches the lateral limit."""

@@ -167,9 +167,7 @@ class Odometry:
             if self._sent.latest > -math.inf:
                 angle = self._sent.at(stamp)
             if self._servo is None:
-                self._servo = SteeringResponse(
-                    car.steering.lag, car.calibration.steering_delay, angle
-                )
+                self._servo = car.steering_response(angle)
             reached = self._servo.advance(duration)
             self._servo.command(angle)
             angle = car.calibration.true_angle(reached)

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.arbiter import Arbiter, Offer
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.command import STOP, Command
@@ -63,8 +62,7 @@ class Supervisor:
     def start_from(self, steering: float) -> None:
         """Begin at rest with the wheels where they are."""
         self._limiter = Limiter(Motion(0.0, steering))
-        lag, delay = self.car.steering.lag, self.car.calibration.steering_delay
-        self._wheels = SteeringResponse(lag, delay, steering)
+        self._wheels = self.car.steering_response(steering)
 
     def offer(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
         """Take a command. `age` is by its stamp, if it has one; the watchdog goes by arrival."""

@@ -2,7 +2,6 @@
 
 import math
 
-from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limiter import Motion, clamp
 from ackermann_kinematics.pose import Pose, wrapped
@@ -26,9 +25,7 @@ class Observer:
         self.travel = 0.0
         """How far the wheels have driven since the update before; negative in reverse."""
         self._car, self._smoothing, self._time = car, smoothing, now
-        self._servo = SteeringResponse(
-            car.steering.lag, car.calibration.steering_delay, sent.steering
-        )
+        self._servo = car.steering_response(sent.steering)
         self._updates = 1
 
     def update(self, now: float, measured: Pose, sent: Motion, age: float) -> None:
