@@ -9,7 +9,7 @@ import numpy as np
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Quaternion, Twist, TwistStamped
+from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped
 from numpy.typing import NDArray
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -72,12 +72,16 @@ def joints_of(message: JointState) -> Iterator[tuple[str, float, float]]:
     return zip(message.name, *padded, strict=False)
 
 
-def heading_of(rotation: Quaternion) -> float:
+def _heading_of(rotation: Quaternion) -> float:
     return yaw_of(rotation.x, rotation.y, rotation.z, rotation.w)
 
 
 def pose_of(pose: Any) -> Pose:
-    return Pose(pose.position.x, pose.position.y, heading_of(pose.orientation))
+    return Pose(pose.position.x, pose.position.y, _heading_of(pose.orientation))
+
+
+def pose_of_transform(transform: Transform) -> Pose:
+    return Pose(transform.translation.x, transform.translation.y, _heading_of(transform.rotation))
 
 
 def planar_accel(imu: Imu) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from rclpy.node import Node
 from rclpy.time import Time
 from tf2_ros import Buffer, TransformException, TransformListener
 
-from ackermann_bringup.messages import heading_of, pose_of, seconds
+from ackermann_bringup.messages import pose_of, pose_of_transform, seconds
 from ackermann_bringup.subscriptions import Mailbox
 from ackermann_kinematics.pose import Pose
 
@@ -41,5 +41,4 @@ class PoseSource:
             return pose, math.inf
         if now - (seconds(found.header.stamp) or now) > _LOCALISER_PATIENCE:
             return pose, math.inf
-        place, rotation = found.transform.translation, found.transform.rotation
-        return pose.seen_from(Pose(place.x, place.y, heading_of(rotation))), age
+        return pose.seen_from(pose_of_transform(found.transform)), age

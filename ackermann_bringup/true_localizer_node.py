@@ -8,7 +8,14 @@ from rclpy.node import Node
 from rclpy.time import Time
 from tf2_ros import Buffer, TransformBroadcaster, TransformListener
 
-from ackermann_bringup.messages import BASE_FRAME, LATEST, heading_of, pose_of, seconds, stamp_at
+from ackermann_bringup.messages import (
+    BASE_FRAME,
+    LATEST,
+    pose_of,
+    pose_of_transform,
+    seconds,
+    stamp_at,
+)
 from ackermann_bringup.process import interrupted, ros_process, spin_until
 from ackermann_kinematics.pose import Pose
 
@@ -34,8 +41,7 @@ class TrueLocalizerNode(Node):
         lookup = (BASE_FRAME, "odom", Time.from_msg(truth.header.stamp))
         if not truth.header.frame_id or not self._transforms.can_transform(*lookup):
             return
-        odom = self._transforms.lookup_transform(*lookup).transform
-        odom_from_car = Pose(odom.translation.x, odom.translation.y, heading_of(odom.rotation))
+        odom_from_car = pose_of_transform(self._transforms.lookup_transform(*lookup).transform)
         map_from_car = Pose().seen_from(pose_of(truth.pose.pose))
         x, y, yaw = odom_from_car.seen_from(map_from_car)
 
