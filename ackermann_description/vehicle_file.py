@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from ackermann_description.vehicle import SECTIONS, Vehicle, declaration, normal_key
+from ackermann_description.vehicle.vehicle import SECTIONS, Vehicle, declaration, normal_key
 from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError, SettingError
 
-PRESETS = {path.stem: path for path in sorted((Path(__file__).parent / "presets").glob("*.yaml"))}
+PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("vehicle/presets/*.yaml"))}
 _DEEPEST_KEY = 4  # as in hardware.parameters.JOINT.NAME
 _MOST_SETTINGS = 2000
 _GROUPS = {*SECTIONS, "sources", "hardware.parameters"}

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
-from ackermann_kinematics.arbiter import DEFAULT_SOURCES, Commands, Source
+from ackermann_kinematics.body import Body
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.joints import STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.limits import Limits, Steering, Tyres
+from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Commands, Source
 
 _RPM = 60 / math.tau
 
@@ -24,6 +25,7 @@ class Car:
     steering: Steering = field(default_factory=Steering)
     limits: Limits = field(default_factory=Limits)
     tyres: Tyres = field(default_factory=Tyres)
+    body: Body = field(default_factory=Body)
     commands: Commands = field(default_factory=Commands)
     calibration: Calibration = field(default_factory=Calibration)
     drivetrain: Drivetrain = field(default_factory=Drivetrain)
@@ -49,6 +51,16 @@ class Car:
     def tick(self) -> float:
         """The control period, in s."""
         return 1 / self.commands.rate
+
+    @cached_property
+    def outline(self) -> tuple[float, float, float]:
+        """The tail's x, the nose's x and half the width, from the rear axle's middle."""
+        size, body = self.geometry, self.body
+        return (
+            -max(body.rear_overhang, size.wheel_radius),
+            size.wheelbase + max(body.front_overhang, size.wheel_radius),
+            (max(size.front_track, size.rear_track) + size.wheel_width) / 2,
+        )
 
     @cached_property
     def turning_radius(self) -> float:

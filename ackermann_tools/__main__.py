@@ -1,5 +1,5 @@
 """`python -m ackermann_tools` is the `ackermann` command."""
 
-from ackermann_tools.cli import main
+from ackermann_tools.cli.main import main
 
 main()

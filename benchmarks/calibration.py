@@ -10,17 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Findings
-from ackermann_kinematics.calibration.whole import calibrate
-from ackermann_kinematics.command import Command
-from ackermann_tools.calibration_drive import calibration_drive
-from ackermann_tools.calibration_output import measured_settings
-from ackermann_tools.driver import Replay
-from ackermann_tools.embedded import simulate
+from ackermann_kinematics.motion import Command
+from ackermann_tools.cli.calibration_output import measured_settings
+from ackermann_tools.drivers.calibration_drive import calibration_drive
+from ackermann_tools.drivers.driver import Replay
 from ackermann_tools.logs.csv_recording import csv_recording
-from ackermann_tools.true_car import TrueCar
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.true_car import TrueCar
 
 FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
 
@@ -75,7 +75,7 @@ def _recovered(findings: Findings, vehicle: Vehicle) -> list[tuple[str, str]]:
 
 def _circle(vehicle: Vehicle, truth: TrueCar, side: int) -> np.ndarray:
     """The error of the radius, and odometry's worst in a lap."""
-    lap = Replay.of_legs([(3 + math.tau / 0.5, Command(0.5, side * 0.5))], vehicle.tick)
+    lap = Replay.of_segments([(3 + math.tau / 0.5, Command(0.5, side * 0.5))], vehicle.tick)
     log = simulate(vehicle, lap, truth)
     steady = log.between(3, math.inf)
     radius = np.hypot(np.diff(steady["x"]), np.diff(steady["y"])).sum() / np.ptp(steady["yaw"])

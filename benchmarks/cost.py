@@ -34,7 +34,7 @@ def cpu_seconds(process):
 def cpu_shares():
     """Of one core, for each simulated second: supervisor, odometry, and the idle node."""
     with Bench() as ours, Bench() as other, tempfile.TemporaryDirectory() as folder:
-        world = (ROOT / "ackermann_description/worlds/empty.sdf").read_text()
+        world = (ROOT / "ackermann_description/world/empty.sdf").read_text()
         Path(folder, "1ms.sdf").write_text(world.replace("0.004", "0.001"))
         other.start("ign", "gazebo", "-s", "-r", Path(folder, "1ms.sdf"))
         clock = "/clock@rosgraph_msgs/msg/Clock[ignition.msgs.Clock"

@@ -9,8 +9,8 @@ from statistics import mean
 from nav2_harness import BY_TRUE_POSE, TOLERANCE, NavigatingCar, clearance
 from ros_harness import Bench
 
-from ackermann_description.navigation.room import Room
 from ackermann_description.navigation.sizing import scale_of
+from ackermann_description.world.room import Room
 
 CONTROLLERS = {"rpp": "Pure pursuit", "mppi": "MPPI"}
 SIX_GOALS = {

@@ -6,8 +6,8 @@ from launch import LaunchDescription
 
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments
 from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
-from ackermann_description.controllers import STEERING_CONTROLLER, controller_settings
-from ackermann_description.model import robot_urdf
+from ackermann_description.model.controllers import STEERING_CONTROLLER, controller_settings
+from ackermann_description.model.urdf import robot_urdf
 from ackermann_description.yaml_text import yaml_text
 
 PLUGIN = """

@@ -5,14 +5,14 @@ import time
 from figures import under_ros
 
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_kinematics.command import Command
-from ackermann_tools.driver import Replay
-from ackermann_tools.embedded import simulate
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.simulation.embedded import simulate
 
 
 def measure():
     fortress = float(under_ros("cost", "unthrottled_speed"))
-    circling = Replay.of_legs([(600, Command(1, 0.5))], 0.02)
+    circling = Replay.of_segments([(600, Command(1, 0.5))], 0.02)
     began = time.monotonic()
     embedded = simulate(load_vehicle(), circling)["time"][-1] / (time.monotonic() - began)
     return (

@@ -11,16 +11,16 @@ import mujoco
 import numpy as np
 
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
-from ackermann_kinematics.limiter import Motion
+from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS
-from ackermann_tools.cli import main
-from ackermann_tools.embedded import simulate
-from ackermann_tools.following import PathDriver, score
-from ackermann_tools.mujoco_car import MujocoCar
-from ackermann_tools.path_file import read_path
-from ackermann_tools.true_car import TrueCar
+from ackermann_tools.cli.main import main
+from ackermann_tools.drivers.following import PathDriver, score
+from ackermann_tools.drivers.path_file import read_path
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.mujoco_car import MujocoCar
+from ackermann_tools.simulation.true_car import TrueCar
 
 RACETRACKS = Path(__file__).resolve().parents[2] / "shared" / "data" / "racetracks"
 SPEED = 1.0

@@ -14,11 +14,11 @@ from PIL import Image
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.joints import FRONT_WHEEL_JOINTS, REAR_WHEEL_JOINTS, STEERING_JOINTS
-from ackermann_tools.embedded import simulate
-from ackermann_tools.mujoco_model import build_model
-from ackermann_tools.run_measures import measured_steering
-from ackermann_tools.tour import tour
-from ackermann_tools.true_car import TrueCar
+from ackermann_tools.drivers.tour import tour
+from ackermann_tools.logs.run_measures import measured_steering
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.mujoco_model import build_model
+from ackermann_tools.simulation.true_car import TrueCar
 
 WIDTH, HEIGHT = 720, 340
 OVERSAMPLING = 2

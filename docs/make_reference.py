@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ackermann_description.vehicle import REQUIRED, SECTIONS
-from ackermann_kinematics.arbiter import Source
+from ackermann_description.vehicle.vehicle import REQUIRED, SECTIONS
 from ackermann_kinematics.settings import Setting
+from ackermann_kinematics.supervisor.settings import Source
 
 PAGE = Path(__file__).with_name("vehicle-file.md")
 MARK = "<!-- `make docs` writes all that follows. -->\n"

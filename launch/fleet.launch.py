@@ -7,7 +7,7 @@ from launch import Action, LaunchDescription
 
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments, described
 from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
-from ackermann_description.vehicle import parse_assignments, section_from
+from ackermann_description.vehicle.vehicle import parse_assignments, section_from
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import setting
 

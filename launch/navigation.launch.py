@@ -16,7 +16,7 @@ from ackermann_bringup.launching.gazebo import (
 from ackermann_bringup.launching.nav2 import NavigationArguments, nav2, require_nav2
 from ackermann_bringup.launching.processes import require
 from ackermann_bringup.launching.stack import Stack
-from ackermann_description.navigation.room import MAP_FILE, Room
+from ackermann_description.world.room import MAP_FILE, Room
 from ackermann_kinematics.errors import AckermannError
 
 

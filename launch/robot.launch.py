@@ -7,7 +7,7 @@ from launch import Action, LaunchDescription
 from ackermann_bringup.launching.arguments import CarArguments, described
 from ackermann_bringup.launching.processes import essential, require
 from ackermann_bringup.launching.stack import PACKAGE, TIME_TO_STOP, Stack
-from ackermann_description.model import robot_urdf
+from ackermann_description.model.urdf import robot_urdf
 from ackermann_kinematics.settings import setting
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from ackermann_tools.cli import main
+from ackermann_tools.cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
 

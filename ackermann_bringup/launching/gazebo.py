@@ -16,14 +16,14 @@ import ackermann_description
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments
 from ackermann_bringup.launching.processes import essential, require
 from ackermann_bringup.launching.stack import Stack
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
-_WORLDS = Path(ackermann_description.__file__).parent / "worlds"
+_WORLDS = Path(ackermann_description.__file__).parent / "world"
 _RENDER_PROBE = _WORLDS / "_render_probe.sdf"
-_PROBE_PATIENCE = 40  # s
+_PROBE_TIMEOUT = 40  # s
 _GAZEBO = ["ign", "gazebo", "--force-version", "6"]
 
 
@@ -178,7 +178,7 @@ def gazebo_renders() -> bool:
             [*_GAZEBO, *_server(), "--iterations", "50", str(_RENDER_PROBE)],
             env={**os.environ, "IGN_PARTITION": f"render_probe_{os.getpid()}"},
             capture_output=True,
-            timeout=_PROBE_PATIENCE,
+            timeout=_PROBE_TIMEOUT,
             check=False,
         )
     except subprocess.TimeoutExpired:

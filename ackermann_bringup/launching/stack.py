@@ -13,17 +13,17 @@ from launch_ros.actions import Node
 
 from ackermann_bringup.launching.arguments import CarArguments
 from ackermann_bringup.launching.processes import essential, require, scratch_folder
-from ackermann_description.controllers import controller_names, controller_settings
-from ackermann_description.model import Target, robot_urdf
-from ackermann_description.template import vehicle_text
-from ackermann_description.vehicle import Vehicle, parse_assignments
+from ackermann_description.model.controllers import controller_names, controller_settings
+from ackermann_description.model.urdf import Target, robot_urdf
+from ackermann_description.vehicle.template import vehicle_text
+from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
 from ackermann_description.vehicle_file import stated_settings
 from ackermann_description.yaml_text import yaml_text
 from ackermann_kinematics.errors import AckermannError
 
 PACKAGE = "ackermann_bringup"
 TIME_TO_STOP = "20"  # s after SIGINT, before launch loses patience with a part that stops the car
-_CONTROLLER_PATIENCE = "60"  # s
+_CONTROLLER_TIMEOUT = "60"  # s
 
 
 def config_file(name: str) -> str:
@@ -92,7 +92,7 @@ class Stack:
                 package="controller_manager",
                 executable="spawner",
                 namespace=self.arguments.namespace or None,
-                arguments=[name, "--controller-manager-timeout", _CONTROLLER_PATIENCE],
+                arguments=[name, "--controller-manager-timeout", _CONTROLLER_TIMEOUT],
                 output="screen",
                 on_exit=essential(f"starting the controller {name}", then),
             )

@@ -8,7 +8,7 @@ from ackermann_description.navigation.overlay import lay_over
 from ackermann_description.navigation.settings import node_settings
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.navigation.trees import behavior_trees
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose

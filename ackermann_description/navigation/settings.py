@@ -12,7 +12,7 @@ from ackermann_kinematics.pose import Pose
 Parameters = dict[str, Any]
 
 _BASE_FRAME = "base_footprint"
-_TF_PATIENCE = 0.5  # s
+_TF_TIMEOUT = 0.5  # s
 
 
 def node_settings(
@@ -50,7 +50,7 @@ def node_settings(
 def _navigator(trees: Path) -> Parameters:
     return {
         "robot_base_frame": _BASE_FRAME,
-        "transform_tolerance": _TF_PATIENCE,
+        "transform_tolerance": _TF_TIMEOUT,
         "default_nav_to_pose_bt_xml": str(trees / TO_POSE),
         "default_nav_through_poses_bt_xml": str(trees / THROUGH_POSES),
         # In ms. With the defaults, a busy computer fails goals and replans valid paths.
@@ -94,7 +94,7 @@ def _controller(sizing: Sizing, controller: str) -> Parameters:
         "progress_checker": {
             "plugin": "nav2_controller::SimpleProgressChecker",
             "required_movement_radius": 0.1 * sizing.scale,
-            "movement_time_allowance": sizing.patience,
+            "movement_time_allowance": sizing.timeout,
         },
         "goal_checker_plugins": ["goal_checker"],
         "goal_checker": {
@@ -113,7 +113,7 @@ def _behaviors() -> Parameters:
     plugins = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "wait": "Wait"}
     return {
         "robot_base_frame": _BASE_FRAME,
-        "transform_tolerance": _TF_PATIENCE,
+        "transform_tolerance": _TF_TIMEOUT,
         "cycle_frequency": RATE,
         "behavior_plugins": list(plugins),
         **{name: {"plugin": f"nav2_behaviors/{kind}"} for name, kind in plugins.items()},
@@ -133,7 +133,7 @@ def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
     }
     return {
         "robot_base_frame": _BASE_FRAME,
-        "transform_tolerance": _TF_PATIENCE,
+        "transform_tolerance": _TF_TIMEOUT,
         "footprint": str([[nose, side], [nose, -side], [tail, -side], [tail, side]]),
         "footprint_padding": padding,
         "resolution": sizing.cell,
@@ -190,5 +190,5 @@ def _slam(sizing: Sizing) -> Parameters:
         "max_laser_range": sizing.vehicle.lidar.range,
         "map_update_interval": 2.0,
         "minimum_travel_distance": 0.3 * sizing.scale,
-        "transform_timeout": _TF_PATIENCE,
+        "transform_timeout": _TF_TIMEOUT,
     }

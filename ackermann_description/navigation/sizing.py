@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
 
 GOAL_ERROR = 0.15
 """How far from its goal a car may come to rest, in m and in rad, if it knows where it is."""
@@ -97,7 +97,7 @@ class Sizing:
         return GOAL_ERROR - math.pi / HEADINGS - 0.01
 
     @property
-    def patience(self) -> float:
+    def timeout(self) -> float:
         """How long the car may stand, as it does while it steers, before it counts as stuck."""
         steering = self.vehicle.steering
         return 3 + 2 * steering.max_angle / steering.max_rate + 0.1 * self.scale / self.creep

@@ -11,7 +11,7 @@ THROUGH_POSES = "navigate_through_poses.xml"
 def behavior_trees(sizing: Sizing) -> dict[str, str]:
     """By file name."""
     template = Environment(
-        loader=PackageLoader("ackermann_description"),
+        loader=PackageLoader("ackermann_description", "navigation"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

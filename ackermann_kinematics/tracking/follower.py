@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.command import Command
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.limiter import Motion, clamp
+from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.leg import Leg, Place
 from ackermann_kinematics.tracking.observer import Observer

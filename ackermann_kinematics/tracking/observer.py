@@ -3,7 +3,7 @@
 import math
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.limiter import Motion, clamp
+from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.pose import Pose, wrapped
 
 _LEARNING_DISTANCE = 2.0  # wheelbases

@@ -12,8 +12,8 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline, waypoints
+from ackermann_kinematics.tracking.curvature_limit import eased
 from ackermann_kinematics.tracking.curve import STEP, curve_through, resampled, smoothing_length
-from ackermann_kinematics.tracking.easing import eased
 from ackermann_kinematics.tracking.leg import Leg
 from ackermann_kinematics.tracking.polyline import Array, written
 from ackermann_kinematics.tracking.speeds import creeping_speed

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.limiter import clamp
+from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.leg import Leg, Place
 from ackermann_kinematics.tracking.settings import Tracking

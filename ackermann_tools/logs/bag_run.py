@@ -6,13 +6,13 @@ from pathlib import Path
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.bag import Bag
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_table import numbers_by_role, run_table
 from ackermann_tools.logs.topics import (
     COMMANDS,
     POSES,
     Topics,
 )
-from ackermann_tools.run_log import RunLog
 
 
 def bag_run(path: Path, named: Mapping[str, str], car: Car) -> tuple[RunLog, dict[str, str]]:

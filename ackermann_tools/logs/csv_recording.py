@@ -9,8 +9,8 @@ from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.clock import check_times
+from ackermann_tools.logs.table import Table, read_table
 from ackermann_tools.logs.wheel_signals import bicycle_angle
-from ackermann_tools.table import Table, read_table
 
 MOST_ROWS = 1_000_000
 USUAL_NAMES = {

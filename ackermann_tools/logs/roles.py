@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import click
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.options import Verb
+from ackermann_tools.cli.options import Verb
 
 
 def role_option(flag: str, roles: Sequence[str], what: str) -> Callable[[Verb], Verb]:

@@ -9,8 +9,8 @@ import numpy as np
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.car import Car
 from ackermann_tools.logs.numbers import gyro_numbers, motion_numbers, pose_numbers
+from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.logs.wheel_signals import joint_numbers, wheel_angles, wheel_speeds
-from ackermann_tools.run_log import Row, RunLog
 
 _HALF_STEP = 0.1  # s each way, over which a pose gives a speed
 _COLUMNS = {

@@ -12,8 +12,8 @@ from ackermann_kinematics.joints import (
     REAR_WHEEL_JOINTS,
     STEERING_JOINTS,
     TRIM_JOINTS,
-    Encoder,
 )
+from ackermann_kinematics.odometry.encoders import Encoder
 
 DRIVEN_JOINTS = (*REAR_WHEEL_JOINTS, MOTOR_JOINT)
 _JOINTS = (*DRIVEN_JOINTS, *STEERING_JOINTS, *TRIM_JOINTS)

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from ackermann_description.joint_limits import joint_limits
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.model.joint_limits import joint_limits
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import faults
 from ackermann_tools.proving.faults import SLIDING, Cause
-from ackermann_tools.run_log import RunLog
 
 NO_DATA = Cause("no_data", "The run was cut short, or its log lacks what this check reads.")
 

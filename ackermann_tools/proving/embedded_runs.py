@@ -10,25 +10,25 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.progress import track
 
-from ackermann_description.vehicle import Vehicle
-from ackermann_tools.embedded import simulate
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving.manoeuvres import manoeuvres
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.true_car import TrueCar
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.true_car import TrueCar
 
 
-class Entrant(NamedTuple):
+class Trial(NamedTuple):
     """A vehicle file, and how the simulated car differs from it."""
 
     vehicle: Vehicle
     truth: TrueCar = TrueCar()
 
 
-def run_manoeuvres(entrants: Sequence[Entrant], names: Sequence[str]) -> list[dict[str, RunLog]]:
-    """Each entrant's logs, by manoeuvre. Several entrants share the machine's cores."""
-    programmes = [[run.name for run in manoeuvres(each.vehicle, names)] for each in entrants]
-    jobs = [(each, name) for each, own in zip(entrants, programmes, strict=True) for name in own]
-    if len(entrants) == 1:
+def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[str, RunLog]]:
+    """Each trial's logs, by manoeuvre. Several trials share the machine's cores."""
+    programmes = [[run.name for run in manoeuvres(each.vehicle, names)] for each in trials]
+    jobs = [(each, name) for each, own in zip(trials, programmes, strict=True) for name in own]
+    if len(trials) == 1:
         logs = _with_progress(map(_run, jobs), len(jobs))
     else:
         # Not forked, since NumPy and the progress bar have threads. Ctrl-C is for this process.
@@ -46,7 +46,7 @@ def run_manoeuvres(entrants: Sequence[Entrant], names: Sequence[str]) -> list[di
     return [{name: next(in_order) for name in programme} for programme in programmes]
 
 
-def _run(job: tuple[Entrant, str]) -> RunLog:
+def _run(job: tuple[Trial, str]) -> RunLog:
     (vehicle, truth), name = job
     [manoeuvre] = manoeuvres(vehicle, [name])
     return simulate(vehicle, manoeuvre.driver(), truth)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import Calibration
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import measured_steering
 from ackermann_tools.proving import measures
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.run_measures import measured_steering
 
 _NOTICEABLE = 0.005  # as a share; half of what fails a check
 _NOTICEABLE_ANGLE = 0.001  # rad

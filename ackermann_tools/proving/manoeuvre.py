@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ackermann_description.vehicle import Vehicle
-from ackermann_kinematics.command import Command
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.driver import Replay
-from ackermann_tools.run_log import RunLog
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.logs.run_log import RunLog
 
 LONGEST_MANOEUVRE = 1200.0  # s
 

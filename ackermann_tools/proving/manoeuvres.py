@@ -7,18 +7,23 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ackermann_description.vehicle import Vehicle
-from ackermann_kinematics.command import Command
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.limiter import Motion
+from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.calibration_drive import calibration_drive
-from ackermann_tools.driver import Seen
-from ackermann_tools.pace import FIGURE_OF_EIGHT, Weave, answer_time, easy_speed, settling_time
+from ackermann_tools.drivers.calibration_drive import calibration_drive
+from ackermann_tools.drivers.driver import Observation
+from ackermann_tools.drivers.manoeuvre_sizing import (
+    FIGURE_OF_EIGHT,
+    Weave,
+    answer_time,
+    easy_speed,
+    settling_time,
+)
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import distance
 from ackermann_tools.proving import measures
 from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.run_measures import distance
 
 _TURN = 0.8  # of full lock
 _ANGLE_TOLERANCE = math.radians(0.2)
@@ -118,7 +123,7 @@ def _calibration(run: Manoeuvre) -> None:
     """Its log is what `ackermann calibrate` wants."""
     drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
     while not drive.finished:
-        run.send(tick, drive.command(Seen(run.duration, Pose(), Motion())) or Command(0.0))
+        run.send(tick, drive.command(Observation(run.duration, Pose(), Motion())) or Command(0.0))
     run.checks.append(_odometry(Stretch(0.0, run.duration)))
 
 

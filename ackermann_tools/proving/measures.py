@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.run_measures import distance, odometry_errors, poses, travel
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import distance, odometry_errors, poses, travel
 
 
 def steps(log: RunLog) -> NDArray[np.float64]:

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import measured_steering, poses, travel
 from ackermann_tools.proving.faults import Cause
 from ackermann_tools.proving.verdicts import Verdict, all_passed
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Table
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.playback import playback
 from ackermann_tools.report.run import vehicle_table
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.run_measures import measured_steering, poses, travel
 
 _SHOWN_AS = {"rad": ("°", math.degrees(1), 2), "": ("%", 100.0, 2)}
 

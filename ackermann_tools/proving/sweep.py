@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_description.vehicle import parse_assignments
+from ackermann_description.vehicle.vehicle import parse_assignments
 from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import results
 from ackermann_tools.proving.verdicts import Verdict
 from ackermann_tools.report.blocks import Block, Note, Plot, Series, Table
 from ackermann_tools.report.page import render_page
-from ackermann_tools.run_log import RunLog
 
 MOST_VALUES = 16
 _VISIBLE_CHANGE = 0.1  # of a check's tolerance

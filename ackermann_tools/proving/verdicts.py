@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.proving.causes import NO_DATA, likely_causes
 from ackermann_tools.proving.faults import Cause
 from ackermann_tools.proving.manoeuvre import Check, Stretch
 from ackermann_tools.proving.manoeuvres import manoeuvres
-from ackermann_tools.run_log import Row, RunLog
 
 _NEEDED = ("x", "y", "yaw", "left_steering", "right_steering", "odom_x", "odom_y", "odom_yaw")
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_description.vehicle import Vehicle
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import has_true_pose, measured_steering, poses
 from ackermann_tools.report.blocks import Playback
 from ackermann_tools.report.thinning import telling_rows
-from ackermann_tools.run_log import RunLog
-from ackermann_tools.run_measures import has_true_pose, measured_steering, poses
 
 MOST_FRAMES = 20_000
 _PATH_SPANS = 3000

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_description.vehicle import Vehicle
-from ackermann_tools import run_measures
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs import run_measures
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block, Figures, Plot, Series, Table
 from ackermann_tools.report.playback import playback
-from ackermann_tools.run_log import RunLog
 
 _FIGURES = {
     "duration": ("Duration", "{:.1f} s"),

@@ -13,8 +13,8 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 
-from ackermann_description.navigation.room import Room
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.room import Room
 from ackermann_kinematics.pose import wrapped
 
 needs("nav2_bt_navigator", "nav2_smac_planner", "nav2_regulated_pure_pursuit_controller")
@@ -25,7 +25,7 @@ BY_TRUE_POSE = ("localization:=truth", NO_RENDERING)
 READY = "Nav2 is ready"
 TOLERANCE = 0.15  # m and rad
 _LONGEST_TRIP = 120.0  # s of the simulation
-_PATIENCE = 900.0  # s
+_TIMEOUT = 900.0  # s
 
 
 class Trip(NamedTuple):
@@ -94,7 +94,7 @@ class NavigatingCar(Car):
         }
         own = [f"vehicle:={vehicle}", "rviz:=false", *[f"namespace:={namespace}"] * bool(namespace)]
         launch = self.launch = bench.launch("navigation.launch.py", *own, *arguments)
-        bench.until(lambda: READY in launch.output or launch.popen.poll(), "Nav2", _PATIENCE)
+        bench.until(lambda: READY in launch.output or launch.popen.poll(), "Nav2", _TIMEOUT)
         assert launch.popen.poll() is None
         self.ready()
 
@@ -129,7 +129,7 @@ class NavigatingCar(Car):
     def trip(self, handle, goal, start):
         result = handle.get_result_async()
         self.bench.until(
-            lambda: result.done() or self.now > start + _LONGEST_TRIP, "the trip's end", _PATIENCE
+            lambda: result.done() or self.now > start + _LONGEST_TRIP, "the trip's end", _TIMEOUT
         )
         if not result.done():
             handle.cancel_goal_async()

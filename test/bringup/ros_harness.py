@@ -36,7 +36,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
 PACKAGE = "ackermann_bringup"
-PATIENCE = 90.0
+TIMEOUT = 90.0
 NO_RENDERING = "set:=lidar.enabled=false"
 BEST_EFFORT = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -131,7 +131,7 @@ class Process:
         os.killpg(self.popen.pid, signal.SIGINT)
 
     def wait(self):
-        return self.popen.wait(PATIENCE)
+        return self.popen.wait(TIMEOUT)
 
     def close(self):
         for process in self.living():
@@ -198,13 +198,13 @@ class Bench:
         assignments = [word for each in parameters for word in ("-p", each)]
         return self.start("ros2", "run", PACKAGE, executable, "--ros-args", *assignments, **options)
 
-    def until(self, condition, what, patience=PATIENCE):
-        deadline = time.monotonic() + patience
+    def until(self, condition, what, timeout=TIMEOUT):
+        deadline = time.monotonic() + timeout
         while True:
             asked = time.monotonic()
             if result := condition():
                 return result
-            assert asked < deadline, f"waited {patience} s in vain for {what}"
+            assert asked < deadline, f"waited {timeout} s in vain for {what}"
             # A slow condition must leave the messages as much time, or they would pile up.
             again = 2 * time.monotonic() - asked
             self.spin(0.01)
@@ -311,7 +311,7 @@ class Car:
                     return status
             return None
 
-        return self.bench.until(found, f"{node} to say {words!r}", patience=30)
+        return self.bench.until(found, f"{node} to say {words!r}", timeout=30)
 
 
 def simulated_car(bench, *arguments, namespace=""):

@@ -1,0 +1,117 @@
+"""The `odometry` node: the wiring of `ackermann_kinematics.odometry.odometry`.
+
+It goes by its messages' own stamps, so it needs no /clock.
+"""
+
+import math
+
+from ackermann_msgs.msg import AckermannDriveStamped
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import Odometry as OdometryMessage
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+from tf2_ros import TransformBroadcaster
+
+from ackermann_bringup.ros import messages
+from ackermann_bringup.ros.clocks import steady_timer
+from ackermann_bringup.ros.parameters import ConfiguredNode
+from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_kinematics.odometry.odometry import Odometry
+
+_REPORT_PERIOD = 1.0  # s
+
+
+class OdometryNode(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("odometry")
+        vehicle = self.vehicle_from_file()
+        publish_tf = self.fixed("publish_tf", True, "Whether to publish odom → base_footprint")
+        self._odometry = Odometry(vehicle, (vehicle.imu.x, vehicle.imu.y))
+        self._reported_slip = False
+        self._stamp_at_last_check = -math.inf
+        self._stale = False
+
+        # Messages are slow to build in Python, so each is built once and filled in again.
+        header = Header(frame_id="odom")
+        self._message = OdometryMessage(header=header, child_frame_id=messages.BASE_FRAME)
+        self._transform = TransformStamped(header=header, child_frame_id=messages.BASE_FRAME)
+        self._transform.transform.rotation = self._message.pose.pose.orientation
+        self._publisher = self.create_publisher(OdometryMessage, "odom", 10)
+        self._tf = TransformBroadcaster(self) if publish_tf else None
+        self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
+
+        self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
+        echo = vehicle.odometry.steering_source == "command"
+        self._imu = Mailbox(self, Imu, "imu") if vehicle.imu.enabled else None
+        self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
+        self.create_service(Trigger, "~/reset", self._on_reset)
+        steady_timer(self, _REPORT_PERIOD, self._check)
+
+    def _time(self, header: Header) -> float:
+        """A driver that does not stamp its messages gets their time of arrival."""
+        return messages.seconds(header.stamp) or messages.seconds(self.get_clock().now().to_msg())
+
+    def _on_joint_states(self, message: JointState) -> None:
+        odometry = self._odometry
+        for imu in self._imu.collect() if self._imu else ():
+            odometry.imu(
+                self._time(imu.header), imu.angular_velocity.z, *messages.planar_accel(imu)
+            )
+        for sent in self._sent.collect() if self._sent else ():
+            odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
+        if odometry.joint_states(self._time(message.header), messages.joints_of(message)):
+            self._publish()
+        if odometry.slipping != self._reported_slip:
+            self._report()
+
+    def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._odometry.reset()
+        response.success, response.message = True, "the car is at the origin of odom"
+        return response
+
+    def _publish(self) -> None:
+        odometry, message = self._odometry, self._message
+        x, y, yaw = odometry.pose
+        pose, twist = message.pose.pose, message.twist.twist
+        message.header.stamp = messages.stamp_at(odometry.stamp)
+        pose.position.x, pose.position.y = x, y
+        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        twist.linear.x, twist.linear.y, twist.angular.z = odometry.twist
+        message.pose.covariance = messages.covariance_6d(odometry.pose_covariance)
+        message.twist.covariance = messages.covariance_6d(odometry.twist_covariance)
+        self._publisher.publish(message)
+        if self._tf:
+            translation = self._transform.transform.translation
+            translation.x, translation.y = x, y
+            self._tf.sendTransform(self._transform)
+
+    def _check(self) -> None:
+        self._stale = self._odometry.stamp == self._stamp_at_last_check
+        self._stamp_at_last_check = self._odometry.stamp
+        self._report()
+
+    def _report(self) -> None:
+        self._reported_slip = self._odometry.slipping
+        if missing := self._odometry.missing():
+            problem = f"joint_states has nothing on {', '.join(missing)}"
+        elif self._reported_slip:
+            problem = "the wheels slip: they disagree with the IMU"
+        else:
+            problem = "joint_states has stopped" if self._stale else ""
+        self._diagnostics.publish(
+            messages.diagnostics_message(
+                self,
+                self._message.header.stamp,
+                DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
+                problem or "tracking",
+                {"slipping": "yes" if self._reported_slip else "no"},
+            )
+        )
+
+
+def main() -> None:
+    with ros_process():
+        spin_until(OdometryNode(), interrupted.is_set)

@@ -1,0 +1,1 @@
+"""What the nodes share: messages, parameters, clocks and the life of a process."""

@@ -1,0 +1,112 @@
+"""ROS messages, to and from the library's types."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain, repeat
+from typing import Any
+
+import numpy as np
+from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped
+from numpy.typing import NDArray
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Header
+
+from ackermann_kinematics.drift import MOST_VARIANCE
+from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.motion import Command, Motion, clamp
+from ackermann_kinematics.pose import Pose, yaw_of
+
+LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Matches any publisher, and never has old messages sent again after a break in the link."""
+EVERY = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+BASE_FRAME = "base_footprint"
+_LARGEST_FLOAT32 = 1e38
+_PLANAR = np.ix_([0, 1, 5], [0, 1, 5])
+
+
+def _twist_command(twist: Twist) -> Command:
+    return Command(twist.linear.x, twist.angular.z, sideways=twist.linear.y)
+
+
+COMMAND_TYPES: dict[str, tuple[type, Callable[[Any], Command]]] = {
+    "Twist": (Twist, _twist_command),
+    "TwistStamped": (TwistStamped, lambda message: _twist_command(message.twist)),
+    "AckermannDriveStamped": (
+        AckermannDriveStamped,
+        lambda message: Command(message.drive.speed, steering=message.drive.steering_angle),
+    ),
+}
+
+
+def seconds(stamp: Time) -> float:
+    return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def stamp_at(time: float) -> Time:
+    whole, part = divmod(round(time * 1e9), 10**9)
+    return Time(sec=whole, nanosec=part)
+
+
+def drive_message(stamp: Time, motion: Motion) -> AckermannDriveStamped:
+    speed, steering = (clamp(value, _LARGEST_FLOAT32) for value in motion)
+    return AckermannDriveStamped(
+        header=Header(stamp=stamp, frame_id=BASE_FRAME),
+        drive=AckermannDrive(speed=float(speed), steering_angle=float(steering)),
+    )
+
+
+def motion_of(message: AckermannDriveStamped) -> Motion:
+    return Motion(message.drive.speed, message.drive.steering_angle)
+
+
+def joints_of(message: JointState) -> Iterator[tuple[str, float, float]]:
+    """(name, position, velocity), with NaN for what the message leaves out."""
+    padded = (chain(values, repeat(math.nan)) for values in (message.position, message.velocity))
+    return zip(message.name, *padded, strict=False)
+
+
+def _heading_of(rotation: Quaternion) -> float:
+    return yaw_of(rotation.x, rotation.y, rotation.z, rotation.w)
+
+
+def pose_of(pose: Any) -> Pose:
+    return Pose(pose.position.x, pose.position.y, _heading_of(pose.orientation))
+
+
+def pose_of_transform(transform: Transform) -> Pose:
+    return Pose(transform.translation.x, transform.translation.y, _heading_of(transform.rotation))
+
+
+def planar_accel(imu: Imu) -> tuple[float, float]:
+    """Forward and left, without gravity as far as the IMU knows its own tilt."""
+    q, felt = imu.orientation, imu.linear_acceleration
+    if imu.orientation_covariance[0] < 0:
+        return felt.x, felt.y
+    up_x, up_y = 2 * (q.x * q.z - q.w * q.y), 2 * (q.y * q.z + q.w * q.x)
+    return felt.x - GRAVITY * up_x, felt.y - GRAVITY * up_y
+
+
+def covariance_6d(planar: NDArray[np.float64]) -> NDArray[np.float64]:
+    """ROS's 36 numbers. Height, roll and pitch are not measured."""
+    covariance = np.eye(6) * MOST_VARIANCE
+    covariance[_PLANAR] = planar
+    return covariance.ravel()
+
+
+def diagnostics_message(
+    node: Node, stamp: Time, level: bytes, summary: str, values: Mapping[str, str]
+) -> DiagnosticArray:
+    status = DiagnosticStatus(
+        level=level,
+        name=node.get_name(),
+        hardware_id=node.get_namespace(),
+        message=summary,
+        values=[KeyValue(key=key, value=value) for key, value in values.items()],
+    )
+    return DiagnosticArray(header=Header(stamp=stamp), status=[status])

@@ -1,0 +1,44 @@
+"""Where the car is, in any frame, and how old that knowledge is."""
+
+import math
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.time import Time
+from tf2_ros import Buffer, TransformException, TransformListener
+
+from ackermann_bringup.ros.messages import pose_of, pose_of_transform, seconds
+from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_kinematics.pose import Pose
+
+_LOCALISER_TIMEOUT = 2.0  # s; odometry carries the pose between a localiser's corrections
+
+
+class PoseSource:
+    """An Odometry topic, and TF where another frame than the topic's is asked for."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._node = node
+        self._mailbox = Mailbox(node, Odometry, topic)
+        self._latest: Odometry | None = None
+        self._heard_at = -math.inf
+        self._listener: TransformListener | None = None
+
+    def at(self, now: float, frame: str) -> tuple[Pose, float]:
+        """The pose and its age, which is infinite if there is none. No frame means the topic's."""
+        for message in self._mailbox.collect():
+            self._latest, self._heard_at = message, now
+        if self._latest is None:
+            return Pose(), math.inf
+        header, pose = self._latest.header, pose_of(self._latest.pose.pose)
+        age = max(abs(now - self._heard_at), now - (seconds(header.stamp) or now))
+        if frame in ("", header.frame_id):
+            return pose, age
+        self._listener = self._listener or TransformListener(Buffer(), self._node)
+        try:
+            found = self._listener.buffer.lookup_transform(header.frame_id, frame, Time())
+        except TransformException:
+            return pose, math.inf
+        if now - (seconds(found.header.stamp) or now) > _LOCALISER_TIMEOUT:
+            return pose, math.inf
+        return pose.seen_from(pose_of_transform(found.transform)), age

@@ -1,0 +1,35 @@
+"""The usual mistakes in connecting a car, as the ROS graph shows them."""
+
+from collections.abc import Iterator, Mapping
+
+from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
+
+from ackermann_kinematics.supervisor.settings import Source
+
+_TAKES_TURNS = {"behavior_server"}  # Nav2's recoveries never speak while its controller does.
+
+
+def wiring_mistakes(node: Node, sources: Mapping[str, Source]) -> Iterator[str]:
+    for source in sources.values():
+        speakers = []
+        for publisher in node.get_publishers_info_by_topic(source.topic):
+            sent = publisher.topic_type.rpartition("/")[2]
+            if sent != source.type:
+                right = [each.topic for each in sources.values() if each.type == sent]
+                remedy = f"send it to {right[0]}" if right else "no source takes that type"
+                yield (
+                    f"{source.topic} takes {source.type},"
+                    f" but {publisher.node_name} sends {sent}; {remedy}"
+                )
+            elif publisher.node_name not in _TAKES_TURNS:
+                speakers.append(publisher.node_name)
+        if len(speakers) > 1:
+            yield (
+                f"{source.topic} has {len(speakers)} publishers ({', '.join(sorted(speakers))}),"
+                " whose commands would alternate; give each a source of its own"
+            )
+    for publisher in node.get_publishers_info_by_topic("e_stop"):
+        unreliable = publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
+        if unreliable or publisher.topic_type != "std_msgs/msg/Bool":
+            yield f"e_stop from {publisher.node_name} is not heard; it must be a reliable Bool"

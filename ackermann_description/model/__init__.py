@@ -1,0 +1,1 @@
+"""The car's URDF, and the settings of its controllers."""

@@ -1,0 +1,75 @@
+"""What the model's joints can do, and so how far a live setting may go."""
+
+import math
+from dataclasses import dataclass, replace
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.limits import GRAVITY
+
+_HEADROOM = 2.0  # Speeds and the steering rate can be raised this much while the car runs.
+STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
+_CATCH_UP = 1.5  # A joint must outrun its command to close the gap to it.
+
+
+@dataclass(frozen=True)
+class JointLimits:
+    """In rad, rad/s and N·m."""
+
+    steering_stop: float
+    steering_speed: float
+    steering_effort: float
+    wheel_speed: float
+    wheel_effort: float
+
+
+def joint_limits(vehicle: Vehicle) -> JointLimits:
+    """From the inner front wheel, which turns farthest, and the outer, which rolls fastest."""
+    size, calibration = vehicle.geometry, vehicle.calibration
+    # The stock controller steers by the rear track, so the wider of the two counts.
+    widest = replace(size, front_track=max(size.front_track, size.rear_track))
+    commanded = min(vehicle.max_actuator_angle, size.widest_steering)
+    lock, nudge = max(commanded, vehicle.steering.max_angle), 1e-6
+    inner = widest.wheel_angles(lock)[0]
+    inner_per_steering = (inner - widest.wheel_angles(lock - nudge)[0]) / nudge
+    actuator_per_steering = max(
+        1.0, (1 + 2 * calibration.slip_gain * lock) / calibration.steering_gain
+    )
+    most = _ceilings(vehicle)
+    rim_speed = most["limits.max_speed"] / calibration.speed_scale
+    weight = (vehicle.body.mass + 4 * vehicle.body.wheel_mass) * GRAVITY
+    return JointLimits(
+        steering_stop=inner + STOP_MARGIN,
+        steering_speed=(
+            _CATCH_UP * most["steering.max_rate"] * inner_per_steering * actuator_per_steering
+        ),
+        steering_effort=vehicle.tyres.friction * weight * size.wheelbase,
+        wheel_speed=_CATCH_UP * widest.front_wheel_speeds(rim_speed, lock)[1],
+        wheel_effort=vehicle.tyres.friction * weight * size.wheel_radius,
+    )
+
+
+def check_within_reach(spawned: Vehicle, key: str, value: float) -> None:
+    """Refuse a live setting that the car, as it was started, could not follow."""
+    most = _ceilings(spawned).get(key, math.inf)
+    if value > most:
+        raise SettingError(
+            key,
+            f"{value:g} is beyond the {most:.4g} that the running car's joints and tyres allow;"
+            " change the vehicle file and launch again",
+        )
+
+
+def _ceilings(vehicle: Vehicle) -> dict[str, float]:
+    limits, traction = vehicle.limits, vehicle.tyres.traction()
+    speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, 1.0)
+    return {
+        "steering.max_angle": vehicle.steering.max_angle,
+        "steering.max_rate": _HEADROOM * vehicle.steering.max_rate,
+        "limits.max_speed": speed,
+        "limits.max_reverse_speed": speed,
+        "limits.max_accel": max(limits.max_accel, traction),
+        "limits.max_decel": max(limits.max_decel, traction),
+        "limits.emergency_decel": max(limits.emergency_decel, traction),
+        "limits.max_lateral_accel": max(limits.max_lateral_accel, vehicle.tyres.cornering_grip),
+    }

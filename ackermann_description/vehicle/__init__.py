@@ -1,0 +1,1 @@
+"""The vehicle's settings, the presets, and the writing of vehicle files."""

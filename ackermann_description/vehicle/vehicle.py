@@ -1,0 +1,152 @@
+"""A whole vehicle, to and from the dotted names that the file, `--set` and `ros2 param` share."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, TypeVar
+
+from ackermann_description.vehicle.parts import Camera, Hardware, Imu, Lidar
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError, SettingError
+from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.settings import Section, Setting, Value
+from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Source
+from ackermann_kinematics.tracking.settings import Tracking
+
+REQUIRED = ("geometry.wheelbase", "geometry.rear_track", "geometry.wheel_radius")
+HARDWARE_PARAMETERS = "hardware.parameters."
+_SOURCE_KEY = re.compile(r"sources\.(\w+)\.(\w+)", re.ASCII)
+
+_S = TypeVar("_S", bound=Section)
+
+
+@dataclass(frozen=True)
+class Vehicle(Car):
+    """All that a vehicle file says."""
+
+    tracking: Tracking = field(default_factory=Tracking)
+    lidar: Lidar = field(default_factory=Lidar)
+    imu: Imu = field(default_factory=Imu)
+    camera: Camera = field(default_factory=Camera)
+    hardware: Hardware = field(default_factory=Hardware)
+
+    @staticmethod
+    def from_settings(given: Mapping[str, object]) -> "Vehicle":
+        """Build one from values or their text. What is not given follows from the dimensions."""
+        values = _with_defaults(given)
+        sections: dict[str, Any] = {
+            name: _section(kind, name, values) for name, kind in SECTIONS.items()
+        }
+        sections["hardware"] = Hardware(
+            sections["hardware"].plugin,
+            {key: str(value) for key, value in _under(HARDWARE_PARAMETERS, values).items()},
+        )
+        names = dict.fromkeys(key.split(".")[0] for key in _under("sources.", values))
+        sources = {name: _section(Source, f"sources.{name}", values) for name in names}
+        return Vehicle(**sections, sources=sources)
+
+    def settings(self) -> dict[str, Value]:
+        """Every setting by its dotted name."""
+        return _dotted("", asdict(self))
+
+    def changed(self, changes: Mapping[str, object]) -> "Vehicle":
+        """The same vehicle with some settings changed, and no others."""
+        return Vehicle.from_settings({**self.settings(), **changes})
+
+
+SECTIONS: dict[str, type[Section]] = {
+    each.name: each.type
+    for each in fields(Vehicle)
+    if isinstance(each.type, type) and issubclass(each.type, Section)
+}
+SETTINGS: dict[str, Setting] = {
+    f"{section}.{name}": declared
+    for section, kind in SECTIONS.items()
+    for name, declared in kind.declared().items()
+}
+
+
+def declaration(key: str) -> Setting:
+    """What is declared for a dotted name; or an error that offers the nearest one."""
+    if key in SETTINGS:
+        return SETTINGS[key]
+    if key.startswith(HARDWARE_PARAMETERS):
+        return Setting("", "A parameter of the hardware plugin")
+    if source := _SOURCE_KEY.fullmatch(key):
+        if source[2] in Source.declared():
+            return Source.declared()[source[2]]
+        raise unknown_setting(key, [f"sources.{source[1]}.{name}" for name in Source.declared()])
+    if key.split(".")[0] == "sources":
+        raise SettingError(key, "name each source, as in `sources: {joy: {topic: joy/cmd_vel}}`")
+    raise unknown_setting(key, SETTINGS)
+
+
+def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
+    known = list(known)
+    misplaced = [each for each in known if each.split(".")[-1] == key.split(".")[-1]]
+    if nearest := misplaced or difflib.get_close_matches(key, known, n=1):
+        return SettingError(key, f"no such setting; did you mean {' or '.join(nearest)}?")
+    siblings = [each for each in known if each.startswith(key.split(".")[0] + ".")]
+    choices = siblings or dict.fromkeys(each.split(".")[0] for each in known)
+    return SettingError(key, f"no such setting; choose from {', '.join(choices)}")
+
+
+def section_from(kind: type[_S], given: Mapping[str, Any]) -> _S:
+    """One section from its own settings, or their text."""
+    for key in given.keys() - kind.declared():
+        raise unknown_setting(key, kind.declared())
+    return kind(**given)
+
+
+def normal_key(key: str) -> str:
+    """Letter case is free in our names, but a hardware plugin's own are passed on as typed."""
+    key, cut = key.strip(), len(HARDWARE_PARAMETERS)
+    return (
+        HARDWARE_PARAMETERS + key[cut:] if key[:cut].lower() == HARDWARE_PARAMETERS else key.lower()
+    )
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """Settings from `KEY=VALUE` texts."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise AckermannError(f"{assignment!r} is not KEY=VALUE, such as limits.max_speed=1.5")
+        changes[normal_key(key)] = value
+    return changes
+
+
+def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
+    values = {key: declaration(key).checked(key, value) for key, value in given.items()}
+    for key in REQUIRED:
+        if key not in values:
+            raise SettingError(key, "is missing; every vehicle needs " + ", ".join(REQUIRED))
+    for key, declared in SETTINGS.items():
+        if declared.scales_with and key not in values:
+            size = float(values[f"geometry.{declared.scales_with}"])
+            scale = (size / getattr(Geometry, declared.scales_with)) ** declared.power
+            values[key] = float(f"{float(declared.default) * scale:.12g}")
+    default_sources = {name: asdict(source) for name, source in DEFAULT_SOURCES.items()}
+    return _dotted("sources.", default_sources) | values
+
+
+def _section(kind: type[_S], name: str, values: Mapping[str, Value]) -> _S:
+    own = _under(f"{name}.", values)
+    try:
+        return kind(**{key: own[key] for key in kind.declared() if key in own})
+    except SettingError as error:
+        raise SettingError(f"{name}.{error.key}", error.problem) from None
+
+
+def _under(prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
+    return {key[len(prefix) :]: value for key, value in values.items() if key.startswith(prefix)}
+
+
+def _dotted(prefix: str, tree: Mapping[str, Any]) -> dict[str, Value]:
+    flat: dict[str, Value] = {}
+    for name, value in tree.items():
+        nested = isinstance(value, Mapping)
+        flat |= _dotted(f"{prefix}{name}.", value) if nested else {prefix + name: value}
+    return flat

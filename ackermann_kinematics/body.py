@@ -1,0 +1,23 @@
+"""The car's masses and outline."""
+
+from dataclasses import dataclass
+
+from ackermann_kinematics.settings import Section, setting
+
+
+@dataclass(frozen=True)
+class Body(Section):
+    """Masses and outline."""
+
+    mass: float = setting(
+        5.0, "Without the wheels", "kg", 0.02, 6000, scales_with="wheelbase", power=3
+    )
+    wheel_mass: float = setting(
+        0.3, "Of one wheel", "kg", 0.002, 100, scales_with="wheel_radius", power=2
+    )
+    front_overhang: float = setting(
+        0.09, "From the front axle to the nose", "m", 0, 2, scales_with="wheel_radius"
+    )
+    rear_overhang: float = setting(
+        0.09, "From the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
+    )

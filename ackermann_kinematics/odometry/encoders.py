@@ -1,0 +1,45 @@
+"""Wheel encoders as real drivers report them: wrapped, reset, or with only a velocity."""
+
+import math
+
+from ackermann_kinematics.time_series import TimeSeries
+
+LONGEST_GAP = 1.0  # s; a speed says nothing of a longer silence
+_JITTER = 0.1  # s that a stamp may be off
+_COARSEST_COUNT = 1.6  # rad, on a wheel with four magnets
+_WITHIN_ONE_TURN = math.tau + 1e-3
+
+
+class Encoder(TimeSeries):
+    """How far a wheel has turned in all, from positions, velocities or both."""
+
+    def __init__(self, fastest: float) -> None:
+        super().__init__()
+        self.speed = 0.0
+        self._fastest = fastest
+        self._position = math.nan
+
+    def read(self, stamp: float, position: float, velocity: float) -> None:
+        """Take a reading. What the driver does not report is NaN."""
+        has_velocity = abs(velocity) <= self._fastest
+        if stamp <= self.latest or not (has_velocity or math.isfinite(position)):
+            return
+        turn = 0.0
+        if self._samples:
+            duration = stamp - self.latest
+            mean_speed = (self.speed + velocity) / 2 if has_velocity else self.speed
+            turn = self._turn(position, mean_speed * min(duration, LONGEST_GAP), duration)
+            self.speed = turn / duration
+        if has_velocity:
+            self.speed = velocity
+        self._position = position
+        self.add(stamp, self._value + turn)
+
+    def _turn(self, position: float, expected: float, duration: float) -> float:
+        turn = position - self._position
+        if abs(position) <= _WITHIN_ONE_TURN and abs(self._position) <= _WITHIN_ONE_TURN:
+            # It may wrap each turn. One that has not moved at all has not gone round, though.
+            return turn and expected + math.remainder(turn - expected, math.tau)
+        # No wheel is that fast: a counter overflowed or was reset, or there is no position.
+        possible = self._fastest * duration + abs(self.speed) * _JITTER + _COARSEST_COUNT
+        return turn if abs(turn) <= possible else expected

@@ -1,0 +1,211 @@
+"""A car's odometry: from joint states, on their own stamps, to a pose that knows its error."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_kinematics.actuators import SteeringResponse
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
+from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder
+from ackermann_kinematics.odometry.slip import SlipDetector
+from ackermann_kinematics.pose import Pose, Twist
+from ackermann_kinematics.time_series import TimeSeries
+
+_STEERING_TIMEOUT = 0.2  # s that wheel readings wait for a steering reading of the same time
+_RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
+_RESTART_MESSAGES = 3
+_SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
+_FASTEST = 10.0  # m/s; beyond this and thrice the car's top speed, an encoder has jumped
+
+
+class Odometry:
+    """Feed it joint states, and an IMU if there is one. `imu_at` is from the rear axle, in m."""
+
+    def __init__(self, car: Car, imu_at: tuple[float, float] = (0.0, 0.0)) -> None:
+        self.twist = Twist()
+        self._car = car
+        self._imu_at = imu_at
+        self._heading = 0.0
+        self._curvature = 0.0
+        self.reset()
+        self._forget_readings()
+
+    def _forget_readings(self) -> None:
+        car = self._car
+        self.stamp = -math.inf
+        """The time that `pose` and `twist` are for."""
+        self._stamps_behind = 0
+        self._turned = (0.0, 0.0)
+        fastest = max(_FASTEST, 3 * car.limits.max_speed) / car.geometry.wheel_radius
+        self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
+        self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
+        self._angles = {name: TimeSeries() for name in STEERING_JOINTS + TRIM_JOINTS}
+        self._sent = TimeSeries()
+        self._servo: SteeringResponse | None = None
+        self._slip = SlipDetector(car.odometry, self._imu_at)
+
+    @property
+    def pose(self) -> Pose:
+        return self._reckoning.pose
+
+    @property
+    def slipping(self) -> bool:
+        return self._slip.slipping
+
+    @property
+    def pose_covariance(self) -> NDArray[np.float64]:
+        """Of (x, y, yaw)."""
+        return self._reckoning.covariance
+
+    @property
+    def twist_covariance(self) -> NDArray[np.float64]:
+        """Of (forward, left, turn)."""
+        tick = self._car.tick
+        errors = self._errors(self.twist.forward * tick, tick * tick)
+        effects = np.array([error.effect for error in errors]) / tick
+        variances = np.array([error.lasting**2 + error.variance for error in errors])
+        covariance = effects.T * variances @ effects
+        # The rear axle slides sideways no more surely than it rolls.
+        covariance[1, 1] = max(covariance[1, 1], covariance[0, 0])
+        return bounded(covariance)
+
+    def reset(self, pose: Pose = Pose()) -> None:
+        """Put the car at a pose that is known exactly."""
+        self._reckoning = DeadReckoning(pose)
+
+    def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
+        """Take a reading, with gravity already taken out of it."""
+        # One wild stamp must not shut out all that follow.
+        if stamp < self.stamp + LONGEST_GAP:
+            self._slip.imu(stamp, yaw_rate, forward_accel, left_accel)
+
+    def steering_sent(self, stamp: float, actuator_angle: float) -> None:
+        """Take the steering command itself, in place of its echo in the joint states."""
+        if stamp < self.stamp + LONGEST_GAP:
+            self._sent.add(stamp, actuator_angle)
+
+    def joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
+        """Take (name, position, velocity) of any joints, and say whether the estimate advanced."""
+        self._stamps_behind = self._stamps_behind + 1 if stamp < self.stamp - _RESTART_GAP else 0
+        if self._stamps_behind >= _RESTART_MESSAGES:
+            self._forget_readings()
+        for name, position, velocity in joints:
+            if name in self._encoders:
+                self._encoders[name].read(stamp, position, velocity)
+            elif name in self._angles:
+                if abs(position) < math.pi / 2:
+                    self._angles[name].add(stamp, position)
+            elif name == MOTOR_JOINT:
+                self._read_motor(stamp, position, velocity)
+        until = self._known_until()
+        if until <= self.stamp:
+            return False
+        self._advance(until)
+        return True
+
+    def missing(self) -> list[str]:
+        """The joints that are needed and have not been heard of."""
+        needed: dict[str, TimeSeries] = dict(self._encoders)
+        if self._car.odometry.steering_source == "sensor":
+            needed |= {name: self._angles[name] for name in STEERING_JOINTS}
+        return [name for name, track in needed.items() if track.latest == -math.inf]
+
+    def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
+        self._motor.read(stamp, position, velocity)
+        ratio = self._car.drivetrain.gear_ratio
+        for encoder in self._encoders.values():
+            encoder.add(self._motor.latest, self._motor.at(stamp) / ratio)
+            encoder.speed = self._motor.speed / ratio
+
+    def _known_until(self) -> float:
+        left, right = self._encoders.values()
+        wheels = min(left.latest, right.latest)
+        if self._car.odometry.steering_source != "sensor":
+            return wheels
+        steering = min(
+            self._angles[STEERING_JOINTS[0]].latest, self._angles[STEERING_JOINTS[1]].latest
+        )
+        if steering == -math.inf:
+            return steering
+        return min(wheels, max(steering, wheels - _STEERING_TIMEOUT))
+
+    def _advance(self, until: float) -> None:
+        left, right = self._encoders.values()
+        turned = left.at(until), right.at(until)
+        duration = until - self.stamp if self.stamp > -math.inf else 0.0
+        before, self._curvature = self._curvature, self._steered_curvature(until, duration)
+        if duration:
+            step = self._motion(
+                turned[0] - self._turned[0],
+                turned[1] - self._turned[1],
+                (before + self._curvature) / 2,
+            )
+            slide = min(duration, LONGEST_GAP) * _SLIP_PERSISTS
+            self._reckoning.advance(step, self._errors(step.forward, slide))
+            self._heading += step.turn
+        self.stamp, self._turned = until, turned
+        self.twist = self._motion(left.speed, right.speed, self._curvature)
+        self._slip.wheels(until, self.twist.forward, self._heading)
+
+    def _steered_curvature(self, stamp: float, duration: float) -> float:
+        car = self._car
+        left, right, left_trim, right_trim = self._angles.values()
+        angle = car.geometry.steering_of(
+            left.at(stamp) + left_trim.at(stamp), right.at(stamp) + right_trim.at(stamp)
+        )
+        if car.odometry.steering_source == "command":
+            if self._sent.latest > -math.inf:
+                angle = self._sent.at(stamp)
+            if self._servo is None:
+                self._servo = car.steering_response(angle)
+            reached = self._servo.advance(duration)
+            self._servo.command(angle)
+            angle = car.calibration.true_angle(reached)
+        return car.geometry.curvature(car.calibration.effective_steering(angle))
+
+    def _motion(self, left: float, right: float, curvature: float) -> Twist:
+        """The step for two wheel turns, or the twist for two wheel speeds."""
+        model = self._car.odometry
+        radius = self._car.geometry.wheel_radius * self._car.calibration.speed_scale
+        left *= radius * (1 - model.radius_mismatch / 2)
+        right *= radius * (1 + model.radius_mismatch / 2)
+        forward = (left + right) / 2
+        if model.steering_source == "rear_wheels":
+            return Twist(forward, 0.0, (right - left) / model.effective_track)
+        return Twist(forward, 0.0, forward * curvature)
+
+    def _errors(self, distance: float, slide: float) -> list[ErrorSource]:
+        """What may be wrong with a step. Random errors go by distance, so rest adds none.
+
+        `slide`, in s², turns the variance of a slipping speed into that of the step.
+        """
+        model, wheelbase, curvature = (
+            self._car.odometry,
+            self._car.geometry.wheelbase,
+            self._curvature,
+        )
+        errors = [
+            ErrorSource(
+                (1.0, 0.0, curvature),
+                model.radius_error * distance,
+                model.wheel_noise**2 * abs(distance),
+            ),
+            ErrorSource(
+                (0.0, 0.0, 1 / wheelbase + curvature * curvature * wheelbase),  # dκ/dδ
+                model.steering_error * distance,
+                model.steering_noise**2 * abs(distance),
+            ),
+        ]
+        if self._slip.slipping:
+            # The detector's memory is short, so a slide may be as fast as the wheels themselves.
+            speed = max(abs(self._slip.velocity_error), abs(self.twist.forward))
+            yaw_rate = self._slip.yaw_rate_error
+            errors += [
+                ErrorSource(effect, 0.0, size**2 * slide)
+                for effect, size in (((1, 0, 0), speed), ((0, 1, 0), speed), ((0, 0, 1), yaw_rate))
+            ]
+        return errors

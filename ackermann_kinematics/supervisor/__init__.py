@@ -1,0 +1,1 @@
+"""The command path: from the sources' commands to the actuators' targets."""

@@ -1,0 +1,99 @@
+"""One tick of the limits: from where the car is towards where it is asked to be."""
+
+import math
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import Motion, clamp, towards
+
+
+class Limiter:
+    """Holds the motion that was last sent, and moves it within the car's limits."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.motion = motion
+        self.binding: set[str] = set()
+        """The settings that kept the last step from what was asked."""
+
+    def step(
+        self,
+        car: Car,
+        asked: Motion,
+        duration: float,
+        *,
+        wheels_at: float,
+        smoothing: float = 0.0,
+        emergency: bool = False,
+    ) -> Motion:
+        """Advance by `duration`. `wheels_at` is the steering that the wheels have reached."""
+        self.binding = set()
+        steering = self._within("steering.max_angle", asked.steering, car.steering.max_angle)
+        share = duration / (smoothing + duration) if smoothing else 1.0
+        target = self._target_speed(car, Motion(asked.speed, steering), wheels_at, share)
+        speed = self._next_speed(car, target, duration, emergency)
+        self.motion = Motion(speed, self._next_steering(car, steering, speed, duration, share))
+        return self.motion
+
+    def _target_speed(self, car: Car, asked: Motion, wheels_at: float, share: float) -> float:
+        top = "limits.max_speed" if asked.speed >= 0 else "limits.max_reverse_speed"
+        ceiling = car.limits.top_speed(asked.speed)
+        speed = self._within(top, asked.speed, ceiling)
+
+        cornering = car.cornering_speed(max(abs(asked.steering), abs(self.motion.steering)))
+        speed = self._within(_lateral_limit(car), speed, cornering)
+        ceiling = min(ceiling, cornering)
+
+        readiness = 2 - abs(asked.steering - wheels_at) / car.steering.tolerance
+        if readiness < 1:
+            ceiling = abs(speed) * max(0.0, readiness)
+            speed = self._within("steering.tolerance", speed, ceiling)
+
+        if share == 1 or speed == 0 or speed * self.motion.speed < 0:
+            return speed  # Smoothing never delays a stop,
+        smoothed = self.motion.speed + share * (speed - self.motion.speed)
+        return clamp(smoothed, ceiling)  # nor the return to a limit.
+
+    def _next_speed(self, car: Car, target: float, duration: float, emergency: bool) -> float:
+        speed, steering = self.motion
+        if target * speed < 0:
+            target = 0.0
+        if abs(target) > abs(speed):
+            name, rate = "limits.max_accel", car.limits.max_accel
+        elif emergency and car.limits.emergency_decel > car.limits.max_decel:
+            name, rate = "limits.emergency_decel", car.limits.emergency_decel
+        else:
+            name, rate = "limits.max_decel", car.limits.max_decel
+        traction = car.tyres.traction(speed * speed * abs(car.geometry.curvature(steering)))
+        if traction < rate:
+            name, rate = "tyres.friction", traction
+        return self._towards(name, speed, target, rate * duration) or 0.0  # never -0.0
+
+    def _next_steering(
+        self, car: Car, target: float, speed: float, duration: float, share: float
+    ) -> float:
+        steering = self.motion.steering
+        if share < 1:
+            target = clamp(steering + share * (target - steering), car.steering.max_angle)
+        if squared := speed * speed:
+            # Too fast for the turn: steer as far as the speed allows, but never out of the arc.
+            allowed = car.geometry.steering_for(car.max_lateral_accel / squared)
+            held = abs(steering) if target * steering > 0 else 0.0
+            target = self._within(_lateral_limit(car), target, max(allowed, held))
+        return self._towards(
+            "steering.max_rate", steering, target, car.steering.max_rate * duration
+        )
+
+    def _within(self, name: str, value: float, bound: float) -> float:
+        if -bound <= value <= bound:
+            return value
+        self.binding.add(name)
+        return math.copysign(bound, value)
+
+    def _towards(self, name: str, value: float, target: float, step: float) -> float:
+        if (reached := towards(value, target, step)) != target:
+            self.binding.add(name)
+        return reached
+
+
+def _lateral_limit(car: Car) -> str:
+    gripping = car.limits.max_lateral_accel <= car.tyres.cornering_grip
+    return "limits.max_lateral_accel" if gripping else "tyres.friction"

@@ -1,0 +1,58 @@
+"""The sections of a vehicle file that set up the supervisor."""
+
+import re
+from dataclasses import dataclass
+
+from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.settings import Section, setting
+
+
+@dataclass(frozen=True)
+class Commands(Section):
+    """How commands are taken."""
+
+    rate: int = setting(50, "Control ticks a second", "Hz", 10, 250)
+    timeout: float = setting(0.5, "Silence after which the car brakes", "s", 0.05, 5, live=True)
+    deadband: float = setting(0.03, "Speeds below this mean stop", "m/s", 0, 0.5, live=True)
+    smoothing: float = setting(
+        0.05, "Time constant for commands that come slower than `rate`", "s", 0, 1, live=True
+    )
+    hold_off: float = setting(
+        3.0, "How long autonomy stays out after a person drove", "s", 0, 60, live=True
+    )
+    hold_until_released: bool = setting(
+        False, "Keep autonomy out until `supervisor/release` instead", live=True
+    )
+    heartbeat: float = setting(
+        0.0, "Silence on `e_stop` that counts as an emergency stop; 0 for never", "s", 0, 10
+    )
+
+
+@dataclass(frozen=True)
+class Source(Section):
+    """A topic that may drive the car."""
+
+    topic: str = setting("", "Where its commands arrive")
+    type: str = setting(
+        "Twist", "Its message type", choices=("Twist", "TwistStamped", "AckermannDriveStamped")
+    )
+    priority: int = setting(10, "The highest fresh source is in control", "", 0, 1000)
+    timeout: float = setting(
+        0.0, "How long a command is fresh; 0 for `commands.timeout`", "s", 0, 5
+    )
+    manual: bool = setting(False, "Whether a person drives it, which starts the hold-off")
+    yield_when_idle: bool = setting(False, "Whether it gives way while it sends only zeros")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", self.topic, re.ASCII):
+            raise SettingError("topic", f"{self.topic!r} is not a topic name, such as joy/cmd_vel")
+
+
+DEFAULT_SOURCES = {
+    "cmd_vel": Source("cmd_vel", "Twist"),
+    "cmd_vel_stamped": Source("cmd_vel_stamped", "TwistStamped"),
+    "drive": Source("drive", "AckermannDriveStamped"),
+    "teleop": Source("teleop/cmd_vel", "Twist", priority=100, manual=True),
+    "keyboard": Source("teleop/drive", "AckermannDriveStamped", priority=100, manual=True),
+}

@@ -1,0 +1,160 @@
+"""Where a controller's settings, or a drive plugin's, disagree with the model."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from ackermann_tools.check.finding import Finding
+from ackermann_tools.check.layout import Axle, Layout
+from ackermann_tools.check.parameters import Group, Parameter
+from ackermann_tools.check.steering_faults import beyond_the_stops
+from ackermann_tools.check.urdf import nearest, repeated
+from ackermann_tools.check.wheel_faults import named_side
+
+_TOLERANCE = 0.01
+_SYMPTOMS = {
+    "wheelbase": "The car turns wider or tighter than it is told, and odometry is wrong in turns.",
+    "track": "The two sides get the wrong speeds and angles, so the tyres scrub in turns.",
+    "wheel radius": "The car drives at the wrong speed, and odometry has the wrong scale.",
+}
+_STEERING_LIMITS = ("steering_limit", "max_steer", "max_steering_angle", "max_steer_angle")
+_OF_JOINTS = re.compile(r"(\w+_)?(joint(_names?)?|(joints|wheels)(_state)?_names)|joints")
+
+
+def is_for_a_controller(car: Layout, group: Group) -> bool:
+    return any(
+        name in _dimensions(car) or name in _STEERING_LIMITS or _OF_JOINTS.fullmatch(name)
+        for name in group
+    )
+
+
+def controller_faults(car: Layout, group: Group) -> Iterator[Finding]:
+    dimensions = _dimensions(car)
+    for name, parameter in group.items():
+        if name == "steering_track_width" and parameter.number == 0:
+            continue  # The controller then takes the traction track.
+        if name in dimensions:
+            yield from dimension_faults(parameter.place, parameter.number, *dimensions[name])
+        elif name in _STEERING_LIMITS and 0 < parameter.number < math.pi / 2:
+            steering = parameter.number
+            if name == "steering_limit":
+                # Gazebo's own plugin turns on a radius of wheelbase / sin(limit).
+                steering = math.atan(math.sin(steering))
+            yield from beyond_the_stops(car, steering, parameter.place)
+        elif _OF_JOINTS.fullmatch(name):
+            yield from _joint_faults(car, parameter, group)
+
+
+def dimension_faults(
+    place: str, stated: float, quantity: str, *measured: float | None
+) -> Iterator[Finding]:
+    """A fault unless `stated` is one of the ways to measure it, of which the first is best."""
+    known = [value for value in measured if value]
+    if known and not any(abs(stated / value - 1) <= _TOLERANCE for value in known):
+        problem = f"is {stated:g}, but the model's {quantity} is {known[0]:.4g} m"
+        yield Finding(
+            "dimension", place, problem, _SYMPTOMS[quantity], f"Write {_double(known[0])}."
+        )
+
+
+def _double(value: float) -> str:
+    """With its decimal point, since ROS takes 1 for an integer and refuses it."""
+    return repr(float(f"{value:.4g}"))
+
+
+def _dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
+    """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
+    steered, driven = car.steered, car.unsteered
+    names: dict[str, tuple[str, float | None, float | None]] = {
+        "wheelbase wheel_base wheel_separation_h": ("wheelbase", car.wheelbase, None),
+        "front_wheel_track": ("track", car.front.kingpin_track, car.front.track),
+        "rear_wheel_track": ("track", car.rear.kingpin_track, car.rear.track),
+        "steering_track_width kingpin_width": ("track", steered.kingpin_track, steered.track),
+        "traction_track_width wheel_track wheel_separation": ("track", driven.track, None),
+        "front_wheels_radius front_wheel_radius": ("wheel radius", car.front.radius, None),
+        "rear_wheels_radius rear_wheel_radius": ("wheel radius", car.rear.radius, None),
+        "traction_wheels_radius traction_wheel_radius wheel_radius": (
+            "wheel radius",
+            driven.radius,
+            steered.radius,
+        ),
+    }
+    return {name: value for aliases, value in names.items() for name in aliases.split()}
+
+
+def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[Finding]:
+    # A chained controller's name may come before a slash.
+    joints, place = car.robot.joints, parameter.place
+    names = [name if name in joints else name.split("/")[-1] for name in parameter.values if name]
+    pair = _pair(car, parameter.name, group) if len(names) == 2 else None
+    in_order = pair and f"Write [{', '.join(side[0] for side in pair)}]."
+    if unknown := [name for name in names if name not in joints]:
+        problem = f"names {' and '.join(unknown)}, which the model does not have"
+        fix = in_order or nearest(unknown[0], joints)
+        yield Finding("unknown-joint", place, problem, "It fails to start, or moves nothing.", fix)
+    elif twice := repeated(names):
+        symptom = "One wheel is never commanded, or the controller fails to start."
+        fix = in_order or "Name each joint once."
+        yield Finding("listed-twice", place, f"lists {twice[0]} twice", symptom, fix)
+    elif pair and in_order and names[0] in pair[1] and names[1] in pair[0]:
+        problem = "lists [left, right], and the controller takes [right, left]"
+        symptom = (
+            "The inner wheel gets the outer one's command: the tyres scrub, the car runs wide."
+        )
+        yield Finding("sides-swapped", place, problem, symptom, in_order)
+    elif pair and in_order and not (names[0] in pair[0] and names[1] in pair[1]):
+        problem, symptom = "does not list the joints that do this job", "The wrong joints move."
+        yield Finding("wrong-joint", place, problem, symptom, in_order)
+    elif side := named_side(parameter.name):
+        yield from _side_faults(car, place, names, side)
+    elif "state" not in parameter.name and (steers := _steers(parameter.name, group)) is not None:
+        yield from _interface_faults(car, names, "position" if steers else "velocity")
+
+
+def _steers(name: str, group: Group) -> bool | None:
+    """Whether a list of a steering controller is of steering joints or of driven ones."""
+    if name.startswith(("steering_joints", "traction_joints")):
+        return name.startswith("steering")
+    if name.startswith(("front_wheels", "rear_wheels")):
+        at_the_rear = "front_steering" in group and group["front_steering"].is_off
+        return name.startswith("front") != at_the_rear
+    return None
+
+
+def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
+    """The joints that may stand first and second in a list: the right's, then the left's."""
+    if (steers := _steers(name, group)) is None:
+        return None
+    axle: Axle = car.steered if steers else car.unsteered
+    sides = [wheel.steering if steers else [wheel.rolling] for wheel in reversed(axle.wheels)]
+    names = [[joint.name for joint in side if joint] for side in sides]
+    return names if len(names) == 2 and all(names) else None
+
+
+def _side_faults(car: Layout, place: str, names: list[str], side: str) -> Iterator[Finding]:
+    for axle in (car.front, car.rear):
+        wheel, other = axle.wheels[0], axle.wheels[-1]
+        if side == "right":
+            wheel, other = other, wheel
+        for wanted, wrong in zip(wheel.joints, other.joints, strict=False):
+            if wrong.name in names and wrong is not wanted:
+                problem = f"names {wrong.name}, which is not on the {side}"
+                symptom = "That wheel gets the other side's command, and the tyres scrub in turns."
+                yield Finding("sides-swapped", place, problem, symptom, f"Write {wanted.name}.")
+
+
+def _interface_faults(car: Layout, names: list[str], interface: str) -> Iterator[Finding]:
+    listed = car.robot.xml.findall("ros2_control/joint")
+    offered = {
+        joint.get("name")
+        for joint in listed
+        if joint.find(f"command_interface[@name='{interface}']") is not None
+    }
+    for name in (name for name in names if listed and name not in offered):
+        yield Finding(
+            "not-listed",
+            f"<ros2_control> joint {name}",
+            f"has no {interface} command, which the controller needs",
+            "The controller loads, but fails to activate.",
+            f'Add <command_interface name="{interface}"/>.',
+        )

@@ -1,0 +1,115 @@
+"""Checking a model, and the settings that go with it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.check.controller_faults import (
+    controller_faults,
+    dimension_faults,
+    is_for_a_controller,
+)
+from ackermann_tools.check.finding import Finding, merged
+from ackermann_tools.check.gazebo_faults import gazebo_faults
+from ackermann_tools.check.layout import Layout, find_layout
+from ackermann_tools.check.mass_faults import mass_faults
+from ackermann_tools.check.nav2_faults import is_for_nav2, nav2_faults
+from ackermann_tools.check.packages import find_file
+from ackermann_tools.check.parameters import file_groups, plugin_groups
+from ackermann_tools.check.source import read_model
+from ackermann_tools.check.steering_faults import beyond_the_stops, steering_faults
+from ackermann_tools.check.urdf import read_robot, tree_faults
+from ackermann_tools.check.wheel_faults import wheel_faults
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    car: Layout
+    findings: list[Finding]
+    files: list[Path]
+    """The parameter files that were compared with the model."""
+    notes: list[str]
+    """What could not be checked."""
+
+
+def read_car(model: Path, arguments: Mapping[str, str] = {}) -> Layout:
+    """Read a URDF or xacro file, and find the car in it."""
+    robot = read_robot(read_model(model, arguments), model)
+    try:
+        return find_layout(robot)
+    except AckermannError as error:
+        cause = next((f"{f.place} {f.problem}. {f.fix}" for f in tree_faults(robot)), error)
+        raise AckermannError(f"{model}: {cause}") from None
+
+
+def diagnose(
+    model: Path,
+    arguments: Mapping[str, str] = {},
+    controllers: Sequence[Path] = (),
+    nav2: Sequence[Path] = (),
+    vehicle: Vehicle | None = None,
+    max_angle: float | None = None,
+) -> Diagnosis:
+    """Without `controllers`, those that the model gives to Gazebo are checked."""
+    car = read_car(model, arguments)
+    findings = [
+        *tree_faults(car.robot),
+        *steering_faults(car),
+        *wheel_faults(car),
+        *mass_faults(car),
+        *gazebo_faults(car),
+    ]
+    for group in plugin_groups(car.robot):
+        findings += controller_faults(car, group)
+    named = [each.text or "" for each in car.robot.xml.findall("gazebo/plugin/parameters")]
+    own = {} if controllers else {name: find_file(name, model) for name in named}
+    files = list(dict.fromkeys([*controllers, *filter(None, own.values()), *nav2]))
+    for path in files:
+        findings += _file_faults(car, path, must_apply=path not in own.values())
+    if vehicle:
+        findings += _vehicle_faults(car, vehicle)
+    if max_angle:
+        findings += beyond_the_stops(car, max_angle, "--max-angle")
+    notes = [f"{name} was not found; give it with --controllers." for name in own if not own[name]]
+    return Diagnosis(car, merged(findings), files, [*_unchecked(car), *notes])
+
+
+def _file_faults(car: Layout, path: Path, must_apply: bool) -> Iterator[Finding]:
+    groups = file_groups(path)
+    applies = any(is_for_a_controller(car, each) or is_for_nav2(each) for each in groups.values())
+    if must_apply and not applies:
+        raise AckermannError(
+            f"{path}: has nothing to compare with the model;"
+            " give the parameter file of a controller or of Nav2"
+        )
+    for group in groups.values():
+        yield from controller_faults(car, group)
+    yield from nav2_faults(car, groups)
+
+
+def _vehicle_faults(car: Layout, vehicle: Vehicle) -> Iterator[Finding]:
+    for name, quantity, measured in (
+        ("wheelbase", "wheelbase", car.wheelbase),
+        ("front_track", "track", car.front.kingpin_track),
+        ("rear_track", "track", car.rear.track),
+        ("wheel_radius", "wheel radius", car.rear.radius),
+    ):
+        stated = getattr(vehicle.geometry, name)
+        yield from dimension_faults(f"geometry.{name}", stated, quantity, measured)
+    yield from beyond_the_stops(car, vehicle.steering.max_angle, "steering.max_angle")
+
+
+def _unchecked(car: Layout) -> Iterator[str]:
+    if unmeasured := [wheel.link for wheel in car.wheels if not wheel.tyre]:
+        yield (
+            f"No round shape could be measured on {', '.join(unmeasured)}, so no radius is"
+            " compared, and the joint stands for the tyre's middle."
+        )
+    if not car.robot.inertials and car.robot.xml.find("gazebo") is None:
+        yield "The model has no masses, so it was checked only as one for display."
+    if car.front.steers and car.rear.steers:
+        yield "Both axles steer. The turning circle is with the rear wheels straight."
+    if car.steered.steers and not car.max_angle:
+        yield "The steering has no usable stops, so no turning radius is compared."

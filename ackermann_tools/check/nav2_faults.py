@@ -1,0 +1,114 @@
+"""Where Nav2's settings ask for what the car cannot do."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ackermann_tools.check.finding import Finding
+from ackermann_tools.check.layout import Layout
+from ackermann_tools.check.parameters import Group, Parameter
+from ackermann_tools.check.robot import Array
+from ackermann_tools.check.urdf import numbers
+
+_RADII = ("minimum_turning_radius", "min_turning_radius", "min_turning_r")
+_OUTLINES = ("footprint", "robot_radius")
+_PLANNING_MARGIN = 1.5  # A controller needs steering to spare, to get back onto its path.
+_SMAC_DEFAULT_RADIUS, _MPPI_DEFAULT_RADIUS = 0.4, 0.2  # m
+_SPINS = "The car is told to turn on the spot, and stalls."
+_SMAC = "nav2_smac_planner/SmacPlannerHybrid"
+_PURSUIT = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
+_NOT_FOR_CARS = {
+    "NavfnPlanner": _SMAC,
+    "SmacPlanner2D": _SMAC,
+    "ThetaStarPlanner": _SMAC,
+    "DWBLocalPlanner": _PURSUIT,
+    "RotationShimController": _PURSUIT,
+}
+
+
+def is_for_nav2(group: Group) -> bool:
+    return any(name in group for name in (*_RADII, *_OUTLINES, "plugin"))
+
+
+def nav2_faults(car: Layout, groups: dict[str, Group]) -> Iterator[Finding]:
+    for path, group in groups.items():
+        for parameter in (group[name] for name in _RADII if name in group):
+            yield from _radius_faults(car, parameter.place, "is", parameter.number)
+        if "plugin" in group:
+            yield from _plugin_faults(car, group, groups.get(f"{path}.AckermannConstraints", {}))
+        if any(name in group for name in _OUTLINES):
+            yield from _footprint_faults(car, group)
+
+
+def _radius_faults(car: Layout, place: str, verb: str, radius: float) -> Iterator[Finding]:
+    if car.turning_radius and radius < 0.99 * car.turning_radius:
+        yield Finding(
+            "turning-radius",
+            place,
+            f"{verb} {radius:g} m, but the inner wheel meets its joint stop on a radius of"
+            f" {car.turning_radius:.3g} m",
+            "The car runs wide of every tight turn, and shunts back and forth at the goal.",
+            f"Write at least {math.ceil(100 * car.turning_radius) / 100};"
+            f" for a planner, {round(_PLANNING_MARGIN * car.turning_radius, 2)}.",
+        )
+
+
+def _plugin_faults(car: Layout, group: Group, constraints: Group) -> Iterator[Finding]:
+    plugin = group["plugin"]
+    kind = re.split("[:/]", plugin.text)[-1]
+    if kind in _NOT_FOR_CARS:
+        problem, fix = f"{kind} knows no turning radius", f"Write {_NOT_FOR_CARS[kind]}."
+        symptom = "The car is asked for turns beyond full lock, and misses most goals."
+        yield Finding("nav2-plugin", plugin.place, problem, symptom, fix)
+    elif kind == "SmacPlannerHybrid" and "minimum_turning_radius" not in group:
+        verb = "has no minimum_turning_radius, which then is"
+        yield from _radius_faults(car, plugin.place, verb, _SMAC_DEFAULT_RADIUS)
+    elif kind == "RegulatedPurePursuitController":
+        if not (rotates := group.get("use_rotate_to_heading", plugin)).is_off:
+            problem, fix = (
+                "turns on the spot to face its path",
+                "Write use_rotate_to_heading: false.",
+            )
+            yield Finding("nav2-plugin", rotates.place, problem, _SPINS, fix)
+    elif kind == "MPPIController":
+        if (model := group.get("motion_model", plugin)).text.lower() != "ackermann":
+            problem, fix = "does not model a car", "Write motion_model: Ackermann."
+            yield Finding("nav2-plugin", model.place, problem, _SPINS, fix)
+        elif "min_turning_r" not in constraints:
+            verb = "has no AckermannConstraints.min_turning_r, which then is"
+            yield from _radius_faults(car, plugin.place, verb, _MPPI_DEFAULT_RADIUS)
+
+
+def _footprint_faults(car: Layout, group: Group) -> Iterator[Finding]:
+    name = group["robot_base_frame"].text if "robot_base_frame" in group else "base_link"
+    if (base := car.robot.links.get(name) or car.robot.links.get(name.split("/")[-1])) is None:
+        return
+    tyres = [wheel.tyre.shape.corners if wheel.tyre else [wheel.centre] for wheel in car.wheels]
+    solid = [shape.corners for shape in car.robot.shapes if shape.collides]
+    points = (np.vstack([*tyres, *solid]) - base.position)[:, :2]
+    low, high = points.min(axis=0), points.max(axis=0)
+    if len(polygon := _polygon(group.get("footprint"))):
+        place = group["footprint"].place
+        outside = max(*(polygon.min(axis=0) - low), *(high - polygon.max(axis=0)))
+    elif "robot_radius" in group:
+        place = group["robot_radius"].place
+        outside = np.linalg.norm(points, axis=1).max() - group["robot_radius"].number
+    else:
+        return
+    padding = group["footprint_padding"].number if "footprint_padding" in group else 0.01
+    if outside > padding + 0.03 * car.wheelbase:
+        (tail, right), (nose, left) = low.round(3).tolist(), high.round(3).tolist()
+        corners = [[nose, left], [nose, right], [tail, right], [tail, left]]
+        problem = f"leaves {outside:.3g} m of the car outside, seen from {name}"
+        symptom = "The car clips obstacles that Nav2 thinks it clears."
+        yield Finding("footprint", place, problem, symptom, f'Write footprint: "{corners}".')
+
+
+def _polygon(footprint: Parameter | None) -> Array:
+    if footprint is None:
+        return np.empty((0, 2))
+    words = re.findall(r"[^\s,\[\]]+", footprint.text)
+    count = len(words) + len(words) % 2
+    return numbers(" ".join(words), count, footprint.place).reshape(-1, 2)

@@ -1,0 +1,118 @@
+"""From a URDF or xacro file to its XML."""
+
+import contextlib
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import xacro
+from xacro import substitution_args
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.check.packages import PACKAGE_URL, find_package, in_source
+
+LARGEST_MODEL = 5_000_000  # bytes
+_MACRO = re.compile(rb"""macro\s[^>]*?name\s*=\s*["']([\w.-]+)""")
+_URDF_TAGS = {
+    *("link", "joint", "material", "gazebo", "transmission", "ros2_control", "sensor"),
+    *("inertial", "visual", "collision", "origin", "geometry", "mass", "inertia"),
+}
+
+
+def xacro_arguments(texts: Iterable[str]) -> dict[str, str]:
+    """From `NAME:=VALUE` texts, as xacro takes them."""
+    arguments = {}
+    for text in texts:
+        name, assigns, value = text.partition(":=")
+        if not assigns:
+            raise AckermannError(
+                f"{text!r} is not NAME:=VALUE, a xacro argument; any other file follows its option"
+            )
+        arguments[name] = value
+    return arguments
+
+
+def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
+    """The `<robot>` element, with any xacro expanded."""
+    if path.stat().st_size > LARGEST_MODEL:
+        raise AckermannError(f"{path}: is over {LARGEST_MODEL // 10**6} MB, so not a URDF")
+    try:
+        robot = ElementTree.fromstring(path.read_bytes())
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise AckermannError(
+            f"{path}: {error}; give a URDF or xacro file that is well-formed XML, in UTF-8"
+        ) from None
+    if ".xacro" in path.name.lower() or any("xacro}" in each.tag for each in robot.iter()):
+        robot = _expanded(path, arguments)
+    for each in robot.iter():
+        each.tag = each.tag.rpartition("}")[2]
+    if robot.tag != "robot":
+        raise AckermannError(f"{path}: holds <{robot.tag}>, not <robot>; give a URDF or xacro file")
+    if robot.find("link") is None:
+        raise AckermannError(f"{path}: has no links; give the file that calls its macros")
+    return robot
+
+
+def _expanded(path: Path, arguments: Mapping[str, str]) -> Element:
+    try:
+        with _finding_packages(path), contextlib.redirect_stderr(io.StringIO()):
+            document = xacro.process_file(str(path), mappings=dict(arguments))
+        robot = ElementTree.fromstring(document.toxml())
+    except Exception as error:  # xacro evaluates the file's Python, which can raise anything.
+        place = xacro.filestack[-1] if xacro.filestack else path
+        raise AckermannError(f"{place}: {_explained(error)}") from None
+    _refuse_unprefixed_macros(robot, path)
+    return robot
+
+
+@contextlib.contextmanager
+def _finding_packages(model: Path) -> Iterator[None]:
+    """xacro's own `$(find)` needs ROS, and has no hook. A package that is not here stays an
+    address, which does no harm unless a file is included from it."""
+    find, locate = substitution_args._eval_find, xacro.abs_filename_spec
+    substitution_args._eval_find = lambda name: str(
+        find_package(name, model) or f"package://{name}"
+    )
+    xacro.abs_filename_spec = lambda name: _located(locate(name))
+    try:
+        yield
+    finally:
+        substitution_args._eval_find, xacro.abs_filename_spec = find, locate
+
+
+def _located(name: str) -> str:
+    return name if PACKAGE_URL.search(name) else str(in_source(Path(name)))
+
+
+def _explained(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    if url := PACKAGE_URL.search(text):
+        return (
+            f"needs the package {url[1]}, which was not found;"
+            " source the workspace that has it, or put it beside this package"
+        )
+    if argument := re.search(r"Undefined substitution argument (\S+)", text):
+        return f"needs a xacro argument; add {argument[1]}:=VALUE to the command"
+    if isinstance(missing := getattr(error, "exc", None), OSError):
+        return f"cannot include {missing.filename}: {missing.strerror}; correct its path"
+    if isinstance(error, UnicodeError):
+        return "xacro cannot read this encoding; save the file as UTF-8, and use a UTF-8 locale"
+    if isinstance(error, RecursionError):
+        return "a file includes itself, or a macro calls itself, without end"
+    return f"xacro cannot expand it: {text[:300]}"
+
+
+def _refuse_unprefixed_macros(robot: Element, path: Path) -> None:
+    """ROS 1 expanded these. ROS 2 leaves them as they are, and parts of the car go missing."""
+    files = [file for file in map(Path, (path, *xacro.all_includes)) if file.is_file()]
+    macros = {name.decode() for file in files for name in _MACRO.findall(file.read_bytes())}
+    macros |= {"include", "macro", "property", "insert_block"}
+    for each in robot.findall("*") + robot.findall("link/*") + robot.findall("link/*/*"):
+        if each.tag in macros - _URDF_TAGS:
+            raise AckermannError(
+                f"{path}: <{each.tag}> is ROS 1 style, which ROS 2's xacro does not expand;"
+                f" write <xacro:{each.tag}>"
+            )

@@ -1,0 +1,118 @@
+"""Faults in the steering joints."""
+
+import math
+from collections.abc import Iterator
+
+from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_tools.check.finding import Finding, triple
+from ackermann_tools.check.layout import SIDEWAYS, Layout
+from ackermann_tools.check.robot import Joint
+from ackermann_tools.check.urdf import numbers
+from ackermann_tools.check.wheels import Wheel
+
+_SAME_ANGLE = 0.01  # rad
+_USUAL_STOP = 0.6  # rad; offered where the model gives no hint of its own
+_RUNS_WIDE = "In tight turns the tyres scrub, the car runs wide, and the joint may stick."
+
+
+def steering_faults(car: Layout) -> Iterator[Finding]:
+    for wheel in car.steered.wheels:
+        if not wheel.steering:
+            yield _unsteered(wheel)
+    for wheel in car.wheels:
+        for joint in wheel.steering:
+            if joint.driven_axis[2] < 0:
+                yield Finding(
+                    "steering-axis",
+                    f"joint {joint.name}",
+                    "its axis points down",
+                    "The wheel turns right when told to turn left.",
+                    f'Write <axis xyz="{triple(-joint.own_axis)}"/>.',
+                )
+            if wheel.rolling and wheel.chain.index(wheel.rolling) < wheel.chain.index(joint):
+                yield Finding(
+                    "joint-order",
+                    f"joint {joint.name}",
+                    f"comes after the rolling joint {wheel.rolling.name}",
+                    "The steering axis tumbles with the wheel, which wobbles once it is steered.",
+                    f"Hang {joint.name} from {wheel.rolling.parent}, and {wheel.rolling.name}"
+                    " from the link that it steers.",
+                )
+    yield from _stop_faults(car)
+    yield from _command_faults(car)
+
+
+def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Finding]:
+    """Faults if `source` asks for a bicycle angle that the inner wheel's stop does not allow."""
+    inner = car.inner_angle(steering)
+    for joint, stop in car.inner_stops.items():
+        if car.max_angle and stop < inner - _SAME_ANGLE / 10:
+            yield Finding(
+                "steering-stop",
+                f"joint {joint.name}",
+                f"stops at {stop:.4g} rad, but the {steering:.4g} rad of {source} turns the inner"
+                f" wheel to {inner:.4g}",
+                _RUNS_WIDE,
+                f"Write {_stops(inner + STOP_MARGIN)}, or steer at most {car.max_angle:.3g} rad.",
+            )
+
+
+def _unsteered(wheel: Wheel) -> Finding:
+    place, problem = f"link {wheel.link}", "is a front wheel with no steering joint"
+    fix = 'Put a revolute joint with <axis xyz="0 0 1"/> between the body and its rolling joint.'
+    if hinges := [joint for joint in wheel.chain if joint.turns and joint is not wheel.rolling]:
+        place, problem = f"joint {hinges[-1].name}", "its axis is level, so it cannot steer"
+        fix = f'Write <axis xyz="{triple(hinges[-1].rotation[2].round(2))}"/>.'
+    return Finding("no-steering", place, problem, "The joint states cannot turn this wheel.", fix)
+
+
+def _stop_faults(car: Layout) -> Iterator[Finding]:
+    reaches = {joint: car.reach(joint) for joint in car.inner_stops}
+    finite = [end for ends in reaches.values() for end in ends if 0 < end < SIDEWAYS]
+    stops = _stops(max(finite, default=_USUAL_STOP))
+    for joint, ends in reaches.items():
+        place = f"joint {joint.name}"
+        if min(ends) <= 0 or _inverted(joint):
+            problem = "its stops leave it no travel to one side"
+            symptom = "The car cannot turn that way."
+            yield Finding("steering-stop", place, problem, symptom, f"Write {stops}.")
+        elif joint.kind == "continuous" and not joint.leader:
+            problem = "is continuous, so it has no stops; any in its <limit> are ignored"
+            symptom = "A slow, sharp command or a knock swings the wheel sideways."
+            fix = f'Write type="revolute", with {stops}.'
+            yield Finding("steering-stop", place, problem, symptom, fix)
+        elif 10 <= max(ends) <= 90:
+            problem = f"its stop of {max(ends):g} rad looks like degrees"
+            symptom = "Nothing keeps the wheel from swinging sideways."
+            fix = f"Write {_stops(math.radians(max(ends)))}."
+            yield Finding("steering-stop", place, problem, symptom, fix)
+        elif 0 < (inner := car.inner_stops[joint]) < max(finite, default=0) - _SAME_ANGLE:
+            problem = (
+                f"stops at {inner:.4g} rad as the inner wheel, which turns farthest,"
+                f" while another stop is at {max(finite):.4g}"
+            )
+            yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
+        elif car.max_angle and min(ends) < (outer := car.outer_angle(car.max_angle)) - STOP_MARGIN:
+            problem = f"stops at {min(ends):.4g} rad as the outer wheel, which needs {outer:.4g}"
+            yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
+
+
+def _command_faults(car: Layout) -> Iterator[Finding]:
+    stops = {joint.name: max(car.reach(joint)) for joint in car.inner_stops}
+    for listed in car.robot.xml.findall("ros2_control/joint"):
+        name = listed.get("name", "")
+        texts = listed.findall("command_interface[@name='position']/param[@name='max']")
+        for text in texts if name in stops else []:
+            [most] = numbers(text.text or "", 1, f"the max of {name} in <ros2_control>")
+            if 0 < stops[name] < most - _SAME_ANGLE and most < SIDEWAYS:
+                problem = f"stops at {stops[name]:.4g} rad, but ros2_control may command {most:g}"
+                fix = f"Write {_stops(most + STOP_MARGIN)}, or lower that max."
+                yield Finding("steering-stop", f"joint {name}", problem, _RUNS_WIDE, fix)
+
+
+def _inverted(joint: Joint) -> bool:
+    return joint.limit.get("lower", 0) > joint.limit.get("upper", 0)
+
+
+def _stops(angle: float) -> str:
+    return f'lower="{-angle:.4g}" upper="{angle:.4g}"'

@@ -1,0 +1,179 @@
+"""Reading URDF into a `Robot`, and the faults that keep its links from making one tree."""
+
+import difflib
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.check.finding import Finding
+from ackermann_tools.check.mesh import mesh_vertices
+from ackermann_tools.check.packages import find_file
+from ackermann_tools.check.robot import Array, Inertial, Joint, Placed, Robot, Shape
+
+MOST_PARTS = 1000
+_LARGEST_NUMBER = 1e30  # Beyond this, products overflow.
+_JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
+_REFUSED = "robot_state_publisher refuses the model, or Gazebo spawns it without that part."
+
+
+def read_robot(xml: Element, path: Path) -> Robot:
+    """The largest tree of links in the model. `tree_faults` tells of what is left out."""
+    if len(xml.findall("link")) + len(xml.findall("joint")) > MOST_PARTS:
+        raise AckermannError(f"{path}: has over {MOST_PARTS} links and joints; give just the car")
+    links = {link.get("name", ""): link for link in xml.findall("link")}
+    joints = [joint for joint in xml.findall("joint") if set(_ends(joint)) <= links.keys()]
+    children = {_ends(joint)[1] for joint in joints}
+    roots = [name for name in links if name not in children] or list(links)[:1]
+    root = max(roots, key=lambda name: len(_outwards(name, joints)))
+    robot = Robot(xml, root, {root: Placed(np.eye(4))}, {}, [], [])
+
+    @functools.cache
+    def measure(name: str) -> Array | None:
+        return mesh_vertices(file) if (file := find_file(name, path)) else None
+
+    try:
+        for element in _outwards(root, joints):
+            joint = _joint(element, robot.links[_ends(element)[0]].pose)
+            key = joint.name if joint.name not in robot.joints else f"{joint.name} {joint.child}"
+            robot.joints[key], robot.links[joint.child] = joint, Placed(joint.pose)
+        for name, link in robot.links.items():
+            element = links[name]
+            robot.shapes.extend(_shapes(element, link.pose, measure))
+            robot.inertials.extend(_inertials(element, link.pose))
+    except AckermannError as error:
+        raise AckermannError(f"{path}: {element.tag} {element.get('name')}: {error}") from None
+    return robot
+
+
+def tree_faults(robot: Robot) -> Iterator[Finding]:
+    for tag in ("link", "joint"):
+        for name in repeated(each.get("name", "") for each in robot.xml.findall(tag)):
+            problem, fix = "is defined more than once", "Give each its own name."
+            yield Finding("listed-twice", f"{tag} {name}", problem, _REFUSED, fix)
+    links = [link.get("name", "") for link in robot.xml.findall("link")]
+    ends = {joint: _ends(joint) for joint in robot.xml.findall("joint")}
+    for joint, both in ends.items():
+        for name in (name for name in both if name not in links):
+            place, problem = f"joint {joint.get('name')}", f"joins {name!r}, which is not a link"
+            yield Finding("unknown-link", place, problem, _REFUSED, nearest(name, links))
+    children = [child for _, child in ends.values()]
+    for name in repeated(children):
+        problem, fix = "is the child of more than one joint", "Give each joint its own <child>."
+        yield Finding("listed-twice", f"link {name}", problem, _REFUSED, fix)
+    for name in (name for name in links if name != robot.root and name not in children):
+        problem, fix = f"is not joined to {robot.root}", "Make it the <child> of a joint."
+        yield Finding("loose-link", f"link {name}", problem, _REFUSED, fix)
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The fix for a name that the model does not have."""
+    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"Add it, or use one that exists{f', such as {close[0]}' if close else ''}."
+
+
+def numbers(text: str, count: int, what: str) -> Array:
+    try:
+        values = np.array([float(word) for word in text.split()])
+    except ValueError:
+        values = np.array([])
+    if len(values) != count or not (abs(values) < _LARGEST_NUMBER).all():
+        wanted = "a number" if count == 1 else f"{count} numbers with spaces between"
+        raise AckermannError(f"{what} is {text!r}; give {wanted}, with a decimal point and no unit")
+    return values
+
+
+def _attribute(parent: Element, tag: str, name: str, default: str) -> Array:
+    found = parent.find(tag)
+    text = default if found is None else found.get(name, default)
+    return numbers(text, len(default.split()), f"<{tag} {name}>")
+
+
+def _number(parent: Element, tag: str, name: str, default: str = "0") -> float:
+    return float(_attribute(parent, tag, name, default)[0])
+
+
+def _origin(parent: Element) -> Array:
+    pose = np.eye(4)
+    pose[:3, 3] = _attribute(parent, "origin", "xyz", "0 0 0")
+    if (rpy := _attribute(parent, "origin", "rpy", "0 0 0")).any():
+        pose[:3, :3] = Rotation.from_euler("xyz", rpy).as_matrix()
+    return pose
+
+
+def _name(parent: Element, tag: str, attribute: str) -> str:
+    return next((each.get(attribute, "") for each in parent.findall(tag)), "")
+
+
+def _ends(joint: Element) -> tuple[str, str]:
+    return _name(joint, "parent", "link"), _name(joint, "child", "link")
+
+
+def _outwards(root: str, joints: list[Element]) -> list[Element]:
+    """The joints that hang from a link, each after its parent's."""
+    ends = [(*_ends(joint), joint) for joint in joints]
+    reached, ordered = [root], []
+    for link in reached:
+        for parent, child, joint in ends:
+            if parent == link and child not in reached:
+                reached.append(child)
+                ordered.append(joint)
+    return ordered
+
+
+def _joint(joint: Element, parent_pose: Array) -> Joint:
+    if (kind := joint.get("type", "")) not in _JOINT_TYPES:
+        raise AckermannError(f"its type is {kind!r}; choose from {', '.join(_JOINT_TYPES)}")
+    axis = _attribute(joint, "axis", "xyz", "1 0 0")
+    if kind in ("revolute", "continuous") and not axis.any():
+        raise AckermannError("its <axis> is 0 0 0; give the direction that it turns about")
+    stated = [
+        name for name in ("lower", "upper", "effort", "velocity") if _name(joint, "limit", name)
+    ]
+    return Joint(
+        parent_pose @ _origin(joint),
+        joint.get("name", ""),
+        kind,
+        *_ends(joint),
+        own_axis=axis / (math.hypot(*axis) or 1),
+        limit={name: _number(joint, "limit", name) for name in stated},
+        leader=_name(joint, "mimic", "joint"),
+        multiplier=_number(joint, "mimic", "multiplier", "1"),
+    )
+
+
+def _shapes(link: Element, pose: Array, measure: Callable[[str], Array | None]) -> Iterator[Shape]:
+    for part in link.findall("collision") + link.findall("visual"):
+        for geometry in filter(len, part.findall("geometry")):
+            kind, centre, size = geometry[0].tag, np.eye(4), np.zeros(3)
+            vertices = measure(_name(geometry, kind, "filename")) if kind == "mesh" else None
+            if kind == "box":
+                size = _attribute(geometry, kind, "size", "0 0 0")
+            elif kind in ("cylinder", "sphere"):
+                size += 2 * _number(geometry, kind, "radius")
+                size[2] = _number(geometry, kind, "length", str(size[2]))
+            elif vertices is not None:
+                scaled = vertices * _attribute(geometry, kind, "scale", "1 1 1")
+                size = np.ptp(scaled, axis=0)
+                centre[:3, 3] = scaled.min(axis=0) + size / 2
+                vertices = scaled - centre[:3, 3]
+            place, name = pose @ _origin(part) @ centre, link.get("name", "")
+            yield Shape(place, name, kind, size, part.tag == "collision", vertices)
+
+
+def _inertials(link: Element, pose: Array) -> Iterator[Inertial]:
+    for inertial in link.findall("inertial")[:1]:
+        terms = [["i" + "".join(sorted(a + b)) for b in "xyz"] for a in "xyz"]
+        inertia = np.array([[_number(inertial, "inertia", term) for term in row] for row in terms])
+        mass = _number(inertial, "mass", "value")
+        yield Inertial(pose @ _origin(inertial), link.get("name", ""), mass, inertia)

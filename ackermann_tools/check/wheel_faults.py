@@ -1,0 +1,158 @@
+"""Faults in how the wheels roll, where they stand and what they are called."""
+
+import math
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ackermann_tools.check.finding import Finding, triple
+from ackermann_tools.check.layout import Axle, Layout
+from ackermann_tools.check.robot import Joint
+from ackermann_tools.check.wheels import Wheel, off_axis
+
+_MOST_TOE, _MOST_CAMBER = 0.05, 0.2  # rad
+_MOST_MISMATCH = 0.02  # of a radius, or of the wheelbase
+_SIDES = {"left": "left", "right": "right"}
+_SIDES_IN_SHORT = dict.fromkeys(("l", "fl", "rl", "bl", "lf", "lb"), "left") | dict.fromkeys(
+    ("r", "fr", "rr", "br", "rf", "rb"), "right"
+)
+
+
+def wheel_faults(car: Layout) -> Iterator[Finding]:
+    yield from _frame_faults(car)
+    for wheel in car.wheels:
+        if wheel.rolling:
+            yield from _rolling_faults(wheel, wheel.rolling)
+        yield from _collision_faults(car, wheel)
+        for joint in wheel.joints:
+            yield from _effort_faults(joint)
+    for axle in (car.front, car.rear):
+        if len(axle.wheels) == 2:
+            yield from _swapped_names(*axle.wheels)
+            yield from _unlike_sides(car, axle)
+    if abs(offset := car.front.centre[1] - car.rear.centre[1]) > _MOST_MISMATCH * car.wheelbase:
+        yield Finding(
+            "asymmetry",
+            ", ".join(f"link {wheel.link}" for wheel in car.front.wheels),
+            f"the front axle's middle is {abs(offset):.3g} m to the side of the rear axle's",
+            "The car leans, and turns differently to the left and to the right.",
+            "Give the left and right joints of each axle opposite y.",
+        )
+
+
+def named_side(name: str) -> str | None:
+    """The side that a name claims, as in `front_left`, `RightWheel` or `wheel_fl`."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    for known in (_SIDES, _SIDES_IN_SHORT):
+        if sides := {known[word] for word in words if word in known}:
+            return sides.pop() if len(sides) == 1 else None
+    return None
+
+
+def _frame_faults(car: Layout) -> Iterator[Finding]:
+    root = car.robot.links[car.robot.root].rotation
+    if not np.allclose(root, np.eye(3), atol=0.01):
+        yield Finding(
+            "base-frame",
+            f"link {car.robot.root}",
+            f"the car's front is along ({triple(root[0])}) and its top along ({triple(root[2])}),"
+            " where ROS expects x and z",
+            "Odometry and Nav2 move the car one way while it drives another.",
+            "Hang it from a new root link, by a fixed joint with"
+            f' rpy="{triple(Rotation.from_matrix(root).as_euler("xyz"))}".',
+        )
+
+
+def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
+    place, (toe, left, camber) = f"joint {joint.name}", joint.driven_axis
+    if abs(toe) > _MOST_TOE or abs(camber) > _MOST_CAMBER:
+        problem = f"turns about ({triple(joint.axis.round(2))}) of the car, not across it"
+        fix = f'Write <axis xyz="{triple(joint.rotation[1].round(3))}"/>.'
+        yield Finding("wheel-axis", place, problem, "The wheel tumbles or scrubs as it turns.", fix)
+        return
+    if left < 0:
+        symptom = "A positive speed rolls this wheel backwards, so the car spins or reverses."
+        fix = f'Write <axis xyz="{triple(-joint.own_axis)}"/>.'
+        yield Finding("wheel-axis", place, "its axis points right, not left", symptom, fix)
+    travel = joint.limit.get("upper", 0) - joint.limit.get("lower", 0)
+    if joint.kind == "revolute" and travel < 1000 * math.tau:
+        problem, symptom = "is a revolute joint, with stops", "The car halts when it meets them."
+        yield Finding("wheel-locked", place, problem, symptom, 'Write type="continuous".')
+    if tyre := wheel.tyre:
+        place = f"link {wheel.link}"
+        part = "collision" if tyre.shape.collides else "visual"
+        if tyre.axis is not None and abs(tyre.axis @ joint.axis) < math.cos(_MOST_TOE):
+            x, y, z = joint.own_axis
+            rpy = triple((-math.asin(y), math.atan2(x, z), 0))
+            problem, fix = (
+                f"its {part} is not square to the axle",
+                f'Give its <origin> rpy="{rpy}".',
+            )
+            if tyre.shape.kind == "cylinder":
+                yield Finding("tyre-shape", place, problem, "The wheel flops end over end.", fix)
+        elif (offset := off_axis(wheel.centre, joint)) > 0.05 * tyre.radius:
+            problem = f"the middle of its {part} is {offset:.3g} m off the axle"
+            fix = "Move its <origin> onto the joint's axis."
+            yield Finding("tyre-shape", place, problem, "The car bobs once each turn.", fix)
+
+
+def _collision_faults(car: Layout, wheel: Wheel) -> Iterator[Finding]:
+    place = f"link {wheel.link}"
+    links = car.robot.body(wheel.link) if wheel.rolling else {wheel.link}
+    kinds = {shape.kind for shape in car.robot.shapes if shape.collides and shape.link in links}
+    size = f'radius="{wheel.tyre.radius:.3g}" length="{wheel.tyre.width:.2g}"' if wheel.tyre else ""
+    cylinder = f"<cylinder {size}/>" if size else "a <cylinder> of the tyre's size"
+    fix = f"Make its collision {cylinder}, along the axle."
+    if kinds and not wheel.rolling:
+        yield Finding(
+            "wheel-locked",
+            place,
+            "has no joint to roll on",
+            "In a simulator the wheel drags along the ground.",
+            "Hang it from a continuous joint whose axis points left.",
+        )
+    for kind in sorted(kinds & {"mesh", "box"}):
+        if kind == "mesh" or not kinds & {"cylinder", "sphere"}:
+            symptom = "It rolls on corners, so the car shakes, drifts and simulates slowly."
+            yield Finding("wheel-collision", place, f"its collision is a {kind}", symptom, fix)
+    if not kinds and car.robot.inertials and any(shape.collides for shape in car.robot.shapes):
+        yield Finding("wheel-collision", place, "has no collision", "It sinks into the floor.", fix)
+
+
+def _effort_faults(joint: Joint) -> Iterator[Finding]:
+    if zero := [name for name in ("effort", "velocity") if joint.limit.get(name) == 0]:
+        yield Finding(
+            "joint-limit",
+            f"joint {joint.name}",
+            f"its <limit> has {' and '.join(zero)} 0",
+            "Where limits are enforced, the joint ignores its commands.",
+            "Write the motor's torque in N·m as effort, and its top speed in rad/s as velocity.",
+        )
+
+
+def _swapped_names(left: Wheel, right: Wheel) -> Iterator[Finding]:
+    for on_left, on_right in zip(left.joints, right.joints, strict=False):
+        if (named_side(on_left.name), named_side(on_right.name)) == ("right", "left"):
+            yield Finding(
+                "sides-swapped",
+                f"joint {on_left.name}, joint {on_right.name}",
+                "each is on the other side from the one that its name says",
+                "The inner wheel gets the outer one's command, and the tyres scrub.",
+                "Swap the two names, or the signs of y in their origins: left is +y.",
+            )
+
+
+def _unlike_sides(car: Layout, axle: Axle) -> Iterator[Finding]:
+    left, right = axle.wheels
+    place, symptom = f"link {left.link}, link {right.link}", "The car pulls to one side."
+    if left.radius and right.radius and abs(left.radius / right.radius - 1) > _MOST_MISMATCH:
+        problem = f"their radii are {left.radius:.4g} and {right.radius:.4g} m"
+        yield Finding("asymmetry", place, problem, symptom, "Give both the same radius.")
+    for name, gap in zip("xz", (left.centre - right.centre)[::2], strict=True):
+        if abs(gap) > _MOST_MISMATCH * car.wheelbase:
+            problem = f"their middles are {abs(gap):.3g} m apart in {name}"
+            yield Finding(
+                "asymmetry", place, problem, symptom, f"Give both joints the same {name}."
+            )

@@ -1,0 +1,57 @@
+"""The `ackermann` command. Exit status: 0 done, 1 a check failed, 2 bad input."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.cli import verbs
+
+_ONLY_FROM_PIP = {"mujoco", "rosbags"}
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Verbs(click.Group):
+    """Loads only the verb that is asked for, and turns bad input into a short message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(verbs.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        verb: click.Command = getattr(
+            importlib.import_module(f"{verbs.__name__}.{cmd_name}"), cmd_name
+        )
+        return verb
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AckermannError as error:
+            raise _BadInput(str(error)) from None
+        except click.UsageError as error:
+            command = (error.ctx or ctx).command_path
+            raise _BadInput(f"{error.format_message()} See `{command} --help`.") from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise _BadInput(f"{error.filename}: {error.strerror}") from None
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0]
+            if package not in _ONLY_FROM_PIP:
+                raise
+            raise _BadInput(
+                f"this needs {package}, which only pip has: `pip install {package} 'numpy<2'`,"
+                " or run `make setup` in the source folder and use .venv/bin/ackermann"
+            ) from None
+
+
+@click.group("ackermann", cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+def main() -> None:
+    """Describe, simulate, check and calibrate a car-like robot."""

@@ -1,0 +1,47 @@
+"""What every run ends with: its files, and a few lines about it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.cli.options import show
+from ackermann_tools.logs.output import output_folder, write_files
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.report.blocks import Block, Figures, Note
+from ackermann_tools.report.page import render_page
+from ackermann_tools.report.run import headline, run_blocks, run_figures
+
+
+def finish_run(
+    verb: str,
+    title: str,
+    vehicle: Vehicle,
+    log: RunLog,
+    out: Path | None,
+    as_json: bool,
+    *,
+    path: NDArray[np.float64] | None = None,
+    results: Mapping[str, Any] = {},
+    blocks: Sequence[Block] = (),
+) -> None:
+    """Write the run's files, and say where they are.
+
+    `results` join the JSON. `blocks` head the report, and their `Figures` and `Note`s are printed.
+    """
+    folder = output_folder(out, verb)
+    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path)])
+    write_files(folder, {"run.csv": log.csv(), "report.html": page})
+    figures = run_figures(log)
+    lines = [title, *_lines([*blocks, headline(figures)]), f"Report: {folder / 'report.html'}"]
+    show({"out": str(folder), **figures, **results}, "\n".join(lines), as_json)
+
+
+def _lines(blocks: Sequence[Block]) -> list[str]:
+    tiles = [item for block in blocks if isinstance(block, Figures) for item in block.items]
+    width = max((len(label) for label, _ in tiles), default=0)
+    notes = [f"{block.heading}: {block.text}" for block in blocks if isinstance(block, Note)]
+    return [f"  {label:<{width}}  {value}" for label, value in tiles] + notes

@@ -1,0 +1,107 @@
+"""`ackermann check`."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from ackermann_description.vehicle.vehicle import SETTINGS
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_tools.check.diagnosis import Diagnosis, diagnose
+from ackermann_tools.check.layout import Layout
+from ackermann_tools.check.source import xacro_arguments
+from ackermann_tools.cli import options
+
+
+@click.command()
+@click.argument("model", type=options.INPUT_FILE)
+@click.argument("arguments", nargs=-1, metavar="[NAME:=VALUE]...")
+@click.option(
+    "--controllers",
+    type=options.INPUT_FILE,
+    multiple=True,
+    help="Controller parameters to compare; by default, those that the model gives to Gazebo.",
+)
+@click.option("--nav2", type=options.INPUT_FILE, multiple=True, help="Nav2 parameters to compare.")
+@click.option("--vehicle", metavar="FILE|PRESET", help="A vehicle file to compare.")
+@click.option("--max-angle", metavar="RAD", help="The full lock that the joint stops must allow.")
+@options.json_option
+def check(
+    model: Path,
+    arguments: tuple[str, ...],
+    controllers: tuple[Path, ...],
+    nav2: tuple[Path, ...],
+    vehicle: str | None,
+    max_angle: str | None,
+    as_json: bool,
+) -> None:
+    """Find the faults in a URDF or xacro car, and in its settings."""
+    lock = max_angle and SETTINGS["steering.max_angle"].checked("--max-angle", max_angle)
+    diagnosis = diagnose(
+        model,
+        xacro_arguments(arguments),
+        controllers,
+        nav2,
+        load_vehicle(vehicle) if vehicle else None,
+        float(lock) if lock else None,
+    )
+    figures = _figures(diagnosis.car)
+    result = {
+        **{name: round(value, 6) if value else None for name, value in figures.items()},
+        "wheels": _wheels(diagnosis.car),
+        "compared": [str(path) for path in diagnosis.files],
+        "findings": [asdict(finding) for finding in diagnosis.findings],
+        "notes": diagnosis.notes,
+    }
+    options.show(result, _text(diagnosis), as_json)
+    if diagnosis.findings:
+        raise click.exceptions.Exit(1)
+
+
+def _figures(car: Layout) -> dict[str, float | None]:
+    return {
+        "wheelbase": car.wheelbase,
+        "front_track": car.front.kingpin_track,
+        "rear_track": car.rear.track,
+        "wheel_radius": car.unsteered.radius,
+        "max_angle": car.max_angle,
+        "turning_radius": car.turning_radius,
+    }
+
+
+def _wheels(car: Layout) -> dict[str, dict[str, object]]:
+    return {
+        end + side: {
+            "link": wheel.link,
+            "steering_joints": [joint.name for joint in wheel.steering],
+            "rolling_joint": wheel.rolling.name if wheel.rolling else None,
+        }
+        for end, axle in (("front", car.front), ("rear", car.rear))
+        for side, wheel in zip(
+            ("_left", "_right") if axle.track else ("",), axle.wheels, strict=True
+        )
+    }
+
+
+def _text(diagnosis: Diagnosis) -> str:
+    car, count = diagnosis.car, len(diagnosis.findings)
+    rows = {name: f"{value:.4f} m" if value else "none" for name, value in _figures(car).items()}
+    if car.max_angle and car.turning_radius:
+        rows["max_angle"] = (
+            f"{car.max_angle:.4f} rad ({math.degrees(car.max_angle):.1f}°), at the joint stops"
+        )
+        rows["turning_radius"] += f", a circle {2 * car.turning_radius:.3f} m across"
+    for name, wheel in zip(_wheels(car), car.wheels, strict=True):
+        rows[name] = " → ".join(joint.name for joint in wheel.joints) or f"{wheel.link}, fixed"
+    if diagnosis.files:
+        rows["compared"] = ", ".join(map(str, diagnosis.files))
+    parts = ["\n".join(f"{name.replace('_', ' '):<16}{value}" for name, value in rows.items())]
+    parts += [
+        f"{number}. {each.place}: {each.problem} [{each.kind}]\n"
+        f"   You would see: {each.symptom}\n"
+        f"   Fix: {each.fix}"
+        for number, each in enumerate(diagnosis.findings, 1)
+    ]
+    parts += [f"Note: {note}" for note in diagnosis.notes]
+    return "\n\n".join([*parts, f"{count or 'No'} fault{'s' * (count != 1)} found."])

@@ -1,0 +1,54 @@
+"""`ackermann export`."""
+
+from pathlib import Path
+
+import click
+
+from ackermann_description.model.controllers import controller_settings
+from ackermann_description.model.urdf import Target, robot_urdf
+from ackermann_description.navigation.controllers import CONTROLLERS
+from ackermann_description.navigation.files import nav2_files
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.yaml_text import yaml_text
+from ackermann_tools.cli import options
+from ackermann_tools.logs.output import output_folder, write_files
+
+
+@click.command()
+@click.option(
+    "--target",
+    type=click.Choice(["gazebo", "hardware"]),
+    default="gazebo",
+    help="What the model is for; Gazebo by default.",
+)
+@click.option(
+    "--controller",
+    type=click.Choice(list(CONTROLLERS)),
+    default="rpp",
+    help="Nav2's controller; regulated pure pursuit by default.",
+)
+@click.option(
+    "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."
+)
+@options.vehicle_options
+@options.out_option
+@options.json_option
+def export(
+    target: Target,
+    controller: str,
+    params_file: Path | None,
+    vehicle: Vehicle,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Write the model and the settings that the launch files generate."""
+    folder = output_folder(out, "export")
+    controllers = folder.resolve() / "controllers.yaml"
+    files = {
+        "robot.urdf": robot_urdf(vehicle, target, controllers_file=controllers),
+        controllers.name: yaml_text(controller_settings(vehicle, target)),
+        **nav2_files(vehicle, folder.resolve(), controller, params_file),
+    }
+    write_files(folder, files)
+    paths = [str(folder / name) for name in files]
+    options.show({"files": paths}, "\n".join(paths), as_json)

@@ -1,0 +1,124 @@
+"""`ackermann follow`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.tracking.plan import Plan, prepare
+from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS
+from ackermann_tools.cli import options
+from ackermann_tools.cli.run_output import finish_run
+from ackermann_tools.drivers.following import PathDriver, Score, score
+from ackermann_tools.drivers.path_file import read_path
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series
+from ackermann_tools.simulation.embedded import check_duration, simulate
+from ackermann_tools.simulation.true_car import TrueCar
+
+
+@click.command()
+@click.argument("path", type=options.INPUT_FILE)
+@click.option(
+    "--tracker", type=click.Choice(list(TRACKERS)), default=DEFAULT_TRACKER, show_default=True
+)
+@click.option(
+    "--speed",
+    type=options.finite,
+    default=1.0,
+    show_default=True,
+    metavar="V",
+    help="The most to drive at, in m/s. The car slows down where its limits ask for it.",
+)
+@options.vehicle_options
+@options.true_car_option
+@options.view_option
+@options.out_option
+@options.json_option
+def follow(
+    path: Path,
+    tracker: str,
+    speed: float,
+    vehicle: Vehicle,
+    truth: TrueCar,
+    view: bool,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Start on the first point of a CSV path, and drive it.
+
+    The file has columns x and y, in metres. Bends that the car cannot turn are widened, and
+    reported. The exit status is 1 if the car loses the path.
+    """
+    points, headings = read_path(path)
+    try:
+        plan = prepare(points, vehicle, speed, headings)
+    except AckermannError as error:
+        raise AckermannError(f"{path}: {error}") from None
+    check_duration(plan.duration, f"{path}: at {speed:g} m/s, the run")
+    driver = PathDriver(vehicle, plan, tracker)
+    log = simulate(vehicle, driver, truth, plan.start, view)
+
+    scored = score(plan, log)
+    finish_run(
+        "follow",
+        f"{path.name}, by {tracker}",
+        vehicle,
+        log,
+        out,
+        as_json,
+        path=plan.given,
+        results={"tracker": tracker, **_results(plan, scored, driver.lost)},
+        blocks=_blocks(plan, log, scored, driver.lost),
+    )
+    if driver.lost:
+        raise SystemExit(1)
+
+
+def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
+    return {
+        "completed": not lost,
+        "lost": lost or None,
+        "max_cross_track": scored.from_given.max(),
+        "rms_cross_track": np.sqrt(np.mean(scored.from_given**2)),
+        "max_cross_track_from_plan": scored.from_planned.max(),
+        "end_error": scored.end_error,
+        "mean_speed": scored.mean_speed,
+        "path": {
+            "length": plan.length,
+            "reversals": len(plan.legs) - 1,
+            "feasible": not plan.tight_places,
+            "tight_places": [place._asdict() for place in plan.tight_places],
+            "moved": plan.moved,
+        },
+    }
+
+
+def _blocks(plan: Plan, log: RunLog, scored: Score, lost: str) -> list[Block]:
+    tiles = [
+        ("Worst error from the path", f"{100 * scored.from_given.max():.1f} cm"),
+        ("Worst error from the smoothed path", f"{100 * scored.from_planned.max():.1f} cm"),
+        ("Stopped from the end", f"{100 * scored.end_error:.1f} cm"),
+        ("Mean speed", f"{scored.mean_speed:.2f} m/s"),
+    ]
+    errors = [
+        Series("from the path", log["time"], scored.from_given),
+        Series("from the smoothed path", log["time"], scored.from_planned),
+    ]
+    blocks: list[Block] = [Note("Not finished", lost, "bad")] if lost else []
+    blocks += [Figures(tiles), Note("Feasibility", plan.feasibility)]
+    if plan.tight_places:
+        given, smoothed, tight = plan.given.T, plan.points.T, np.array(plan.tight_places).T
+        series = [
+            Series("given", given[0], given[1], "wide"),
+            Series("smoothed", smoothed[0], smoothed[1]),
+            Series("too tight", tight[0], tight[1], "dots"),
+        ]
+        blocks.append(Plot("Where the path moved", "x (m)", "y (m)", series, equal_axes=True))
+    return [
+        *blocks,
+        Plot("Cross-track error", "time (s)", "error (m)", errors, follows_playback=True),
+    ]

@@ -1,0 +1,93 @@
+"""`ackermann prove`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ackermann_description.vehicle.vehicle import section_from
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.cli import options
+from ackermann_tools.logs.output import output_folder, write_files
+from ackermann_tools.proving import results
+from ackermann_tools.proving.embedded_runs import Trial, run_manoeuvres
+from ackermann_tools.proving.manoeuvres import MANOEUVRES
+from ackermann_tools.proving.sweep import MOST_VALUES, Sweep, parse_sweep
+from ackermann_tools.proving.verdicts import all_passed, judge
+from ackermann_tools.simulation.true_car import TrueCar
+
+_TRUE = "true."
+_Outcome = tuple[dict[str, str], dict[str, Any], str]
+"""The files to write, the JSON, and the text."""
+
+
+@click.command(epilog="\b\nManoeuvres:\n  " + "\n  ".join(MANOEUVRES))
+@click.argument("names", nargs=-1, metavar="[MANOEUVRE]...")
+@click.option(
+    "--sweep",
+    "sweeps",
+    multiple=True,
+    metavar="KEY=V1,V2,...",
+    help=f"Compare up to {MOST_VALUES} values of one setting, or of {_TRUE}KEY as in --true.",
+)
+@options.vehicle_file_options
+@options.true_car_option
+@options.out_option
+@options.json_option
+def prove(
+    names: Sequence[str],
+    sweeps: Sequence[str],
+    vehicle_name: str,
+    changes: Mapping[str, str],
+    truth: TrueCar,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Drive known shapes, and say whether the car is right.
+
+    With no names, it runs every manoeuvre but calibration. The exit status is 1 if a check fails.
+    """
+
+    def trial(key: str, value: str) -> Trial:
+        if key.startswith(_TRUE):
+            true_car = section_from(TrueCar, asdict(truth) | {key.removeprefix(_TRUE): value})
+            return Trial(load_vehicle(vehicle_name, changes), true_car)
+        return Trial(load_vehicle(vehicle_name, {**changes, key: value}), truth)
+
+    if len(sweeps) > 1:
+        raise AckermannError("--sweep compares one setting at a time; give the others with --set")
+    if sweeps:
+        key, values = parse_sweep(sweeps[0])
+        outcome = _sweep(key, {value: trial(key, value) for value in values}, names)
+    else:
+        outcome = _prove(Trial(load_vehicle(vehicle_name, changes), truth), names)
+    files, result, text = outcome
+    folder = output_folder(out, "prove")
+    write_files(folder, files)
+    options.show(
+        {"out": str(folder), **result}, f"{text}\nReport: {folder / 'report.html'}", as_json
+    )
+    if not result["passed"]:
+        raise click.exceptions.Exit(1)
+
+
+def _prove(trial: Trial, names: Sequence[str]) -> _Outcome:
+    [logs] = run_manoeuvres([trial], names)
+    verdicts = judge(trial.vehicle, logs)
+    files = results.report_files(trial.vehicle, logs, verdicts, "MuJoCo")
+    return files, results.as_json(verdicts), results.summary(verdicts)
+
+
+def _sweep(key: str, trials: Mapping[str, Trial], names: Sequence[str]) -> _Outcome:
+    logs = dict(zip(trials, run_manoeuvres(list(trials.values()), names), strict=True))
+    verdicts = {value: judge(each.vehicle, logs[value]) for value, each in trials.items()}
+    sweep = Sweep(key, logs, verdicts)
+    result = {
+        "passed": all(map(all_passed, verdicts.values())),
+        "setting": key,
+        "runs": [{"value": value, **results.as_json(each)} for value, each in verdicts.items()],
+    }
+    return {"report.html": sweep.report()}, result, sweep.summary()

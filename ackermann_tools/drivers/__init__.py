@@ -1,0 +1,1 @@
+"""What gives a car its commands: files, manoeuvres, a path follower and the keyboard."""

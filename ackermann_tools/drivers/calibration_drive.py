@@ -1,0 +1,62 @@
+"""The drive that shows `ackermann calibrate` all it needs: slow, open-loop, and in a small room.
+
+The car shuttles two wheelbases each way from where it starts. Its steering depends only on how far
+along it is, so each way back undoes the way out, however wrong the steering is. That takes a floor
+of 6 by 5 wheelbases. A car that may not reverse drives a figure of eight instead, on 9 by 15.
+"""
+
+import itertools
+import math
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.driver import Replay
+
+_REACH = 2.0  # wheelbases
+_SPEED = 1.0  # wheelbases a second
+_MARGIN = 0.8  # of each limit, so that the supervisor has nothing to change
+_PAUSE = 1.0  # s at rest, which shows a gyro's bias
+_TURNS = ((0.65, 0.25), (-0.65, -0.25))
+_SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5))
+"""The steering's mean and its weave about that, as shares of full lock. The means show gain,
+offset and slip, and the weaves show the delay."""
+
+
+def calibration_drive(vehicle: Car) -> Replay:
+    """About a minute of commands, scaled to the car and within its limits."""
+    lock, reach = vehicle.steering.max_angle, _REACH * vehicle.geometry.wheelbase
+    if vehicle.limits.max_reverse_speed >= _top_speed(vehicle) / 2:
+        shapes, stops = list(_SHUTTLES), [0.0, reach, -reach, 0.0]
+        speed = min(_top_speed(vehicle), vehicle.limits.max_reverse_speed)
+    else:
+        lap = math.tau / vehicle.geometry.curvature(_TURNS[0][0] * lock)
+        shapes, stops, speed = list(_TURNS), [0.0, lap], _top_speed(vehicle)
+
+    legs: list[tuple[float, Command | None]] = []
+    for mean, weave in shapes:
+        swing = 2 * _TURNS[0][0] * lock / vehicle.steering.max_rate
+        legs.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
+        for start, end in itertools.pairwise(stops):
+            ticks = math.ceil(math.pi * abs(end - start) / (2 * speed * vehicle.tick))
+            for phase in (math.pi * (tick + 0.5) / ticks for tick in range(ticks)):
+                along = start + (end - start) * (1 - math.cos(phase)) / 2
+                steering = lock * (mean + weave * math.sin(math.pi * along / reach))
+                pace = math.copysign(speed * math.sin(phase), end - start)
+                legs.append((vehicle.tick, Command(pace, steering=steering)))
+    return Replay.of_segments(legs, vehicle.tick)
+
+
+def _top_speed(vehicle: Car) -> float:
+    """Slow enough for the tyres to roll, and for the motor and the servo to keep up."""
+    limits, steering = vehicle.limits, vehicle.steering
+    reach = _REACH * vehicle.geometry.wheelbase
+    late = steering.lag + vehicle.calibration.steering_delay + vehicle.tick
+    steering_rate = _MARGIN * min(steering.max_rate, steering.tolerance / late)
+    widest_weave = max(weave for _, weave in _SHUTTLES) * steering.max_angle
+    return min(
+        _SPEED * vehicle.geometry.wheelbase,
+        max(limits.max_speed, vehicle.commands.deadband, 0.01),
+        _MARGIN * vehicle.cornering_speed(steering.max_angle),
+        _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * reach / 2),
+        steering_rate * reach / (math.pi * widest_weave),
+    )

@@ -1,0 +1,57 @@
+"""What gives a run its commands. A driver is written once, and runs on either simulator."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.pose import Pose
+
+_ROUNDING = 1e-9  # s
+
+
+class Observation(NamedTuple):
+    """What a driver knows at a tick."""
+
+    time: float
+    """Since the run began."""
+    pose: Pose
+    sent: Motion
+    """The supervisor's last output."""
+
+
+class Driver(Protocol):
+    @property
+    def finished(self) -> bool:
+        """Whether it has no more to say. The run then goes on until the car rests."""
+
+    def command(self, seen: Observation) -> Command | None:
+        """The message to send at this tick, or None for silence."""
+
+
+class Replay:
+    """Sends each (time, command) once, at the first tick that is not before its time."""
+
+    def __init__(self, messages: Sequence[tuple[float, Command]]) -> None:
+        self._messages = messages
+        self._sent = 0
+
+    @classmethod
+    def of_segments(cls, legs: Sequence[tuple[float, Command | None]], period: float) -> "Replay":
+        """Repeats each command every `period` for its duration. None is a silence."""
+        messages, start = [], 0
+        for duration, command in legs:
+            end = start + round(duration / period)
+            messages += [(index * period, command) for index in range(start, end) if command]
+            start = end
+        return cls(messages)
+
+    @property
+    def finished(self) -> bool:
+        return self._sent == len(self._messages)
+
+    def command(self, seen: Observation) -> Command | None:
+        latest = None
+        while not self.finished and self._messages[self._sent][0] <= seen.time + _ROUNDING:
+            latest = self._messages[self._sent][1]
+            self._sent += 1
+        return latest

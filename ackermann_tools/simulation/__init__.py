@@ -1,0 +1,1 @@
+"""The embedded simulator, on MuJoCo."""

@@ -1,0 +1,111 @@
+"""The vehicle's URDF as a MuJoCo model, with a floor and actuators."""
+
+import math
+from xml.etree import ElementTree
+
+import mujoco
+
+from ackermann_description.model.joint_limits import joint_limits
+from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
+from ackermann_tools.simulation.true_car import TrueCar
+
+WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_right_wheel")
+
+_LONGEST_STEP = 0.004  # s
+_SERVO_STEPS = 1.5  # A stiff actuator answers in this many steps, and is still stable.
+
+
+def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjModel:
+    """Actuators are left and right steering positions, then left and right rear wheel speeds."""
+    size = vehicle.geometry
+    built = vehicle.changed(
+        {
+            "geometry.wheelbase": size.wheelbase * truth.wheelbase_scale,
+            "geometry.wheel_radius": size.wheel_radius * truth.radius_scale,
+        }
+    )
+    urdf = ElementTree.fromstring(robot_urdf(built, "hardware"))
+    compiler = {"discardvisual": str(not visuals).lower(), "fusestatic": "false"}
+    ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", compiler)
+    spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
+
+    spec.option.timestep = vehicle.tick / math.ceil(round(vehicle.tick / _LONGEST_STEP, 6))
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    spec.option.impratio = 10
+    spec.body("base_footprint").add_freejoint()
+    _add_floor(spec, built)
+    _shape_tyres(spec, built, truth)
+    _add_actuators(spec, built)
+    return spec.compile()
+
+
+def _add_floor(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
+    for geom in spec.geoms:
+        # Parts of the car touch the floor, and never each other.
+        geom.contype = 0
+        geom.group = 3 if geom.conaffinity else 1
+    spec.add_texture(
+        name="tiles",
+        type=mujoco.mjtTexture.mjTEXTURE_2D,
+        builtin=mujoco.mjtBuiltin.mjBUILTIN_CHECKER,
+        rgb1=[0.95, 0.95, 0.96],
+        rgb2=[0.89, 0.9, 0.92],
+        width=64,
+        height=64,
+    )
+    tiles = spec.add_material(name="tiles", texuniform=True, specular=0)
+    tiles.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "tiles"
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], material="tiles")
+    spec.visual.headlight.ambient, spec.visual.headlight.diffuse = [0.42] * 3, [0.3] * 3
+    # A high lamp that goes along with the car, and draws shadows only near it.
+    spec.visual.map.shadowscale = 0.1
+    spec.body("base_footprint").add_light(
+        mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACK,
+        pos=[0, 0, 40 * vehicle.geometry.wheelbase],
+        diffuse=[0.4] * 3,
+        exponent=0,
+    )
+
+
+def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
+    size = vehicle.geometry
+    for wheel in WHEELS:
+        [tyre] = [geom for geom in spec.body(wheel).geoms if geom.conaffinity]
+        side = -1 if "left" in wheel else 1
+        radius = size.wheel_radius * (1 + side * truth.radius_mismatch / 2)
+        # A cylinder touches at both rims, and their scrub alone widens a circle by 1.5%.
+        tyre.type, tyre.size = (
+            mujoco.mjtGeom.mjGEOM_ELLIPSOID,
+            [radius, radius, size.wheel_width / 2],
+        )
+        tyre.name, tyre.priority = wheel, 1
+        tyre.friction[0] = vehicle.tyres.friction
+        tyre.solref[0] = 2 * spec.option.timestep
+
+
+def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
+    size, limits = vehicle.geometry, joint_limits(vehicle)
+    mass = vehicle.body.mass + 4 * vehicle.body.wheel_mass
+    answer = _SERVO_STEPS * spec.option.timestep
+    for name in STEERING_JOINTS:
+        # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.
+        inertia = spec.joint(name).armature = mass * size.wheel_radius * size.wheelbase / 10
+        stiffness = inertia / answer**2
+        _add_actuator(spec, name, stiffness, [0, -stiffness, -stiffness * answer])
+        spec.joint(name).actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
+    for name in REAR_WHEEL_JOINTS:
+        inertia = spec.joint(name).armature = mass * size.wheel_radius**2
+        gain = 1.5 * inertia / answer
+        _add_actuator(spec, name, gain, [0, 0, -gain])
+        spec.joint(name).actfrcrange = [-3 * limits.wheel_effort, 3 * limits.wheel_effort]
+
+
+def _add_actuator(spec: mujoco.MjSpec, joint: str, gain: float, bias: list[float]) -> None:
+    actuator = spec.add_actuator(
+        target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT, biastype=mujoco.mjtBias.mjBIAS_AFFINE
+    )
+    actuator.gainprm[0] = gain
+    actuator.biasprm[:3] = bias

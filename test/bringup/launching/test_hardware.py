@@ -1,0 +1,173 @@
+"""robot.launch.py, seen from the hardware's side."""
+
+import math
+import os
+import signal
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from ros_harness import Bench, Car, drive, header, needs, pose_of, twist
+
+# isort: split
+from ackermann_msgs.msg import AckermannDriveStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
+# This plugin publishes every write, NaN and all.
+ON_TOPICS = """
+hardware:
+  plugin: topic_based_ros2_control/TopicBasedSystem
+  parameters:
+    joint_commands_topic: /board/commands
+    joint_states_topic: /board/states
+    trigger_joint_command_threshold: -1
+    note: "a colon: and ${a} <b> #c"
+"""
+JOINTS = [f"front_{side}_steering_joint" for side in ("left", "right")]
+JOINTS += [f"rear_{side}_wheel_joint" for side in ("left", "right")]
+
+
+@pytest.fixture
+def bench():
+    with Bench() as bench:
+        yield bench
+
+
+def car_on_topics(bench, folder, wheel_angles=(0.0, 0.0)):
+    needs("topic_based_ros2_control")
+    (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
+    state = JointState(name=JOINTS, position=[*wheel_angles, 0.0, 0.0], velocity=[0.0] * 4)
+    board = bench.publisher("board/states", JointState, heard=False)
+    bench.node.create_timer(0.02, lambda: board.publish(state))
+    written = bench.record("board/commands", JointState)
+    launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml")
+    car = Car(bench).ready()
+    car.launch, car.written = launch, written
+    return car
+
+
+@pytest.mark.parametrize("ending", ["ctrl-c", "sigint to launch", "supervisor killed"])
+def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, ending):
+    car = car_on_topics(bench, tmp_path)
+    with car.commanded(twist(1, 0.5)):
+        bench.until(lambda: car.written[-1].velocity[0] > 16, "full speed")
+        if ending == "ctrl-c":
+            car.launch.ctrl_c()
+        elif ending == "sigint to launch":
+            os.kill(car.launch.popen.pid, signal.SIGINT)
+        else:
+            car.launch.child("supervisor").kill()
+        bench.until(lambda: not car.launch.living(), "every process to end", timeout=10)
+    assert list(car.written[-1].velocity) == [0, 0]
+    assert all(math.isfinite(sum(each.velocity) + sum(each.position)) for each in car.written)
+    assert car.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.03)
+    assert (car.launch.wait() != 0) == (ending == "supervisor killed")
+
+
+def test_a_start_with_the_wheels_turned_holds_them_at_a_speed_of_exactly_zero(bench, tmp_path):
+    car = car_on_topics(bench, tmp_path, wheel_angles=(0.3879, 0.3171))
+    car.let_pass(0.6)
+    assert list(car.written[-1].velocity) == [0, 0]
+    assert list(car.written[-1].position) == pytest.approx([0.3879, 0.3171], abs=1e-3)
+    with car.commanded(drive(0, 0)):
+        bench.until(lambda: car.steering < 0.01, "straight wheels")
+    assert (
+        max(abs(a.drive.steering_angle - b.drive.steering_angle) for a, b in pairwise(car.sent))
+        < 0.016
+    )
+    assert max(abs(speed) for each in car.written for speed in each.velocity) < 1e-90
+
+
+def test_a_plugin_that_does_not_exist_is_named(bench):
+    launch = bench.launch("robot.launch.py", "set:=hardware.plugin=no_such/Plugin")
+    bench.until(lambda: not launch.living(), "every process to end")
+    assert launch.wait() != 0
+    assert "with the plugin no_such/Plugin" in launch.output
+
+
+def settable_clock(bench, folder):
+    """Gives the bench's processes a wall clock of their own, and returns what steps it."""
+    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
+    if not library:
+        pytest.skip("needs libfaketime: sudo apt install faketime")
+
+    def step(offset):
+        (folder / "next").write_text(f"{offset:+d}\n")
+        (folder / "next").replace(folder / "offset")
+
+    step(0)
+    # From Python 3.11, time.sleep fails under libfaketime.
+    (folder / "sitecustomize.py").write_text(
+        "import select, time\ntime.sleep = lambda seconds: select.select([], [], [], seconds)\n"
+    )
+    bench.environment.update(
+        PYTHONPATH=f"{folder}:{os.environ['PYTHONPATH']}",
+        LD_PRELOAD=str(library),
+        FAKETIME_TIMESTAMP_FILE=str(folder / "offset"),
+        FAKETIME_NO_CACHE="1",
+        FAKETIME_DONT_FAKE_MONOTONIC="1",
+    )
+    return step
+
+
+@pytest.mark.parametrize("offset", [-3600, 3600])
+def test_a_step_of_the_wall_clock_does_not_defeat_the_watchdog(bench, tmp_path, offset):
+    step = settable_clock(bench, tmp_path)
+    bench.run("supervisor", "controller:=false")
+    car = Car(bench)
+    with car.commanded(twist(0.5)):
+        car.ready().reaches(0.5)
+    step(offset)
+    ticks = len(car.sent)
+    car.rests()
+    assert car.now == pytest.approx(time.time() + offset, abs=60)
+    assert len(car.sent) - ticks < (0.5 + 0.25) / 0.02 + 10
+
+
+def test_a_step_back_that_halts_ros2_control_switches_the_hardware_off(bench, tmp_path):
+    step = settable_clock(bench, tmp_path)
+    launch = bench.launch("robot.launch.py")
+    car = Car(bench).ready()
+    with car.commanded(twist(0.5)):
+        car.reaches(0.5)
+        step(-3600)
+        bench.until(lambda: launch.popen.poll() is not None, "the launch to end")
+    assert launch.wait() != 0
+    assert "Successful 'deactivate' of hardware 'car'" in launch.output
+    assert "The wall clock stepped back" in launch.output
+
+
+def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
+    calibrated = "calibration: {steering_gain: 0.8, steering_offset: 0.02, speed_scale: 1.25}\n"
+    (tmp_path / "car.yaml").write_text(GEOMETRY + calibrated + "drivetrain.gear_ratio: 10\n")
+    bench.launch("robot.launch.py", f"vehicle:={tmp_path}/car.yaml", "controller:=false")
+    car = Car(bench)
+    board = car.record("actuators/drive", AckermannDriveStamped)
+    targets, odom = car.record("actuators/joints", JointState), car.record("odom", Odometry)
+    car.says("no fresh command")
+    assert not board, "a servo at an unknown angle is left alone"
+
+    def motor():
+        speed = board[-1].drive.speed if board else 0.0
+        return JointState(
+            header=header(time.time()), name=["motor_joint"], velocity=[speed / 0.006]
+        )
+
+    with bench.repeating("joint_states", motor, 0.02):
+        with car.commanded(twist(1, 1)):
+            bench.until(lambda: odom and odom[-1].twist.twist.angular.z > 0.999, "the turn")
+            assert odom[-1].twist.twist.linear.x == pytest.approx(1, abs=0.002)
+            assert odom[-1].twist.twist.angular.z == pytest.approx(1, abs=0.002)
+            assert board[-1].drive.speed == pytest.approx(0.8, abs=0.002)
+            assert board[-1].drive.steering_angle == pytest.approx((0.4636 - 0.02) / 0.8, abs=0.002)
+        bench.until(lambda: odom[-1].twist.twist.linear.x == 0, "rest")
+        assert (board[-1].drive.speed, *targets[-1].velocity) == (0, 0, 0, 0, 0)
+        x, y, _ = pose_of(odom[-1])
+        assert math.hypot(x, y - 1) == pytest.approx(1, abs=0.05)
+        assert x > 0.3
+        assert bench.call("odometry/reset", Trigger).success
+        bench.until(lambda: pose_of(odom[-1]) == (0, 0, 0), "the origin")

@@ -1,0 +1,282 @@
+"""The shipped navigation launch on real Nav2 and Fortress, judged by the true pose."""
+
+import math
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, pose_message
+from ros_harness import NO_RENDERING, PACKAGE, Bench, header, needs, twist
+
+# isort: split
+from action_msgs.msg import GoalStatus
+from ament_index_python.packages import get_package_prefix
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import OccupancyGrid, Odometry
+from nav_msgs.msg import Path as Plan
+from rcl_interfaces.srv import ListParameters
+from ruamel.yaml import YAML
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+from support import ROOT
+
+from ackermann_bringup.ros.messages import pose_of
+from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
+from ackermann_description.navigation.sizing import Sizing
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.room import MAP_FILE, Room, Wall
+from ackermann_kinematics.pose import Pose
+
+ROOM = Room.around(Vehicle())
+
+
+def own_map(folder):
+    folder.mkdir()
+    for name, text in ROOM.map_files().items():
+        (folder / name).write_text(text)
+    return f"map:={folder / MAP_FILE}"
+
+
+def under_way(car, *route):
+    handle = car.send(*route)
+    car.bench.until(lambda: abs(car.speed) > 0.3, "the car to drive")
+    return handle
+
+
+def assert_stops(car, within):
+    """It is at rest within this distance, and stays there."""
+    before = car.pose
+    car.rests()
+    car.let_pass(0.3)
+    rest = car.pose
+    car.let_pass(1.0)
+    print(f"stopped in {math.dist(before[:2], rest[:2]):.2f} m")
+    assert math.dist(before[:2], rest[:2]) < within
+    assert math.dist(rest[:2], car.pose[:2]) < 0.002
+
+
+def assert_nav2_reads_all_our_settings(car, *nodes, controller="rpp", lidar=False):
+    """A node declares each parameter that it reads, and ignores the rest without a word."""
+
+    def dotted(tree, prefix=""):
+        for key, value in tree.items():
+            yield from (
+                dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+            )
+
+    vehicle = car.vehicle.changed({"lidar.enabled": lidar})
+    settings = YAML().load(nav2_files(vehicle, Path(), controller)[SETTINGS_FILE])
+    for node in nodes:
+        ours = settings[f"/**/{Path(node).name}"]["ros__parameters"]
+        declared = car.bench.call(f"{car.prefix}{node}/list_parameters", ListParameters)
+        assert not set(dotted(ours)) - set(declared.result.names)
+
+
+class TestByTruePose:
+    """One simulation; each test begins where the last has left the car."""
+
+    @pytest.fixture(scope="class")
+    def car(self):
+        with Bench() as bench:
+            yield NavigatingCar(bench, *BY_TRUE_POSE)
+
+    def test_nav2_reads_every_setting(self, car):
+        assert_nav2_reads_all_our_settings(
+            car, "planner_server", "controller_server", "behavior_server"
+        )
+
+    def test_a_goal_straight_behind_is_reached_in_reverse(self, car):
+        trip = car.go(Pose(*car.pose).advanced(-1.5, 0, 0))
+        assert trip.reached
+        assert trip.length < 2
+        assert trip.reversals == 0
+
+    @pytest.mark.parametrize(
+        "goal",
+        [(-1.5, 1, 0), (1.5, -3.8, 0), (1.5, -3.8, math.pi)],
+        ids=["to the side", "behind a wall", "facing back"],
+    )
+    def test_a_goal_is_reached_clear_of_the_walls(self, car, goal):
+        trip = car.go(goal)
+        assert trip.reached
+        assert trip.clearance >= 0.2
+
+    def test_cancelling_stops_the_car(self, car):
+        car.cancel(under_way(car, (-2, 1, math.pi / 2)))
+        assert_stops(car, within=0.4)
+
+    def test_the_emergency_stop_holds_the_car_while_nav2_asks_on(self, car):
+        car.bench.publisher("e_stop", Bool)
+        handle = under_way(car, (-2, 1, math.pi / 2))
+        car.bench.publish("e_stop", Bool(data=True))
+        assert_stops(car, within=0.2)
+        assert handle.status == GoalStatus.STATUS_EXECUTING
+        car.cancel(handle)
+        car.bench.publish("e_stop", Bool(data=False))
+        car.bench.until(lambda: car.bench.call("supervisor/release", Trigger).success, "release")
+
+    def test_teleop_overrides_nav2_which_then_finishes_the_route(self, car):
+        start, goal = car.now, (-2, 1, math.pi / 2)
+        handle = under_way(car, goal)
+        against = -math.copysign(0.3, car.speed)
+        with car.commanded(twist(against), "teleop/cmd_vel"):
+            car.reaches(against)
+            before, ticks = Pose(*car.pose), len(car.sent)
+            car.let_pass(1.0)
+            assert all(abs(each.drive.speed - against) < 1e-3 for each in car.sent[ticks:])
+        assert Pose(*car.pose).seen_from(before).x == pytest.approx(against, abs=0.1)
+        assert car.trip(handle, goal, start).reached
+
+    def test_a_goal_from_rviz_replaces_the_one_under_way(self, car):
+        car.bench.publisher("goal_pose", PoseStamped)
+        car.send((5, 3, 0))  # Its path is still being planned when the next goal comes.
+        goal = Pose(*car.pose).advanced(-1.0, 0, 0)
+        car.bench.publish("goal_pose", pose_message(*goal))
+        car.bench.until(lambda: math.dist(car.pose[:2], goal[:2]) < 0.15, "the new goal")
+
+
+def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
+    needs("nav2_amcl")
+    crate = Wall(2.5, 3.1, 0.2, 0.8)  # in the way, and too far off to be seen from the start
+    world = tmp_path / "a crate.sdf"
+    world.write_text(replace(ROOM, walls=(*ROOM.walls, crate)).world())
+    route = [(4.6, 0.6, 0.3), (5.7, 2.2, 1.7), (3.8, 3.5, math.pi)]
+    with Bench() as bench:
+        bench.give_display()
+        car = NavigatingCar(
+            bench, f"world:={world}", own_map(tmp_path / "my map"), "x:=-3", "y:=0.5"
+        )
+        plans = car.record("plan", Plan)
+        costmaps = ["global_costmap/global_costmap", "local_costmap/local_costmap"]
+        assert_nav2_reads_all_our_settings(car, "amcl", *costmaps, lidar=True)
+        trip = car.go(*route)
+    first_plan = [pose_of(each.pose) for each in plans[0].poses]
+    assert clearance(car.vehicle, first_plan, [crate]) == 0
+    assert trip.reached
+    assert clearance(car.vehicle, trip.poses, [*ROOM.walls, crate]) > 0.1
+    for pose in route:
+        assert np.hypot(*(trip.poses[:, :2] - pose[:2]).T).min() < 0.35
+
+
+def test_slam_draws_the_room_and_drives_in_it():
+    needs("slam_toolbox")
+    with Bench() as bench:
+        bench.give_display()
+        car = NavigatingCar(bench, "slam:=true", namespace="blue")
+        maps = car.record("map", OccupancyGrid)
+        assert car.go((3, 1, 0)).reached
+        assert_nav2_reads_all_our_settings(car, "slam_toolbox")
+    size = maps[-1].info
+    assert size.width * size.resolution == pytest.approx(11, abs=0.3)
+
+
+def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
+    needs("nav2_mppi_controller")
+    joining = ("join:=sim", own_map(tmp_path / "map"), *BY_TRUE_POSE)
+    with Bench() as bench:
+        bench.launch("sim.launch.py", "namespace:=red", "x:=-2", NO_RENDERING)
+        car = NavigatingCar(bench, *joining, "controller:=mppi", namespace="red")
+        assert_nav2_reads_all_our_settings(car, "controller_server", controller="mppi")
+        under_way(car, (6, 0, 0))
+        # The controller would drive on to the end of its path, but the launch ends with any part.
+        car.launch.child("bt_navigator").kill()
+        bench.until(lambda: car.launch.popen.poll(), "the launch to fail")
+        assert "bt_navigator failed" in car.launch.output
+        assert_stops(car, within=0.6)
+        assert car.pose[0] < 2
+
+        car = NavigatingCar(bench, *joining, namespace="red")
+        under_way(car, (6, 0, 0))
+        for process in car.launch.living():
+            process.kill()
+        assert_stops(car, within=0.6)
+
+
+def mock_car(bench, *arguments, x=0.0):
+    """Nav2 joined to robot.launch.py on mock hardware, whose odometry is the only truth."""
+    bench.launch("robot.launch.py", "set:=hardware.parameters.calculate_dynamics=true")
+    place = ("--x", x, "--frame-id", "map", "--child-frame-id", "odom")
+    bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
+    car = NavigatingCar(bench, "join:=real", "localization:=external", *arguments)
+    car.truth = car.record("odom", Odometry)
+    return car
+
+
+def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
+    """Within the costmap's padding, Nav2 would refuse every move, for good."""
+    wall, tail = ROOM.walls[0].east, Vehicle().outline[0]
+    start = wall - tail + Sizing(Vehicle()).retreat + 0.08
+    with Bench() as bench:
+        car = mock_car(bench, own_map(tmp_path / "map"), NO_RENDERING, x=start)
+        car.send((wall, 0, 0))  # There is no plan for that.
+        bench.until(lambda: car.speed < 0, "the car to back up")
+        car.rests()
+        car.let_pass(0.3)
+        assert start + car.pose[0] + tail - wall > 0.3
+        bench.until(lambda: car.speed > 0, "the car to drive forward again")
+
+
+def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(tmp_path):
+    needs("nav2_simple_commander")
+    own = tmp_path / "own.yaml"
+    own.write_text("controller_server: {ros__parameters: {FollowPath.desired_linear_vel: 0.5}}")
+
+    def empty_scan():
+        scan = LaserScan(header=header(time.time()), range_max=12.0, ranges=[math.inf])
+        scan.header.frame_id = "laser_link"
+        return scan
+
+    with Bench() as bench:
+        car = mock_car(bench, own_map(tmp_path / "map"), f"params_file:={own}")
+        with bench.repeating("scan", empty_scan, period=0.1):
+            example = bench.start(sys.executable, ROOT / "examples" / "send_goals.py")
+            bench.until(lambda: example.popen.poll() is not None, "the example", timeout=300)
+            assert example.output.count("Reached") == 2
+            assert math.hypot(*car.pose[:2]) < 0.15
+            assert max(abs(each.drive.speed) for each in car.sent) == pytest.approx(0.5, abs=0.001)
+            under_way(car, (6, 0, 0))
+        assert_stops(car, within=1.2)
+
+
+def refusal(*arguments, **environment):
+    with Bench(**environment) as bench:
+        launch = bench.launch("navigation.launch.py", "rviz:=false", *arguments)
+        assert launch.wait() != 0
+        return launch.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["join:=real"], "give map:=FILE.yaml, or slam:=true"),
+        (["world:=empty"], "give map:=FILE.yaml, or slam:=true"),
+        (["slam:=true", "map:=a.yaml"], "leave out map"),
+        (["join:=real", "map:=a.yaml"], "a.yaml: No such file"),
+        (["join:=real", "map:=a.yaml", "localization:=truth"], "a real car has no true pose"),
+        ([NO_RENDERING], "AMCL and SLAM need a lidar"),
+    ],
+)
+def test_bad_arguments_are_refused_before_anything_starts(arguments, words):
+    output = refusal(*arguments)
+    assert words in output
+    assert "process started" not in output
+
+
+def test_without_nav2_it_says_what_to_install(tmp_path):
+    index = tmp_path / "share" / "ament_index" / "resource_index" / "packages"
+    index.mkdir(parents=True)
+    (index / PACKAGE).touch()
+    (tmp_path / "share" / PACKAGE).symlink_to(Path(get_package_prefix(PACKAGE), "share", PACKAGE))
+    assert "sudo apt install ros-humble-nav2-amcl" in refusal(AMENT_PREFIX_PATH=str(tmp_path))
+
+
+def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
+    own = tmp_path / "own.yaml"
+    own.write_text("controller_server: {ros__parameters: {FollowPath: {plugin: no_such::Plugin}}}")
+    output = refusal("join:=real", own_map(tmp_path / "map"), f"params_file:={own}")
+    assert "Failed to change state for node: controller_server" in output
+    assert "starting Nav2 failed" in output

@@ -1,0 +1,79 @@
+"""The follower and the proving ground, on Fortress."""
+
+import math
+
+import numpy as np
+import pytest
+from ros_harness import NO_RENDERING, Bench, after, pose_of, simulated_car
+
+# isort: split
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry, Path
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from scipy.spatial import cKDTree
+from shapes import arc, eight
+
+
+def follow_the_eight(folder):
+    """The worst error from the true curve, and the mean speed."""
+    np.savetxt(folder / "eight.csv", eight(), delimiter=",")
+    with Bench() as bench:
+        car = simulated_car(bench, NO_RENDERING, f"yaw:={math.pi / 4}")
+        follower = bench.run("follower", f"path:={folder}/eight.csv", "pose:=ground_truth")
+        bench.until(lambda: follower.popen.poll() is not None, "the lap", timeout=240)
+        assert follower.wait() == 0
+    driven = np.array([pose_of(each)[:2] for each in car.truth])
+    length = np.linalg.norm(np.diff(driven, axis=0), axis=1).sum()
+    assert length == pytest.approx(30.5, abs=0.2)
+    moving = 0.02 * sum(each.twist.twist.linear.x > 0.001 for each in car.truth)
+    return cKDTree(eight(100_000)).query(driven)[0].max(), length / moving
+
+
+def test_the_figure_of_eight_to_two_centimetres(tmp_path):
+    error, speed = follow_the_eight(tmp_path)
+    print(f"worst error {error:.4f} m at {speed:.3f} m/s")
+    assert error <= 0.02
+    assert speed >= 0.9
+
+
+def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
+    with Bench() as bench:
+        car = simulated_car(bench, NO_RENDERING, "x:=2", "y:=1")
+        path = Path()
+        path.header.frame_id = "world"
+        for x, y in arc(2, 2) + np.array([2, 1]):
+            path.poses.append(PoseStamped())
+            path.poses[-1].pose.position.x, path.poses[-1].pose.position.y = x, y
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        bench.publisher("path", Path, latched, heard=False).publish(path)
+        follower = bench.run("follower", "pose:=relayed")
+        odom = car.record("odom", Odometry)
+        bench.until(lambda: odom, "odometry")
+
+        with bench.repeating("relayed", lambda: odom[-1], 0.02):
+            bench.until(lambda: car.speed > 0.9, "the car to drive")
+        # The same old pose, again and again, is as stale as none.
+        frozen, start = odom[-1], car.now
+        with bench.repeating("relayed", frozen, 0.02):
+            car.let_pass(1.5)
+        assert not any(each.drive.speed for each in after(car.sent, start + 1))
+        with bench.repeating("relayed", lambda: odom[-1], 0.02):
+            bench.until(lambda: "Arrived" in follower.output, "the end of the path")
+    assert math.dist(pose_of(car.truth[-1])[:2], (x, y)) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ([], 0, "30 of 30 checks passed"),
+        (["manoeuvres:=circle-left", "set:=steering.ackermann_percent=0"], 1, "Likely cause"),
+    ],
+    ids=["a correct car", "parallel steering"],
+)
+def test_the_proving_ground(tmp_path, arguments, status, words):
+    with Bench() as bench:
+        launch = bench.launch("prove.launch.py", f"out:={tmp_path}/out", *arguments)
+        bench.until(lambda: launch.popen.poll() is not None, "the manoeuvres", timeout=600)
+        assert words in launch.output
+        assert launch.wait() == status
+    assert "Gazebo Fortress" in (tmp_path / "out/report.html").read_text("utf-8")

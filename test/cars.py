@@ -1,0 +1,23 @@
+"""Cars for the tests of the maths."""
+
+from dataclasses import replace
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.limits import Limits, Steering
+from ackermann_kinematics.supervisor.settings import Commands
+
+SMALL = Car(
+    geometry=Geometry(wheelbase=0.33, front_track=0.24, rear_track=0.24, wheel_radius=0.05),
+    steering=Steering(max_angle=0.5, max_rate=5),
+    limits=Limits(3, 3, 2, 2, 5),
+    commands=Commands(),
+)
+"""A 1:10 car whose limits, but for its steering angle, are out of the way."""
+
+
+def changed(car, **sections):
+    """As in `changed(car, limits={"max_speed": 1})`."""
+    return replace(
+        car, **{name: replace(getattr(car, name), **new) for name, new in sections.items()}
+    )

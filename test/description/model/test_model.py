@@ -1,0 +1,95 @@
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+from ackermann_description.model.controllers import (
+    check_steerable,
+    controller_settings,
+    trim_angles,
+)
+from ackermann_description.model.joint_limits import check_within_reach
+from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.errors import AckermannError
+
+
+def model(target="gazebo", **changes):
+    return ElementTree.fromstring(robot_urdf(load_vehicle("default", changes), target))
+
+
+def place(robot, link):
+    """Of a link in base_footprint, where no joint on the way is turned."""
+    if link == "base_footprint":
+        return np.zeros(3)
+    joint = robot.find(f"joint/child[@link='{link}']/..")
+    origin = np.array(joint.find("origin").get("xyz", "0 0 0").split(), dtype=float)
+    return origin + place(robot, joint.find("parent").get("link"))
+
+
+def test_wheels_and_sensors_are_where_the_file_puts_them():
+    robot = model(**{"geometry.front_track": 0.2, "lidar.x": 0.4, "lidar.y": -0.1, "lidar.z": 0.3})
+    assert place(robot, "front_left_wheel") == pytest.approx([0.5, 0.1, 0.06])
+    assert place(robot, "rear_right_wheel") == pytest.approx([0, -0.15, 0.06])
+    assert place(robot, "laser_link") == pytest.approx([0.4, -0.1, 0.3])
+
+
+def test_a_wheel_has_the_inertia_of_a_cylinder():
+    inertia = model().find("link[@name='rear_left_wheel']/inertial/inertia").attrib
+    assert float(inertia["iyy"]) == pytest.approx(0.3 * 0.06**2 / 2)
+    assert float(inertia["ixx"]) == pytest.approx(0.3 * (3 * 0.06**2 + 0.03**2) / 12)
+
+
+def test_joint_limits_allow_for_the_inner_wheel():
+    limit = model().find("joint[@name='front_left_steering_joint']/limit").attrib
+    assert 0.6096 < float(limit["upper"]) == -float(limit["lower"]) < 0.7
+    assert float(limit["velocity"]) > 1.31 * 0.5
+
+
+def test_hardware_has_no_trims_and_takes_its_parameters_as_text():
+    text = "a: b #c ${1/0} $(find x) <d> &"
+    changes = {
+        "hardware.parameters.Port": text,
+        "hardware.parameters.rear_left_wheel_joint.id": "7",
+    }
+    urdf = robot_urdf(load_vehicle("default", changes), "hardware")
+    assert "trim" not in urdf
+    assert "gazebo" not in urdf
+    as_ros_passes_it = ElementTree.fromstring(
+        YAML().load(f"description: {urdf}".replace("\n", "\n "))["description"]
+    )
+    assert as_ros_passes_it.find("ros2_control/hardware/param[@name='Port']").text == text
+    assert (
+        as_ros_passes_it.find("ros2_control/joint[@name='rear_left_wheel_joint']/param").text == "7"
+    )
+
+
+def test_a_parameter_for_a_joint_that_is_not_there_is_refused():
+    with pytest.raises(AckermannError, match="the joints are"):
+        model("hardware", **{"hardware.parameters.left_joint.id": "7"})
+
+
+def test_the_controller_takes_right_before_left():
+    settings = controller_settings(load_vehicle())["/**/ackermann_steering_controller"]
+    assert settings["ros__parameters"]["rear_wheels_names"][0] == "rear_right_wheel_joint"
+    assert settings["ros__parameters"]["front_wheels_names"][0] == "front_right_steering_joint"
+
+
+def test_a_servo_in_other_units_suits_a_board_but_not_the_controller():
+    vehicle = load_vehicle("default", {"calibration.steering_gain": 0.3})
+    with pytest.raises(AckermannError, match="use controller:=false"):
+        check_steerable(vehicle)
+
+
+def test_trims_take_the_controller_from_ideal_to_parallel():
+    steering = math.radians(20)
+    trims = trim_angles(load_vehicle(), steering, (steering, steering))
+    assert trims == pytest.approx([0.3491 - 0.3879, 0.3491 - 0.3171], abs=1e-4)
+
+
+def test_a_live_setting_cannot_outrun_the_joints():
+    check_within_reach(load_vehicle(), "steering.max_rate", 1.0)
+    with pytest.raises(AckermannError, match="launch again"):
+        check_within_reach(load_vehicle(), "steering.max_rate", 1.1)

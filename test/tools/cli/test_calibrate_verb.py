@@ -1,0 +1,211 @@
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ackermann, fit_circle, real_data
+from synthetic import csv_text, synthetic_log
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.calibration_drive import calibration_drive
+from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.true_car import TrueCar
+
+FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
+DART = {
+    "time": "vicon time",
+    "speed": "vel encoder",
+    "x": "vicon x",
+    "y": "vicon y",
+    "yaw": "vicon yaw",
+}
+LOG = synthetic_log(seconds=20, rate=25)
+
+
+def calibrated(*arguments, status=0):
+    return json.loads(ackermann("calibrate", *arguments, "--json", status=status))
+
+
+def saved(text, name="log.csv"):
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+def drive_and_calibrate(truth):
+    vehicle = load_vehicle("car.yaml")
+    log = simulate(vehicle, calibration_drive(vehicle), truth)
+    return calibrated(saved(log.csv()), "--vehicle", "car.yaml", "--write")
+
+
+def circle_errors(truth, side):
+    """Of the radius of a 1 m circle, and the worst of odometry round it."""
+    vehicle = load_vehicle("car.yaml")
+    laps = Replay.of_segments([(3 + math.tau / 0.5, Command(0.5, side * 0.5))], vehicle.tick)
+    log = simulate(vehicle, laps, truth)
+    steady = log.between(3, math.inf)
+    drift = np.hypot(log["x"] - log["odom_x"], log["y"] - log["odom_y"])
+    return np.array([abs(fit_circle(steady["x"], steady["y"])[2] - 1), drift.max()])
+
+
+@pytest.mark.parametrize("source", ["command", "sensor"])
+def test_the_loop_closes(source):
+    ackermann("new", "car.yaml", "--set", f"odometry.steering_source={source}")
+    before = [circle_errors(FAULTY, side) for side in (1, -1)]
+    result = drive_and_calibrate(FAULTY)
+    found = result["calibration"]
+    assert found["steering_gain"] == pytest.approx(0.9, rel=0.02)
+    assert found["steering_offset"] == pytest.approx(0.02, abs=0.002)
+    assert found["speed_scale"] == pytest.approx(1.03, rel=0.02)
+    assert result["delay_plus_lag"] == pytest.approx(0.08 + 0.04, abs=0.02)
+    assert found["steering_delay"] == pytest.approx(0.08, abs=0.02)
+    after = [circle_errors(FAULTY, side) for side in (1, -1)]
+    assert (np.array(after) < np.array(before) / 5).all()
+
+    written = Path("car.yaml").read_bytes()
+    calibrated("log.csv", "--vehicle", "car.yaml", "--write")
+    assert Path("car.yaml").read_bytes() == written
+
+
+def test_a_drive_of_a_calibrated_car_gives_the_same_values_again():
+    right = {
+        "steering_gain": 0.9,
+        "steering_offset": 0.02,
+        "steering_delay": 0.08,
+        "speed_scale": 1.03,
+    }
+    ackermann(
+        "new", "car.yaml", *(f"--set=calibration.{key}={value}" for key, value in right.items())
+    )
+    found = drive_and_calibrate(FAULTY)["calibration"]
+    assert found == pytest.approx(right | {"slip_gain": 0}, abs=0.01)
+
+
+def test_parallel_steering_drives_a_true_circle_once_calibrated():
+    ackermann("new", "car.yaml", "--set", "steering.ackermann_percent=0")
+    assert circle_errors(TrueCar(), 1)[0] > 0.01
+    assert drive_and_calibrate(TrueCar())["calibration"]["slip_gain"] > 0
+    assert max(circle_errors(TrueCar(), side)[0] for side in (1, -1)) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "room"),
+    [
+        ("default", {}, (6, 5)),
+        ("racer", {}, (6, 5)),
+        ("default", {"limits.max_reverse_speed": 0}, (9, 15)),
+    ],
+)
+def test_the_drive_fits_its_room_and_shows_everything(preset, changes, room):
+    vehicle = load_vehicle(preset, changes)
+    log = simulate(vehicle, calibration_drive(vehicle), FAULTY)
+    tail, nose, side = vehicle.outline
+    corners = np.array([[complex(x, y)] for x in (tail, nose) for y in (side, -side)])
+    swept = (
+        log["x"] + 1j * log["y"] + corners * np.exp(1j * log["yaw"])
+    ) / vehicle.geometry.wheelbase
+    assert np.ptp(swept.real) < room[0]
+    assert np.ptp(swept.imag) < room[1]
+    found = calibrated(saved(log.csv()), "--vehicle", preset)["calibration"]
+    assert None not in found.values()
+    assert found["steering_gain"] == pytest.approx(0.9, rel=0.02)
+
+
+def dart(stamp, lines=None):
+    text = real_data(f"dart/car_1_Datarecording_09_16_2024_{stamp}.csv").read_text("utf-8")
+    log = saved("\n".join(text.splitlines()[:lines]))
+    columns = [f"--column={role}={name}" for role, name in DART.items()]
+    return calibrated(log, "--set", "geometry.wheelbase=0.1735", *columns)
+
+
+def test_a_real_slow_drive():
+    result = dart("10_01_01")
+    found = result["calibration"]
+    assert 0.34 <= found["steering_gain"] <= 0.40
+    assert -0.012 <= found["steering_offset"] <= 0
+    assert 0.05 <= result["delay_plus_lag"] <= 0.14
+    assert 0.98 <= found["speed_scale"] <= 1.01
+    assert "0.1735 m: check that with a tape measure" in result["notes"][0]
+
+
+def test_a_real_straight_gives_only_the_scale():
+    found = dart("10_01_01", lines=1350)["calibration"]
+    assert 0.98 <= found.pop("speed_scale") <= 1.01
+    assert set(found.values()) == {None}
+
+
+def test_a_real_sliding_drive_gives_no_gain():
+    result = dart("10_27_02")
+    assert result["calibration"]["steering_gain"] is None
+    assert "slide" in result["withheld"]["steering_gain"] + "".join(result["notes"])
+
+
+def test_a_straight_writes_the_scale_and_leaves_the_gain():
+    ackermann("new", "car.yaml", "--set", "calibration.steering_gain=0.7")
+    log = saved(csv_text(synthetic_log(steering=lambda _: 0.0)))
+    text = ackermann("calibrate", log, "--vehicle", "car.yaml", "--write")
+    assert "weaving left and right" in " ".join(text.split())
+    calibration = load_vehicle("car.yaml").calibration
+    assert calibration.steering_gain == 0.7
+    assert calibration.speed_scale == pytest.approx(1.04, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("log", "options", "status", "message"),
+    [
+        (LOG | {"steering": -LOG["steering"]}, [], 1, "a sign is reversed"),
+        (LOG | {"speed": 0 * LOG["speed"]}, [], 1, "hardly moves"),
+        (LOG, ["--set", "geometry.wheelbase=0.45"], 2, "change the file first"),
+    ],
+)
+def test_nothing_doubtful_is_written(log, options, status, message):
+    ackermann("new", "car.yaml")
+    before = Path("car.yaml").read_bytes()
+    arguments = saved(csv_text(log)), "--vehicle", "car.yaml", "--write", *options
+    assert message in ackermann("calibrate", *arguments, status=status)
+    assert Path("car.yaml").read_bytes() == before
+
+
+def test_a_spreadsheet_gives_the_same_result():
+    plain = calibrated(saved(csv_text(LOG)))["calibration"]
+    assert plain["steering_gain"] == pytest.approx(0.85, rel=0.02)
+    sheet = csv_text(LOG, ";").replace(".", ",").upper().replace("\n", "\n;;\n\n", 5)
+    assert calibrated(saved("Drive in the hall\n" + sheet))["calibration"] == plain
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (csv_text(LOG).replace("steering", "servo"), [], "--column steering=NAME from time, servo"),
+        (csv_text(LOG), ["--column", "speed=rpm"], "has no column 'rpm'"),
+        (csv_text(LOG), ["--column", "heading=yaw"], "the roles are time, steering"),
+        (csv_text(LOG), ["--column", "yaw=", "--column", "yaw_rate="], "has no reference"),
+        (csv_text(LOG).partition("\n")[2], [], "has no header"),
+        (csv_text(LOG | {"time": 1000 * LOG["time"]}), [], "give time in seconds"),
+        (csv_text(LOG | {"time": LOG["time"] % 10}), [], "time goes back"),
+        (csv_text(LOG), ["--write"], "is a preset"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
+)
+def test_bad_input_gets_one_line(text, options, message):
+    (line,) = ackermann("calibrate", saved(text), *options, status=2).splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize("rows", [1, 2, 30])
+def test_a_tiny_log_withholds_everything(rows):
+    log = saved(csv_text({name: values[100 : 100 + rows] for name, values in LOG.items()}))
+    for options in ([], ["--column", "yaw_rate=yaw_rate"], ["--column", "speed="]):
+        assert set(calibrated(log, *options)["calibration"].values()) == {None}
+
+
+def test_names_stay_text_in_the_report():
+    name = "<img src=x>"
+    log = saved(csv_text(LOG).replace("steering", name), f"{name}.csv")
+    ackermann("calibrate", log, "--column", f"steering={name}", "--out", "out")
+    page = Path("out/report.html").read_text("utf-8")
+    assert "<img" not in page
+    assert page.count("&lt;img src=x&gt;") >= 2
+    assert "after, held out" in page

@@ -1,0 +1,163 @@
+"""`ackermann follow` on the embedded simulator, judged from the true poses in run.csv."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+from shapes import arc, eight, three_point_turn
+from support import ackermann, real_data
+
+from ackermann_description.vehicle_file import PRESETS, load_vehicle
+from ackermann_kinematics.motion import Motion
+from ackermann_kinematics.tracking.plan import prepare
+from ackermann_kinematics.tracking.trackers import TRACKERS
+from ackermann_tools.drivers.driver import Observation
+from ackermann_tools.drivers.following import PathDriver
+
+ROUGH = ("--true", "pose_noise=0.02", "--true", "lag_scale=2")
+
+
+def saved(points):
+    np.savetxt("path.csv", points, delimiter=",")
+    return "path.csv"
+
+
+def follow(file, *options, status=0):
+    """The JSON, and the columns of run.csv."""
+    result = json.loads(
+        ackermann("follow", file, "--out", "out", "--json", *options, status=status)
+    )
+    names = Path("out/run.csv").read_text().partition("\n")[0].split(",")
+    return result, dict(
+        zip(names, np.loadtxt("out/run.csv", delimiter=",", skiprows=1).T, strict=True)
+    )
+
+
+def worst_error(line, run):
+    """By brute force: to the nearest of points half a millimetre apart."""
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+    fine = np.array([np.interp(np.arange(0, along[-1], 0.0005), along, axis) for axis in line.T]).T
+    return cKDTree(fine, balanced_tree=False).query(np.c_[run["x"], run["y"]])[0].max()
+
+
+def mean_speed(run):
+    return np.hypot(np.diff(run["x"]), np.diff(run["y"])).sum() / run["time"][-1]
+
+
+def reversals(run):
+    """The rows at which the car sets off the other way."""
+    moving = np.flatnonzero(run["speed"])
+    return moving[1:][np.diff(np.sign(run["speed"][moving])) != 0]
+
+
+@pytest.mark.parametrize("lag", [0.04, 0.1])
+def test_the_eight_is_driven_to_a_centimetre(lag):
+    result, run = follow(saved(eight()), "--set", f"steering.lag={lag}")
+    assert worst_error(eight(4000), run) < 0.01
+    assert mean_speed(run) > 0.9
+    assert result["max_cross_track"] == pytest.approx(worst_error(eight(), run), abs=0.0003)
+    assert (result["completed"], result["path"]["feasible"]) == (True, True)
+
+
+@pytest.mark.parametrize("track", ["Spielberg", "Oschersleben"])
+def test_a_race_line_is_driven_to_a_centimetre(track):
+    file = real_data(f"racetracks/{track}_raceline.csv")
+    line = np.loadtxt(file, delimiter=";")
+    result, run = follow(file)
+    assert worst_error(line[:, 1:3], run) < 0.01
+    assert mean_speed(run) > 0.9
+    assert result["distance"] == pytest.approx(line[-1, 0], abs=0.1)
+
+
+def test_spielbergs_centre_line_is_too_tight_and_is_driven_within_the_track():
+    file = real_data("racetracks/Spielberg_centerline.csv")
+    line = np.loadtxt(file, delimiter=",")
+    result, run = follow(file, "--speed", 2)
+    assert not result["path"]["feasible"]
+    error = worst_error(np.r_[line, line[:1]][:, :2], run)
+    assert error == pytest.approx(result["path"]["moved"], abs=0.01)
+    assert error < line[:, 2:].min() - 0.3
+    assert (run["x"][-1], run["y"][-1]) == pytest.approx(line[0, :2], abs=0.01)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_is_steady_with_noise_and_twice_the_lag(preset):
+    scale = load_vehicle(preset, {}).turning_radius / 0.866
+    _, run = follow(saved(scale * eight()), "--vehicle", preset, "--speed", scale, *ROUGH)
+    assert worst_error(scale * eight(), run) < 0.02 * scale
+    assert mean_speed(run) > 0.8 * min(scale, 2)
+
+
+def test_a_steering_offset_is_learnt():
+    _, run = follow(saved([(0, 0), (15, 0)]), "--true", "steering_offset=0.05")
+    assert np.abs(run["y"][run["x"] > 12]).max() < 0.001
+
+
+@pytest.mark.parametrize("tracker", TRACKERS)
+def test_a_shunt_shorter_than_the_look_ahead_turns_back_at_each_cusp(tracker):
+    look_ahead = ("--set", "tracking.look_ahead=0.8", "--set", "tracking.look_ahead_time=0")
+    _, run = follow(saved([(0, 0), (1, 0), (0.6, 0), (1.6, 0)]), "--tracker", tracker, *look_ahead)
+    assert run["x"][reversals(run)] == pytest.approx([1.0, 0.6], abs=0.01)
+    assert run["x"][-1] == pytest.approx(1.6, abs=0.01)
+
+
+def test_a_three_point_turn_turns_the_car_round():
+    _, run = follow(saved(three_point_turn(1.5)), *ROUGH)
+    assert len(reversals(run)) == 2
+    assert worst_error(three_point_turn(1.5), run) < 0.02
+    assert run["yaw"][-1] == pytest.approx(math.pi, abs=0.03)
+
+
+@pytest.mark.parametrize("tracker", TRACKERS)
+def test_an_arc_in_reverse_is_as_accurate_as_forward(tracker):
+    errors = {}
+    for direction in (1, -1):
+        yaws = np.linspace(0, 2, 60) + (direction < 0) * math.pi
+        _, run = follow(saved(np.c_[arc(1.5, 2), yaws]), "--speed", 0.5, "--tracker", tracker)
+        assert (direction * run["speed"]).max() == pytest.approx(0.5)
+        errors[direction] = np.abs(np.hypot(run["x"], run["y"] - 1.5) - 1.5).max()
+    assert errors[-1] < errors[1] + 0.002
+    # Stanley holds the front axle on the arc, and so the rear one inside it.
+    assert errors[1] < 0.005 + (tracker == "stanley") * (1.5 - math.sqrt(1.5**2 - 0.5**2))
+
+
+def test_a_whole_lap_is_driven_and_the_car_stops_without_hunting():
+    _, run = follow(saved(arc(1.5, math.tau)), *ROUGH)
+    assert run["yaw"][-1] == pytest.approx(math.tau, abs=0.02)
+    assert math.hypot(run["x"][-1], run["y"][-1]) < 0.02
+    assert (np.diff(np.flatnonzero(run["speed"])) == 1).all()
+
+
+def test_a_corner_is_reported_in_words_and_in_the_report():
+    said = ackermann("follow", saved([(0, 0), (3, 0), (3, 3)]), "--out", "out")
+    assert "tighter than the car's turning radius" in said
+    assert "Where the path moved" in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_car_that_loses_its_path_stops_and_fails():
+    result, run = follow(saved(eight()), "--true", "steering_gain=-1", status=1)
+    assert "lost its path" in result["lost"]
+    assert not result["completed"]
+    assert run["speed"][-1] == 0
+
+
+def test_a_car_that_never_moves_is_given_up_on():
+    vehicle = load_vehicle("default", {})
+    plan = prepare([(0, 0), (1, 0)], vehicle, 1.0)
+    driver = PathDriver(vehicle, plan)
+    for now in (0.0, 1.0, 1000.0):
+        assert not driver.finished
+        driver.command(Observation(now, plan.start, Motion()))
+    assert driver.finished
+    assert "had not reached the end" in driver.lost
+
+
+@pytest.mark.parametrize(
+    ("points", "message"),
+    [([(0, 0), (8000, 0)], "the limit is 7200 s"), ([(1, 1), (1, 1)], "path.csv: the path goes")],
+)
+def test_a_path_that_cannot_be_run_is_refused(points, message):
+    assert message in ackermann("follow", saved(points), status=2)

@@ -1,0 +1,93 @@
+"""CSV as people save it, through the readers of paths and of commands."""
+
+from pathlib import Path
+
+import pytest
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.command_file import read_commands
+from ackermann_tools.drivers.path_file import read_path
+from ackermann_tools.logs.table import read_table
+
+POINTS = [[0, 0.5], [1.5, -2], [1, 3]]
+
+
+def file(text, encoding="utf-8"):
+    Path("in.csv").write_bytes(text.encode(encoding))
+    return Path("in.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n0,0.5\n1.5,-2\n1,3\n",
+        "0,0.5\n1.5,-2\n1,3",
+        "0,0.5,1.1,1.1\n1.5,-2,1.1,1.1\n1,3,1.1,1.1",
+        "  0   0.5\n1.5  -2\n  1   3\n",
+        "\ufeffX (m);Y (m)\r\n0;0,5\r\n1,5;\N{MINUS SIGN}2\r\n1;3\r\n;\r\n",
+        'x,y\n"0","0,5"\n"1,5","-2"\n"1","3"\n',
+        "Lap of the yard\t\n\ny\tx\n0.5\t0\n-2\t1.5\n\n3\t1\n",
+        "# id\n# s_m; x_m; y_m\n0;0;0.5\n# a note\n1;1.5;-2\n2;1;3\n",
+        ",name,x,y\n0,gate,0,0.5\n1,shed,1.5,-2\n2,pond,1,3\n",
+        "x,y,\n0,0.5,\n1.5,-2,\n1,3,\n",
+        "x,y,id\n[m],m,-\n0,0.5,1\n1.5,-2,2\n1,3,3\n",
+        "```csv\nx,y\n0,0.5\n1.5,-2\n1,3\n```\n",
+    ],
+)
+def test_every_spelling_of_a_path_gives_the_same_points(text):
+    assert read_path(file(text)).points.tolist() == POINTS
+
+
+@pytest.mark.parametrize("header", ["x,y,yaw\n", "# x_m,y_m,psi_rad\n", ""])
+def test_headings_are_read(header):
+    assert read_path(file(f"{header}0,0,3.1\n1,0,3.2\n2,0,3\n")).headings.tolist() == [3.1, 3.2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no rows of numbers"),
+        ("x,y\n", "no rows of numbers"),
+        ("x,y\n#DIV/0!,0\n1,1\n2,2\n", "in.csv:2: '#DIV/0!'"),
+        ("x,y\n0,0\n#N/A,1\n2,2\n", "in.csv:3: '#N/A'"),
+        ("n/a,0\n1,1\n2,2\n", "in.csv:1: 'n/a'"),
+        (",0\n1,1\n2,2\n", "in.csv:1: column 1 is empty"),
+        ("x,y\n0,0\nnan,1\n", "in.csv:3: the point is not finite"),
+        ("x,y\n0,0\n1,5,2,5\n", "in.csv:3: has more cells"),
+        ("x,y\nmm,mm\n0,0\n1,1\n", r"in metres; its columns are x_\(mm\)"),
+        ("lat,lon\n48.1,11.5\n48.2,11.5\n", "needs columns x and y"),
+        ("x,x,y\n0,0,0\n1,1,1\n", "two columns 'x'"),
+        ("0,5,1\n1,5,2\n2,5,4.5\n", "could be x, or a time"),
+    ],
+)
+def test_a_doubtful_path_is_refused_with_the_place(text, message):
+    with pytest.raises(AckermannError, match=message):
+        read_path(file(text))
+
+
+def test_another_encoding_is_refused_with_the_remedy():
+    with pytest.raises(AckermannError, match="CSV UTF-8"):
+        read_path(file("x,y\n0,0\n1,1\n", "utf-16"))
+
+
+def test_too_many_rows_are_refused():
+    with pytest.raises(AckermannError, match="limit of 2 rows"):
+        read_table(file("0,0\n1,1\n2,2\n"), most_rows=2)
+
+
+def test_commands_are_read_under_a_row_of_units():
+    commands = read_commands(file("Time;Speed;Yaw rate\ns;m/s;rad/s\n0,5;1;-0,25\n"))
+    assert commands == [(0.5, Command(1.0, -0.25))]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time,speed,steering\ns,m/s,deg\n0,1,20\n", r"its columns are .*steering_\(deg\)"),
+        ("time,speed,steering\n0,1,0\nnan,1,0\n", "in.csv:3: time is not finite"),
+    ],
+)
+def test_doubtful_commands_are_refused(text, message):
+    with pytest.raises(AckermannError, match=message):
+        read_commands(file(text))

@@ -1,0 +1,232 @@
+"""The proving ground passes a correct car, and fails a wrong one for the right reason."""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ROOT, ackermann
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.motion import Command
+from ackermann_kinematics.pose import Pose
+from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.proving.manoeuvres import manoeuvres
+from ackermann_tools.proving.results import report_files
+from ackermann_tools.proving.verdicts import judge
+from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.true_car import TrueCar
+
+SHORT = ("straight", "full-lock-left")
+
+
+def verdicts_of(vehicle, names, **truth):
+    runs = manoeuvres(vehicle, names)
+    return judge(vehicle, {r.name: simulate(vehicle, r.driver(), TrueCar(**truth)) for r in runs})
+
+
+def causes_of(verdicts):
+    return {cause.fault: cause.text for verdict in verdicts for cause in verdict.causes}
+
+
+def sized(wheelbase, **changes):
+    size = {"wheelbase": wheelbase, "rear_track": 0.6 * wheelbase, "wheel_radius": wheelbase / 8}
+    return Vehicle.from_settings({f"geometry.{key}": size[key] for key in size} | changes)
+
+
+def test_the_default_car_passes_with_the_figures_of_its_geometry():
+    result = json.loads(ackermann("prove", "--json", "--out", "out"))
+    checks = {(each["manoeuvre"], each["quantity"]): each for each in result["checks"]}
+    assert result["passed"]
+    for key, value in {
+        ("full-lock-left", "radius"): 0.8660,
+        ("full-lock-left", "left wheel"): 0.6096,
+        ("full-lock-right", "left wheel"): -0.4573,
+    }.items():
+        assert checks[key]["expected"] == pytest.approx(value, abs=1e-4)
+        assert checks[key]["measured"] == pytest.approx(value, abs=1e-3)
+    assert {path.stem for path in Path("out").glob("*.csv")} == {name for name, _ in checks}
+    assert "30 of 30" in Path("out/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "vehicle",
+    [load_vehicle("racer"), load_vehicle("cart"), sized(0.15), sized(3.0)],
+    ids=["racer", "cart", "0.15 m", "3 m"],
+)
+def test_a_correct_car_of_any_size_passes(vehicle):
+    names = ["full-lock-right", "steering-step", "slalom", "watchdog-stop"]
+    assert [each for each in verdicts_of(vehicle, names) if not each.passed] == []
+
+
+def test_a_car_that_is_as_its_calibration_says_passes():
+    truth = {"steering_gain": 0.8, "steering_offset": 0.05, "steering_delay": 0.2}
+    filed = {f"calibration.{key}": value for key, value in (truth | {"speed_scale": 1.1}).items()}
+    vehicle = load_vehicle("default", filed)
+    verdicts = verdicts_of(vehicle, [*SHORT, "steering-step"], radius_scale=1.1, **truth)
+    assert [each for each in verdicts if not each.passed] == []
+
+
+@pytest.mark.parametrize(
+    ("truth", "fault", "figure"),
+    [
+        ({"wheelbase_scale": 1.1}, "wheelbase", 0.55),
+        ({"wheelbase_scale": 0.9}, "wheelbase", 0.45),
+        ({"steering_offset": -0.02}, "steering_offset", math.degrees(-0.02)),
+        ({"steering_gain": 0.9}, "steering_gain", 0.9),
+        ({"radius_scale": 1.05}, "wheel_radius", 0.063),
+        ({"steering_gain": -1}, "reversed_steering", None),
+        ({"steering_gain": 0}, "stuck_steering", None),
+        ({"reversed_joint": "rear_left"}, "reversed_rear_left", None),
+        ({"reversed_joint": "rear_right"}, "reversed_rear_right", None),
+        ({"reversed_joint": "front_left"}, "reversed_front_left", None),
+        ({"reversed_joint": "front_right"}, "reversed_front_right", None),
+        ({"patch_size": 100}, "wheel_spin", None),
+    ],
+    ids=str,
+)
+def test_a_wrong_car_fails_for_the_right_reason_alone(truth, fault, figure):
+    causes = causes_of(verdicts_of(load_vehicle(), SHORT, **truth))
+    assert list(causes) == [fault]
+    if figure:
+        assert float(re.search(r"-?\d+\.\d+", causes[fault])[0]) == pytest.approx(figure, rel=0.02)
+
+
+def test_two_faults_are_told_apart():
+    causes = causes_of(verdicts_of(load_vehicle(), SHORT, steering_offset=-0.02, radius_scale=0.9))
+    assert set(causes) == {"steering_offset", "wheel_radius"}
+
+
+@pytest.mark.parametrize("truth", [{"lag_scale": 4}, {"steering_delay": 0.12}], ids=str)
+def test_slow_steering_is_measured(truth):
+    response, _ = verdicts_of(load_vehicle(), ["steering-step"], **truth)
+    assert response.measured - response.expected == pytest.approx(0.12, abs=0.01)
+    assert list(causes_of([response])) == ["steering_lag"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "fault"),
+    [
+        ({"calibration.steering_gain": 1.1}, "calibration"),
+        ({"calibration.speed_scale": 1.05}, "calibration"),
+        ({"calibration.slip_gain": 0.1}, "calibration"),
+        ({"steering.ackermann_percent": 0, "steering.max_angle": 0.9}, "scrub"),
+    ],
+    ids=str,
+)
+def test_a_file_can_be_the_cause(changes, fault):
+    assert list(causes_of(verdicts_of(load_vehicle("default", changes), SHORT))) == [fault]
+
+
+@pytest.mark.parametrize(
+    ("name", "running"),
+    [("watchdog-stop", {"commands.timeout": 1}), ("steering-step", {"steering.max_rate": 1})],
+)
+def test_a_supervisor_with_other_limits_fails(name, running):
+    vehicle = load_vehicle()
+    [run] = manoeuvres(vehicle, [name])
+    log = simulate(vehicle.changed(running), run.driver())
+    assert list(causes_of(judge(vehicle, {name: log}))) == ["supervisor"]
+
+
+class AfterFullLock:
+    """A driver that takes over at full lock, and whose messages arrive two ticks late."""
+
+    HANDOVER = 2.0
+
+    def __init__(self, driver):
+        self.driver, self.under_way = driver, deque([None, None])
+        self.before = Replay.of_segments([(self.HANDOVER, Command(0.0, steering=-1.0))], 0.02)
+
+    @property
+    def finished(self):
+        return self.driver.finished and not any(self.under_way)
+
+    def command(self, seen):
+        if not self.before.finished:
+            return self.before.command(seen)
+        self.under_way.append(self.driver.command(seen._replace(time=seen.time - self.HANDOVER)))
+        return self.under_way.popleft()
+
+
+def test_a_correct_car_passes_from_any_start_with_late_messages_and_gazebos_lag():
+    vehicle, logs = load_vehicle("racer", {"steering.lag": 0}), {}
+    in_gazebo = vehicle.changed({"steering.lag": 0.04})
+    for run in manoeuvres(vehicle):
+        log = simulate(in_gazebo, AfterFullLock(run.driver()), start=Pose(40.0, -7.0, 3.0))
+        log["time"][:] -= AfterFullLock.HANDOVER
+        logs[run.name] = log.between(0, math.inf)
+    assert [each for each in judge(vehicle, logs) if not each.passed] == []
+
+
+def test_a_log_that_is_empty_short_or_without_truth_never_passes():
+    vehicle = load_vehicle()
+    [run] = manoeuvres(vehicle, ["straight"])
+    log = simulate(vehicle, run.driver())
+    blind = log.between(0, math.inf)
+    blind["x"][:] = np.nan
+    for broken in (RunLog([]), log.between(0, run.duration - 1), blind):
+        verdicts = judge(vehicle, {"straight": broken})
+        assert {(each.passed, each.measured) for each in verdicts} == {(False, None)}
+        assert list(causes_of(verdicts)) == ["no_data"]
+        assert "0 of 3" in report_files(vehicle, {"straight": broken}, verdicts, "")["report.html"]
+
+
+def test_a_car_that_may_not_reverse_is_not_asked_to():
+    vehicle = load_vehicle("default", {"limits.max_reverse_speed": 0})
+    names = [{run.name for run in manoeuvres(each)} for each in (load_vehicle(), vehicle)]
+    assert names[0] - names[1] == {"circle-reverse"}
+
+
+def test_the_calibration_drive_is_a_manoeuvre_on_request():
+    [verdict] = verdicts_of(load_vehicle("racer"), ["calibration"])
+    assert (verdict.manoeuvre, verdict.passed) == ("calibration", True)
+
+
+def test_a_failure_has_status_1_and_prints_its_cause():
+    printed = ackermann("prove", "full-lock-left", "--true", "wheelbase_scale=1.1", status=1)
+    assert re.search(r"radius +0\.866 m +0\.9\d\d m +±0\.009 m +FAIL +1", printed)
+    assert "Likely cause 1: The car turns as if its wheelbase" in printed
+
+
+def test_a_sweep_compares_the_values_in_their_order():
+    sweep = ("--sweep", "geometry.wheelbase=0.8,0.4", "--json", "--out", "out")
+    runs = json.loads(ackermann("prove", "full-lock-left", *sweep))["runs"]
+    radii = {run["value"]: run["checks"][0]["measured"] for run in runs}
+    assert list(radii) == ["0.8", "0.4"]
+    assert radii == pytest.approx({"0.8": 0.8 * 3**0.5, "0.4": 0.4 * 3**0.5}, rel=0.005)
+    page = Path("out/report.html").read_text("utf-8")
+    assert "<h2>full-lock-left: radius</h2>" in page
+    assert f"{radii['0.8']:.3f} m</td>" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("circel", "no such manoeuvre; choose from straight"),
+        ("--set limits.max_speed=0", "allow 0 m/s"),
+        ("slalom --set limits.max_speed=0.002 --set commands.deadband=0", "over 1200 s"),
+        ("--sweep steering.lag=0.1", "2 to 16"),
+        ("--sweep steering.lag=" + ",".join(f"0.{n}" for n in range(17)), "not 17"),
+        ("--sweep steering.lag=0.1,7", "7 is outside"),
+        ("--sweep true.lag_scal=1,2", "did you mean lag_scale"),
+        ("--sweep steering.lag=0,1 --sweep limits.max_speed=1,2", "one setting at a time"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(arguments, message):
+    assert message in ackermann("prove", *arguments.split(), status=2)
+    assert not Path("runs").exists()
+
+
+def test_judging_and_reporting_do_not_load_the_embedded_simulator():
+    script = "import sys, ackermann_tools.proving.results; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    assert "ackermann_tools.proving.manoeuvres" in loaded
+    assert not {"mujoco", "ackermann_tools.simulation.embedded"} & set(loaded)

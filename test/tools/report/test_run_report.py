@@ -1,0 +1,144 @@
+"""report.html shows what the log holds, whatever the log lacks, and needs nothing else."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ackermann
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.report.blocks import Figures, Note, Plot, Series, Table
+from ackermann_tools.report.chart import chart_of
+from ackermann_tools.report.page import render_page
+from ackermann_tools.report.run import run_blocks, run_figures
+
+TRUTH = ("x", "y", "yaw", "true_speed", "true_yaw_rate")
+ODOMETRY = ("odom_x", "odom_y", "odom_yaw")
+
+
+def circling(rows, without=()):
+    """The default car on its circle of 1 m, at 0.5 m/s and 50 Hz."""
+    log = RunLog(np.zeros((rows, len(Row._fields))))
+    time = np.arange(rows) / 50
+    pose = (np.sin(time / 2), 1 - np.cos(time / 2), time / 2)
+    columns = dict(zip(("time", *TRUTH, *ODOMETRY), (time, *pose, 0.5, 0.5, *pose), strict=True))
+    columns |= {"left_steering": 0.5317, "right_steering": 0.4101}
+    for name, values in (columns | dict.fromkeys(without, np.nan)).items():
+        log[name][:] = values
+    return log
+
+
+def page_of(log):
+    return render_page("A run", run_blocks(load_vehicle(), log))
+
+
+def scene_of(page):
+    return json.loads(re.search(r'<script type="application/json">(.*?)</script>', page)[1])
+
+
+def test_the_demo_writes_one_page_that_agrees_with_its_log():
+    result = json.loads(ackermann("demo", "--out", "out", "--json"))
+    log = np.genfromtxt("out/run.csv", delimiter=",", names=True)
+    page = Path("out/report.html").read_text("utf-8")
+    frames = scene_of(page)["frames"]
+    assert frames["left"] == pytest.approx(log["left_steering"], abs=1e-4)
+    assert frames["x"] == pytest.approx(log["x"], abs=1e-4)
+    assert result["distance"] == pytest.approx(abs(log["true_speed"]).sum() / 50, rel=0.01)
+    assert log["true_speed"].min() < -0.1 < 0.1 < log["true_speed"].max()
+    assert not re.search(r"https?:|\b(src|href)=|url\(|@import", page)
+
+
+def test_figures_are_those_of_the_circle_wherever_odometry_began():
+    log = circling(501)
+    log["odom_x"][:], log["odom_y"][:] = 3 - log["y"], log["x"]
+    log["odom_yaw"][:] += np.pi / 2
+    log["odom_x"][-1] += 0.25
+    assert run_figures(log) == pytest.approx(
+        {
+            "duration": 10,
+            "distance": 5,
+            "top_speed": 0.5,
+            "peak_lateral_accel": 0.25,
+            "worst_odometry_error": 0.25,
+        },
+        rel=1e-4,
+    )
+
+
+@pytest.mark.parametrize("rows", [1, 2, 50])
+@pytest.mark.parametrize(
+    "without",
+    [(), TRUTH, ODOMETRY, TRUTH + ODOMETRY, Row._fields[1:]],
+    ids=lambda names: len(names),
+)
+def test_what_a_log_lacks_is_left_out(rows, without):
+    page = page_of(circling(rows, without))
+    assert not re.search(r"\b(nan|inf)\b", page)
+    assert ("<canvas" in page) == ("x" not in without or "odom_x" not in without)
+    assert (">true</li>" in page) == ("x" not in without)
+    assert ("Worst odometry error" in page) == (not without)
+
+
+def test_without_truth_the_replay_follows_odometry():
+    scene = scene_of(page_of(circling(101, TRUTH)))
+    assert not scene["true_pose"]
+    assert scene["frames"]["x"][-1] == pytest.approx(np.sin(1), abs=1e-4)
+
+
+def test_two_hours_make_a_page_that_can_be_mailed():
+    page = page_of(circling(360_001))
+    assert len(page) < 3_000_000
+    assert scene_of(page)["frames"]["time"][-1] == 7200
+
+
+def test_thinning_keeps_single_peaks_and_gaps():
+    x, y = np.arange(360_000.0), np.zeros(360_000)
+    y[[100_001, 200_003, 300_007]] = 5, -3, np.nan
+    chart = chart_of(Plot("", "", "", [Series("", x, y)]))
+    [trace] = chart.traces
+    across, down = np.array(re.findall(r"(\d+) (\d+)", trace.line), float).T / chart.size
+    drawn = chart.y.high - down * chart.y.span
+    assert len(drawn) < 5000
+    assert (drawn.max(), drawn.min()) == pytest.approx((5, -3), abs=0.001)
+    assert chart.x.low + across[drawn.argmax()] * chart.x.span == pytest.approx(100_001, abs=50)
+    assert trace.line.count("M") == 2
+
+
+def test_equal_axes_keep_a_circle_round():
+    chart = chart_of(Plot("", "", "", [Series("", [0, 1], [0, 30])], equal_axes=True))
+    assert chart.x.span / chart.y.span == pytest.approx(chart.aspect)
+
+
+def test_text_stays_text():
+    text = '"></script><b>{{ 7 * 7 }}'
+    blocks = [
+        Figures([(text, text)]),
+        Note(text, text),
+        Table(text, [text], [[text]]),
+        Plot(text, text, text, [Series(text, [0, 1], [0, 1])]),
+    ]
+    page = render_page(text + "\udcff", blocks)
+    assert "<b>" not in page
+    assert "</script>" not in page
+    assert page.encode().count(b"&lt;b&gt;{{ 7 * 7 }}") == 16
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
+def test_in_a_browser_scrubbing_shows_that_moment(tmp_path):
+    scrub = "const s = document.querySelector('input'); s.value = 1.5; s.oninput();"
+    page = tmp_path / "report.html"
+    page.write_text(page_of(circling(101)) + f"<script>{scrub}</script>", "utf-8")
+    flags = "headless disable-gpu disable-background-networking disable-component-update dump-dom"
+    flags += " no-sandbox" if os.geteuid() == 0 else ""
+    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
+    shown = subprocess.run([*command, page.as_uri()], capture_output=True, timeout=120).stdout
+    readings = dict(re.findall(r"<dt>(.*?)</dt><dd>(.*?)</dd>", shown.decode()))
+    assert (readings["time"], readings["radius"]) == ("1.50 s", "1.00 m")
+    assert (readings["left wheel"], readings["right wheel"]) == ("30.5°", "23.5°")
+    assert b'class="cursor" style="left: 75%' in shown
