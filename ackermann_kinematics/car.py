@@ -87,6 +87,22 @@ class Car:
         curvature = abs(self.geometry.curvature(steering))
         return math.sqrt(self.max_lateral_accel / curvature) if curvature else math.inf
 
+    def braking(self, speed: float, steering: float, emergency: bool = False) -> float:
+        """The deceleration that the limiter gives at this signed speed and steering, in m/s²."""
+        limits = self.limits
+        stated = max(limits.max_decel, limits.emergency_decel) if emergency else limits.max_decel
+        return min(stated, self.tyres.traction(speed**2 * abs(self.geometry.curvature(steering))))
+
+    def undercut_limits(self) -> list[str]:
+        """A sentence for each stated limit that the car's grip does not allow."""
+        caps = dict.fromkeys(("max_accel", "max_decel", "emergency_decel"), self.tyres.traction())
+        caps["max_lateral_accel"] = self.tyres.cornering_grip
+        return [
+            f"limits.{name} is {stated:g} m/s², but the car's grip allows {cap:.3g}"
+            for name, cap in caps.items()
+            if (stated := getattr(self.limits, name)) > cap
+        ]
+
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
         """The steering that these joint positions stand for, or None if they do not tell."""
         if not positions.keys() >= set(STEERING_JOINTS):
