@@ -2,12 +2,21 @@
 
 import math
 
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.time_series import TimeSeries
 
 LONGEST_GAP = 1.0  # s; a speed says nothing of a longer silence
 _JITTER = 0.1  # s that a stamp may be off
 _COARSEST_COUNT = 1.6  # rad, on a wheel with four magnets
 _WITHIN_ONE_TURN = math.tau + 1e-3
+_PLAUSIBLE_SPEED = 10.0  # m/s, on any car
+_PLAUSIBLE_OVERSPEED = 3  # times a car's own top speed
+
+
+def fastest_wheel(car: Car) -> float:
+    """The wheel speed in rad/s above which a reading counts as an encoder's jump."""
+    speed = max(_PLAUSIBLE_SPEED, _PLAUSIBLE_OVERSPEED * car.limits.max_speed)
+    return speed / car.geometry.wheel_radius
 
 
 class Encoder(TimeSeries):

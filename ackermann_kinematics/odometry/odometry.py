@@ -10,7 +10,7 @@ from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
-from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder
+from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
 from ackermann_kinematics.odometry.slip import SlipDetector
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.time_series import TimeSeries
@@ -19,7 +19,6 @@ _STEERING_TIMEOUT = 0.2  # s that wheel readings wait for a steering reading of 
 _RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
 _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
-_FASTEST = 10.0  # m/s; beyond this and thrice the car's top speed, an encoder has jumped
 
 
 class Odometry:
@@ -40,7 +39,7 @@ class Odometry:
         """The time that `pose` and `twist` are for."""
         self._stamps_behind = 0
         self._turned = (0.0, 0.0)
-        fastest = max(_FASTEST, 3 * car.limits.max_speed) / car.geometry.wheel_radius
+        fastest = fastest_wheel(car)
         self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
         self._angles = {name: TimeSeries() for name in STEERING_JOINTS + TRIM_JOINTS}

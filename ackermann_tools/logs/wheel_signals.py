@@ -13,11 +13,10 @@ from ackermann_kinematics.joints import (
     STEERING_JOINTS,
     TRIM_JOINTS,
 )
-from ackermann_kinematics.odometry.encoders import Encoder
+from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 
 DRIVEN_JOINTS = (*REAR_WHEEL_JOINTS, MOTOR_JOINT)
 _JOINTS = (*DRIVEN_JOINTS, *STEERING_JOINTS, *TRIM_JOINTS)
-_FASTEST = 60.0  # m/s; beyond this, an encoder has jumped
 
 
 def joint_numbers(message: Any) -> list[float]:
@@ -29,7 +28,7 @@ def joint_numbers(message: Any) -> list[float]:
 
 def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
     """Rows of the left and right rear wheel's rad/s, from rows of `joint_numbers`."""
-    fastest, ratio = _FASTEST / car.geometry.wheel_radius, car.drivetrain.gear_ratio
+    fastest, ratio = fastest_wheel(car), car.drivetrain.gear_ratio
     left, right = (_spin(joints, name, fastest) for name in REAR_WHEEL_JOINTS)
     if left and right:
         return Signal(left.times, np.column_stack([left.values, right.at(left.times)]))
