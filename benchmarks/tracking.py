@@ -131,9 +131,9 @@ def _whole_runs(car, name, points):
 def _stepping(points, car):
     """The same number of steps, whatever the length of the path."""
     plan = prepare(points, car, SPEED)
-    [leg] = plan.legs
+    [segment] = plan.segments
     ticks = (np.arange(5000) * car.tick).tolist()
-    poses = [leg.pose_at(now * SPEED) for now in ticks]
+    poses = [segment.pose_at(now * SPEED) for now in ticks]
 
     def work():
         follower = Follower(car, car.tracking, plan)

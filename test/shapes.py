@@ -19,8 +19,8 @@ def arc(radius, angle, count=60):
 def three_point_turn(radius, count=20):
     """Forward, back and forward, on three arcs that each turn the car by 60°."""
     bend = arc(radius, math.pi / 3, count) @ [1, 1j]
-    legs = [bend]
+    segments = [bend]
     for number in (1, 2):
-        legs.append(legs[-1][-1] + bend * np.exp(4j * math.pi / 3 * number))
-    points = np.concatenate(legs)
+        segments.append(segments[-1][-1] + bend * np.exp(4j * math.pi / 3 * number))
+    points = np.concatenate(segments)
     return np.c_[points.real, points.imag]

@@ -14,10 +14,10 @@ from ackermann_bringup.ros.subscriptions import subscribe_reliably
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.settings import Setting
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
-from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS
+from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
+from ackermann_tools.drivers.following import TRACKER_HELP, load_tracker
 from ackermann_tools.drivers.path_file import read_path
 
 
@@ -29,10 +29,7 @@ class FollowerNode(DriverNode):
         )
         self._frame = self.fixed("frame", "", "The file's frame, if it is not that of the pose")
         self._speed = self.fixed("speed", 1.0, "The most to drive at, in m/s")
-        tracker = Setting(DEFAULT_TRACKER, "How to steer", choices=tuple(TRACKERS))
-        self._tracker = str(
-            tracker.checked("tracker", self.fixed("tracker", DEFAULT_TRACKER, tracker.help))
-        )
+        self._tracker = load_tracker(self.fixed("tracker", DEFAULT_TRACKER, TRACKER_HELP))
         self._pose_timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
         self._poses = PoseSource(self, self.fixed("pose", "odom", "The Odometry topic to drive by"))
         self.exit_status: int | None = None

@@ -94,7 +94,7 @@ def _controller(sizing: Sizing, controller: str) -> Parameters:
         "progress_checker": {
             "plugin": "nav2_controller::SimpleProgressChecker",
             "required_movement_radius": 0.1 * sizing.scale,
-            "movement_time_allowance": sizing.timeout,
+            "movement_time_allowance": sizing.stuck_after,
         },
         "goal_checker_plugins": ["goal_checker"],
         "goal_checker": {

@@ -9,6 +9,8 @@ GOAL_ERROR = 0.15
 """How far from its goal a car may come to rest, in m and in rad, if it knows where it is."""
 HEADINGS = 144
 """How many the planner tells apart."""
+# Smac's step is the fewest whole headings that span a cell's diagonal, so under two diagonals.
+_LONGEST_STEP = 2.9  # cells; just over 2√2
 
 
 def scale_of(vehicle: Vehicle) -> float:
@@ -50,7 +52,7 @@ class Sizing:
     @property
     def path_step(self) -> float:
         """More than any step of a path. Smac steps out of a cell, by whole headings."""
-        return max(2.9 * self.cell, 1.2 * self.planning_radius * math.tau / HEADINGS)
+        return max(_LONGEST_STEP * self.cell, 1.2 * self.planning_radius * math.tau / HEADINGS)
 
     @property
     def clearance(self) -> float:
@@ -97,7 +99,7 @@ class Sizing:
         return GOAL_ERROR - math.pi / HEADINGS - 0.01
 
     @property
-    def timeout(self) -> float:
+    def stuck_after(self) -> float:
         """How long the car may stand, as it does while it steers, before it counts as stuck."""
         steering = self.vehicle.steering
         return 3 + 2 * steering.max_angle / steering.max_rate + 0.1 * self.scale / self.creep

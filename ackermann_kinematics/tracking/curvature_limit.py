@@ -1,8 +1,8 @@
-"""The nearest curve that a car can drive, where the given one is too tight.
+"""An interior-point solver for the least-squares nearest curve whose curvature is within a limit.
 
 Each point gets a heading θ and a step h to the next point. In those the turning limit is linear,
 |Δθ| ≤ h / radius, however sharp the corner. The squared distance to the given points is minimised
-under it by Gauss-Newton steps in an interior-point method, each of them one banded solve.
+under it by primal-dual Gauss-Newton steps, each of them one banded Cholesky solve.
 """
 
 from collections.abc import Iterator, Mapping
@@ -31,28 +31,31 @@ _DAMPING = 0.3
 
 _MOST_ITERATIONS = 150
 _LARGEST_TURN = 0.4  # rad in one iteration, for the linearisation to hold
-_SETTLED = 1e-3
+_TOLERANCE = 1e-3  # on the largest change of an unknown
+_CENTRING = 0.3  # σ: the barrier parameter is this share of the mean of slack × dual
+_LEAST_BARRIER = 1e-7
+_TO_BOUNDARY = 0.99  # τ of the fraction-to-boundary rule
 
 
 class _Terms(NamedTuple):
-    """Weighted squares, one for each point."""
+    """Weighted least-squares terms, one for each point."""
 
     weight: Array | float
     residuals: Array
     slopes: Mapping[int, Array | float]
-    """By each unknown that they depend on, counted from the point's own x."""
+    """The Jacobian, by each unknown that they depend on, counted from the point's own x."""
 
 
-def eased(curve: Array, radius: float, start: Pose | None = None) -> Array:
+def limit_curvature(curve: Array, radius: float, start: Pose | None = None) -> Array:
     """The curve, changed only around where it turns tighter than `radius` or misses `start`."""
-    troubled = np.abs(curvatures(curve)) * radius > 1
+    violating = np.abs(curvatures(curve)) * radius > 1
     tangents, points = headings(curve), curve.copy()
     if start:
         kink = wrapped(start.yaw - tangents[0])
-        troubled[0] |= max(abs(kink), np.hypot(*(curve[0] - start[:2])) / radius) > _KINK
+        violating[0] |= max(abs(kink), np.hypot(*(curve[0] - start[:2])) / radius) > _KINK
         points[0], tangents[0] = start[:2], tangents[0] + kink
     result = curve.copy()
-    for (window,) in find_objects(label(maximum_filter1d(troubled, 2 * _REACH + 1))[0]):
+    for (window,) in find_objects(label(maximum_filter1d(violating, 2 * _REACH + 1))[0]):
         held = (bool(start or window.start), window.stop < len(curve))
         origin = points[window.start]
         nearest = _nearest((points[window] - origin) / radius, tangents[window], held)
@@ -66,39 +69,39 @@ def _nearest(given: Array, tangents: Array, held: tuple[bool, bool]) -> Array:
     guess = gaussian_filter1d(tangents, 0.5 / STEP, mode="nearest")
     unknowns = np.column_stack([given, guess, np.full(len(given), step)])
     slacks = np.full((3, len(given) - 1), step)
-    prices = np.ones_like(slacks)
+    duals = np.ones_like(slacks)
     slopes = (
         {_HEADING: 1.0, _NEXT + _HEADING: -1.0, _STEP: 1.0},
         {_HEADING: -1.0, _NEXT + _HEADING: 1.0, _STEP: 1.0},
         {_STEP: 1.0},
     )
     for _ in range(_MOST_ITERATIONS):
-        barrier = max(1e-7, 0.3 * float((slacks * prices).mean()))
-        residuals = _margins(unknowns, step) - slacks - barrier / prices
-        limits = map(_Terms, prices / slacks, residuals, slopes)
+        barrier = max(_LEAST_BARRIER, _CENTRING * float((slacks * duals).mean()))
+        residuals = _constraints(unknowns, step) - slacks - barrier / duals
+        limits = map(_Terms, duals / slacks, residuals, slopes)
         change = _solve([*_costs(unknowns, given, tangents, held, step), *limits], len(given))
 
-        slack_change = _margins(unknowns + change, step) - slacks
-        price_change = (barrier - prices * slack_change) / slacks - prices
+        slack_change = _constraints(unknowns + change, step) - slacks
+        dual_change = (barrier - duals * slack_change) / slacks - duals
         turn = np.abs(change[:, _HEADING]).max()
-        share = min(_room(slacks, slack_change), _LARGEST_TURN / max(turn, _LARGEST_TURN))
+        share = min(_step_length(slacks, slack_change), _LARGEST_TURN / max(turn, _LARGEST_TURN))
         unknowns += share * change
         slacks += share * slack_change
-        prices += _room(prices, price_change) * price_change
-        if barrier < 1e-6 and np.abs(change).max() < _SETTLED:
+        duals += _step_length(duals, dual_change) * dual_change
+        if barrier < 10 * _LEAST_BARRIER and np.abs(change).max() < _TOLERANCE:
             break
     return unknowns[:, :2]
 
 
-def _margins(unknowns: Array, step: float) -> Array:
-    """What must stay positive: the room to turn left, to turn right, and to shorten a step."""
+def _constraints(unknowns: Array, step: float) -> Array:
+    """The inequality constraints, each ≥ 0: h − Δθ, h + Δθ, and h less a quarter of the mean."""
     turn, steps = np.diff(unknowns[:, _HEADING]), unknowns[:-1, _STEP]
     return np.array([steps - turn, steps + turn, steps - step / 4])
 
 
-def _room(positive: Array, change: Array) -> float:
-    """The share of a change that leaves every value positive."""
-    return 0.99 / max(0.99, float((-change / positive).max()))
+def _step_length(positive: Array, change: Array) -> float:
+    """The longest step along `change`, up to 1, that leaves every value positive."""
+    return _TO_BOUNDARY / max(_TO_BOUNDARY, float((-change / positive).max()))
 
 
 def _costs(
@@ -135,14 +138,14 @@ def _costs(
 
 
 def _solve(costs: list[_Terms], count: int) -> Array:
-    """The change of the unknowns that minimises the linearised costs."""
-    band, downhill = np.zeros((2 * _NEXT + 1, _NEXT * count)), np.zeros(_NEXT * count)
+    """The Gauss-Newton step: the solution of JᵀWJ Δ = −JᵀWr."""
+    band, gradient = np.zeros((2 * _NEXT + 1, _NEXT * count)), np.zeros(_NEXT * count)
     for weight, residuals, slopes in costs:
         for unknown, slope in slopes.items():
             columns = slice(unknown, unknown + _NEXT * len(residuals), _NEXT)
-            downhill[columns] -= weight * slope * residuals
+            gradient[columns] += weight * slope * residuals
             for other, other_slope in slopes.items():
                 if other >= unknown:
                     band[other - unknown, columns] += weight * slope * other_slope
-    change: Array = solveh_banded(band, downhill, lower=True).reshape(count, _NEXT)
+    change: Array = solveh_banded(band, -gradient, lower=True).reshape(count, _NEXT)
     return change

@@ -1,20 +1,19 @@
-"""Drives a plan leg by leg: joins it, keeps its place on it, stops at each end, or gives up."""
+"""Drives a plan: joins it, tracks each segment, stops at each end, and detects a lost path."""
 
 import math
 
 import numpy as np
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.leg import Leg, Place
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import written
+from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import creeping_speed
-from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Situation
+from ackermann_kinematics.tracking.trackers import Situation, Tracker, predictive
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
@@ -29,29 +28,33 @@ class Follower:
     """
 
     def __init__(
-        self, car: Car, tracking: Tracking, plan: Plan, tracker: str = DEFAULT_TRACKER
+        self, car: Car, tracking: Tracking, plan: Plan, tracker: Tracker | type = predictive
     ) -> None:
-        if tracker not in TRACKERS:
-            raise AckermannError(f"no tracker {tracker!r}; choose from {', '.join(TRACKERS)}")
         self.lost = ""
         """Why it gave up, if it did."""
-        self._car, self._tracking, self._tracker = car, tracking, TRACKERS[tracker]
-        self._legs, self._start = plan.legs, plan.start
+        self._car, self._tracking = car, tracking
+        self._tracker: Tracker = tracker() if isinstance(tracker, type) else tracker
+        self._segments, self._start = plan.segments, plan.start
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
         self._stop: Command | None = None
-        self._leg_number, self._station, self._shortfall = 0, 0.0, 0.0
+        self._segment_number, self._station, self._shortfall = 0, 0.0, 0.0
         self._moving_off = self._arrived = False
 
     @property
     def finished(self) -> bool:
         """Whether it asks only for a stop from now on: at the path's end, or lost."""
-        return bool(self.lost) or (self._arrived and self._leg_number + 1 == len(self._legs))
+        return bool(self.lost) or (
+            self._arrived and self._segment_number + 1 == len(self._segments)
+        )
 
     @property
     def progress(self) -> float:
         """How far along the whole plan the car is, in m."""
-        return sum(leg.length for leg in self._legs[: self._leg_number]) + self._station
+        return (
+            sum(segment.length for segment in self._segments[: self._segment_number])
+            + self._station
+        )
 
     def command(self, now: float, pose: Pose, sent: Motion, age: float = 0.0) -> Command:
         """What to ask for, given a pose that is `age` old and the supervisor's last output."""
@@ -72,47 +75,52 @@ class Follower:
         else:
             self._observer = Observer(self._car, self._tracking.pose_smoothing, now, pose, sent)
             self.lost = self._join(pose)
-        return None if self.lost else self._drive(self._observer)
+        return None if self.lost else self._drive(now, self._observer)
 
-    def _drive(self, seen: Observer) -> Command | None:
-        car, leg = self._car, self._legs[self._leg_number]
-        pose, speed = leg.leading(seen.pose), max(0.0, leg.direction * seen.speed)
-        place = leg.locate(pose, self._station)
-        if trouble := self._trouble(leg, place, leg.direction * seen.travel):
+    def _drive(self, now: float, seen: Observer) -> Command | None:
+        car, segment = self._car, self._segments[self._segment_number]
+        pose, speed = segment.leading(seen.pose), max(0.0, segment.direction * seen.speed)
+        place = segment.locate(pose, self._station)
+        if trouble := self._trouble(segment, place, segment.direction * seen.travel):
             self.lost = f"the car lost its path at {written(pose.x, pose.y)}: {trouble}"
             return None
         self._station = place.station
 
-        self._arrived |= place.station + speed * car.tick >= leg.length
+        self._arrived |= place.station + speed * car.tick >= segment.length
         if self._arrived:
-            if not seen.speed and self._leg_number + 1 < len(self._legs):
-                self._begin_leg(self._leg_number + 1, 0.0)
+            if not seen.speed and self._segment_number + 1 < len(self._segments):
+                self._begin_segment(self._segment_number + 1, 0.0)
             return None
 
-        pull = leg.direction * seen.pull
-        curvature = leg.direction * car.geometry.curvature(seen.steering) + pull
-        situation = Situation(leg, place, pose, speed, curvature, pull)
-        steering = leg.direction * self._tracker(car, self._tracking, situation)
+        bias = segment.direction * seen.curvature_bias
+        curvature = segment.direction * car.geometry.curvature(seen.steering) + bias
+        situation = Situation(now, segment, place, pose, speed, curvature, bias)
+        steering = segment.direction * self._tracker(car, self._tracking, situation)
+        if math.isnan(steering):
+            self.lost = "the tracker's steering angle is not a number"
+            return None
         steering = clamp(steering, car.steering.max_angle)
         self._moving_off |= speed > 0 or abs(steering - seen.steering) < _STEERED
-        wanted = self._speed(leg, place.station, speed) if self._moving_off else 0.0
-        return Command(leg.direction * wanted, steering=steering)
+        wanted = self._speed(segment, place.station, speed) if self._moving_off else 0.0
+        return Command(segment.direction * wanted, steering=steering)
 
-    def _speed(self, leg: Leg, station: float, speed: float) -> float:
+    def _speed(self, segment: Segment, station: float, speed: float) -> float:
         # The plan starts from zero, which a car that is still short of the start would never leave.
-        ahead = max(station + speed * _SPEED_PREVIEW * self._car.tick, leg.step)
-        return max(self._creep, leg.speed_at(ahead))
+        ahead = max(station + speed * _SPEED_PREVIEW * self._car.tick, segment.step)
+        return max(self._creep, segment.speed_at(ahead))
 
     def _join(self, pose: Pose) -> str:
         """Take the path up at its start, or else at the nearest point that the car faces along."""
         nearest = (math.inf, 0, 0.0)
-        for number, leg in enumerate(self._legs):
-            distances = np.hypot(*(leg.points - pose[:2]).T)
-            alignment = np.cos(leg.headings - leg.leading(pose).yaw)
+        for number, segment in enumerate(self._segments):
+            distances = np.hypot(*(segment.points - pose[:2]).T)
+            alignment = np.cos(segment.headings - segment.leading(pose).yaw)
             distances[alignment < math.cos(_WIDEST_JOIN)] = np.inf
             if number == 0 and distances[0] <= self._tracking.max_error:
                 distances[0] = 0.0  # On a lap, the end may be nearer still.
-            nearest = min(nearest, (distances.min(), number, int(distances.argmin()) * leg.step))
+            nearest = min(
+                nearest, (distances.min(), number, int(distances.argmin()) * segment.step)
+            )
         distance, number, station = nearest
         if distance > self._tracking.max_error:
             x, y, yaw = self._start
@@ -121,15 +129,15 @@ class Follower:
                 f" tracking.max_error ({self._tracking.max_error:g} m) of it;"
                 f" the path starts at {written(x, y)} with a yaw of {yaw:.2f} rad"
             )
-        leg = self._legs[number]
-        self._begin_leg(number, leg.locate(leg.leading(pose), station).station)
+        segment = self._segments[number]
+        self._begin_segment(number, segment.locate(segment.leading(pose), station).station)
         return ""
 
-    def _trouble(self, leg: Leg, place: Place, travel: float) -> str:
+    def _trouble(self, segment: Segment, place: Place, travel: float) -> str:
         if travel > 0:
             gained = place.station - self._station
             self._shortfall = max(0.0, self._shortfall + _LEAST_PROGRESS * travel - gained)
-        beyond_ends = max(-place.station, place.station - leg.length)
+        beyond_ends = max(-place.station, place.station - segment.length)
         if max(abs(place.offset), beyond_ends) > self._tracking.max_error:
             return f"it is over tracking.max_error ({self._tracking.max_error:g} m) from it"
         if abs(place.heading_error) > math.pi / 2:
@@ -138,6 +146,6 @@ class Follower:
             return "its wheels turn, but it gets no farther"
         return ""
 
-    def _begin_leg(self, number: int, station: float) -> None:
-        self._leg_number, self._station, self._shortfall = number, station, 0.0
+    def _begin_segment(self, number: int, station: float) -> None:
+        self._segment_number, self._station, self._shortfall = number, station, 0.0
         self._moving_off = self._arrived = False

@@ -1,4 +1,4 @@
-"""What the car is doing now, from noisy poses and what its actuators were told."""
+"""Estimates the car's pose, steering and curvature bias from noisy poses and its commands."""
 
 import math
 
@@ -8,19 +8,19 @@ from ackermann_kinematics.pose import Pose, wrapped
 
 _LEARNING_DISTANCE = 2.0  # wheelbases
 _LEARNING_TIME = 1.0  # s
-_LONGEST_STEP = 0.25  # s; over a longer gap, a surprise says nothing of the steering
-_LARGEST_PULL = 0.3  # of full lock's curvature
+_LONGEST_STEP = 0.25  # s; over a longer gap, an innovation says nothing of the steering
+_LARGEST_BIAS = 0.3  # of full lock's curvature
 
 
 class Observer:
-    """Carries the last pose forward by the car's own motion, and draws it towards each new one."""
+    """A complementary filter: predicts by the bicycle model, and corrects by each new pose."""
 
     def __init__(self, car: Car, smoothing: float, now: float, pose: Pose, sent: Motion) -> None:
         self.pose = pose
         self.speed = sent.speed
         self.steering = sent.steering
         """Where the servo should be by now."""
-        self.pull = 0.0
+        self.curvature_bias = 0.0
         """The curvature that the car adds to its steering's, as an offset or tyre scrub does."""
         self.travel = 0.0
         """How far the wheels have driven since the update before; negative in reverse."""
@@ -34,23 +34,23 @@ class Observer:
         self._time, self._updates = now, self._updates + 1
         self._servo.command(sent.steering)
         before, self.steering = self.steering, self._servo.advance(elapsed)
-        curvature = car.geometry.curvature((before + self.steering) / 2) + self.pull
+        curvature = car.geometry.curvature((before + self.steering) / 2) + self.curvature_bias
         self.speed, self.travel = sent.speed, sent.speed * elapsed
         expected = self.pose.advanced(self.travel, 0.0, self.travel * curvature)
         if age:
             measured = measured.advanced(sent.speed * age, 0.0, sent.speed * age * curvature)
 
-        surprise = wrapped(measured.yaw - expected.yaw)
+        innovation = wrapped(measured.yaw - expected.yaw)
         if sent.speed and elapsed < _LONGEST_STEP:
             span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
-            pull = self.pull + surprise / math.copysign(span, sent.speed)
-            self.pull = clamp(pull, _LARGEST_PULL / car.turning_radius)
+            bias = self.curvature_bias + innovation / math.copysign(span, sent.speed)
+            self.curvature_bias = clamp(bias, _LARGEST_BIAS / car.turning_radius)
 
         # The first poses are averaged, and after a gap only the new one counts.
-        trust = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
-        trust = max(trust, 1 / self._updates)
+        gain = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
+        gain = max(gain, 1 / self._updates)
         self.pose = Pose(
-            expected.x + trust * (measured.x - expected.x),
-            expected.y + trust * (measured.y - expected.y),
-            expected.yaw + surprise,
+            expected.x + gain * (measured.x - expected.x),
+            expected.y + gain * (measured.y - expected.y),
+            expected.yaw + innovation,
         )

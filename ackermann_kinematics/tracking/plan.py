@@ -1,4 +1,4 @@
-"""From a user's points to legs that the car can drive, with their speeds."""
+"""From a user's points to segments that the car can drive, with their speeds."""
 
 import math
 from dataclasses import dataclass
@@ -12,20 +12,20 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline, waypoints
-from ackermann_kinematics.tracking.curvature_limit import eased
+from ackermann_kinematics.tracking.curvature_limit import limit_curvature
 from ackermann_kinematics.tracking.curve import STEP, curve_through, resampled, smoothing_length
-from ackermann_kinematics.tracking.leg import Leg
 from ackermann_kinematics.tracking.polyline import Array, written
+from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 
 MOST_POINTS = 200_000
-MOST_LEGS = 1000
+MOST_SEGMENTS = 1000
 LONGEST_PATH = 20_000  # turning radii
 
 _LOCK_SHARE = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
 _REPEATED = 1e-6  # m
 _CORNER = 0.15  # rad between the ways into and out of a cusp
-_EASING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
+_LIMITING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
 _PLACES_NAMED = 3
 
 
@@ -43,37 +43,37 @@ class Plan:
 
     given: Array
     """The user's points; for a lap, with the first at the end as well."""
-    legs: list[Leg]
+    segments: list[Segment]
     turning_radius: float
     tight_places: list[TightPlace]
     moved: float
-    """The widest gap between the legs and the straight lines through the given points."""
+    """The widest gap between the segments and the straight lines through the given points."""
 
     @property
     def points(self) -> Array:
-        return np.concatenate([leg.points for leg in self.legs])
+        return np.concatenate([segment.points for segment in self.segments])
 
     @property
     def start(self) -> Pose:
         """The car's pose at the first point."""
-        return self.legs[0].leading(self.legs[0].pose_at(0.0))
+        return self.segments[0].leading(self.segments[0].pose_at(0.0))
 
     @property
     def length(self) -> float:
-        return sum(leg.length for leg in self.legs)
+        return sum(segment.length for segment in self.segments)
 
     @property
     def duration(self) -> float:
         """Of the driving, without the time that it takes to steer at a standstill."""
-        return sum(leg.duration for leg in self.legs)
+        return sum(segment.duration for segment in self.segments)
 
     @property
     def feasibility(self) -> str:
         """Whether the car can drive the path as given, and how far it was moved, in words."""
         moved = f"Smoothing moved it by at most {self.moved:.3f} m."
-        if self.legs[0].direction < 0:
+        if self.segments[0].direction < 0:
             moved += " It begins in reverse."
-        if cusps := len(self.legs) - 1:
+        if cusps := len(self.segments) - 1:
             moved += f" The car changes direction {cusps} time{'s' * (cusps > 1)}."
         if not (count := len(self.tight_places)):
             return f"The car can turn every bend of the path. {moved}"
@@ -108,8 +108,10 @@ def prepare(
     stretches = waypoints.split_at_cusps(lap, radius, noise)
     if not stretches:
         raise AckermannError("the path goes nowhere; give two or more different points, in metres")
-    if len(stretches) > MOST_LEGS:
-        raise AckermannError(f"the path reverses over {MOST_LEGS} times; are its points in order?")
+    if len(stretches) > MOST_SEGMENTS:
+        raise AckermannError(
+            f"the path reverses over {MOST_SEGMENTS} times; are its points in order?"
+        )
 
     direction = 1
     if headings is not None:
@@ -119,18 +121,18 @@ def prepare(
             direction = -1
 
     smoothing = smoothing_length(noise, float(np.median(polyline.chords(given))), radius)
-    legs: list[Leg] = []
+    segments: list[Segment] = []
     tight_places: list[TightPlace] = []
     for stretch in stretches:
         _check_speed(car, speed, direction, stretch[0])
         curve = curve_through(stretch, radius, smoothing)
-        start = _turning_back(legs[-1]) if legs else None
+        start = _turning_back(segments[-1]) if segments else None
         if start and abs(wrapped(start.yaw - polyline.headings(curve)[0])) > _CORNER:
             tight_places.append(TightPlace(start.x, start.y, 0.0))
         tight_places += _tight_places(curve, radius)
-        legs.append(Leg(_drivable(curve, radius, start), direction, car, speed))
+        segments.append(Segment(_drivable(curve, radius, start), direction, car, speed))
         direction = -direction
-    plan = Plan(lap, legs, radius, tight_places, _widest_gap(lap, legs))
+    plan = Plan(lap, segments, radius, tight_places, _widest_gap(lap, segments))
     if tight_places and plan.length < sum(polyline.chords(each).sum() for each in stretches) / 2:
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
     return plan
@@ -173,16 +175,16 @@ def _tight_places(curve: Array, radius: float) -> list[TightPlace]:
     ]
 
 
-def _turning_back(leg: Leg) -> Pose:
-    """Where and which way the next leg must start, since a car cannot turn at a standstill."""
-    x, y, heading = leg.pose_at(leg.length)
+def _turning_back(segment: Segment) -> Pose:
+    """Where and which way the next segment must start, since a car cannot turn at a standstill."""
+    x, y, heading = segment.pose_at(segment.length)
     return Pose(x, y, heading + math.pi)
 
 
 def _drivable(curve: Array, radius: float, start: Pose | None) -> Array:
     """The nearest curve within the car's lock."""
-    for _ in range(_EASING_PASSES):
-        curve = resampled(eased(curve, radius / _LOCK_SHARE, start), radius)
+    for _ in range(_LIMITING_PASSES):
+        curve = resampled(limit_curvature(curve, radius / _LOCK_SHARE, start), radius)
         if not (left_over := _tight_places(curve, radius)):
             return curve
     raise _beyond_repair(left_over[0], radius)
@@ -195,7 +197,7 @@ def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
     )
 
 
-def _widest_gap(given: Array, legs: list[Leg]) -> float:
-    planned = np.concatenate([leg.points for leg in legs])
+def _widest_gap(given: Array, segments: list[Segment]) -> float:
+    planned = np.concatenate([segment.points for segment in segments])
     both_ways = polyline.distances_to(given, planned), polyline.distances_to(planned, given)
     return float(np.concatenate(both_ways).max())

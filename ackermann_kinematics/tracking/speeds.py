@@ -1,4 +1,4 @@
-"""How fast each point of a leg can be passed."""
+"""The speed profile of a segment, by a forward and a backward pass over its limits."""
 
 import numpy as np
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.leg import Leg, Place
+from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
 
 _SETTLING_WHEELBASES = 0.8
@@ -18,20 +18,21 @@ _GOAL_ITERATIONS = 4
 
 
 class Situation(NamedTuple):
-    """What a tracker knows. All of it is as seen in the direction of travel."""
+    """A tracker's input, as seen in the direction of travel: in reverse, the tail leads."""
 
-    leg: Leg
+    time: float
+    segment: Segment
     place: Place
     pose: Pose
     speed: float
     curvature: float
-    """What the car is turning by now."""
-    pull: float
+    """That of the car's present arc."""
+    curvature_bias: float
     """The part of that which does not come from the steering."""
 
 
 Tracker = Callable[[Car, Tracking, Situation], float]
-"""Gives the steering angle δ."""
+"""Gives the steering angle δ. To keep state, give the follower a class of such objects."""
 
 
 def predictive(car: Car, _: Tracking, now: Situation) -> float:
@@ -44,7 +45,7 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     delay = car.steering.lag + car.calibration.steering_delay + car.tick / 2
     ahead = now.speed * delay
     pose = now.pose.advanced(ahead, 0.0, ahead * now.curvature)
-    station, offset, heading_error = now.leg.locate(pose, now.place.station + ahead)
+    station, offset, heading_error = now.segment.locate(pose, now.place.station + ahead)
 
     wheelbase = car.geometry.wheelbase
     sluggishness = now.speed * wheelbase / car.steering.max_rate  # m²: 1 / the most dκ/ds
@@ -57,7 +58,8 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     )
     approach = clamp(offset / (2 * settling), _STEEPEST_APPROACH)
     correction = 2 * (heading_error + approach) / settling
-    return car.geometry.steering_for(now.leg.curvature_at(station) - correction - now.pull)
+    curvature = now.segment.curvature_at(station) - correction
+    return car.geometry.steering_for(curvature - now.curvature_bias)
 
 
 def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
@@ -65,7 +67,7 @@ def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
     reach = tracking.look_ahead + tracking.look_ahead_time * now.speed
     along = reach
     for _ in range(_GOAL_ITERATIONS):
-        goal = now.leg.pose_at(now.place.station + along).seen_from(now.pose)
+        goal = now.segment.pose_at(now.place.station + along).seen_from(now.pose)
         distance = math.hypot(goal.x, goal.y)
         along = min(max(reach / 2, along + reach - distance), 1.5 * reach)
     return math.atan2(2 * car.geometry.wheelbase * goal.y, distance**2)
@@ -74,7 +76,8 @@ def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
 def stanley(car: Car, tracking: Tracking, now: Situation) -> float:
     """δ = −heading error − atan(k · offset / v), of the front axle. The rear axle cuts corners."""
     wheelbase = car.geometry.wheelbase
-    front = now.leg.locate(now.pose.advanced(wheelbase, 0.0, 0.0), now.place.station + wheelbase)
+    axle = now.pose.advanced(wheelbase, 0.0, 0.0)
+    front = now.segment.locate(axle, now.place.station + wheelbase)
     approach = math.atan2(tracking.stanley_gain * front.offset, now.speed + _STANLEY_SOFTENING)
     return -front.heading_error - approach
 

@@ -1,4 +1,4 @@
-"""What a user's points mean: how noisy they are, where the car reverses, whether they close."""
+"""Finds the noise, the cusps and the first direction of given points, and closes a lap."""
 
 import itertools
 import math

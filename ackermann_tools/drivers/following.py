@@ -1,29 +1,50 @@
 """A follower as the driver of a run, and the score of that run against the truth."""
 
+import pkgutil
+import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, chords, distances_to
-from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
+from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Tracker
 from ackermann_tools.drivers.driver import Observation
 from ackermann_tools.logs.run_log import RunLog
 
-_TIMEOUT = 5  # times the planned duration
+TRACKER_HELP = f"How to steer: {', '.join(TRACKERS)}, or module:name for a tracker of your own"
+_OVERDUE = 5  # times the planned duration
+
+
+def load_tracker(name: str) -> Tracker | type:
+    """One of ours, or `module:name` from the working directory or Python's path."""
+    if ":" not in name:
+        if name not in TRACKERS:
+            raise AckermannError(f"no tracker {name!r}; give {', '.join(TRACKERS)} or module:name")
+        return TRACKERS[name]
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        tracker: Tracker | type = pkgutil.resolve_name(name.replace(".py:", ":"))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise AckermannError(f"cannot load the tracker {name}: {error}") from None
+    if not callable(tracker):
+        raise AckermannError(f"the tracker {name} is neither a function nor a class")
+    return tracker
 
 
 class PathDriver:
     """Follows a plan. Nobody holds a simulated car up, so it also gives up when long overdue."""
 
     def __init__(self, vehicle: Vehicle, plan: Plan, tracker: str = DEFAULT_TRACKER) -> None:
-        self._follower = Follower(vehicle, vehicle.tracking, plan, tracker)
+        self._follower = Follower(vehicle, vehicle.tracking, plan, load_tracker(tracker))
         steering = vehicle.steering
         lock_to_lock = 2 * steering.max_angle / steering.max_rate + 5 * steering.lag
-        self._deadline = _TIMEOUT * (plan.duration + len(plan.legs) * (lock_to_lock + 1))
+        self._deadline = _OVERDUE * (plan.duration + len(plan.segments) * (lock_to_lock + 1))
         self._overdue = False
 
     @property

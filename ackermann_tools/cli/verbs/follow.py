@@ -9,10 +9,10 @@ import numpy as np
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.plan import Plan, prepare
-from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS
+from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_run
-from ackermann_tools.drivers.following import PathDriver, Score, score
+from ackermann_tools.drivers.following import TRACKER_HELP, PathDriver, Score, score
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series
@@ -23,7 +23,7 @@ from ackermann_tools.simulation.true_car import TrueCar
 @click.command()
 @click.argument("path", type=options.INPUT_FILE)
 @click.option(
-    "--tracker", type=click.Choice(list(TRACKERS)), default=DEFAULT_TRACKER, show_default=True
+    "--tracker", default=DEFAULT_TRACKER, show_default=True, metavar="NAME", help=f"{TRACKER_HELP}."
 )
 @click.option(
     "--speed",
@@ -89,7 +89,7 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
         "mean_speed": scored.mean_speed,
         "path": {
             "length": plan.length,
-            "reversals": len(plan.legs) - 1,
+            "reversals": len(plan.segments) - 1,
             "feasible": not plan.tight_places,
             "tight_places": [place._asdict() for place in plan.tight_places],
             "moved": plan.moved,

@@ -29,10 +29,10 @@ def follow_the_eight(folder):
     return cKDTree(eight(100_000)).query(driven)[0].max(), length / moving
 
 
-def test_the_figure_of_eight_to_two_centimetres(tmp_path):
+def test_the_figure_of_eight_to_half_a_centimetre(tmp_path):
     error, speed = follow_the_eight(tmp_path)
     print(f"worst error {error:.4f} m at {speed:.3f} m/s")
-    assert error <= 0.02
+    assert error <= 0.005
     assert speed >= 0.9
 
 

@@ -12,7 +12,6 @@ from shapes import arc, eight
 
 from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.supervisor import Supervisor
@@ -150,8 +149,8 @@ def test_a_stop_holds_one_steering_angle():
 
 
 def situation(pose, speed):
-    [leg] = prepare(LINE, CAR, 1.0).legs
-    return Situation(leg, leg.locate(pose, 0.0), pose, speed, 0.0, 0.0)
+    [segment] = prepare(LINE, CAR, 1.0).segments
+    return Situation(0.0, segment, segment.locate(pose, 0.0), pose, speed, 0.0, 0.0)
 
 
 @pytest.mark.parametrize(("speed", "yaw"), list(itertools.product([0.0, 1.0], [0.0, 0.2])))
@@ -168,6 +167,7 @@ def test_stanley_steers_by_the_front_axle():
     assert steering == pytest.approx(-0.1 - math.atan(2 * front_offset / (1.5 + 0.5)))
 
 
-def test_an_unknown_tracker_lists_the_known():
-    with pytest.raises(AckermannError, match="predictive, pure_pursuit, stanley"):
-        Follower(CAR, Tracking(), prepare(LINE, CAR, 1.0), "mpc")
+def test_a_tracker_that_gives_no_number_stops_the_car():
+    follower = Follower(CAR, Tracking(), prepare(LINE, CAR, 1.0), lambda *_: math.nan)
+    assert follower.command(0.0, Pose(), Motion()).speed == 0
+    assert "not a number" in follower.lost

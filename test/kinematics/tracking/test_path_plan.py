@@ -23,7 +23,7 @@ def tightest(points):
 
 
 def directions(plan):
-    return [leg.direction for leg in plan.legs]
+    return [segment.direction for segment in plan.segments]
 
 
 def test_distances_are_to_the_line_and_not_to_its_points():
@@ -104,13 +104,13 @@ def test_cusps_are_found(noise):
     turn = three_point_turn(1.5, 100)
     plan = prepare(np.random.default_rng(3).normal(turn, noise), CAR, 1.0)
     assert directions(plan) == [1, -1, 1]
-    ends = np.array([leg.points[-1] for leg in plan.legs])
+    ends = np.array([segment.points[-1] for segment in plan.segments])
     assert ends == pytest.approx(turn[99::100], abs=0.001 + 4 * noise)
 
 
 def test_the_car_keeps_its_heading_through_a_crooked_cusp():
     plan = prepare([(0, 0), (6, 0), (0, 3)], CAR, 1.0)
-    into, out_of = plan.legs
+    into, out_of = plan.segments
     assert math.cos(into.headings[-1] - out_of.headings[0]) < -math.cos(0.02)
     assert plan.tight_places[0][:2] == pytest.approx((6, 0), abs=0.001)
 
@@ -134,15 +134,15 @@ def test_headings_that_fit_tell_the_first_direction(points, headings, facing, ex
 
 def test_speeds_keep_every_limit_and_stop_at_each_end():
     plan = prepare(np.concatenate([CORNER, [(20, 10)]]), CAR, 5.0)
-    for leg, top_speed in zip(plan.legs, (2.0, 1.0), strict=True):
-        speeds = leg.speeds
-        took = 2 * chords(leg.points) / (speeds[:-1] + speeds[1:])
+    for segment, top_speed in zip(plan.segments, (2.0, 1.0), strict=True):
+        speeds = segment.speeds
+        took = 2 * chords(segment.points) / (speeds[:-1] + speeds[1:])
         assert (speeds[0], speeds[-1]) == (0, 0)
         assert speeds.max() == pytest.approx(top_speed)
         assert (np.diff(speeds) / took).max() == pytest.approx(1.0, abs=0.01)
         assert (np.diff(speeds) / took).min() > -2.0
-        assert (speeds**2 * np.abs(leg.curvatures)).max() < 1.0
-        assert (np.abs(np.diff(np.arctan(0.5 * leg.curvatures))) / took).max() < 0.5
+        assert (speeds**2 * np.abs(segment.curvatures)).max() < 1.0
+        assert (np.abs(np.diff(np.arctan(0.5 * segment.curvatures))) / took).max() < 0.5
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,14 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 from shapes import arc, eight, three_point_turn
-from support import ackermann, real_data
+from support import ROOT, ackermann, real_data
 
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_kinematics.motion import Motion
@@ -142,6 +143,30 @@ def test_a_car_that_loses_its_path_stops_and_fails():
     assert "lost its path" in result["lost"]
     assert not result["completed"]
     assert run["speed"][-1] == 0
+
+
+def test_the_manuals_own_tracker_keeps_state_and_so_takes_out_an_offset():
+    manual = (ROOT / "docs" / "following.md").read_text("utf-8")
+    Path("my_tracker.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    own = ("--tracker", "my_tracker:Pid", "--true", "steering_offset=0.05")
+    result, run = follow(saved([(0, 0), (25, 0)]), *own)
+    assert result["tracker"] == "my_tracker:Pid"
+    # Its proportional term alone would leave 0.05 / 2 m.
+    assert np.abs(run["y"]).max() > 0.01
+    assert np.abs(run["y"][run["x"] > 22]).max() < 0.001
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("mpc", "predictive, pure_pursuit, stanley or module:name"),
+        ("nowhere:steer", "No module named 'nowhere'"),
+        ("math:steer", "has no attribute 'steer'"),
+        ("math:pi", "neither a function nor a class"),
+    ],
+)
+def test_a_tracker_that_cannot_be_loaded_is_refused(name, message):
+    assert message in ackermann("follow", saved([(0, 0), (1, 0)]), "--tracker", name, status=2)
 
 
 def test_a_car_that_never_moves_is_given_up_on():

@@ -13,19 +13,19 @@ from ackermann_kinematics.tracking.speeds import plan_speeds
 
 
 class Place(NamedTuple):
-    """Where a pose is, seen from a leg. Errors are positive to the left of the way it is driven."""
+    """A pose in the Frenet frame of a segment. Errors are positive to the left of its way."""
 
     station: float
-    """The distance along the leg."""
+    """The distance along the segment."""
     offset: float
     heading_error: float
 
 
-class Leg:
-    """Evenly spaced points, so that a look-up costs the same on a leg of any length.
+class Segment:
+    """Evenly spaced points, so that a look-up costs the same on a segment of any length.
 
     Headings and curvatures are those of the way it is driven: in reverse, the tail leads.
-    Beyond its ends a leg goes on along its first and last arcs.
+    Beyond its ends a segment goes on along its first and last arcs.
     """
 
     def __init__(self, points: Array, direction: int, car: Car, speed: float) -> None:
@@ -48,7 +48,7 @@ class Leg:
         return float(np.sum(2 * self.step / (self.speeds[:-1] + self.speeds[1:])))
 
     def leading(self, pose: Pose) -> Pose:
-        """A car's pose turned to face the way this leg is driven, or such a pose turned back."""
+        """A car's pose turned to face the way of travel, or such a pose turned back."""
         return pose if self.direction > 0 else Pose(pose.x, pose.y, pose.yaw + math.pi)
 
     def pose_at(self, station: float) -> Pose:
