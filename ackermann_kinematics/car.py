@@ -12,7 +12,12 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.joints import STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.limits import Limits, Steering, Tyres
-from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Commands, Source
+from ackermann_kinematics.supervisor.settings import (
+    DEFAULT_SOURCES,
+    Commands,
+    FeedbackChecks,
+    Source,
+)
 
 _RPM = 60 / math.tau
 
@@ -27,6 +32,7 @@ class Car:
     tyres: Tyres = field(default_factory=Tyres)
     body: Body = field(default_factory=Body)
     commands: Commands = field(default_factory=Commands)
+    feedback: FeedbackChecks = field(default_factory=FeedbackChecks)
     calibration: Calibration = field(default_factory=Calibration)
     drivetrain: Drivetrain = field(default_factory=Drivetrain)
     odometry: OdometryModel = field(default_factory=OdometryModel)

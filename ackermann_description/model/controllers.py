@@ -34,11 +34,6 @@ def check_steerable(vehicle: Vehicle) -> None:
         )
 
 
-def controller_timeout(vehicle: Vehicle) -> float:
-    """How long the controller drives on after the supervisor's last word, in s."""
-    return max(0.2, 3 * vehicle.tick)
-
-
 def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str, Any]:
     """The content of `controllers.yaml`, for a car in any namespace."""
     size = vehicle.geometry
@@ -58,7 +53,7 @@ def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str
             "rear_wheel_track": size.rear_track,
             "front_wheels_radius": size.wheel_radius,
             "rear_wheels_radius": size.wheel_radius,
-            "reference_timeout": controller_timeout(vehicle),
+            "reference_timeout": vehicle.commands.actuator_timeout,
             "use_stamped_vel": True,
             # Without an angle sensor, there is nothing to split the rear speeds by but the command.
             "open_loop": target == "hardware" and vehicle.odometry.steering_source != "sensor",

@@ -20,16 +20,21 @@ class Limiter:
         asked: Motion,
         duration: float,
         *,
+        braking_time: float,
         wheels_at: float,
         smoothing: float = 0.0,
         emergency: bool = False,
     ) -> Motion:
-        """Advance by `duration`. `wheels_at` is the steering that the wheels have reached."""
+        """Advance by `duration`, or brake for `braking_time`, which a late tick makes longer.
+
+        `wheels_at` is the steering that the wheels have reached.
+        """
         self.binding = set()
         steering = self._within("steering.max_angle", asked.steering, car.steering.max_angle)
         share = duration / (smoothing + duration) if smoothing else 1.0
         target = self._target_speed(car, Motion(asked.speed, steering), wheels_at, share)
-        speed = self._next_speed(car, target, duration, emergency)
+        gaining = target * self.motion.speed >= 0 and abs(target) > abs(self.motion.speed)
+        speed = self._next_speed(car, target, duration if gaining else braking_time, emergency)
         self.motion = Motion(speed, self._next_steering(car, steering, speed, duration, share))
         return self.motion
 

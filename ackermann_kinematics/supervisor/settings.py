@@ -27,6 +27,24 @@ class Commands(Section):
         0.0, "Silence on `e_stop` that counts as an emergency stop; 0 for never", "s", 0, 10
     )
 
+    @property
+    def actuator_timeout(self) -> float:
+        """How long the controller drives on after the supervisor's last word, in s."""
+        return max(0.2, 3 / self.rate)
+
+
+@dataclass(frozen=True)
+class FeedbackChecks(Section):
+    """How `joint_states` is compared with what was sent."""
+
+    monitor: bool = setting(True, "Whether a car that does not obey is stopped", live=True)
+    timeout: float = setting(
+        0.6, "Silence of a joint after which autonomy stops", "s", 0.1, 10, live=True
+    )
+    delay: float = setting(
+        0.3, "How late the joints and their readings may answer", "s", 0.05, 5, live=True
+    )
+
 
 @dataclass(frozen=True)
 class Source(Section):

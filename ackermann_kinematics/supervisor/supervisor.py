@@ -1,26 +1,20 @@
 """The command path: choose a source, watchdog, (speed, steering), limits, wheel targets."""
 
 import math
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import STOP, Command, Motion, towards
+from ackermann_kinematics.supervisor import complaints
 from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
+from ackermann_kinematics.supervisor.drive_watch import DriveWatch
 from ackermann_kinematics.supervisor.emergency_stop import EmergencyStop
 from ackermann_kinematics.supervisor.limiter import Limiter
+from ackermann_kinematics.supervisor.timekeeper import Timekeeper
 
-_LONGEST_STEP = 1.5  # ticks; a stall must not become one big step
+_LONGEST_STEP = 1.5  # ticks; a late tick brakes by all of its time, but gains no more than this
 _PERCENT_RATE = 100.0  # %/s, when the Ackermann percentage is changed live
-_LONGEST_TIMEOUT = 2.0  # s of asking for more than full lock, before it is called a mistake
-_NEAR_LOCK = 0.95
-_COMPLAINT_LASTS = 3.0  # s
-
-NOT_FINITE = "a command was not finite, and was taken as a stop"
-TOO_OLD = "commands are refused: their stamps are older than the timeout, or from another clock"
-FROM_THE_FUTURE = "stamps are ahead of this clock, and are ignored; check use_sim_time"
-SIDEWAYS = "linear.y is ignored: a car cannot move sideways"
-TURN_IN_PLACE = "a car cannot turn in place; give a speed with the yaw rate"
-TOO_TIGHT = "keeps asking for turns tighter than full lock; raise the planner's turning radius"
 
 
 class Decision(NamedTuple):
@@ -39,24 +33,27 @@ class Decision(NamedTuple):
     stopping: str
     """Why the car stands or is braking to a stop; empty while it drives."""
     emergency: bool
+    """Whether it brakes as in an emergency."""
+    fault: str
+    """What the feedback shows to be wrong with the car; empty if nothing."""
 
 
 class Supervisor:
     """Stands between the sources and the actuators. Call `tick` at `car.commands.rate`.
 
     Assign to `car` to change live settings; the motion follows at the permitted rates.
+    With `controller`, the actuators are behind one that times out, and that reports when it runs.
     """
 
-    def __init__(self, car: Car, steering: float = 0.0) -> None:
+    def __init__(self, car: Car, steering: float = 0.0, controller: bool = False) -> None:
         self.car = car
+        self.e_stop = EmergencyStop(car.commands.heartbeat)
         self._arbiter = Arbiter(car.sources)
-        self._emergency = EmergencyStop(car.commands.heartbeat)
+        self._complaints = complaints.Complaints()
+        self._time = Timekeeper(car.commands)
+        self._watch = DriveWatch(car, self._time, controller)
         self._percent = car.steering.ackermann_percent
-        self._clock: float | None = None
-        self._time = 0.0
         self._ticked_at = -car.tick
-        self._too_tight_for = 0.0
-        self._complaints: dict[tuple[str, str], float] = {}
         self.start_from(steering)
 
     def start_from(self, steering: float) -> None:
@@ -66,43 +63,71 @@ class Supervisor:
 
     def offer(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
         """Take a command. `age` is by its stamp, if it has one; the watchdog goes by arrival."""
-        self._keep_time(now)
-        timeout = self._arbiter.timeout(source, self.car.commands)
+        now, commands = self._keep_time(now), self.car.commands
+        timeout = self._arbiter.timeout(source, commands)
         if age > timeout:
-            self._complain(source, TOO_OLD)
+            self._complaints.add(source, complaints.TOO_OLD, now)
             return
         if age < -timeout:
-            self._complain(source, FROM_THE_FUTURE)
+            self._complaints.add(source, complaints.FROM_THE_FUTURE, now)
         if not (math.isfinite(command.speed) and math.isfinite(command.turn)):
-            self._complain(source, NOT_FINITE)
+            self._complaints.add(source, complaints.NOT_FINITE, now)
             command = STOP
         if command.sideways:
-            self._complain(source, SIDEWAYS)
-        if not self._emergency.reason(self._time):
-            self._arbiter.offer(source, command, self._time)
+            self._complaints.add(source, complaints.SIDEWAYS, now)
+        self._arbiter.offer(source, command, now, self._time.earliest_arrival, commands)
 
-    def emergency_stop(self, pressed: bool, now: float) -> None:
-        """Take the state of the emergency stop, which is also its heartbeat."""
-        self._keep_time(now)
-        self._emergency.hear(pressed, self._time)
+    def emergency_stop(self, pressed: bool, now: float, publisher: Hashable = None) -> None:
+        """Take one publisher's state of the emergency stop, which is also its heartbeat."""
+        self.e_stop.hear(pressed, self._keep_time(now), publisher)
+
+    def joint_states(
+        self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]]
+    ) -> None:
+        """Take (name, position, velocity) of any joints. A stamp that repeats marks old news."""
+        self._watch.feedback.read(self._keep_time(now), stamp, joints)
+
+    def controller_is_active(self, now: float) -> None:
+        self._watch.controller_heard_at = self._keep_time(now)
 
     def release(self, now: float) -> None:
-        """End an emergency stop and a hold-off, or raise the reason why not."""
-        self._keep_time(now)
-        was_stopped = self._emergency.reason(self._time)
-        self._emergency.release(self._time)
+        """End an emergency stop, a fault and a hold-off, or raise the reason why not.
+
+        That permits motion, and starts none: a source that kept on asking must first stop.
+        """
+        now = self._keep_time(now)
+        was_halted = self.halted
+        self.e_stop.release(now)
+        if was_halted:
+            self._arbiter.disarm()
+        self._watch.monitor.reset()
         self._arbiter.end_hold_off()
-        if was_stopped:
-            self._arbiter.forget_commands()
+
+    @property
+    def halted(self) -> str:
+        """Why goals and paths must end: a latched emergency stop, or a car that does not obey."""
+        return self.e_stop.latched_by or self._watch.mismatch
+
+    def ready(self, now: float) -> bool:
+        """Whether to tick now. After a stall, it takes a moment to learn how the car moves."""
+        self._keep_time(now)
+        self._time.note_awake()
+        return not self._watch.awaits_speed
 
     def tick(self, now: float) -> Decision:
-        self._keep_time(now)
-        car, elapsed = self.car, self._time - self._ticked_at
+        car, now = self.car, self._keep_time(now)
+        elapsed, self._ticked_at = now - self._ticked_at, now
         duration = min(elapsed, _LONGEST_STEP * car.tick)
-        self._ticked_at = self._time
+        self._time.note_awake()
 
-        emergency = self._emergency.reason(self._time)
-        offer = None if emergency else self._arbiter.choose(self._time, car.commands)
+        self._limiter.motion = self._watch.update(car, self._limiter.motion)
+        if self._watch.new_mismatch or self._watch.new_silence:
+            # Autonomy sits out a silence, and goes on after it. A person may drive through it.
+            self._arbiter.disarm(manual_only=not self._watch.new_mismatch)
+        forbidden = self.e_stop.reason(now) or self._watch.forbids_driving
+        fault = self._watch.fault
+        offer = None if forbidden else self._arbiter.choose(now, car.commands, bool(fault))
+        emergency = bool(forbidden or fault) and not offer
         asked = self._motion_asked(offer, duration)
         # A stream needs no more smoothing than the gaps that it leaves.
         gap = max(0.0, offer.interval - car.tick) if offer else 0.0
@@ -110,9 +135,10 @@ class Supervisor:
             car,
             asked,
             duration,
+            braking_time=min(elapsed, car.commands.actuator_timeout),
             wheels_at=self._wheels.advance(elapsed),
             smoothing=min(car.commands.smoothing, gap),
-            emergency=bool(emergency),
+            emergency=emergency,
         )
         self._wheels.command(sent.steering)
 
@@ -129,63 +155,52 @@ class Supervisor:
             car.geometry.rear_wheel_speeds(actuators.speed, sent.steering),
             offer.source if offer else "",
             self._limiter.binding,
-            emergency or self._why_stopping(offer, asked, sent),
-            bool(emergency),
+            (forbidden or fault) if emergency else self._why_stopping(offer, asked, sent),
+            emergency,
+            fault,
         )
 
     def complaints(self) -> list[str]:
         """The mistakes that sources have made lately."""
-        return [
-            f"{self.car.sources[source].topic}: {mistake}"
-            for (source, mistake), made_at in self._complaints.items()
-            if self._time - made_at < _COMPLAINT_LASTS
-        ]
+        return self._complaints.recent(self.car, self._time.now)
 
-    def _keep_time(self, now: float) -> None:
-        """Follow the caller's clock with one that never runs backwards."""
-        elapsed = 0.0 if self._clock is None else now - self._clock
-        self._clock = now
-        if elapsed < 0:
+    def _keep_time(self, clock: float) -> float:
+        if self._time.follow(clock) < 0:
             self._arbiter.forget_commands()  # Their age can no longer be known.
-        self._time += max(0.0, elapsed)
+        if stall := self._time.new_stall():
+            self._arbiter.excuse_silence(stall)
+            self._watch.note_stall(stall)
+        return self._time.now
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
-        held = self._limiter.motion.steering
+        car, now, held = self.car, self._time.now, self._limiter.motion.steering
         if offer is None:
-            self._too_tight_for = 0.0
             return Motion(0.0, held)
         command = offer.command
-        speed = command.speed if abs(command.speed) >= self.car.commands.deadband else 0.0
+        speed = command.speed if abs(command.speed) >= car.commands.deadband else 0.0
         if command.steering is not None:
             return Motion(speed, command.steering)
         if not speed:
             if command.yaw_rate:
-                self._complain(offer.source, TURN_IN_PLACE)
+                self._complaints.add(offer.source, complaints.TURN_IN_PLACE, now)
             return Motion(0.0, held)
-        steering = self.car.geometry.steering_for(command.yaw_rate / speed)
-        # Asking too much now and then is normal, and so is doing it while the wheels swing.
-        # Doing so at full lock, most of the time, is a wrong setting.
-        at_lock = abs(held) > _NEAR_LOCK * self.car.steering.max_angle
-        change = duration if at_lock and abs(steering) > self.car.steering.max_angle else -duration
-        self._too_tight_for = min(max(0.0, self._too_tight_for + change), _LONGEST_TIMEOUT)
-        if self._too_tight_for == _LONGEST_TIMEOUT:
-            self._complain(offer.source, TOO_TIGHT)
+        steering = car.geometry.steering_for(command.yaw_rate / speed)
+        self._complaints.time_tight_turn(car, offer.source, steering, held, now, duration)
         return Motion(speed, steering)
 
     def _why_stopping(self, offer: Offer | None, asked: Motion, sent: Motion) -> str:
         if offer is None:
-            if self._arbiter.holds_off(self._time, self.car.commands):
+            if waiting := sorted(self.car.sources[each].topic for each in self._arbiter.disarmed):
+                return f"{waiting[0]} must first send a stop, or fall silent"
+            if self._arbiter.holds_off(self._time.now, self.car.commands):
                 return "autonomy is held off, because a person has driven"
             return "no fresh command"
         if not asked.speed:
             if offer.command.steering is None and offer.command.yaw_rate:
-                return TURN_IN_PLACE
+                return complaints.TURN_IN_PLACE
             return "the speed is within the dead-band" if offer.command.speed else "asked to stop"
         if not self.car.limits.top_speed(asked.speed):
             return "the speed limit in that direction is zero"
         if not sent.speed and "steering.tolerance" in self._limiter.binding:
             return "waiting for the steering"
         return ""
-
-    def _complain(self, source: str, mistake: str) -> None:
-        self._complaints[source, mistake] = self._time

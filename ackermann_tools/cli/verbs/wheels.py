@@ -6,7 +6,7 @@ import click
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.supervisor.supervisor import TURN_IN_PLACE
+from ackermann_kinematics.supervisor.complaints import TURN_IN_PLACE
 from ackermann_tools.cli import options
 
 

@@ -190,8 +190,49 @@ class TestStopping:
         drive.supervisor.emergency_stop(False, drive.now)
         assert not speeds(drive.run(0.1, cmd_vel=Command(1))).any()
         drive.supervisor.release(drive.now)
-        assert not speeds(drive.run(1)).any()
+        streaming = drive.run(2, cmd_vel=Command(1))
+        assert not speeds(streaming).any()
+        assert streaming[-1].stopping == "cmd_vel must first send a stop, or fall silent"
+        assert drive.run(1)[-1].stopping == "no fresh command"
         assert speeds(drive.run(0.1, cmd_vel=Command(1))).all()
+
+    def test_after_a_release_a_source_that_has_sent_a_stop_is_obeyed(self):
+        drive = Drive()
+        drive.supervisor.emergency_stop(True, drive.now)
+        drive.run(0.1, cmd_vel=Command(0))
+        drive.run(0.1, cmd_vel=Command(1))
+        drive.supervisor.emergency_stop(False, drive.now)
+        drive.supervisor.release(drive.now)
+        drive.now += 3  # A stall of our own is not the source's silence.
+        assert not speeds(drive.run(1, cmd_vel=Command(1))).any()
+        drive.run(TICK, cmd_vel=Command(0))
+        assert speeds(drive.run(0.1, cmd_vel=Command(1))).all()
+
+    def test_a_heartbeat_does_not_speak_for_a_button(self):
+        supervisor = Supervisor(SMALL)
+        supervisor.emergency_stop(True, 0.0, "button")
+        supervisor.emergency_stop(False, 0.1, "heartbeat")
+        with pytest.raises(AckermannError, match="still true"):
+            supervisor.release(0.2)
+        supervisor.emergency_stop(False, 0.3, "button")
+        supervisor.release(0.4)
+        assert not supervisor.halted
+
+    @pytest.mark.parametrize("tick", [0.02, 0.06, 0.18])
+    def test_late_ticks_do_not_weaken_the_brake(self, tick):
+        drive = Drive()
+        drive.run(2, cmd_vel=Command(2))
+        drive.supervisor.emergency_stop(True, drive.now - TICK)
+        sent = [drive.supervisor.tick(drive.now - TICK + tick * n).sent.speed for n in range(1, 40)]
+        assert 0.3 < tick * sum(sent) <= 2**2 / (2 * 4)
+
+    @pytest.mark.parametrize("silence", [0.3, 0.6])
+    def test_raising_the_timeout_gives_an_old_command_no_new_life(self, silence):
+        drive = Drive()
+        drive.run(1, cmd_vel=Command(1))
+        before = drive.run(silence)
+        drive.supervisor.car = changed(SMALL, commands={"timeout": 5})
+        assert TICK * speeds(before + drive.run(4)).sum() == pytest.approx(0.5 + 0.25, abs=0.04)
 
     def test_a_heartbeat_is_awaited_and_its_loss_latches(self):
         drive = Drive(changed(SMALL, commands={"heartbeat": 0.3}))
@@ -207,12 +248,12 @@ class TestStopping:
     def test_a_command_just_after_time_zero_is_obeyed(self):
         assert speeds(Drive(now=0.05).run(0.2, every=100, cmd_vel=Command(1))).all()
 
-    @pytest.mark.parametrize("jump", [-100, 60])
-    def test_a_jump_of_the_clock_is_no_lurch(self, jump):
+    @pytest.mark.parametrize(("jump", "speed"), [(-100, 1), (60, 0)])
+    def test_after_a_jump_of_the_clock_the_old_command_is_dead(self, jump, speed):
         drive = Drive(now=98)
         drive.run(2, cmd_vel=Command(1))
         drive.now += jump
-        assert 0.94 <= drive.run(TICK)[0].sent.speed <= 1
+        assert drive.run(TICK)[0].sent.speed == speed
         assert drive.run(0.6)[-1].sent.speed == 0
         assert drive.run(1, cmd_vel=Command(1))[-1].sent.speed == 1
 

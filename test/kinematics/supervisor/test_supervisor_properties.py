@@ -54,7 +54,11 @@ class Referee:
         limits, steering_limits = self.supervisor.car.limits, self.supervisor.car.steering
         (was_speed, was_steering), (speed, steering) = self.last, decision.sent
         self.last = decision.sent
-        step = min(max(step, 0), 0.03)
+        # A late tick brakes by all of its time, and gains by no more than a tick and a half.
+        braking_time, step = max(step, 0), min(max(step, 0), 0.03)
+        if braking_time > 0.185:
+            assert abs(speed) <= limits.max_accel * step + SLACK, "the actuators have timed out"
+            was_speed = 0.0
 
         outputs = (
             *decision.sent,
@@ -66,7 +70,7 @@ class Referee:
         assert speed * was_speed >= 0
         braking = max(limits.max_decel, limits.emergency_decel * decision.emergency)
         assert (
-            -braking * step - SLACK
+            -braking * braking_time - SLACK
             <= abs(speed) - abs(was_speed)
             <= limits.max_accel * step + SLACK
         )
@@ -74,7 +78,7 @@ class Referee:
 
         # Beyond a limit, which only lowering it can cause, the state returns at the full rate.
         # The tyres leave at least 3.5 m/s² for braking.
-        braked = abs(was_speed) - min(limits.max_decel, 3.5) * step
+        braked = abs(was_speed) - min(limits.max_decel, 3.5) * braking_time
         top = min(limits.max_speed, limits.max_reverse_speed if speed < 0 else math.inf)
         assert abs(speed) <= max(top, braked) + SLACK
         unwound = abs(was_steering) - steering_limits.max_rate * step
@@ -96,7 +100,7 @@ spells = st.tuples(
     st.none() | st.tuples(st.sampled_from(SOURCES), commands, st.integers(1, 10)),
     st.none() | changes,
     st.sampled_from([None] * 6 + [True, False, False]),
-    st.just(0.02) | st.floats(0, 0.05) | st.floats(-100, 100),
+    st.just(0.02) | st.floats(0, 0.18) | st.floats(-100, 100),
     st.integers(1, 60),
 )
 

@@ -1,0 +1,92 @@
+"""Closes the supervisor's loop: whether the car is doing what it was told, and if not, what."""
+
+import math
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import Motion
+from ackermann_kinematics.supervisor.feedback import Feedback
+from ackermann_kinematics.supervisor.feedback_monitor import FeedbackMonitor
+from ackermann_kinematics.supervisor.timekeeper import Timekeeper
+
+_READINGS_DRAIN = 0.03  # s after a stall, in which a reading may be an old one from a queue
+_CONTROLLER_LATE = 2.5  # ticks
+_RESTING_SPEED = 0.15  # m/s
+
+INACTIVE = "the steering controller is not active"
+_COASTING = "finishing the stop that a stall of the supervisor began"
+
+
+class DriveWatch:
+    """Call `update` once a tick. The attributes hold its findings."""
+
+    def __init__(self, car: Car, time: Timekeeper, controller: bool) -> None:
+        self.feedback = Feedback(car)
+        self.monitor = FeedbackMonitor(self.feedback)
+        self.controller_heard_at = self._controller_heard_before = -math.inf
+        self.forbids_driving = ""
+        """Why no source may drive."""
+        self.new_mismatch = self.new_silence = False
+        """Whether one has begun in this tick."""
+        self._time, self._controller = time, controller
+        self._silence = ""
+        self._stalled = self._coasting = False
+
+    @property
+    def mismatch(self) -> str:
+        """How the car fails to obey."""
+        return "; ".join(self.monitor.faults.values())
+
+    @property
+    def fault(self) -> str:
+        """Why only a person may drive."""
+        return self._silence or self.mismatch
+
+    @property
+    def awaits_speed(self) -> bool:
+        """Whether a motor board's speed after a stall is about to be measured."""
+        unknown = bool(self.feedback.wheels) and self.feedback.speed is None
+        return self._stalled and unknown and not self._controller and self._time.just_stalled
+
+    def note_stall(self, duration: float) -> None:
+        self._stalled = True
+        self.controller_heard_at += duration
+        self._controller_heard_before += duration
+        self.feedback.restart(self._time.now + _READINGS_DRAIN)
+        self.monitor.restart_timing()
+
+    def update(self, car: Car, sent: Motion) -> Motion:
+        """Take the motion that was last sent, and return the one that the limits start from."""
+        now, watching = self._time.now, car.feedback.monitor
+        silent = self.feedback.silent(now - car.feedback.timeout) if watching else []
+        self.new_silence = bool(silent) and not self._silence
+        self._silence = f"joint_states has stopped for {', '.join(silent)}" if silent else ""
+        measured = self.feedback.speed if watching and not silent else None
+        # By what the last tick knew, so that a silence counts even if it has only just ended.
+        controller_silence = now - self._controller_heard_before if self._controller else 0.0
+        self._controller_heard_before = self.controller_heard_at
+        inactive = controller_silence > car.commands.actuator_timeout
+
+        speed = sent.speed
+        if self._stalled and self._controller:
+            # Its timeout has told the wheels zero, and that stop is finished before any other move.
+            speed, self._coasting = 0.0, bool(speed) or self._coasting
+        elif measured is None:
+            speed = 0.0 if self._stalled or inactive else speed
+        elif self._stalled or controller_silence > _CONTROLLER_LATE * car.tick:
+            speed = sorted((0.0, speed, measured))[1]
+        self._stalled = False
+
+        known = set(self.monitor.faults)
+        if not watching:
+            self.monitor.reset()
+        elif silent or inactive:
+            self.monitor.restart_timing()
+        else:
+            self.monitor.update(now, car, sent)
+        self.new_mismatch = not known.issuperset(self.monitor.faults)
+
+        if self._coasting:
+            at_rest = measured is not None and abs(measured) < _RESTING_SPEED
+            self._coasting = watching and bool(self.feedback.wheels) and not (at_rest or self.fault)
+        self.forbids_driving = INACTIVE if inactive else _COASTING if self._coasting else ""
+        return Motion(speed, sent.steering)

@@ -1,0 +1,120 @@
+"""What `joint_states` says that the car is doing. Pairs are (left, right).
+
+Readings are dated by their arrival, so a driver's stamps may be by any clock, or missing.
+"""
+
+import math
+from collections.abc import Iterable
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
+
+_SPEED_WINDOW = 0.2  # s; evens out coarse encoders and uneven arrivals
+
+
+class WheelSensor:
+    """One encoder, of a wheel or of a motor that turns `ratio` times as fast."""
+
+    def __init__(self, fastest: float, ratio: float) -> None:
+        self._fastest, self._ratio = fastest * ratio, ratio
+        self._first_position = math.nan
+        self._counts = False
+        self.forget_history()
+
+    def forget_history(self) -> None:
+        self._encoder = Encoder(self._fastest)
+        self._since = math.inf
+        self.has_speed = False
+
+    def read(self, now: float, position: float, velocity: float) -> None:
+        if math.isnan(self._first_position):
+            self._first_position = position
+        self._counts |= abs(position - self._first_position) > 0
+        has_velocity = math.isfinite(velocity)
+        # Some drivers fill in only the velocity, and leave a constant for the position.
+        self._encoder.read(
+            now, position if self._counts or not has_velocity else math.nan, velocity
+        )
+        self._since = min(self._since, now)
+        self.has_speed = has_velocity or now > self._since
+
+    @property
+    def speed(self) -> float:
+        """The wheel's latest, in rad/s."""
+        return self._encoder.speed / self._ratio
+
+    @property
+    def mean_speed(self) -> float:
+        """Over the last readings, in rad/s. A frozen position makes it zero."""
+        encoder, end = self._encoder, self._encoder.latest
+        span = min(_SPEED_WINDOW, end - self._since)
+        if span <= 0:
+            return self.speed
+        return (encoder.at(end) - encoder.at(end - span)) / span / self._ratio
+
+
+class Feedback:
+    """The latest readings of the joints that have ever been reported."""
+
+    def __init__(self, car: Car) -> None:
+        self.wheels: dict[str, WheelSensor] = {}
+        self.angles: dict[str, float] = {}
+        self._car = car
+        self._stamps: dict[str, float] = {}
+        self._heard_at: dict[str, float] = {}
+        self._queued_until = -math.inf
+
+    def read(self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]]) -> None:
+        """Take (name, position, velocity) of any joints, with NaN for what is not reported."""
+        if now < self._queued_until:
+            return
+        for name, position, velocity in joints:
+            if stamp and stamp == self._stamps.get(name):
+                continue
+            if name in REAR_WHEEL_JOINTS or name == MOTOR_JOINT:
+                if not (math.isfinite(position) or math.isfinite(velocity)):
+                    continue
+                self._wheel(name).read(now, position, velocity)
+            elif (name in STEERING_JOINTS or name in TRIM_JOINTS) and math.isfinite(position):
+                self.angles[name] = position
+            else:
+                continue
+            self._stamps[name], self._heard_at[name] = stamp, now
+
+    def restart(self, queued_until: float) -> None:
+        """After a stall: what is known is old, and so is all that arrives before this time."""
+        self._queued_until = queued_until
+        self._heard_at = dict.fromkeys(self._heard_at, queued_until)
+        for wheel in self.wheels.values():
+            wheel.forget_history()
+
+    def silent(self, since: float) -> list[str]:
+        """The joints that have had no new reading since then."""
+        return [name for name, heard_at in self._heard_at.items() if heard_at < since]
+
+    @property
+    def speed(self) -> float | None:
+        """The car's, in m/s, if the wheels tell it."""
+        wheels = self.wheels.values()
+        if not wheels or not all(wheel.has_speed for wheel in wheels):
+            return None
+        radius = self._car.geometry.wheel_radius * self._car.calibration.speed_scale
+        return radius * sum(wheel.speed for wheel in wheels) / len(wheels)
+
+    @property
+    def wheel_angles(self) -> list[float]:
+        """Of the front wheels, if sensors measure them."""
+        angles = self.angles
+        if self._car.odometry.steering_source != "sensor" or angles.keys().isdisjoint(
+            STEERING_JOINTS
+        ):
+            return []
+        pairs = zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
+        return [angles.get(joint, math.nan) + angles.get(trim, 0.0) for joint, trim in pairs]
+
+    def _wheel(self, name: str) -> WheelSensor:
+        if name not in self.wheels:
+            ratio = self._car.drivetrain.gear_ratio if name == MOTOR_JOINT else 1.0
+            self.wheels[name] = WheelSensor(fastest_wheel(self._car), ratio)
+        return self.wheels[name]

@@ -1,0 +1,155 @@
+"""Compares what was sent with what is measured, and names a mismatch that lasts.
+
+A reading is compared with the whole range that was sent over the last `feedback.delay`, so a car
+may answer late. A mismatch that is shrinking does not count, so it may also answer slowly.
+"""
+
+import math
+from collections import defaultdict, deque
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS
+from ackermann_kinematics.motion import Motion
+from ackermann_kinematics.supervisor.feedback import Feedback, WheelSensor
+
+_PERIOD = 0.05  # s between comparisons
+_LASTING = 0.35  # s
+_STALLED = 0.2  # of the speed that was sent
+_SURE_TURN = 2.0  # rad; more than one count of a wheel with four magnets
+_STARTING_SPEED = 0.5  # m/s; a sensorless motor may stand until it is told this much
+_RISING = 1.05  # the factor by which the speed sent is still growing
+_RUNAWAY_FACTOR, _RUNAWAY_SPEED = 1.5, 0.15  # times what was sent, plus m/s
+_STEERING_SHARE, _STEERING_ANGLE = 0.35, 0.07  # of what was sent, plus rad
+_SPEED_PROGRESS = 0.05  # m/s by which a mismatch must shrink while it lasts
+_STEERING_PROGRESS = 0.02  # rad, likewise
+_SIDES = ("left", "right")
+
+
+class _Mismatch:
+    """Times one mismatch. The time starts again whenever the reading has made progress."""
+
+    def __init__(self) -> None:
+        self.travel = 0.0
+        """How far the joint was told to go meanwhile."""
+        self._since, self._reading, self._timed_at = math.inf, 0.0, 0.0
+
+    def end(self) -> None:
+        self._since = math.inf
+
+    def duration(self, now: float, reading: float, progress: float, told: float = 0.0) -> float:
+        """`reading` is signed so that more is better. `told` is a speed."""
+        self.travel += told * (now - self._timed_at)
+        self._timed_at = now
+        if self._since > now or reading > self._reading + progress:
+            self._since, self._reading, self.travel = now, reading, 0.0
+        return now - self._since
+
+
+class FeedbackMonitor:
+    """A fault stays until the joint is seen to follow again, or until `reset`."""
+
+    def __init__(self, feedback: Feedback) -> None:
+        self.faults: dict[tuple[str, str], str] = {}
+        """What is wrong, by the kind of check and the joint."""
+        self._feedback = feedback
+        self._sent: deque[tuple[float, Motion]] = deque()
+        self._mismatches: dict[tuple[str, str], _Mismatch] = defaultdict(_Mismatch)
+        self._compared_at = -math.inf
+
+    def reset(self) -> None:
+        self.faults.clear()
+        self.restart_timing()
+
+    def restart_timing(self) -> None:
+        self._mismatches.clear()
+
+    def update(self, now: float, car: Car, sent: Motion) -> None:
+        """Take the motion that has been sent up to now."""
+        self._sent.append((now, sent))
+        if now - self._compared_at < _PERIOD:
+            return
+        self._compared_at = now
+        while self._sent[0][0] < now - car.feedback.delay:
+            self._sent.popleft()
+        speeds, steerings = zip(*(motion for _, motion in self._sent), strict=True)
+        for name, wheel in self._feedback.wheels.items():
+            if wheel.has_speed:
+                # Each wheel has its own speed in a turn; the inner one's may be next to nothing.
+                shares = [_share(car, name, each) for each in (min(steerings), max(steerings))]
+                self._check_stall(now, car, name, wheel, speeds, min(shares))
+                self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
+        if angles := self._feedback.wheel_angles:
+            rightmost = car.geometry.wheel_angles(min(steerings))
+            leftmost = car.geometry.wheel_angles(max(steerings))
+            for side, angle, low, high in zip(_SIDES, angles, rightmost, leftmost, strict=True):
+                self._check_steering(now, car, side, angle, min(max(angle, low), high))
+
+    def _check_stall(
+        self,
+        now: float,
+        car: Car,
+        name: str,
+        wheel: WheelSensor,
+        speeds: tuple[float, ...],
+        share: float,
+    ) -> None:
+        key, radius = ("stall", name), car.geometry.wheel_radius
+        least = max(min(speeds), 0.0) or min(max(speeds), 0.0)
+        told = abs(least) * share
+        measured = math.copysign(radius, least) * wheel.mean_speed
+        if not told:
+            self._mismatches[key].end()
+        elif measured > _STALLED * told:
+            self._clear(key)
+        else:
+            lasted = self._mismatches[key].duration(now, measured, _SPEED_PROGRESS, told)
+            sure = self._mismatches[key].travel > _SURE_TURN * radius
+            starting = abs(least) < min(_STARTING_SPEED, abs(speeds[-1]) / _RISING)
+            if lasted >= _LASTING and sure and not starting:
+                self.faults.setdefault(key, _stall_cause(name, wheel, measured, told, radius))
+
+    def _check_runaway(
+        self, now: float, car: Car, name: str, wheel: WheelSensor, told: float
+    ) -> None:
+        key = ("runaway", name)
+        measured = abs(wheel.mean_speed) * car.geometry.wheel_radius * car.calibration.speed_scale
+        if measured <= _RUNAWAY_FACTOR * told + _RUNAWAY_SPEED:
+            self._clear(key)
+        elif self._mismatches[key].duration(now, -measured, _SPEED_PROGRESS) >= _LASTING:
+            self.faults.setdefault(
+                key, f"{name} turns at {measured:.1f} m/s while told to slow or stop"
+            )
+
+    def _check_steering(self, now: float, car: Car, side: str, angle: float, told: float) -> None:
+        key, error = ("steering", side), angle - told
+        if not abs(error) > _STEERING_SHARE * abs(told) + _STEERING_ANGLE:
+            self._clear(key)
+            return
+        towards_told = -angle if error > 0 else angle
+        lasted = self._mismatches[key].duration(now, towards_told, _STEERING_PROGRESS)
+        if lasted >= _LASTING + car.calibration.steering_delay:
+            self.faults.setdefault(
+                key,
+                f"the steering is stuck: the {side} wheel stands at {angle:.2f} rad,"
+                f" and was told {told:.2f}",
+            )
+
+    def _clear(self, key: tuple[str, str]) -> None:
+        self._mismatches[key].end()
+        self.faults.pop(key, None)
+
+
+def _share(car: Car, joint: str, steering: float) -> float:
+    """The speed of this joint's wheel, as a share of the car's."""
+    if joint == MOTOR_JOINT:
+        return 1.0
+    spins = car.geometry.rear_wheel_speeds(1.0, steering)
+    return spins[REAR_WHEEL_JOINTS.index(joint)] * car.geometry.wheel_radius
+
+
+def _stall_cause(name: str, wheel: WheelSensor, measured: float, told: float, radius: float) -> str:
+    if measured < -_STALLED * told:
+        return f"{name} turns the wrong way: its motor or its encoder is reversed"
+    if abs(wheel.speed) * radius > _STALLED * told:
+        return f"joint_states is frozen: {name} has a speed, but its position stands"
+    return f"{name} does not turn: the motor has stalled, or the encoder is dead"
