@@ -13,18 +13,23 @@ class Observation(NamedTuple):
     """What a driver knows at a tick."""
 
     time: float
-    """Since the run began."""
+    """In s since the run began."""
     pose: Pose
+    """The true pose, with `TrueCar.pose_noise` if there is any."""
     sent: Motion
     """The supervisor's last output."""
+    speed: float = 0.0
+    """The true speed, in m/s."""
+    odometry: Pose = Pose()
+    """The pose by dead reckoning from the start."""
 
 
 class Driver(Protocol):
     @property
     def finished(self) -> bool:
-        """Whether it has no more to say. The run then goes on until the car rests."""
+        """Whether it has sent its last command. The run then goes on until the car rests."""
 
-    def command(self, seen: Observation) -> Command | None:
+    def command(self, observation: Observation) -> Command | None:
         """The message to send at this tick, or None for silence."""
 
 
@@ -36,10 +41,12 @@ class Replay:
         self._sent = 0
 
     @classmethod
-    def of_segments(cls, legs: Sequence[tuple[float, Command | None]], period: float) -> "Replay":
+    def of_segments(
+        cls, segments: Sequence[tuple[float, Command | None]], period: float
+    ) -> "Replay":
         """Repeats each command every `period` for its duration. None is a silence."""
         messages, start = [], 0
-        for duration, command in legs:
+        for duration, command in segments:
             end = start + round(duration / period)
             messages += [(index * period, command) for index in range(start, end) if command]
             start = end
@@ -49,9 +56,11 @@ class Replay:
     def finished(self) -> bool:
         return self._sent == len(self._messages)
 
-    def command(self, seen: Observation) -> Command | None:
+    def command(self, observation: Observation) -> Command | None:
         latest = None
-        while not self.finished and self._messages[self._sent][0] <= seen.time + _ROUNDING:
-            latest = self._messages[self._sent][1]
-            self._sent += 1
+        while not self.finished:
+            time, command = self._messages[self._sent]
+            if time > observation.time + _ROUNDING:
+                break
+            latest, self._sent = command, self._sent + 1
         return latest

@@ -61,7 +61,7 @@ class PathDriver:
         if self.finished:
             return None
         self._overdue = seen.time > self._deadline
-        return self._follower.command(*seen)
+        return self._follower.command(seen.time, seen.pose, seen.sent)
 
 
 class Score(NamedTuple):

@@ -3,8 +3,10 @@
 import cmath
 import math
 import random
+from typing import NamedTuple
 
 import mujoco
+import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import SteeringResponse
@@ -16,6 +18,20 @@ from ackermann_tools.simulation.true_car import TrueCar
 
 _JOINTS = STEERING_JOINTS + REAR_WHEEL_JOINTS
 _SETTLING_TICKS = 10
+_LEAST_NOISY_STEP = 1e-4  # m; noise is given by distance, so a car at rest has none
+
+
+class JointState(NamedTuple):
+    name: str
+    position: float
+    velocity: float = math.nan
+
+
+class JointStates(NamedTuple):
+    left_steering: JointState
+    right_steering: JointState
+    rear_left: JointState
+    rear_right: JointState
 
 
 class MujocoCar:
@@ -33,54 +49,55 @@ class MujocoCar:
         self._velocities = [int(self.model.joint(name).dofadr[0]) for name in REAR_WHEEL_JOINTS]
         self._tyres = [self.model.geom(name).id for name in WHEELS]
         self._signs = [-1.0 if name.startswith(truth.reversed_joint) else 1.0 for name in _JOINTS]
-        self._servo = SteeringResponse(vehicle.steering.lag * truth.lag_scale, truth.steering_delay)
+        lag = vehicle.steering.lag * truth.lag_scale
+        at_rest = self._steering_errors(0.0)
+        self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
         self._encoder_errors = [0.0, 0.0]
         self._last_step = 0.0
         self._velocity = 0j
 
         self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
-        self.data.ctrl[:2] = self._wheel_angles(0.0)
+        self.data.ctrl[:2] = np.multiply(at_rest, self._signs[:2])
         mujoco.mj_step(self.model, self.data, _SETTLING_TICKS * self.steps_per_tick)
         self.pose, self.speed, self.yaw_rate = start, 0.0, 0.0
         self._read()
 
     def step(self, decision: Decision) -> None:
-        """Obey the supervisor for one tick."""
-        self._servo.command(decision.actuators.steering)
-        # The actuator is held for the tick at where the servo is in the middle of it.
-        left, right = self._wheel_angles(self._servo.advance(self._vehicle.tick / 2))
-        self._servo.advance(self._vehicle.tick / 2)
-        rear_left, rear_right = decision.wheel_speeds
-        self.data.ctrl[:] = left, right, rear_left * self._signs[2], rear_right * self._signs[3]
+        """For one tick, follow the wheel angles and wheel speeds that hardware would be given."""
+        half_tick, errors = (
+            self._vehicle.tick / 2,
+            self._steering_errors(decision.actuators.steering),
+        )
+        angles = []
+        for servo, angle, error in zip(self._servos, decision.wheel_angles, errors, strict=True):
+            servo.command(angle + error)
+            # The actuator is held for the tick at where the servo is in the middle of it.
+            angles.append(servo.advance(half_tick))
+            servo.advance(half_tick)
+        targets = *angles, *decision.wheel_speeds
+        self.data.ctrl[:] = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
         if self._truth.patch_size:
             self._lay_patch()
         mujoco.mj_step(self.model, self.data, self.steps_per_tick)
         self._read()
 
-    def joint_states(self, actuator_angle: float) -> list[tuple[str, float, float]]:
-        """(name, position, velocity), as the car's own sensors or its driver would report them."""
+    def joint_states(self, actuator_angle: float) -> JointStates:
+        """As the car's own sensors, or its motor driver, would report them."""
         signs, (left, right) = self._signs, self.wheel_angles
         if self._vehicle.odometry.steering_source == "command":
             angles = [actuator_angle] * 2
         else:
             angles = [left * signs[0], right * signs[1]]
-        turns = [self._wheel_turns[0] * signs[2], self._wheel_turns[1] * signs[3]]
-        if self._truth.noise and self._last_step > 1e-4:
+        if self._truth.noise and self._last_step > _LEAST_NOISY_STEP:
             self._add_noise(angles)
-        return [
-            (STEERING_JOINTS[0], angles[0], math.nan),
-            (STEERING_JOINTS[1], angles[1], math.nan),
-            (
-                REAR_WHEEL_JOINTS[0],
-                turns[0] + self._encoder_errors[0],
-                self.wheel_speeds[0] * signs[2],
+        encoders = REAR_WHEEL_JOINTS, self._wheel_turns, self.wheel_speeds, self._encoder_errors
+        return JointStates(
+            *map(JointState, STEERING_JOINTS, angles),
+            *(
+                JointState(name, turn * sign + error, speed * sign)
+                for name, turn, speed, error, sign in zip(*encoders, signs[2:], strict=True)
             ),
-            (
-                REAR_WHEEL_JOINTS[1],
-                turns[1] + self._encoder_errors[1],
-                self.wheel_speeds[1] * signs[3],
-            ),
-        ]
+        )
 
     def imu(self) -> tuple[float, float, float]:
         """The yaw rate, and the acceleration forward and left, from an IMU over the rear axle."""
@@ -98,15 +115,18 @@ class MujocoCar:
         (x, y, yaw), gauss = self.pose, self._random.gauss
         return Pose(gauss(x, spread), gauss(y, spread), yaw)
 
-    def _wheel_angles(self, actuator_angle: float) -> tuple[float, float]:
-        angle = self._truth.steering_gain * actuator_angle + self._truth.steering_offset
-        left, right = self._vehicle.geometry.wheel_angles(
-            angle, self._vehicle.steering.ackermann_percent
-        )
-        return left * self._signs[0], right * self._signs[1]
+    def _steering_errors(self, actuator_angle: float) -> tuple[float, float]:
+        """How far the true car's steering gain and offset put each wheel from its target."""
+        true_angle = self._truth.steering_gain * actuator_angle + self._truth.steering_offset
+        if true_angle == actuator_angle:
+            return 0.0, 0.0
+        size, percent = self._vehicle.geometry, self._vehicle.steering.ackermann_percent
+        true_left, true_right = size.wheel_angles(true_angle, percent)
+        left, right = size.wheel_angles(actuator_angle, percent)
+        return true_left - left, true_right - right
 
     def _add_noise(self, angles: list[float]) -> None:
-        """The noise model gives each figure for one metre, and for both sides together."""
+        """Random walks in distance. The file's figures are for one metre, and both sides' mean."""
         model, gauss, root = self._vehicle.odometry, self._random.gauss, math.sqrt(self._last_step)
         steering = gauss(0, model.steering_noise / root) if model.steering_source == "sensor" else 0
         for side in (0, 1):
