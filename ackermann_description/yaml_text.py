@@ -11,6 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ackermann_kinematics.errors import AckermannError
 
 LARGEST_FILE = 200_000  # bytes
+LONGEST_LINE = 4096  # characters; ruamel folds any that is longer
 
 
 def read_yaml(path: Path, as_nodes: bool = False) -> object:
@@ -34,7 +35,7 @@ def read_yaml(path: Path, as_nodes: bool = False) -> object:
 def yaml_text(settings: Mapping[str, Any]) -> str:
     yaml = YAML()
     yaml.representer.ignore_aliases = lambda _: True  # ROS's parser refuses aliases.
-    yaml.width = 4096
+    yaml.width = LONGEST_LINE
     text = io.StringIO()
     yaml.dump(settings, text)
     return text.getvalue()

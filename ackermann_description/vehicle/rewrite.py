@@ -1,18 +1,20 @@
-"""Changing numbers in a user's vehicle file, and not one character more."""
+"""Changing numbers in a user's vehicle file, with its comments kept."""
 
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from pathlib import Path
+from typing import TextIO
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node
 
-from ackermann_description.vehicle.vehicle import Vehicle, normal_key
+from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle, normal_key
 from ackermann_description.vehicle_file import PRESETS, find_vehicle, load_vehicle, stated_settings
+from ackermann_description.yaml_text import LONGEST_LINE
 from ackermann_kinematics.errors import AckermannError, SettingError
 
 
@@ -32,8 +34,9 @@ def writable_vehicle(name: str | Path) -> Path:
 def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
     """Set `section.name` settings. The file is replaced at once, and only by one that loads."""
     path = writable_vehicle(name)
+    stated = stated_settings(path)
     try:
-        wanted = Vehicle.from_settings({**stated_settings(path), **values})
+        wanted = Vehicle.from_settings({**stated, **values})
     except SettingError as error:
         raise AckermannError(
             f"{path}: is unchanged, as it would not load: {error}.\nChange {error.key} first."
@@ -42,14 +45,12 @@ def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ackermann-") as folder:
         draft = Path(folder, path.name)
         try:
-            text = path.read_bytes().decode()
-            for key, value in values.items():
-                text = _with_setting(text, key, value)
-            with draft.open("wb") as file:
-                file.write(text.encode())
+            newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+            with draft.open("w", encoding="utf-8", newline=newline) as file:
+                _round_trip(path.read_text("utf-8-sig"), values, stated.keys(), file)
                 file.flush()
                 os.fsync(file.fileno())
-            faithful = load_vehicle(draft) == wanted
+            faithful = load_vehicle(draft) == wanted and _comments(path) <= _comments(draft)
         except (AckermannError, UnicodeDecodeError, YAMLError):
             faithful = False
         except OSError as error:
@@ -63,46 +64,32 @@ def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
         draft.replace(path)
 
 
-def _with_setting(text: str, key: str, value: float) -> str:
-    root = YAML(typ="safe", pure=True).compose(text)
-    section, name = key.split(".")
-    newline = "\r\n" if "\r\n" in text else "\n"
-    heading, group = _entries(root).get(section, (None, None))
-
-    if entry := _entries(root).get(key) or _entries(group).get(name):
-        return _spliced(text, entry[1].start_mark.index, entry[1].end_mark.index, repr(value))
-    for mapping, label in ((group, name), (root, key)):
-        if isinstance(mapping, MappingNode) and mapping.flow_style:
-            inside = mapping.start_mark.index + 1
-            return _spliced(text, inside, inside, f"{label}: {value!r}, ")
-    if not text.endswith("\n"):
-        return _with_setting(text + newline, key, value)
-    margin = " " * root.start_mark.column
-    if heading is None:
-        return f"{text}{margin}{section}:{newline}{margin}  {name}: {value!r}{newline}"
-
-    siblings = list(_entries(group).values())
-    indent = " " * siblings[0][0].start_mark.column if siblings else margin + "  "
-    later = [each.start_mark.index for each, _ in root.value]
-    end = min((index for index in later if index > heading.start_mark.index), default=len(text))
-    # `ackermann new` leaves each setting behind a #, with its explanation beside it.
-    disabled = re.compile(rf"^ *# ?{name}: +[-+.\de]+(?=\s*$| +#)", re.MULTILINE)
-    if found := disabled.search(text, heading.end_mark.index, end):
-        line = f"{indent}{name}: {value!r}"
-        beside = re.compile(r" +(?= #)").match(text, found.end())
-        stop = beside.end() if beside else found.end()
-        return _spliced(
-            text, found.start(), stop, line.ljust((stop - found.start()) * bool(beside))
-        )
-    last = siblings[-1][1] if siblings else heading
-    below = text.index("\n", last.end_mark.index) + 1
-    return _spliced(text, below, below, f"{indent}{name}: {value!r}{newline}")
+def _round_trip(text: str, values: Mapping[str, float], stated: Set[str], file: TextIO) -> None:
+    indent = next(iter(re.findall(r"^ +(?=\w)", text, re.MULTILINE)), "  ")
+    for key in values.keys() - stated:
+        # `ackermann new` leaves each setting behind a #, with its explanation beside it.
+        line = rf"^ +# ({key.split('.')[1]}: \S+)(?= +# {re.escape(SETTINGS[key].help)})"
+        text = re.sub(line, rf"{indent}\1  ", text, count=1, flags=re.MULTILINE)
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, LONGEST_LINE
+    yaml.indent(mapping=len(indent))
+    root = yaml.load(text)
+    for key, value in reversed(list(values.items())):
+        group = root
+        if _as_typed(root, key) not in root:
+            section, key = key.split(".")
+            section = _as_typed(root, section)
+            group = root[section] = root.get(section) or CommentedMap()
+        if _as_typed(group, key) in group:
+            group[_as_typed(group, key)] = value
+        else:
+            group.insert(0, key, value)  # At the end, it would follow the next section's comment.
+    yaml.dump(root, file)
 
 
-def _entries(node: Node | None) -> dict[str, tuple[Node, Node]]:
-    pairs = node.value if isinstance(node, MappingNode) else []
-    return {normal_key(name.value): (name, value) for name, value in pairs}
+def _as_typed(group: CommentedMap, key: str) -> str:
+    return next((each for each in group if normal_key(each) == key), key)
 
 
-def _spliced(text: str, start: int, end: int, new: str) -> str:
-    return text[:start] + new + text[end:]
+def _comments(path: Path) -> set[str]:
+    return set(re.findall(r"#\s*([^#\n]*[^#\s])\s*$", path.read_text("utf-8"), re.MULTILINE))

@@ -24,7 +24,8 @@ def vehicle_text(given: Mapping[str, object]) -> str:
             choices = f" ({declared.allowed})" if declared.choices else ""
             lines.append(f"  {entry:<32} # {declared.help}{unit}{choices}")
     named_by_user = [key for key in given if key not in SETTINGS]
-    lines += [""] * bool(named_by_user)
+    if named_by_user:
+        lines.append("")
     lines += [f"{_scalar(key)}: {_scalar(values[key])}" for key in named_by_user]
     return "\n".join(lines) + "\n"
 

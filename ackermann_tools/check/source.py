@@ -3,18 +3,19 @@
 import contextlib
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from unittest import mock
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import xacro
-from xacro import substitution_args
 
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.check.packages import PACKAGE_URL, find_package, in_source
 
 LARGEST_MODEL = 5_000_000  # bytes
+_FIND = re.compile(r"\$\(\s*find\s+(\S+)\s*\)")
 _MACRO = re.compile(rb"""macro\s[^>]*?name\s*=\s*["']([\w.-]+)""")
 _URDF_TAGS = {
     *("link", "joint", "material", "gazebo", "transmission", "ros2_control", "sensor"),
@@ -68,23 +69,20 @@ def _expanded(path: Path, arguments: Mapping[str, str]) -> Element:
     return robot
 
 
-@contextlib.contextmanager
-def _finding_packages(model: Path) -> Iterator[None]:
-    """xacro's own `$(find)` needs ROS, and has no hook. A package that is not here stays an
-    address, which does no harm unless a file is included from it."""
-    find, locate = substitution_args._eval_find, xacro.abs_filename_spec
-    substitution_args._eval_find = lambda name: str(
-        find_package(name, model) or f"package://{name}"
-    )
-    xacro.abs_filename_spec = lambda name: _located(locate(name))
-    try:
-        yield
-    finally:
-        substitution_args._eval_find, xacro.abs_filename_spec = find, locate
+def _finding_packages(model: Path) -> contextlib.AbstractContextManager[object]:
+    """xacro's own `$(find)` needs ROS, so two of its public functions are wrapped. A package that
+    is not here stays an address, which does no harm unless a file is included from it."""
+    substitute, locate = xacro.eval_extension, xacro.abs_filename_spec
 
+    def substituted(text: str) -> str:
+        if not (found := _FIND.fullmatch(text)):
+            return str(substitute(text))
+        return str(find_package(found[1], model) or f"package://{found[1]}")
 
-def _located(name: str) -> str:
-    return name if PACKAGE_URL.search(name) else str(in_source(Path(name)))
+    def located(name: str) -> str:
+        return name if PACKAGE_URL.search(name) else str(in_source(Path(locate(name))))
+
+    return mock.patch.multiple(xacro, eval_extension=substituted, abs_filename_spec=located)
 
 
 def _explained(error: Exception) -> str:

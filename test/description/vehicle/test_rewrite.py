@@ -4,11 +4,13 @@ import pytest
 
 from ackermann_description.vehicle.rewrite import rewrite_vehicle
 from ackermann_description.vehicle.template import vehicle_text
+from ackermann_description.vehicle.vehicle import SETTINGS
 from ackermann_description.vehicle_file import PRESETS, load_vehicle, stated_settings
 from ackermann_kinematics.errors import AckermannError
 
 CAR = "# Größe\ngeometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}  # taped\n"
 GAIN = {"calibration.steering_gain": 0.9}
+HELP = SETTINGS["calibration.steering_gain"].help
 
 
 @pytest.fixture
@@ -28,11 +30,11 @@ def file():
         ("calibration: {slip_gain: 0}\n", "calibration: {steering_gain: 0.9, slip_gain: 0}\n"),
         (
             "calibration:\n    slip_gain: 0  # a\n\n# b\nlimits:\n",
-            "calibration:\n    slip_gain: 0  # a\n    steering_gain: 0.9\n\n# b\nlimits:\n",
+            "calibration:\n    steering_gain: 0.9\n    slip_gain: 0  # a\n\n# b\nlimits:\n",
         ),
         (
-            "calibration:\n  # steering_gain: 1.0  # a\n",
-            "calibration:\n  steering_gain: 0.9    # a\n",
+            f"calibration:\n  # steering_gain: 1.0  # {HELP}\n   slip_gain: 0\n",
+            f"calibration:\n   steering_gain: 0.9    # {HELP}\n   slip_gain: 0\n",
         ),
         (
             "calibration:\n  # steering_gain: 1.2 was wrong\n",
@@ -44,7 +46,7 @@ def test_only_the_setting_changes(file, before, after, newline):
     mark = "\N{BYTE ORDER MARK}" if newline == "\r\n" else ""
     file.write_bytes((mark + CAR + before).replace("\n", newline).encode())
     rewrite_vehicle(file, GAIN)
-    assert file.read_bytes().decode() == (mark + CAR + after).replace("\n", newline)
+    assert file.read_bytes().decode() == (CAR + after).replace("\n", newline)
 
 
 def test_a_new_file_keeps_every_explanation(file):
@@ -85,7 +87,11 @@ def test_a_preset_is_never_written_by_any_name(file, monkeypatch):
     ("more", "values", "message"),
     [
         ("", {"geometry.rear_track": 2.5}, r"would not load: steering\.max_angle"),
-        ("limits.max_accel: &one 1.0\ncalibration.steering_gain: *one\n", GAIN, "anchors"),
+        (
+            "hardware:\n  parameters: &same {steering_gain: 1}\ncalibration: *same\n",
+            GAIN,
+            "anchors",
+        ),
     ],
 )
 def test_a_change_that_would_spoil_the_file_leaves_it_alone(file, more, values, message):

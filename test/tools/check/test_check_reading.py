@@ -85,18 +85,31 @@ def tyre_mesh(suffix):
     points = [(50 * math.cos(at), 50 * math.sin(at), z) for at in turns for z in (-15, 15)]
     points += [(5, 0, 55), (0, 5, 55), (-5, 0, 55)]
     rows = [" ".join(map(str, point)) for point in points]
+    corners = range(0, len(points), 3)
     if suffix == "STL":
-        faces = [sum(points[first : first + 3], ()) for first in range(0, len(points), 3)]
+        faces = [sum(points[first : first + 3], ()) for first in corners]
         records = b"".join(struct.pack("<12fH", 0, 0, 0, *face, 0) for face in faces)
         return b"solid, yet binary".ljust(80) + struct.pack("<I", len(faces)) + records
+    if suffix == "stl":
+        facet = "facet normal 0 0 0\nouter loop\n" + "vertex {}\n" * 3 + "endloop\nendfacet\n"
+        facets = "".join(facet.format(*rows[first : first + 3]) for first in corners)
+        return f"solid tyre\n{facets}endsolid tyre\n".encode()
     if suffix == "dae":
-        return f"""<COLLADA xmlns="urn:collada"><asset><unit meter="0.5"/></asset>
-            <geometry id="g"><source id="s"><float_array>{" ".join(rows)}</float_array></source>
-            <vertices><input semantic="POSITION" source="#s"/></vertices></geometry>
-            <visual_scene><node><scale>2 2 2</scale><rotate>0 0 1 90</rotate>
-            <instance_geometry url="#g"/></node></visual_scene></COLLADA>""".encode()
-    word = "v" if suffix == "obj" else "vertex"
-    return "".join(f"{word} {row}\n" for row in rows).encode()
+        axes = "".join(f'<param name="{axis}" type="float"/>' for axis in "XYZ")
+        return f"""<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+            <asset><unit name="half" meter="0.5"/></asset>
+            <library_geometries><geometry id="g"><mesh><source id="s">
+            <float_array id="a">{" ".join(rows)}</float_array><technique_common>
+            <accessor source="#a" stride="3">{axes}</accessor></technique_common></source>
+            <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+            <triangles material="gone"><input semantic="VERTEX" source="#v" offset="0"/>
+            <p>{" ".join(map(str, range(len(points))))}</p></triangles>
+            </mesh></geometry></library_geometries>
+            <library_visual_scenes><visual_scene id="all"><node><scale>2 2 2</scale>
+            <rotate>0 0 1 90</rotate><instance_geometry url="#g"/></node></visual_scene>
+            </library_visual_scenes><scene><instance_visual_scene url="#all"/></scene>
+            </COLLADA>""".encode()
+    return "".join(f"v {row}\n" for row in rows).encode()
 
 
 def with_mesh_tyres(name):
