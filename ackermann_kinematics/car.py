@@ -16,6 +16,7 @@ from ackermann_kinematics.supervisor.settings import (
     DEFAULT_SOURCES,
     Commands,
     FeedbackChecks,
+    Obstacles,
     Source,
 )
 
@@ -33,6 +34,7 @@ class Car:
     body: Body = field(default_factory=Body)
     commands: Commands = field(default_factory=Commands)
     feedback: FeedbackChecks = field(default_factory=FeedbackChecks)
+    obstacles: Obstacles = field(default_factory=Obstacles)
     calibration: Calibration = field(default_factory=Calibration)
     drivetrain: Drivetrain = field(default_factory=Drivetrain)
     odometry: OdometryModel = field(default_factory=OdometryModel)

@@ -47,6 +47,16 @@ class FeedbackChecks(Section):
 
 
 @dataclass(frozen=True)
+class Obstacles(Section):
+    """The obstacle stop, which acts once scans arrive on `scan`."""
+
+    stop: bool = setting(True, "Whether the car brakes for what the lidar sees", live=True)
+    margin: float = setting(
+        0.05, "How far short of it the car rests", "m", 0.005, 2, live=True, scales_with="wheelbase"
+    )
+
+
+@dataclass(frozen=True)
 class Source(Section):
     """A topic that may drive the car."""
 

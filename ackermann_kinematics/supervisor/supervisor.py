@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import STOP, Command, Motion, towards
+from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor import complaints
 from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
 from ackermann_kinematics.supervisor.drive_watch import DriveWatch
@@ -36,6 +37,8 @@ class Decision(NamedTuple):
     """Whether it brakes as in an emergency."""
     fault: str
     """What the feedback shows to be wrong with the car; empty if nothing."""
+    obstacle: float | None = None
+    """While the obstacle stop holds the car back: how far the outline is from touching, in m."""
 
 
 class Supervisor:
@@ -86,6 +89,10 @@ class Supervisor:
     ) -> None:
         """Take (name, position, velocity) of any joints. A stamp that repeats marks old news."""
         self._watch.feedback.read(self._keep_time(now), stamp, joints)
+
+    def scan(self, scan: Scan, now: float) -> None:
+        """Take a scan, whose time is by the same clock as `now`."""
+        self._keep_time(now)
 
     def controller_is_active(self, now: float) -> None:
         self._watch.controller_heard_at = self._keep_time(now)

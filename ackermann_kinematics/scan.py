@@ -1,0 +1,38 @@
+"""One sweep of a planar lidar."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Mount(NamedTuple):
+    """A lidar's place on the car, from the middle of the rear axle, in m and rad as in a URDF."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+    z: float = 0.0
+    """Above the ground."""
+    roll: float = 0.0
+    pitch: float = 0.0
+
+
+class Scan(NamedTuple):
+    """The fields of a `sensor_msgs/LaserScan`, with the lidar's mount."""
+
+    time: float
+    """When it was measured, in s."""
+    ranges: NDArray[np.floating]
+    """In m. `inf` means nothing in range; NaN and zero mean no reading."""
+    angle_min: float
+    angle_increment: float
+    range_min: float = 0.0
+    range_max: float = math.inf
+    mount: Mount = Mount()
+
+    @property
+    def angles(self) -> NDArray[np.float64]:
+        """Of each ray, in the lidar's own frame."""
+        return self.angle_min + self.angle_increment * np.arange(len(self.ranges), dtype=float)
