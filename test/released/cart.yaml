@@ -1,0 +1,30 @@
+geometry:
+  wheelbase: 1.65
+  front_track: 0.9
+  rear_track: 1.0
+  wheel_radius: 0.23
+  wheel_width: 0.2
+steering:
+  max_angle: 0.55
+  max_rate: 0.5
+limits:
+  max_speed: 5.0
+  max_reverse_speed: 1.5
+  max_accel: 1.0
+  max_decel: 2.0
+  max_lateral_accel: 1.5
+  emergency_decel: 3.5
+tyres:
+  friction: 0.9
+commands:
+calibration:
+drivetrain:
+odometry:
+tracking:
+body:
+  mass: 350.0
+  wheel_mass: 9.0
+lidar:
+imu:
+camera:
+hardware:
