@@ -1,9 +1,9 @@
 import math
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from synthetic import LAG, TRACK, TRUTH, cruise, synthetic_log, weave
+from synthetic import TRACK, TRUTH, cruise, synthetic_log, weave
 
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Estimate, Withheld
@@ -19,6 +19,7 @@ TOLERANCES = {
     "speed_scale": 0.005,
 }
 STEERING = set(TOLERANCES) - {"speed_scale"}
+UNDERSTEERING = replace(TRUTH, understeer=0.1)
 
 
 def fitted(log, car=Car(), without=()):  # noqa: B008
@@ -60,7 +61,7 @@ def test_the_truth_comes_back_and_predicts_held_out_data(truth):
     findings = fitted(synthetic_log(truth=truth))
     check(findings, truth=truth)
     assert findings.values["delay_plus_lag"].value == pytest.approx(
-        truth.steering_delay + LAG, abs=0.005
+        truth.steering_delay + truth.steering_lag, abs=0.005
     )
     for comparison in findings.comparisons.values():
         before, after = comparison.errors
@@ -70,9 +71,9 @@ def test_the_truth_comes_back_and_predicts_held_out_data(truth):
 def test_intervals_hold_the_truth():
     found = [fitted(synthetic_log(seed=seed)).values for seed in range(8)]
     inside = [
-        abs(values[name].value - true) <= values[name].margin
+        abs(values[name].value - getattr(TRUTH, name)) <= values[name].margin
         for values in found
-        for name, true in asdict(TRUTH).items()
+        for name in TOLERANCES
     ]
     assert np.mean(inside) >= 0.9
     assert max(values["steering_gain"].margin for values in found) < 0.02
@@ -159,14 +160,14 @@ def test_steering_that_changes_only_at_rest_shows_neither_delay_nor_slip():
 
 def test_understeer_does_not_pass_for_a_low_gain():
     findings = fitted(
-        synthetic_log(speed=lambda time: 2 + 1.6 * math.sin(0.3 * time), understeer=0.1)
+        synthetic_log(speed=lambda time: 2 + 1.6 * math.sin(0.3 * time), truth=UNDERSTEERING)
     )
     check(findings)
     assert "understeers" in findings.notes[1]
 
 
 def test_a_drive_that_is_all_fast_gives_no_gain():
-    log = synthetic_log(lambda time: weave(time) / 4, lambda _: 3.5, understeer=0.1)
+    log = synthetic_log(lambda time: weave(time) / 4, lambda _: 3.5, UNDERSTEERING)
     findings = fitted(log)
     check(findings, STEERING)
     assert "slide" in findings.values["steering_gain"].why
@@ -238,7 +239,7 @@ def test_odometry_noise_is_told_from_the_jitter_of_the_reference(source):
     log = synthetic_log(speed=lambda _: 1.0, truth=truth, seconds=120)
     per_row = np.random.default_rng(1).normal(size=(2, len(log["time"]))) / math.sqrt(1 / 50)
     log["speed"] += 0.01 * per_row[0] / truth.speed_scale
-    angle = np.array([weave(time - LAG - 0.01) for time in log["time"]])
+    angle = np.array([weave(time - truth.steering_lag - 0.01) for time in log["time"]])
     log["measured_steering"] = angle + 0.006 * per_row[1]
     if source == "command":
         log["steering"] += 0.006 * per_row[1]

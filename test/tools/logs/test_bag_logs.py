@@ -1,5 +1,4 @@
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import bags
@@ -27,7 +26,8 @@ def calibrated(*arguments):
 
 
 def assert_true(result):
-    assert result["calibration"] == pytest.approx(asdict(TRUTH), abs=0.03)
+    truth = {name: getattr(TRUTH, name) for name in result["calibration"]}
+    assert result["calibration"] == pytest.approx(truth, abs=0.03)
     assert result["calibration"]["speed_scale"] == pytest.approx(TRUTH.speed_scale, abs=0.005)
 
 
