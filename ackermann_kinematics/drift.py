@@ -36,8 +36,10 @@ class OdometryModel(Section):
         4,
         scales_with="rear_track",
     )
-    radius_error: float = setting(0.01, "Lasting error of the wheel radius, as a share", "", 0, 0.2)
-    steering_error: float = setting(0.003, "Lasting error of the steering angle", "rad", 0, 0.2)
+    radius_error: float = setting(
+        0.01, "Systematic error of the wheel radius, as a share", "", 0, 0.2
+    )
+    steering_error: float = setting(0.003, "Systematic error of the steering angle", "rad", 0, 0.2)
     wheel_noise: float = setting(0.005, "Random error of distance, over one metre", "m", 0, 0.5)
     steering_noise: float = setting(
         0.002, "Random error of the steering angle, averaged over one metre", "rad", 0, 0.5
@@ -55,8 +57,8 @@ class ErrorSource(NamedTuple):
 
     effect: tuple[float, float, float]
     """What one unit of it adds to the step's (forward, left, turn)."""
-    lasting: float
-    """How much of it the step has if its lasting part is at one standard deviation."""
+    bias: float
+    """The standard deviation of its systematic part, which is the same in every step."""
     variance: float
     """The variance of its random part, over the step."""
 
@@ -66,12 +68,12 @@ class DeadReckoning:
 
     An error in one step moves all the later path rigidly. Written as a small motion about the
     origin, the errors of all steps simply add, and are carried to the car only when asked for.
-    Lasting errors add before they are squared, so they grow with distance, not with its root.
+    Biases add before they are squared, so they grow with distance, not with its root.
     """
 
     def __init__(self, pose: Pose) -> None:
         self.pose = pose
-        self._lasting: dict[int, tuple[float, float, float]] = {}
+        self._biases: dict[int, tuple[float, float, float]] = {}
         self._random = (0.0,) * 6
 
     def advance(self, step: Twist, errors: Sequence[ErrorSource] = ()) -> None:
@@ -81,15 +83,11 @@ class DeadReckoning:
         yaw = before.yaw + step.turn / 2
         cos, sin = math.cos(yaw), math.sin(yaw)
         xx, xy, xt, yy, yt, tt = self._random
-        for index, ((forward, left, turn), lasting, variance) in enumerate(errors):
+        for index, ((forward, left, turn), bias, variance) in enumerate(errors):
             dx = forward * cos - left * sin + y * turn
             dy = forward * sin + left * cos - x * turn
-            sum_x, sum_y, sum_turn = self._lasting.get(index, (0.0, 0.0, 0.0))
-            self._lasting[index] = (
-                sum_x + dx * lasting,
-                sum_y + dy * lasting,
-                sum_turn + turn * lasting,
-            )
+            sum_x, sum_y, sum_turn = self._biases.get(index, (0.0, 0.0, 0.0))
+            self._biases[index] = (sum_x + dx * bias, sum_y + dy * bias, sum_turn + turn * bias)
             xx += variance * dx * dx
             xy += variance * dx * dy
             xt += variance * dx * turn
@@ -102,8 +100,8 @@ class DeadReckoning:
     def covariance(self) -> NDArray[np.float64]:
         """Of (x, y, yaw)."""
         xx, xy, xt, yy, yt, tt = self._random
-        lasting = np.array(list(self._lasting.values())).reshape(-1, 3)
-        about_origin = np.array([[xx, xy, xt], [xy, yy, yt], [xt, yt, tt]]) + lasting.T @ lasting
+        biases = np.array(list(self._biases.values())).reshape(-1, 3)
+        about_origin = np.array([[xx, xy, xt], [xy, yy, yt], [xt, yt, tt]]) + biases.T @ biases
         to_car = np.array([[1, 0, -self.pose.y], [0, 1, self.pose.x], [0, 0, 1]])
         return bounded(to_car @ about_origin @ to_car.T)
 

@@ -98,8 +98,8 @@ def _reference(
     heading, biased = heading.fresh(), False
     times, yaw = heading.times, heading.values
     if not recording.yaw:
-        pace = Signal(speed.times, np.abs(speed.values))
-        near = pace.integral(times + _SETTLING) - pace.integral(times - _SETTLING)
+        unsigned = Signal(speed.times, np.abs(speed.values))
+        near = unsigned.integral(times + _SETTLING) - unsigned.integral(times - _SETTLING)
         still = (near < _STILL * 2 * _SETTLING) & speed.covers(times, times)
         biased = bool(np.sum(still[1:] * np.diff(times)) < _SETTLING)
         yaw = heading.integral(times) - (0 if biased else np.mean(yaw[still]) * (times - times[0]))
@@ -148,10 +148,10 @@ def _fit_steering(
 
 
 def _sensor_errors(windows: Windows, angle: Signal, speed: Signal, car: Car) -> Array:
-    """The error of each turn by the measured angle, less what is lasting in it."""
-    tangent, pace = np.tan(angle.values), speed.at(angle.times) / car.geometry.wheelbase
+    """The error of each turn by the measured angle, less its systematic part."""
+    tangent, rate = np.tan(angle.values), speed.at(angle.times) / car.geometry.wheelbase
     terms = [
-        windows.total(Signal(angle.times, pace * term))
+        windows.total(Signal(angle.times, rate * term))
         for term in (np.ones_like(tangent), tangent, tangent * np.abs(tangent))
     ]
 

@@ -87,10 +87,10 @@ def fit(errors: Callable[[Values], Array], unknowns: Mapping[str, Unknown], floo
     information = slopes * weights @ slopes.T + np.eye(len(start))
     moves = []
     for part in np.array_split(np.arange(len(residuals)), FOLDS):
-        pull = slopes[:, part] * weights[part]
+        weighted = slopes[:, part] * weights[part]
         # One Newton step from the whole fit stands in for fitting again without this part.
         moves.append(
-            np.linalg.solve(information - pull @ slopes[:, part].T, pull @ residuals[part])
+            np.linalg.solve(information - weighted @ slopes[:, part].T, weighted @ residuals[part])
         )
     variances = np.maximum(
         np.linalg.inv(information).diagonal(), (FOLDS - 1) * np.var(moves, axis=0)

@@ -5,10 +5,10 @@ import math
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.time_series import TimeSeries
 
-LONGEST_GAP = 1.0  # s; a speed says nothing of a longer silence
+LONGEST_GAP = 1.0  # s; the longest gap over which a speed is integrated
 _JITTER = 0.1  # s that a stamp may be off
 _COARSEST_COUNT = 1.6  # rad, on a wheel with four magnets
-_WITHIN_ONE_TURN = math.tau + 1e-3
+_WITHIN_ONE_TURN = math.tau + 1e-3  # rad, with room for rounding
 _PLAUSIBLE_SPEED = 10.0  # m/s, on any car
 _PLAUSIBLE_OVERSPEED = 3  # times a car's own top speed
 

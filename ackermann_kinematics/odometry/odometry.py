@@ -1,4 +1,4 @@
-"""A car's odometry: from joint states, on their own stamps, to a pose that knows its error."""
+"""A car's odometry: a pose and its covariance, from joint states on their own stamps."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
 from ackermann_kinematics.odometry.slip import SlipDetector
@@ -16,6 +17,7 @@ from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.time_series import TimeSeries
 
 _STEERING_TIMEOUT = 0.2  # s that wheel readings wait for a steering reading of the same time
+_WHEELS_TIMEOUT = 5.0  # s by which the wheels' driver may start after the motor's
 _RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
 _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
@@ -42,6 +44,7 @@ class Odometry:
         fastest = fastest_wheel(car)
         self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
+        self._motor_since = math.inf
         self._angles = {name: TimeSeries() for name in STEERING_JOINTS + TRIM_JOINTS}
         self._sent = TimeSeries()
         self._servo: SteeringResponse | None = None
@@ -66,7 +69,7 @@ class Odometry:
         tick = self._car.tick
         errors = self._errors(self.twist.forward * tick, tick * tick)
         effects = np.array([error.effect for error in errors]) / tick
-        variances = np.array([error.lasting**2 + error.variance for error in errors])
+        variances = np.array([error.bias**2 + error.variance for error in errors])
         covariance = effects.T * variances @ effects
         # The rear axle slides sideways no more surely than it rolls.
         covariance[1, 1] = max(covariance[1, 1], covariance[0, 0])
@@ -111,9 +114,17 @@ class Odometry:
         needed: dict[str, TimeSeries] = dict(self._encoders)
         if self._car.odometry.steering_source == "sensor":
             needed |= {name: self._angles[name] for name in STEERING_JOINTS}
-        return [name for name, track in needed.items() if track.latest == -math.inf]
+        return [name for name, series in needed.items() if series.latest == -math.inf]
 
     def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
+        if self._car.odometry.steering_source == "rear_wheels":
+            self._motor_since = min(self._motor_since, stamp)
+            if stamp - self._motor_since > _WHEELS_TIMEOUT and self.missing():
+                raise AckermannError(
+                    f"odometry.steering_source is rear_wheels, but one {MOTOR_JOINT} shows no turn;"
+                    f" report {' and '.join(self.missing())}, or set it to command or sensor"
+                )
+            return
         self._motor.read(stamp, position, velocity)
         ratio = self._car.drivetrain.gear_ratio
         for encoder in self._encoders.values():
@@ -178,7 +189,7 @@ class Odometry:
         return Twist(forward, 0.0, forward * curvature)
 
     def _errors(self, distance: float, slide: float) -> list[ErrorSource]:
-        """What may be wrong with a step. Random errors go by distance, so rest adds none.
+        """A step's sources of error. Variances grow with distance, so rest adds none.
 
         `slide`, in s², turns the variance of a slipping speed into that of the step.
         """

@@ -1,4 +1,4 @@
-"""Notices when the wheels tell another story than the IMU."""
+"""Detects wheel slip, by comparing the wheels' velocity and yaw rate with the IMU's."""
 
 import math
 from collections import deque
@@ -7,15 +7,16 @@ from typing import NamedTuple
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.time_series import TimeSeries
 
-_SPEED_MEMORY = 0.4  # s; the accelerometer is trusted this long, so that its bias cannot add up
-_YAW_MEMORY = 0.08  # s; evens out the gyro's noise
-_BIAS_MEMORY = 1.0  # s of standing, over which tilt and bias are learnt
+_SPEED_TIME_CONSTANT = 0.4  # s; short, so that the accelerometer's bias cannot add up
+_YAW_TIME_CONSTANT = 0.08  # s; evens out the gyro's noise
+_BIAS_TIME_CONSTANT = 1.0  # s of standing, over which tilt and bias are learnt
 _SCRUB = 0.1  # of the yaw rate; what tyres lose on a good floor, short of ideal Ackermann
 _IMU_TIMEOUT = 0.5  # s
+_AT_REST = 1e-3  # m/s
 
 
-class _Moment(NamedTuple):
-    """Both stories at one stamp. Velocities are complex: forward + i · left."""
+class _Sample(NamedTuple):
+    """The wheels' and the IMU's state at one stamp. Velocities are complex: forward + i · left."""
 
     stamp: float
     speed: float
@@ -36,7 +37,7 @@ class SlipDetector:
         self._forward, self._left, self._turned = TimeSeries(), TimeSeries(), TimeSeries()
         self._imu_velocity, self._imu_heading, self._imu_yaw_rate = 0j, 0.0, 0.0
         self._waiting: deque[tuple[float, float, float]] = deque()
-        self._compared: _Moment | None = None
+        self._compared: _Sample | None = None
         self._accel_bias = 0j
 
     def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
@@ -71,23 +72,24 @@ class SlipDetector:
         while self._waiting and self._waiting[0][0] <= self._turned.latest:
             stamp, speed, heading = self._waiting.popleft()
             velocity = complex(self._forward.at(stamp), self._left.at(stamp))
-            now = _Moment(stamp, speed, heading, velocity, self._turned.at(stamp))
+            now = _Sample(stamp, speed, heading, velocity, self._turned.at(stamp))
             if self._compared:
                 self._compare(self._compared, now)
             self._compared = now
 
-    def _compare(self, then: _Moment, now: _Moment) -> None:
+    def _compare(self, then: _Sample, now: _Sample) -> None:
         duration, turned = now.stamp - then.stamp, now.imu_heading - then.imu_heading
         # A car that grips gains its wheels' speed forward, and speed × turn to the side.
         gripping = complex(now.speed - then.speed, (now.speed + then.speed) / 2 * turned)
-        surplus = gripping - (now.imu_velocity - then.imu_velocity - self._accel_bias * duration)
-        if abs(now.speed) < 1e-3 and not self.slipping:
-            self._accel_bias -= surplus / (_BIAS_MEMORY + duration)
-        self.velocity_error = (self.velocity_error + surplus) / (1 + duration / _SPEED_MEMORY)
+        innovation = gripping - (now.imu_velocity - then.imu_velocity - self._accel_bias * duration)
+        if abs(now.speed) < _AT_REST and not self.slipping:
+            self._accel_bias -= innovation / (_BIAS_TIME_CONSTANT + duration)
+        self.velocity_error += innovation
+        self.velocity_error /= 1 + duration / _SPEED_TIME_CONSTANT
 
         steered = now.heading - then.heading
-        unexplained = self.yaw_rate_error * _YAW_MEMORY + steered - turned
-        self.yaw_rate_error = unexplained / (_YAW_MEMORY + duration)
+        unexplained = self.yaw_rate_error * _YAW_TIME_CONSTANT + steered - turned
+        self.yaw_rate_error = unexplained / (_YAW_TIME_CONSTANT + duration)
         yaw_rate_allowed = self._model.slip_yaw_rate + _SCRUB * abs(steered) / duration
         self.slipping = (
             abs(self.velocity_error) > self._model.slip_speed

@@ -49,7 +49,7 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> tuple[dict[str, ob
 
 
 def _tidy(value: float) -> float:
-    """Without the dust that a rounded π leaves."""
+    """Rounded, since a model with a rounded π gives values such as 1e-9 for zero."""
     return float(f"{round(value, 6):.5g}") + 0.0
 
 

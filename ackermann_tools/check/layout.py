@@ -10,6 +10,8 @@ from ackermann_tools.check.robot import Array, Joint, Robot
 from ackermann_tools.check.wheels import Wheel, ground_wheels
 
 SIDEWAYS = 1.5  # rad; a stop this far out says nothing of the steering
+_ALIGNED = 0.99  # the cosine between two axes that count as one
+_NEARLY_SQUARE = 0.3  # rad; axles this near to an axis of the model are only askew
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # as CAD programs export
 _HALF_TURN = np.diag([-1.0, -1, 1])
 
@@ -46,7 +48,7 @@ class Axle:
 @dataclass(frozen=True)
 class Layout:
     robot: Robot
-    """Observation with x forward, y to the left and z up."""
+    """Seen with x forward, y to the left and z up."""
     front: Axle
     rear: Axle
 
@@ -130,7 +132,7 @@ def find_layout(robot: Robot) -> Layout:
             " has two; a wheel is a cylinder, or a link on a level continuous joint"
         )
     layout = Layout(aligned, *axles)
-    x_is_forward = aligned.links[aligned.root].rotation[0, 0] > 0.99
+    x_is_forward = aligned.links[aligned.root].rotation[0, 0] > _ALIGNED
     rolls_forward = sum(w.rolling.driven_axis[1] for w in layout.wheels if w.rolling) > 0
     if layout.steered is layout.rear and not (x_is_forward and rolls_forward):
         reverse = aligned.turned(_HALF_TURN)
@@ -145,7 +147,7 @@ def _heading(wheels: list[Wheel]) -> Array:
     # Doubling an angle makes opposite axes alike. The model's own y settles a tie.
     yaw = float(np.angle(1e-3 + sum(complex(axis[1], -axis[0]) ** 2 for axis in axes))) / 2
     square = round(yaw / (math.pi / 2)) * math.pi / 2
-    yaw = square if abs(yaw - square) < 0.3 else yaw
+    yaw = square if abs(yaw - square) < _NEARLY_SQUARE else yaw
     cos, sin = math.cos(yaw), math.sin(yaw)
     return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 

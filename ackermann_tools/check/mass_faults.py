@@ -56,7 +56,7 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
     terms = np.diag(inertial.rotation.T @ solid @ inertial.rotation)
     fix = 'Write ixx="{:.3g}" iyy="{:.3g}" izz="{:.3g}", and 0 for the rest.'.format(*terms)
     least, middle, most = np.linalg.eigvalsh(inertial.inertia)
-    if least <= 0 or least + middle < 0.99 * most:
+    if least <= 0 or least + middle < 0.99 * most:  # the triangle inequality, with 1% for rounding
         if mass > _SPECK * robot.mass(body):
             symptom = "Gazebo refuses the model, or it jitters and flies apart."
             yield Finding(
@@ -131,6 +131,7 @@ def _solid_inertia(shapes: list[Shape]) -> Array:
     centre = shares @ np.array([shape.position for shape in shapes])
     spread = np.zeros((3, 3))
     for share, shape in zip(shares, shapes, strict=True):
+        # The variance of a uniform solid along each axis is its size squared over these.
         divisors = {"cylinder": (16, 16, 12), "sphere": (20, 20, 20)}.get(shape.kind, (12, 12, 12))
         own = shape.rotation @ np.diag(shape.size**2 / divisors) @ shape.rotation.T
         spread += share * (own + np.outer(shape.position - centre, shape.position - centre))
@@ -138,6 +139,7 @@ def _solid_inertia(shapes: list[Shape]) -> Array:
 
 
 def _small_part(car: Layout) -> str:
+    """A knuckle's mass and inertia: 0.5% of the car, which weighs 40 kg/m³ × wheelbase³ or more."""
     mass = max(car.robot.mass(car.robot.links), car.wheelbase**3 * 40) / 200
     return f"{mass:.2g} kg, with ixx, iyy and izz of {mass * (car.wheelbase / 20) ** 2:.2g}"
 

@@ -16,6 +16,8 @@ _RADII = ("minimum_turning_radius", "min_turning_radius", "min_turning_r")
 _OUTLINES = ("footprint", "robot_radius")
 _PLANNING_MARGIN = 1.5  # A controller needs steering to spare, to get back onto its path.
 _SMAC_DEFAULT_RADIUS, _MPPI_DEFAULT_RADIUS = 0.4, 0.2  # m
+_PADDING = 0.01  # m; Nav2's default
+_MOST_OUTSIDE = 0.03  # wheelbases by which the car may stick out of its footprint
 _SPINS = "The car is told to turn on the spot, and stalls."
 _SMAC = "nav2_smac_planner/SmacPlannerHybrid"
 _PURSUIT = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
@@ -43,7 +45,7 @@ def nav2_faults(car: Layout, groups: dict[str, Group]) -> Iterator[Finding]:
 
 
 def _radius_faults(car: Layout, place: str, verb: str, radius: float) -> Iterator[Finding]:
-    if car.turning_radius and radius < 0.99 * car.turning_radius:
+    if car.turning_radius and radius < 0.99 * car.turning_radius:  # 1% for rounding
         yield Finding(
             "turning-radius",
             place,
@@ -97,8 +99,8 @@ def _footprint_faults(car: Layout, group: Group) -> Iterator[Finding]:
         outside = np.linalg.norm(points, axis=1).max() - group["robot_radius"].number
     else:
         return
-    padding = group["footprint_padding"].number if "footprint_padding" in group else 0.01
-    if outside > padding + 0.03 * car.wheelbase:
+    padding = group["footprint_padding"].number if "footprint_padding" in group else _PADDING
+    if outside > padding + _MOST_OUTSIDE * car.wheelbase:
         (tail, right), (nose, left) = low.round(3).tolist(), high.round(3).tolist()
         corners = [[nose, left], [nose, right], [tail, right], [tail, left]]
         problem = f"leaves {outside:.3g} m of the car outside, seen from {name}"

@@ -14,6 +14,8 @@ from ackermann_tools.check.wheels import Wheel, off_axis
 
 _MOST_TOE, _MOST_CAMBER = 0.05, 0.2  # rad
 _MOST_MISMATCH = 0.02  # of a radius, or of the wheelbase
+_MOST_RUNOUT = 0.05  # of the radius
+_ENDLESS = 1000 * math.tau  # rad between a wheel's stops, which it will never reach
 _SIDES = {"left": "left", "right": "right"}
 _SIDES_IN_SHORT = dict.fromkeys(("l", "fl", "rl", "bl", "lf", "lb"), "left") | dict.fromkeys(
     ("r", "fr", "rr", "br", "rf", "rb"), "right"
@@ -77,7 +79,7 @@ def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
         fix = f'Write <axis xyz="{triple(-joint.own_axis)}"/>.'
         yield Finding("wheel-axis", place, "its axis points right, not left", symptom, fix)
     travel = joint.limit.get("upper", 0) - joint.limit.get("lower", 0)
-    if joint.kind == "revolute" and travel < 1000 * math.tau:
+    if joint.kind == "revolute" and travel < _ENDLESS:
         problem, symptom = "is a revolute joint, with stops", "The car halts when it meets them."
         yield Finding("wheel-locked", place, problem, symptom, 'Write type="continuous".')
     if tyre := wheel.tyre:
@@ -92,7 +94,7 @@ def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
             )
             if tyre.shape.kind == "cylinder":
                 yield Finding("tyre-shape", place, problem, "The wheel flops end over end.", fix)
-        elif (offset := off_axis(wheel.centre, joint)) > 0.05 * tyre.radius:
+        elif (offset := off_axis(wheel.centre, joint)) > _MOST_RUNOUT * tyre.radius:
             problem = f"the middle of its {part} is {offset:.3g} m off the axle"
             fix = "Move its <origin> onto the joint's axis."
             yield Finding("tyre-shape", place, problem, "The car bobs once each turn.", fix)

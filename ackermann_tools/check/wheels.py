@@ -77,6 +77,7 @@ def ground_wheels(robot: Robot) -> list[Wheel]:
     return [
         wheel
         for wheel in wheels
+        # A part with a rolling joint may hang clear of the ground, as on a suspension.
         if abs(bottoms[wheel] - ground) <= usual * (0.75 if wheel.rolling else 0.2)
     ]
 

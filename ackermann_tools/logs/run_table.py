@@ -13,6 +13,7 @@ from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.logs.wheel_signals import joint_numbers, wheel_angles, wheel_speeds
 
 _HALF_STEP = 0.1  # s each way, over which a pose gives a speed
+_ROUNDING = 1e-4  # s
 _COLUMNS = {
     "truth": ("x", "y", "yaw"),
     "odom": ("odom_x", "odom_y", "odom_yaw"),
@@ -61,10 +62,12 @@ def _sampled(signal: Signal, times: Array, name: str, held: bool) -> Array:
     if name in ("yaw", "odom_yaw"):
         signal = Signal(signal.times, np.unwrap(signal.values))
     # Stamps are rounded, and one a hair after its tick belongs to that tick.
-    latest = np.searchsorted(signal.times, times + 1e-4) - 1
+    latest = np.searchsorted(signal.times, times + _ROUNDING) - 1
     values = signal.values[latest] if held else signal.at(times)
-    on_a_sample = np.abs(times - signal.times[latest]) < 1e-4
-    return np.where(on_a_sample | signal.covers(times - 1e-4, times + 1e-4), values, np.nan)
+    on_a_sample = np.abs(times - signal.times[latest]) < _ROUNDING
+    return np.where(
+        on_a_sample | signal.covers(times - _ROUNDING, times + _ROUNDING), values, np.nan
+    )
 
 
 def _add_true_motion(columns: dict[str, Array]) -> None:

@@ -39,15 +39,15 @@ def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
 
 def wheel_angles(joints: Signal) -> Signal | None:
     """Rows of the left and right front wheel's angle: its steering joint plus any trim joint."""
-    tracks = {
+    series = {
         name: Signal.of(joints.times, joints.values[:, 2 * _JOINTS.index(name)])
         for name in STEERING_JOINTS + TRIM_JOINTS
     }
-    if not all(tracks[name] for name in STEERING_JOINTS):
+    if not all(series[name] for name in STEERING_JOINTS):
         return None
-    times = tracks[STEERING_JOINTS[0]].times
+    times = series[STEERING_JOINTS[0]].times
     angles = [
-        sum(tracks[name].at(times) for name in side if tracks[name])
+        sum(series[name].at(times) for name in side if series[name])
         for side in zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
     ]
     return Signal(times, np.column_stack(angles))

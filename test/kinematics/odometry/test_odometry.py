@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from cars import SMALL, changed
 
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
@@ -228,3 +229,27 @@ def test_slip_is_forgotten_when_the_imu_falls_silent():
         flags.append(odometry.slipping)
     assert all(flags[10:50])
     assert not flags[-1]
+
+
+BY_REAR_WHEELS = changed(
+    SMALL, odometry={"steering_source": "rear_wheels", "effective_track": TRACK}
+)
+
+
+def motor(stamp):
+    return stamp, [("motor_joint", NAN, 1 / R)]
+
+
+def test_one_motor_cannot_give_the_heading():
+    messages = [motor(stamp) for stamp, _ in arc(seconds=6)]
+    assert fed(messages[:200], BY_REAR_WHEELS).pose == Pose()
+    with pytest.raises(
+        AckermannError, match=r"report rear_left_wheel_joint and .*command or sensor"
+    ):
+        fed(messages, BY_REAR_WHEELS)
+
+
+def test_a_motor_does_not_hide_wheels_that_start_after_it():
+    messages = [motor(stamp) for stamp, _ in arc(seconds=4, start=96)]
+    messages += [each for wheels in arc() for each in (motor(wheels[0]), wheels)]
+    assert fed(messages, BY_REAR_WHEELS).pose == pytest.approx(ARC_END, abs=1e-3)
