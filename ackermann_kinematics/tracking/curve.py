@@ -9,11 +9,11 @@ from scipy.linalg import solveh_banded
 from ackermann_kinematics.tracking.polyline import Array, chords, stations, subdivided, turns
 
 # All in turning radii, so that every car sees the same problem.
-STEP = 1 / 16
+SPACING = 1 / 16
 _LEAST_SMOOTHING = 1 / 8
 _WIDEST_BULGE = 1 / 20
 
-_FEWEST_STEPS = 4
+FEWEST_STEPS = 4
 _THIRD_DIFFERENCE = (-1, 3, -3, 1)
 _PINNED = 1e6
 
@@ -28,16 +28,18 @@ def smoothing_length(noise: float, spacing: float, radius: float) -> float:
 
 def curve_through(waypoints: Array, radius: float, smoothing: float) -> Array:
     """Curved where the waypoints sample a curve, and straight where they are far-apart corners."""
-    longest = np.where(_straight(waypoints, radius), STEP * radius, np.inf)
+    longest = np.where(_straight(waypoints, radius), SPACING * radius, np.inf)
     points = resampled(subdivided(waypoints, longest), radius)
     exact_ends = smoothing <= _LEAST_SMOOTHING * radius
-    return _smoothed(points, smoothing / max(chords(points).mean(), STEP * radius / 2), exact_ends)
+    return _smoothed(
+        points, smoothing / max(chords(points).mean(), SPACING * radius / 2), exact_ends
+    )
 
 
 def resampled(points: Array, radius: float) -> Array:
     """Evenly spaced points on the spline through these."""
     along = stations(points)
-    steps = max(_FEWEST_STEPS, math.ceil(along[-1] / (STEP * radius)))
+    steps = max(FEWEST_STEPS, math.ceil(along[-1] / (SPACING * radius)))
     even: Array = CubicSpline(along, points)(np.linspace(0, along[-1], steps + 1))
     return even
 

@@ -9,7 +9,7 @@ from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import written
+from ackermann_kinematics.tracking.polyline import Array, written
 from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import creeping_speed
@@ -17,6 +17,7 @@ from ackermann_kinematics.tracking.trackers import Situation, Tracker, predictiv
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
+_LANDING_TIME = 0.2  # s; the last of a stop is exponential, so that late commands do not overshoot
 _WIDEST_JOIN = math.radians(60)
 _LEAST_PROGRESS = 0.25  # of what the wheels drive
 
@@ -30,16 +31,25 @@ class Follower:
     def __init__(
         self, car: Car, tracking: Tracking, plan: Plan, tracker: Tracker | type = predictive
     ) -> None:
-        self.lost = ""
-        """Why it gave up, if it did."""
+        self.speed_limit = math.inf
         self._car, self._tracking = car, tracking
         self._tracker: Tracker = tracker() if isinstance(tracker, type) else tracker
-        self._segments, self._start = plan.segments, plan.start
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
         self._stop: Command | None = None
-        self._segment_number, self._station, self._shortfall = 0, 0.0, 0.0
-        self._moving_off = self._arrived = False
+        self.follow(plan)
+
+    def follow(self, plan: Plan, relocated: bool = False) -> None:
+        """Take up another plan at the car's present speed. `relocated` forgets earlier poses."""
+        self.lost = ""
+        """Why it gave up, if it did."""
+        self.offset = 0.0
+        """How far the car is to the left of the path."""
+        self._segments, self._start = plan.segments, plan.start
+        self._joined = False
+        self._begin_segment(0, 0.0)
+        if relocated and self._observer:
+            self._observer.forget_pose()
 
     @property
     def finished(self) -> bool:
@@ -55,6 +65,17 @@ class Follower:
             sum(segment.length for segment in self._segments[: self._segment_number])
             + self._station
         )
+
+    @property
+    def remaining(self) -> float:
+        """How far it is to the plan's end, in m."""
+        return max(0.0, sum(segment.length for segment in self._segments) - self.progress)
+
+    def poses_ahead(self) -> Array:
+        """The car's x, y and yaw at each point that is still to come."""
+        present, *later = self._segments[self._segment_number :]
+        poses = [present.poses_from(self._station), *(each.poses_from(0.0)[1:] for each in later)]
+        return np.concatenate(poses)
 
     def command(self, now: float, pose: Pose, sent: Motion, age: float = 0.0) -> Command:
         """What to ask for, given a pose that is `age` old and the supervisor's last output."""
@@ -74,7 +95,8 @@ class Follower:
             self._observer.update(now, pose, sent, age)
         else:
             self._observer = Observer(self._car, self._tracking.pose_smoothing, now, pose, sent)
-            self.lost = self._join(pose)
+        if not self._joined:
+            self.lost, self._joined = self._join(pose), True
         return None if self.lost else self._drive(now, self._observer)
 
     def _drive(self, now: float, seen: Observer) -> Command | None:
@@ -84,7 +106,7 @@ class Follower:
         if trouble := self._trouble(segment, place, segment.direction * seen.travel):
             self.lost = f"the car lost its path at {written(pose.x, pose.y)}: {trouble}"
             return None
-        self._station = place.station
+        self._station, self.offset = place.station, place.offset
 
         self._arrived |= place.station + speed * car.tick >= segment.length
         if self._arrived:
@@ -105,9 +127,9 @@ class Follower:
         return Command(segment.direction * wanted, steering=steering)
 
     def _speed(self, segment: Segment, station: float, speed: float) -> float:
-        # The plan starts from zero, which a car that is still short of the start would never leave.
-        ahead = max(station + speed * _SPEED_PREVIEW * self._car.tick, segment.step)
-        return max(self._creep, segment.speed_at(ahead))
+        ahead = station + speed * _SPEED_PREVIEW * self._car.tick
+        wanted = min(segment.speed_at(ahead), (segment.length - station) / _LANDING_TIME)
+        return max(self._creep, min(wanted, self.speed_limit)) if self.speed_limit else 0.0
 
     def _join(self, pose: Pose) -> str:
         """Take the path up at its start, or else at the nearest point that the car faces along."""

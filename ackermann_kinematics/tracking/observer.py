@@ -28,6 +28,10 @@ class Observer:
         self._servo = car.steering_response(sent.steering)
         self._updates = 1
 
+    def forget_pose(self) -> None:
+        """Take the next pose as it is, and learn nothing from its innovation."""
+        self._updates = 0
+
     def update(self, now: float, measured: Pose, sent: Motion, age: float) -> None:
         """Take a pose that is `age` old, and the motion that was sent since the last update."""
         car, elapsed = self._car, max(0.0, now - self._time)
@@ -41,7 +45,7 @@ class Observer:
             measured = measured.advanced(sent.speed * age, 0.0, sent.speed * age * curvature)
 
         innovation = wrapped(measured.yaw - expected.yaw)
-        if sent.speed and elapsed < _LONGEST_STEP:
+        if sent.speed and self._updates > 1 and elapsed < _LONGEST_STEP:
             span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
             bias = self.curvature_bias + innovation / math.copysign(span, sent.speed)
             self.curvature_bias = clamp(bias, _LARGEST_BIAS / car.turning_radius)

@@ -13,7 +13,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline, waypoints
 from ackermann_kinematics.tracking.curvature_limit import limit_curvature
-from ackermann_kinematics.tracking.curve import STEP, curve_through, resampled, smoothing_length
+from ackermann_kinematics.tracking.curve import SPACING, curve_through, resampled, smoothing_length
 from ackermann_kinematics.tracking.polyline import Array, written
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
@@ -168,7 +168,7 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
 def _tight_places(curve: Array, radius: float) -> list[TightPlace]:
     tightness = np.abs(polyline.curvatures(curve))
     # Smoothing makes a corner ring, and its echoes are not places of their own.
-    bends = find_objects(label(maximum_filter1d(tightness * radius > 1, round(1 / STEP)))[0])
+    bends = find_objects(label(maximum_filter1d(tightness * radius > 1, round(1 / SPACING)))[0])
     peaks = [bend.start + int(tightness[bend].argmax()) for (bend,) in bends]
     return [
         TightPlace(*row) for row in np.column_stack([curve[peaks], 1 / tightness[peaks]]).tolist()

@@ -9,7 +9,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline
 from ackermann_kinematics.tracking.polyline import Array
-from ackermann_kinematics.tracking.speeds import plan_speeds
+from ackermann_kinematics.tracking.speeds import from_rest, speed_limits
 
 
 class Place(NamedTuple):
@@ -28,7 +28,7 @@ class Segment:
     Beyond its ends a segment goes on along its first and last arcs.
     """
 
-    def __init__(self, points: Array, direction: int, car: Car, speed: float) -> None:
+    def __init__(self, points: Array, direction: int, car: Car, speed: Array | float) -> None:
         self.points = points
         self.direction = direction
         """1 forward, -1 in reverse."""
@@ -36,12 +36,13 @@ class Segment:
         self.step = self.length / (len(points) - 1)
         self.headings = polyline.headings(points)
         self.curvatures = polyline.curvatures(points)
-        top_speed = min(speed, car.limits.top_speed(direction))
-        self.speeds = plan_speeds(self.curvatures, self.step, car, top_speed)
+        top_speeds = np.minimum(speed, car.limits.top_speed(direction))
+        limits = speed_limits(self.curvatures, self.step, car, top_speeds)
+        self.speeds = from_rest(limits, self.step, car)
         # Python's own floats are several times quicker than NumPy's, one at a time.
         self._poses = list(map(Pose, *points.T.tolist(), self.headings.tolist()))
         self._curvatures: list[float] = self.curvatures.tolist()
-        self._squared_speeds: list[float] = (self.speeds**2).tolist()
+        self._squared_speeds: list[float] = (limits**2).tolist()
 
     @property
     def duration(self) -> float:
@@ -50,6 +51,11 @@ class Segment:
     def leading(self, pose: Pose) -> Pose:
         """A car's pose turned to face the way of travel, or such a pose turned back."""
         return pose if self.direction > 0 else Pose(pose.x, pose.y, pose.yaw + math.pi)
+
+    def poses_from(self, station: float) -> Array:
+        """The car's x, y and yaw at each point from there on."""
+        yaws = self.headings + (self.direction < 0) * math.pi
+        return np.column_stack([self.points, yaws])[self._index(station) :]
 
     def pose_at(self, station: float) -> Pose:
         index = self._index(station)
@@ -60,6 +66,7 @@ class Segment:
         return self._between(self._curvatures, station)
 
     def speed_at(self, station: float) -> float:
+        """The most to drive at there. The supervisor limits how soon the car gets up to it."""
         return math.sqrt(self._between(self._squared_speeds, station))
 
     def locate(self, pose: Pose, near: float) -> Place:

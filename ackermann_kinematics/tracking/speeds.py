@@ -1,5 +1,7 @@
 """The speed profile of a segment, by a forward and a backward pass over its limits."""
 
+import math
+
 import numpy as np
 
 from ackermann_kinematics.car import Car
@@ -16,24 +18,34 @@ def creeping_speed(car: Car) -> float:
     return max(0.02, 1.2 * car.commands.deadband)
 
 
-def plan_speeds(curvatures: Array, step: float, car: Car, top_speed: float) -> Array:
-    """The highest speeds within the car's limits, from rest to rest, at points `step` apart."""
+def braking_speed(car: Car, distance: float) -> float:
+    """√(2 a s): the speed from which a planned stop takes this distance."""
+    return math.sqrt(2 * _braking(car) * max(0.0, distance))
+
+
+def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | float) -> Array:
+    """The most at which each of points `step` apart may be passed, if the car stops at the last."""
     steering_per_metre = np.gradient(np.arctan(curvatures * car.geometry.wheelbase), step)
     with np.errstate(divide="ignore"):
         cornering = np.sqrt(_CORNERING_SHARE * car.max_lateral_accel / np.abs(curvatures))
         steering = _STEERING_RATE_SHARE * car.steering.max_rate / np.abs(steering_per_metre)
-    squares = np.clip(np.minimum(cornering, steering), creeping_speed(car), top_speed) ** 2
-    squares[[0, -1]] = 0
-
-    traction = car.tyres.traction(car.max_lateral_accel)
-    squares = _ramped(squares, min(car.limits.max_accel, traction), step)
-    braking = _BRAKING_SHARE * min(car.limits.max_decel, traction)
-    speeds: Array = np.sqrt(_ramped(squares[::-1], braking, step)[::-1])
-    return speeds
+    most = np.minimum(np.minimum(cornering, steering), top_speeds)
+    speeds = np.append(np.maximum(most[:-1], creeping_speed(car)), 0)
+    return _ramped(speeds[::-1], _braking(car), step)[::-1]
 
 
-def _ramped(squares: Array, accel: float, step: float) -> Array:
-    """Squared speeds, cut so that none exceeds an earlier one by more than 2·a·s."""
-    gained = 2 * accel * step * np.arange(len(squares))
-    ramped: Array = gained + np.minimum.accumulate(squares - gained)
+def from_rest(limits: Array, step: float, car: Car) -> Array:
+    """The speeds within these limits of a car that stands at the first point."""
+    accel = min(car.limits.max_accel, car.tyres.traction(car.max_lateral_accel))
+    return _ramped(np.append(0, limits[1:]), accel, step)
+
+
+def _braking(car: Car) -> float:
+    return _BRAKING_SHARE * min(car.limits.max_decel, car.tyres.traction(car.max_lateral_accel))
+
+
+def _ramped(speeds: Array, accel: float, step: float) -> Array:
+    """Speeds, cut so that no square exceeds an earlier one by more than 2·a·s."""
+    gained = 2 * accel * step * np.arange(len(speeds))
+    ramped: Array = np.sqrt(gained + np.minimum.accumulate(speeds**2 - gained))
     return ramped
