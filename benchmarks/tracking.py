@@ -16,7 +16,7 @@ from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS
 from ackermann_tools.cli.main import main
-from ackermann_tools.drivers.following import PathDriver, score
+from ackermann_tools.drivers.following import PathDriver, score_run
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.mujoco_car import MujocoCar
@@ -56,9 +56,12 @@ def measure(racetracks: Path = RACETRACKS) -> str:
     return "\n\n".join(
         [
             f"Worst distance of the true rear axle from the given path, and mean speed, for the"
-            f" default car at {SPEED:g} m/s. The figure of eight is (5 sin t, 2.5 sin 2t).",
+            f" default car at {SPEED:g} m/s on MuJoCo, **driving by the true pose**. The tyres have"
+            " no slip angle, so errors at racing speed flatter. The figure of eight is"
+            " (5 sin t, 2.5 sin 2t).",
             _table(["Path", *(f"`{tracker}`" for tracker in TRACKERS)], by_tracker),
-            f"Worst distance of `{DEFAULT_TRACKER}` from the smoothed figure of eight:",
+            f"Worst distance of `{DEFAULT_TRACKER}` from the smoothed figure of eight, driving by"
+            " the true pose or by that with noise added:",
             _table(["Preset", *CONDITIONS], by_preset),
             f"CPU time, each the least of {REPEATS} tries, without Python's start and imports:",
             _table(["Cost of", "Against", "Ratio"], costs),
@@ -82,7 +85,7 @@ def _follow(points, car, tracker=DEFAULT_TRACKER, truth=TrueCar()):
     driver = PathDriver(car, plan, tracker)
     log = simulate(car, driver, truth, plan.start)
     assert not driver.lost, driver.lost
-    return score(plan, log)
+    return score_run(plan, log)
 
 
 def _error_and_speed(points, car, tracker):

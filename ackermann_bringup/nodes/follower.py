@@ -37,7 +37,7 @@ class FollowerNode(DriverNode):
         self._path: list[Pose] = []
         self._facing: float | None = None
         if self._file:
-            self._follow(*read_path(Path(self._file).expanduser()))
+            self._follow(*read_path(Path(self._file).expanduser())[:2])
         else:
             subscribe_reliably(self, PathMessage, "path", self._on_path)
         self.pilot = self._command

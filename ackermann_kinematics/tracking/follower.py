@@ -12,12 +12,11 @@ from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, written
 from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
-from ackermann_kinematics.tracking.speeds import creeping_speed
+from ackermann_kinematics.tracking.speeds import braking_speed, creeping_speed
 from ackermann_kinematics.tracking.trackers import Situation, Tracker, predictive
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
-_LANDING_TIME = 0.2  # s; the last of a stop is exponential, so that late commands do not overshoot
 _WIDEST_JOIN = math.radians(60)
 _LEAST_PROGRESS = 0.25  # of what the wheels drive
 
@@ -128,7 +127,7 @@ class Follower:
 
     def _speed(self, segment: Segment, station: float, speed: float) -> float:
         ahead = station + speed * _SPEED_PREVIEW * self._car.tick
-        wanted = min(segment.speed_at(ahead), (segment.length - station) / _LANDING_TIME)
+        wanted = min(segment.speed_at(ahead), braking_speed(self._car, segment.length - station))
         return max(self._creep, min(wanted, self.speed_limit)) if self.speed_limit else 0.0
 
     def _join(self, pose: Pose) -> str:
@@ -140,9 +139,9 @@ class Follower:
             distances[alignment < math.cos(_WIDEST_JOIN)] = np.inf
             if number == 0 and distances[0] <= self._tracking.max_error:
                 distances[0] = 0.0  # On a lap, the end may be nearer still.
-            nearest = min(
-                nearest, (distances.min(), number, int(distances.argmin()) * segment.step)
-            )
+            # Of several laps, the first.
+            index = int((distances <= distances.min() + segment.step).argmax())
+            nearest = min(nearest, (distances.min(), number, index * segment.step))
         distance, number, station = nearest
         if distance > self._tracking.max_error:
             x, y, yaw = self._start

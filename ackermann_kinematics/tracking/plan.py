@@ -48,6 +48,8 @@ class Plan:
     tight_places: list[TightPlace]
     moved: float
     """The widest gap between the segments and the straight lines through the given points."""
+    laps: int = 0
+    """How many were asked for, if any."""
 
     @property
     def points(self) -> Array:
@@ -92,19 +94,26 @@ def prepare(
     speed: float,
     headings: ArrayLike | None = None,
     facing: float | None = None,
+    *,
+    speeds: ArrayLike | None = None,
+    laps: int = 0,
 ) -> Plan:
     """Plan the drive along points of shape (n, 2), at up to `speed`.
 
     `headings`, the car's yaw at each point, only tell whether the path begins in reverse, and are
     ignored unless they fit it. `facing` is the car's yaw now, if it is already somewhere: headings
-    that are all alike and oppose it are taken as never filled in.
+    that are all alike and oppose it are taken as never filled in. `speeds` are further limits, one
+    for each point. With `laps`, a closed path is driven that many times.
     """
     given, radius = np.asarray(points, dtype=float).reshape(-1, 2), car.turning_radius
     _check_size(given, radius)
     distinct = np.append(True, polyline.chords(given) > _REPEATED)
     given = given[distinct]
     noise = waypoints.noise_of(given, radius)
-    lap = waypoints.closed(given)
+    order = waypoints.lap_order(given, radius, laps, MOST_POINTS)
+    lap = given[order]
+    if laps:
+        _check_size(lap, radius)
     stretches = waypoints.split_at_cusps(lap, radius, noise)
     if not stretches:
         raise AckermannError("the path goes nowhere; give two or more different points, in metres")
@@ -132,7 +141,10 @@ def prepare(
         tight_places += _tight_places(curve, radius)
         segments.append(Segment(_drivable(curve, radius, start), direction, car, speed))
         direction = -direction
-    plan = Plan(lap, segments, radius, tight_places, _widest_gap(lap, segments))
+    if speeds is not None:
+        limits = np.minimum(np.abs(np.asarray(speeds, dtype=float)[distinct][order]), speed)
+        segments = _within_speeds(segments, car, lap, limits)
+    plan = Plan(lap, segments, radius, tight_places, _widest_gap(lap, segments), laps)
     if tight_places and plan.length < sum(polyline.chords(each).sum() for each in stretches) / 2:
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
     return plan
@@ -195,6 +207,20 @@ def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
         f"this car can turn nothing like the path near {written(place.x, place.y)};"
         f" redraw it there with a radius of {radius:.2f} m or more"
     )
+
+
+def _within_speeds(segments: list[Segment], car: Car, given: Array, limits: Array) -> list[Segment]:
+    for index in np.flatnonzero(np.isnan(limits)):
+        raise AckermannError(f"the speed at {written(*given[index])} is not a number; fill it in")
+    planned = np.concatenate([each.points for each in segments])
+    along = polyline.matching_stations(given, planned, SPACING * car.turning_radius)
+    # Even acceleration between two points is linear in the square of the speed.
+    speeds = np.sqrt(np.interp(along, polyline.stations(given), limits**2))
+    shares = np.split(speeds, np.cumsum([len(each.points) for each in segments[:-1]]))
+    return [
+        Segment(each.points, each.direction, car, share)
+        for each, share in zip(segments, shares, strict=True)
+    ]
 
 
 def _widest_gap(given: Array, segments: list[Segment]) -> float:

@@ -7,6 +7,7 @@ from scipy.spatial import cKDTree
 Array = NDArray[np.float64]
 
 _CANDIDATES = 3  # pieces with the nearest middles, which are measured along with their neighbours
+_ALONG_WEIGHT = 0.1
 
 
 def chords(points: Array) -> Array:
@@ -69,6 +70,19 @@ def distances_to(line: Array, points: Array) -> Array:
     misses = offsets - np.clip(shares, 0, 1)[..., None] * spans
     distances: Array = np.linalg.norm(misses, axis=2).min(axis=1)
     return distances
+
+
+def matching_stations(line: Array, copy: Array, step: float) -> Array:
+    """For each point of a smoothed copy of the line, the station of the line beside it.
+
+    The distance along each is a third coordinate, which tells laps and crossings apart.
+    """
+    line = subdivided(line, step)
+    along, along_copy = stations(line), stations(copy)
+    tree = cKDTree(np.column_stack([line, _ALONG_WEIGHT * along]))
+    scaled = _ALONG_WEIGHT * along_copy * along[-1] / along_copy[-1]
+    matching: Array = along[tree.query(np.column_stack([copy, scaled]))[1]]
+    return matching
 
 
 def written(x: float, y: float) -> str:

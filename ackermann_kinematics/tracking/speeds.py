@@ -12,6 +12,8 @@ _CORNERING_SHARE = 0.9
 _STEERING_RATE_SHARE = 0.85
 _BRAKING_SHARE = 0.6
 
+_REACTION_TIME = 0.12  # s
+
 
 def creeping_speed(car: Car) -> float:
     """The least speed that is planned, safely outside the supervisor's dead-band."""
@@ -19,8 +21,9 @@ def creeping_speed(car: Car) -> float:
 
 
 def braking_speed(car: Car, distance: float) -> float:
-    """√(2 a s): the speed from which a planned stop takes this distance."""
-    return math.sqrt(2 * _braking(car) * max(0.0, distance))
+    """The v of s = v τ + v² / 2a. The reaction time τ keeps late commands from overshooting."""
+    lost = _braking(car) * _REACTION_TIME
+    return math.sqrt(lost**2 + 2 * _braking(car) * max(0.0, distance)) - lost
 
 
 def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | float) -> Array:

@@ -4,13 +4,16 @@ import itertools
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.polyline import Array, chords, courses, stations, turns
 
 _CUSP = math.radians(140)  # A sharper turn than this is a change of direction.
 _ALIGNED = math.radians(40)
 _FEWEST_FOR_NOISE = 10
 _SAME_PLACE = 0.005  # turning radii
+_CLOSED = 0.1  # turning radii between the ends of a lap
 _NOISE_CLEARANCE = 10  # standard deviations between points, for their direction to mean something
 
 
@@ -34,15 +37,21 @@ def noise_of(points: Array, radius: float) -> float:
     return float(np.quantile(np.abs(dy * np.cos(course) - dx * np.sin(course)), 0.68))
 
 
-def closed(points: Array) -> Array:
-    """The points, with the first again at the end if they are a lap that lacks only that step."""
-    if len(points) < 4:
-        return points
-    join = np.concatenate([points[-2:], points[:2]])
-    before, gap, after = chords(join)
-    if 0 < gap <= 1.5 * max(before, after) and abs(turns(join)[0]) < _ALIGNED:
-        return np.concatenate([points, points[:1]])
-    return points
+def lap_order(points: Array, radius: float, laps: int, most_points: int) -> NDArray[np.int64]:
+    """The indices to drive through. A lap that lacks only its last step is closed."""
+    order = np.arange(len(points))
+    if len(points) >= 4:
+        join = points[[-2, -1, 0, 1]]
+        before, gap, after = chords(join)
+        if 0 < gap <= 1.5 * max(before, after) and abs(turns(join)[0]) < _ALIGNED:
+            order = np.append(order, 0)
+    if not laps:
+        return order
+    if not 1 <= laps <= (most_laps := most_points // len(order)):
+        raise AckermannError(f"this path can be driven for 1 to {most_laps} laps, not {laps}")
+    if (gap := math.dist(points[0], points[order[-1]])) > _CLOSED * radius:
+        raise AckermannError(f"the path ends {gap:.2f} m from its start; close it to drive laps")
+    return np.append(np.tile(order[:-1], laps), order[-1])
 
 
 def split_at_cusps(points: Array, radius: float, noise: float) -> list[Array]:

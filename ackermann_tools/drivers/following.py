@@ -1,9 +1,9 @@
-"""A follower as the driver of a run, and the score of that run against the truth."""
+"""From a path file and a tracker's name to the driver of a run."""
 
 import pkgutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +11,38 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.tracking.follower import Follower
-from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import Array, chords, distances_to
+from ackermann_kinematics.tracking.plan import Plan, prepare
+from ackermann_kinematics.tracking.score import Score, score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Tracker
 from ackermann_tools.drivers.driver import Observation
+from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.run_log import RunLog
 
 TRACKER_HELP = f"How to steer: {', '.join(TRACKERS)}, or module:name for a tracker of your own"
+DEFAULT_SPEED = 1.0  # m/s
 _OVERDUE = 5  # times the planned duration
+
+
+def plan_file(
+    file: Path,
+    vehicle: Vehicle,
+    speed: float | None,
+    path_speeds: bool,
+    laps: int,
+    columns: Mapping[str, str],
+) -> tuple[Plan, bool]:
+    """The plan, and whether the file has speeds that it does not use."""
+    points, headings, speeds = read_path(file, columns)
+    if path_speeds and speeds is None:
+        raise AckermannError(f"{file}: has no column speed or vx_mps to take the speeds from")
+    if speed is None:
+        speed = vehicle.limits.max_speed if path_speeds else DEFAULT_SPEED
+    limits = speeds if path_speeds else None
+    try:
+        plan = prepare(points, vehicle, speed, headings, speeds=limits, laps=laps)
+    except AckermannError as error:
+        raise AckermannError(f"{file}: {error}") from None
+    return plan, limits is not speeds
 
 
 def load_tracker(name: str) -> Tracker | type:
@@ -64,24 +88,6 @@ class PathDriver:
         return self._follower.command(seen.time, seen.pose, seen.sent)
 
 
-class Score(NamedTuple):
-    """How well the true rear axle kept to a path, in m and m/s."""
-
-    from_given: Array
-    """At each tick, the distance from the straight lines through the user's points."""
-    from_planned: Array
-    end_error: float
-    mean_speed: float
-    """Over the time from the start until the car last moved."""
-
-
-def score(plan: Plan, log: RunLog) -> Score:
-    driven = np.column_stack([log["x"], log["y"]])
-    moving = np.flatnonzero(log["speed"])
-    took = log["time"][moving[-1]] - log["time"][0] if moving.size else 0.0
-    return Score(
-        distances_to(plan.given, driven),
-        distances_to(plan.points, driven),
-        float(np.hypot(*(driven[-1] - plan.given[-1]))),
-        float(chords(driven).sum() / took) if took else 0.0,
-    )
+def score_run(plan: Plan, log: RunLog, completed: bool = True) -> Score:
+    """By the simulator's true pose."""
+    return score(plan, log["time"], np.column_stack([log["x"], log["y"]]), log["speed"], completed)

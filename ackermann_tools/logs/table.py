@@ -76,7 +76,7 @@ def read_table(path: Path, most_rows: int) -> Table:
         with path.open(encoding="utf-8-sig", newline="") as file:
             head = list(itertools.islice(file, _LINES_SNIFFED))
             separator = max(_SEPARATORS, key=lambda each: _rows_of_numbers(head, each))
-            return _table(path, _rows(itertools.chain(head, file), separator), most_rows)
+            return _table(path, itertools.chain(head, file), separator, most_rows)
     except (UnicodeDecodeError, csv.Error):
         raise AckermannError(f"{path}: is not CSV in UTF-8; save it as “CSV UTF-8”") from None
 
@@ -89,6 +89,8 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]
 
 
 def _number(cell: str) -> float | None:
+    if "_" in cell:  # Python would read 2024_04_23 as a number.
+        return None
     try:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
@@ -105,7 +107,8 @@ def _rows_of_numbers(lines: list[str], separator: str) -> int:
     return sum(_is_data(cells) for _, cells in _rows(lines, separator))
 
 
-def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) -> Table:
+def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> Table:
+    rows = _rows(text, separator)
     above: list[tuple[int, list[str]]] = []
     for first in rows:
         if _is_data(first[1]):
@@ -113,6 +116,10 @@ def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) ->
         above = [*above[-20:], first]
     else:
         raise AckermannError(f"{path}: has no rows of numbers; give one row a line, under a header")
+    if separator == " ":
+        # Any prose splits into cells here, so a header must have one word for each column.
+        words = [(line, _words(cells)) for line, cells in above]
+        above = [(line, cells) for line, cells in words if len(cells) == len(first[1])]
     names, damaged = _header(above, first[1])
     width = max(len(names), len(first[1]))
     if width > _MOST_COLUMNS:
@@ -127,9 +134,14 @@ def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) ->
         if len(lines) == most_rows:
             raise AckermannError(f"{path}: has over the limit of {most_rows:,} rows; split it")
         if any(map(str.strip, cells[len(names) or width :])):
+            remedy = (
+                "give every row the same columns"
+                if any("." in cell for cell in cells)
+                else "with decimal commas, separate cells by semicolons"
+            )
             raise AckermannError(
                 f"{path}:{line}: has more cells than the {len(names) or width} columns above it;"
-                " with decimal commas, separate cells by semicolons"
+                f" {remedy}"
             )
         lines.append(line)
         for index, cell in enumerate((cells + [""] * width)[:width]):
@@ -143,6 +155,11 @@ def _table(path: Path, rows: Iterator[tuple[int, list[str]]], most_rows: int) ->
                 )
     cells_read = np.frombuffer(values).reshape(-1, width)
     return Table(path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps)
+
+
+def _words(cells: list[str]) -> list[str]:
+    """Of a line that was split at spaces: a unit stays with its name, and # with the first."""
+    return re.findall(r"(?:[#%] )?\S+(?: [\[(]\S+[\])])?", " ".join(cells))
 
 
 def _header(

@@ -7,13 +7,20 @@ import click
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.tracking.plan import Plan, prepare
+from ackermann_kinematics.tracking.plan import Plan
+from ackermann_kinematics.tracking.score import Score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_run
-from ackermann_tools.drivers.following import TRACKER_HELP, PathDriver, Score, score
-from ackermann_tools.drivers.path_file import read_path
+from ackermann_tools.drivers.following import (
+    DEFAULT_SPEED,
+    TRACKER_HELP,
+    PathDriver,
+    plan_file,
+    score_run,
+)
+from ackermann_tools.drivers.path_file import USUAL_NAMES
+from ackermann_tools.logs.roles import role_option
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series
 from ackermann_tools.simulation.embedded import check_duration, simulate
@@ -28,11 +35,15 @@ from ackermann_tools.simulation.true_car import TrueCar
 @click.option(
     "--speed",
     type=options.finite,
-    default=1.0,
-    show_default=True,
     metavar="V",
-    help="The most to drive at, in m/s. The car slows down where its limits ask for it.",
+    help=f"The most to drive at, in m/s: by default {DEFAULT_SPEED:g}, or with --path-speeds the"
+    " car's top speed. The car slows down where its limits ask for it.",
 )
+@click.option("--path-speeds", is_flag=True, help="Take the file's own speeds as upper limits.")
+@click.option(
+    "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
+)
+@role_option("--column", list(USUAL_NAMES), "The name, or the number from 1, of the column")
 @options.vehicle_options
 @options.true_car_option
 @options.view_option
@@ -41,7 +52,10 @@ from ackermann_tools.simulation.true_car import TrueCar
 def follow(
     path: Path,
     tracker: str,
-    speed: float,
+    speed: float | None,
+    path_speeds: bool,
+    laps: int | None,
+    named: dict[str, str],
     vehicle: Vehicle,
     truth: TrueCar,
     view: bool,
@@ -53,16 +67,15 @@ def follow(
     The file has columns x and y, in metres. Bends that the car cannot turn are widened, and
     reported. The exit status is 1 if the car loses the path.
     """
-    points, headings = read_path(path)
-    try:
-        plan = prepare(points, vehicle, speed, headings)
-    except AckermannError as error:
-        raise AckermannError(f"{path}: {error}") from None
-    check_duration(plan.duration, f"{path}: at {speed:g} m/s, the run")
+    plan, speeds_unused = plan_file(path, vehicle, speed, path_speeds, laps or 0, named)
+    check_duration(plan.duration, f"{path}: at this speed, the run")
     driver = PathDriver(vehicle, plan, tracker)
     log = simulate(vehicle, driver, truth, plan.start, view)
 
-    scored = score(plan, log)
+    scored = score_run(plan, log, completed=not driver.lost)
+    blocks = _blocks(plan, log, scored, driver.lost)
+    if speeds_unused:
+        blocks.insert(0, Note("Speeds", "The file's own are not used; --path-speeds uses them."))
     finish_run(
         "follow",
         f"{path.name}, by {tracker}",
@@ -72,7 +85,7 @@ def follow(
         as_json,
         path=plan.given,
         results={"tracker": tracker, **_results(plan, scored, driver.lost)},
-        blocks=_blocks(plan, log, scored, driver.lost),
+        blocks=blocks,
     )
     if driver.lost:
         raise SystemExit(1)
@@ -87,6 +100,7 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
         "max_cross_track_from_plan": scored.from_planned.max(),
         "end_error": scored.end_error,
         "mean_speed": scored.mean_speed,
+        "lap_times": scored.lap_times,
         "path": {
             "length": plan.length,
             "reversals": len(plan.segments) - 1,
@@ -98,18 +112,12 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
 
 
 def _blocks(plan: Plan, log: RunLog, scored: Score, lost: str) -> list[Block]:
-    tiles = [
-        ("Worst error from the path", f"{100 * scored.from_given.max():.1f} cm"),
-        ("Worst error from the smoothed path", f"{100 * scored.from_planned.max():.1f} cm"),
-        ("Stopped from the end", f"{100 * scored.end_error:.1f} cm"),
-        ("Mean speed", f"{scored.mean_speed:.2f} m/s"),
-    ]
     errors = [
         Series("from the path", log["time"], scored.from_given),
         Series("from the smoothed path", log["time"], scored.from_planned),
     ]
     blocks: list[Block] = [Note("Not finished", lost, "bad")] if lost else []
-    blocks += [Figures(tiles), Note("Feasibility", plan.feasibility)]
+    blocks += [Figures(scored.figures), Note("Feasibility", plan.feasibility)]
     if plan.tight_places:
         given, smoothed, tight = plan.given.T, plan.points.T, np.array(plan.tight_places).T
         series = [

@@ -26,16 +26,33 @@ LINE = np.array([(0.0, 0), (10, 0)])
 
 
 class Run:
-    """`seeing` spoils the pose, and `meddling` may talk to the supervisor at each tick."""
+    """`seeing` spoils the pose, and `meddling` may talk to the supervisor at each tick.
 
-    def __init__(self, points, start=None, car=CAR, late=0, jitter=0, seeing=None, meddling=None):
-        plan = prepare(points, car, 1.0)
+    At each of `renewals`, a time, the follower gets the rest of the path as a new one.
+    """
+
+    def __init__(
+        self,
+        points,
+        start=None,
+        car=CAR,
+        late=0,
+        jitter=0,
+        seeing=None,
+        meddling=None,
+        speed=1.0,
+        renewals=(),
+    ):
+        plan, renewals = prepare(points, car, speed), list(renewals)
         self.follower, supervisor = Follower(car, Tracking(), plan), Supervisor(car)
         servo, dice = SteeringResponse(car.steering.lag, 0), random.Random(0)
         now, pose, sent, rows = 0.0, start or plan.start, Motion(), []
         under_way = deque([pose], late + 1)
         while sent.speed or not self.follower.finished:
             assert now < 100, "the run does not end"
+            if renewals and now >= renewals[0]:
+                del renewals[0]
+                self.follower.follow(prepare(self.follower.poses_ahead()[:, :2], car, speed))
             seen = seeing(now, under_way[0]) if seeing else under_way[0]
             supervisor.offer("drive", self.follower.command(now, seen, sent), now)
             if meddling:
@@ -56,6 +73,17 @@ def test_late_poses_and_uneven_ticks_cost_under_two_centimetres():
     run = Run(eight(), late=2, jitter=0.5)
     assert not run.follower.lost
     assert run.errors.max() < 0.02
+
+
+def test_five_new_paths_a_second_cost_no_speed():
+    once = Run(2 * eight(), speed=2.0)
+    renewed = Run(2 * eight(), speed=2.0, renewals=np.arange(0.2, once.time[-1] - 2, 0.2))
+    assert renewed.time[-1] < 1.02 * once.time[-1]
+    assert renewed.errors.max() < 0.02
+
+
+def test_late_poses_do_not_carry_the_car_past_the_end():
+    assert Run(LINE, late=3).x[-1] == pytest.approx(10, abs=0.005)
 
 
 def test_a_poses_age_is_made_up_for():

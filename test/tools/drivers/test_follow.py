@@ -21,8 +21,8 @@ from ackermann_tools.drivers.following import PathDriver
 ROUGH = ("--true", "pose_noise=0.02", "--true", "lag_scale=2")
 
 
-def saved(points):
-    np.savetxt("path.csv", points, delimiter=",")
+def saved(points, header="x,y"):
+    np.savetxt("path.csv", points, delimiter=",", header=header)
     return "path.csv"
 
 
@@ -117,7 +117,8 @@ def test_an_arc_in_reverse_is_as_accurate_as_forward(tracker):
     errors = {}
     for direction in (1, -1):
         yaws = np.linspace(0, 2, 60) + (direction < 0) * math.pi
-        _, run = follow(saved(np.c_[arc(1.5, 2), yaws]), "--speed", 0.5, "--tracker", tracker)
+        file = saved(np.c_[arc(1.5, 2), yaws], "x,y,yaw")
+        _, run = follow(file, "--speed", 0.5, "--tracker", tracker)
         assert (direction * run["speed"]).max() == pytest.approx(0.5)
         errors[direction] = np.abs(np.hypot(run["x"], run["y"] - 1.5) - 1.5).max()
     assert errors[-1] < errors[1] + 0.002
@@ -130,6 +131,32 @@ def test_a_whole_lap_is_driven_and_the_car_stops_without_hunting():
     assert run["yaw"][-1] == pytest.approx(math.tau, abs=0.02)
     assert math.hypot(run["x"][-1], run["y"][-1]) < 0.02
     assert (np.diff(np.flatnonzero(run["speed"])) == 1).all()
+
+
+def test_laps_are_timed_at_the_start_line_and_not_at_the_crossing():
+    result, _ = follow(saved(eight()), "--laps", 3)
+    first, flying, last = result["lap_times"]
+    assert flying == pytest.approx(30.49, abs=0.1)
+    # From rest at 1 m/s², half a second is lost, and about as much in stopping.
+    assert (first - flying, last - flying) == pytest.approx((0.5, 0.6), abs=0.15)
+
+
+def test_the_files_speeds_are_limits_on_every_lap_and_are_named_when_unused():
+    lap = arc(4, math.tau, 200)
+    file = saved(np.c_[lap, np.where(lap[:, 1] < 4, 1.6, 0.6)], "x_m,y_m,vx_mps")
+    _, run = follow(file, "--path-speeds", "--laps", 2)
+    assert run["yaw"][-1] == pytest.approx(2 * math.tau, abs=0.01)
+    assert run["speed"][run["y"] > 4.1] == pytest.approx(0.6, abs=0.001)
+    assert run["speed"][run["yaw"] > math.tau].max() == pytest.approx(1.6)
+    assert "--path-speeds uses them" in ackermann("follow", file, "--out", "out")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--path-speeds", "no column speed"), ("--laps=2", "ends 4.00 m from its start")],
+)
+def test_racing_needs_speeds_and_a_closed_path(option, message):
+    assert message in ackermann("follow", saved(arc(2, math.pi)), option, status=2)
 
 
 def test_a_corner_is_reported_in_words_and_in_the_report():

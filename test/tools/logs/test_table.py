@@ -23,7 +23,10 @@ def file(text, encoding="utf-8"):
     [
         "x,y\n0,0.5\n1.5,-2\n1,3\n",
         "0,0.5\n1.5,-2\n1,3",
-        "0,0.5,1.1,1.1\n1.5,-2,1.1,1.1\n1,3,1.1,1.1",
+        "0,0.5,0\n1.5,-2,0\n1,3,1",
+        "0,0.5,,\n1.5,-2,,\n1,3,,",
+        "# lap of the yard\n0 0.5\n1.5 -2\n1 3\n",
+        "# y [m] x [m]\n0.5 0\n-2 1.5\n3 1\n",
         "  0   0.5\n1.5  -2\n  1   3\n",
         "\ufeffX (m);Y (m)\r\n0;0,5\r\n1,5;\N{MINUS SIGN}2\r\n1;3\r\n;\r\n",
         'x,y\n"0","0,5"\n"1,5","-2"\n"1","3"\n',
@@ -39,9 +42,46 @@ def test_every_spelling_of_a_path_gives_the_same_points(text):
     assert read_path(file(text)).points.tolist() == POINTS
 
 
-@pytest.mark.parametrize("header", ["x,y,yaw\n", "# x_m,y_m,psi_rad\n", ""])
+@pytest.mark.parametrize("header", ["x,y,yaw\n", "# x_m,y_m,psi_rad\n"])
 def test_headings_are_read(header):
     assert read_path(file(f"{header}0,0,3.1\n1,0,3.2\n2,0,3\n")).headings.tolist() == [3.1, 3.2, 3]
+
+
+@pytest.mark.parametrize("third", ["0,0,0", "0,1,1", "3.1,3.2,3"])
+def test_an_unnamed_column_is_never_a_heading(third):
+    rows = "".join(f"{x},5,{value}\n" for x, value in enumerate(third.split(",")))
+    assert read_path(file(rows)).headings is None
+
+
+def test_columns_are_chosen_by_number_or_by_name():
+    assert (
+        read_path(file("9 0.5 9 0\n9 -2 9 1.5\n9 3 9 1"), {"x": "4", "y": "2"})[0].tolist()
+        == POINTS
+    )
+    given = read_path(
+        file("East,North,yaw,v\n0,0.5,0,1\n1.5,-2,0,2\n1,3,0,3"),
+        {"x": "East", "y": "north", "yaw": ""},
+    )
+    assert (given.points.tolist(), given.headings, given.speeds.tolist()) == (
+        POINTS,
+        None,
+        [1, 2, 3],
+    )
+
+
+@pytest.mark.parametrize(
+    ("x", "message"),
+    [("0", "give 1 to 2, or one of a_mm, y"), ("b", "no column 'b'"), ("1", "a_mm is not in SI")],
+)
+def test_a_column_that_cannot_be_meant_is_refused(x, message):
+    with pytest.raises(AckermannError, match=message):
+        read_path(file("a_mm,y\n0,0\n1,1\n"), {"x": x})
+
+
+def test_yaml_is_refused_as_such():
+    Path("way.yaml").write_text("- x: 0\n  y: 0\n")
+    with pytest.raises(AckermannError, match="YAML and JSON are not read"):
+        read_path(Path("way.yaml"))
 
 
 @pytest.mark.parametrize(
@@ -59,6 +99,14 @@ def test_headings_are_read(header):
         ("lat,lon\n48.1,11.5\n48.2,11.5\n", "needs columns x and y"),
         ("x,x,y\n0,0,0\n1,1,1\n", "two columns 'x'"),
         ("0,5,1\n1,5,2\n2,5,4.5\n", "could be x, or a time"),
+        ("1 0 0 0\n1 0 0 2\n", "4 unnamed columns.*--column x=1"),
+        ("2025_06_01,0,0\n2025_06_02,1,1\n", "in.csv:1: '2025_06_01' is not a plain number"),
+        ("10.0,5,0.2\n9.0,5,0.2,3.5\n", "in.csv:2: has more cells.*the same columns"),
+        ("47.2,9.4\n47.2003,9.4001\n47.21,9.41\n", "latitude and longitude"),
+        ("x,y\n-122.4,37.7\n-122.41,37.71\n", "latitude and longitude"),
+        ("0,0\n1500,200\n3000,900\n", "millimetres"),
+        ("0,1\n4.0,2.0\n4.1,2.0\n4.2,2.1\n", "in.csv:1: looks like a header"),
+        (",0,1\n0,4.0,2.0\n1,4.1,2.0\n2,4.2,2.1\n", "in.csv:1: looks like a header"),
     ],
 )
 def test_a_doubtful_path_is_refused_with_the_place(text, message):
