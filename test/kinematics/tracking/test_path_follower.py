@@ -125,12 +125,10 @@ def test_a_car_far_from_the_path_or_facing_away_is_refused_and_stays(start):
     assert not run.speed.any()
 
 
-def test_it_goes_on_after_a_long_emergency_stop():
+def test_it_goes_on_after_a_person_has_held_the_car_for_long():
     def meddling(now, supervisor):
-        if 5 < now < 41:
-            supervisor.emergency_stop(now < 40, now)
-        if 40.5 < now < 40.6:
-            supervisor.release(now)
+        if 5 < now < 40:
+            supervisor.offer("teleop", Command(0.0), now)
 
     run = Run(eight(), meddling=meddling)
     assert not run.speed[(run.time > 6) & (run.time < 40)].any()
