@@ -42,19 +42,21 @@ class Run:
         meddling=None,
         speed=1.0,
         renewals=(),
+        queued=0,
     ):
         plan, renewals = prepare(points, car, speed), list(renewals)
         self.follower, supervisor = Follower(car, Tracking(), plan), Supervisor(car)
         servo, dice = SteeringResponse(car.steering.lag, 0), random.Random(0)
         now, pose, sent, rows = 0.0, start or plan.start, Motion(), []
-        under_way = deque([pose], late + 1)
+        under_way, commands = deque([pose], late + 1), deque([], queued + 1)
         while sent.speed or not self.follower.finished:
             assert now < 100, "the run does not end"
             if renewals and now >= renewals[0]:
                 del renewals[0]
                 self.follower.follow(prepare(self.follower.poses_ahead()[:, :2], car, speed))
             seen = seeing(now, under_way[0]) if seeing else under_way[0]
-            supervisor.offer("drive", self.follower.command(now, seen, sent), now)
+            commands.append(self.follower.command(now, seen, sent))
+            supervisor.offer("drive", commands[0], now)
             if meddling:
                 meddling(now, supervisor)
             sent = supervisor.tick(now).sent
@@ -82,8 +84,8 @@ def test_five_new_paths_a_second_cost_no_speed():
     assert renewed.errors.max() < 0.02
 
 
-def test_late_poses_do_not_carry_the_car_past_the_end():
-    assert Run(LINE, late=3).x[-1] == pytest.approx(10, abs=0.005)
+def test_late_commands_do_not_carry_the_car_past_the_end():
+    assert Run(LINE, queued=4).x[-1] == pytest.approx(10, abs=0.005)
 
 
 def test_a_poses_age_is_made_up_for():
