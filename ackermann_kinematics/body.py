@@ -15,9 +15,17 @@ class Body(Section):
     wheel_mass: float = setting(
         0.3, "Of one wheel", "kg", 0.002, 100, scales_with="wheel_radius", power=2
     )
+    centre_of_mass_height: float = setting(
+        0.072, "Above the ground, without the wheels", "m", 0.005, 3, scales_with="wheel_radius"
+    )
     front_overhang: float = setting(
         0.09, "From the front axle to the nose", "m", 0, 2, scales_with="wheel_radius"
     )
     rear_overhang: float = setting(
         0.09, "From the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
     )
+
+    @property
+    def total_mass(self) -> float:
+        """With the four wheels, in kg."""
+        return self.mass + 4 * self.wheel_mass

@@ -10,6 +10,7 @@ from ackermann_kinematics.body import Body
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.grip import Grip
 from ackermann_kinematics.joints import STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.limits import Limits, Steering, Tyres
 from ackermann_kinematics.supervisor.settings import (
@@ -76,9 +77,22 @@ class Car:
         return 1 / self.geometry.curvature(self.steering.max_angle)
 
     @cached_property
+    def grip(self) -> Grip:
+        return Grip(
+            self.geometry, self.body, self.tyres.friction, self.steering.max_angle, self.tick
+        )
+
+    @cached_property
     def max_lateral_accel(self) -> float:
         """The limit, or the tyres' grip if that is less."""
-        return min(self.limits.max_lateral_accel, self.tyres.cornering_grip)
+        return min(self.limits.max_lateral_accel, self.grip.cornering)
+
+    @cached_property
+    def least_traction(self) -> float:
+        """The grip for speeding up or braking that is left in the hardest turn, in m/s²."""
+        lock = self.steering.max_angle
+        speed = self.cornering_speed(lock)
+        return min(self.grip.traction(way * math.inf, speed, lock) for way in (1, -1))
 
     @cached_property
     def max_actuator_angle(self) -> float:
@@ -95,20 +109,34 @@ class Car:
         curvature = abs(self.geometry.curvature(steering))
         return math.sqrt(self.max_lateral_accel / curvature) if curvature else math.inf
 
+    def acceleration(self, speed: float, steering: float, direction: float) -> float:
+        """How fast the limiter gains speed in this state, forward or in reverse, in m/s²."""
+        return self.grip.traction(math.copysign(self.limits.max_accel, direction), speed, steering)
+
     def braking(self, speed: float, steering: float, emergency: bool = False) -> float:
         """The deceleration that the limiter gives at this signed speed and steering, in m/s²."""
         limits = self.limits
         stated = max(limits.max_decel, limits.emergency_decel) if emergency else limits.max_decel
-        return min(stated, self.tyres.traction(speed**2 * abs(self.geometry.curvature(steering))))
+        return self.grip.traction(-stated if speed >= 0 else stated, speed, steering)
 
     def undercut_limits(self) -> list[str]:
-        """A sentence for each stated limit that the car's grip does not allow."""
-        caps = dict.fromkeys(("max_accel", "max_decel", "emergency_decel"), self.tyres.traction())
-        caps["max_lateral_accel"] = self.tyres.cornering_grip
+        """A sentence for each stated limit that the car's grip does not allow on a straight."""
+        limits, top = self.limits, self.limits.max_speed
+        remedy = " at top speed; a higher commands.rate allows more"
+        when = remedy if self.grip.step_factor(top) > 1 else ""
+        accel = self.acceleration(top, 0.0, 1), when
+        if accel[0] == limits.max_accel and limits.top_speed(-1):
+            accel = self.acceleration(-limits.top_speed(-1), 0.0, -1), " in reverse"
+        caps = {
+            "max_accel": accel,
+            "max_decel": (self.braking(top, 0.0), when),
+            "emergency_decel": (self.braking(top, 0.0, emergency=True), when),
+            "max_lateral_accel": (self.max_lateral_accel, ""),
+        }
         return [
-            f"limits.{name} is {stated:g} m/s², but the car's grip allows {cap:.3g}"
-            for name, cap in caps.items()
-            if (stated := getattr(self.limits, name)) > cap
+            f"limits.{name} is {stated:g} m/s², but this car's grip allows only {cap:.3g}{where}"
+            for name, (cap, where) in caps.items()
+            if cap < (stated := getattr(limits, name))
         ]
 
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:

@@ -1,13 +1,10 @@
 """What the car may do, and what its tyres can."""
 
-import math
 from dataclasses import dataclass
 
 from ackermann_kinematics.settings import Section, setting
 
 GRAVITY = 9.81
-_CORNERING_SHARE = 0.8  # of the grip, so that some is always left for braking
-_REAR_AXLE_SHARE = 0.5  # of the weight; only the rear wheels drive and brake
 
 
 @dataclass(frozen=True)
@@ -60,13 +57,3 @@ class Tyres(Section):
     """The tyres' grip, which caps every acceleration limit."""
 
     friction: float = setting(1.2, "Coefficient of friction on the floor", "", 0.05, 3)
-
-    @property
-    def cornering_grip(self) -> float:
-        """The most lateral acceleration that may be asked for, in m/s²."""
-        return _CORNERING_SHARE * self.friction * GRAVITY
-
-    def traction(self, lateral_accel: float = 0.0) -> float:
-        """What the friction circle leaves for driving and braking, in m/s²."""
-        cornering = min(lateral_accel, self.cornering_grip)
-        return _REAR_AXLE_SHARE * math.sqrt((self.friction * GRAVITY) ** 2 - cornering**2)

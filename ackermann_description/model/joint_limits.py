@@ -37,7 +37,7 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
     )
     most = _ceilings(vehicle)
     rim_speed = most["limits.max_speed"] / calibration.speed_scale
-    weight = (vehicle.body.mass + 4 * vehicle.body.wheel_mass) * GRAVITY
+    weight = vehicle.body.total_mass * GRAVITY
     return JointLimits(
         steering_stop=inner + STOP_MARGIN,
         steering_speed=(
@@ -61,15 +61,15 @@ def check_within_reach(spawned: Vehicle, key: str, value: float) -> None:
 
 
 def _ceilings(vehicle: Vehicle) -> dict[str, float]:
-    limits, traction = vehicle.limits, vehicle.tyres.traction()
+    limits, grip = vehicle.limits, vehicle.grip
     speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, 1.0)
     return {
         "steering.max_angle": vehicle.steering.max_angle,
         "steering.max_rate": _HEADROOM * vehicle.steering.max_rate,
         "limits.max_speed": speed,
         "limits.max_reverse_speed": speed,
-        "limits.max_accel": max(limits.max_accel, traction),
-        "limits.max_decel": max(limits.max_decel, traction),
-        "limits.emergency_decel": max(limits.emergency_decel, traction),
-        "limits.max_lateral_accel": max(limits.max_lateral_accel, vehicle.tyres.cornering_grip),
+        "limits.max_accel": max(limits.max_accel, grip.traction(math.inf)),
+        "limits.max_decel": max(limits.max_decel, grip.traction(-math.inf)),
+        "limits.emergency_decel": max(limits.emergency_decel, grip.traction(-math.inf)),
+        "limits.max_lateral_accel": max(limits.max_lateral_accel, grip.cornering),
     }

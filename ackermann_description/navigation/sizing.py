@@ -78,7 +78,7 @@ class Sizing:
         steering = car.geometry.steering_for(1 / self.planning_radius)
         steers_in_time = self.lookahead / (steering / car.steering.max_rate + car.steering.lag)
         # Pure pursuit does not slow down for a cusp, so it overshoots by its braking distance.
-        braking = min(car.limits.max_decel, car.tyres.traction())
+        braking = car.braking(0.0, 0.0)
         stops_in_time = math.sqrt(2 * braking * 0.1 * self.scale)
         most = min(car.limits.max_speed, car.cornering_speed(steering), steers_in_time)
         return max(min(most, stops_in_time), self._least_speed)

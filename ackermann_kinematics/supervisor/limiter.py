@@ -33,8 +33,14 @@ class Limiter:
         steering = self._within("steering.max_angle", asked.steering, car.steering.max_angle)
         share = duration / (smoothing + duration) if smoothing else 1.0
         target = self._target_speed(car, Motion(asked.speed, steering), wheels_at, share)
-        gaining = target * self.motion.speed >= 0 and abs(target) > abs(self.motion.speed)
-        speed = self._next_speed(car, target, duration if gaining else braking_time, emergency)
+        if target * self.motion.speed < 0:
+            target = 0.0
+        # Wheels that lag behind a command to straighten still hold the car in its turn.
+        turn = max(abs(self.motion.steering), abs(wheels_at))
+        if abs(target) > abs(self.motion.speed):
+            speed = self._speed_up(car, target, turn, duration)
+        else:
+            speed = self._brake(car, target, turn, braking_time, emergency)
         self.motion = Motion(speed, self._next_steering(car, steering, speed, duration, share))
         return self.motion
 
@@ -57,19 +63,24 @@ class Limiter:
         smoothed = self.motion.speed + share * (speed - self.motion.speed)
         return clamp(smoothed, ceiling)  # nor the return to a limit.
 
-    def _next_speed(self, car: Car, target: float, duration: float, emergency: bool) -> float:
-        speed, steering = self.motion
-        if target * speed < 0:
-            target = 0.0
-        if abs(target) > abs(speed):
-            name, rate = "limits.max_accel", car.limits.max_accel
-        elif emergency and car.limits.emergency_decel > car.limits.max_decel:
-            name, rate = "limits.emergency_decel", car.limits.emergency_decel
+    def _speed_up(self, car: Car, target: float, steering: float, duration: float) -> float:
+        speed = self.motion.speed
+        rate = car.acceleration(speed, steering, target)
+        name = "limits.max_accel" if rate == car.limits.max_accel else car.grip.limited_by
+        return self._towards(name, speed, target, rate * duration)
+
+    def _brake(
+        self, car: Car, target: float, steering: float, duration: float, emergency: bool
+    ) -> float:
+        speed, limits = self.motion.speed, car.limits
+        if target == speed:
+            return speed
+        rate = car.braking(speed, steering, emergency)
+        if emergency and limits.emergency_decel > limits.max_decel:
+            name, stated = "limits.emergency_decel", limits.emergency_decel
         else:
-            name, rate = "limits.max_decel", car.limits.max_decel
-        traction = car.tyres.traction(speed * speed * abs(car.geometry.curvature(steering)))
-        if traction < rate:
-            name, rate = "tyres.friction", traction
+            name, stated = "limits.max_decel", limits.max_decel
+        name = name if rate == stated else car.grip.limited_by
         return self._towards(name, speed, target, rate * duration) or 0.0  # never -0.0
 
     def _next_steering(
@@ -83,9 +94,9 @@ class Limiter:
             allowed = car.geometry.steering_for(car.max_lateral_accel / squared)
             held = abs(steering) if target * steering > 0 else 0.0
             target = self._within(_lateral_limit(car), target, max(allowed, held))
-        return self._towards(
-            "steering.max_rate", steering, target, car.steering.max_rate * duration
-        )
+        rate = min(car.steering.max_rate, car.grip.steering_rate(speed, steering))
+        name = "steering.max_rate" if rate == car.steering.max_rate else car.grip.limited_by
+        return self._towards(name, steering, target, rate * duration)
 
     def _within(self, name: str, value: float, bound: float) -> float:
         if -bound <= value <= bound:
@@ -100,5 +111,5 @@ class Limiter:
 
 
 def _lateral_limit(car: Car) -> str:
-    gripping = car.limits.max_lateral_accel <= car.tyres.cornering_grip
-    return "limits.max_lateral_accel" if gripping else "tyres.friction"
+    gripping = car.limits.max_lateral_accel <= car.grip.cornering
+    return "limits.max_lateral_accel" if gripping else car.grip.limited_by

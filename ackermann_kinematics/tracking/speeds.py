@@ -39,12 +39,12 @@ def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | f
 
 def from_rest(limits: Array, step: float, car: Car) -> Array:
     """The speeds within these limits of a car that stands at the first point."""
-    accel = min(car.limits.max_accel, car.tyres.traction(car.max_lateral_accel))
+    accel = min(car.limits.max_accel, car.least_traction)
     return _ramped(np.append(0, limits[1:]), accel, step)
 
 
 def _braking(car: Car) -> float:
-    return _BRAKING_SHARE * min(car.limits.max_decel, car.tyres.traction(car.max_lateral_accel))
+    return _BRAKING_SHARE * min(car.limits.max_decel, car.least_traction)
 
 
 def _ramped(speeds: Array, accel: float, step: float) -> Array:

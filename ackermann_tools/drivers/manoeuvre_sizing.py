@@ -13,7 +13,7 @@ FIGURE_OF_EIGHT = 2.404826
 def easy_speed(car: Car, steering: float, direction: float = 1.0, accel: float = 0.4) -> float:
     """A speed for this steering at which the tyres hardly slip. `accel` is lateral, in m/s²."""
     radius = 1 / max(abs(car.geometry.curvature(steering)), 0.2 / car.geometry.wheelbase)
-    easy = max(math.sqrt(min(accel, car.tyres.cornering_grip / 5) * radius), car.commands.deadband)
+    easy = max(math.sqrt(min(accel, car.grip.cornering / 5) * radius), car.commands.deadband)
     return min(easy, car.limits.top_speed(direction), 0.95 * car.cornering_speed(steering))
 
 
@@ -24,7 +24,7 @@ def answer_time(car: Car) -> float:
 
 def settling_time(car: Car, swing: float, speed: float) -> float:
     """Long enough to swing the steering by so much, and then to reach the speed."""
-    accel = min(car.limits.max_accel, car.tyres.traction(car.max_lateral_accel) / 2)
+    accel = min(car.limits.max_accel, car.least_traction / 2)
     return swing / car.steering.max_rate + 6 * answer_time(car) + abs(speed) / accel + 0.5
 
 

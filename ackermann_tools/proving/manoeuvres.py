@@ -110,7 +110,7 @@ def _watchdog_stop(run: Manoeuvre) -> None:
     last = _hold(run, Command(speed, steering=steering), steering, 1.0).end - car.tick
     silence = Stretch(last - car.tick / 2, math.inf)
     timeout = car.sources["drive"].timeout or car.commands.timeout
-    braking = min(car.limits.max_decel, car.tyres.traction(speed**2 / _radius(run, steering)))
+    braking = car.braking(speed, steering)
     expected = speed * timeout + speed**2 / (2 * braking)
     slack = (_LATE_TICKS + 1) * car.tick * speed + 0.03 * expected
     run.checks += [

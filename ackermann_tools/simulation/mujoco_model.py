@@ -88,7 +88,7 @@ def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
 
 def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
     size, limits = vehicle.geometry, joint_limits(vehicle)
-    mass = vehicle.body.mass + 4 * vehicle.body.wheel_mass
+    mass = vehicle.body.total_mass
     answer = _SERVO_STEPS * spec.option.timestep
     for name in STEERING_JOINTS:
         # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.

@@ -8,6 +8,10 @@
   <xacro:property name="body_width" value="${0.7 * (track - wheel_width)}"/>
   <xacro:property name="body_height" value="${1.2 * wheel_radius}"/>
   <xacro:property name="r" value="${wheel_radius}"/>
+  <!-- A higher centre of mass makes the physical box taller, with the same ground clearance. -->
+  <xacro:property name="mass_z" value="${round($(arg body.centre_of_mass_height) - centre_z, 9)}"/>
+  <xacro:property name="box_z" value="${max(0, mass_z)}"/>
+  <xacro:property name="box_height" value="${body_height + 2 * box_z}"/>
 
   <material name="paint"><color rgba="0.85 0.25 0.1 1"/></material>
   <material name="glass"><color rgba="0.15 0.25 0.35 1"/></material>
@@ -32,11 +36,11 @@
   </xacro:macro>
 
   <link name="base_link">
-    <xacro:box_inertial mass="$(arg body.mass)"
-                        x="${body_length}" y="${body_width}" z="${body_height}"/>
+    <xacro:box_inertial mass="$(arg body.mass)" above="${mass_z}"
+                        x="${body_length}" y="${body_width}" z="${box_height}"/>
     <collision>
-      <origin xyz="${(nose + tail) / 2} 0 0"/>
-      <geometry><box size="${body_length} ${body_width} ${body_height}"/></geometry>
+      <origin xyz="${(nose + tail) / 2} 0 ${box_z}"/>
+      <geometry><box size="${body_length} ${body_width} ${box_height}"/></geometry>
     </collision>
 
     <!-- Hull, and side pods between the wheels. -->

@@ -1,15 +1,16 @@
 <?xml version="1.0"?>
 <!-- Inertias of solid shapes about their centres. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:macro name="inertial" params="mass xx yy zz">
+  <xacro:macro name="inertial" params="mass xx yy zz above:=0">
     <inertial>
+      <origin xyz="0 0 ${above}"/>
       <mass value="${mass}"/>
       <inertia ixx="${xx}" iyy="${yy}" izz="${zz}" ixy="0" ixz="0" iyz="0"/>
     </inertial>
   </xacro:macro>
 
-  <xacro:macro name="box_inertial" params="mass x y z">
-    <xacro:inertial mass="${mass}"
+  <xacro:macro name="box_inertial" params="mass x y z above:=0">
+    <xacro:inertial mass="${mass}" above="${above}"
                     xx="${mass * (y**2 + z**2) / 12}"
                     yy="${mass * (x**2 + z**2) / 12}"
                     zz="${mass * (x**2 + y**2) / 12}"/>

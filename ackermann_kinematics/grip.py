@@ -1,0 +1,154 @@
+"""How hard a car can speed up, brake and corner before a tyre slides or a wheel lifts.
+
+The model is a rigid bicycle with quasi-static load transfer along and across it. Its centre of mass
+is midway between the axles. Forces and loads are divided by the car's mass, and so are in m/s².
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ackermann_kinematics.body import Body
+from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.limits import GRAVITY
+
+_FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
+_LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
+_CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
+_HARMLESS_TRAVEL = 0.5  # wheelbases in one tick
+_BISECTIONS = 16
+
+
+class _Axle(NamedTuple):
+    """What the floor must give an axle's two tyres together."""
+
+    load: float
+    sideways: float
+    driving: float
+
+
+@dataclass(frozen=True)
+class Grip:
+    """The accelerations that a car can hold. Only its rear wheels drive and brake."""
+
+    geometry: Geometry
+    body: Body
+    friction: float
+    full_lock: float
+    tick: float
+
+    @cached_property
+    def cornering(self) -> float:
+        """The most lateral acceleration that may be asked for at any steering, in m/s²."""
+        return _CORNERING_SHARE * self._lateral_limit
+
+    @cached_property
+    def limited_by(self) -> str:
+        """The setting that matters most, by whether the car would sooner slide or tip over."""
+        slides = self.friction < self._track / 2 / self._height
+        return "tyres.friction" if slides else "body.centre_of_mass_height"
+
+    def traction(self, wanted: float, speed: float = 0.0, steering: float = 0.0) -> float:
+        """How much of an acceleration towards the nose (> 0) or the tail holds, in m/s².
+
+        Past the cornering limit, the answer is that at the limit, so that the car can still brake.
+        """
+        steering = min(abs(steering), self.full_lock)
+        lateral = min(speed * speed * self.geometry.curvature(steering), self.cornering)
+        step_factor = math.copysign(self.step_factor(speed), wanted)
+
+        def holds(accel: float) -> bool:
+            return self._holds(step_factor * accel, lateral, steering)
+
+        most = min(abs(wanted), self.friction * GRAVITY)
+        return most if holds(most) else _largest(holds, most)
+
+    def step_factor(self, speed: float) -> float:
+        """By how much the steps of the speed command make an acceleration harder to hold.
+
+        A stiff motor skids the tyres at each step, and meanwhile the tail drifts. As a share of
+        the steering, the drift grows with a² · v · tick / L, so this keeps that product bounded.
+        """
+        travel = abs(speed) * self.tick / self.geometry.wheelbase
+        return math.sqrt(max(1.0, travel / _HARMLESS_TRAVEL))
+
+    def steering_rate(self, speed: float, steering: float) -> float:
+        """The fastest that the steering may move at this speed, in rad/s.
+
+        Steering gives the car a yaw acceleration of v·dκ/dt. The front tyres pay for it out of
+        what the turn itself leaves.
+        """
+        if not speed:
+            return math.inf
+        wheelbase = self.geometry.wheelbase
+        lateral = min(speed * speed * abs(self.geometry.curvature(steering)), self.cornering)
+        lever = wheelbase / 2 + 2 * self._yaw_inertia / wheelbase
+        yaw_accel = (self._lateral_limit - lateral) / lever
+        return yaw_accel / abs(speed) * wheelbase * math.cos(steering) ** 2
+
+    def _holds(self, accel: float, lateral: float, steering: float) -> bool:
+        """Whether every wheel stays loaded, and within its friction circle, in a left turn.
+
+        An axle's wheels share its sideways force by their loads. They share its driving force
+        equally, as through an open differential, so the lighter one slides first.
+        """
+        axles, to_outer_wheel = self._axles(accel, lateral, steering)
+        for load, sideways, driving in axles:
+            lighter = load / 2 - to_outer_wheel
+            if lighter < _LEAST_LOAD * GRAVITY / 4:
+                return False
+            if math.hypot(sideways / load, driving / 2 / lighter) > _FRICTION_SHARE * self.friction:
+                return False
+        return True
+
+    def _axles(self, accel: float, lateral: float, steering: float) -> tuple[list[_Axle], float]:
+        """Newton and Euler: the front and rear axles, and the load that each moves outwards."""
+        size, tangent = self.geometry, math.tan(steering)
+        yaw_accel = accel * tangent / size.wheelbase
+        # The centre of mass is ahead of the rear axle, whose accelerations are given.
+        along, across = accel - lateral * tangent / 2, lateral + accel * tangent / 2
+        front_across = across / 2 + self._yaw_inertia * yaw_accel / size.wheelbase
+        # Two free front wheels, as solid discs, take as much to spin up as one takes to move.
+        spin_up = self.body.wheel_mass / self.body.total_mass * accel * (1 + tangent**2)
+        driving = along + front_across * tangent + spin_up
+        to_rear = along * self._height / size.wheelbase
+        front = _Axle(GRAVITY / 2 - to_rear, front_across / math.cos(steering), 0.0)
+        rear = _Axle(GRAVITY / 2 + to_rear, across - front_across, driving)
+        return [front, rear], abs(across) * self._height / self._track / 2
+
+    @cached_property
+    def _track(self) -> float:
+        return min(self.geometry.front_track, self.geometry.rear_track)
+
+    @cached_property
+    def _lateral_limit(self) -> float:
+        return _largest(
+            lambda lateral: self._holds(0.0, lateral, self.full_lock), self.friction * GRAVITY
+        )
+
+    @cached_property
+    def _height(self) -> float:
+        """Of the whole car's centre of mass, raised for the wheels' own angular momentum."""
+        body, radius = self.body, self.geometry.wheel_radius
+        wheels = 4 * body.wheel_mass * (radius + radius / 2)
+        return (body.mass * body.centre_of_mass_height + wheels) / body.total_mass
+
+    @cached_property
+    def _yaw_inertia(self) -> float:
+        """Of a solid box on four wheels, for each kilogram, in m²."""
+        size, body = self.geometry, self.body
+        length = body.rear_overhang + size.wheelbase + body.front_overhang
+        width = max(size.front_track, size.rear_track)
+        box = body.mass * (length**2 + width**2) / 12
+        return (box + body.wheel_mass * (size.wheelbase**2 + width**2)) / body.total_mass
+
+
+def _largest(holds: Callable[[float], bool], high: float) -> float:
+    """The largest acceleration under `high` that holds, by bisection."""
+    low = 0.0
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return low
