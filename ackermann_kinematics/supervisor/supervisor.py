@@ -159,7 +159,7 @@ class Supervisor:
             sent,
             actuators,
             car.geometry.wheel_angles(actuators.steering, self._percent),
-            car.geometry.rear_wheel_speeds(actuators.speed, sent.steering),
+            car.geometry.rear_wheel_speeds(actuators.speed, self._wheels.angle),
             offer.source if offer else "",
             self._limiter.binding,
             (forbidden or fault) if emergency else self._why_stopping(offer, asked, sent),
