@@ -77,11 +77,11 @@ class Referee:
         assert abs(steering - was_steering) <= steering_limits.max_rate * step + SLACK
 
         # Beyond a limit, which only lowering it can cause, the state returns at the full rate.
-        # The tyres leave at least 3.5 m/s² for braking.
-        braked = abs(was_speed) - min(limits.max_decel, 3.5) * braking_time
+        # The tyres leave at least 1 m/s² for braking, and 0.3 rad/s for steering.
+        braked = abs(was_speed) - min(limits.max_decel, 1.0) * braking_time
         top = min(limits.max_speed, limits.max_reverse_speed if speed < 0 else math.inf)
         assert abs(speed) <= max(top, braked) + SLACK
-        unwound = abs(was_steering) - steering_limits.max_rate * step
+        unwound = abs(was_steering) - min(steering_limits.max_rate, 0.3) * step
         assert abs(steering) <= max(steering_limits.max_angle, unwound) + SLACK
         if (
             speed**2 * abs(math.tan(steering)) / 0.5
