@@ -4,8 +4,6 @@ import math
 import random
 from typing import NamedTuple
 
-import numpy as np
-
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Command
