@@ -5,12 +5,16 @@ import json
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from ackermann_description.vehicle.vehicle import parse_assignments, section_from
+from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments, section_from
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
+from ackermann_description.world.map_file import read_map
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.pose import Pose
+from ackermann_tools.simulation.embedded import Simulation
 from ackermann_tools.simulation.true_car import TrueCar
 
 Verb = Callable[..., None]
@@ -62,7 +66,6 @@ true_car_option = click.option(
     callback=lambda _context, _option, texts: section_from(TrueCar, parse_assignments(texts)),
     help=f"Make the simulated car differ from its file: {', '.join(TrueCar.declared())}.",
 )
-view_option = click.option("--view", is_flag=True, help="Watch in MuJoCo's viewer, in real time.")
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -70,6 +73,43 @@ out_option = click.option(
     help="Where to write. By default, a new folder under runs/.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+class SimulationOptions(NamedTuple):
+    grid: OccupancyMap | None
+    start: Pose | None
+    truth: TrueCar
+    view: bool
+
+    def simulation(self, vehicle: Vehicle, default_start: Pose = Pose()) -> Simulation:
+        start = self.start or default_start
+        if self.grid:
+            self.grid.check_start(vehicle, start, "try --start {x} {y} 0")
+        return Simulation(vehicle, self.grid, start=start, truth=self.truth, view=self.view)
+
+
+def simulation_options(verb: Verb) -> Verb:
+    """`--map`, `--start`, `--true` and `--view`, as the one argument `setup`."""
+
+    @click.option(
+        "--map", "map_file", type=INPUT_FILE, metavar="MAP.yaml", help="A Nav2 map, as the walls."
+    )
+    @click.option(
+        "--start",
+        type=(finite, finite, finite),
+        metavar="X Y YAW",
+        help="Where the middle of the rear axle starts, in m and rad.",
+    )
+    @true_car_option
+    @click.option("--view", is_flag=True, help="Watch in MuJoCo's viewer, in real time.")
+    @functools.wraps(verb)
+    def with_setup(
+        map_file: Path | None, start: Pose | None, truth: TrueCar, view: bool, **others: Any
+    ) -> None:
+        grid = read_map(map_file) if map_file else None
+        verb(setup=SimulationOptions(grid, Pose(*start) if start else None, truth, view), **others)
+
+    return with_setup
 
 
 def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""What every run ends with: its files, and a few lines about it."""
+"""Writes the files of a run, and prints its summary."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,9 +11,11 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.cli.options import show
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Block, Figures, Note
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import headline, run_blocks, run_figures
+from ackermann_tools.simulation.embedded import Simulation
 
 
 def finish_run(
@@ -27,17 +29,47 @@ def finish_run(
     path: NDArray[np.float64] | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
+    surroundings: Surroundings | None = None,
 ) -> None:
     """Write the run's files, and say where they are.
 
     `results` join the JSON. `blocks` head the report, and their `Figures` and `Note`s are printed.
     """
     folder = output_folder(out, verb)
-    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path)])
+    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path, surroundings)])
     write_files(folder, {"run.csv": log.csv(), "report.html": page})
-    figures = run_figures(log)
+    figures = run_figures(log, surroundings)
     lines = [title, *_lines([*blocks, headline(figures)]), f"Report: {folder / 'report.html'}"]
     show({"out": str(folder), **figures, **results}, "\n".join(lines), as_json)
+
+
+def finish_simulation(
+    verb: str,
+    title: str,
+    simulation: Simulation,
+    out: Path | None,
+    as_json: bool,
+    *,
+    path: NDArray[np.float64] | None = None,
+    results: Mapping[str, Any] = {},
+    blocks: Sequence[Block] = (),
+) -> None:
+    """`finish_run` with the simulation's incidents. A touched wall or a fault exits with 1."""
+    incidents = simulation.incidents
+    finish_run(
+        verb,
+        title,
+        simulation.vehicle,
+        simulation.log,
+        out,
+        as_json,
+        path=path,
+        results={**incidents.results(), **results},
+        blocks=[*incidents.notes(), *blocks],
+        surroundings=simulation.surroundings,
+    )
+    if incidents.failure:
+        raise SystemExit(1)
 
 
 def _lines(blocks: Sequence[Block]) -> list[str]:

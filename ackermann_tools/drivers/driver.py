@@ -1,10 +1,12 @@
 """What gives a run its commands. A driver is written once, and runs on either simulator."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Scan
 
 _ROUNDING = 1e-9  # s
 
@@ -22,6 +24,17 @@ class Observation(NamedTuple):
     """The true speed, in m/s."""
     odometry: Pose = Pose()
     """The pose by dead reckoning from the start."""
+    scan: Scan | None = None
+    """The latest; None without a map or a lidar."""
+    clearance: float = math.inf
+    """From the car's outline to the nearest wall, in m."""
+    stopping: str = ""
+    """Why the supervisor is stopping the car, or holds it at rest; empty while it drives."""
+
+    @property
+    def touched(self) -> bool:
+        """Whether the car has touched a wall, which ends the run."""
+        return self.clearance == 0
 
 
 class Driver(Protocol):

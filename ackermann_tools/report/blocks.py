@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -41,6 +41,13 @@ class Series:
     """`marked` has a dot on each point. `wide` is pale grey, for other lines to lie on."""
 
 
+class Backdrop(NamedTuple):
+    """A filled SVG path, and the SVG matrix that takes it to a plot's units."""
+
+    path: str
+    matrix: Sequence[float]
+
+
 @dataclass(frozen=True)
 class Plot:
     heading: str
@@ -50,6 +57,7 @@ class Plot:
     equal_axes: bool = False
     follows_playback: bool = False
     """Whether x is the time of the page's playback, which then draws a cursor here."""
+    backdrop: Backdrop | None = None
 
 
 @dataclass(frozen=True)

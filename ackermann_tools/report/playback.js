@@ -31,6 +31,7 @@ function startPlayback(section) {
       ...reading("left wheel", (moment.left * 180) / Math.PI, 1, "°"),
       ...reading("right wheel", (moment.right * 180) / Math.PI, 1, "°"),
       ...reading("radius", Math.abs(turningRadius(scene, moment)), 2, " m"),
+      ...(scene.map?.nearest ? reading("clearance", moment.clearance, 2, " m") : []),
     );
     for (const { cursor, from, span } of plots) {
       cursor.style.left = `${100 * Math.min(Math.max((time - from) / span, 0), 1)}%`;

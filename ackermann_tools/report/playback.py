@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import has_true_pose, measured_steering, poses
+from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Playback
+from ackermann_tools.report.map_scene import map_scene
 from ackermann_tools.report.thinning import telling_rows
 
 MOST_FRAMES = 20_000
@@ -18,7 +20,11 @@ _PATH_SPANS = 3000
 
 
 def playback(
-    vehicle: Vehicle, log: RunLog, path: NDArray[np.float64] | None = None, heading: str = "Replay"
+    vehicle: Vehicle,
+    log: RunLog,
+    path: NDArray[np.float64] | None = None,
+    heading: str = "Replay",
+    surroundings: Surroundings | None = None,
 ) -> list[Playback]:
     """The car is at its true pose, or else at odometry's. With neither, there is no replay."""
     truth = has_true_pose(log)
@@ -34,13 +40,17 @@ def playback(
         "left": log["left_steering"],
         "right": log["right_steering"],
     }
+    if surroundings:
+        frames["clearance"] = np.array(surroundings.clearances)
     rows = np.r_[0 : len(log) - 1 : math.ceil(len(log) / MOST_FRAMES), len(log) - 1]
     path = np.empty((0, 2)) if path is None else np.asarray(path, float)[:, :2]
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
-    tail, nose, _ = vehicle.outline
+    tail, nose, half_width = vehicle.outline
     scene = {
         "car": asdict(vehicle.geometry)
-        | {"tail": tail, "nose": nose, "turning_radius": vehicle.turning_radius},
+        | {"tail": tail, "nose": nose, "half_width": half_width}
+        | {"turning_radius": vehicle.turning_radius},
+        "map": map_scene(surroundings, pose) if surroundings else None,
         "true_pose": truth,
         "frames": {name: _numbers(values[rows]) for name, values in frames.items()},
         "path": _numbers(path[telling_rows(path[:, 0], path[:, 1], _PATH_SPANS)]),

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs import run_measures
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Block, Figures, Plot, Series, Table
+from ackermann_tools.report.map_scene import backdrop
 from ackermann_tools.report.playback import playback
 
 _FIGURES = {
@@ -17,11 +19,15 @@ _FIGURES = {
     "top_speed": ("Top speed", "{:.2f} m/s"),
     "peak_lateral_accel": ("Peak lateral acceleration", "{:.2f} m/s²"),
     "worst_odometry_error": ("Worst odometry error", "{:.3f} m"),
+    "least_clearance": ("Least clearance", "{:.3f} m"),
 }
 
 
 def run_blocks(
-    vehicle: Vehicle, log: RunLog, path: NDArray[np.float64] | None = None
+    vehicle: Vehicle,
+    log: RunLog,
+    path: NDArray[np.float64] | None = None,
+    surroundings: Surroundings | None = None,
 ) -> list[Block]:
     """`path` is a reference to draw, as rows of x and y."""
     reference = np.empty((0, 2)) if path is None else path
@@ -30,16 +36,26 @@ def run_blocks(
         Series("true", log["x"], log["y"]),
         Series("odometry", log["odom_x"], log["odom_y"], "dashed"),
     ]
+    walls, plots = None, _against_time(vehicle, log)
+    if surroundings and surroundings.least_clearance < math.inf:
+        walls, nearest = backdrop(surroundings.grid), [surroundings.nearest_row]
+        time, clearances = log["time"], np.array(surroundings.clearances)
+        paths.append(Series("least clearance", log["x"][nearest], log["y"][nearest], "marked"))
+        series = [
+            Series("from the outline to the nearest wall", time, clearances),
+            Series("least", time[nearest], clearances[nearest], "marked"),
+        ]
+        plots.insert(0, Plot("Clearance", "time (s)", "m", series, follows_playback=True))
     return [
-        headline(run_figures(log)),
-        *playback(vehicle, log, path),
-        Plot("Path", "x (m)", "y (m)", paths, equal_axes=True),
-        *_against_time(vehicle, log),
+        headline(run_figures(log, surroundings)),
+        *playback(vehicle, log, path, surroundings=surroundings),
+        Plot("Path", "x (m)", "y (m)", paths, equal_axes=True, backdrop=walls),
+        *plots,
         vehicle_table(vehicle),
     ]
 
 
-def run_figures(log: RunLog) -> dict[str, float | None]:
+def run_figures(log: RunLog, surroundings: Surroundings | None = None) -> dict[str, float | None]:
     """In SI units, and None where the log does not tell."""
     figures = {
         "duration": _peak(log["time"] - log["time"][:1]),
@@ -48,6 +64,8 @@ def run_figures(log: RunLog) -> dict[str, float | None]:
         "peak_lateral_accel": _peak(log["true_speed"] * log["true_yaw_rate"]),
         "worst_odometry_error": _peak(run_measures.odometry_errors(log)),
     }
+    if surroundings:
+        figures["least_clearance"] = surroundings.least_clearance
     return {name: value if math.isfinite(value) else None for name, value in figures.items()}
 
 

@@ -117,18 +117,57 @@ function drawScene(canvas, scene, moment, followCar) {
     }
   }
 
+  function drawWalls(walls) {
+    walls.shape ??= new Path2D(walls.path);
+    pen.save();
+    pen.transform(...walls.matrix);
+    pen.fillStyle = colour("wall");
+    pen.fill(walls.shape);
+    pen.restore();
+  }
+
+  function drawScan({ x, y, first, step, centimetres }) {
+    pen.fillStyle = colour("scan");
+    centimetres.forEach((range, ray) => {
+      const [angle, metres, size] = [first + ray * step, range / 100, 3 * pixel];
+      const [hitX, hitY] = [x + metres * Math.cos(angle), y + metres * Math.sin(angle)];
+      if (range) pen.fillRect(hitX - size / 2, hitY - size / 2, size, size);
+    });
+  }
+
+  function drawOutline() {
+    const { tail, nose, half_width: side } = car;
+    stroke([[tail, side], [nose, side], [nose, -side], [tail, -side], [tail, side]], "bad", 1.5);
+  }
+
+  function drawMap({ walls, scans, nearest }) {
+    drawWalls(walls);
+    const latest = scans.findLast((scan) => scan.time <= moment.time);
+    if (latest) drawScan(latest);
+    if (nearest) placed(...nearest, drawOutline);
+  }
+
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.save();
   pen.transform(view.scale, 0, 0, -view.scale, width / 2, height / 2);
   pen.translate(-view.x, -view.y);
   const gridStep = 10 ** Math.ceil(Math.log10(20 * pixel));
   drawGrid(gridStep);
+  if (scene.map) drawMap(scene.map);
   stroke(scene.path, "reference", 1.5, [5, 5]);
   if (scene.true_pose) stroke(trail("x", "y"), "true", 2.5);
   stroke(trail("odom_x", "odom_y"), "estimate", 1.5, [6, 6]);
   placed(moment.odom_x, moment.odom_y, moment.odom_yaw, () => drawBody("estimate", 0.35));
   placed(moment.x, moment.y, moment.yaw, drawCar);
   pen.restore();
-  Object.assign(pen, { fillStyle: colour("faint"), font: `12px ${style.fontFamily}` });
-  pen.fillText(`● turning centre    grid ${gridStep} m`, 10, height - 10);
+  const key = [["● turning centre", "faint"], [`grid ${gridStep} m`, "faint"]];
+  if (scene.map?.scans.length) key.push(["▪ scan", "scan"]);
+  if (scene.map?.nearest) key.push(["▭ least clearance", "bad"]);
+  pen.font = `12px ${style.fontFamily}`;
+  let left = 10;
+  for (const [text, name] of key) {
+    pen.fillStyle = colour(name);
+    pen.fillText(text, left, height - 10);
+    left += pen.measureText(text).width + 16;
+  }
 }

@@ -6,10 +6,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from numbers import Real
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.map_file import read_map
+from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.odometry.odometry import Odometry
@@ -18,9 +21,14 @@ from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 from ackermann_tools.drivers.driver import Driver, Observation
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
+from ackermann_tools.simulation.incidents import Incidents
 from ackermann_tools.simulation.true_car import TrueCar
+
+if TYPE_CHECKING:
+    from ackermann_tools.simulation.mujoco_car import JointStates
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
@@ -28,23 +36,34 @@ _RESTING_SPEED = 1e-3  # m/s
 
 
 class Simulation:
-    """One car, at rest at `start`. Each `step` is one tick of its supervisor."""
+    """One car, at rest at `start`. Each `step` is one tick of its supervisor.
+
+    `map` is a Nav2 map, or the path of its YAML file. Without one, the floor is empty.
+    """
 
     def __init__(
         self,
         vehicle: Vehicle,
+        map: str | Path | OccupancyMap | None = None,
         *,
         start: tuple[float, float, float] = Pose(),
         truth: TrueCar = TrueCar(),
         view: bool = False,
     ) -> None:
-        # MuJoCo is only in pip, and all else in this package must import without it.
+        # MuJoCo and Numba are only in pip, and all else in this package must import without them.
         from ackermann_tools.simulation.mujoco_car import MujocoCar
 
         if not isinstance(vehicle, Vehicle):
             raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
         start = _start_pose(start)
-        self.vehicle = vehicle
+        grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
+        self._in_map = None
+        if grid:
+            from ackermann_tools.simulation.car_in_map import CarInMap
+
+            grid.check_start(vehicle, start, "try start=({x}, {y}, 0)")
+            self._in_map = CarInMap(vehicle, truth, grid, start)
+        self.vehicle, self.incidents = vehicle, Incidents()
         self._car = MujocoCar(vehicle, truth, start, visuals=view)
         self._supervisor, self._odometry = Supervisor(vehicle), Odometry(vehicle)
         self._odometry.reset(start)
@@ -54,8 +73,8 @@ class Simulation:
         if view:
             from ackermann_tools.simulation.viewer import open_window
 
-            self._show = open_window(self._car, vehicle, self._window)
-        self.observation = self._observe(Motion())
+            self._show = open_window(self._car, vehicle, grid, self._window)
+        self.observation = self._observe(Motion(), "")
         """What the last step returned; at first, the car at its start."""
 
     def step(
@@ -72,12 +91,13 @@ class Simulation:
         return self.observation
 
     def run(self, driver: Driver) -> RunLog:
-        """Step until the driver has finished and the car rests."""
+        """Step until the driver has finished and the car rests, or until it touches a wall."""
         with self._window:
             for _ in range(round((LONGEST_RUN + _LONGEST_STOP) / self.vehicle.tick)):
                 resting = abs(self._car.speed) < _RESTING_SPEED
                 decision = self._tick(driver.command(self.observation))
-                if resting and not decision.source and not decision.sent.speed and driver.finished:
+                idle = resting and not decision.source and not decision.sent.speed
+                if self.incidents.touch or (idle and driver.finished):
                     break
         return self.log
 
@@ -86,50 +106,81 @@ class Simulation:
         """The columns of `run.csv`, so far."""
         return RunLog(np.array(self._rows))
 
+    @property
+    def surroundings(self) -> Surroundings | None:
+        """What a report shows of the map, if there is one."""
+        return self._in_map.surroundings if self._in_map else None
+
     def save(self, folder: str | Path) -> None:
         """Write `run.csv` and `report.html`. A file that we did not write is never replaced."""
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
-        folder, log = Path(folder), self.log
-        page = render_page(folder.resolve().name, run_blocks(self.vehicle, log))
+        folder, log = Path(folder).expanduser(), self.log
+        blocks = [*self.incidents.notes(), *run_blocks(self.vehicle, log, None, self.surroundings)]
+        page = render_page(folder.resolve().name, blocks)
         write_files(folder, {"run.csv": log.csv(), "report.html": page})
 
     def _tick(self, command: Command | None) -> Decision:
-        now, car = self.observation.time, self._car
-        if command:
-            self._supervisor.offer("cmd_vel" if command.steering is None else "drive", command, now)
-        decision = self._supervisor.tick(now)
-        joints = car.joint_states(decision.actuators.steering)
-        if self.vehicle.imu.enabled:
-            self._odometry.imu(now, *car.imu())
-        self._odometry.joint_states(now, joints)
-        self._rows.extend(
-            Row(
-                now,
-                *car.pose,
-                *decision.sent,
-                *car.wheel_angles,
-                *self._odometry.pose,
-                *decision.asked,
-                car.speed,
-                car.yaw_rate,
-                decision.actuators.steering,
-                joints.rear_left.velocity,
-                joints.rear_right.velocity,
-                self._odometry.slipping,
+        if self.incidents.touch:
+            raise AckermannError(
+                f"the run has ended: {self.incidents.touch}; stop once observation.touched is true"
             )
-        )
+        now, car, supervisor = self.observation.time, self._car, self._supervisor
+        joints = car.joint_states()
+        supervisor.joint_states(now, now, joints)
+        if command:
+            supervisor.offer("cmd_vel" if command.steering is None else "drive", command, now)
+        decision = supervisor.tick(now)
+        self.incidents.add_decision(decision, now, self.vehicle.tick)
+        self._record(decision, joints)
+
         car.step(decision)
         self._ticks += 1
-        self.observation = self._observe(decision.sent)
+        self.observation = self._observe(decision.sent, decision.stopping)
+        if self.observation.touched:
+            self.incidents.add_touch(self.observation.time, car.pose, car.speed)
+            self._record(decision, car.joint_states())
         self._show()
         return decision
 
-    def _observe(self, sent: Motion) -> Observation:
-        tick, (speed, _, yaw_rate) = self.vehicle.tick, self._odometry.twist
-        # Odometry was last updated a tick ago, with the command that it may need for its steering.
+    def _record(self, decision: Decision, joints: "JointStates") -> None:
+        """Update odometry, and add a row to the log."""
+        now, car, odometry = self.observation.time, self._car, self._odometry
+        if self.vehicle.imu.enabled:
+            odometry.imu(now, *car.imu())
+        if self.vehicle.odometry.steering_source == "command":
+            odometry.steering_sent(now, decision.actuators.steering)
+        odometry.joint_states(now, joints)
+        row = Row(
+            now,
+            *car.pose,
+            *decision.sent,
+            *car.wheel_angles,
+            *odometry.pose,
+            *decision.asked,
+            car.speed,
+            car.yaw_rate,
+            decision.actuators.steering,
+            joints.rear_left.velocity,
+            joints.rear_right.velocity,
+            odometry.slipping,
+        )
+        self._rows.extend(row)
+        if self._in_map:
+            self._in_map.surroundings.clearances.append(self._in_map.clearance)
+
+    def _observe(self, sent: Motion, stopping: str) -> Observation:
+        car, tick, in_map = self._car, self.vehicle.tick, self._in_map
+        now = self._ticks * tick
+        if in_map and (scan := in_map.move(now, car.pose)):
+            self._supervisor.scan(scan, now)
+        # Odometry was updated a tick ago, since it may need that tick's steering command.
+        speed, _, yaw_rate = self._odometry.twist
         odometry = self._odometry.pose.advanced(speed * tick, 0.0, yaw_rate * tick)
-        return Observation(self._ticks * tick, self._car.located(), sent, self._car.speed, odometry)
+        latest, clearance = (in_map.scan, in_map.clearance) if in_map else (None, math.inf)
+        return Observation(
+            now, car.located(), sent, car.speed, odometry, latest, clearance, stopping
+        )
 
 
 def simulate(

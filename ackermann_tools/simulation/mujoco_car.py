@@ -53,7 +53,7 @@ class MujocoCar:
         at_rest = self._steering_errors(0.0)
         self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
         self._encoder_errors = [0.0, 0.0]
-        self._last_step = 0.0
+        self._last_step = self._actuator_angle = 0.0
         self._velocity = 0j
 
         self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
@@ -64,10 +64,8 @@ class MujocoCar:
 
     def step(self, decision: Decision) -> None:
         """For one tick, follow the wheel angles and wheel speeds that hardware would be given."""
-        half_tick, errors = (
-            self._vehicle.tick / 2,
-            self._steering_errors(decision.actuators.steering),
-        )
+        self._actuator_angle = decision.actuators.steering
+        half_tick, errors = self._vehicle.tick / 2, self._steering_errors(self._actuator_angle)
         angles = []
         for servo, angle, error in zip(self._servos, decision.wheel_angles, errors, strict=True):
             servo.command(angle + error)
@@ -81,11 +79,11 @@ class MujocoCar:
         mujoco.mj_step(self.model, self.data, self.steps_per_tick)
         self._read()
 
-    def joint_states(self, actuator_angle: float) -> JointStates:
+    def joint_states(self) -> JointStates:
         """As the car's own sensors, or its motor driver, would report them."""
         signs, (left, right) = self._signs, self.wheel_angles
         if self._vehicle.odometry.steering_source == "command":
-            angles = [actuator_angle] * 2
+            angles = [self._actuator_angle] * 2
         else:
             angles = [left * signs[0], right * signs[1]]
         if self._truth.noise and self._last_step > _LEAST_NOISY_STEP:

@@ -1,6 +1,7 @@
 """MuJoCo's own window, following the car in real time."""
 
 import atexit
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,15 +9,20 @@ from contextlib import ExitStack
 
 import glfw
 import mujoco.viewer
+import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.occupancy_map import OccupancyMap, rectangles
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.simulation.mujoco_car import MujocoCar
 
 _CLOSING = 10.0  # s
+_WALL_COLOUR = (0.4, 0.45, 0.5, 1.0)
 
 
-def open_window(car: MujocoCar, vehicle: Vehicle, closing: ExitStack) -> Callable[[], None]:
+def open_window(
+    car: MujocoCar, vehicle: Vehicle, grid: OccupancyMap | None, closing: ExitStack
+) -> Callable[[], None]:
     """Open the window until `closing` is closed, or Python ends.
 
     Returns a function to call after each tick, which waits for real time while the window is open.
@@ -34,6 +40,8 @@ def open_window(car: MujocoCar, vehicle: Vehicle, closing: ExitStack) -> Callabl
     window.cam.type = mujoco.mjtCamera.mjCAMERA_TRACKING
     window.cam.trackbodyid = car.model.body("base_link").id
     window.cam.distance, window.cam.elevation = 5 * vehicle.geometry.wheelbase, -25
+    if grid:
+        _draw_walls(window.user_scn, grid, vehicle.lidar.z)
     began = time.monotonic() - car.data.time
 
     def show() -> None:
@@ -42,3 +50,17 @@ def open_window(car: MujocoCar, vehicle: Vehicle, closing: ExitStack) -> Callabl
             window.sync()
 
     return show
+
+
+def _draw_walls(scene: mujoco.MjvScene, grid: OccupancyMap, height: float) -> None:
+    """Only to be seen: the physics knows nothing of them."""
+    columns, rows, widths, depths = rectangles(grid.occupied)[: scene.maxgeom].T
+    middles = grid.to_world(columns + widths / 2, rows + depths / 2)
+    cos, sin = math.cos(grid.origin.yaw), math.sin(grid.origin.yaw)
+    turn = np.array([cos, -sin, 0, sin, cos, 0, 0, 0, 1])
+    for geom, middle, width, depth in zip(scene.geoms, middles, widths, depths, strict=False):
+        size = np.array([width * grid.resolution, depth * grid.resolution, height])
+        place = np.array([middle.real, middle.imag, height / 2])
+        colour = np.array(_WALL_COLOUR, np.float32)
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_BOX, size / 2, place, turn, colour)
+    scene.ngeom = len(middles)

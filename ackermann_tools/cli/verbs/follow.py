@@ -11,7 +11,7 @@ from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.score import Score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
-from ackermann_tools.cli.run_output import finish_run
+from ackermann_tools.cli.run_output import finish_simulation
 from ackermann_tools.drivers.following import (
     DEFAULT_SPEED,
     TRACKER_HELP,
@@ -23,8 +23,7 @@ from ackermann_tools.drivers.path_file import USUAL_NAMES
 from ackermann_tools.logs.roles import role_option
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series
-from ackermann_tools.simulation.embedded import check_duration, simulate
-from ackermann_tools.simulation.true_car import TrueCar
+from ackermann_tools.simulation.embedded import check_duration
 
 
 @click.command()
@@ -45,8 +44,7 @@ from ackermann_tools.simulation.true_car import TrueCar
 )
 @role_option("--column", list(USUAL_NAMES), "The name, or the number from 1, of the column")
 @options.vehicle_options
-@options.true_car_option
-@options.view_option
+@options.simulation_options
 @options.out_option
 @options.json_option
 def follow(
@@ -57,37 +55,37 @@ def follow(
     laps: int | None,
     named: dict[str, str],
     vehicle: Vehicle,
-    truth: TrueCar,
-    view: bool,
+    setup: options.SimulationOptions,
     out: Path | None,
     as_json: bool,
 ) -> None:
     """Start on the first point of a CSV path, and drive it.
 
     The file has columns x and y, in metres. Bends that the car cannot turn are widened, and
-    reported. The exit status is 1 if the car loses the path.
+    reported. The exit status is 1 if the car loses the path, or touches a wall.
     """
     plan, speeds_unused = plan_file(path, vehicle, speed, path_speeds, laps or 0, named)
     check_duration(plan.duration, f"{path}: at this speed, the run")
     driver = PathDriver(vehicle, plan, tracker)
-    log = simulate(vehicle, driver, truth, plan.start, view)
+    simulation = setup.simulation(vehicle, plan.start)
+    log = simulation.run(driver)
+    lost = "the run was cut short" if simulation.incidents.failure else driver.lost
 
-    scored = score_run(plan, log, completed=not driver.lost)
-    blocks = _blocks(plan, log, scored, driver.lost)
+    scored = score_run(plan, log, completed=not lost)
+    blocks = _blocks(plan, log, scored, lost)
     if speeds_unused:
         blocks.insert(0, Note("Speeds", "The file's own are not used; --path-speeds uses them."))
-    finish_run(
+    finish_simulation(
         "follow",
         f"{path.name}, by {tracker}",
-        vehicle,
-        log,
+        simulation,
         out,
         as_json,
         path=plan.given,
-        results={"tracker": tracker, **_results(plan, scored, driver.lost)},
+        results={"tracker": tracker, **_results(plan, scored, lost)},
         blocks=blocks,
     )
-    if driver.lost:
+    if lost:
         raise SystemExit(1)
 
 

@@ -1,0 +1,117 @@
+"""A map's YAML file and its image, with the meaning that Humble's `map_server` gives them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ackermann_description.world.occupancy_map import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from ackermann_description.yaml_text import read_yaml, yaml_text
+from ackermann_kinematics.errors import AckermannError, SettingError
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.settings import Section, Setting, setting
+
+MOST_CELLS = 64_000_000
+_REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
+_COORDINATE = Setting(0.0, "Of the origin", "", -1e8, 1e8)
+_WHITE, _GREY, _WHITE_16_BIT = 255, 205, 65535
+
+
+@dataclass(frozen=True)
+class _Description(Section):
+    image: str = setting("", "Its path, from the YAML file's folder")
+    resolution: float = setting(0.05, "The side of a cell", "m", 0.0001, 10)
+    negate: bool = setting(False, "Whether white is occupied")
+    occupied_thresh: float = setting(0.65, "The occupancy above which a cell is a wall", "", 0, 1)
+    free_thresh: float = setting(0.196, "The occupancy below which a cell is free", "", 0, 1)
+    mode: str = setting("trinary", "What a shade means", choices=("trinary", "scale", "raw"))
+
+
+def is_map_file(path: Path) -> bool:
+    return path.suffix.lower() in (".yaml", ".yml")
+
+
+def read_map(path: str | Path) -> OccupancyMap:
+    """The grid that `map_server` would publish for this YAML file."""
+    path = Path(path).expanduser()
+    given = read_yaml(path) if is_map_file(path) else None
+    if not isinstance(given, dict) or not given.keys() & set(_REQUIRED):
+        raise AckermannError(f"{path}: is not a map's YAML file, which names the map's image")
+    try:
+        description, origin = _parse(given)
+    except SettingError as error:
+        raise AckermannError(f"{path}: {error}") from None
+    image_path = path.parent / description.image
+    try:
+        with Image.open(image_path) as image:
+            if image.width * image.height > MOST_CELLS:
+                raise ValueError(f"it has over {MOST_CELLS:,} cells")
+            shade, alpha = _shade_and_alpha(image)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AckermannError(f"{path}: cannot read its image {image_path}: {cause}") from None
+    cells = _cells(description, shade, alpha)
+    return OccupancyMap(cells[::-1], description.resolution, origin)
+
+
+def write_map(grid: OccupancyMap, path: Path) -> Path:
+    """Write the YAML file `path`, and a trinary PGM image beside it."""
+    shades = np.select([grid.occupied, grid.cells == UNKNOWN], [0, _GREY], _WHITE)
+    image = path.with_suffix(".pgm")
+    Image.fromarray(shades[::-1].astype(np.uint8)).save(image)
+    description = {
+        "image": image.name,
+        "resolution": float(grid.resolution),
+        "origin": [float(each) for each in grid.origin],
+        "negate": 0,
+        "occupied_thresh": _Description.occupied_thresh,
+        "free_thresh": _Description.free_thresh,
+    }
+    path.write_text(yaml_text(description), "utf-8")
+    return path
+
+
+def _parse(given: dict[str, Any]) -> tuple[_Description, Pose]:
+    for key in _REQUIRED:
+        if given.get(key) is None:
+            raise SettingError(key, f"is missing; a map needs {', '.join(_REQUIRED)}")
+    if not isinstance(given["origin"], list) or len(given["origin"]) != len(Pose._fields):
+        raise SettingError("origin", "must be [x, y, yaw]")
+    origin = Pose(*(float(_COORDINATE.checked("origin", each)) for each in given["origin"]))
+    values = {key: given[key] for key in _Description.declared() if key in given}
+    if str(values["negate"]).isdecimal():
+        values["negate"] = bool(int(values["negate"]))
+    return _Description(**values), origin
+
+
+def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
+    """The mean of the colour channels, and the opacity if the image has one, both from 0 to 1."""
+    if image.mode.startswith("I"):
+        return np.asarray(image) / _WHITE_16_BIT, None
+    pixels = np.asarray(image.convert("RGBA"))
+    shade = (pixels[..., 0].astype(np.uint16) + pixels[..., 1] + pixels[..., 2]) / (3 * _WHITE)
+    has_alpha = "A" in image.mode or "transparency" in image.info
+    return shade, pixels[..., 3] / _WHITE if has_alpha else None
+
+
+def _cells(
+    description: _Description, shade: NDArray[np.float64], alpha: NDArray[np.float64] | None
+) -> NDArray[np.int8]:
+    if description.mode == "raw":
+        percent = np.rint(shade * _WHITE)
+        return np.where(percent <= OCCUPIED, percent, UNKNOWN).astype(np.int8)
+    if description.mode == "trinary" and alpha is not None:
+        shade = (3 * shade + alpha) / 4  # map_server averages it in, as a fourth channel.
+    occupancy = shade if description.negate else 1 - shade
+    free, occupied = description.free_thresh, description.occupied_thresh
+    cells = np.full(shade.shape, UNKNOWN, np.int8)
+    if description.mode == "scale" and occupied > free:
+        cells[:] = np.rint(OCCUPIED * np.clip((occupancy - free) / (occupied - free), 0, 1))
+    cells[occupancy < free] = FREE
+    cells[occupancy > occupied] = OCCUPIED
+    if description.mode == "scale" and alpha is not None:
+        cells[alpha < 1] = UNKNOWN
+    return cells

@@ -1,0 +1,94 @@
+"""A grid of occupied, free and unknown cells. The occupied ones are the simulators' walls."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose
+
+FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+
+
+@dataclass(frozen=True, eq=False)
+class OccupancyMap:
+    """As a `nav_msgs/OccupancyGrid`: `cells[row, column]`, with rows along the origin's y axis."""
+
+    cells: NDArray[np.int8]
+    resolution: float
+    """The side of a cell, in m."""
+    origin: Pose = Pose()
+    """The outer corner of `cells[0, 0]`."""
+
+    @cached_property
+    def occupied(self) -> NDArray[np.bool_]:
+        return np.equal(self.cells, OCCUPIED)
+
+    def to_grid(self, pose: Pose) -> Pose:
+        """A pose in the grid's frame, where x counts columns and y counts rows."""
+        x, y, yaw = pose.seen_from(self.origin)
+        return Pose(x / self.resolution, y / self.resolution, yaw)
+
+    def to_world(self, columns: ArrayLike, rows: ArrayLike) -> NDArray[np.complex128]:
+        """Points of the grid's frame, as x + y·j in m."""
+        points = np.asarray(columns) + 1j * np.asarray(rows)
+        turned = points * self.resolution * np.exp(1j * self.origin.yaw)
+        return np.asarray(turned + complex(self.origin.x, self.origin.y))
+
+    def check_start(self, car: Car, start: Pose, remedy: str) -> None:
+        """Refuse a start on a wall. `remedy` says how to start at `{x}` and `{y}` instead."""
+        if self._overlaps(car, start):
+            problem = f"the car would start on a wall of the map, at ({start.x:g}, {start.y:g})"
+            clear = self._nearest_clear_place(car, start)
+            advice = remedy.format(x=f"{clear.real:.2f}", y=f"{clear.imag:.2f}") if clear else ""
+            raise AckermannError(f"{problem}; {advice or 'no free place is large enough for it'}")
+
+    def _overlaps(self, car: Car, pose: Pose) -> bool:
+        """Whether the outline overlaps an occupied cell, by the separating axis theorem."""
+        tail, nose, half_width = (each / self.resolution for each in car.outline)
+        x, y, yaw = self.to_grid(pose).advanced((tail + nose) / 2, 0.0, 0.0)
+        half_length, cos, sin = (nose - tail) / 2, abs(math.cos(yaw)), abs(math.sin(yaw))
+        rows, columns = np.nonzero(self.occupied)
+        offsets = columns + 0.5 - x + 1j * (rows + 0.5 - y)
+        in_car = offsets * np.exp(-1j * yaw)
+        return bool(
+            np.any(
+                (abs(offsets.real) < 0.5 + half_length * cos + half_width * sin)
+                & (abs(offsets.imag) < 0.5 + half_length * sin + half_width * cos)
+                & (abs(in_car.real) < half_length + (cos + sin) / 2)
+                & (abs(in_car.imag) < half_width + (cos + sin) / 2)
+            )
+        )
+
+    def _nearest_clear_place(self, car: Car, pose: Pose) -> complex | None:
+        """The nearest place with known free floor all round the car, whichever way it faces."""
+        from scipy.ndimage import minimum_filter  # slow to import, and needed only for an error
+
+        _, nose, half_width = car.outline
+        reach = math.ceil(math.hypot(nose, half_width) / self.resolution) + 1
+        clear = minimum_filter(self.cells == FREE, 2 * reach + 1, mode="constant")
+        rows, columns = np.nonzero(clear)
+        places = self.to_world(columns + 0.5, rows + 0.5)
+        if not places.size:
+            return None
+        return complex(places[abs(places - complex(pose.x, pose.y)).argmin()])
+
+
+def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Each unbroken run of true cells along a row, as (row, first column, end column)."""
+    rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
+    return np.column_stack([rows[::2], columns[::2], columns[1::2]])
+
+
+def rectangles(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The true cells as (column, row, width, height), by stacking equal runs of adjacent rows."""
+    found = runs(mask)
+    rows, firsts, ends = found[np.lexsort(found.T)].T
+    continues = (np.diff(rows) == 1) & (np.diff(firsts) == 0) & (np.diff(ends) == 0)
+    lowest = np.flatnonzero(np.r_[True, ~continues][: len(rows)])
+    heights = np.diff(lowest, append=len(rows))
+    return np.column_stack([firsts[lowest], rows[lowest], (ends - firsts)[lowest], heights])

@@ -1,0 +1,37 @@
+"""What a run in a map adds to its log: the map, the clearance, and some of the scans."""
+
+from array import array
+
+import numpy as np
+
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Scan
+
+_MOST_SCANS = 800
+
+
+class Surroundings:
+    def __init__(self, grid: OccupancyMap) -> None:
+        self.grid = grid
+        self.clearances = array("d")
+        """From the car's outline to the nearest wall, in m, for each row of the log."""
+        self.scans: list[tuple[Pose, Scan]] = []
+        """With the car's true pose. They are spread evenly over the run, however long it is."""
+        self._stride, self._count = 1, 0
+
+    def add_scan(self, pose: Pose, scan: Scan) -> None:
+        if self._count % self._stride == 0:
+            self.scans.append((pose, scan))
+        self._count += 1
+        if len(self.scans) > _MOST_SCANS:
+            self.scans, self._stride = self.scans[::2], 2 * self._stride
+
+    @property
+    def nearest_row(self) -> int:
+        """The row of the log with the least clearance."""
+        return int(np.argmin(self.clearances))
+
+    @property
+    def least_clearance(self) -> float:
+        return min(self.clearances)

@@ -1,0 +1,47 @@
+"""The walls, the scans and the least clearance, as the report draws them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_description.world.occupancy_map import OccupancyMap, rectangles
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Scan
+from ackermann_tools.logs.surroundings import Surroundings
+from ackermann_tools.report.blocks import Backdrop
+
+_MOST_RAYS = 270
+_CENTIMETRES = 100
+
+
+def backdrop(grid: OccupancyMap) -> Backdrop:
+    path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(grid.occupied).tolist())
+    along = grid.resolution * np.exp(1j * grid.origin.yaw)
+    matrix = along.real, along.imag, -along.imag, along.real, grid.origin.x, grid.origin.y
+    return Backdrop(path, [float(each) for each in matrix])
+
+
+def map_scene(surroundings: Surroundings, poses: NDArray[np.float64]) -> dict[str, Any]:
+    """What scene.js needs of a map. `poses` has x, y and yaw for each row of the log."""
+    walls, least = backdrop(surroundings.grid), surroundings.least_clearance
+    return {
+        "walls": walls._asdict(),
+        "scans": [_scan(pose, scan) for pose, scan in surroundings.scans],
+        "nearest": poses[surroundings.nearest_row].round(4).tolist() if least < np.inf else None,
+    }
+
+
+def _scan(pose: Pose, scan: Scan) -> dict[str, Any]:
+    """Some of its rays in the world's frame, with ranges in whole centimetres, and 0 for none."""
+    stride = -(-len(scan.ranges) // _MOST_RAYS)
+    ranges = np.nan_to_num(scan.ranges[::stride], posinf=0.0)
+    x, y, yaw = pose.advanced(scan.mount.x, scan.mount.y, 0.0)
+    return {
+        "time": round(scan.time, 4),
+        "x": round(x, 4),
+        "y": round(y, 4),
+        "first": round(yaw + scan.mount.yaw + scan.angle_min, 5),
+        "step": stride * scan.angle_increment,
+        "centimetres": np.rint(_CENTIMETRES * ranges).astype(int).tolist(),
+    }

@@ -1,0 +1,118 @@
+"""Ray casting and distances in a grid, compiled by Numba: NumPy takes ten times as long for a scan.
+
+Lengths are in cells; x counts columns and y counts rows. `gaps[row, column]` is the chessboard
+distance to the nearest occupied cell, so it is 0 in a wall, and all nearer cells can be skipped.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+_CELL_RADIUS = math.sqrt(0.5)
+_TINY = 1e-30  # stands in for a direction's zero component, which is divided by
+
+Gaps = NDArray[np.uint8]
+
+
+@njit(cache=True, error_model="numpy")
+def cast_rays(
+    gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
+) -> NDArray[np.float64]:
+    """The exact distance to the first wall along each unit vector turned by `yaw`, or infinity."""
+    ranges, turn = np.empty(len(directions)), complex(math.cos(yaw), math.sin(yaw))
+    for ray, direction in enumerate(directions):
+        turned = direction * turn
+        ranges[ray] = _cast_ray(gaps, x, y, turned.real or _TINY, turned.imag or _TINY, reach)
+    return ranges
+
+
+@njit(error_model="numpy")
+def _cast_ray(gaps: Gaps, x: float, y: float, dx: float, dy: float, reach: float) -> float:
+    """Amanatides and Woo's grid traversal, crossing a whole empty square at each step."""
+    height, width = gaps.shape
+    per_x, per_y = 1 / dx, 1 / dy
+    # The stretch of the ray that lies over the grid.
+    west, east, south, north = -x * per_x, (width - x) * per_x, -y * per_y, (height - y) * per_y
+    length = max(0.0, min(west, east), min(south, north))
+    end = min(reach, max(west, east), max(south, north))
+    column = min(max(int(x + length * dx), 0), width - 1)
+    row = min(max(int(y + length * dy), 0), height - 1)
+    step_x, near_x = (1, 0) if dx > 0 else (-1, 1)
+    step_y, near_y = (1, 0) if dy > 0 else (-1, 1)
+    while length < end and 0 <= column < width and 0 <= row < height:
+        gap = int(gaps[row, column])
+        if not gap:
+            return length
+        next_column, next_row = column + step_x * gap, row + step_y * gap
+        to_column, to_row = (next_column + near_x - x) * per_x, (next_row + near_y - y) * per_y
+        # The other index is kept within the square, so rounding cannot slip between two cells.
+        if to_column < to_row:
+            length, column = to_column, next_column
+            row = _between(int(y + length * dy), row, next_row - step_y)
+        else:
+            length, row = to_row, next_row
+            column = _between(int(x + length * dx), column, next_column - step_x)
+    return math.inf
+
+
+@njit(error_model="numpy")
+def _between(value: int, one: int, other: int) -> int:
+    return min(max(value, min(one, other)), max(one, other))
+
+
+@njit(cache=True)
+def box_clearance(
+    gaps: Gaps, x: float, y: float, yaw: float, half_length: float, half_width: float, most: float
+) -> float:
+    """The exact distance from a box about (x, y) to the nearest wall, or `most` if that is less."""
+    height, width = gaps.shape
+    heading = complex(math.cos(yaw), math.sin(yaw))
+    extent_x, extent_y = _extents(heading, half_length, half_width)
+    first, end = int(max(x - extent_x - most, 0.0)), int(min(x + extent_x + most + 1, width))
+    least = most
+    for row in range(int(max(y - extent_y - most, 0.0)), int(min(y + extent_y + most + 1, height))):
+        column = first
+        while column < end:
+            gap = gaps[row, column]
+            if not gap:
+                cell = complex(column + 0.5 - x, row + 0.5 - y)
+                in_box = cell * heading.conjugate()
+                if _point_to_box(in_box, half_length, half_width) - _CELL_RADIUS < least:
+                    least = min(least, _cell_to_box(cell, heading, half_length, half_width))
+            column += max(gap, 1)
+    return least
+
+
+@njit
+def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width: float) -> float:
+    """They overlap unless an axis of one separates them. Otherwise a corner of one is nearest."""
+    extent_x, extent_y = _extents(heading, half_length, half_width)
+    cell_extent, _ = _extents(heading, 0.5, 0.5)
+    in_box = cell * heading.conjugate()
+    apart_by_cell = max(abs(cell.real) - extent_x, abs(cell.imag) - extent_y) > 0.5
+    apart_by_box = max(abs(in_box.real) - half_length, abs(in_box.imag) - half_width) > cell_extent
+    if not (apart_by_cell or apart_by_box):
+        return 0.0
+    least = math.inf
+    for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
+        of_box = complex(corner.real * half_length, corner.imag * half_width) * heading
+        of_cell = (cell + corner * 0.5) * heading.conjugate()
+        least = min(least, _point_to_box(of_box - cell, 0.5, 0.5))
+        least = min(least, _point_to_box(of_cell, half_length, half_width))
+    return least
+
+
+@njit
+def _extents(heading: complex, half_length: float, half_width: float) -> tuple[float, float]:
+    """How far a turned box reaches along x and y."""
+    cos, sin = abs(heading.real), abs(heading.imag)
+    return half_length * cos + half_width * sin, half_length * sin + half_width * cos
+
+
+@njit
+def _point_to_box(point: complex, half_x: float, half_y: float) -> float:
+    """To an upright box about the origin."""
+    beyond_x, beyond_y = max(abs(point.real) - half_x, 0.0), max(abs(point.imag) - half_y, 0.0)
+    return math.sqrt(beyond_x * beyond_x + beyond_y * beyond_y)

@@ -1,0 +1,60 @@
+"""What a run's summary must mention: a touched wall, a fault, and the obstacle stop's doing."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.supervisor.supervisor import Decision
+from ackermann_tools.report.blocks import Block, Note
+
+
+@dataclass
+class Incidents:
+    """Each text is empty unless that has happened."""
+
+    touch: str = ""
+    fault: str = ""
+    held_back: float = 0.0
+    """For how long the obstacle stop has held the car back, in s."""
+    first_held_back: float | None = None
+
+    @property
+    def failure(self) -> str:
+        """Why the run has failed; empty if it has not."""
+        return self.touch or self.fault
+
+    def add_decision(self, decision: Decision, now: float, duration: float) -> None:
+        if decision.fault and not self.fault:
+            self.fault = f"the feedback monitor stopped the car at {now:.2f} s: {decision.fault}"
+        if decision.obstacle is not None:
+            self.held_back += duration
+            if self.first_held_back is None:
+                self.first_held_back = now
+
+    def add_touch(self, now: float, pose: Pose, speed: float) -> None:
+        self.touch = (
+            f"the car touched a wall at {now:.2f} s, at ({pose.x:.2f}, {pose.y:.2f}),"
+            f" doing {abs(speed):.2f} m/s"
+        )
+
+    def results(self) -> dict[str, Any]:
+        return {
+            "touched": bool(self.touch),
+            "fault": self.fault or None,
+            "held_back": self.held_back,
+        }
+
+    def notes(self) -> list[Block]:
+        notes: list[Block] = []
+        if self.touch:
+            notes.append(Note("Collision", self.touch, "bad"))
+        if self.fault:
+            remedy = "To drive on regardless: --set feedback.monitor=false"
+            notes.append(Note("Fault", f"{self.fault}. {remedy}", "bad"))
+        if self.held_back:
+            text = (
+                f"it held the car back for {self.held_back:.2f} s in all, first at"
+                f" {self.first_held_back:.2f} s. To drive without it: --set obstacles.stop=false"
+            )
+            notes.append(Note("Obstacle stop", text))
+        return notes

@@ -1,0 +1,52 @@
+"""The vehicle file's lidar, among the walls of a map."""
+
+import math
+
+import numpy as np
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Mount, Scan
+from ackermann_tools.simulation.true_car import TrueCar
+from ackermann_tools.simulation.walls import Walls
+
+_NEAREST = 2.0  # wheel radii, as in Gazebo
+_ROUNDING = 1e-6  # of a period
+
+
+class SimulatedLidar:
+    """Its rays are those of the car's lidar in Gazebo. It scans at most once a tick."""
+
+    def __init__(self, vehicle: Vehicle, truth: TrueCar, walls: Walls) -> None:
+        self._lidar = lidar = vehicle.lidar
+        self._walls = walls
+        view = min(lidar.field_of_view, math.tau)
+        self._blank = Scan(
+            0.0,
+            np.zeros(lidar.samples),
+            angle_min=-view / 2,
+            angle_increment=view / (lidar.samples - 1),
+            range_min=_NEAREST * vehicle.geometry.wheel_radius,
+            range_max=lidar.range,
+            mount=Mount(lidar.x, lidar.y, lidar.yaw, lidar.z),
+        )
+        self._directions = np.exp(1j * self._blank.angles)
+        self._noise = lidar.noise if truth.noise else 0.0
+        self._random = np.random.default_rng(truth.seed)
+        self._period = -1
+
+    def scan(self, now: float, pose: Pose) -> Scan | None:
+        """A scan from the car's true pose, if one is due."""
+        lidar = self._lidar
+        period = int(now * lidar.rate + _ROUNDING)
+        if not lidar.enabled or period == self._period:
+            return None
+        self._period = period
+        x, y, yaw = pose.advanced(lidar.x, lidar.y, 0.0)
+        ranges = self._walls.ranges(Pose(x, y, yaw + lidar.yaw), self._directions, lidar.range)
+        if self._noise:
+            ranges += self._random.normal(0.0, self._noise, lidar.samples)
+        # A wall nearer than range_min reads as range_min, so that a controller still sees it.
+        np.maximum(ranges, self._blank.range_min, out=ranges)
+        ranges.flags.writeable = False  # The supervisor and the user's code share it.
+        return self._blank._replace(time=now, ranges=ranges)

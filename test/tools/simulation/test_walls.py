@@ -1,0 +1,177 @@
+"""Ranges and clearances against brute-force geometry, and runs in a map."""
+
+import json
+import math
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from maps import ranges_in_yard, save_map, yard
+from support import ROOT, ackermann
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose
+from ackermann_tools.simulation import Simulation, TrueCar
+from ackermann_tools.simulation.walls import Walls
+
+NO_STOP = {"obstacles.stop": False}
+ALL_ROUND = np.exp(1j * np.linspace(-math.pi, math.pi, 181))
+
+
+def scattered(dice, share):
+    """A grid of 0.1 m cells at the origin, and the lower corners of its occupied cells."""
+    occupied = dice.random((50, 70)) < share
+    rows, columns = np.nonzero(occupied)
+    return OccupancyMap(np.int8(100 * occupied), 0.1), 0.1 * np.c_[columns, rows]
+
+
+def commands(speed, seconds):
+    rows = "".join(f"{time:.1f},{speed},0\n" for time in np.arange(0, seconds, 0.2))
+    Path("commands.csv").write_text("time,speed,steering\n" + rows)
+    return "commands.csv"
+
+
+@pytest.mark.parametrize("share", [0.003, 0.1])
+def test_ranges_are_those_of_the_slab_method_from_inside_and_outside_the_map(share):
+    dice = np.random.default_rng(0)
+    grid, corners = scattered(dice, share)
+    walls = Walls(grid)
+    for x, y, yaw in dice.uniform([-2, -2, -4], [9, 7, 4], (40, 3)):
+        rays = ALL_ROUND * np.exp(1j * yaw)
+        along = np.c_[rays.real, rays.imag][:, None]
+        faces = np.array([(corners + side - (x, y)) / along for side in (0, 0.1)])
+        enters, leaves = faces.min(axis=0).max(axis=2).clip(0), faces.max(axis=0).min(axis=2)
+        expected = np.where((enters < leaves) & (enters < 6), enters, np.inf).min(axis=1)
+        assert walls.ranges(Pose(x, y, yaw), ALL_ROUND, 6.0) == pytest.approx(expected, abs=1e-9)
+
+
+def test_no_ray_slips_between_the_cells_of_a_diagonal_wall():
+    rows, columns = np.indices((41, 41)) - 20
+    walls = Walls(OccupancyMap(np.int8(100 * (abs(rows) + abs(columns) == 19)), 1.0))
+    eighths = np.exp(1j * math.pi / 4 * np.arange(8))
+    for start in (20.0, 20.5, 21.0):
+        assert walls.ranges(Pose(start, start), eighths, 99.0).max() < 20
+
+
+def test_clearance_is_the_distance_from_the_outline():
+    dice, outline = np.random.default_rng(1), (-0.1, 0.5, 0.2)
+    grid, corners = scattered(dice, 0.01)
+    walls, touches = Walls(grid), 0
+    body = np.add.outer(np.linspace(-0.1, 0.5, 121), 1j * np.linspace(-0.2, 0.2, 81))
+    body = np.r_[body[[0, -1]].ravel(), body[:, [0, -1]].ravel(), body[::8, ::8].ravel()]
+    for x, y, yaw in dice.uniform([-2, -2, -4], [9, 7, 4], (200, 3)):
+        points = body * np.exp(1j * yaw) + complex(x, y)
+        beyond = abs(np.c_[points.real, points.imag][:, None] - corners - 0.05) - 0.05
+        expected = np.linalg.norm(beyond.clip(0), axis=2).min()
+        assert expected - 0.003 <= walls.clearance(outline, Pose(x, y, yaw)) <= expected + 1e-9
+        touches += not expected
+    assert touches > 10
+
+
+def test_the_lidar_has_its_mount_and_rate_in_a_turned_map():
+    lidar = {"x": 0.3, "y": 0.1, "yaw": 1, "rate": 40, "field_of_view": 4.7, "range": 4.5}
+    vehicle = load_vehicle("default", {f"lidar.{key}": lidar[key] for key in lidar} | NO_STOP)
+    simulation, times = Simulation(vehicle, yard(yaw=0.5), start=(0.4, -1, 0.2)), set()
+    for _ in range(150):
+        observation = simulation.step(0.8, 0.3)
+        times.add(observation.scan.time)
+    assert len(times) == 3 * 40 + (0 in times)
+    assert observation.scan.time == observation.time
+
+    x, y, yaw = observation.pose.advanced(0.3, 0.1, 0).seen_from(Pose(yaw=0.5))
+    expected = ranges_in_yard(x, y, yaw + 1 + np.linspace(-2.35, 2.35, 360))
+    assert 0 < (expected > 4.5).sum() < 300
+    assert observation.scan.ranges == pytest.approx(np.where(expected < 4.5, expected, np.inf))
+
+
+def test_the_lidar_is_noisy_on_request_and_absent_without_a_map():
+    scan = Simulation(load_vehicle(), yard(), truth=TrueCar(noise=True)).observation.scan
+    assert np.std(scan.ranges - ranges_in_yard(0.2, 0, scan.angles)) == pytest.approx(0.01, rel=0.2)
+    assert Simulation(load_vehicle()).step(1).scan is None
+    assert (
+        Simulation(load_vehicle("default", {"lidar.enabled": False}), yard()).step(1).scan is None
+    )
+
+
+def test_a_map_without_walls_and_unknown_cells_are_open_floor():
+    simulation = Simulation(load_vehicle(), save_map(np.full((20, 20), 205)))
+    for _ in range(100):
+        observation = simulation.step(1)
+    assert observation.pose.x > 1.4
+    assert observation.clearance == observation.scan.ranges.min() == math.inf
+    simulation.save("out")
+
+
+def test_touching_a_wall_ends_the_run():
+    simulation = Simulation(load_vehicle("default", NO_STOP), yard())
+    while not (observation := simulation.step(1)).touched:
+        assert observation.clearance == pytest.approx(
+            min(2.835, 3.41 - observation.pose.x), abs=1e-3
+        )
+    assert 3.41 <= observation.pose.x <= 3.43
+    with pytest.raises(AckermannError, match="the run has ended: the car touched a wall"):
+        simulation.step(-1)
+    simulation.save("out")
+    assert "Collision" in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_fast_car_with_long_ticks_cannot_jump_a_wall():
+    fast = {"limits.max_speed": 12, "limits.max_accel": 4, "commands.rate": 10}
+    for start in (-29.0, -28.7, -28.4):
+        vehicle = load_vehicle("racer", fast | NO_STOP)
+        simulation = Simulation(vehicle, yard(30, 1), start=(start, 0, 0))
+        while not simulation.step(12).touched:
+            assert simulation.observation.pose.x < 30
+
+
+def test_drive_into_a_wall_exits_with_1():
+    arguments = "drive", commands(1, 9), "--map", yard(), "--set", "obstacles.stop=false"
+    result = json.loads(ackermann(*arguments, "--start", -1, -1, -math.pi / 2, "--json", status=1))
+    assert (result["touched"], result["least_clearance"]) == (True, 0)
+    assert result["distance"] == pytest.approx(2 - 0.59, abs=0.025)
+    assert "Collision: the car touched a wall" in ackermann(*arguments, status=1)
+
+
+def test_follow_gives_the_least_clearance_and_its_report_has_the_map():
+    Path("path.csv").write_text("x,y\n-2,2\n0,2\n2,2\n")
+    result = json.loads(ackermann("follow", "path.csv", "--map", yard(), "--json", "--out", "out"))
+    assert result["least_clearance"] == pytest.approx(1 - 0.165, abs=0.002)
+    page = Path("out/report.html").read_text("utf-8")
+    scene = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["map"]
+    assert scene["walls"]["path"].count("M") == 4
+    scan = scene["scans"][-1]
+    angles = scan["first"] + scan["step"] * np.arange(len(scan["centimetres"]))
+    expected = 100 * ranges_in_yard(scan["x"], scan["y"], angles)
+    assert scan["centimetres"] == pytest.approx(expected, abs=0.6)
+
+
+def test_a_path_through_a_wall_is_not_completed():
+    Path("path.csv").write_text("x,y\n2,0\n4,0\n6,0\n")
+    for stop in ("true", "false"):
+        arguments = "follow", "path.csv", "--map", yard(), "--set", f"obstacles.stop={stop}"
+        assert not json.loads(ackermann(*arguments, "--json", status=1))["completed"]
+
+
+def test_a_start_on_a_wall_is_refused():
+    assert "try --start 3." in ackermann("demo", "--map", yard(), "--start", 4, 0, 0, status=2)
+    assert not Path("runs").exists()
+
+
+def test_a_run_that_the_feedback_monitor_stops_says_so_and_exits_with_1():
+    printed = ackermann("drive", commands(1, 4), "--true", "steering_offset=0.25", status=1)
+    assert "the feedback monitor stopped the car" in printed
+
+
+def test_the_example_laps_its_track(monkeypatch, capsys):
+    example = ROOT / "examples" / "lap_track.py"
+    assert len(example.read_text("utf-8").splitlines()) < 40
+    monkeypatch.setattr("sys.argv", [str(example)])
+    runpy.run_path(str(example))
+    assert "Lap time" in capsys.readouterr().out
+    log = np.genfromtxt("runs/lap/run.csv", delimiter=",", names=True)
+    assert log["yaw"][-1] == pytest.approx(math.tau, abs=0.5)
+    assert np.hypot(np.diff(log["x"]), np.diff(log["y"])).sum() > 35
