@@ -15,7 +15,7 @@ from ackermann_kinematics.tracking.polyline import Array
 
 # A point's unknowns, and the offset to those of the next point.
 X, Y, HEADING, STEP, NEXT = range(5)
-RIGID = 1e8
+RIGID = 1e10
 """The weight that makes a cost an equality, against 1 for a point's distance from where it was."""
 
 _LARGEST_TURN = 0.4  # rad in one iteration, for the linearisation to hold

@@ -48,7 +48,7 @@ class Run:
         self.follower, supervisor = Follower(car, Tracking(), plan), Supervisor(car)
         servo, dice = SteeringResponse(car.steering.lag, 0), random.Random(0)
         now, pose, sent, rows = 0.0, start or plan.start, Motion(), []
-        under_way, commands = deque([pose], late + 1), deque([], queued + 1)
+        under_way, commands = deque([pose], late + 1), deque(maxlen=queued + 1)
         while sent.speed or not self.follower.finished:
             assert now < 100, "the run does not end"
             if renewals and now >= renewals[0]:

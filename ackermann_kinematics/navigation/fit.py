@@ -1,0 +1,101 @@
+"""From a planner's path to a plan that starts at the car, ends on the goal and clears the map."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.navigation import route
+from ackermann_kinematics.navigation.obstacle_map import ObstacleMap
+from ackermann_kinematics.navigation.optimiser import optimise
+from ackermann_kinematics.navigation.route import Stretch
+from ackermann_kinematics.navigation.settings import Navigation
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.tracking.curve import resampled
+from ackermann_kinematics.tracking.plan import Plan
+from ackermann_kinematics.tracking.polyline import Array, curvatures, written
+from ackermann_kinematics.tracking.segment import Segment
+from ackermann_kinematics.tracking.speeds import creeping_speed
+
+# In turning radii.
+_NEEDLESS_SHUNT = 0.2
+_SHUNTS = (0.4, 0.15)
+
+_EXACT = 0.3  # of the goal's tolerances; the rest is for the tracker
+_AIM = 2.0  # margins of clearance that the optimiser aims for, since its limit is a soft one
+
+
+class Fit(NamedTuple):
+    plan: Plan
+    clearance: float
+    """The least on the way, up to the margin."""
+
+
+def fit(
+    car: Car,
+    settings: Navigation,
+    obstacles: ObstacleMap,
+    poses: Array,
+    start: Pose,
+    speed: float = 0.0,
+    curvature: float = 0.0,
+) -> Fit:
+    """The first variant of the path that can be driven, from a car with this speed and curvature.
+
+    If none ends exactly on the last of the poses, it is the one that comes nearest.
+    """
+    goal, margin = Pose(*poses[-1]), settings.margin
+    # A car may start or end nearer to a wall than it should pass one.
+    least = min(margin, 0.8 * obstacles.clearances(np.array([start, goal]), 2 * margin).min())
+    problem = f"the car cannot turn from {written(*start[:2])} onto the path and end on its goal"
+    nearest, least_miss = None, settings.most_miss
+    for variant in _variants(car, poses, start, speed):
+        moving = curvature if speed else None
+        stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin)
+        driven = np.concatenate([each.poses for each in stretches])
+        miss = settings.miss(Pose(*driven[-1]), goal)
+        if not miss < least_miss or not all(_within_lock(car, each) for each in stretches):
+            continue
+        clearances = obstacles.clearances(driven, margin)
+        if clearances.min() < max(least, 0):
+            problem = f"the car does not fit at {written(*driven[clearances.argmin(), :2])}"
+            continue
+        nearest, least_miss = Fit(_plan(car, settings, stretches), clearances.min()), miss
+        if miss <= _EXACT:
+            break
+    if nearest is None:
+        raise AckermannError(problem)
+    return nearest
+
+
+def _variants(car: Car, poses: Array, start: Pose, speed: float) -> Iterator[list[Stretch]]:
+    """The path without its short shunts, as it is, and with one more: the quickest first."""
+    radius = car.turning_radius
+    given = route.stretches_of(route.reaching(poses, start))
+    variants = [given]
+    if 0 < len(fewer := route.without_short(given, _NEEDLESS_SHUNT * radius)) < len(given):
+        variants.insert(0, fewer)
+    onward = given[-1].direction
+    for length in _SHUNTS:
+        variants += [
+            route.with_shunt_at_end(given, length * radius, way) for way in (onward, -onward)
+        ]
+    for variant in variants:
+        slowest = min(car.limits.top_speed(each.direction) for each in variant)
+        if slowest >= creeping_speed(car) and variant[0].direction * speed >= 0:
+            yield variant
+
+
+def _within_lock(car: Car, stretch: Stretch) -> bool:
+    return bool(np.abs(curvatures(stretch.poses[:, :2])).max() * car.turning_radius <= 1)
+
+
+def _plan(car: Car, settings: Navigation, stretches: list[Stretch]) -> Plan:
+    radius = car.turning_radius
+    segments = [
+        Segment(resampled(poses[:, :2], radius), direction, car, settings.speed)
+        for poses, direction in stretches
+    ]
+    return Plan(np.concatenate([each.poses[:, :2] for each in stretches]), segments, radius, [], 0)

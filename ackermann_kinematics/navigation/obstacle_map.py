@@ -1,0 +1,83 @@
+"""A map's obstacles as points, and their signed distance from the car's outline."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import binary_erosion
+from scipy.spatial import cKDTree
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.tracking.polyline import Array
+
+
+class Grid(NamedTuple):
+    """A map's cells. Rows go along y, from the corner at `origin`."""
+
+    occupied: NDArray[np.bool_]
+    origin: tuple[float, float]
+    cell: float
+
+    def edges(self, around: Array, reach: float) -> Array:
+        """The middles of the cells on each obstacle's edge, in the box round these points."""
+        corners = np.array([around.min(axis=0) - reach, around.max(axis=0) + reach])
+        low, high = np.maximum(0, (corners - self.origin) // self.cell).astype(int)
+        window = self.occupied[low[1] : high[1] + 1, low[0] : high[0] + 1]
+        rows, columns = np.nonzero(window & ~binary_erosion(window))
+        middles: Array = (np.column_stack([columns, rows]) + low + 0.5) * self.cell + self.origin
+        return middles
+
+
+class Gaps(NamedTuple):
+    """A row for each probe on the outline, and a column for each pose."""
+
+    distances: Array
+    """From the outline to the obstacle that is nearest the probe; negative inside the car."""
+    slopes: tuple[Array, Array, Array]
+    """Of those distances, by the pose's x, y and yaw."""
+
+
+class ObstacleMap:
+    """Points that the car must keep clear of."""
+
+    def __init__(self, car: Car, points: ArrayLike = ()) -> None:
+        points = np.reshape(points, (-1, 2))
+        self._tree = cKDTree(points, balanced_tree=False)
+        # The tree answers with an index past the end where there is nothing within reach.
+        self._points = np.append(points @ [1, 1j], np.nan)
+        tail, nose, self._half_width = car.outline
+        self._middle, self._half_length = (nose + tail) / 2, (nose - tail) / 2
+        sides = np.linspace(tail, nose, 4)[:, None] + [
+            self._half_width * 1j,
+            -self._half_width * 1j,
+        ]
+        self._probes = np.append(sides, [tail, nose])[:, None]
+
+    def gaps(self, poses: Array, reach: float) -> Gaps:
+        """For poses as rows of x, y and yaw. Distances beyond `reach` are given as `reach`."""
+        place, facing = poses[:, 0] + 1j * poses[:, 1], np.exp(1j * poses[:, 2])
+        probes = place + facing * self._probes
+        bound = reach + max(self._half_length, self._half_width) / 2
+        _, nearest = self._tree.query(np.dstack([probes.real, probes.imag]), 1, 0, 2, bound)
+        seen = (self._points[nearest] - place) * facing.conj()
+
+        ahead, left = seen.real - self._middle, seen.imag
+        past_end, past_side = np.abs(ahead) - self._half_length, np.abs(left) - self._half_width
+        # Inside the outline, the way out is through the nearest edge.
+        depth = np.minimum(np.maximum(past_end, past_side), 0)
+        outside = np.maximum(past_end, 0) + 1j * np.maximum(past_side, 0)
+        way = np.where(
+            depth < 0, np.where(past_end > past_side, 1, 1j), np.exp(1j * np.angle(outside))
+        )
+        normal = np.copysign(way.real, ahead) + 1j * np.copysign(way.imag, left)
+        distances = np.fmin(np.abs(outside) + depth, reach)
+
+        near = distances < reach
+        outward = np.where(near, normal * facing, 0)
+        turning = np.where(near, (normal.conj() * seen).imag, 0)
+        return Gaps(distances, (-outward.real, -outward.imag, turning))
+
+    def clearances(self, poses: Array, reach: float) -> Array:
+        """The least distance at each pose, up to `reach`."""
+        least: Array = self.gaps(poses, reach).distances.min(axis=0)
+        return least

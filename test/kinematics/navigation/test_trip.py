@@ -1,0 +1,237 @@
+"""Trips on an ideal bicycle, along arcs that are rounded to cells and headings as Smac's are."""
+
+import itertools
+import math
+from collections import deque
+
+import numpy as np
+import pytest
+from cars import SMALL, changed
+
+from ackermann_kinematics.actuators import SteeringResponse
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.settings import Navigation
+from ackermann_kinematics.navigation.trip import Trip
+from ackermann_kinematics.pose import Pose, wrapped
+from ackermann_kinematics.supervisor.supervisor import Supervisor
+from ackermann_kinematics.tracking.settings import Tracking
+
+CAR = Car()
+TAIL, NOSE, SIDE = CAR.outline
+CELL = 0.05
+MANOEUVRES = {
+    "straight": [(4, 0)],
+    "in reverse": [(-1.5, 0)],
+    "an S": [(1.2, 1), (0.5, 0), (1.2, -1)],
+    "turning round": [(1.05, 1), (-1.05, -1), (1.05, 1)],
+    "sideways": [(0.3, 1), (-0.5, -1), (-0.5, 1), (0.3, -1)],
+    "a short last shunt": [(1, 0), (1.5, 1), (-0.1, -1)],
+    "a short first shunt": [(-0.08, 1), (1.5, -1), (1, 0)],
+    "a few centimetres": [(0.07, 1), (-0.07, -1)],
+}
+
+
+def planned(arcs, car=CAR):
+    """Each arc is a signed length and a side. The path is off by a rounding, but for its goal."""
+    poses, goal = [Pose(0.02, -0.02, 0.02)], Pose()
+    for length, side in arcs:
+        turn = length * side / (1.15 * car.turning_radius)
+        goal = goal.advanced(length, 0, turn)
+        for _ in range(steps := math.ceil(abs(length) / 0.07)):
+            poses.append(poses[-1].advanced(length / steps, 0, turn / steps))
+    path = np.array(poses)
+    # The rounding at the start is not that at the end.
+    path += np.linspace(0, 1, len(path))[:, None] * (np.add(goal, (-0.02, 0.02, -0.02)) - path[-1])
+    return np.vstack([path[:-1], goal])
+
+
+def grid(*boxes):
+    """Each box is west, east, south and north."""
+    y, x = np.mgrid[-3:3:CELL, -3:9:CELL] + CELL / 2
+    occupied = np.zeros(x.shape, bool)
+    for west, east, south, north in boxes:
+        occupied |= (west < x) & (x < east) & (south < y) & (y < north)
+    return Grid(occupied, (-3.0, -3.0), CELL)
+
+
+class Run:
+    """`locating` spoils the pose on the map, and `meddling` is called at each tick."""
+
+    def __init__(self, path, car=CAR, boxes=(), locating=None, meddling=None, gain=1.0):
+        trip = self.trip = Trip(car, Tracking(), Navigation(), np.array(path, float))
+        self.supervisor, servo = Supervisor(car), SteeringResponse(car.steering.lag, 0)
+        self.pose, sent, rows = Pose(), Motion(), []
+        late = deque([self.pose], 2)
+        trip.see(grid(*boxes), self.pose)
+        for now in itertools.count(0, car.tick):
+            assert now < 60, "the trip does not end"
+            located = locating(now, late[0]) if locating else late[0]
+            self.supervisor.offer("drive", trip.command(now, late[0], located, sent, car.tick), now)
+            if meddling:
+                meddling(now, self)
+            sent = self.supervisor.tick(now).sent
+            servo.command(sent.steering)
+            travel, steering = sent.speed * car.tick, gain * servo.advance(car.tick)
+            self.pose = self.pose.advanced(travel, 0, travel * car.geometry.curvature(steering))
+            late.append(self.pose)
+            rows.append((now, *self.pose, *sent))
+            if (trip.arrived or trip.failure) and not sent.speed:
+                break
+        self.time, self.x, self.y, self.yaw, self.speed, self.steering = np.array(rows).T
+        self.reversals = np.count_nonzero(np.diff(np.sign(self.speed[self.speed != 0])))
+
+    def assert_on(self, goal, within=0.005):
+        assert self.trip.arrived, self.trip.failure
+        assert math.dist(self.pose[:2], goal[:2]) < within
+        assert abs(wrapped(self.pose.yaw - goal[2])) < 0.01
+
+    def clearance(self, box):
+        sides = np.linspace(TAIL, NOSE, 70)[:, None] + np.linspace(-SIDE, SIDE, 9) * 1j
+        body = (self.x + 1j * self.y) + np.exp(1j * self.yaw) * sides.reshape(-1, 1)
+        return np.abs(body - body.real.clip(*box[:2]) - 1j * body.imag.clip(*box[2:])).min()
+
+
+@pytest.mark.parametrize("car", [CAR, SMALL], ids=["default", "small"])
+@pytest.mark.parametrize("arcs", MANOEUVRES.values(), ids=MANOEUVRES)
+def test_the_car_ends_on_the_goal_with_no_more_shunts_than_planned(arcs, car):
+    path = planned(arcs, car)
+    run = Run(path, car)
+    run.assert_on(path[-1])
+    assert run.reversals <= np.count_nonzero(np.diff(np.sign(np.array(arcs)[:, 0])))
+
+
+def test_a_short_shunt_that_a_tighter_turn_can_save_is_left_out():
+    assert Run(planned(MANOEUVRES["a short first shunt"])).reversals == 0
+
+
+@pytest.mark.parametrize("goal", [(0, 0.04, 0), (0.03, -0.02, 0.05), (0, 0, -0.05)])
+def test_a_goal_within_the_planners_cell_is_shunted_onto(goal):
+    Run([goal]).assert_on(goal)
+
+
+def test_a_car_that_is_on_its_goal_stays_there():
+    run = Run([(0.003, 0.003, 0.003)])
+    assert run.trip.arrived
+    assert not run.speed.any()
+
+
+def test_a_car_that_steers_less_than_it_should_shunts_once_more():
+    path = planned([(1, 0), (1.5, 1)])
+    run = Run(path, gain=0.85)
+    run.assert_on(path[-1], within=0.0125)
+    assert run.reversals > 0
+
+
+def test_a_car_that_may_not_reverse_gets_as_near_as_it_can_or_says_why_not():
+    car = changed(CAR, limits={"max_reverse_speed": 0})
+    assert Run([(0, 0, 0), (0.1, 0, 0), (0.2, 0.03, 0)], car).trip.arrived
+    refused = Run([(0, 0, 0), (0.1, 0, 0), (0.2, 0.3, 0)], car)
+    assert "cannot turn" in refused.trip.failure
+    assert not refused.speed.any()
+
+
+def test_a_path_without_headings_is_driven_forward():
+    run = Run([(x, 0.2 * x**2, 2.0) for x in np.linspace(0, 2, 40)])
+    run.assert_on((2, 0.8, math.atan(0.79)))
+    assert run.reversals == 0
+
+
+@pytest.mark.parametrize("path", [np.empty((0, 3)), np.array([(0, math.nan, 0)])])
+def test_a_path_that_is_none_is_refused(path):
+    with pytest.raises(AckermannError, match="empty, or has a pose that is not finite"):
+        Trip(CAR, Tracking(), Navigation(), path)
+
+
+def test_a_path_that_grazes_a_corner_is_moved_clear_of_it():
+    post = (2.0, 2.2, SIDE, 1.0)
+    run = Run(planned([(4, 0)]), boxes=[post])
+    run.assert_on((4, 0, 0))
+    assert run.clearance(post) > 0.1
+
+
+def test_smoothing_keeps_to_the_middle_of_a_narrow_door():
+    path = planned([(1, 1), (1, -1), (1.5, 0)])
+    x, y, _ = path[-1]
+    low = round((y - 0.25) / CELL) * CELL
+    posts = [(x - 1.2, x - 1.0, -3, low), (x - 1.2, x - 1.0, low + 0.5, 3)]
+    run = Run(path, boxes=posts)
+    run.assert_on(path[-1])
+    assert min(map(run.clearance, posts)) > 0.05
+
+
+def test_a_path_through_a_gap_that_is_too_narrow_is_not_driven():
+    run = Run(planned([(4, 0)]), boxes=[(2, 2.2, 0.15, 1), (2, 2.2, -1, -0.15)])
+    assert "does not fit" in run.trip.failure
+    assert not run.speed.any()
+
+
+def blocking(until):
+    def meddling(now, run):
+        if round(now / CAR.tick) % 25 == 0:
+            run.trip.see(grid(*[(4, 4.4, -0.2, 0.2)] * (2 < now < until)), run.pose)
+
+    return meddling
+
+
+def test_the_car_waits_for_a_person_to_pass():
+    run = Run(planned([(6, 0)]), meddling=blocking(until=4.9))
+    run.assert_on((6, 0, 0))
+    assert not run.speed[(run.time > 4.2) & (run.time < 4.9)].any()
+
+
+def test_a_lasting_block_fails_the_path_with_room_to_steer_round():
+    run = Run(planned([(6, 0)]), meddling=blocking(until=math.inf))
+    assert "blocked at (3." in run.trip.failure
+    assert run.time[-1] < 6
+    assert run.x[-1] + NOSE < 4 - CAR.turning_radius
+
+
+def test_a_car_that_the_supervisor_holds_for_long_fails_the_path():
+    run = Run(
+        planned([(6, 0)]),
+        meddling=lambda now, run: run.supervisor.offer("teleop", Command(0.0), now),
+    )
+    assert "has held the car" in run.trip.failure
+
+
+def test_a_speed_limit_is_kept():
+    run = Run(planned([(4, 0)]), meddling=lambda _, run: setattr(run.trip, "speed_limit", 0.3))
+    assert run.speed.max() == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("jump", [(0, 0.05, 0.03), (0.05, -0.3, -0.1), (-0.6, 0.5, 0)])
+def test_a_jump_of_the_localiser_neither_jerks_the_wheel_nor_loses_the_path(jump):
+    def locating(now, pose):
+        return pose.seen_from(Pose(*jump)) if now > 2 else pose
+
+    run = Run(planned([(7, 0)]), locating=locating)
+    assert run.trip.arrived
+    assert math.dist(locating(3, run.pose)[:2], (7, 0)) < 0.0125
+    soon = (run.time > 2) & (run.time < 2.1)
+    assert np.abs(run.steering[soon]).max() < 0.7 * CAR.steering.max_rate * 0.1
+
+
+def test_five_new_paths_a_second_cost_no_speed():
+    path = planned([(2, 0), (2, 0.5), (2, -0.5), (2, 0)])
+
+    def renewing(now, run):
+        if round(now / CAR.tick) % 10 == 0 and run.trip.remaining > 0.3:
+            run.trip.take(path)
+
+    renewed = Run(path, meddling=renewing)
+    renewed.assert_on(path[-1])
+    assert renewed.time[-1] < 1.05 * Run(path).time[-1]
+
+
+def test_a_new_path_that_starts_in_reverse_is_taken_from_where_the_car_stops():
+    def turning_back(now, run):
+        if round(now / CAR.tick) == 100:
+            run.trip.take(planned([(-1, 0), (-1, 1)]) + run.pose)
+            run.goal = run.trip.goal
+
+    run = Run(planned([(6, 0)]), meddling=turning_back)
+    run.assert_on(run.goal)
+    assert run.reversals == 1
