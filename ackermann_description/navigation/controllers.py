@@ -1,10 +1,12 @@
-"""The two controllers that can follow a path for a car."""
+"""The parameters of the two controllers: our `nav2_follower`, and regulated pure pursuit."""
 
-from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from ackermann_description.navigation.sizing import Sizing
+from ackermann_kinematics.navigation.settings import Navigation
 
+CONTROLLERS = ("predictive", "rpp")
 RATE = 20.0  # Hz
 
 
@@ -31,44 +33,6 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
     }
 
 
-def mppi(sizing: Sizing) -> dict[str, Any]:
-    car, speed, scale = sizing.vehicle, sizing.speed, sizing.scale
-    reach = 1.2 * scale
-    near = 0.5 * scale
-    critics: dict[str, dict[str, Any]] = {
-        "ConstraintCritic": {"cost_weight": 4.0},
-        "CostCritic": {"cost_weight": 3.8, "consider_footprint": True, "near_goal_distance": near},
-        "GoalCritic": {"cost_weight": 5.0 / scale, "threshold_to_consider": near},
-        "GoalAngleCritic": {"cost_weight": 5.0, "threshold_to_consider": near},
-        "PathAlignCritic": {
-            "cost_weight": 14.0 / scale,
-            "threshold_to_consider": 0.2 * near,
-            "offset_from_furthest": 3,
-            "use_path_orientations": True,
-        },
-        "PathFollowCritic": {"cost_weight": 5.0 / scale, "threshold_to_consider": near},
-    }
-    return {
-        "plugin": "nav2_mppi_controller::MPPIController",
-        "motion_model": "Ackermann",
-        "AckermannConstraints": {"min_turning_r": 1.02 * car.turning_radius},
-        "model_dt": 1 / RATE,
-        "time_steps": min(round(RATE * reach / speed), 80),
-        "batch_size": 500,
-        "vx_max": speed,
-        "vx_min": -min(speed, car.limits.top_speed(-1)),
-        "vy_max": 0.0,
-        "wz_max": speed / car.turning_radius,
-        "vx_std": 0.4 * speed,
-        "wz_std": 0.5 * speed / car.turning_radius,
-        "prune_distance": 1.5 * reach,
-        "max_robot_pose_search_dist": reach,
-        "enforce_path_inversion": True,
-        "inversion_xy_tolerance": 0.15 * scale,
-        "transform_tolerance": 0.5,
-        "critics": list(critics),
-        **critics,
-    }
-
-
-CONTROLLERS: dict[str, Callable[[Sizing], dict[str, Any]]] = {"rpp": pure_pursuit, "mppi": mppi}
+def predictive(sizing: Sizing) -> dict[str, Any]:
+    margin = sizing.vehicle.obstacles.margin
+    return asdict(Navigation(sizing.speed, margin, xy_goal_tolerance=sizing.goal_distance))

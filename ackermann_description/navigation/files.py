@@ -14,6 +14,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 SETTINGS_FILE = "nav2.yaml"
+_OF_ONE_CONTROLLER = {"nav2_follower", "controller_server", "behavior_server", "local_costmap"}
 
 
 def nav2_files(
@@ -26,12 +27,18 @@ def nav2_files(
     map_file: Path | None = None,
 ) -> dict[str, str]:
     """The settings and the behaviour trees, by file name. They expect to be written in `folder`."""
-    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None)
-    nodes = _rounded(node_settings(sizing, folder, controller, namespace, start))
+    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None, controller)
+    nodes = _rounded(node_settings(sizing, folder, namespace, start))
     if map_file:
         nodes["map_server"] = {"yaml_filename": str(map_file.resolve())}
     if overlay:
+        started = set(nodes)
         lay_over(nodes, overlay)
+        for name in sorted((nodes.keys() - started) & _OF_ONE_CONTROLLER):
+            raise AckermannError(
+                f"{overlay}: {name} does not run with the controller {controller}, so its"
+                " parameters would be ignored; remove them, or choose the other controller"
+            )
     settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
     return {SETTINGS_FILE: yaml_text(settings), **behavior_trees(sizing)}
 

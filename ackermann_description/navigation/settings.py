@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from ackermann_description.navigation.controllers import CONTROLLERS, RATE
+from ackermann_description.navigation.controllers import RATE, predictive, pure_pursuit
 from ackermann_description.navigation.sizing import HEADINGS, Sizing
 from ackermann_description.navigation.trees import THROUGH_POSES, TO_POSE
 from ackermann_kinematics.pose import Pose
@@ -16,23 +16,32 @@ _TF_TIMEOUT = 0.5  # s
 
 
 def node_settings(
-    sizing: Sizing, trees: Path, controller: str, namespace: str, start: Pose
+    sizing: Sizing, trees: Path, namespace: str, start: Pose
 ) -> dict[str, Parameters]:
     """By the node's name. `trees` is the folder of the behaviour trees."""
     # A costmap has a namespace of its own, in which a relative name would not find the scan.
     scan = f"/{namespace}/scan" if namespace else "/scan"
-    window = math.ceil(5 * sizing.scale)
     return {
         "bt_navigator": _navigator(trees),
         "planner_server": _planner(sizing),
-        "controller_server": _controller(sizing, controller),
-        "behavior_server": _behaviors(),
+        **({"nav2_follower": predictive(sizing)} if sizing.predictive else _rpp(sizing, scan)),
         "global_costmap": {
             **_costmap(sizing, scan, padding=sizing.clearance),
             "global_frame": "map",
             "track_unknown_space": True,
             "update_frequency": 2.0,
         },
+        "amcl": _amcl(sizing, start),
+        "slam_toolbox": _slam(sizing),
+    }
+
+
+def _rpp(sizing: Sizing, scan: str) -> dict[str, Parameters]:
+    """The nodes that run only with pure pursuit."""
+    window = math.ceil(5 * sizing.scale)
+    return {
+        "controller_server": _controller(sizing),
+        "behavior_server": _behaviors(),
         "local_costmap": {
             # Less padding than the planner has, or any tracking error would count as a collision.
             **_costmap(sizing, scan, padding=sizing.clearance / 4),
@@ -42,8 +51,6 @@ def node_settings(
             "height": window,
             "update_frequency": 5.0,
         },
-        "amcl": _amcl(sizing, start),
-        "slam_toolbox": _slam(sizing),
     }
 
 
@@ -87,7 +94,7 @@ def _planner(sizing: Sizing) -> Parameters:
     }
 
 
-def _controller(sizing: Sizing, controller: str) -> Parameters:
+def _controller(sizing: Sizing) -> Parameters:
     return {
         "controller_frequency": RATE,
         "failure_tolerance": 0.5,
@@ -105,7 +112,7 @@ def _controller(sizing: Sizing, controller: str) -> Parameters:
             "stateful": False,
         },
         "controller_plugins": ["FollowPath"],
-        "FollowPath": CONTROLLERS[controller](sizing),
+        "FollowPath": pure_pursuit(sizing),
     }
 
 
@@ -137,7 +144,7 @@ def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
         "footprint": str([[nose, side], [nose, -side], [tail, -side], [tail, side]]),
         "footprint_padding": padding,
         "resolution": sizing.cell,
-        "publish_frequency": 2.0,
+        "publish_frequency": 4.0,
         "plugins": list(layers),
         **layers,
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ackermann_description.vehicle.vehicle import Vehicle
 
 GOAL_ERROR = 0.15
-"""How far from its goal a car may come to rest, in m and in rad, if it knows where it is."""
+"""How far from its goal pure pursuit may leave a car that knows its pose, in m and in rad."""
 HEADINGS = 144
 """How many the planner tells apart."""
 # Smac's step is the fewest whole headings that span a cell's diagonal, so under two diagonals.
@@ -30,6 +30,12 @@ class Sizing:
     vehicle: Vehicle
     map_cell: float | None = None
     """The resolution of the map, if it is not one of ours."""
+    controller: str = "rpp"
+
+    @property
+    def predictive(self) -> bool:
+        """Whether our follower drives, which keeps to a path and so needs far less room."""
+        return self.controller == "predictive"
 
     @property
     def scale(self) -> float:
@@ -46,8 +52,8 @@ class Sizing:
 
     @property
     def planning_radius(self) -> float:
-        """Well above the true one: a path at full lock leaves no steering to correct with."""
-        return 1.5 * self.vehicle.turning_radius
+        """Above the true one: a path at full lock leaves no steering to correct with."""
+        return (1.15 if self.predictive else 1.5) * self.vehicle.turning_radius
 
     @property
     def path_step(self) -> float:
@@ -57,7 +63,7 @@ class Sizing:
     @property
     def clearance(self) -> float:
         """Between the car's outline and any obstacle, on a planned path."""
-        return 0.2 * self.scale
+        return self.vehicle.obstacles.margin if self.predictive else 0.2 * self.scale
 
     @property
     def inflation(self) -> float:
@@ -75,10 +81,14 @@ class Sizing:
     def speed(self) -> float:
         """For cruising: the most at which the car keeps to a path."""
         car = self.vehicle
+        braking = car.braking(0.0, 0.0)
+        if self.predictive:
+            # It slows for bends and cusps by itself. This much stops within a quarter of `scale`.
+            most = min(car.limits.max_speed, math.sqrt(2 * braking * self.scale / 4))
+            return max(most, self._least_speed)
         steering = car.geometry.steering_for(1 / self.planning_radius)
         steers_in_time = self.lookahead / (steering / car.steering.max_rate + car.steering.lag)
         # Pure pursuit does not slow down for a cusp, so it overshoots by its braking distance.
-        braking = car.braking(0.0, 0.0)
         stops_in_time = math.sqrt(2 * braking * 0.1 * self.scale)
         most = min(car.limits.max_speed, car.cornering_speed(steering), steers_in_time)
         return max(min(most, stops_in_time), self._least_speed)
@@ -90,7 +100,10 @@ class Sizing:
 
     @property
     def goal_distance(self) -> float:
-        """Half of `GOAL_ERROR`; the planner uses the rest in moving the goal to a cell's middle."""
+        """How near the goal the controller must bring the car."""
+        if self.predictive:
+            return max(self.cell, Sizing(self.vehicle).cell) / 4
+        # The planner uses the other half in moving the goal to a cell's middle.
         return GOAL_ERROR / 2 * min(1.0, self.scale)
 
     @property

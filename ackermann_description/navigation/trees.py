@@ -16,7 +16,7 @@ def behavior_trees(sizing: Sizing) -> dict[str, str]:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-    ).get_template("navigate.xml.jinja")
+    ).get_template(f"{sizing.controller}.xml.jinja")
     return {
         name: template.render(sizing=sizing, through_poses=name == THROUGH_POSES)
         for name in (TO_POSE, THROUGH_POSES)

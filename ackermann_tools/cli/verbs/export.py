@@ -25,7 +25,7 @@ from ackermann_tools.logs.output import output_folder, write_files
     "--controller",
     type=click.Choice(list(CONTROLLERS)),
     default="rpp",
-    help="Nav2's controller; regulated pure pursuit by default.",
+    help="Nav2's controller; by default regulated pure pursuit, which stock Nav2 can start.",
 )
 @click.option(
     "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."

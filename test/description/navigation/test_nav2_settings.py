@@ -58,15 +58,40 @@ def test_nav2_is_asked_for_nothing_that_the_car_cannot_do(vehicle):
     nodes = settings(vehicle)
     radius = nodes["planner_server"]["GridBased"]["minimum_turning_radius"]
     pursuit = nodes["controller_server"]["FollowPath"]
-    mppi = settings(vehicle, controller="mppi")["controller_server"]["FollowPath"]
     tightest = vehicle.geometry.wheelbase / math.tan(vehicle.steering.max_angle)
     assert radius > 1.4 * tightest
-    assert mppi["AckermannConstraints"]["min_turning_r"] >= tightest
-    assert -mppi["vx_min"] <= vehicle.limits.max_reverse_speed
     speed, creep = pursuit["desired_linear_vel"], pursuit["min_approach_linear_velocity"]
     assert vehicle.commands.deadband < creep <= speed <= vehicle.limits.max_speed
     assert speed**2 / radius <= vehicle.limits.max_lateral_accel
     assert not pursuit["use_rotate_to_heading"]
+
+
+@any_vehicle
+def test_our_follower_is_planned_for_more_tightly_and_needs_no_controller_server(vehicle):
+    nodes, pursuit = settings(vehicle, controller="predictive"), settings(vehicle)
+    radius = nodes["planner_server"]["GridBased"]["minimum_turning_radius"]
+    assert 1.1 < radius * math.tan(vehicle.steering.max_angle) / vehicle.geometry.wheelbase < 1.2
+    padding = nodes["global_costmap"]["footprint_padding"]
+    assert padding < pursuit["global_costmap"]["footprint_padding"]
+    assert vehicle.commands.deadband < nodes["nav2_follower"]["speed"] <= vehicle.limits.max_speed
+    assert not nodes.keys() & {"controller_server", "behavior_server", "local_costmap"}
+
+
+def test_no_recovery_of_our_followers_trees_moves_the_car():
+    files = nav2_files(VEHICLES["default"], Path(), "predictive")
+    for name in (TO_POSE, THROUGH_POSES):
+        used = {node.tag for node in ElementTree.fromstring(files[name]).iter()}
+        assert "FollowPath" in used
+        assert not used & {"Spin", "BackUp", "DriveOnHeading"}
+
+
+@pytest.mark.parametrize(
+    ("controller", "node"), [("predictive", "controller_server"), ("rpp", "nav2_follower")]
+)
+def test_parameters_of_the_other_controller_are_refused_and_not_ignored(controller, node):
+    Path("own.yaml").write_text(f"{node}: {{ros__parameters: {{speed: 0.2}}}}")
+    with pytest.raises(AckermannError, match=f"{node} does not run with the controller"):
+        settings(controller=controller, overlay=Path("own.yaml"))
 
 
 @any_vehicle
@@ -177,10 +202,10 @@ def test_a_bad_overlay_is_refused_by_its_place(text, words):
 
 def test_export_writes_the_overlaid_settings_and_the_trees_that_they_name():
     Path("own.yaml").write_text("amcl: {ros__parameters: {max_beams: 7}}")
-    ackermann("export", "--out", "out", "--controller", "mppi", "--params-file", "own.yaml")
+    ackermann("export", "--out", "out", "--controller", "predictive", "--params-file", "own.yaml")
     nodes = parsed(Path("out", SETTINGS_FILE).read_text())
     assert nodes["amcl"]["max_beams"] == 7
-    assert nodes["controller_server"]["FollowPath"]["motion_model"] == "Ackermann"
+    assert nodes["nav2_follower"]["speed"] == 1
     for tree in ("default_nav_to_pose_bt_xml", "default_nav_through_poses_bt_xml"):
         path = Path(nodes["bt_navigator"][tree])
         assert path.is_absolute()
