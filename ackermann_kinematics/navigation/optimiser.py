@@ -71,7 +71,7 @@ def optimise(
         given[index] = ((end.x, end.y, yaw) - origin) / unit
     staying = np.tile([1.0, 1.0, 0.0], (len(given), 1))
     if curvature is not None:
-        # A moving car that is beside the path merges onto it, over a length that grows with the gap.
+        # A moving car merges onto the path, over a length that grows with the gap.
         merge = _MERGE * math.sqrt(gap / radius + SPACING**2)
         staying[1:] *= np.minimum(1, np.cumsum(steps) / merge)[:, None] ** 4
     staying[0], staying[-1] = RIGID, _GOAL
