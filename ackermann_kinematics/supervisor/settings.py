@@ -54,6 +54,15 @@ class Obstacles(Section):
     margin: float = setting(
         0.05, "How far short of it the car rests", "m", 0.005, 2, live=True, scales_with="wheelbase"
     )
+    reaction_time: float = setting(
+        0.1, "How late the drive may answer a command to brake", "s", 0, 2, live=True
+    )
+    timeout: float = setting(
+        0.5, "Age of the newest scan at which autonomy stops", "s", 0.05, 5, live=True
+    )
+    creep_speed: float = setting(
+        0.3, "A person's top speed without scans, or against an obstacle", "m/s", 0, 2, live=True
+    )
 
 
 @dataclass(frozen=True)

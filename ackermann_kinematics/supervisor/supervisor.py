@@ -1,7 +1,8 @@
-"""The command path: choose a source, watchdog, (speed, steering), limits, wheel targets."""
+"""The command path: choose a source, watchdog, (speed, steering), limits, obstacles, wheels."""
 
 import math
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
@@ -12,6 +13,7 @@ from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
 from ackermann_kinematics.supervisor.drive_watch import DriveWatch
 from ackermann_kinematics.supervisor.emergency_stop import EmergencyStop
 from ackermann_kinematics.supervisor.limiter import Limiter
+from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.timekeeper import Timekeeper
 
 _LONGEST_STEP = 1.5  # ticks; a late tick brakes by all of its time, but gains no more than this
@@ -38,7 +40,7 @@ class Decision(NamedTuple):
     fault: str
     """What the feedback shows to be wrong with the car; empty if nothing."""
     obstacle: float | None = None
-    """While the obstacle stop holds the car back: how far the outline is from touching, in m."""
+    """While the obstacle stop holds the car back: from the outline to the obstacle, in m."""
 
 
 class Supervisor:
@@ -51,6 +53,7 @@ class Supervisor:
     def __init__(self, car: Car, steering: float = 0.0, controller: bool = False) -> None:
         self.car = car
         self.e_stop = EmergencyStop(car.commands.heartbeat)
+        self.obstacle_stop = ObstacleStop(car)
         self._arbiter = Arbiter(car.sources)
         self._complaints = complaints.Complaints()
         self._time = Timekeeper(car.commands)
@@ -91,8 +94,9 @@ class Supervisor:
         self._watch.feedback.read(self._keep_time(now), stamp, joints)
 
     def scan(self, scan: Scan, now: float) -> None:
-        """Take a scan, whose time is by the same clock as `now`."""
-        self._keep_time(now)
+        """Take a scan, whose time is by the same clock as `now`. A later time counts as now."""
+        age, now = max(now - scan.time, 0.0), self._keep_time(now)
+        self.obstacle_stop.lookout.take(self.car, scan._replace(time=now - age), now)
 
     def controller_is_active(self, now: float) -> None:
         self._watch.controller_heard_at = self._keep_time(now)
@@ -127,7 +131,7 @@ class Supervisor:
         duration = min(elapsed, _LONGEST_STEP * car.tick)
         self._time.note_awake()
 
-        self._limiter.motion = self._watch.update(car, self._limiter.motion)
+        wheels_at = self._follow_car(elapsed)
         if self._watch.new_mismatch or self._watch.new_silence:
             # Autonomy sits out a silence, and goes on after it. A person may drive through it.
             self._arbiter.disarm(manual_only=not self._watch.new_mismatch)
@@ -138,15 +142,19 @@ class Supervisor:
         asked = self._motion_asked(offer, duration)
         # A stream needs no more smoothing than the gaps that it leaves.
         gap = max(0.0, offer.interval - car.tick) if offer else 0.0
-        sent = self._limiter.step(
+        step = partial(
+            self._limiter.step,
             car,
-            asked,
-            duration,
+            duration=duration,
             braking_time=min(elapsed, car.commands.actuator_timeout),
-            wheels_at=self._wheels.advance(elapsed),
-            smoothing=min(car.commands.smoothing, gap),
-            emergency=emergency,
+            wheels_at=wheels_at,
         )
+        last = self._limiter.motion
+        sent = step(asked, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
+        manual = offer is not None and car.sources[offer.source].manual
+        if restraint := self.obstacle_stop.restrain(last, sent, asked.speed, manual):
+            self._limiter.motion = last
+            sent = step(restraint.motion, emergency=emergency or restraint.emergency)
         self._wheels.command(sent.steering)
 
         percent = car.steering.ackermann_percent
@@ -154,6 +162,10 @@ class Supervisor:
         actuators = Motion(
             sent.speed / car.calibration.speed_scale, car.calibration.actuator_angle(sent.steering)
         )
+        if restraint and not restraint.motion.speed and asked.speed:
+            stopping = restraint.reason
+        else:
+            stopping = (forbidden or fault) if emergency else self._why_stopping(offer, asked, sent)
         return Decision(
             asked,
             sent,
@@ -161,10 +173,11 @@ class Supervisor:
             car.geometry.wheel_angles(actuators.steering, self._percent),
             car.geometry.rear_wheel_speeds(actuators.speed, self._wheels.angle),
             offer.source if offer else "",
-            self._limiter.binding,
-            (forbidden or fault) if emergency else self._why_stopping(offer, asked, sent),
-            emergency,
+            {"obstacles.stop"} if restraint else self._limiter.binding,
+            stopping,
+            emergency or bool(restraint and restraint.emergency),
             fault,
+            restraint.distance if restraint else None,
         )
 
     def complaints(self) -> list[str]:
@@ -177,7 +190,21 @@ class Supervisor:
         if stall := self._time.new_stall():
             self._arbiter.excuse_silence(stall)
             self._watch.note_stall(stall)
+            self.obstacle_stop.lookout.note_stall(self._time.now)
         return self._time.now
+
+    def _follow_car(self, elapsed: float) -> float:
+        """Catch up with what the car has done since the last tick; return the wheels' angle."""
+        car, sent = self.car, self._limiter.motion
+        self._limiter.motion = self._watch.update(car, sent)
+        wheels_at = self._wheels.advance(elapsed)
+        trusted = car.feedback.monitor and not self._watch.fault
+        measured = self._watch.feedback.speed if trusted else None
+        speed = self._limiter.motion.speed if measured is None else measured
+        if elapsed > (timeout := car.commands.actuator_timeout):
+            speed += (sent.speed - speed) * timeout / elapsed  # It drove on until the timeout.
+        self.obstacle_stop.follow(car, self._time.now, Motion(speed, wheels_at), sent)
+        return wheels_at
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
         car, now, held = self.car, self._time.now, self._limiter.motion.steering

@@ -1,0 +1,68 @@
+"""Takes the scans as they come, and knows where the obstacles are now."""
+
+import math
+from collections import deque
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.scan import Scan
+from ackermann_kinematics.supervisor.obstacles.dead_reckoning import DeadReckoning
+from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.plane import Box, Points
+from ackermann_kinematics.supervisor.obstacles.surroundings import Surroundings, has_return_in
+
+_WAITING = 4  # scans, of which a tick takes the newest
+_FULL_LOOK = 0.09  # s; scans that come sooner are used only if they show something in the way
+
+SILENT = "scans have stopped"
+TOO_OLD = "the scans' stamps are older than obstacles.timeout, or from another clock"
+MALFORMED = "the scans have no ranges, or no angles"
+_AFTER_STALL = "waiting for a scan after a stall of the supervisor"
+
+
+class Lookout:
+    """Scans wait for `look`, which needs the car's motion up to their time."""
+
+    def __init__(self) -> None:
+        self.latest: Scan | None = None
+        self.has_lidar = False
+        self._waiting: deque[Scan] = deque(maxlen=_WAITING)
+        self._surroundings = Surroundings()
+        self._added: Scan | None = None
+        self._why_none, self._stall_ended = SILENT, -math.inf
+
+    def take(self, car: Car, scan: Scan, now: float) -> None:
+        """`scan.time` is by the same clock as `now`."""
+        self.has_lidar = True
+        angles = scan.angle_min + scan.angle_increment
+        if not (len(scan.ranges) and scan.angle_increment and math.isfinite(angles)):
+            self._why_none = MALFORMED
+        elif not now - scan.time <= car.obstacles.timeout:
+            self._why_none = TOO_OLD
+        else:
+            self.latest, self._why_none = scan, SILENT
+            self._waiting.append(scan)
+
+    def note_stall(self, now: float) -> None:
+        self._stall_ended = now
+
+    def blindness(self, car: Car, now: float) -> str:
+        """Why there is no fresh scan; empty if there is one."""
+        if self.latest and now - self.latest.time <= car.obstacles.timeout:
+            return ""
+        return _AFTER_STALL if now - self._stall_ended < car.obstacles.timeout else self._why_none
+
+    def look(self, reckoning: DeadReckoning, outline: Outline, way: Box | None) -> None:
+        """Work in the scans that have come. `way` holds all that can matter to this tick."""
+        while self._waiting:
+            scan, last = self._waiting.popleft(), self._added
+            soon = last and scan.mount == last.mount and scan.time < last.time + _FULL_LOOK
+            if not soon or (way and has_return_in(scan, way)):
+                pose = reckoning.pose_at(scan.time)
+                self._surroundings.add(scan, pose, outline, reckoning.steering)
+                self._added = scan
+
+    def points(self, reckoning: DeadReckoning) -> Points:
+        return self._surroundings.seen_from(reckoning.pose)
+
+    def forget(self) -> None:
+        self._surroundings, self._added = Surroundings(), None

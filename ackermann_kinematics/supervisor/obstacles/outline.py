@@ -1,0 +1,67 @@
+"""The car's outline, and how far it can go along an arc before it meets a point."""
+
+import math
+
+import numpy as np
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Mask, Points
+
+_SIDE_SHARE = 0.75  # of the margin, kept to each side
+_SKIN_SHARE = 0.3  # of the margin; a return this near to a side is the car itself
+_STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
+
+
+class Outline:
+    """Three nested rectangles: the body, its skin, and the margin."""
+
+    def __init__(self, car: Car) -> None:
+        tail, nose, half_width = car.outline
+        self.margin = margin = car.obstacles.margin
+        self.length = nose - tail
+        self.body = Box(tail, nose, -half_width, half_width)
+        self._geometry, self._skin = car.geometry, _SKIN_SHARE * margin
+        self._sides = np.array([[half_width + _SIDE_SHARE * margin], [half_width + self._skin]])
+        self._leads = np.array([[margin], [self._skin]])
+
+    def with_margin(self, direction: float) -> Box:
+        """The margin lies at the end that leads, and at the sides."""
+        tail, nose, _, half_width = self.body
+        side = half_width + _SIDE_SHARE * self.margin
+        if direction > 0:
+            return Box(tail, nose + self.margin, -side, side)
+        return Box(tail - self.margin, nose, -side, side)
+
+    def owns(self, points: Points, steering: float) -> Mask:
+        """Whether each point is on the car, whose steered wheels stick out of its sides."""
+        x, y = points.real, np.abs(points.imag)
+        size, side = self._geometry, self.body.left + self._skin
+        bulge = size.wheel_radius * abs(math.sin(steering))
+        on_wheel = (np.abs(x - size.wheelbase) < size.wheel_radius) & (y < side + bulge)
+        return on_wheel | ((x > self.body.back) & (x < self.body.front) & (y < side))
+
+    def travel_to(self, points: Points, curvature: float, direction: float) -> Lengths:
+        """How far the rear axle goes until each point is in the margin (row 0) and the skin (1).
+
+        Seen from the car, a point circles the turning centre. It enters a rectangle through the
+        leading end or the inner side, or through the outer side as the trailing end swings out.
+        """
+        # Mirrored, every arc is a left turn forwards.
+        x, y = points.real * direction, points.imag * math.copysign(1, curvature)
+        back, front = sorted((self.body.back * direction, self.body.front * direction))
+        front_ends, sides = front + self._leads, self._sides
+        centre = 1 / max(abs(curvature), _STRAIGHT)
+        inner, outer = centre - sides, centre + sides
+
+        radii, bearings = np.maximum(np.hypot(x, centre - y), _STRAIGHT), np.arctan2(x, centre - y)
+        entries = np.minimum(
+            np.arccos(np.clip(inner / radii, -1, 1)), np.arcsin(np.minimum(front_ends / radii, 1))
+        )
+        ahead = (radii >= inner) & (radii <= np.hypot(front_ends, outer))
+        travel = np.where(ahead, (bearings - entries) % math.tau, math.inf)
+
+        swing = (bearings + np.arccos(np.minimum(outer / radii, 1))) % math.tau
+        swung_into = (radii > outer) & (radii <= np.hypot(back, outer))
+        travel = centre * np.where(swung_into, np.minimum(swing, travel), travel)
+        travel[(x >= back) & (x <= front_ends) & (np.abs(y) <= sides)] = 0.0
+        return travel

@@ -1,0 +1,86 @@
+"""The way that the car would take if it held its steering, and how much of that way is free."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
+
+_SQUEEZE = 2.0  # margins of room that a near miss leaves, which sets the speed of passing it
+_NEGLIGIBLE = 0.05  # of the margin
+
+
+class Room(NamedTuple):
+    """Distances along the way, in m."""
+
+    free: float = math.inf
+    """To where the car should rest."""
+    to_touch: float = math.inf
+    gap: float = math.inf
+    """Straight from the body to the obstacle."""
+
+
+class Sweep(NamedTuple):
+    """Two arcs: a short one while the wheels catch up with their command, then the command's."""
+
+    outline: Outline
+    direction: float
+    lag_length: float
+    lag_curvature: float
+    curvature: float
+
+    def pose_at(self, travel: float) -> Pose:
+        first = self.direction * min(travel, self.lag_length)
+        second = self.direction * travel - first
+        caught_up = Pose().advanced(first, 0.0, first * self.lag_curvature)
+        return caught_up.advanced(second, 0.0, second * self.curvature)
+
+    def bounds(self, travel: float) -> Box:
+        """A box round all that the margin sweeps, by sin θ ≤ θ and 1 - cos θ ≤ θ² / 2."""
+        back, front, _, side = self.outline.with_margin(self.direction)
+        leading, trailing = (front, -back) if self.direction > 0 else (-back, front)
+        left_turn = travel * max(self.curvature, self.lag_curvature, 0.0)
+        right_turn = -travel * min(self.curvature, self.lag_curvature, 0.0)
+        reach, turn = leading + travel / 2, max(left_turn, right_turn)
+        ahead, behind = leading + travel + side * turn, trailing + side * turn
+        if turn > math.pi / 2:
+            behind = ahead
+        right = side + max(reach * right_turn, trailing * left_turn)
+        left = side + max(reach * left_turn, trailing * right_turn)
+        if self.direction > 0:
+            return Box(-behind, ahead, -right, left)
+        return Box(-ahead, behind, -right, left)
+
+    def room(self, points: Points, horizon: float, steering: float) -> Room:
+        """Exact up to `horizon`. A point that would only graze the margin is passed slowly."""
+        outline = self.outline
+        near = points[self.bounds(horizon + outline.length).holds(points)]
+        near = near[~outline.owns(near, steering)]
+        if not near.size:
+            return Room()
+        to_margin, to_skin = self._travel_to(near, horizon)
+        # What is already beside the car must not keep it from driving away.
+        beside = (
+            (to_margin == 0) & (near.real > outline.body.back) & (near.real < outline.body.front)
+        )
+        to_margin[beside & (to_skin > outline.length)] = math.inf
+
+        first, to_touch = float(to_margin.min()), float(to_skin.min())
+        squeeze = min(to_touch - outline.length, _SQUEEZE * outline.margin)
+        free = max(first, squeeze)
+        if free > horizon:
+            return Room()
+        obstacle = near[to_margin < first + outline.margin]
+        return Room(free, to_touch, outline.body.distance_to(obstacle))
+
+    def _travel_to(self, points: Points, horizon: float) -> Lengths:
+        outline, direction, lag = self.outline, self.direction, self.lag_length
+        heading_error = abs(self.curvature - self.lag_curvature) * lag
+        if heading_error * (horizon + outline.length) < _NEGLIGIBLE * outline.margin:
+            return outline.travel_to(points, self.curvature, direction)
+        first = outline.travel_to(points, self.lag_curvature, direction)
+        second = outline.travel_to(seen_from(self.pose_at(lag), points), self.curvature, direction)
+        return np.where(first < lag, first, lag + second)

@@ -1,0 +1,193 @@
+"""A kinematic car among walls and posts, with a lidar and a referee, all by exact geometry.
+
+None of it shares code with the obstacle stop.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from ackermann_kinematics.motion import Command
+from ackermann_kinematics.scan import Mount, Scan
+from ackermann_kinematics.supervisor.supervisor import Supervisor
+
+
+class Course:
+    """Walls are boxes (west, east, south, north), and posts are discs (x, y, radius)."""
+
+    def __init__(self, walls=(), posts=()):
+        self.walls = np.array(walls, float).reshape(-1, 4)
+        self.posts = np.array(posts, float).reshape(-1, 3)
+
+    def scaled(self, factor):
+        return Course(self.walls * factor, self.posts * factor)
+
+    def ranges(self, x, y, bearings):
+        """Along each bearing, to the nearest surface."""
+        cos, sin = np.cos(bearings + 1e-12), np.sin(bearings + 1e-12)
+        west, east, south, north = self.walls.T[:, :, None]
+        x0, x1, y0, y1 = (west - x) / cos, (east - x) / cos, (south - y) / sin, (north - y) / sin
+        enters = np.maximum(np.minimum(x0, x1), np.minimum(y0, y1))
+        leaves = np.minimum(np.maximum(x0, x1), np.maximum(y0, y1))
+        walls = np.where((enters <= leaves) & (enters > 0), enters, np.inf)
+        post_x, post_y, radius = self.posts.T[:, :, None]
+        along = (post_x - x) * cos + (post_y - y) * sin
+        square = along**2 + (radius**2 - (post_x - x) ** 2 - (post_y - y) ** 2)
+        posts = np.where((square >= 0) & (along > 0), along - np.sqrt(np.abs(square)), np.inf)
+        return np.vstack([walls, posts]).min(axis=0, initial=np.inf)
+
+    def clearance(self, outline, x, y, yaw):
+        """From the car's rectangle to the nearest surface; zero or less if they touch."""
+        tail, nose, half = outline
+        cos, sin = math.cos(yaw), math.sin(yaw)
+
+        def from_car(px, py):
+            ahead, left = (px - x) * cos + (py - y) * sin, (py - y) * cos - (px - x) * sin
+            return math.hypot(max(tail - ahead, ahead - nose, 0), max(abs(left) - half, 0))
+
+        corners = [
+            (x + ahead * cos - left * sin, y + ahead * sin + left * cos)
+            for ahead in (tail, nose)
+            for left in (-half, half)
+        ]
+        xs, ys = zip(*corners, strict=True)
+        low_x, high_x, low_y, high_y = min(xs), max(xs), min(ys), max(ys)
+        least = min((from_car(px, py) - r for px, py, r in self.posts.tolist()), default=math.inf)
+        for west, east, south, north in self.walls.tolist():
+            apart = max(west - high_x, low_x - east, south - high_y, low_y - north)
+            if apart >= least:
+                continue
+            tips = [(px, py) for px in (west, east) for py in (south, north)]
+            ahead = [(px - x) * cos + (py - y) * sin for px, py in tips]
+            left = [(py - y) * cos - (px - x) * sin for px, py in tips]
+            axes = min(ahead) - nose, tail - max(ahead), min(left) - half, -half - max(left)
+            if max(apart, *axes) <= 0:  # No axis separates the two rectangles.
+                return 0.0
+            least = min(least, *(from_car(*tip) for tip in tips))
+            for px, py in corners:
+                gap = math.hypot(max(west - px, px - east, 0), max(south - py, py - north, 0))
+                least = min(least, gap)
+        return least
+
+
+@dataclass
+class Lidar:
+    mount: Mount = Mount(x=0.2, z=0.2)
+    rays: int = 360
+    view: float = math.tau
+    period: float = 0.1
+    latency: float = 0.0
+    noise: float = 0.01
+    strays: float = 0.0
+    """The share of rays that return from nothing."""
+    dropouts: float = 0.0
+    """The share of rays that read NaN or zero."""
+    range_min: float = 0.1
+    range_max: float = 30.0
+
+    def scan(self, course, time, x, y, yaw, dice):
+        step = self.view / self.rays
+        angles = -self.view / 2 + step * np.arange(self.rays)
+        mount, cos, sin = self.mount, math.cos(yaw), math.sin(yaw)
+        ranges = course.ranges(
+            x + mount.x * cos - mount.y * sin,
+            y + mount.x * sin + mount.y * cos,
+            yaw + mount.yaw + (-angles if mount.roll else angles),
+        )
+        ranges += dice.normal(0, self.noise, self.rays)
+        if self.strays or self.dropouts:
+            luck = dice.random(self.rays)
+            stray = luck < self.strays
+            ranges[stray] = np.minimum(ranges[stray], self.range_max) * dice.random(stray.sum())
+            ranges[luck > 1 - self.dropouts] = np.nan
+            ranges[luck > 1 - self.dropouts / 2] = 0.0
+        ranges[ranges > self.range_max] = np.inf
+        ranges[(ranges > 0) & (ranges < self.range_min)] = -np.inf
+        return Scan(time, ranges, angles[0], step, self.range_min, self.range_max, mount)
+
+
+class Drive:
+    """One car on a course. Its servo is `lag_factor` times as slow as its vehicle file says."""
+
+    def __init__(
+        self,
+        car,
+        course,
+        lidar=None,
+        start=(0.0, 0.0, 0.0),
+        *,
+        seed=0,
+        lag_factor=1.0,
+        drive_lag=0.0,
+        overspeed=1.0,
+        encoders=False,
+    ):
+        self.supervisor, self.course, self.lidar = Supervisor(car), course, lidar or Lidar()
+        self.x, self.y, self.yaw = start
+        self.now = self.speed = self.steering = self.travel = 0.0
+        self.clearance = self.least_clearance = course.clearance(car.outline, *start)
+        self.scanning, self.decision = True, None
+        self._car, self._dice, self._encoders = car, np.random.default_rng(seed), encoders
+        self._lags = drive_lag, car.steering.lag * lag_factor
+        self._overspeed, self._scan_due, self._unjudged = overspeed, 0.0, 0.0
+        self._scans = deque()
+        self._steerings = deque([0.0] * round(car.calibration.steering_delay / car.tick))
+
+    def hold(self, seconds, speed, steering=0.0, source="drive"):
+        """Keep asking; a speed of None is silence. Return the decisions."""
+        command = None if speed is None else Command(speed, steering=steering)
+        return [self.tick(command, source) for _ in range(round(seconds / self._car.tick))]
+
+    def tick(self, command, source="drive"):
+        self.sense()
+        while self._scans and self._scans[0].time + self.lidar.latency <= self.now + 1e-9:
+            self.supervisor.scan(self._scans.popleft(), self.now)
+        if self._encoders:
+            spin = self.speed / self._car.geometry.wheel_radius
+            self.supervisor.joint_states(self.now, 0.0, [("motor_joint", math.nan, spin)])
+        if command:
+            self.supervisor.offer(source, command, self.now)
+        self.decision = self.supervisor.tick(self.now)
+        self.move(*self.decision.sent)
+        return self.decision
+
+    def sense(self):
+        if self.scanning and self.now >= self._scan_due - 1e-9:
+            self._scan_due = max(self._scan_due, self.now - self._car.tick) + self.lidar.period
+            pose = self.x, self.y, self.yaw
+            self._scans.append(self.lidar.scan(self.course, self.now, *pose, self._dice))
+
+    def move(self, speed, steering):
+        """One tick of the car alone."""
+        car, tick = self._car, self._car.tick
+        self._steerings.append(steering)
+        self.speed, mean_speed = _lagged(self.speed, speed * self._overspeed, self._lags[0], tick)
+        self.steering, angle = _lagged(
+            self.steering, self._steerings.popleft(), self._lags[1], tick
+        )
+        step = mean_speed * tick
+        turn = step * math.tan(angle) / car.geometry.wheelbase
+        self.x += step * math.cos(self.yaw + turn / 2)
+        self.y += step * math.sin(self.yaw + turn / 2)
+        self.yaw += turn
+        self.now += tick
+        self.travel += abs(step)
+        # No corner has moved farther than this, so the referee can wait while it is far from all.
+        self._unjudged += abs(step) + abs(turn) * (car.outline[1] - car.outline[0] + car.outline[2])
+        if self._unjudged > max(self.clearance - self.least_clearance, 1e-5):
+            self.judge()
+
+    def judge(self):
+        """The clearance now."""
+        self.clearance = self.course.clearance(self._car.outline, self.x, self.y, self.yaw)
+        self.least_clearance, self._unjudged = min(self.least_clearance, self.clearance), 0.0
+        return self.clearance
+
+
+def _lagged(value, target, lag, duration):
+    """A first-order lag's value after a time, and its mean over that time."""
+    left = math.exp(-duration / lag) if lag else 0.0
+    error = value - target
+    return target + error * left, target + error * (1 - left) * lag / duration
