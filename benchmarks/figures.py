@@ -50,6 +50,7 @@ SECTIONS = {
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
+    "racetrack": ("Beside f1tenth_gym", in_venv),
     "calibration": ("Calibration", in_venv),
 }
 

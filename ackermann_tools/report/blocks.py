@@ -46,6 +46,8 @@ class Backdrop(NamedTuple):
 
     path: str
     matrix: Sequence[float]
+    margin: float = 0.0
+    """How much of it to show about the series."""
 
 
 @dataclass(frozen=True)

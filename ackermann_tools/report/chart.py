@@ -82,6 +82,8 @@ def chart_of(plot: Plot) -> Chart | None:
     known = np.concatenate([points[~np.isnan(points[:, 0])] for _, _, points in shown])
     across = Axis.around(known[:, 0], 0.0 if plot.follows_playback else _MARGIN)
     up = Axis.around(known[:, 1], _MARGIN)
+    if plot.backdrop:
+        across, up = (axis.widened(axis.span + 2 * plot.backdrop.margin) for axis in (across, up))
     if plot.equal_axes:
         across, up = across.widened(up.span * _MAP_ASPECT), up.widened(across.span / _MAP_ASPECT)
     traces = []

@@ -46,15 +46,17 @@ def playback(
     path = np.empty((0, 2)) if path is None else np.asarray(path, float)[:, :2]
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
     tail, nose, half_width = vehicle.outline
+    in_map = map_scene(vehicle, surroundings, pose) if surroundings else None
+    margin = max(nose, in_map["walls"]["margin"]) if in_map else nose
     scene = {
         "car": asdict(vehicle.geometry)
         | {"tail": tail, "nose": nose, "half_width": half_width}
         | {"turning_radius": vehicle.turning_radius},
-        "map": map_scene(surroundings, pose) if surroundings else None,
+        "map": in_map,
         "true_pose": truth,
         "frames": {name: _numbers(values[rows]) for name, values in frames.items()},
         "path": _numbers(path[telling_rows(path[:, 0], path[:, 1], _PATH_SPANS)]),
-        "bounds": _numbers(np.r_[np.nanmin(places, 0) - nose, np.nanmax(places, 0) + nose]),
+        "bounds": _numbers(np.r_[np.nanmin(places, 0) - margin, np.nanmax(places, 0) + margin]),
     }
     return [Playback(heading, scene)]
 

@@ -38,7 +38,7 @@ def run_blocks(
     ]
     walls, plots = None, _against_time(vehicle, log)
     if surroundings and surroundings.least_clearance < math.inf:
-        walls, nearest = backdrop(surroundings.grid), [surroundings.nearest_row]
+        walls, nearest = backdrop(vehicle, surroundings), [surroundings.nearest_row]
         time, clearances = log["time"], np.array(surroundings.clearances)
         paths.append(Series("least clearance", log["x"][nearest], log["y"][nearest], "marked"))
         series = [

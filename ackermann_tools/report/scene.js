@@ -121,8 +121,12 @@ function drawScene(canvas, scene, moment, followCar) {
     walls.shape ??= new Path2D(walls.path);
     pen.save();
     pen.transform(...walls.matrix);
-    pen.fillStyle = colour("wall");
+    const cell = Math.hypot(walls.matrix[0], walls.matrix[1]);
+    Object.assign(pen, { fillStyle: colour("wall"), strokeStyle: colour("wall") });
     pen.fill(walls.shape);
+    // From afar, a wall that is thinner than a pixel would fade away.
+    pen.lineWidth = pixel / cell / 2;
+    if (pixel > cell) pen.stroke(walls.shape);
     pen.restore();
   }
 

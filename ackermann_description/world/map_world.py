@@ -1,0 +1,98 @@
+"""A map's occupied cells as walls in Gazebo.
+
+The walls are meshes, since Gazebo is slow to load and to step thousands of boxes.
+"""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from numpy.typing import NDArray
+from stl.mesh import Mesh
+
+from ackermann_description.navigation.sizing import scale_of
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.occupancy_map import OccupancyMap, rectangles, runs
+from ackermann_kinematics.errors import AckermannError
+
+EMPTY_WORLD = Path(__file__).with_name("empty.sdf")
+MOST_FACES = 500_000
+_HEIGHT = 0.5  # m, for the default car
+_OVER_LIDAR = 1.5  # times the lidar's height
+# The walls are slippery, so that a tyre cannot climb them.
+_MODEL = """
+<model name="walls">
+  <static>true</static>
+  <pose>{origin.x} {origin.y} 0 0 0 {origin.yaw}</pose>
+  <link name="walls">
+    <collision name="walls">
+      <geometry><mesh><uri/></mesh></geometry>
+      <surface><friction><ode><mu>0.1</mu><mu2>0.1</mu2></ode></friction></surface>
+    </collision>
+    <visual name="walls">
+      <geometry><mesh><uri/></mesh></geometry>
+      <material><ambient>0.4 0.45 0.5 1</ambient><diffuse>0.4 0.45 0.5 1</diffuse></material>
+    </visual>
+  </link>
+</model>"""
+
+
+def wall_height(vehicle: Vehicle) -> float:
+    """In m: in scale with the car, and too high for its lidar to see over."""
+    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * vehicle.lidar.z)
+
+
+def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:
+    """Write the empty world with these walls in it as the SDF file `path`, and a mesh beside it."""
+    sdf = ElementTree.parse(EMPTY_WORLD)
+    [world] = sdf.findall("world")
+    world.set("name", path.stem)
+    if grid.occupied.any():
+        mesh_path = path.with_suffix(".stl").resolve()
+        _mesh(grid, height).save(str(mesh_path))
+        world.append(ElementTree.fromstring(_MODEL.format(origin=grid.origin)))
+        for uri in world.iter("uri"):
+            uri.text = str(mesh_path)
+    ElementTree.indent(sdf)
+    sdf.write(path, "utf-8")
+    return path
+
+
+def _mesh(grid: OccupancyMap, height: float) -> Mesh:
+    faces = np.concatenate([_sides(grid.occupied), _tops(grid.occupied)])
+    if len(faces) > MOST_FACES:
+        raise AckermannError(
+            f"the map's walls have {len(faces):,} faces, and the limit is {MOST_FACES:,};"
+            " clean the specks from its image, or crop it"
+        )
+    triangles = np.zeros(2 * len(faces), Mesh.dtype)
+    size = grid.resolution, grid.resolution, height
+    triangles["vectors"] = faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3) * size
+    return Mesh(triangles)
+
+
+def _sides(occupied: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The faces between wall and floor, each as four corners, anticlockwise seen from the floor."""
+    faces = []
+    for cells, axes in ((occupied, [0, 1, 2]), (occupied.T, [1, 0, 2])):
+        steps = np.diff(np.pad(cells, ((1, 1), (0, 0))).astype(np.int8), axis=0)
+        for step in (1, -1):
+            line, first, end = runs(steps == step).T
+            floor, top = np.zeros_like(line), np.ones_like(line)
+            corners = [
+                (first, line, floor),
+                (end, line, floor),
+                (end, line, top),
+                (first, line, top),
+            ]
+            face = np.transpose(corners, (2, 0, 1))[..., axes]
+            # Both swapping the axes and facing the other way mirror a face.
+            faces.append(face if (step == 1) == (cells is occupied) else face[:, ::-1])
+    return np.concatenate(faces)
+
+
+def _tops(occupied: NDArray[np.bool_]) -> NDArray[np.intp]:
+    x, y, width, depth = rectangles(occupied).T
+    top = np.ones_like(x)
+    corners = [(x, y, top), (x + width, y, top), (x + width, y + depth, top), (x, y + depth, top)]
+    return np.transpose(corners, (2, 0, 1))

@@ -1,0 +1,110 @@
+"""A user's own SDF world, given the systems that the car needs, and the paths of its models."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from ackermann_description.world.map_world import EMPTY_WORLD
+
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_STEP = "physics/max_step_size"
+_EXPORTS = {
+    "IGN_GAZEBO_RESOURCE_PATH": ("gazebo_model_path", "gazebo_media_path"),
+    "IGN_GAZEBO_SYSTEM_PLUGIN_PATH": ("plugin_path",),
+}
+
+
+def complete_world(path: Path, folder: Path, renders: bool = True) -> tuple[Path, list[str]]:
+    """The file to run, and what to tell the user.
+
+    If the world lacks a system of empty.sdf, that is a copy in `folder`. Unless Gazebo `renders`,
+    the Sensors system stays out, since it would crash.
+    """
+    try:
+        sdf = _parse(path)
+    except expat.ExpatError as error:
+        return path, [f"{path} is not well-formed XML, so its systems were not checked: {error}"]
+    if (world := sdf.find("world")) is None:
+        return path, [f"{path} has no <world>."]
+    [ours] = _parse(EMPTY_WORLD).findall("world")
+    notes = _step_notes(path, world, ours)
+    missing = [
+        plugin
+        for plugin in ours.findall("plugin")
+        if not any(_is_same_system(plugin, other) for other in world.iter("plugin"))
+        and (renders or _system(plugin) != "Sensors")
+    ]
+    if not missing:
+        return path, notes
+    world[:0] = missing
+    _anchor_paths(world, path.resolve().parent)
+    copy = folder / "completed_world.sdf"
+    ElementTree.ElementTree(sdf).write(copy, "utf-8")
+    added = ", ".join(map(_system, missing))
+    return copy, [f"{path.name} lacks systems that the car needs, so it runs with {added}.", *notes]
+
+
+def search_paths(shares: Iterable[Path], environment: Mapping[str, str]) -> dict[str, str]:
+    """Gazebo's variables, with the folders that packages export, as `ros_gz_sim` sets them.
+
+    `shares` are the packages' share directories, whose package.xml may have
+    `<export><gazebo_ros gazebo_model_path="${prefix}/models"/></export>`.
+    """
+    paths = {name: [environment.get(name, "")] for name in _EXPORTS}
+    paths["IGN_GAZEBO_SYSTEM_PLUGIN_PATH"].append(environment.get("LD_LIBRARY_PATH", ""))
+    for share in shares:
+        try:
+            exports = ElementTree.parse(share / "package.xml").findall("export/gazebo_ros")
+        except (OSError, ElementTree.ParseError):
+            continue  # Another package's broken manifest must not stop this launch.
+        for name, attributes in _EXPORTS.items():
+            exported = (export.get(each, "") for export in exports for each in attributes)
+            paths[name] += [each.replace("${prefix}", str(share)) for each in exported]
+    return {name: os.pathsep.join(filter(None, found)) for name, found in paths.items()}
+
+
+def _parse(path: Path) -> Element:
+    """As Gazebo reads it: `--` in a comment and an undeclared `ignition:` prefix are allowed."""
+    builder, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    # A comment leaves its line breaks, so that an error names the right line.
+    text = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), path.read_bytes())
+    parser.Parse(text.lstrip(), True)
+    return builder.close()
+
+
+def _system(plugin: Element) -> str:
+    return plugin.get("name", "").rpartition("::")[2]
+
+
+def _is_same_system(ours: Element, other: Element) -> bool:
+    """Whether it goes by Fortress's name, or by a later one that starts with `gz`."""
+    return other.get("name", "").endswith(f"::systems::{_system(ours)}")
+
+
+def _step_notes(path: Path, world: Element, ours: Element) -> list[str]:
+    longest = float(ours.findtext(_STEP, ""))
+    try:
+        step = float(world.findtext(_STEP, longest))
+    except ValueError:
+        return []  # Gazebo names the mistake.
+    if step <= longest:
+        return []
+    return [
+        f"{path.name} has a physics step of {step:g} s, so the steering will lag and the wheels may"
+        f" slip. Set <max_step_size> to {longest:g} or less."
+    ]
+
+
+def _anchor_paths(world: Element, home: Path) -> None:
+    """Make the paths that are relative to the world's folder absolute, so that a copy works."""
+    for element in world.iter():
+        text = (element.text or "").strip().removeprefix("file://")
+        names_a_file = element.tag in ("uri", "diffuse", "normal") or element.tag.endswith("_map")
+        if names_a_file and text and os.path.exists(home / text):  # noqa: PTH110 (never raises)
+            element.text = str(home / text)
