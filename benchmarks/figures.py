@@ -73,4 +73,5 @@ def main(modules):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or SECTIONS)
+    has_peer = "F1TENTH_PYTHON" in os.environ  # See racetrack.py.
+    main(sys.argv[1:] or [module for module in SECTIONS if has_peer or module != "racetrack"])

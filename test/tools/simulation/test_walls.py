@@ -136,6 +136,15 @@ def test_drive_into_a_wall_exits_with_1():
     assert "Collision: the car touched a wall" in ackermann(*arguments, status=1)
 
 
+def test_the_obstacle_stop_holds_the_car_back_and_the_summary_says_how_to_lift_it():
+    arguments = "drive", commands(2, 5), "--map", yard()
+    result = json.loads(ackermann(*arguments, "--json"))
+    assert 0.025 < result["least_clearance"] < 0.1
+    assert result["held_back"] > 2
+    assert "--set obstacles.stop=false" in ackermann(*arguments)
+    assert "Obstacle stop" not in ackermann("drive", commands(1, 1), "--map", yard())
+
+
 def test_follow_gives_the_least_clearance_and_its_report_has_the_map():
     Path("path.csv").write_text("x,y\n-2,2\n0,2\n2,2\n")
     result = json.loads(ackermann("follow", "path.csv", "--map", yard(), "--json", "--out", "out"))
