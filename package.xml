@@ -21,6 +21,7 @@
   <exec_depend>util-linux</exec_depend>
 
   <exec_depend>ackermann_msgs</exec_depend>
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>controller_manager_msgs</exec_depend>
@@ -68,7 +69,6 @@
   <test_depend>topic_based_ros2_control</test_depend>
 
   <!-- Nav2 is needed only by those who launch it, and the launch says what to install. -->
-  <test_depend>action_msgs</test_depend>
   <test_depend>nav2_amcl</test_depend>
   <test_depend>nav2_behaviors</test_depend>
   <test_depend>nav2_bt_navigator</test_depend>

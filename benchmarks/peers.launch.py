@@ -3,13 +3,21 @@
 from xml.etree import ElementTree
 
 from launch import LaunchDescription
+from launch.actions import OpaqueFunction
 
-from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments
-from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
+from ackermann_bringup.launching import gazebo
+from ackermann_bringup.launching.arguments import SimArguments
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, LaunchedCar, include
+from ackermann_bringup.launching.processes import in_order
 from ackermann_description.model.controllers import STEERING_CONTROLLER, controller_settings
 from ackermann_description.model.urdf import robot_urdf
 from ackermann_description.yaml_text import yaml_text
 
+BLIND = "lidar.enabled=false"
+PLUGIN_TOPICS = [
+    "/plugin/cmd_vel@geometry_msgs/msg/Twist]ignition.msgs.Twist",
+    "/plugin/odom@nav_msgs/msg/Odometry[ignition.msgs.Odometry",
+]
 PLUGIN = """
 <plugin filename="ignition-gazebo-ackermann-steering-system"
         name="ignition::gazebo::systems::AckermannSteering">
@@ -27,49 +35,47 @@ PLUGIN = """
 </plugin>"""
 
 
-class StockControllerCar(SimulatedCar):
-    """No supervisor, and the controller's own timeout."""
-
-    def command_path(self):
-        settings = controller_settings(self.vehicle)
-        del settings[f"/**/{STEERING_CONTROLLER}"]["ros__parameters"]["reference_timeout"]
-        self.write(self.controllers_file.name, yaml_text(settings))
-        return []
+def stock_model(car):
+    """With the controller's own timeout."""
+    settings = controller_settings(car.vehicle)
+    del settings[f"/**/{STEERING_CONTROLLER}"]["ros__parameters"]["reference_timeout"]
+    car.write(car.controllers_file.name, yaml_text(settings))
+    return robot_urdf(car.vehicle, "gazebo", car.namespace, car.controllers_file)
 
 
-class PluginCar(SimulatedCar):
-    def command_path(self):
-        return []
+def plugin_model(car):
+    robot = ElementTree.fromstring(robot_urdf(car.vehicle, namespace="plugin"))
+    for joint in robot.findall("joint"):
+        if "trim" in joint.get("name"):
+            joint.set("type", "fixed")
+    robot.find("gazebo/plugin/..")[0] = ElementTree.fromstring(
+        PLUGIN.format(size=car.vehicle.geometry, lock=car.vehicle.steering.max_angle)
+    )
+    return ElementTree.tostring(robot, encoding="unicode")
 
-    def description(self, vehicle):
-        robot = ElementTree.fromstring(robot_urdf(vehicle, namespace="plugin"))
-        for joint in robot.findall("joint"):
-            if "trim" in joint.get("name"):
-                joint.set("type", "fixed")
-        plugins = robot.find("gazebo/plugin/..")
-        plugins[0] = ElementTree.fromstring(
-            PLUGIN.format(size=vehicle.geometry, lock=vehicle.steering.max_angle)
-        )
-        urdf = ElementTree.tostring(robot, encoding="unicode")
-        return self.node(
-            "robot_state_publisher", "robot_state_publisher", {"robot_description": urdf}
-        )
 
-    def controllers(self, then):
-        topics = [
-            "/plugin/cmd_vel@geometry_msgs/msg/Twist]ignition.msgs.Twist",
-            "/plugin/odom@nav_msgs/msg/Odometry[ignition.msgs.Odometry",
-        ]
-        return self.node("ros_gz_bridge", "parameter_bridge", arguments=topics)
+def peer(context, name, y, model, topics=(), controllers=True):
+    arguments = SimArguments(set=BLIND, namespace=name, y=y)
+    car = LaunchedCar(context, arguments, "gazebo")
+    bridged = [*gazebo.sensor_topics(car.vehicle, name), *topics]
+    place = gazebo.create_arguments(arguments, name)
+    steps = [car.step("creating the car", "ros_gz_sim", "create", arguments=place)]
+    steps += [car.spawner(each) for each in car.controllers if controllers]
+    description = {"robot_description": model(car)}
+    return [
+        car.node("robot_state_publisher", "robot_state_publisher", description),
+        car.node("ros_gz_bridge", "parameter_bridge", WALL_TIME, arguments=bridged),
+        in_order(*steps),
+    ]
+
+
+def start(context):
+    ours = include("sim.launch.py", SimArguments(set=BLIND, namespace="ours", gui=False))
+    runs = CarNodes(context, "ours", True).step("ours", "ackermann_bringup", "await_car", WALL_TIME)
+    peers = peer(context, "stock", 100, stock_model)
+    peers += peer(context, "plugin", -100, plugin_model, PLUGIN_TOPICS, controllers=False)
+    return [ours, in_order(runs, then=peers)]
 
 
 def generate_launch_description():
-    cars = [
-        kind(SimulatedCarArguments(set="lidar.enabled=false", namespace=name, y=y))
-        for kind, name, y in [
-            (SimulatedCar, "ours", 0),
-            (StockControllerCar, "stock", 100),
-            (PluginCar, "plugin", -100),
-        ]
-    ]
-    return LaunchDescription(simulation(WorldArguments(gui=False), cars))
+    return LaunchDescription([OpaqueFunction(function=start)])

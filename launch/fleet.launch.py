@@ -1,12 +1,13 @@
-"""Several cars in one Gazebo world, each in its own namespace."""
+"""Several cars in one Gazebo world: sim.launch.py for each, in a namespace of its own."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from launch import Action, LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments, described
-from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
+from ackermann_bringup.launching.processes import in_order
 from ackermann_description.vehicle.vehicle import parse_assignments, section_from
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import setting
@@ -21,10 +22,10 @@ class Arguments(WorldArguments):
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(Arguments, actions)
+    return described(Arguments, start)
 
 
-def actions(arguments: Arguments) -> list[Action]:
+def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     cars = [
         section_from(SimulatedCarArguments, parse_assignments(shlex.split(car)))
         for car in arguments.cars.split(";")
@@ -34,4 +35,15 @@ def actions(arguments: Arguments) -> list[Action]:
         raise SettingError("cars", "give each car a namespace of its own")
     if len({(car.x, car.y) for car in cars}) < len(cars):
         raise SettingError("cars", "give each car an x and y of its own")
-    return simulation(arguments, [SimulatedCar(car) for car in cars])
+
+    # Each car's plugin overwrites Gazebo's ROS arguments, so one must run before the next is made.
+    later: list[Action] = []
+    for car in reversed(cars):
+        vehicle_settings(car)  # A mistake in any car's file is named before anything starts.
+        simulation = include("sim.launch.py", arguments, **asdict(car), start_gazebo=car is cars[0])
+        if later:
+            nodes = CarNodes(context, car.namespace, simulated=True)
+            runs = nodes.step("waiting for the car", "ackermann_bringup", "await_car", WALL_TIME)
+            later = [in_order(runs, then=later)]
+        later = [simulation, *later]
+    return later

@@ -1,65 +1,79 @@
 """Nav2, set up for the vehicle: in a simulated room, or for a car that already runs."""
 
-from dataclasses import replace
+from pathlib import Path
 
-from launch import Action, LaunchDescription
-from launch.actions import LogInfo
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import LogInfo, OpaqueFunction
 
+from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import described
-from ackermann_bringup.launching.gazebo import (
-    SimulatedCar,
-    gazebo_renders,
-    has_display,
-    require_gazebo,
-    simulation,
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
+from ackermann_bringup.launching.nav2 import (
+    SERVERS,
+    NavigationArguments,
+    require_lidar,
+    require_nav2,
+    write_room,
+    write_settings,
 )
-from ackermann_bringup.launching.nav2 import NavigationArguments, nav2, require_nav2
-from ackermann_bringup.launching.processes import require
-from ackermann_bringup.launching.stack import Stack
-from ackermann_description.world.room import MAP_FILE, Room
-from ackermann_kinematics.errors import AckermannError
+from ackermann_bringup.launching.processes import in_order
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.vehicle_file import load_vehicle
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(NavigationArguments, actions)
+    return described(NavigationArguments, start)
 
 
-def actions(arguments: NavigationArguments) -> list[Action]:
+def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action]:
     require_nav2(arguments)
-    plain = replace(arguments, rviz=False)  # The car's own layout has no map.
-    if arguments.join != "no":
-        car = Stack(plain, "gazebo" if arguments.join == "sim" else "hardware")
-        return navigation(arguments, car)
-    simulated = SimulatedCar(plain)
-    require_gazebo()
-    if simulated.vehicle.lidar.enabled and not gazebo_renders():
-        raise AckermannError(
-            "Gazebo cannot render on this machine, so the lidar would be blind. Launch under"
-            " `xvfb-run -a`, or with localization:=truth set:=lidar.enabled=false"
+    car = CarNodes(context, arguments.namespace, simulated=arguments.join != "real")
+
+    # 1. The simulation, unless the car already runs.
+    if arguments.join == "no":
+        vehicle = Vehicle.from_settings(vehicle_settings(arguments))
+        require_lidar(arguments, vehicle)
+        arguments = write_room(arguments, vehicle, car)
+        first = include("sim.launch.py", arguments, rviz=False)
+    else:
+        vehicle = Vehicle()
+        first = LogInfo(msg=f"Nav2 takes the vehicle from the supervisor in /{car.namespace}.")
+    write_settings(arguments, vehicle, car)  # A mistake in a file is named before anything starts.
+
+    # 2. Its supervisor is waited for, and asked what car this is.
+    running = car.folder / "running.yaml"
+    car_runs = car.step(
+        "waiting for the car",
+        "ackermann_bringup",
+        "await_car",
+        {**WALL_TIME, "save_as": str(running)},
+    )
+
+    # 3. Nav2 follows, with settings for that car.
+    nav2 = OpaqueFunction(function=lambda _: navigation(arguments, car, running))
+    return [first, in_order(car_runs, then=[nav2])]
+
+
+def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path) -> list[Action]:
+    """The map, localisation and Nav2's servers. They speak straight to the supervisor."""
+    vehicle = load_vehicle(vehicle_file)
+    require_lidar(arguments, vehicle)
+    settings = [write_settings(arguments, vehicle, car)]
+
+    nodes = [car.node(SERVERS[name], name, files=settings) for name in arguments.servers]
+    if arguments.slam:
+        nodes.append(
+            car.node("slam_toolbox", "async_slam_toolbox_node", files=settings, name="slam_toolbox")
         )
-    if arguments.in_the_room:
-        arguments = with_room(arguments, simulated)
-    return simulation(arguments, [simulated], then=navigation(arguments, simulated))
+    if arguments.localization == "truth":
+        nodes.append(car.node("ackermann_bringup", "true_localizer", WALL_TIME))
+    if arguments.rviz and gazebo.has_display():
+        nodes.append(car.rviz("navigation.rviz"))
+    elif arguments.rviz:
+        nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 
-
-def with_room(arguments: NavigationArguments, car: Stack) -> NavigationArguments:
-    room = Room.around(car.vehicle)
-    if not (arguments.map or arguments.slam):
-        written = {name: car.write(name, text) for name, text in room.map_files().items()}
-        arguments = replace(arguments, map=str(written[MAP_FILE]))
-    return replace(arguments, world=str(car.write("room.sdf", room.world())))
-
-
-def navigation(arguments: NavigationArguments, car: Stack) -> list[Action]:
-    if arguments.needs_lidar and not car.vehicle.lidar.enabled:
-        raise AckermannError(
-            "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
-            " Without one, use a map and localization:=truth or localization:=external"
-        )
-    started = nav2(arguments, car)
-    if not arguments.rviz:
-        return started
-    if not has_display():
-        return [*started, LogInfo(msg="There is no display, so RViz has no window.")]
-    require("rviz2")
-    return [*started, car.rviz("navigation.rviz")]
+    # The launch ends when any server does, so no bonds are needed; on a busy computer they break.
+    managed = {"node_names": arguments.servers, "bond_timeout": 0.0}
+    manager = car.node("nav2_lifecycle_manager", "lifecycle_manager", managed)
+    activate = car.step("starting Nav2", "ackermann_bringup", "start_nav2", WALL_TIME)
+    return [*nodes, manager, in_order(activate, then=[LogInfo(msg="Nav2 is ready for a goal.")])]

@@ -1,15 +1,17 @@
 """The proving ground on Gazebo Fortress. The launch ends with it, and fails if it does."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from launch import Action, LaunchDescription
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import Shutdown
 
 from ackermann_bringup.launching.arguments import SimArguments, described
-from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
-from ackermann_bringup.launching.processes import essential
-from ackermann_bringup.launching.stack import PACKAGE
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include
+from ackermann_bringup.launching.processes import in_order
 from ackermann_kinematics.settings import setting
+
+# The manoeuvres need no sensors, and nobody is there to send a heartbeat.
+SETTINGS = "lidar.enabled=false camera.enabled=false commands.heartbeat=0"
 
 
 @dataclass(frozen=True)
@@ -20,21 +22,22 @@ class Arguments(SimArguments):
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(Arguments, actions)
+    return described(Arguments, start)
 
 
-def actions(arguments: Arguments) -> list[Action]:
-    blind = f"{arguments.set} lidar.enabled=false camera.enabled=false"
-    car = SimulatedCar(replace(arguments, set=blind))
-    prove = car.node(
-        PACKAGE,
+def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
+    car = CarNodes(context, arguments.namespace, simulated=True)
+    simulation = include("sim.launch.py", arguments, set=f"{arguments.set} {SETTINGS}")
+    car_runs = car.step("waiting for the car", "ackermann_bringup", "await_car", WALL_TIME)
+    prove = car.step(
+        "the proving ground",
+        "ackermann_bringup",
         "prove",
         {
-            "use_sim_time": False,
+            **WALL_TIME,
             "manoeuvres": arguments.manoeuvres,
             "out": arguments.out,
             "place": "Gazebo Fortress",
         },
-        on_exit=essential("the proving ground", then=[Shutdown(reason="the car passed")]),
     )
-    return simulation(arguments, [car], then=[prove])
+    return [simulation, in_order(car_runs, prove, then=[Shutdown(reason="the car passed")])]

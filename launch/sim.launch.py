@@ -1,14 +1,94 @@
-"""One car in Gazebo Fortress, behind the supervisor."""
+"""One car in Gazebo Fortress, behind the supervisor.
 
-from launch import Action, LaunchDescription
+`car.node(package, executable, parameters)` is a launch_ros Node in the car's namespace.
+"""
 
+from launch import Action, LaunchContext, LaunchDescription
+
+from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments, described
-from ackermann_bringup.launching.gazebo import SimulatedCar, simulation
+from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file
+from ackermann_bringup.launching.preflight import claim_namespace
+from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
+from ackermann_description.model.urdf import robot_urdf
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(SimArguments, actions)
+    return described(SimArguments, start)
 
 
-def actions(arguments: SimArguments) -> list[Action]:
-    return simulation(arguments, [SimulatedCar(arguments)])
+def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
+    gazebo.require_gazebo()
+    car = LaunchedCar(context, arguments, "gazebo")
+    vehicle, notes = gazebo.as_rendered(car.vehicle)
+    urdf = robot_urdf(vehicle, "gazebo", car.namespace, car.controllers_file, car.remappings)
+
+    # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.
+    world = []
+    if arguments.start_gazebo:
+        world += [
+            gazebo.server(arguments),
+            car.node(
+                "ros_gz_bridge",
+                "parameter_bridge",
+                WALL_TIME,
+                name="clock_bridge",
+                arguments=[gazebo.CLOCK_TOPIC],
+            ),
+        ]
+        if arguments.gui:
+            world.append(gazebo.window())
+    model = car.node("robot_state_publisher", "robot_state_publisher", {"robot_description": urdf})
+    sensor_bridge = car.node(
+        "ros_gz_bridge",
+        "parameter_bridge",
+        WALL_TIME,
+        name="sensor_bridge",
+        arguments=gazebo.sensor_topics(vehicle, car.namespace),
+    )
+    world_frame = car.node(
+        "tf2_ros",
+        "static_transform_publisher",
+        WALL_TIME,
+        name="world_frame",
+        arguments=gazebo.world_frame_arguments(arguments),
+    )
+
+    # 2. One after another: the car is created, with ros2_control in it, and then each controller.
+    create = car.step(
+        "creating the car",
+        "ros_gz_sim",
+        "create",
+        arguments=gazebo.create_arguments(arguments, car.namespace),
+    )
+    spawners = [car.spawner(controller) for controller in car.controllers]
+
+    # 3. Last: the supervisor, odometry, and the EKF and RViz if they were asked for.
+    supervisor = car.node(
+        "ackermann_bringup",
+        "supervisor",
+        {**car.vehicle_parameters, "gazebo": True},
+        sigterm_timeout=TIME_TO_STOP,
+        on_exit=gazebo.end_after_standstill(car),
+    )
+    odometry = car.node(
+        "ackermann_bringup", "odometry", {**car.vehicle_parameters, "publish_tf": not arguments.ekf}
+    )
+    last = [supervisor, odometry]
+    if arguments.ekf:
+        last.append(
+            car.node("robot_localization", "ekf_node", files=[config_file("ekf.yaml")], name="ekf")
+        )
+    if arguments.rviz:
+        last.append(car.rviz("car.rviz"))
+
+    claim_namespace(car.namespace, "supervisor", "controller_manager")
+    return [
+        *notes,
+        brake_on_any_ending(supervisor),
+        *world,
+        model,
+        sensor_bridge,
+        world_frame,
+        in_order(create, *spawners, then=last),
+    ]

@@ -1,15 +1,23 @@
 """Launch arguments, declared and checked as settings are."""
 
-from collections.abc import Callable, Sequence
+import difflib
+import inspect
+import itertools
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 
-from ackermann_kinematics.errors import SettingError
+from ackermann_description.vehicle.vehicle import SECTIONS, SETTINGS
+from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.settings import Section, setting
 
+PACKAGE = "ackermann_bringup"
+_NEAR_MISS = 0.75  # how alike two names are, from 0 to 1
 _A = TypeVar("_A", bound=Section)
 
 
@@ -22,6 +30,7 @@ class CarArguments(Section):
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
     ekf: bool = setting(False, "Fuse wheels and IMU in robot_localization, which takes over the TF")
     rviz: bool = setting(False, "Open RViz")
+    extra_controllers: str = setting("", "A ros2_control parameter file with controllers of yours")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,22 +63,59 @@ class WorldArguments(Section):
 class SimArguments(WorldArguments, SimulatedCarArguments):
     """Of one car, with its world."""
 
+    start_gazebo: bool = setting(True, "False adds the car to a Gazebo that already runs")
 
-def described(kind: type[_A], actions: Callable[[_A], Sequence[Action]]) -> LaunchDescription:
-    """A launch description that takes the arguments of `kind`, and does `actions` with them."""
 
-    def start(context: LaunchContext) -> Sequence[Action]:
+def described(
+    kind: type[_A], start: Callable[[LaunchContext, _A], Sequence[Action]]
+) -> LaunchDescription:
+    """A launch description that declares the arguments of `kind`, and calls `start` with them."""
+
+    def checked_start(context: LaunchContext) -> Sequence[Action]:
         given: dict[str, Any] = context.launch_configurations
-        return actions(kind(**{name: given[name] for name in kind.declared()}))
+        file = Path(inspect.getfile(start))
+        warnings = _mistaken_names(given, kind.declared(), file)
+        return [*warnings, *start(context, kind(**{name: given[name] for name in kind.declared()}))]
 
     declarations = [
         DeclareLaunchArgument(
             name,
-            default_value=str(each.default).lower()
-            if isinstance(each.default, bool)
-            else str(each.default),
+            default_value=as_text(each.default),
             description=each.help + (f" ({each.unit})" if each.unit else ""),
         )
         for name, each in kind.declared().items()
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+    return LaunchDescription([*declarations, OpaqueFunction(function=checked_start)])
+
+
+def as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _mistaken_names(given: Mapping[str, Any], known: Collection[str], file: Path) -> list[Action]:
+    """Refuse a near miss or a setting's name, which launch would ignore.
+
+    An included file also sees all the arguments of the file above it, so it only warns.
+    """
+    started_directly = any(
+        (before, word) == (PACKAGE, file.name) or Path(word).resolve() == file.resolve()
+        for before, word in itertools.pairwise(sys.argv)
+    )
+    warnings = []
+    for name in given.keys() - set(known):
+        plain = name.lower()
+        meant = difflib.get_close_matches(plain.removeprefix("use_"), known, 1, _NEAR_MISS)
+        settings = [key for key in SETTINGS if plain in (key, key.partition(".")[2])]
+        if plain.partition(".")[0] in (*SECTIONS, "sources") and "." in plain:
+            remedy = f"it is a setting: write set:={name}={given[name]}"
+        elif meant:
+            remedy = f"did you mean {meant[0]}?"
+        elif len(settings) == 1 and started_directly:
+            remedy = f"it is a setting: write set:={settings[0]}={given[name]}"
+        else:
+            continue
+        problem = f"{name} is no argument of {file.name}; {remedy}"
+        if started_directly:
+            raise AckermannError(problem)
+        warnings.append(LogInfo(msg=problem))
+    return warnings

@@ -1,24 +1,24 @@
-"""Nav2, for a car that runs or is about to."""
+"""Nav2's launch arguments, and the files that its nodes are given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from launch import Action
-from launch.actions import LogInfo
-
+from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments
-from ackermann_bringup.launching.processes import essential, require, scratch_folder
-from ackermann_bringup.launching.stack import PACKAGE, Stack
+from ackermann_bringup.launching.car import CarNodes
+from ackermann_bringup.launching.preflight import require
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
-from ackermann_kinematics.errors import SettingError
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.room import MAP_FILE, Room
+from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.settings import setting
 
 ROOM = "room"
 
-# In the order in which they are activated.
-_PACKAGES = {
+# Each server's package, in the order in which they are activated.
+SERVERS = {
     "map_server": "nav2_map_server",
     "amcl": "nav2_amcl",
     "controller_server": "nav2_controller",
@@ -73,55 +73,59 @@ class NavigationArguments(SimArguments):
     def servers(self) -> list[str]:
         """Those of Nav2's that are to run."""
         wanted = {"map_server": not self.slam, "amcl": self.needs_lidar and not self.slam}
-        return [name for name in _PACKAGES if wanted.get(name, True)]
+        return [name for name in SERVERS if wanted.get(name, True)]
 
 
 def require_nav2(arguments: NavigationArguments) -> None:
+    packages = [SERVERS[name] for name in arguments.servers]
+    if arguments.slam:
+        packages.append("slam_toolbox")
     require(
-        *(_PACKAGES[name] for name in arguments.servers),
-        "nav2_lifecycle_manager",
-        "nav2_smac_planner",
-        _PLUGINS[arguments.controller],
-        *["slam_toolbox"] * arguments.slam,
+        *packages, "nav2_lifecycle_manager", "nav2_smac_planner", _PLUGINS[arguments.controller]
     )
 
 
-def nav2(arguments: NavigationArguments, car: Stack) -> list[Action]:
-    """The map, localisation and Nav2's servers. They speak straight to the supervisor."""
-    folder = scratch_folder()
+def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
+    """Refuse a car that would be blind where Nav2 counts on its lidar."""
+    if arguments.needs_lidar and not vehicle.lidar.enabled:
+        raise AckermannError(
+            "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
+            " Without one, use a map and localization:=truth or localization:=external"
+        )
+    if arguments.join == "no" and vehicle.lidar.enabled:
+        gazebo.require_gazebo()
+        if not gazebo.renders():
+            raise AckermannError(
+                "Gazebo cannot render on this machine, so the lidar would be blind. Launch under"
+                " `xvfb-run -a`, or with localization:=truth set:=lidar.enabled=false"
+            )
+
+
+def write_room(
+    arguments: NavigationArguments, vehicle: Vehicle, car: CarNodes
+) -> NavigationArguments:
+    """If the world is our room, the arguments with its files as the world and the map."""
+    if not arguments.in_the_room:
+        return arguments
+    room = Room.around(vehicle)
+    if not (arguments.map or arguments.slam):
+        written = {name: car.write(name, text) for name, text in room.map_files().items()}
+        arguments = replace(arguments, map=str(written[MAP_FILE]))
+    return replace(arguments, world=str(car.write("room.sdf", room.world())))
+
+
+def write_settings(arguments: NavigationArguments, vehicle: Vehicle, car: CarNodes) -> Path:
+    """Write the parameters of all Nav2's nodes, and the behaviour trees that they name."""
     files = nav2_files(
-        car.vehicle,
-        folder,
+        vehicle,
+        car.folder,
         arguments.controller,
         overlay=_file(arguments.params_file),
-        namespace=arguments.namespace,
+        namespace=car.namespace,
         start=Pose(arguments.x, arguments.y, arguments.yaw),
         map_file=_file(arguments.map),
     )
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    settings = [folder / SETTINGS_FILE]
-
-    actions = [car.node(_PACKAGES[name], name, files=settings) for name in arguments.servers]
-    if arguments.slam:
-        actions.append(
-            car.node("slam_toolbox", "async_slam_toolbox_node", {}, settings, name="slam_toolbox")
-        )
-    if arguments.localization == "truth":
-        actions.append(car.node(PACKAGE, "true_localizer", {"use_sim_time": False}))
-    # The launch ends when any server does, so no bonds are needed; on a busy computer they break.
-    managed = {"node_names": arguments.servers, "bond_timeout": 0.0}
-    ready = essential("starting Nav2", then=[LogInfo(msg="Nav2 is ready for a goal.")])
-    return [
-        *actions,
-        car.node(
-            "nav2_lifecycle_manager",
-            "lifecycle_manager",
-            managed,
-            remappings=[("/diagnostics", "diagnostics")],
-        ),
-        car.node(PACKAGE, "start_nav2", {"use_sim_time": False}, on_exit=ready),
-    ]
+    return {name: car.write(name, text) for name, text in files.items()}[SETTINGS_FILE]
 
 
 def _file(name: str) -> Path | None:

@@ -1,19 +1,33 @@
-"""Start order by events, and failures by name."""
+"""How processes start in order, fail by name, and end with the launch however that ends."""
 
 import atexit
+import ctypes
+import os
 import shutil
+import signal
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ament_index_python.packages import get_packages_with_prefixes
 from launch import Action, LaunchContext
-from launch.actions import OpaqueFunction
-from launch.events.process import ProcessExited
+from launch.actions import (
+    LogInfo,
+    OpaqueFunction,
+    PopLaunchConfigurations,
+    PushLaunchConfigurations,
+    RegisterEventHandler,
+)
+from launch.event_handlers import OnProcessExit, OnProcessStart, OnShutdown
+from launch.events.process import ProcessExited, ProcessStarted
 
 from ackermann_kinematics.errors import AckermannError
 
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
+
+ENDS_WITH_LAUNCH = "setpriv --pdeathsig TERM"
+"""A command's prefix, by which the kernel signals it if the launch is killed."""
+TIME_TO_STOP = "3600"
+"""The `sigterm_timeout` of a process that brakes the car, and so must never be hurried."""
 
 
 def failure(message: str) -> Action:
@@ -25,27 +39,73 @@ def failure(message: str) -> Action:
     return OpaqueFunction(function=fail)
 
 
-def essential(name: str, then: Sequence[Action] | None = None) -> OnExit:
-    """An `on_exit` that ends the launch, naming the part.
-
-    With `then`, the part may finish: those actions follow if it ends well.
-    """
+def essential(name: str, may_finish: bool = False) -> OnExit:
+    """An `on_exit` that ends the launch, naming the part."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        if context.is_shutdown:
+        if context.is_shutdown or (may_finish and event.returncode == 0):
             return []
-        if then is not None and event.returncode == 0:
-            return then
+        if event.returncode == 0:
+            return [failure(f"{name} was told to end, so the launch ends too")]
         return [failure(f"{name} failed with status {event.returncode}; its own words are above")]
 
     return on_exit
 
 
-def require(*packages: str) -> None:
-    """Say what to install, before anything starts."""
-    if missing := sorted(set(packages) - get_packages_with_prefixes().keys()):
-        names = " ".join(f"ros-humble-{package.replace('_', '-')}" for package in missing)
-        raise AckermannError(f"this needs {', '.join(missing)}: sudo apt install {names}")
+def optional(name: str) -> OnExit:
+    """An `on_exit` for a part that the car does not need."""
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
+        failed = event.returncode and not context.is_shutdown
+        return [LogInfo(msg=f"{name} has failed, and the rest goes on.")] if failed else []
+
+    return on_exit
+
+
+def in_order(*steps: Action, then: Sequence[Action] = ()) -> Action:
+    """Runs each step when the one before it has finished well, and after the last, `then`."""
+    first, *rest = steps
+
+    def start(context: LaunchContext) -> list[Action]:
+        # By then an including file's group has closed, and taken its remappings with it.
+        scope = dict(context.launch_configurations)
+
+        def go_on(event: ProcessExited, context: LaunchContext) -> list[Action]:
+            if event.returncode or context.is_shutdown:
+                return []
+            return [
+                PushLaunchConfigurations(),
+                OpaqueFunction(function=lambda later: later.launch_configurations.update(scope)),
+                *([in_order(*rest, then=then)] if rest else then),
+                PopLaunchConfigurations(),
+            ]
+
+        return [RegisterEventHandler(OnProcessExit(target_action=first, on_exit=go_on)), first]
+
+    return OpaqueFunction(function=start)
+
+
+def brake_on_any_ending(*braking: Action) -> Action:
+    """Makes SIGTERM and SIGHUP end the launch as Ctrl-C does, and tells these processes at once.
+
+    Left alone, launch dies of those two. And in a terminal it passes no SIGINT on, since it takes
+    that for a Ctrl-C, which reaches every process by itself.
+    """
+
+    def on_start(started: ProcessStarted, _: LaunchContext) -> Action:
+        def tell(*_: object) -> None:
+            if started.action.return_code is None:
+                os.kill(started.pid, signal.SIGINT)
+
+        return RegisterEventHandler(OnShutdown(on_shutdown=tell))
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            # A handler in Python would wake launch's own, which abandons the processes.
+            ctypes.CDLL(None).signal(ending, ctypes.pythonapi.PyErr_SetInterrupt)
+    ours = OnProcessStart(target_action=lambda process: process in braking, on_start=on_start)
+    return RegisterEventHandler(ours)
 
 
 def scratch_folder() -> Path:

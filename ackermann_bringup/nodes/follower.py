@@ -40,7 +40,6 @@ class FollowerNode(DriverNode):
             self._follow(*read_path(Path(self._file).expanduser())[:2])
         else:
             subscribe_reliably(self, PathMessage, "path", self._on_path)
-        self.pilot = self._command
 
     def _on_path(self, message: PathMessage) -> None:
         path = [pose_of(each.pose) for each in message.poses]
@@ -58,7 +57,7 @@ class FollowerNode(DriverNode):
         self.get_logger().info(f"Following {plan.length:.1f} m. {plan.feasibility}")
         self._follower = Follower(self.vehicle, self.vehicle.tracking, plan, self._tracker)
 
-    def _command(self, now: float, sent: Motion) -> Command | None:
+    def command(self, now: float, sent: Motion) -> Command | None:
         pose, age = self._poses.at(now, self._frame)
         fresh = age <= self._pose_timeout
         self._facing = pose.yaw if fresh else None
@@ -71,6 +70,10 @@ class FollowerNode(DriverNode):
         if self._follower.finished and not sent.speed:
             self._finish(self._follower.lost)
         return command
+
+    def halted(self, reason: str) -> None:
+        if self._follower:
+            self._finish(reason)
 
     def _finish(self, lost: str) -> None:
         if lost:

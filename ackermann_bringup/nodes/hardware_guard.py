@@ -13,9 +13,10 @@ from controller_manager_msgs.srv import SetHardwareComponentState
 from lifecycle_msgs.msg import State
 from rclpy.node import Node
 from ros2run.api import get_executable_path
+from std_srvs.srv import Trigger
 
-from ackermann_bringup.nodes.await_standstill import await_standstill
 from ackermann_bringup.ros.process import call, interrupted, ros_process, spin_until
+from ackermann_bringup.ros.standstill import await_standstill
 
 _CLOCK_STEP = 0.2  # s
 _TIMEOUT = 3.0  # s
@@ -28,13 +29,17 @@ def main() -> None:
             package_name="controller_manager", executable_name="ros2_control_node"
         )
         manager = subprocess.Popen(
-            ["setpriv", "--pdeathsig", "INT", program, *sys.argv[1:]], start_new_session=True
+            ["setpriv", "--pdeathsig", "INT", program, *sys.argv[1:]],
+            start_new_session=True,
+            restore_signals=False,  # It must outlive a killed launch, and the pipe that it logs to.
         )
+        supervisor = node.create_client(Trigger, "supervisor/shut_down")
         clock = _WallClock()
         spin_until(node, lambda: interrupted.is_set() or manager.poll() is not None or clock.fell())
         if manager.poll() is not None:
             sys.exit(f"ros2_control_node ended with status {manager.returncode}")
         if interrupted.is_set():
+            supervisor.call_async(Trigger.Request())  # The signal may have come to us alone.
             await_standstill(node)
         _end(node, manager)
         if not interrupted.is_set():

@@ -31,7 +31,7 @@ def main() -> None:
 
 
 def _drive(node: ConfiguredNode) -> None:
-    vehicle = node.vehicle_from_supervisor()
+    vehicle = node.load_vehicle()
     publisher = node.create_publisher(AckermannDriveStamped, vehicle.sources["keyboard"].topic, 1)
     keyboard, quitting = Keyboard(vehicle), False
     tty.setcbreak(sys.stdin)

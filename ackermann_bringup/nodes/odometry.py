@@ -27,7 +27,7 @@ _REPORT_PERIOD = 1.0  # s
 class OdometryNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("odometry")
-        vehicle = self.vehicle_from_file()
+        vehicle = self.load_vehicle("default")
         publish_tf = self.fixed("publish_tf", True, "Whether to publish odom → base_footprint")
         self._odometry = Odometry(vehicle, (vehicle.imu.x, vehicle.imu.y))
         self._reported_slip = False

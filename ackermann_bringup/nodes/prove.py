@@ -1,5 +1,6 @@
 """The `prove` node: the proving ground's manoeuvres, on the running car."""
 
+import math
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -45,6 +46,9 @@ class ProveNode(DriverNode):
             "sent": (AckermannDriveStamped, "supervisor/sent"),
             "actuators": (AckermannDriveStamped, "actuators/drive"),
         }
+        self._driver: Driver | None = None
+        self._ticks: list[float] = []
+        self._busy_until = math.inf
         self._heard: dict[str, list[tuple[float, ...]]] = {role: [] for role in topics}
         numbers = numbers_by_role(self.vehicle)
         for role, (kind, topic) in topics.items():
@@ -73,22 +77,24 @@ class ProveNode(DriverNode):
     def _hear(self, role: str, numbers: Callable[[Any], Sequence[float]], message: Any) -> None:
         self._heard[role].append((seconds(message.header.stamp), *numbers(message)))
 
+    def command(self, now: float, sent: Motion) -> Command | None:
+        if not self._driver:
+            return None
+        self._ticks.append(now)
+        if not self._driver.finished:
+            self._busy_until = now + self.vehicle.commands.timeout + _SETTLING
+        elif sent.speed:
+            self._busy_until = max(self._busy_until, now + _SETTLING)
+        # Manoeuvres are open-loop, and need no pose.
+        return self._driver.command(Observation(now - self._ticks[0], Pose(), sent))
+
+    def halted(self, reason: str) -> None:
+        sys.exit(f"The supervisor has halted the car: {reason}.")
+
     def _run(self, driver: Driver) -> RunLog:
         ticks: list[float] = []
-        busy_until = np.inf
-
-        def pilot(now: float, sent: Motion) -> Command | None:
-            nonlocal busy_until
-            ticks.append(now)
-            if not driver.finished:
-                busy_until = now + self.vehicle.commands.timeout + _SETTLING
-            elif sent.speed:
-                busy_until = max(busy_until, now + _SETTLING)
-            # Manoeuvres are open-loop, and need no pose.
-            return driver.command(Observation(now - ticks[0], Pose(), sent))
-
-        self.pilot = pilot
-        spin_until(self, lambda: interrupted.is_set() or (ticks and ticks[-1] > busy_until))
+        self._driver, self._ticks, self._busy_until = driver, ticks, math.inf
+        spin_until(self, lambda: interrupted.is_set() or (ticks and ticks[-1] > self._busy_until))
         if interrupted.is_set():
             sys.exit("Interrupted.")
         tables = {role: np.array(rows) for role, rows in self._heard.items() if rows}

@@ -1,27 +1,31 @@
-"""The `supervisor` node: the wiring of `ackermann_kinematics.supervisor.supervisor`."""
+"""The `supervisor` node: the wiring of `ackermann_kinematics.supervisor`."""
 
 import time
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from builtin_interfaces.msg import Time
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from ackermann_bringup.ros.clocks import Lockstep, OwnClock, Pace, steady_timer
+from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_timer
+from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
+from ackermann_bringup.ros.halting import Halting
 from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, seconds
 from ackermann_bringup.ros.outputs import BoardOutput, ControllerOutput, PlotOutput
 from ackermann_bringup.ros.parameters import ConfiguredNode, declare_vehicle
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
-from ackermann_bringup.ros.subscriptions import subscribe_reliably
+from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
 from ackermann_bringup.ros.wiring import wiring_mistakes
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.supervisor.supervisor import Supervisor
+from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 
 _REPORT_PERIOD = 0.5  # s
 _STALLED = 0.5  # s of the steady clock without a tick
+_ZEROS_AT_EXIT = 3  # ticks, in case one is lost
 
 
 class SupervisorNode(ConfiguredNode):
@@ -29,82 +33,129 @@ class SupervisorNode(ConfiguredNode):
         super().__init__("supervisor")
         controller = self.fixed("controller", True, "Whether ros2_control drives the car")
         gazebo = self.fixed("gazebo", False, "Command the trim joints, and tick on joint_states")
-        vehicle = declare_vehicle(self, self.vehicle_from_file(), self._adopt)
-        self._supervisor = Supervisor(vehicle)
-        self._wheels_placed = False
+        vehicle = declare_vehicle(self, self.load_vehicle("default"), self._adopt)
+        self._supervisor = Supervisor(vehicle, controller=controller)
+        self._started = self._wheels_placed = False
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0
 
         self._controller = ControllerOutput(self, vehicle, trims=gazebo) if controller else None
         self._board, self._plots = BoardOutput(self), PlotOutput(self)
-        self._status = SupervisorStatus(self)
-        self._pace: Pace = (
-            Lockstep(self, self._tick) if gazebo else OwnClock(self, vehicle.tick, self._tick)
-        )
-        self._joint_states = self.create_subscription(
-            JointState, "joint_states", self._place_wheels, LATEST
-        )
+        self._status, self._halting = SupervisorStatus(self), Halting(self)
+        self._status.note_limits(vehicle)
+
+        self._e_stop = EStopInput(self, self._supervisor)
+        simulated = gazebo or self.get_parameter("use_sim_time").value
+        self._latch_file = None if simulated else LatchFile(self)
+        if self._latch_file and self._latch_file.latched:
+            self._supervisor.e_stop.latched_by = "emergency stop, from before the restart"
+
+        self._ticker: Ticker
+        if gazebo:
+            self._ticker = Lockstep(self, lambda message: self._tick([message]))
+        else:
+            joints = Mailbox(self, JointState, "joint_states")
+            self._ticker = TimerTicker(self, vehicle.tick, lambda: self._tick(joints.collect()))
         for name, source in vehicle.sources.items():
             kind = COMMAND_TYPES[source.type][0]
             self.create_subscription(kind, source.topic, partial(self._on_command, name), LATEST)
-        subscribe_reliably(self, Bool, "e_stop", self._on_e_stop)
         self.create_service(Trigger, "~/release", self._on_release)
-        steady_timer(self, _REPORT_PERIOD, self._report)
+        self.create_service(Trigger, "~/shut_down", self._on_shut_down)
+        self._reports = steady_timer(self, _REPORT_PERIOD, self._report)
 
-    def bring_to_rest(self) -> None:
-        """Brake as in an emergency, and return once a speed of zero has been sent."""
-        self._ticks_at_rest = 0
+    def run(self) -> None:
+        """Serve until asked to end. Then brake as in an emergency, until zero has been sent."""
 
-        def at_rest() -> bool:
-            self._supervisor.emergency_stop(True, self._pace.now())
-            return self._ticks_at_rest > 2 or self._stalled()
+        def ended() -> bool:
+            if isinstance(self._ticker, Lockstep):
+                self._ticker.watch_for_reset()
+            return interrupted.is_set()
 
-        spin_until(self, at_rest)
+        spin_until(self, ended)
+        self._reports.cancel()
+        self._ticks_at_rest, self._ticked_at = 0, time.monotonic()
+        self._supervisor.emergency_stop(True, self._ticker.now(), publisher="the end")
+        spin_until(self, lambda: self._ticks_at_rest >= _ZEROS_AT_EXIT or self._stalled())
 
-    def _tick(self) -> None:
-        if self._controller and not self._wheels_placed:
+    def _tick(self, joint_states: Iterable[JointState]) -> None:
+        # In this order: should the process stall in between, an old stamp is what is safe.
+        stamp, now, supervisor = self._ticker.stamp(), self._ticker.now(), self._supervisor
+        self._e_stop.collect(now)
+        for message in joint_states:
+            supervisor.joint_states(now, seconds(message.header.stamp), joints_of(message))
+            if not self._wheels_placed:
+                self._place_wheels(message)
+        controller_active = bool(self._controller and self._controller.is_active())
+        if controller_active:
+            supervisor.controller_is_active(now)
+        self._started = self._started or self._may_start(controller_active)
+        if not self._started or not supervisor.ready(now):
             return
-        decision = self._supervisor.tick(self._pace.now())
+        decision = supervisor.tick(now)
+        if self._ticker.now() - now < supervisor.car.commands.actuator_timeout:
+            self._publish(stamp, decision)
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0 if decision.sent.speed else self._ticks_at_rest + 1
-        self._status.note(decision)
+        if not interrupted.is_set():
+            self._note_halt()
+            if self._status.note(decision):
+                self._report()
+
+    def _publish(self, stamp: Time, decision: Decision) -> None:
         # A servo without a sensor is left where it is until there is something to tell it.
         self._wheels_placed |= bool(decision.source)
-        stamp = self._pace.stamp()
         if self._controller:
             self._controller.publish(stamp, decision)
         if self._wheels_placed:
             self._board.publish(stamp, decision)
         self._plots.publish(stamp, decision)
 
+    def _may_start(self, controller_active: bool) -> bool:
+        if not self._e_stop.has_listened:
+            return False
+        if self._plots.has_rival():
+            raise AckermannError(f"a supervisor already runs in {self.get_namespace()}")
+        if not self._controller:
+            return True
+        return self._wheels_placed and controller_active and not self._controller.not_listening()
+
     def _place_wheels(self, message: JointState) -> None:
         positions = {name: position for name, position, _ in joints_of(message)}
         steering = self._supervisor.car.steering_shown_by(positions)
-        if steering is not None and not self._wheels_placed:
+        if steering is not None:
             self._supervisor.start_from(steering)
             self._wheels_placed = True
-        if self._wheels_placed:
-            self.destroy_subscription(self._joint_states)
+
+    def _note_halt(self) -> None:
+        self._halting.update(self._supervisor.halted)
+        if self._latch_file:
+            self._latch_file.keep(bool(self._supervisor.e_stop.latched_by))
 
     def _on_command(self, source: str, message: Any) -> None:
         command = COMMAND_TYPES[self._supervisor.car.sources[source].type][1](message)
         stamp = seconds(message.header.stamp) if hasattr(message, "header") else 0.0
-        age = seconds(self._pace.stamp()) - stamp if stamp else 0.0
-        self._supervisor.offer(source, command, self._pace.now(), age)
-
-    def _on_e_stop(self, message: Bool) -> None:
-        self._supervisor.emergency_stop(message.data, self._pace.now())
+        age = seconds(self._ticker.stamp()) - stamp if stamp else 0.0
+        self._supervisor.offer(source, command, self._ticker.now(), age)
 
     def _on_release(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._e_stop.collect(self._ticker.now())
+        self._e_stop.forget_the_gone()
         try:
-            self._supervisor.release(self._pace.now())
+            self._supervisor.release(self._ticker.now())
             response.success, response.message = True, "released"
         except AckermannError as refusal:
             response.success, response.message = False, str(refusal)
+        self._note_halt()
+        return response
+
+    def _on_shut_down(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        interrupted.set()
+        response.success, response.message = True, "braking, and then ending"
         return response
 
     def _adopt(self, vehicle: Vehicle) -> None:
         self._supervisor.car = vehicle
+        self._status.note_limits(vehicle)
 
     def _stalled(self) -> bool:
         return time.monotonic() - self._ticked_at > _STALLED
@@ -115,13 +166,19 @@ class SupervisorNode(ConfiguredNode):
         if self._controller:
             deaf = self._controller.not_listening()
             mistakes += [f"no controller is listening on {topic}" for topic in deaf]
-        if self._wheels_placed and self._stalled():
-            mistakes.append("time stands still; is the simulation paused?")
-        self._status.report(self._pace.stamp(), mistakes)
+        if self._latch_file and self._latch_file.problem:
+            mistakes.append(self._latch_file.problem)
+        if self._started and self._stalled():
+            mistakes.append(self._ticker.why_silent())
+        if self._controller and not self._wheels_placed:
+            waiting = "waiting for the steering in joint_states"
+        elif self._controller and self._e_stop.has_listened:
+            waiting = "waiting for the steering controller to be active"
+        else:
+            waiting = "listening for an emergency stop from before the start"
+        self._status.report(self._ticker.stamp(), mistakes, waiting)
 
 
 def main() -> None:
     with ros_process():
-        node = SupervisorNode()
-        spin_until(node, interrupted.is_set)
-        node.bring_to_rest()
+        SupervisorNode().run()

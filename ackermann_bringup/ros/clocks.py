@@ -1,5 +1,6 @@
 """Where the supervisor's ticks and its time come from."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import Protocol
@@ -7,18 +8,30 @@ from typing import Protocol
 from builtin_interfaces.msg import Time
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+from rclpy.subscription import Subscription
 from rclpy.timer import Timer
+from rosgraph_msgs.msg import Clock as ClockMessage
 from sensor_msgs.msg import JointState
 
 from ackermann_bringup.ros.messages import LATEST, seconds
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.joints import TRIM_JOINTS
+
+_SILENCE = 0.15  # s of the steady clock without a tick
+_BACKLOG = 0.02  # s after such a silence, in which old messages may come from a socket's buffer
+_LEFT_BEHIND = 0.5  # s of simulated time without a joint state
+_PAUSED = "time stands still; is the simulation paused?"
 
 
-class Pace(Protocol):
+class Ticker(Protocol):
     def now(self) -> float:
         """The time that the watchdog and the limits go by."""
 
     def stamp(self) -> Time:
         """The time that messages are stamped by."""
+
+    def why_silent(self) -> str:
+        """Why there are no ticks."""
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
@@ -26,7 +39,7 @@ def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Tim
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
-class OwnClock:
+class TimerTicker:
     """Ticks on the steady clock, or on /clock under `use_sim_time`."""
 
     def __init__(self, node: Node, period: float, tick: Callable[[], None]) -> None:
@@ -43,24 +56,69 @@ class OwnClock:
     def stamp(self) -> Time:
         return self._clock.now().to_msg()
 
+    def why_silent(self) -> str:
+        return _PAUSED if self._simulated else "the computer is overloaded"
+
 
 class Lockstep:
-    """Ticks on a simulator's joint states, which come at the control rate.
+    """Ticks on Gazebo's joint states, which come at the control rate.
 
-    /clock comes at every physics step, and listening to it would cost more than all else here.
+    /clock comes at every physics step, and would cost more than all else here. It is heard only
+    while the joint states are silent, to learn why.
     """
 
-    def __init__(self, node: Node, tick: Callable[[], None]) -> None:
+    def __init__(self, node: Node, tick: Callable[[JointState], None]) -> None:
+        self._node, self._tick = node, tick
         self._stamp = Time()
-        self._tick = tick
+        self._first = self._latest = self._world_time = 0.0
+        self._heard_at = self._ticked_at = self._backlog_until = -math.inf
+        self._world_clock: Subscription | None = None
         node.create_subscription(JointState, "joint_states", self._on_joint_states, LATEST)
 
     def now(self) -> float:
-        return seconds(self._stamp)
+        return self._latest - self._first
 
     def stamp(self) -> Time:
         return self._stamp
 
+    def why_silent(self) -> str:
+        running = self._world_time > self._latest + _LEFT_BEHIND
+        return "joint_states has stopped" if running else _PAUSED
+
+    def watch_for_reset(self) -> None:
+        """Call it often. The node ends with an error if Gazebo's time has gone back."""
+        silent = time.monotonic() > self._ticked_at + _SILENCE
+        if silent and self._latest and not self._world_clock:
+            self._world_clock = self._node.create_subscription(
+                ClockMessage, "/clock", self._on_world_clock, LATEST
+            )
+        elif self._world_clock and not silent:
+            self._node.destroy_subscription(self._world_clock)
+            self._world_clock = None
+
+    def _on_world_clock(self, message: ClockMessage) -> None:
+        before, self._world_time = self._world_time, seconds(message.clock)
+        # Two readings, because one may have been overtaken by a joint state.
+        if max(before, self._world_time) < self._latest - _LEFT_BEHIND and before:
+            raise AckermannError(
+                "Gazebo's world was reset. Its controllers would sleep until time catches up,"
+                " with the wheels at their last speed, so the launch ends. Start it again."
+            )
+
     def _on_joint_states(self, message: JointState) -> None:
-        self._stamp = message.header.stamp
-        self._tick()
+        stamp = seconds(message.header.stamp)
+        # Other nodes may publish here too, by other clocks.
+        if stamp <= self._latest or not message.velocity or TRIM_JOINTS[0] not in message.name:
+            return
+        arrived = time.monotonic()
+        if self._heard_at == self._ticked_at and arrived > self._heard_at + _SILENCE:
+            self._backlog_until = arrived + _BACKLOG
+        self._heard_at = arrived
+        if arrived >= self._backlog_until:
+            self._stamp, self._latest, self._first = (
+                message.header.stamp,
+                stamp,
+                self._first or stamp,
+            )
+            self._ticked_at, self._world_time = arrived, 0.0
+            self._tick(message)

@@ -1,37 +1,52 @@
 """A node that drives the running car through its supervisor, one command for each tick."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Twist, Vector3
+from std_msgs.msg import String
 
-from ackermann_bringup.ros.messages import LATEST, drive_message, motion_of, seconds
+from ackermann_bringup.ros.messages import LATCHED, LATEST, drive_message, motion_of, seconds
 from ackermann_bringup.ros.parameters import ConfiguredNode
 from ackermann_kinematics.motion import Command, Motion
 
-Pilot = Callable[[float, Motion], Command | None]
-"""From the time and the supervisor's last output to the next command, or None for silence."""
 
-
-class DriverNode(ConfiguredNode):
+class DriverNode(ConfiguredNode, ABC):
     """It goes by the supervisor's stamps, and so by whichever clock that has."""
 
     def __init__(self, name: str, twists: bool = False) -> None:
         super().__init__(name)
-        self.vehicle = self.vehicle_from_supervisor()
-        self.pilot: Pilot = lambda _now, _sent: None
+        self.vehicle = self.load_vehicle()
+        self._halt = ""
         sources = self.vehicle.sources
         self._drive = self.create_publisher(AckermannDriveStamped, sources["drive"].topic, 1)
         # Only when it is needed, or it would count as a second publisher beside Nav2.
         self._twists = self.create_publisher(Twist, sources["cmd_vel"].topic, 1) if twists else None
+        self.create_subscription(String, "supervisor/halted", self._on_halted, LATCHED)
         self.create_subscription(AckermannDriveStamped, "supervisor/sent", self._on_tick, LATEST)
+
+    @abstractmethod
+    def command(self, now: float, sent: Motion) -> Command | None:
+        """The next command, or None for silence. `sent` is the supervisor's last output."""
+
+    @abstractmethod
+    def halted(self, reason: str) -> None:
+        """Drop any task. Called in place of `command` during an emergency stop or a fault."""
 
     def is_heard(self) -> bool:
         return all(each.get_subscription_count() for each in (self._drive, self._twists) if each)
 
+    def _on_halted(self, message: String) -> None:
+        self._halt = message.data
+        if self._halt:
+            self.halted(self._halt)
+
     def _on_tick(self, sent: AckermannDriveStamped) -> None:
-        command = self.pilot(seconds(sent.header.stamp), motion_of(sent))
+        if self._halt:
+            self.halted(self._halt)
+            return
+        command = self.command(seconds(sent.header.stamp), motion_of(sent))
         if command and command.steering is not None:
             self._drive.publish(drive_message(Time(), Motion(command.speed, command.steering)))
         elif command and self._twists:

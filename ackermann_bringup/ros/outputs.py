@@ -4,13 +4,15 @@ import math
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
+from control_msgs.msg import SteeringControllerStatus
 from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from ackermann_bringup.ros.messages import drive_message
+from ackermann_bringup.ros.messages import LATEST, drive_message
+from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_description.model.controllers import (
     STEERING_CONTROLLER,
     TRIM_CONTROLLER,
@@ -39,11 +41,17 @@ class ControllerOutput:
         self._vehicle = vehicle
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
+        state = f"{STEERING_CONTROLLER}/controller_state"
+        self._state = Mailbox(node, SteeringControllerStatus, state, LATEST)
         self._trims = None
         if trims:
             self._trims = node.create_publisher(Float64MultiArray, f"{TRIM_CONTROLLER}/commands", 1)
         self._angles = (math.nan, math.nan)
         self._ticks_at_rest = 0
+
+    def is_active(self) -> bool:
+        """Whether the controller has run since the last call."""
+        return self._state.discard()
 
     def not_listening(self) -> list[str]:
         publishers = filter(None, (self._reference, self._trims))
@@ -92,6 +100,11 @@ class PlotOutput:
     def __init__(self, node: Node) -> None:
         self._asked = node.create_publisher(AckermannDriveStamped, "~/asked", 10)
         self._sent = node.create_publisher(AckermannDriveStamped, "~/sent", 10)
+        self._node = node
+
+    def has_rival(self) -> bool:
+        """Whether another supervisor runs in this namespace."""
+        return bool(self._node.count_publishers(self._sent.topic_name) > 1)
 
     def publish(self, stamp: Time, decision: Decision) -> None:
         _publish_if_read(self._asked, stamp, decision.asked)

@@ -37,16 +37,14 @@ class ConfiguredNode(Node):
         except (TypeError, ValueError):
             raise AckermannError(f"{name}: {value!r} is not a number") from None
 
-    def vehicle_from_file(self) -> Vehicle:
-        return load_vehicle(self.fixed("vehicle", "default", "A vehicle file, or a preset's name"))
-
-    def vehicle_from_supervisor(self) -> Vehicle:
-        """The running car's settings, with any that were changed live."""
-        listed = call(self, ListParameters, "supervisor/list_parameters", _TIMEOUT)
+    def load_vehicle(self, default: str = "", timeout: float = _TIMEOUT) -> Vehicle:
+        """The one that the parameter `vehicle` names; with none, the running supervisor's."""
+        help = "A vehicle file or a preset; if empty, the running supervisor's vehicle"
+        if name := self.fixed("vehicle", default, help):
+            return load_vehicle(name)
+        listed = call(self, ListParameters, "supervisor/list_parameters", timeout)
         names = [name for name in listed.result.names if "." in name] if listed else []
-        got = names and call(
-            self, GetParameters, "supervisor/get_parameters", _TIMEOUT, names=names
-        )
+        got = names and call(self, GetParameters, "supervisor/get_parameters", timeout, names=names)
         if not got:
             raise AckermannError(
                 f"no supervisor answers in {self.get_namespace()}; launch the car first"

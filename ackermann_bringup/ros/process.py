@@ -15,21 +15,26 @@ from rclpy.signals import SignalHandlerOptions
 from ackermann_kinematics.errors import AckermannError
 
 _POLL = 0.1  # s
+_ASK_AGAIN = 3.0  # s
+
+REFUSED = 2
+"""The exit status of a node that has said why it cannot go on."""
 
 interrupted = threading.Event()
 
 
 @contextmanager
 def ros_process() -> Iterator[None]:
-    """Start ROS. Bad input ends the process with its message and status 2."""
+    """Start ROS. Bad input ends the process with its message."""
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: interrupted.set())
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield
     except (AckermannError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        if not interrupted.is_set():
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(REFUSED)
     finally:
         rclpy.shutdown()
 
@@ -46,12 +51,14 @@ def spin_until(node: Node, done: Callable[[], object], timeout: float = float("i
 
 
 def call(node: Node, kind: Any, service: str, timeout: float, **request: Any) -> Any:
-    """A service's response, or None if it gives none in time."""
-    client = node.create_client(kind, service)
-    response = None
-    if spin_until(node, client.service_is_ready, timeout):
-        future = client.call_async(kind.Request(**request))
-        spin_until(node, future.done, timeout)
-        response = future.result()
+    """A service's response, or None if it gives none in time or a signal comes meanwhile."""
+    client, deadline = node.create_client(kind, service), time.monotonic() + timeout
+    was_interrupted, response = interrupted.is_set(), None
+    while not response and time.monotonic() < deadline and interrupted.is_set() == was_interrupted:
+        if spin_until(node, client.service_is_ready, _POLL):
+            # DDS may lose a request or its answer while the two ends are still finding each other.
+            future = client.call_async(kind.Request(**request))
+            spin_until(node, future.done, _ASK_AGAIN)
+            response = future.result()
     node.destroy_client(client)
     return response

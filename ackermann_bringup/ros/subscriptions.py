@@ -1,5 +1,6 @@
-"""Two ways of listening that rclpy does not offer."""
+"""Ways of listening that rclpy does not offer. No other module reaches below its public API."""
 
+import ctypes
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,22 +12,23 @@ from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.messages import EVERY
 
 _LOOK_EVERY = 0.25  # s
+_RCL = ctypes.CDLL("librcl.so")
+
+
+def has_latched_publisher(node: Node, topic: str) -> bool:
+    """Only then is a latched subscription worth making: every other publisher would warn of it."""
+    publishers = node.get_publishers_info_by_topic(topic)
+    latched = DurabilityPolicy.TRANSIENT_LOCAL
+    return any(each.qos_profile.durability == latched for each in publishers)
 
 
 def subscribe_reliably(node: Node, kind: type, topic: str, callback: Callable[[Any], None]) -> None:
-    """Hear every message, and also one that was latched before this node started.
-
-    That takes a second, latched subscription, so a message may come twice. It is made only once
-    there is such a publisher, since every other would warn of it.
-    """
-    latched = DurabilityPolicy.TRANSIENT_LOCAL
+    """Hear every message, and also one that was latched before. A message may come twice."""
 
     def look() -> None:
-        publishers = node.get_publishers_info_by_topic(topic)
-        if any(each.qos_profile.durability == latched for each in publishers):
-            node.create_subscription(
-                kind, topic, callback, QoSProfile(depth=10, durability=latched)
-            )
+        if has_latched_publisher(node, topic):
+            latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            node.create_subscription(kind, topic, callback, latched)
             timer.cancel()
 
     node.create_subscription(kind, topic, callback, 10)
@@ -38,19 +40,48 @@ class _NeverCalled(ReentrantCallbackGroup):
         return False
 
 
+class _MessageInfo(ctypes.Structure):
+    """rmw_message_info_t, up to the 16 bytes of the publisher's id that every distribution has."""
+
+    _fields_ = (
+        ("stamps_and_sequence_numbers", ctypes.c_int64 * 4),
+        ("implementation", ctypes.c_char_p),
+        ("publisher", ctypes.c_uint8 * 16),
+        ("rest", ctypes.c_uint8 * 64),
+    )
+
+
 class Mailbox:
     """Messages wait here until they are collected.
 
     Waking rclpy's executor costs several times what a message does, which counts on a fast topic.
     """
 
-    def __init__(self, node: Node, kind: type, topic: str) -> None:
+    def __init__(self, node: Node, kind: type, topic: str, qos: QoSProfile = EVERY) -> None:
         self._kind = kind
         self._subscription = node.create_subscription(
-            kind, topic, lambda _: None, EVERY, callback_group=_NeverCalled()
+            kind, topic, lambda _: None, qos, callback_group=_NeverCalled()
         )
+
+    @property
+    def topic(self) -> str:
+        """Its full name, after any remapping."""
+        return str(self._subscription.topic_name)
 
     def collect(self) -> Iterator[Any]:
         with self._subscription.handle:
             while taken := self._subscription.handle.take_message(self._kind, False):
                 yield taken[0]
+
+    def discard(self) -> bool:
+        """Drop the oldest message unread, and say whether there was one."""
+        with self._subscription.handle:
+            return bool(self._subscription.handle.take_message(self._kind, True))
+
+    def collect_bools(self) -> Iterator[tuple[bytes, bool]]:
+        """Each Bool with its publisher's id, which rcl knows and rclpy does not pass on."""
+        data, info = ctypes.c_bool(), _MessageInfo()
+        with self._subscription.handle:
+            subscription = ctypes.c_void_p(self._subscription.handle.pointer)
+            while _RCL.rcl_take(subscription, ctypes.byref(data), ctypes.byref(info), None) == 0:
+                yield bytes(info.publisher), data.value

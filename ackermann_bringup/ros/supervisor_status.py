@@ -1,11 +1,16 @@
 """The supervisor says why: on `diagnostics`, and in its log."""
 
+import time
+
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import diagnostics_message
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.supervisor.supervisor import Decision
+
+_START_UP = 10.0  # s in which parts that are not found yet are no cause for a warning
 
 
 class SupervisorStatus:
@@ -14,32 +19,54 @@ class SupervisorStatus:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "diagnostics", 10)
+        self._began = time.monotonic()
         self._decision: Decision | None = None
         self._binding: set[str] = set()
         self._logged: set[str] = set()
+        self._undercuts: set[str] = set()
+        self._alarm = ""
 
-    def note(self, decision: Decision) -> None:
+    def note(self, decision: Decision) -> bool:
+        """Take a tick's decision, and say whether it has news that must not wait."""
+        before, self._alarm = (
+            self._alarm,
+            decision.stopping if decision.emergency else decision.fault,
+        )
         self._decision = decision
         self._binding.update(decision.binding)
+        return self._alarm != before
 
-    def report(self, stamp: Time, mistakes: list[str]) -> None:
+    def note_limits(self, car: Car) -> None:
+        """Say once which stated limits the car's grip does not allow."""
+        for undercut in car.undercut_limits():
+            if undercut not in self._undercuts:
+                self._undercuts.add(undercut)
+                self._node.get_logger().warning(undercut)
+
+    def report(self, stamp: Time, mistakes: list[str], waiting: str) -> None:
+        """`waiting` is what the first tick waits for."""
         decision = self._decision
-        stopping = decision.stopping if decision else "waiting for the steering in joint_states"
-        source = decision.source if decision else ""
-        emergency = [stopping] if decision and decision.emergency else []
-        # A mistake is logged when it begins, not for as long as it lasts.
-        for mistake in {*emergency, *mistakes} - self._logged:
-            self._node.get_logger().warning(mistake)
-        self._logged = {*emergency, *mistakes}
+        stopping = decision.stopping if decision else waiting
+        source, fault = (decision.source, decision.fault) if decision else ("", "")
+        if decision or time.monotonic() > self._began + _START_UP:
+            self._log({self._alarm, *mistakes} if decision else {waiting, *mistakes})
 
         level = DiagnosticStatus.WARN if mistakes or not decision else DiagnosticStatus.OK
         values = {
             "source": source or "none",
             "binding": ", ".join(sorted(self._binding)) or "none",
             "standing": stopping or "no",
+            "fault": fault or "none",
             "mistakes": "; ".join(mistakes) or "none",
         }
-        summary = "; ".join([stopping or f"driven by {source}", *mistakes])
-        level = DiagnosticStatus.ERROR if emergency else level
+        parts = dict.fromkeys([stopping or f"driven by {source}", fault, *mistakes])
+        summary = "; ".join(filter(None, parts))
+        level = DiagnosticStatus.ERROR if self._alarm else level
         self._publisher.publish(diagnostics_message(self._node, stamp, level, summary, values))
         self._binding.clear()
+
+    def _log(self, problems: set[str]) -> None:
+        """Each is logged when it begins, not for as long as it lasts."""
+        for problem in problems - self._logged - {""}:
+            self._node.get_logger().warning(problem)
+        self._logged = problems

@@ -1,6 +1,7 @@
 """The vehicle's URDF, from the xacro files."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
@@ -22,8 +23,9 @@ def robot_urdf(
     target: Target = "gazebo",
     namespace: str = "",
     controllers_file: Path = Path("controllers.yaml"),
+    remappings: Sequence[tuple[str, str]] = (),
 ) -> str:
-    """The model. For Gazebo it also has trim joints, sensors and plugins."""
+    """The model. For Gazebo it also has trim joints, sensors, and plugins with `remappings`."""
     arguments = {key: value for key, value in vehicle.settings().items() if key in SETTINGS}
     arguments |= {f"joints.{name}": value for name, value in asdict(joint_limits(vehicle)).items()}
     arguments |= {
@@ -35,6 +37,9 @@ def robot_urdf(
     robot = ElementTree.fromstring(xacro.process_file(str(_XACRO), mappings=mappings).toxml())
     if target == "hardware":
         _add_hardware_parameters(robot, vehicle)
+    for ros in robot.findall("gazebo/plugin/ros"):
+        for name, new_name in remappings:
+            ElementTree.SubElement(ros, "remapping").text = f"{name}:={new_name}"
     ElementTree.indent(robot)
     # ROS passes a description through YAML parsers, to which ": " and " #" are syntax.
     text = ElementTree.tostring(robot, encoding="unicode")

@@ -22,7 +22,7 @@ class DriveWatch:
     def __init__(self, car: Car, time: Timekeeper, controller: bool) -> None:
         self.feedback = Feedback(car)
         self.monitor = FeedbackMonitor(self.feedback)
-        self.controller_heard_at = self._controller_heard_before = -math.inf
+        self.controller_heard_at, self._controller_heard_before = -math.inf, math.inf
         self.forbids_driving = ""
         """Why no source may drive."""
         self.new_mismatch = self.new_silence = False
@@ -62,7 +62,8 @@ class DriveWatch:
         self._silence = f"joint_states has stopped for {', '.join(silent)}" if silent else ""
         measured = self.feedback.speed if watching and not silent else None
         # By what the last tick knew, so that a silence counts even if it has only just ended.
-        controller_silence = now - self._controller_heard_before if self._controller else 0.0
+        heard_at = min(self._controller_heard_before, self.controller_heard_at)
+        controller_silence = now - heard_at if self._controller else 0.0
         self._controller_heard_before = self.controller_heard_at
         inactive = controller_silence > car.commands.actuator_timeout
 

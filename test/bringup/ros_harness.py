@@ -29,11 +29,14 @@ from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
+from std_srvs.srv import Trigger
 
 PACKAGE = "ackermann_bringup"
 TIMEOUT = 90.0
@@ -130,6 +133,11 @@ class Process:
         self.living()
         os.killpg(self.popen.pid, signal.SIGINT)
 
+    def warnings(self):
+        """The lines in which the launch, or a node of ours, warns or reports an error."""
+        ours = r"^\[(?:(?:supervisor|odometry)-\d+\] \[)?(?:WARN|WARNING|ERROR)\].*"
+        return re.findall(ours, self.output, re.M)
+
     def wait(self):
         return self.popen.wait(TIMEOUT)
 
@@ -152,6 +160,7 @@ class Bench:
             **os.environ,
             "ROS_DOMAIN_ID": str(domain),
             "IGN_PARTITION": f"test_{os.getpid()}_{domain}",
+            "ROS_HOME": self._folder.name,
             "ROS_LOG_DIR": self._folder.name,
             "TMPDIR": self._folder.name,
             **environment,
@@ -186,12 +195,12 @@ class Bench:
             number = self.until(lambda: re.search(r"^(\d+)$", server.output, re.M), "Xvfb")[1]
             self.environment["DISPLAY"] = f":{number}"
 
-    def launch(self, file, *arguments):
+    def launch(self, file, *arguments, **options):
         needs("ackermann_steering_controller")
         if file != "robot.launch.py":
             needs("gz_ros2_control", "ros_gz_sim", "ros_gz_bridge")
             arguments = ("gui:=false", *arguments)
-        return self.start("ros2", "launch", PACKAGE, file, *arguments)
+        return self.start("ros2", "launch", PACKAGE, file, *arguments, **options)
 
     def run(self, executable, *parameters, **options):
         needs()
@@ -210,6 +219,11 @@ class Bench:
             self.spin(0.01)
             while time.monotonic() < again:
                 self.spin(again - time.monotonic())
+
+    def let_pass(self, duration):
+        """By the steady clock, for when the car's own has stopped."""
+        end = time.monotonic() + duration
+        self.until(lambda: time.monotonic() > end, f"{duration} s to pass")
 
     def spin(self, longest):
         self._executor.spin_once(max(0.0, longest))
@@ -312,6 +326,20 @@ class Car:
             return None
 
         return self.bench.until(found, f"{node} to say {words!r}", timeout=30)
+
+
+def set_parameters(car, **changes):
+    """As in `set_parameters(car, limits__max_speed=1)`."""
+    parameters = [
+        Parameter(name.replace("__", "."), value=value).to_parameter_msg()
+        for name, value in changes.items()
+    ]
+    service = f"{car.prefix}supervisor/set_parameters_atomically"
+    return car.bench.call(service, SetParametersAtomically, parameters=parameters).result
+
+
+def release(car):
+    return car.bench.call(f"{car.prefix}supervisor/release", Trigger)
 
 
 def simulated_car(bench, *arguments, namespace=""):

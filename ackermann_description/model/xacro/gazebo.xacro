@@ -4,9 +4,9 @@
   <gazebo>
     <plugin filename="gz_ros2_control-system" name="gz_ros2_control::GazeboSimROS2ControlPlugin">
       <parameters>$(arg controllers_file)</parameters>
-      <xacro:if value="${'$(arg prefix)' != ''}">
-        <ros><namespace>$(arg prefix)</namespace></ros>
-      </xacro:if>
+      <ros>
+        <xacro:if value="${'$(arg prefix)' != ''}"><namespace>$(arg prefix)</namespace></xacro:if>
+      </ros>
     </plugin>
     <plugin filename="ignition-gazebo-odometry-publisher-system"
             name="ignition::gazebo::systems::OdometryPublisher">

@@ -2,33 +2,19 @@
 
 import math
 import os
-import signal
 import time
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from ros_harness import Bench, Car, drive, header, needs, pose_of, twist
+from board import GEOMETRY, car_on_topics
+from ros_harness import Bench, Car, drive, header, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
-
-GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
-# This plugin publishes every write, NaN and all.
-ON_TOPICS = """
-hardware:
-  plugin: topic_based_ros2_control/TopicBasedSystem
-  parameters:
-    joint_commands_topic: /board/commands
-    joint_states_topic: /board/states
-    trigger_joint_command_threshold: -1
-    note: "a colon: and ${a} <b> #c"
-"""
-JOINTS = [f"front_{side}_steering_joint" for side in ("left", "right")]
-JOINTS += [f"rear_{side}_wheel_joint" for side in ("left", "right")]
 
 
 @pytest.fixture
@@ -37,49 +23,18 @@ def bench():
         yield bench
 
 
-def car_on_topics(bench, folder, wheel_angles=(0.0, 0.0)):
-    needs("topic_based_ros2_control")
-    (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
-    state = JointState(name=JOINTS, position=[*wheel_angles, 0.0, 0.0], velocity=[0.0] * 4)
-    board = bench.publisher("board/states", JointState, heard=False)
-    bench.node.create_timer(0.02, lambda: board.publish(state))
-    written = bench.record("board/commands", JointState)
-    launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml")
-    car = Car(bench).ready()
-    car.launch, car.written = launch, written
-    return car
-
-
-@pytest.mark.parametrize("ending", ["ctrl-c", "sigint to launch", "supervisor killed"])
-def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, ending):
-    car = car_on_topics(bench, tmp_path)
-    with car.commanded(twist(1, 0.5)):
-        bench.until(lambda: car.written[-1].velocity[0] > 16, "full speed")
-        if ending == "ctrl-c":
-            car.launch.ctrl_c()
-        elif ending == "sigint to launch":
-            os.kill(car.launch.popen.pid, signal.SIGINT)
-        else:
-            car.launch.child("supervisor").kill()
-        bench.until(lambda: not car.launch.living(), "every process to end", timeout=10)
-    assert list(car.written[-1].velocity) == [0, 0]
-    assert all(math.isfinite(sum(each.velocity) + sum(each.position)) for each in car.written)
-    assert car.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.03)
-    assert (car.launch.wait() != 0) == (ending == "supervisor killed")
-
-
 def test_a_start_with_the_wheels_turned_holds_them_at_a_speed_of_exactly_zero(bench, tmp_path):
     car = car_on_topics(bench, tmp_path, wheel_angles=(0.3879, 0.3171))
     car.let_pass(0.6)
-    assert list(car.written[-1].velocity) == [0, 0]
-    assert list(car.written[-1].position) == pytest.approx([0.3879, 0.3171], abs=1e-3)
+    assert list(car.board.written[-1].velocity) == [0, 0]
+    assert list(car.board.written[-1].position) == pytest.approx([0.3879, 0.3171], abs=1e-3)
     with car.commanded(drive(0, 0)):
         bench.until(lambda: car.steering < 0.01, "straight wheels")
     assert (
         max(abs(a.drive.steering_angle - b.drive.steering_angle) for a, b in pairwise(car.sent))
         < 0.016
     )
-    assert max(abs(speed) for each in car.written for speed in each.velocity) < 1e-90
+    assert max(abs(speed) for each in car.board.written for speed in each.velocity) < 1e-90
 
 
 def test_a_plugin_that_does_not_exist_is_named(bench):

@@ -17,7 +17,7 @@ from ament_index_python.packages import get_package_prefix
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as Plan
-from rcl_interfaces.srv import ListParameters
+from rcl_interfaces.srv import GetParameters, ListParameters
 from ruamel.yaml import YAML
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
@@ -109,15 +109,16 @@ class TestByTruePose:
         car.cancel(under_way(car, (-2, 1, math.pi / 2)))
         assert_stops(car, within=0.4)
 
-    def test_the_emergency_stop_holds_the_car_while_nav2_asks_on(self, car):
+    def test_the_emergency_stop_ends_the_goal_and_a_release_resumes_nothing(self, car):
         car.bench.publisher("e_stop", Bool)
-        handle = under_way(car, (-2, 1, math.pi / 2))
+        result = under_way(car, (-2, 1, math.pi / 2)).get_result_async()
         car.bench.publish("e_stop", Bool(data=True))
         assert_stops(car, within=0.2)
-        assert handle.status == GoalStatus.STATUS_EXECUTING
-        car.cancel(handle)
+        car.bench.until(result.done, "the goal to end")
+        assert result.result().status != GoalStatus.STATUS_SUCCEEDED
         car.bench.publish("e_stop", Bool(data=False))
         car.bench.until(lambda: car.bench.call("supervisor/release", Trigger).success, "release")
+        assert_stops(car, within=0.01)
 
     def test_teleop_overrides_nav2_which_then_finishes_the_route(self, car):
         start, goal = car.now, (-2, 1, math.pi / 2)
@@ -196,9 +197,10 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
         assert_stops(car, within=0.6)
 
 
-def mock_car(bench, *arguments, x=0.0):
+def mock_car(bench, *arguments, x=0.0, lidar=True):
     """Nav2 joined to robot.launch.py on mock hardware, whose odometry is the only truth."""
-    bench.launch("robot.launch.py", "set:=hardware.parameters.calculate_dynamics=true")
+    settings = f"set:=hardware.parameters.calculate_dynamics=true lidar.enabled={lidar}"
+    bench.launch("robot.launch.py", settings)
     place = ("--x", x, "--frame-id", "map", "--child-frame-id", "odom")
     bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
     car = NavigatingCar(bench, "join:=real", "localization:=external", *arguments)
@@ -211,7 +213,7 @@ def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
     wall, tail = ROOM.walls[0].east, Vehicle().outline[0]
     start = wall - tail + Sizing(Vehicle()).retreat + 0.08
     with Bench() as bench:
-        car = mock_car(bench, own_map(tmp_path / "map"), NO_RENDERING, x=start)
+        car = mock_car(bench, own_map(tmp_path / "map"), x=start, lidar=False)
         car.send((wall, 0, 0))  # There is no plan for that.
         bench.until(lambda: car.speed < 0, "the car to back up")
         car.rests()
@@ -277,6 +279,21 @@ def test_without_nav2_it_says_what_to_install(tmp_path):
 def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
     own = tmp_path / "own.yaml"
     own.write_text("controller_server: {ros__parameters: {FollowPath: {plugin: no_such::Plugin}}}")
-    output = refusal("join:=real", own_map(tmp_path / "map"), f"params_file:={own}")
+    with Bench() as bench:
+        bench.run("supervisor", "controller:=false")
+        joining = ("join:=real", "rviz:=false", own_map(tmp_path / "map"), f"params_file:={own}")
+        launch = bench.launch("navigation.launch.py", *joining)
+        assert launch.wait() != 0
+        output = launch.output
     assert "Failed to change state for node: controller_server" in output
     assert "starting Nav2 failed" in output
+
+
+def test_joining_takes_the_outline_from_the_running_car(tmp_path):
+    with Bench() as bench:
+        bench.run("supervisor", "controller:=false", "vehicle:=cart")
+        bench.launch("navigation.launch.py", "join:=real", "rviz:=false", own_map(tmp_path / "map"))
+        service = "global_costmap/global_costmap/get_parameters"
+        [footprint] = bench.call(service, GetParameters, names=["footprint"]).values
+    nose, side = 1.65 + 1.5 * 0.23, (1.0 + 0.2) / 2
+    assert YAML().load(footprint.string_value)[0] == pytest.approx([nose, side])

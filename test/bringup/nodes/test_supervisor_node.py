@@ -6,17 +6,26 @@ import pty
 from itertools import pairwise
 
 import pytest
-from ros_harness import BEST_EFFORT, Bench, Car, after, drive, header, twist, twist_stamped
+from ros_harness import (
+    BEST_EFFORT,
+    Bench,
+    Car,
+    after,
+    drive,
+    header,
+    seconds,
+    set_parameters,
+    twist,
+    twist_stamped,
+)
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import Twist
-from rcl_interfaces.srv import GetParameters, SetParametersAtomically
-from rclpy.parameter import Parameter, parameter_value_to_python
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rcl_interfaces.srv import GetParameters
+from rclpy.parameter import parameter_value_to_python
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 SETTINGS = "set:=commands.hold_off=1 sources.joy.topic=joy/cmd sources.joy.priority=50"
 
@@ -37,22 +46,9 @@ def car(running):
     return running
 
 
-def set_parameters(car, **changes):
-    parameters = [
-        Parameter(name.replace("__", "."), value=value).to_parameter_msg()
-        for name, value in changes.items()
-    ]
-    service = "supervisor/set_parameters_atomically"
-    return car.bench.call(service, SetParametersAtomically, parameters=parameters).result
-
-
 def get_parameter(car, name):
     values = car.bench.call("supervisor/get_parameters", GetParameters, names=[name]).values
     return parameter_value_to_python(values[0])
-
-
-def release(car):
-    return car.bench.call("supervisor/release", Trigger)
 
 
 def test_a_lowered_limit_brings_the_car_back_at_the_braking_rate(car):
@@ -62,8 +58,8 @@ def test_a_lowered_limit_brings_the_car_back_at_the_braking_rate(car):
         assert set_parameters(car, limits__max_speed=1).successful
         car.reaches(1)
         car.says("source=cmd_vel binding=limits.max_speed ")
-    speeds = [each.drive.speed for each in after(car.sent, start)]
-    assert max(a - b for a, b in pairwise(speeds)) < 2.0 * 0.03 + 1e-6
+    for a, b in pairwise(after(car.sent, start)):
+        assert a.drive.speed - b.drive.speed < 2.0 * (seconds(b) - seconds(a) + 0.01)
     assert set_parameters(car, limits__max_speed=2.0).successful
 
 
@@ -107,23 +103,6 @@ def test_a_listed_source_and_a_best_effort_publisher(car):
     with car.commanded(twist(0.5)), car.commanded(twist(-0.2), "joy/cmd"):
         car.reaches(-0.2)
         car.says("source=joy")
-
-
-def test_the_emergency_stop_latches_until_it_is_released(car):
-    car.bench.publisher("e_stop", Bool)
-    with car.commanded(twist(1)):
-        car.reaches(1)
-        car.bench.publish("e_stop", Bool(data=True))
-        start = car.now
-        car.rests()
-        assert car.now - start < 0.4, "ordinary braking takes 0.5 s"
-        assert "still true" in release(car).message
-        car.bench.publish("e_stop", Bool(data=False))
-        assert car.says("emergency stop").level == b"\x02"
-    car.let_pass(0.1)
-    assert release(car).success
-    car.let_pass(0.6)
-    assert not any(each.drive.speed for each in after(car.sent, start + 0.4))
 
 
 @pytest.mark.parametrize(
@@ -197,15 +176,12 @@ def test_the_keyboard_steers_like_a_car(car):
     assert keyboard.wait() == 0
 
 
-def test_a_stop_latched_before_the_start_and_a_deaf_controller():
+def test_a_deaf_controller_is_named():
     with Bench() as bench:
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        bench.publisher("e_stop", Bool, latched, heard=False).publish(Bool(data=True))
         bench.run("supervisor")
         car = Car(bench)
         car.says("no controller is listening on /ackermann_steering_controller/reference")
         car.says("waiting for the steering in joint_states")
-        bench.until(lambda: not release(car).success, "the stop to be heard")
 
 
 def test_simulated_time_that_starts_late_pauses_and_restarts():

@@ -1,0 +1,149 @@
+"""One car in a launch: its generated files, and how its nodes are set up."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_share_path
+from launch import Action, LaunchContext
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
+
+from ackermann_bringup.launching.arguments import PACKAGE, CarArguments, as_text
+from ackermann_bringup.launching.preflight import require
+from ackermann_bringup.launching.processes import (
+    ENDS_WITH_LAUNCH,
+    essential,
+    optional,
+    scratch_folder,
+)
+from ackermann_description.model.controllers import controller_settings
+from ackermann_description.model.urdf import Target
+from ackermann_description.navigation.overlay import lay_over
+from ackermann_description.vehicle.template import vehicle_text
+from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
+from ackermann_description.vehicle_file import stated_settings
+from ackermann_description.yaml_text import yaml_text
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.settings import Section
+
+WALL_TIME = {"use_sim_time": False}
+"""For a node that needs no clock, or takes the time from its messages. /clock is costly."""
+_CONTROLLER_TIMEOUT = "60"  # s
+
+
+def config_file(name: str) -> Path:
+    return Path(get_package_share_path(PACKAGE), "config", name)
+
+
+def vehicle_settings(arguments: CarArguments) -> dict[str, object]:
+    """What `vehicle:=` and `set:=` state."""
+    return stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
+
+
+def include(file: str, arguments: Section, **changes: object) -> Action:
+    """Another launch file of ours, with these arguments."""
+    source = PythonLaunchDescriptionSource(str(get_package_share_path(PACKAGE) / "launch" / file))
+    given = {name: as_text(value) for name, value in (asdict(arguments) | changes).items()}
+    return GroupAction([IncludeLaunchDescription(source, launch_arguments=given.items())])
+
+
+class CarNodes:
+    """Makes the nodes of one car: in its namespace, on its clock, and ending with the launch."""
+
+    def __init__(self, context: LaunchContext, namespace: str, simulated: bool) -> None:
+        pushed = context.launch_configurations.get("ros_namespace", "")
+        self.namespace = f"{pushed}/{namespace}".replace("//", "/").strip("/")
+        self.folder = scratch_folder()
+        self._simulated = simulated
+
+    def write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return self.folder / name
+
+    def node(
+        self,
+        package: str,
+        executable: str,
+        parameters: Mapping[str, Any] = {},
+        files: Sequence[Path] = (),
+        **more: Any,
+    ) -> Action:
+        """A `launch_ros` Node. Unless it has an `on_exit`, the launch fails when it ends."""
+        # By a file of ours, because launch_ros would read each text value as YAML once more.
+        values = {"/**": {"ros__parameters": {"use_sim_time": self._simulated, **parameters}}}
+        own = self.write(f"{len(list(self.folder.iterdir()))}.yaml", yaml_text(values))
+        more.setdefault("on_exit", essential(more.get("name", executable)))
+        return Node(
+            package=package,
+            executable=executable,
+            namespace=f"/{self.namespace}",
+            parameters=[*files, own],
+            remappings=[(f"/{name}", name) for name in ("tf", "tf_static", "diagnostics")],
+            prefix=ENDS_WITH_LAUNCH,
+            exec_name=more.get("name", executable),
+            output="screen",
+            **more,
+        )
+
+    def step(self, what: str, package: str, executable: str, *details: Any, **more: Any) -> Action:
+        """A node that does one thing and ends, for `in_order`. If it fails, so does the launch."""
+        more.setdefault("on_exit", essential(what, may_finish=True))
+        return self.node(package, executable, *details, **more)
+
+    def rviz(self, layout: str) -> Action:
+        """Neither closing it nor its failure ends the launch."""
+        require("rviz2")
+        arguments = ["-d", str(config_file(layout))]
+        return self.node("rviz2", "rviz2", arguments=arguments, on_exit=optional("RViz"))
+
+
+class LaunchedCar(CarNodes):
+    """Also reads the vehicle, which overrides `unless_stated`, and writes the nodes' files."""
+
+    def __init__(
+        self,
+        context: LaunchContext,
+        arguments: CarArguments,
+        target: Target,
+        unless_stated: Mapping[str, object] = {},
+    ) -> None:
+        super().__init__(context, arguments.namespace, simulated=target == "gazebo")
+        stated = {**unless_stated, **vehicle_settings(arguments)}
+        self.vehicle = Vehicle.from_settings(stated)
+        if arguments.ekf:
+            require("robot_localization")
+            if not self.vehicle.imu.enabled:
+                raise AckermannError(
+                    "ekf:=true needs an IMU, and the vehicle has imu.enabled: false"
+                )
+        self.vehicle_parameters = {
+            **WALL_TIME,
+            "vehicle": str(self.write("vehicle.yaml", vehicle_text(stated))),
+        }
+        self.remappings = context.launch_configurations.get("ros_remaps", [])
+        """Those of an including launch file."""
+
+        nodes = {
+            name.removeprefix("/**/"): settings["ros__parameters"]
+            for name, settings in controller_settings(self.vehicle, target).items()
+        }
+        if arguments.extra_controllers:
+            lay_over(nodes, Path(arguments.extra_controllers).expanduser())
+        entries = nodes["controller_manager"].items()
+        self.controllers = [name for name, it in entries if isinstance(it, dict) and "type" in it]
+        settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
+        self.controllers_file = self.write("controllers.yaml", yaml_text(settings))
+
+    def spawner(self, controller: str) -> Action:
+        """The step that loads and activates one controller."""
+        return self.step(
+            f"starting the controller {controller}",
+            "controller_manager",
+            "spawner",
+            WALL_TIME,
+            arguments=[controller, "--controller-manager-timeout", _CONTROLLER_TIMEOUT],
+        )

@@ -1,0 +1,67 @@
+"""What a launch makes sure of before it starts anything."""
+
+import atexit
+import os
+import socket
+import time
+from xml.etree import ElementTree
+
+import rclpy
+from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
+
+from ackermann_description.model.controllers import STEERING_CONTROLLER
+from ackermann_kinematics.errors import AckermannError
+
+_OLDEST_CONTROLLER = (2, 40)
+_DISCOVERY = 1.0  # s in which the nodes that already run are found
+
+
+def require(*packages: str) -> None:
+    """Say what to install."""
+    if missing := sorted(set(packages) - get_packages_with_prefixes().keys()):
+        names = " ".join(f"ros-humble-{package.replace('_', '-')}" for package in missing)
+        raise AckermannError(f"this needs {', '.join(missing)}: sudo apt install {names}")
+
+
+def require_controllers() -> None:
+    """Refuse a steering controller that stops the car in another way than we count on."""
+    require("controller_manager", STEERING_CONTROLLER, "joint_state_broadcaster")
+    manifest = ElementTree.parse(get_package_share_path(STEERING_CONTROLLER) / "package.xml")
+    version = manifest.findtext("version", "0")
+    if tuple(map(int, version.split("."))) < _OLDEST_CONTROLLER:
+        raise AckermannError(
+            f"{STEERING_CONTROLLER} is at {version}, and before 2.40 its timeout snaps the wheels"
+            " straight instead of holding them: sudo apt update && sudo apt upgrade"
+        )
+
+
+def claim_namespace(namespace: str, *nodes: str) -> None:
+    """Refuse if another launch has this namespace, or if any of these nodes runs in it."""
+    remedy = "end it first, or give this car a namespace:= of its own"
+    # The kernel frees an abstract socket with its process, so this lock is never stale.
+    lock = socket.socket(socket.AF_UNIX)
+    atexit.register(lock.close)
+    try:
+        lock.bind(f"\0ackermann {os.environ.get('ROS_DOMAIN_ID') or 0} /{namespace}")
+    except OSError:
+        raise AckermannError(
+            f"another launch already runs a car in /{namespace}; {remedy}"
+        ) from None
+
+    # One on another computer shows only in the graph.
+    context = rclpy.Context()
+    context.init(args=[], initialize_logging=False)
+    scout = rclpy.create_node(
+        "_preflight",
+        context=context,
+        namespace=namespace,
+        enable_rosout=False,
+        start_parameter_services=False,
+    )
+    time.sleep(_DISCOVERY)
+    running = scout.get_node_names_and_namespaces()
+    scout.destroy_node()
+    context.shutdown()
+    for name in nodes:
+        if (name, f"/{namespace}") in running:
+            raise AckermannError(f"a {name} already runs in /{namespace}; {remedy}")

@@ -1,0 +1,86 @@
+"""A motor board on topics, and the real car's launch with it."""
+
+import math
+import time
+
+from plant import STEERING, WHEELS, Plant
+from ros_harness import Car, header, needs
+
+# isort: split
+from sensor_msgs.msg import JointState
+
+GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
+RADIUS = 0.06
+# This plugin publishes every write, NaN and all.
+ON_TOPICS = """
+hardware:
+  plugin: topic_based_ros2_control/TopicBasedSystem
+  parameters:
+    joint_commands_topic: /board/commands
+    joint_states_topic: /board/states
+    trigger_joint_command_threshold: -1
+    note: "a colon: and ${a} <b> #c"
+"""
+
+
+class Board:
+    """Obeys joint targets, and reports its joints. Without a target for `timeout`, it stops."""
+
+    def __init__(self, bench, commands, states, timeout=math.inf, wheel_angles=(0.0, 0.0)):
+        self.plant = Plant(RADIUS, period=0)
+        self.plant.angles = list(wheel_angles)
+        self.written = bench.record(commands, JointState)
+        self._states = bench.publisher(states, JointState, heard=False)
+        self._timeout, self._stepped_at = timeout, time.time()
+        self._count, self._told_at = 0, 0.0
+        bench.node.create_timer(0.02, self._step)
+
+    def speeds(self, since=0):
+        """The car's speed in each write from that one on. A NaN stops the motors."""
+        sums = (sum(each.velocity[-2:]) for each in self.written[since:])
+        return [0.0 if math.isnan(each) else RADIUS * each / 2 for each in sums]
+
+    @property
+    def speed(self):
+        return self.speeds(-1)[0] if self.written else 0.0
+
+    def _step(self):
+        now, speeds, angles = time.time(), (0.0, 0.0), self.plant.angles
+        if len(self.written) > self._count:
+            self._count, self._told_at = len(self.written), now
+        if self.written and now < self._told_at + self._timeout:
+            last = self.written[-1]
+            speeds = last.velocity[-2:] if self.speed else speeds
+            angles = last.position[:2] if math.isfinite(last.position[0]) else angles
+        self.plant.step(now, now - self._stepped_at, speeds, angles)
+        self._stepped_at = now
+        if report := self.plant.joint_states(now):
+            stamp, joints = report
+            names, positions, velocities = zip(*joints, strict=True)
+            assert names == WHEELS + STEERING
+            velocities = [0.0 if math.isnan(each) else float(each) for each in velocities]
+            self._states.publish(
+                JointState(
+                    header=header(stamp), name=names, position=positions, velocity=velocities
+                )
+            )
+
+
+def car_on_topics(bench, folder, *arguments, wheel_angles=(0.0, 0.0), **options):
+    """Start robot.launch.py with ros2_control. The car also has its `launch` and its `board`."""
+    needs("topic_based_ros2_control")
+    (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
+    board = Board(bench, "board/commands", "board/states", wheel_angles=wheel_angles)
+    launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml", *arguments, **options)
+    car = Car(bench).ready()
+    car.launch, car.board = launch, board
+    return car
+
+
+def car_on_board(bench, *arguments, timeout=0.3):
+    """The same without ros2_control."""
+    board = Board(bench, "actuators/joints", "joint_states", timeout)
+    launch = bench.launch("robot.launch.py", "controller:=false", *arguments)
+    car = Car(bench).ready()
+    car.launch, car.board = launch, board
+    return car
