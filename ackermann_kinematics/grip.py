@@ -60,7 +60,8 @@ class Grip:
         step_factor = math.copysign(self.step_factor(speed), wanted)
 
         def holds(accel: float) -> bool:
-            return self._holds(step_factor * accel, lateral, steering)
+            # At a wide lock a slow turn can be the harder one, and a stop passes through it.
+            return all(self._holds(step_factor * accel, each, steering) for each in (lateral, 0.0))
 
         most = min(abs(wanted), self.friction * GRAVITY)
         return most if holds(most) else _largest(holds, most)

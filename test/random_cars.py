@@ -4,14 +4,20 @@ import math
 import random
 from typing import NamedTuple
 
+import numpy as np
+
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Command
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.supervisor.supervisor import Supervisor
+from ackermann_tools.simulation.true_car import TrueCar
 
 MOST_HEADING_ERROR = 0.1
 MOST_SIDESLIP = math.radians(10)
 MOST_TILT = math.radians(3)
 LEAST_TURN = 0.2  # rad; the heading's error is a share of this where less was steered
+LEAST_SPEED = 1.0  # m/s; sideslip is reckoned at this speed where the car is slower
 
 
 def random_settings(seed):
@@ -72,7 +78,7 @@ def random_stints(vehicle, seed):
     stints = []
     for direction in (1, -1):
         speed = direction * vehicle.limits.top_speed(direction)
-        run_up = abs(speed) / vehicle.acceleration(0, 0, direction) + 0.2
+        run_up = abs(speed) / vehicle.acceleration(speed, 0, direction) + 0.2
         tightest = min(lock, size.steering_for(vehicle.max_lateral_accel / speed**2))
         bend = draw.choice([-1, 1]) * draw.uniform(0.3, 1) * tightest
         segments = [(run_up, Command(speed, steering=0.0)), (1.5, Command(speed, steering=bend))]
@@ -83,3 +89,66 @@ def random_stints(vehicle, seed):
         steering = lock * draw.choice([0, 2, -2, draw.uniform(-1, 1), draw.uniform(-0.1, 0.1)])
         segments.append((draw.uniform(0.2, 2.5), Command(speed, steering=steering)))
     return [*stints, Stint(segments, draw.random() < 0.5)]
+
+
+class Outcome(NamedTuple):
+    """The worst moments of a drive, by the true pose."""
+
+    heading_error: float
+    """Against the front wheels' angles and the speed sent, as a share of all that was turned."""
+    sideslip: float
+    tilt: float
+    false_alarm: str = ""
+
+    @property
+    def severity(self):
+        """Over 1 for a car that has lost control."""
+        bounds = MOST_HEADING_ERROR, MOST_SIDESLIP, MOST_TILT
+        return max(value / bound for value, bound in zip(self, bounds, strict=False))
+
+
+def outcome_of(vehicle, rows, alarm):
+    """`rows` hold the time, the true x, y, yaw and tilt, the speed sent, and both front wheels."""
+    time, x, y, yaw, tilt, speed, left, right = np.transpose(rows)
+    size, durations, yaw = vehicle.geometry, np.diff(time), np.unwrap(yaw)
+    curvature = np.tan([*map(size.steering_of, left, right)]) / size.wheelbase
+    turns = speed[1:] * durations * (curvature[1:] + curvature[:-1]) / 2
+    error = abs(yaw[1:] - yaw[0] - turns.cumsum()).max() / max(abs(turns).sum(), LEAST_TURN)
+    velocity = np.diff(x + 1j * y) / durations * np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
+    sideslip = np.arctan2(abs(velocity.imag), np.maximum(abs(velocity.real), LEAST_SPEED))
+    return Outcome(error, sideslip.max(), tilt.max(), alarm)
+
+
+def tilt_of(x, y):
+    """The angle from upright, given these parts of a unit quaternion."""
+    return 2 * math.asin(min(1, math.hypot(x, y)))
+
+
+def worst_of(outcomes):
+    return Outcome(*map(max, zip(*outcomes, strict=True)))
+
+
+def drive_stint(vehicle, stint):
+    """On MuJoCo, with the supervisor watching the joints as it does on a real car."""
+    from ackermann_tools.simulation.mujoco_car import MujocoCar  # ROS's Python lacks MuJoCo.
+
+    car, supervisor, tick = MujocoCar(vehicle, TrueCar(), Pose()), Supervisor(vehicle), vehicle.tick
+    commands = [each for duration, each in stint.segments for _ in range(round(duration / tick))]
+    rows, alarm, speed = [], "", 0.0
+    while len(rows) <= len(commands) or speed:
+        now = len(rows) * tick
+        supervisor.joint_states(now, now, car.joint_states())
+        if len(rows) < len(commands):
+            supervisor.offer("drive", commands[len(rows)], now)
+        elif stint.emergency:
+            supervisor.emergency_stop(True, now)
+        decision = supervisor.tick(now)
+        car.step(decision)
+        speed, alarm = decision.sent.speed, alarm or decision.fault
+        rows.append((now, *car.pose, tilt_of(*car.data.qpos[4:6]), speed, *car.wheel_angles))
+    return outcome_of(vehicle, rows, alarm)
+
+
+def drive_random_car(seed, changes={}):
+    vehicle = Vehicle.from_settings(random_settings(seed) | changes)
+    return worst_of(drive_stint(vehicle, stint) for stint in random_stints(vehicle, seed))

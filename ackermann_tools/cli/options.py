@@ -112,6 +112,12 @@ def simulation_options(verb: Verb) -> Verb:
     return with_setup
 
 
+def warn_of_undercut_limits(*vehicles: Vehicle) -> None:
+    """Say once, on standard error, each limit that a car's grip does not allow."""
+    for sentence in dict.fromkeys(each for car in vehicles for each in car.undercut_limits()):
+        click.echo(f"Warning: {sentence}.", err=True)
+
+
 def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:
     """Print a verb's result, for a program or for a person."""
     click.echo(json.dumps(result, indent=2, allow_nan=False) if as_json else text)

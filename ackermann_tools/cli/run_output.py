@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_tools.cli.options import show
+from ackermann_tools.cli.options import show, warn_of_undercut_limits
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.surroundings import Surroundings
@@ -55,6 +55,7 @@ def finish_simulation(
     blocks: Sequence[Block] = (),
 ) -> None:
     """`finish_run` with the simulation's incidents. A touched wall or a fault exits with 1."""
+    warn_of_undercut_limits(simulation.vehicle)
     incidents = simulation.incidents
     finish_run(
         verb,

@@ -8,6 +8,8 @@ from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import faults
 from ackermann_tools.proving.faults import SLIDING, Cause
 
+_NEAR_STOP = 0.005  # rad
+
 NO_DATA = Cause("no_data", "The run was cut short, or its log lacks what this check reads.")
 
 _TIMING = Cause(
@@ -19,6 +21,16 @@ _LIMITS = Cause(
     "supervisor",
     "The car does not keep to its file's limits or timeout. See that the supervisor runs with the"
     " same file, that nothing else commands the car, and that the tyres grip.",
+)
+_STOPPED = Cause(
+    "stopped",
+    "The supervisor stopped the car, for an emergency stop, an obstacle or its feedback monitor."
+    " Its diagnostics say which.",
+)
+_GRIP = Cause(
+    "grip",
+    "The car slides when it brakes from top speed in a bend. It has less grip than its file says:"
+    " lower tyres.friction, or raise body.centre_of_mass_height.",
 )
 _LINKAGE = Cause(
     "linkage",
@@ -34,15 +46,19 @@ def likely_causes(
     vehicle: Vehicle, steady: Sequence[RunLog], weaving: Sequence[RunLog], failed: Collection[str]
 ) -> dict[str, list[Cause]]:
     """For each quantity that failed: the faults found that can spoil it, or what it points to."""
-    moving = [*steady, *weaving]
-    if broken := [*faults.broken_steering(moving)] or [*faults.broken_drive(vehicle, moving)]:
+    stretches = [*steady, *weaving]
+    moving = [log for log in stretches if not was_stopped(log)]
+    if broken := [*faults.broken_steering(stretches)] or [*faults.broken_drive(vehicle, moving)]:
         return dict.fromkeys(failed, broken)  # Nothing finer can be measured on such a car.
 
     steady, weaving = _clear_of_stops(vehicle, steady), _clear_of_stops(vehicle, weaving)
     steering = [*faults.steering_faults(vehicle, steady, weaving)]
+    if len(moving) < len(stretches):
+        return dict.fromkeys(failed, steering or [_STOPPED])
     rolling = [*faults.rolling_faults(vehicle, moving)]
     turning = [*faults.turning_faults(vehicle, [*steady, *weaving])]
     any_fault = steering + rolling + turning + ([_TIMING] if "response time" in failed else [])
+    sliding = steering + turning or [_GRIP]
     causes = {
         "speed": rolling or [_LIMITS],
         "veer": steering or [SLIDING],
@@ -53,16 +69,22 @@ def likely_causes(
         "steering rate": steering or [_LIMITS],
         "heading swing": any_fault or [SLIDING],
         "closing gap": any_fault or [SLIDING],
-        "stopping distance": rolling or [_LIMITS],
+        "stopping distance": rolling or (sliding if "stopping radius" in failed else [_LIMITS]),
+        "stopping radius": sliding,
         "steering change": [_LIMITS],
         "odometry drift": rolling + turning or steering or [_ODOMETRY],
     }
     return {quantity: causes[quantity] for quantity in failed}
 
 
+def was_stopped(stretch: RunLog) -> bool:
+    """Whether the supervisor held the car at rest in a stretch that asks it to drive."""
+    return not stretch["speed"].all()
+
+
 def _clear_of_stops(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Sequence[RunLog]:
-    """A wheel at its stop tells little of its command. Such stretches are the last resort."""
-    stop = joint_limits(vehicle).steering_stop - 0.005
+    """The stretches in which no wheel touches its joint's stop; or all, if there are none."""
+    stop = joint_limits(vehicle).steering_stop - _NEAR_STOP
     return [
         log
         for log in stretches

@@ -1,5 +1,6 @@
 """A manoeuvre: commands on a timetable, and what a correct car makes of them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from ackermann_tools.drivers.driver import Replay
 from ackermann_tools.logs.run_log import RunLog
 
 LONGEST_MANOEUVRE = 1200.0  # s
+
+Measure = Callable[[RunLog], float]
 
 
 class Stretch(NamedTuple):
@@ -29,14 +32,21 @@ class Check:
     expected: float
     tolerance: float
     stretch: Stretch
-    measure: Callable[[RunLog], float]
+    measure: Measure
     at_most: bool = False
     """Whether less than expected is right too."""
+
+    @staticmethod
+    def near(
+        quantity: str, unit: str, expected: float, share: float, stretch: Stretch, measure: Measure
+    ) -> "Check":
+        """With a tolerance that is a share of the expected value."""
+        return Check(quantity, unit, expected, share * abs(expected), stretch, measure)
 
 
 @dataclass
 class Manoeuvre:
-    """It may start at rest anywhere, with the steering anywhere."""
+    """Open-loop commands and their checks. It starts at rest, from any pose and steering."""
 
     name: str
     vehicle: Vehicle
@@ -66,3 +76,8 @@ class Manoeuvre:
         for time in (index * tick for index in range(round(duration / tick))):
             self._messages.append((start + time, command(time) if callable(command) else command))
         return Stretch(start, self.duration)
+
+    def silence(self) -> Stretch:
+        """From the last message on."""
+        last_sent = self.duration - self.vehicle.tick
+        return Stretch(last_sent - self.vehicle.tick / 2, math.inf)

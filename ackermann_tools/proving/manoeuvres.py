@@ -1,7 +1,4 @@
-"""The manoeuvres, scaled to the vehicle.
-
-What is expected is worked out here from the vehicle file, and not by the code that steers the car.
-"""
+"""The manoeuvres, scaled to the vehicle."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -21,13 +18,21 @@ from ackermann_tools.drivers.manoeuvre_sizing import (
     settling_time,
 )
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import distance
 from ackermann_tools.proving import measures
+from ackermann_tools.proving.checks import (
+    ANGLE_TOLERANCE,
+    LATE_TICKS,
+    arc_checks,
+    odometry_check,
+    stopping_check,
+    turn_radius,
+)
 from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
 
-_TURN = 0.8  # of full lock
-_ANGLE_TOLERANCE = math.radians(0.2)
-_LATE_TICKS = 3  # Two for messages on their way, and one for a command that waits for its tick.
+_TURN, _GENTLE_TURN, _BEYOND_LOCK = 0.8, 0.5, 1.25  # of full lock
+_FAST_BEND = 0.8  # of the lateral limit
+_STRAIGHT = 4  # wheelbases; the car turns by this many times the error of its steering
+_SHORTEST_HOLD = 1.0  # s
 _GAZEBO_LAG = 0.04  # s, whatever the vehicle file says
 
 
@@ -46,31 +51,30 @@ def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
 
 
 def _straight(run: Manoeuvre) -> None:
-    speed, length = _speed(run, 0.0), 4 * run.vehicle.geometry.wheelbase
+    speed, length = _speed(run, 0.0), _STRAIGHT * run.vehicle.geometry.wheelbase
     stretch = _hold(run, Command(speed), 0.0, length / speed)
-    # Four wheelbases turn the car by four times the error of its steering.
     run.checks += [
-        _near("speed", "m/s", speed, 0.01, stretch, measures.speed),
-        Check("veer", "rad", 0.0, 4 * _ANGLE_TOLERANCE, stretch, measures.veer),
-        _odometry(stretch),
+        Check.near("speed", "m/s", speed, 0.01, stretch, measures.speed),
+        Check("veer", "rad", 0.0, _STRAIGHT * ANGLE_TOLERANCE, stretch, measures.veer),
+        odometry_check(stretch),
     ]
 
 
 def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
     steering = side * _TURN * run.vehicle.steering.max_angle
-    radius, speed = _radius(run, steering), direction * _speed(run, steering, direction)
+    radius, speed = turn_radius(run.vehicle, steering), direction * _speed(run, steering, direction)
     twist = Command(speed, speed / radius)
     stretch = _hold(run, twist, steering, laps * math.tau * abs(radius / speed))
-    run.checks += [*_arc_checks(run, steering, stretch), _odometry(stretch)]
+    run.checks += [*arc_checks(run.vehicle, steering, stretch), odometry_check(stretch)]
 
 
 def _full_lock(run: Manoeuvre, side: int) -> None:
-    """Asks for more than there is."""
+    """Asks for more than full lock."""
     lock = side * run.vehicle.steering.max_angle
     speed = _speed(run, lock)
-    quarter_lap = math.pi / 2 * abs(_radius(run, lock)) / speed
-    stretch = _hold(run, Command(speed, steering=1.25 * lock), lock, quarter_lap)
-    run.checks += _arc_checks(run, lock, stretch)
+    quarter_lap = math.pi / 2 * abs(turn_radius(run.vehicle, lock)) / speed
+    stretch = _hold(run, Command(speed, steering=_BEYOND_LOCK * lock), lock, quarter_lap)
+    run.checks += arc_checks(run.vehicle, lock, stretch)
 
 
 def _steering_step(run: Manoeuvre) -> None:
@@ -82,10 +86,10 @@ def _steering_step(run: Manoeuvre) -> None:
     stretch = run.send(settling_time(car, swing, 0.0) + 0.5, Command(0.0, steering=swing / 2))
     stretch = stretch._replace(start=stretch.start - car.tick / 2)
     response = swing / rate / 2 + answer_time(car)
-    slack = _LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * answer_time(car))
+    slack = LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * answer_time(car))
 
     def steering_rate(log: RunLog) -> float:
-        return swing * measures.step_pace(log)
+        return swing * measures.step_rate(log)
 
     run.checks += [
         Check("response time", "s", response, slack, stretch, measures.response_time, True),
@@ -94,7 +98,7 @@ def _steering_step(run: Manoeuvre) -> None:
 
 
 def _slalom(run: Manoeuvre) -> None:
-    _weave(run, 0.5, sway=0.4, periods=2)
+    _weave(run, _GENTLE_TURN, sway=0.4, periods=2)
 
 
 def _figure_of_eight(run: Manoeuvre) -> None:
@@ -103,28 +107,40 @@ def _figure_of_eight(run: Manoeuvre) -> None:
 
 
 def _watchdog_stop(run: Manoeuvre) -> None:
-    """Falls silent in a turn."""
-    car = run.vehicle
-    steering = 0.5 * car.steering.max_angle
+    """Falls silent in a slow turn."""
+    steering = _GENTLE_TURN * run.vehicle.steering.max_angle
     speed = _speed(run, steering)
-    last = _hold(run, Command(speed, steering=steering), steering, 1.0).end - car.tick
-    silence = Stretch(last - car.tick / 2, math.inf)
-    timeout = car.sources["drive"].timeout or car.commands.timeout
-    braking = car.braking(speed, steering)
-    expected = speed * timeout + speed**2 / (2 * braking)
-    slack = (_LATE_TICKS + 1) * car.tick * speed + 0.03 * expected
+    _hold(run, Command(speed, steering=steering), steering)
+    silence = run.silence()
     run.checks += [
-        Check("stopping distance", "m", expected, slack, silence, distance),
-        Check("steering change", "rad", 0.0, _ANGLE_TOLERANCE, silence, measures.steering_change),
+        stopping_check(run.vehicle, speed, steering, silence),
+        Check("steering change", "rad", 0.0, ANGLE_TOLERANCE, silence, measures.steering_change),
+    ]
+
+
+def _top_speed_stop(run: Manoeuvre) -> None:
+    """Speeds up along a bend, and falls silent at top speed. Too much braking spins a car here."""
+    car, top = run.vehicle, run.vehicle.limits.max_speed
+    _check_moves(run, top)
+    bend = car.geometry.steering_for(_FAST_BEND * car.max_lateral_accel / top**2)
+    steering = min(bend, _GENTLE_TURN * car.steering.max_angle)
+    # A slow start shows whether the car is wrong in any way that has nothing to do with grip.
+    _hold(run, Command(_speed(run, steering), steering=steering), steering)
+    run_up = top / car.acceleration(top, steering, 1)
+    run.send(run_up + _SHORTEST_HOLD, Command(top, steering=steering))
+    silence, radius = run.silence(), turn_radius(car, steering)
+    run.checks += [
+        stopping_check(car, top, steering, silence),
+        Check.near("stopping radius", "m", radius, 0.1, silence, measures.radius),
     ]
 
 
 def _calibration(run: Manoeuvre) -> None:
-    """Its log is what `ackermann calibrate` wants."""
+    """The drive whose log `ackermann calibrate` reads."""
     drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
     while not drive.finished:
         run.send(tick, drive.command(Observation(run.duration, Pose(), Motion())) or Command(0.0))
-    run.checks.append(_odometry(Stretch(0.0, run.duration)))
+    run.checks.append(odometry_check(Stretch(0.0, run.duration)))
 
 
 MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
@@ -138,14 +154,15 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
     "slalom": _slalom,
     "figure-of-eight": _figure_of_eight,
     "watchdog-stop": _watchdog_stop,
+    "top-speed-stop": _top_speed_stop,
     "calibration": _calibration,
 }
 
 
-def _hold(run: Manoeuvre, command: Command, steering: float, duration: float) -> Stretch:
+def _hold(run: Manoeuvre, command: Command, steering: float, duration: float = 0.0) -> Stretch:
     """Settle into a motion from rest and any steering, and then keep it for `duration`."""
     _settle(run, command, steering)
-    run.steady.append(run.send(max(duration, 1.0), command))
+    run.steady.append(run.send(max(duration, _SHORTEST_HOLD), command))
     return run.steady[-1]
 
 
@@ -166,45 +183,10 @@ def _weave(
     stretch = run.send(periods * weave.length / weave.speed, weave.command)
     run.weaving.append(stretch)
     run.checks += [
-        _near("heading swing", "rad", 2 * sway, 0.02, stretch, measures.heading_swing),
-        _odometry(stretch),
+        Check.near("heading swing", "rad", 2 * sway, 0.02, stretch, measures.heading_swing),
+        odometry_check(stretch),
     ]
     return stretch, weave.length
-
-
-def _arc_checks(run: Manoeuvre, steering: float, stretch: Stretch) -> list[Check]:
-    """An ideal wheel is square to the line from it to the turning centre."""
-    car = run.vehicle
-    checks = [_near("radius", "m", _radius(run, steering), 0.01, stretch, measures.radius)]
-    steered = steering * (1 + car.calibration.slip_gain * abs(steering))
-    for side, quantity, measure in (
-        (1, "left wheel", measures.left_wheel),
-        (-1, "right wheel", measures.right_wheel),
-    ):
-        to_centre = _radius(run, steered) - side * car.geometry.front_track / 2
-        ideal = math.atan(car.geometry.wheelbase / to_centre)
-        angle = steered + car.steering.ackermann_percent / 100 * (ideal - steered)
-        checks.append(Check(quantity, "rad", angle, _ANGLE_TOLERANCE, stretch, measure))
-    return checks
-
-
-def _near(
-    quantity: str,
-    unit: str,
-    expected: float,
-    share: float,
-    stretch: Stretch,
-    measure: Callable[[RunLog], float],
-) -> Check:
-    return Check(quantity, unit, expected, share * abs(expected), stretch, measure)
-
-
-def _odometry(stretch: Stretch) -> Check:
-    return Check("odometry drift", "", 0.0, 0.02, stretch, measures.odometry_drift)
-
-
-def _radius(run: Manoeuvre, steering: float) -> float:
-    return run.vehicle.geometry.wheelbase / math.tan(steering)
 
 
 def _may_reverse(vehicle: Vehicle) -> bool:

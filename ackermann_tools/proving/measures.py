@@ -65,7 +65,7 @@ def response_time(log: RunLog) -> float:
     return float(np.diff(log["time"]) @ (remaining[1:] + remaining[:-1]) / 2)
 
 
-def step_pace(log: RunLog) -> float:
+def step_rate(log: RunLog) -> float:
     """The share of a step that is made in a second, from 20% of it to 80%."""
     early, late = np.interp([0.2, 0.8], np.maximum.accumulate(_step_response(log)), log["time"])
     return float(0.6 / (late - early)) if late > early else math.nan

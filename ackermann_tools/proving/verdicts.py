@@ -8,12 +8,14 @@ import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import Row, RunLog
-from ackermann_tools.proving.causes import NO_DATA, likely_causes
+from ackermann_tools.proving.causes import NO_DATA, likely_causes, was_stopped
 from ackermann_tools.proving.faults import Cause
 from ackermann_tools.proving.manoeuvre import Check, Stretch
 from ackermann_tools.proving.manoeuvres import manoeuvres
 
 _NEEDED = ("x", "y", "yaw", "left_steering", "right_steering", "odom_x", "odom_y", "odom_yaw")
+_FEWEST_ROWS = 3
+_SHORTFALL = 0.25  # s by which a log may end before its stretch
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,16 @@ def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
     """`logs` are by the manoeuvre's name. Each begins at the time 0 of its driver."""
     runs = [(run, logs[run.name]) for run in manoeuvres(vehicle, list(logs))]
     verdicts = [_verdict(run.name, check, log) for run, log in runs for check in run.checks]
-    causes = likely_causes(
-        vehicle,
-        steady=[rows for run, log in runs for part in run.steady if (rows := _known(part, log))],
-        weaving=[rows for run, log in runs for part in run.weaving if (rows := _known(part, log))],
-        failed={verdict.quantity for verdict in verdicts if not verdict.passed},
-    )
+    steady = [rows for run, log in runs for part in run.steady if (rows := _known(part, log))]
+    weaving = [rows for run, log in runs for part in run.weaving if (rows := _known(part, log))]
+    failed = {verdict.quantity for verdict in verdicts if not verdict.passed}
+    causes = likely_causes(vehicle, steady, weaving, failed)
+    # A car that was stopped early leaves short logs, which are then no cause of their own.
+    stopped = any(map(was_stopped, steady + weaving))
     return [
-        each if each.passed or each.causes else replace(each, causes=causes[each.quantity])
+        each
+        if each.passed or (each.causes and not stopped)
+        else replace(each, causes=causes[each.quantity])
         for each in verdicts
     ]
 
@@ -73,6 +77,9 @@ def _known(stretch: Stretch, log: RunLog) -> RunLog | None:
     """The rows of a stretch in which all is known; or None if it is cut short, or mostly gaps."""
     rows = log.between(*stretch)
     known = np.isfinite([rows[column] for column in _NEEDED]).all(axis=0)
-    if known.sum() < max(3, len(rows) / 2) or log["time"][-1] + 0.25 < stretch.end < math.inf:
+    if (
+        known.sum() < max(_FEWEST_ROWS, len(rows) / 2)
+        or log["time"][-1] + _SHORTFALL < stretch.end < math.inf
+    ):
         return None
     return RunLog(np.transpose([rows[column][known] for column in Row._fields]))

@@ -128,6 +128,7 @@ class Simulation:
         now, car, supervisor = self.observation.time, self._car, self._supervisor
         joints = car.joint_states()
         supervisor.joint_states(now, now, joints)
+        supervisor.emergency_stop(False, now)  # the heartbeat, if the file asks for one
         if command:
             supervisor.offer("cmd_vel" if command.steering is None else "drive", command, now)
         decision = supervisor.tick(now)

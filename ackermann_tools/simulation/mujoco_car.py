@@ -1,6 +1,7 @@
 """The simulated car: it takes wheel targets, and gives the truth and what its sensors read."""
 
 import cmath
+import logging
 import math
 import random
 from typing import NamedTuple
@@ -8,8 +9,10 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import SteeringResponse
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.pose import Pose, wrapped, yaw_of
 from ackermann_kinematics.supervisor.supervisor import Decision
@@ -19,6 +22,9 @@ from ackermann_tools.simulation.true_car import TrueCar
 _JOINTS = STEERING_JOINTS + REAR_WHEEL_JOINTS
 _SETTLING_TICKS = 10
 _LEAST_NOISY_STEP = 1e-4  # m; noise is given by distance, so a car at rest has none
+
+# Without a handler, MuJoCo writes its warnings to MUJOCO_LOG.TXT in the working folder.
+mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 
 class JointState(NamedTuple):
@@ -54,6 +60,7 @@ class MujocoCar:
         self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
         self._encoder_errors = [0.0, 0.0]
         self._last_step = self._actuator_angle = 0.0
+        self._impossible_speed = joint_limits(vehicle).wheel_speed * vehicle.geometry.wheel_radius
         self._velocity = 0j
 
         self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
@@ -140,6 +147,12 @@ class MujocoCar:
 
     def _read(self) -> None:
         position, velocity = self.data.qpos.tolist(), self.data.qvel.tolist()
+        # After a warning, MuJoCo has put the car back at its start and carried on.
+        if self.data.warning.number.any() or math.hypot(*velocity[:3]) > self._impossible_speed:
+            raise AckermannError(
+                "the simulation became unstable, and has no result; this happens when a fast car"
+                " spins or crashes, or when its masses and dimensions are far out of proportion"
+            )
         x, y, _, w, i, j, k = position[:7]
         before, tick = self.pose, self._vehicle.tick
         yaw = before.yaw + wrapped(yaw_of(i, j, k, w) - before.yaw)

@@ -14,6 +14,7 @@ from ackermann_tools.simulation.true_car import TrueCar
 WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_right_wheel")
 
 _LONGEST_STEP = 0.004  # s
+_MOST_WHEEL_TURN = 3.0  # rad in a step; gyroscopic forces are explicit, and blow up beyond it
 _SERVO_STEPS = 1.5  # A stiff actuator answers in this many steps, and is still stable.
 
 
@@ -31,7 +32,9 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
     ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", compiler)
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
 
-    spec.option.timestep = vehicle.tick / math.ceil(round(vehicle.tick / _LONGEST_STEP, 6))
+    spin = vehicle.limits.max_speed / size.wheel_radius
+    steps = vehicle.tick * max(1 / _LONGEST_STEP, spin / _MOST_WHEEL_TURN)
+    spec.option.timestep = vehicle.tick / math.ceil(round(steps, 6))
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 10

@@ -75,6 +75,7 @@ def prove(
 
 
 def _prove(trial: Trial, names: Sequence[str]) -> _Outcome:
+    options.warn_of_undercut_limits(trial.vehicle)
     [logs] = run_manoeuvres([trial], names)
     verdicts = judge(trial.vehicle, logs)
     files = results.report_files(trial.vehicle, logs, verdicts, "MuJoCo")
@@ -82,6 +83,7 @@ def _prove(trial: Trial, names: Sequence[str]) -> _Outcome:
 
 
 def _sweep(key: str, trials: Mapping[str, Trial], names: Sequence[str]) -> _Outcome:
+    options.warn_of_undercut_limits(*(each.vehicle for each in trials.values()))
     logs = dict(zip(trials, run_manoeuvres(list(trials.values()), names), strict=True))
     verdicts = {value: judge(each.vehicle, logs[value]) for value, each in trials.items()}
     sweep = Sweep(key, logs, verdicts)

@@ -36,6 +36,17 @@ def test_wheels_and_sensors_are_where_the_file_puts_them():
     assert place(robot, "laser_link") == pytest.approx([0.4, -0.1, 0.3])
 
 
+@pytest.mark.parametrize(
+    ("changes", "height"),
+    [({}, 0.072), *(({"body.centre_of_mass_height": each}, each) for each in (0.04, 0.3))],
+)
+def test_the_centre_of_mass_is_where_the_file_puts_it(changes, height):
+    robot = model(**changes)
+    offset = robot.find("link[@name='base_link']/inertial/origin").get("xyz").split()
+    centre = place(robot, "base_link") + np.array(offset, dtype=float)
+    assert centre == pytest.approx([0.25, 0, height])
+
+
 def test_a_wheel_has_the_inertia_of_a_cylinder():
     inertia = model().find("link[@name='rear_left_wheel']/inertial/inertia").attrib
     assert float(inertia["iyy"]) == pytest.approx(0.3 * 0.06**2 / 2)

@@ -14,13 +14,14 @@ from support import ROOT, ackermann
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.grip import Grip
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.pose import Pose
 from ackermann_tools.drivers.driver import Replay
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving.manoeuvres import manoeuvres
 from ackermann_tools.proving.results import report_files
-from ackermann_tools.proving.verdicts import judge
+from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -53,7 +54,7 @@ def test_the_default_car_passes_with_the_figures_of_its_geometry():
         assert checks[key]["expected"] == pytest.approx(value, abs=1e-4)
         assert checks[key]["measured"] == pytest.approx(value, abs=1e-3)
     assert {path.stem for path in Path("out").glob("*.csv")} == {name for name, _ in checks}
-    assert "30 of 30" in Path("out/report.html").read_text("utf-8")
+    assert "32 of 32" in Path("out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_the_default_car_passes_with_the_figures_of_its_geometry():
     ids=["racer", "cart", "0.15 m", "3 m"],
 )
 def test_a_correct_car_of_any_size_passes(vehicle):
-    names = ["full-lock-right", "steering-step", "slalom", "watchdog-stop"]
+    names = ["full-lock-right", "steering-step", "slalom", "watchdog-stop", "top-speed-stop"]
     assert [each for each in verdicts_of(vehicle, names) if not each.passed] == []
 
 
@@ -81,6 +82,8 @@ def test_a_car_that_is_as_its_calibration_says_passes():
         ({"wheelbase_scale": 0.9}, "wheelbase", 0.45),
         ({"steering_offset": -0.02}, "steering_offset", math.degrees(-0.02)),
         ({"steering_gain": 0.9}, "steering_gain", 0.9),
+        ({"steering_gain": 0.5}, "steering_gain", 0.5),  # These two trip the feedback monitor.
+        ({"steering_offset": 0.1}, "steering_offset", math.degrees(0.1)),
         ({"radius_scale": 1.05}, "wheel_radius", 0.063),
         ({"steering_gain": -1}, "reversed_steering", None),
         ({"steering_gain": 0}, "stuck_steering", None),
@@ -134,6 +137,36 @@ def test_a_supervisor_with_other_limits_fails(name, running):
     [run] = manoeuvres(vehicle, [name])
     log = simulate(vehicle.changed(running), run.driver())
     assert list(causes_of(judge(vehicle, {name: log}))) == ["supervisor"]
+
+
+def test_a_car_that_its_supervisor_holds_is_not_blamed_on_its_tyres():
+    vehicle = load_vehicle()
+    held = vehicle.changed({"limits.max_speed": 0})
+    runs = manoeuvres(vehicle, [*SHORT, "watchdog-stop"])
+    verdicts = judge(vehicle, {run.name: simulate(held, run.driver()) for run in runs})
+    assert list(causes_of(verdicts)) == ["stopped"]
+
+
+def test_caps_that_ignore_load_transfer_fail_the_stop_from_top_speed_alone(monkeypatch):
+    vehicle = load_vehicle("racer", {"limits.max_speed": 7, "limits.max_decel": 6})
+    names = ["watchdog-stop", "top-speed-stop"]
+    assert all_passed(verdicts_of(vehicle, names))
+
+    def half_the_friction_circle(grip, wanted, speed=0.0, steering=0.0):
+        lateral = speed**2 * math.tan(steering) / grip.geometry.wheelbase
+        return min(abs(wanted), math.sqrt((grip.friction * 9.81) ** 2 - lateral**2) / 2)
+
+    monkeypatch.setattr(Grip, "traction", half_the_friction_circle)
+    failed = [each for each in verdicts_of(vehicle, names) if not each.passed]
+    assert {each.manoeuvre for each in failed} == {"top-speed-stop"}
+    assert list(causes_of(failed)) == ["grip"]
+
+
+def test_a_floor_with_less_grip_than_the_file_says_is_named():
+    verdicts = verdicts_of(
+        load_vehicle("racer"), ["top-speed-stop"], patch_size=100, patch_friction=0.6
+    )
+    assert list(causes_of(verdicts)) == ["grip"]
 
 
 class AfterFullLock:

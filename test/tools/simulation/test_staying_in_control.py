@@ -1,0 +1,118 @@
+"""Whatever limits a file asks for, the car on MuJoCo neither spins nor tips over."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from random_cars import Stint, drive_random_car, drive_stint
+from support import ackermann
+
+from ackermann_description.vehicle_file import PRESETS, load_vehicle
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.grip import Grip
+from ackermann_kinematics.motion import Command
+from ackermann_tools.simulation import Simulation
+
+FAST_RACER = """
+geometry: {wheelbase: 0.3302, rear_track: 0.2413, wheel_radius: 0.0508, wheel_width: 0.0381}
+steering: {max_angle: 0.4189, max_rate: 3.2}
+limits: {max_speed: 8, max_accel: 5, max_decel: 6, max_lateral_accel: 10, emergency_decel: 8}
+tyres: {friction: 1.0489}
+body: {mass: 3.3, wheel_mass: 0.11}
+"""
+SEDAN = """
+geometry: {wheelbase: 2.7, rear_track: 1.55, wheel_radius: 0.32}
+limits: {max_speed: 30, max_accel: 3, max_decel: 6, max_lateral_accel: 6, emergency_decel: 8}
+tyres: {friction: 1}
+body: {mass: 1500}
+"""
+AT_20 = ("--vehicle", "racer", "--set", "limits.max_speed=20", "--set", "limits.max_decel=5.5")
+
+
+def commands(speed, steering, bend_from, until):
+    rows = [f"{t:.1f},{speed},{steering * (t >= bend_from)}" for t in np.arange(0, until, 0.2)]
+    Path("commands.csv").write_text("\n".join(["time,speed,steering", *rows]))
+    return "commands.csv"
+
+
+def driven(*arguments):
+    ackermann("drive", *arguments, "--out", "out")
+    return np.genfromtxt("out/run.csv", delimiter=",", names=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "wheelbase", "speed", "steering", "bend_from", "until"),
+    [(FAST_RACER, 0.3302, 8, 0.02, 0, 4), (SEDAN, 2.7, 30, 0.015, 11, 15)],
+    ids=["fast racer", "sedan"],
+)
+def test_the_watchdog_stops_a_fast_car_along_its_arc(
+    text, wheelbase, speed, steering, bend_from, until
+):
+    Path("car.yaml").write_text(text)
+    log = driven(commands(speed, steering, bend_from, until), "--vehicle", "car.yaml")
+    stop = log[log["time"] >= until]
+    length = np.hypot(np.diff(stop["x"]), np.diff(stop["y"])).sum()
+    assert stop["true_speed"][0] == pytest.approx(speed, rel=0.01)
+    assert np.ptp(stop["yaw"]) == pytest.approx(length * math.tan(steering) / wheelbase, rel=0.03)
+
+
+def test_a_racer_stops_straight_from_20_metres_a_second():
+    log = driven(commands(20, 0, 0, 9), *AT_20)
+    assert log["true_speed"].max() == pytest.approx(20, rel=0.01)
+    assert abs(log["yaw"]).max() < 0.01
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 24, 57, 82])
+def test_a_random_car_stays_in_control(seed):
+    """A share of benchmarks/grip.py. The last three tick at 10 Hz, and are tall or steer late."""
+    outcome = drive_random_car(seed)
+    assert outcome.severity < 1
+    assert not outcome.false_alarm
+
+
+def test_a_tall_car_would_tip_over_if_its_steering_were_not_slowed(monkeypatch):
+    tall = {"body.centre_of_mass_height": 0.4, "geometry.rear_track": 0.2, "tyres.friction": 2}
+    quick = {"steering.max_rate": 20, "steering.lag": 0, "steering.tolerance": 2}
+    vehicle = load_vehicle("default", tall | quick | {"limits.max_lateral_accel": 100})
+    flicks = Stint([(2 / n, Command(2, steering=(-1) ** n)) for n in range(1, 8)], False)
+    assert drive_stint(vehicle, flicks).severity < 1
+    monkeypatch.setattr(Grip, "steering_rate", lambda *_: math.inf)
+    assert drive_stint(vehicle, flicks).tilt > math.radians(45)
+
+
+def test_a_simulation_that_blows_up_is_an_error_and_leaves_no_file():
+    slippery = ("--true", "patch_size=30", "--true", "patch_x=165")
+    printed = ackermann("drive", commands(20, 0.002, 9, 12), *AT_20, *slippery, status=2)
+    assert "became unstable" in printed
+    assert [path.name for path in Path().iterdir()] == ["commands.csv"]
+
+
+def test_a_warning_of_mujocos_is_an_error_and_leaves_no_file():
+    simulation = Simulation(load_vehicle())
+    simulation._car.data.qvel[0] = math.nan
+    with pytest.raises(AckermannError, match="became unstable"):
+        simulation.step(1.0)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_keeps_its_limits_and_brakes_fully_in_its_hardest_turn(preset):
+    vehicle = load_vehicle(preset)
+    assert vehicle.undercut_limits() == []
+    assert vehicle.least_traction > vehicle.limits.max_decel
+
+
+@pytest.mark.parametrize(
+    "verb", ["demo", "drive commands.csv", "follow path.csv", "prove straight watchdog-stop"]
+)
+def test_each_verb_names_an_undercut_limit_once_and_needs_no_heartbeat(verb):
+    commands(1, 0, 0, 2)
+    Path("path.csv").write_text("x,y\n0,0\n1,0\n2,0\n")
+    changes = ("--set", "limits.max_decel=9", "--set", "commands.heartbeat=0.5")
+    printed = ackermann(*verb.split(), *changes, "--json")
+    warning, result = printed.split("\n", 1)
+    assert "limits.max_decel is 9 m/s², but this car's grip allows only 4.66" in warning
+    result = json.loads(result)
+    assert result.get("passed") or result["distance"] > 1
