@@ -47,6 +47,7 @@ SECTIONS = {
     "comparison": ("Beside the alternatives", under_ros),
     "tracking": ("Following a path", in_venv),
     "fortress": ("Driving on Fortress", under_ros),
+    "grip": ("Staying in control", in_venv),
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from grip import row
 from random_cars import outcome_of, random_settings, random_stints, tilt_of, worst_of
-from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, seconds, simulated_car
+from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, release, seconds, simulated_car
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
-from std_srvs.srv import Trigger
 
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -45,12 +44,14 @@ def drive_stint(car, vehicle, stint):
         sampled(car.joint_states, lambda each: wheel_angle(each, "left")),
         sampled(car.joint_states, lambda each: wheel_angle(each, "right")),
     ]
-    said = [status.message for array in after(car.diagnostics, began) for status in array.status]
-    print(set(said))
+    values = (
+        each for array in car.diagnostics for status in array.status for each in status.values
+    )
+    alarms = {each.value for each in values if each.key == "fault"} - {"none"}
     car.bench.publish("e_stop", Bool(data=False))
     car.let_pass(0.5)
-    car.bench.call("supervisor/release", Trigger)
-    return outcome_of(vehicle, np.transpose(columns), "")
+    release(car)
+    return outcome_of(vehicle, np.transpose(columns), "; ".join(alarms))
 
 
 def drive_random_car(seed):
