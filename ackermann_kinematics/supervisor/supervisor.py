@@ -152,7 +152,7 @@ class Supervisor:
         last = self._limiter.motion
         sent = step(asked, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
         manual = offer is not None and car.sources[offer.source].manual
-        if restraint := self.obstacle_stop.restrain(last, sent, asked.speed, manual):
+        if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
             self._limiter.motion = last
             sent = step(restraint.motion, emergency=emergency or restraint.emergency)
         self._wheels.command(sent.steering)
@@ -195,15 +195,12 @@ class Supervisor:
 
     def _follow_car(self, elapsed: float) -> float:
         """Catch up with what the car has done since the last tick; return the wheels' angle."""
-        car, sent = self.car, self._limiter.motion
-        self._limiter.motion = self._watch.update(car, sent)
+        car = self.car
+        self._limiter.motion = self._watch.update(car, self._limiter.motion)
         wheels_at = self._wheels.advance(elapsed)
         trusted = car.feedback.monitor and not self._watch.fault
         measured = self._watch.feedback.speed if trusted else None
-        speed = self._limiter.motion.speed if measured is None else measured
-        if elapsed > (timeout := car.commands.actuator_timeout):
-            speed += (sent.speed - speed) * timeout / elapsed  # It drove on until the timeout.
-        self.obstacle_stop.follow(car, self._time.now, Motion(speed, wheels_at), sent)
+        self.obstacle_stop.follow(car, self._time.now, self._limiter.motion, measured, wheels_at)
         return wheels_at
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:

@@ -1,5 +1,6 @@
 """Where the car has been lately, so that a late scan can be put where it was taken."""
 
+import math
 from collections import deque
 
 from ackermann_kinematics.actuators import SteeringResponse
@@ -11,27 +12,36 @@ from ackermann_kinematics.pose import Pose
 class DeadReckoning:
     """From the speed and a model of the steering. Its frame is its own."""
 
-    def __init__(self, car: Car, now: float, steering: float) -> None:
+    def __init__(self, car: Car, now: float, motion: Motion) -> None:
         self.pose = Pose()
-        self.steering = steering
-        """Where the wheels stand."""
+        self.speed, self.steering = motion
+        """Of the wheels. Without a measured speed, the drive is taken to lag all that it may."""
         self._now = now
         self._steps: deque[tuple[float, Pose, float, float]] = deque()
-        self._undelayed = SteeringResponse(car.steering.lag, 0.0, steering)
+        self._undelayed = SteeringResponse(car.steering.lag, 0.0, motion.steering)
 
-    def advance(self, car: Car, now: float, wheels: Motion, command: float) -> None:
-        """Take the mean speed since the last call, the wheels' angle and their command."""
+    def advance(
+        self, car: Car, now: float, sent: Motion, speed: float | None, steering: float
+    ) -> None:
+        """Take what has been sent since the last call, and the wheels' speed, if known, and angle."""
         elapsed, self._now = now - self._now, now
-        speed, curvature = (
-            wheels.speed,
-            car.geometry.curvature((self.steering + wheels.steering) / 2),
-        )
-        self.pose = self.pose.advanced(speed * elapsed, 0.0, speed * elapsed * curvature)
-        self.steering = wheels.steering
-        self._steps.append((now, self.pose, speed, curvature))
+        mean = sent.speed if speed is None else (self.speed + speed) / 2
+        if elapsed > (timeout := car.commands.actuator_timeout):
+            # In a stall, the car has kept its speed only until the actuators timed out.
+            mean = sent.speed + (self.speed - sent.speed) * timeout / elapsed
+        if speed is None:
+            lag = car.obstacles.reaction_time
+            speed = sent.speed + (self.speed - sent.speed) * (
+                math.exp(-elapsed / lag) if lag else 0
+            )
+        curvature = car.geometry.curvature((self.steering + steering) / 2)
+        self.pose = self.pose.advanced(mean * elapsed, 0.0, mean * elapsed * curvature)
+        self.speed, self.steering = speed, steering
+
+        self._steps.append((now, self.pose, mean, curvature))
         while self._steps[0][0] < now - car.obstacles.timeout:
             self._steps.popleft()
-        self._undelayed.command(command)
+        self._undelayed.command(sent.steering)
         self._undelayed.advance(elapsed)
 
     def pose_at(self, time: float) -> Pose:

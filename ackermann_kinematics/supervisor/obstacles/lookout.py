@@ -64,5 +64,12 @@ class Lookout:
     def points(self, reckoning: DeadReckoning) -> Points:
         return self._surroundings.seen_from(reckoning.pose)
 
+    def sight(self, outline: Outline, direction: float) -> float:
+        """How far the car can go before its margin leaves the lidar's range."""
+        if not (scan := self.latest):
+            return math.inf
+        end = outline.body.front if direction > 0 else outline.body.back
+        return max(0.0, scan.range_max - abs(end - scan.mount.x) - outline.margin)
+
     def forget(self) -> None:
         self._surroundings, self._added = Surroundings(), None

@@ -7,9 +7,11 @@ import numpy as np
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Mask, Points
 
+SPREAD = 0.01  # m more to each side, for each metre ahead: no car keeps its arc exactly
 _SIDE_SHARE = 0.75  # of the margin, kept to each side
 _SKIN_SHARE = 0.3  # of the margin; a return this near to a side is the car itself
 _STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
+_SPREADS = np.array([[SPREAD], [0.0]])
 
 
 class Outline:
@@ -49,7 +51,8 @@ class Outline:
         # Mirrored, every arc is a left turn forwards.
         x, y = points.real * direction, points.imag * math.copysign(1, curvature)
         back, front = sorted((self.body.back * direction, self.body.front * direction))
-        front_ends, sides = front + self._leads, self._sides
+        front_ends = front + self._leads
+        sides = self._sides + _SPREADS * np.maximum(x - front, 0)
         centre = 1 / max(abs(curvature), _STRAIGHT)
         inner, outer = centre - sides, centre + sides
 

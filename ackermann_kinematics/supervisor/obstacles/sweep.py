@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.outline import SPREAD, Outline
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
 
 _SQUEEZE = 2.0  # margins of room that a near miss leaves, which sets the speed of passing it
 _NEGLIGIBLE = 0.05  # of the margin
+_OUTLINES = 4  # drawn for each car length
 
 
 class Room(NamedTuple):
@@ -38,6 +39,14 @@ class Sweep(NamedTuple):
         caught_up = Pose().advanced(first, 0.0, first * self.lag_curvature)
         return caught_up.advanced(second, 0.0, second * self.curvature)
 
+    def outlines(self, travel: float) -> list[Points]:
+        """The corners of the car with its margin, at even steps along the way."""
+        back, front, right, left = self.outline.with_margin(self.direction)
+        corners = np.array([back, front, front, back]) + 1j * np.array([right, right, left, left])
+        steps = math.ceil(_OUTLINES * travel / self.outline.length)
+        poses = map(self.pose_at, np.linspace(0, travel, steps + 1))
+        return [seen_from(Pose().seen_from(pose), corners) for pose in poses]
+
     def bounds(self, travel: float) -> Box:
         """A box round all that the margin sweeps, by sin θ ≤ θ and 1 - cos θ ≤ θ² / 2."""
         back, front, _, side = self.outline.with_margin(self.direction)
@@ -48,6 +57,7 @@ class Sweep(NamedTuple):
         ahead, behind = leading + travel + side * turn, trailing + side * turn
         if turn > math.pi / 2:
             behind = ahead
+        side += SPREAD * (travel + side * turn)
         right = side + max(reach * right_turn, trailing * left_turn)
         left = side + max(reach * left_turn, trailing * right_turn)
         if self.direction > 0:

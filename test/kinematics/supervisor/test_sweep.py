@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.outline import SPREAD, Outline
 from ackermann_kinematics.supervisor.obstacles.sweep import Sweep
 
 STEP, LENGTH = 0.001, 4.0  # m
@@ -18,8 +18,10 @@ def stepped_travel(curvature, direction):
     headings = np.exp(1j * curvature * direction * steps)
     positions = np.cumsum(headings * direction * STEP) - direction * STEP
     seen = (POINTS[:, None] - positions) / headings
-    back, front, right, left = OUTLINE.with_margin(direction)
-    inside = (seen.real > back) & (seen.real < front) & (seen.imag > right) & (seen.imag < left)
+    back, front, _, side = OUTLINE.with_margin(direction)
+    end = OUTLINE.body.front if direction > 0 else OUTLINE.body.back
+    side += SPREAD * np.maximum(direction * (POINTS.real[:, None] - end), 0)
+    inside = (seen.real > back) & (seen.real < front) & (np.abs(seen.imag) < side)
     return np.where(inside.any(axis=1), steps[inside.argmax(axis=1)], np.inf)
 
 

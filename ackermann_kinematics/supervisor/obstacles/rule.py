@@ -1,0 +1,112 @@
+"""The rule: take a step only if the car can still brake from it, with its steering held."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import Motion, clamp
+from ackermann_kinematics.supervisor.obstacles.braking import Braking, EmergencyBraking
+from ackermann_kinematics.supervisor.obstacles.dead_reckoning import DeadReckoning
+from ackermann_kinematics.supervisor.obstacles.lookout import Lookout
+from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.sweep import Room, Sweep
+
+_PLANNED_SHARE = 0.7  # of emergency braking: the most that an ordinary stop counts on
+_STEERING_SHARE = 0.85  # of emergency braking: the most that a change of steering may call for
+_RESTART = 0.35  # margins of room that a car at rest needs, so that noise does not nudge it on
+_SLOWEST = 0.02  # m/s; a slower approach ends
+
+
+class Restraint(NamedTuple):
+    """What the limiter must be asked instead."""
+
+    motion: Motion
+    emergency: bool
+    reason: str
+    distance: float | None
+    """From the body to the obstacle, if one is the reason."""
+
+
+class Rule:
+    """For one set of settings."""
+
+    def __init__(self, car: Car, lookout: Lookout, reckoning: DeadReckoning) -> None:
+        self.car, self.outline = car, Outline(car)
+        self.checked: tuple[Sweep, float] | None = None
+        """The way that the last step would have taken, and the length of a stop on it."""
+        self._lookout, self._reckoning = lookout, reckoning
+        self._emergency = EmergencyBraking(car)
+
+    def judge(self, last: Motion, step: Motion, asked: Motion) -> Restraint | None:
+        """None if the step from `last` leaves a stop in hand."""
+        car, reckoning, speed = self.car, self._reckoning, abs(step.speed)
+        if not speed:
+            self.checked = None
+            self._lookout.look(reckoning, self.outline, None)
+            return None
+        hardest = self._emergency.at(step.speed, max(step.steering, reckoning.steering, key=abs))
+        ordinary = min(car.limits.max_decel, hardest)
+        reaction = car.obstacles.reaction_time + car.tick
+        excess = max(0.0, abs(reckoning.speed) - abs(last.speed))
+        planned = Braking(min(ordinary, _PLANNED_SHARE * hardest), reaction, excess)
+        needed = planned.distance(max(speed, _SLOWEST))
+        needed += 0.0 if last.speed else _RESTART * self.outline.margin
+
+        room, reason = self._look_along(self._sweep(step), needed)
+        if room.free >= needed:
+            return None
+        if not last.speed:
+            return Restraint(Motion(0.0, step.steering), False, reason, room.gap)
+
+        allowed = planned.speed_within(room.free)
+        allowed = math.copysign(allowed, step.speed) if allowed >= _SLOWEST else 0.0
+        sudden = Braking(_STEERING_SHARE * hardest, reaction, excess).distance(speed) > room.free
+        hold = sudden and self._must_hold(last, step, asked, room, needed)
+        # With only half of the reaction time, so that noise on a planned stop is no emergency.
+        emergency = Braking(ordinary, reaction / 2, excess).distance(abs(last.speed)) > room.free
+        steering = last.steering if hold else step.steering
+        return Restraint(Motion(allowed, steering), emergency, reason, room.gap)
+
+    def _look_along(self, sweep: Sweep, length: float) -> tuple[Room, str]:
+        """The room on this way, and what ends it."""
+        self.checked, way = (sweep, length), sweep.bounds(length)
+        self._lookout.look(self._reckoning, self.outline, way)
+        points, room = self._lookout.points(self._reckoning), Room()
+        if np.count_nonzero(way.holds(points)):
+            room = sweep.room(points, length, self._reckoning.steering)
+        if (sight := self._lookout.sight(self.outline, sweep.direction)) < room.free:
+            return Room(sight, sight, sight), "the lidar sees no farther"
+        return room, "an obstacle is ahead" if sweep.direction > 0 else "an obstacle is behind"
+
+    def _must_hold(
+        self, last: Motion, step: Motion, asked: Motion, room: Room, length: float
+    ) -> bool:
+        """Whether the step's steering leaves a better arc, unless as a swerve that is needed."""
+        if step.steering == last.steering:
+            return False
+        held = self._room(last, length)
+        if room.free >= held.free and room.to_touch >= held.to_touch:
+            return False
+        shortest = last.speed**2 / (2 * self._emergency.at(*last))
+        if held.to_touch + self.outline.margin > shortest:
+            return True
+        sharpest = self.car.geometry.steering_for(self.car.max_lateral_accel / last.speed**2)
+        swerve = clamp(asked.steering, min(sharpest, self.car.steering.max_angle))
+        return self._room(Motion(last.speed, swerve), length).to_touch < shortest
+
+    def _room(self, motion: Motion, length: float) -> Room:
+        points = self._lookout.points(self._reckoning)
+        return self._sweep(motion).room(points, length, self._reckoning.steering)
+
+    def _sweep(self, motion: Motion) -> Sweep:
+        car, reckoning = self.car, self._reckoning
+        lag = car.calibration.steering_delay + car.steering.lag
+        return Sweep(
+            self.outline,
+            math.copysign(1, motion.speed),
+            lag * max(abs(motion.speed), abs(reckoning.speed)),
+            car.geometry.curvature(reckoning.lagging_steering(car)),
+            car.geometry.curvature(motion.steering),
+        )
