@@ -36,7 +36,7 @@ class Decision(NamedTuple):
     stopping: str
     """Why the car stands or is braking to a stop; empty while it drives."""
     emergency: bool
-    """Whether it brakes as in an emergency."""
+    """Whether an emergency stop or a fault has it brake as hard as it may."""
     fault: str
     """What the feedback shows to be wrong with the car; empty if nothing."""
     obstacle: float | None = None
@@ -175,7 +175,7 @@ class Supervisor:
             offer.source if offer else "",
             {"obstacles.stop"} if restraint else self._limiter.binding,
             stopping,
-            emergency or bool(restraint and restraint.emergency),
+            emergency,
             fault,
             restraint.distance if restraint else None,
         )

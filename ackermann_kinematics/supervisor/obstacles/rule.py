@@ -15,7 +15,7 @@ from ackermann_kinematics.supervisor.obstacles.sweep import Room, Sweep
 
 _PLANNED_SHARE = 0.7  # of emergency braking: the most that an ordinary stop counts on
 _STEERING_SHARE = 0.85  # of emergency braking: the most that a change of steering may call for
-_RESTART = 0.35  # margins of room that a car at rest needs, so that noise does not nudge it on
+_RESTART = 0.5  # margins of room that a car at rest needs, so that noise does not nudge it on
 _SLOWEST = 0.02  # m/s; a slower approach ends
 
 
@@ -52,7 +52,8 @@ class Rule:
         excess = max(0.0, abs(reckoning.speed) - abs(last.speed))
         planned = Braking(min(ordinary, _PLANNED_SHARE * hardest), reaction, excess)
         needed = planned.distance(max(speed, _SLOWEST))
-        needed += 0.0 if last.speed else _RESTART * self.outline.margin
+        if not last.speed and excess < _SLOWEST:
+            needed += _RESTART * self.outline.margin
 
         room, reason = self._look_along(self._sweep(step), needed)
         if room.free >= needed:

@@ -11,7 +11,7 @@ from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points
 
 _SQUEEZE = 2.0  # margins of room that a near miss leaves, which sets the speed of passing it
 _NEGLIGIBLE = 0.05  # of the margin
-_OUTLINES = 4  # drawn for each car length
+_OUTLINES = 10
 
 
 class Room(NamedTuple):
@@ -43,8 +43,7 @@ class Sweep(NamedTuple):
         """The corners of the car with its margin, at even steps along the way."""
         back, front, right, left = self.outline.with_margin(self.direction)
         corners = np.array([back, front, front, back]) + 1j * np.array([right, right, left, left])
-        steps = math.ceil(_OUTLINES * travel / self.outline.length)
-        poses = map(self.pose_at, np.linspace(0, travel, steps + 1))
+        poses = map(self.pose_at, np.linspace(0, travel, _OUTLINES))
         return [seen_from(Pose().seen_from(pose), corners) for pose in poses]
 
     def bounds(self, travel: float) -> Box:

@@ -33,6 +33,10 @@ def assert_rests_at_the_margin(drive):
     assert drive.least_clearance > margin / 2
 
 
+def hardest_braking(decisions):
+    return -np.diff([each.sent.speed for each in decisions]).min() / CAR.tick
+
+
 def held_at_a_wall(car=CAR, **options):
     drive = Drive(car, wall_at(1.5), **options)
     drive.hold(3, 2, source=PERSON)
@@ -67,10 +71,8 @@ def test_full_speed_at_a_wall_ends_at_the_margin_and_stays_there(preset, directi
 def test_it_slows_by_ordinary_braking_and_says_why():
     drive = Drive(CAR, wall_at(6), Lidar(noise=0))
     decisions = drive.hold(6, 2)
-    speeds = [each.sent.speed for each in decisions]
-    assert max(speeds) == 2
-    assert -np.diff(speeds).min() <= CAR.limits.max_decel * CAR.tick + 1e-9
-    assert not any(each.emergency for each in decisions)
+    assert max(each.sent.speed for each in decisions) == 2
+    assert hardest_braking(decisions) <= CAR.limits.max_decel + 1e-9
     assert decisions[0].obstacle is None
     assert decisions[-1].stopping == "an obstacle is ahead"
     assert decisions[-1].binding == {"obstacles.stop"}
@@ -88,7 +90,7 @@ def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset):
     face = drive.x + car.outline[1] + top**2 / (2 * car.limits.max_decel) + car.obstacles.margin
     drive.course = Course([(face, face + 0.3, -0.15, 0.15)])
     drive.judge()
-    assert any(each.emergency for each in drive.hold(4, top))
+    assert hardest_braking(drive.hold(4, top)) > 1.2 * car.limits.max_decel
     assert_rests_at_the_margin(drive)
 
 
@@ -316,7 +318,7 @@ def test_settings_change_live():
     supervisor.car = CAR.changed({"obstacles.margin": 0.3})
     drive.hold(2, -1, source=PERSON)
     drive.hold(4, 2, source=PERSON)
-    assert drive.judge() == pytest.approx(0.35, abs=0.07)
+    assert drive.judge() == pytest.approx(0.3, abs=0.03)
     supervisor.car = replace(CAR, obstacles=replace(CAR.obstacles, stop=False))
     assert drive.hold(0.2, 2, source=PERSON)[-1].sent.speed > 0
     assert supervisor.obstacle_stop.status == "unguarded: obstacles.stop is false"
