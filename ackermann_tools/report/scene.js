@@ -168,6 +168,8 @@ function drawScene(canvas, scene, moment, followCar) {
   if (scene.map?.scans.length) key.push(["▪ scan", "scan"]);
   if (scene.map?.nearest) key.push(["▭ least clearance", "bad"]);
   pen.font = `12px ${style.fontFamily}`;
+  pen.fillStyle = colour("page");
+  pen.fillRect(0, height - 28, width, 28);
   let left = 10;
   for (const [text, name] of key) {
     pen.fillStyle = colour(name);

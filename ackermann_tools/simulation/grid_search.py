@@ -11,6 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 _CELL_RADIUS = math.sqrt(0.5)
+_BUNDLE = 8  # neighbouring rays that cross open space together
 _TINY = 1e-30  # stands in for a direction's zero component, which is divided by
 
 Gaps = NDArray[np.uint8]
@@ -21,21 +22,47 @@ def cast_rays(
     gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
 ) -> NDArray[np.float64]:
     """The exact distance to the first wall along each unit vector turned by `yaw`, or infinity."""
-    ranges, turn = np.empty(len(directions)), complex(math.cos(yaw), math.sin(yaw))
-    for ray, direction in enumerate(directions):
-        turned = direction * turn
-        ranges[ray] = _cast_ray(gaps, x, y, turned.real or _TINY, turned.imag or _TINY, reach)
+    ranges, rays = np.empty(len(directions)), directions * complex(math.cos(yaw), math.sin(yaw))
+    for first in range(0, len(rays), _BUNDLE):
+        end = min(first + _BUNDLE, len(rays))
+        clear = _clear_length(gaps, x, y, rays[first:end], reach)
+        for ray in range(first, end):
+            dx, dy = rays[ray].real or _TINY, rays[ray].imag or _TINY
+            ranges[ray] = _cast_ray(gaps, x, y, dx, dy, clear, reach)
     return ranges
 
 
 @njit(error_model="numpy")
-def _cast_ray(gaps: Gaps, x: float, y: float, dx: float, dy: float, reach: float) -> float:
+def _clear_length(
+    gaps: Gaps, x: float, y: float, rays: NDArray[np.complex128], reach: float
+) -> float:
+    """How far all these rays surely meet nothing, by cone tracing along the middle one."""
+    height, width = gaps.shape
+    middle, spread = rays[len(rays) // 2], 0.0
+    for ray in rays:
+        spread = max(spread, abs(ray.real - middle.real), abs(ray.imag - middle.imag))
+    length = 0.0
+    while length < reach:
+        column, row = x + length * middle.real, y + length * middle.imag
+        if not (0 <= column < width and 0 <= row < height):
+            break
+        step = gaps[int(row), int(column)] - 1.0 - length * spread
+        if step < 1:
+            break
+        length += step
+    return length
+
+
+@njit(error_model="numpy")
+def _cast_ray(
+    gaps: Gaps, x: float, y: float, dx: float, dy: float, start: float, reach: float
+) -> float:
     """Amanatides and Woo's grid traversal, crossing a whole empty square at each step."""
     height, width = gaps.shape
     per_x, per_y = 1 / dx, 1 / dy
     # The stretch of the ray that lies over the grid.
     west, east, south, north = -x * per_x, (width - x) * per_x, -y * per_y, (height - y) * per_y
-    length = max(0.0, min(west, east), min(south, north))
+    length = max(start, min(west, east), min(south, north))
     end = min(reach, max(west, east), max(south, north))
     column = min(max(int(x + length * dx), 0), width - 1)
     row = min(max(int(y + length * dy), 0), height - 1)
