@@ -72,8 +72,8 @@ def measure():
     return "\n".join(
         [
             f"One lap of Spielberg's 2000 × 2000 map at {timed_lap.SPEED:g} m/s, with 1080 noisy"
-            " rays over 270° and 30 m. Only the calls of `step` are timed, so loading and compiling are"
-            f" not; each figure is the median of {ROUNDS} laps. Ours is the `racer`, with its"
+            " rays over 270° and 30 m. Only the calls of `step` are timed, so loading and compiling"
+            f" are not. Each figure is the median of {ROUNDS} laps. Ours is the `racer`, with its"
             " supervisor, odometry and log. f1tenth_gym has a single-track model, and no more.\n",
             "| | Simulated seconds for each CPU second | Ratio |\n|---|---|---|",
             *(

@@ -1,14 +1,15 @@
 """Several cars in one Gazebo world: sim.launch.py for each, in a namespace of its own."""
 
 import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from launch import Action, LaunchContext, LaunchDescription
 
+from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments, described
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.processes import in_order
-from ackermann_description.vehicle.vehicle import parse_assignments, section_from
+from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments, section_from
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import setting
 
@@ -31,19 +32,24 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         for car in arguments.cars.split(";")
         if car.strip()
     ]
+    if not cars:
+        raise SettingError("cars", "give at least one car")
     if len({car.namespace for car in cars if car.namespace}) < len(cars):
         raise SettingError("cars", "give each car a namespace of its own")
     if len({(car.x, car.y) for car in cars}) < len(cars):
         raise SettingError("cars", "give each car an x and y of its own")
 
+    vehicles = [(Vehicle.from_settings(vehicle_settings(car)), car) for car in cars]
+    world, notes = gazebo.prepare_world(arguments.world, vehicles)
+    arguments = replace(arguments, world=str(world))
+
     # Each car's plugin overwrites Gazebo's ROS arguments, so one must run before the next is made.
     later: list[Action] = []
     for car in reversed(cars):
-        vehicle_settings(car)  # A mistake in any car's file is named before anything starts.
         simulation = include("sim.launch.py", arguments, **asdict(car), start_gazebo=car is cars[0])
         if later:
             nodes = CarNodes(context, car.namespace, simulated=True)
             runs = nodes.step("waiting for the car", "ackermann_bringup", "await_car", WALL_TIME)
             later = [in_order(runs, then=later)]
         later = [simulation, *later]
-    return later
+    return [*notes, *later]

@@ -13,7 +13,7 @@ from ackermann_bringup.launching.nav2 import (
     NavigationArguments,
     require_lidar,
     require_nav2,
-    write_room,
+    with_the_worlds_map,
     write_settings,
 )
 from ackermann_bringup.launching.processes import in_order
@@ -33,7 +33,7 @@ def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action
     if arguments.join == "no":
         vehicle = Vehicle.from_settings(vehicle_settings(arguments))
         require_lidar(arguments, vehicle)
-        arguments = write_room(arguments, vehicle, car)
+        arguments = with_the_worlds_map(arguments, vehicle, car)
         first = include("sim.launch.py", arguments, rviz=False)
     else:
         vehicle = Vehicle()

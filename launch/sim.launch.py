@@ -26,8 +26,10 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.
     world = []
     if arguments.start_gazebo:
+        sdf, world_notes = gazebo.prepare_world(arguments.world, [(vehicle, arguments)])
         world += [
-            gazebo.server(arguments),
+            *world_notes,
+            gazebo.server(sdf, arguments.gz_args),
             car.node(
                 "ros_gz_bridge",
                 "parameter_bridge",

@@ -54,7 +54,7 @@ class SimulatedCarArguments(CarArguments):
 class WorldArguments(Section):
     """Of Gazebo itself."""
 
-    world: str = setting("empty", "An SDF file, or one of ours by name")
+    world: str = setting("empty", "A Nav2 map's YAML file, an SDF file, or empty")
     gui: bool = setting(True, "Open Gazebo's window")
     gz_args: str = setting("", "More arguments for Gazebo's server, such as '-v 4'")
 

@@ -8,24 +8,26 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from ament_index_python.packages import get_packages_with_prefixes
 from launch import Action, LaunchContext
 from launch.actions import ExecuteProcess, LogInfo, Shutdown
 from launch.events.process import ProcessExited
 
-import ackermann_description
-from ackermann_bringup.launching.arguments import PACKAGE, SimulatedCarArguments, WorldArguments
+from ackermann_bringup.launching.arguments import PACKAGE, SimulatedCarArguments
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes
 from ackermann_bringup.launching.preflight import require, require_controllers
-from ackermann_bringup.launching.processes import OnExit, essential
+from ackermann_bringup.launching.processes import OnExit, essential, scratch_folder
 from ackermann_bringup.ros.process import REFUSED
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.map_world import EMPTY_WORLD
+from ackermann_description.world.sdf_world import search_paths
+from ackermann_description.world.worlds import world_to_run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 CLOCK_TOPIC = "/clock@rosgraph_msgs/msg/Clock[ignition.msgs.Clock"
 
-_WORLDS = Path(ackermann_description.__file__).parent / "world"
-_RENDER_PROBE = _WORLDS / "_render_probe.sdf"
+_RENDER_PROBE = EMPTY_WORLD.with_name("_render_probe.sdf")
 _PROBE_TIMEOUT = 40  # s
 _GAZEBO = ["ign", "gazebo", "--force-version", "6"]
 _CLEAR_OF_FLOOR = 0.001  # m
@@ -38,8 +40,18 @@ def require_gazebo() -> None:
         raise AckermannError("this needs Gazebo Fortress: sudo apt install ros-humble-ros-gz")
 
 
-def server(arguments: WorldArguments) -> Action:
-    flags = [*_server_flags(), *shlex.split(arguments.gz_args), str(_find_world(arguments.world))]
+def prepare_world(
+    name: str, cars: Sequence[tuple[Vehicle, SimulatedCarArguments]]
+) -> tuple[Path, list[Action]]:
+    """The SDF file to run for `world:=name`, and notes on it."""
+    require_gazebo()
+    starts = [(vehicle, Pose(start.x, start.y, start.yaw)) for vehicle, start in cars]
+    world, notes = world_to_run(name, starts, scratch_folder(), renders)
+    return world, [LogInfo(msg=note) for note in notes]
+
+
+def server(world: Path, gz_args: str) -> Action:
+    flags = [*_server_flags(), *shlex.split(gz_args), str(world)]
     return _process("gazebo", flags, essential("gazebo"))
 
 
@@ -126,13 +138,13 @@ def renders() -> bool:
 
 def _process(name: str, flags: list[str], on_exit: OnExit) -> Action:
     """Server and window are each started directly: a shell between would swallow the SIGINT."""
-    paths = (os.environ.get(each) for each in ("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", "LD_LIBRARY_PATH"))
+    shares = [Path(prefix, "share", each) for each, prefix in get_packages_with_prefixes().items()]
     return ExecuteProcess(
         cmd=[*_GAZEBO, *flags],
         name=name,
         prefix="setpriv --pdeathsig KILL",  # It may hang on a signal, with nobody left to insist.
         output="screen",
-        additional_env={"IGN_GAZEBO_SYSTEM_PLUGIN_PATH": os.pathsep.join(filter(None, paths))},
+        additional_env=search_paths(shares, os.environ),
         sigterm_timeout="4",
         sigkill_timeout="2",
         on_exit=on_exit,
@@ -141,11 +153,3 @@ def _process(name: str, flags: list[str], on_exit: OnExit) -> Action:
 
 def _server_flags() -> list[str]:
     return ["-s", "-r"] if has_display() else ["-s", "-r", "--headless-rendering"]
-
-
-def _find_world(name: str) -> Path:
-    ours = {path.stem: path for path in _WORLDS.glob("[!_]*.sdf")}
-    path = ours.get(name) or Path(name).expanduser()
-    if not path.is_file():
-        raise AckermannError(f"{name}: no such world file; ours are {', '.join(sorted(ours))}")
-    return path.resolve()

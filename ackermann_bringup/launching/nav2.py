@@ -10,7 +10,8 @@ from ackermann_bringup.launching.preflight import require
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.world.room import MAP_FILE, Room
+from ackermann_description.world.map_file import is_map_file, read_map, write_map
+from ackermann_description.world.room import Room
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.settings import setting
@@ -33,14 +34,14 @@ _PLUGINS = {"rpp": "nav2_regulated_pure_pursuit_controller", "mppi": "nav2_mppi_
 class NavigationArguments(SimArguments):
     """Of a car with Nav2."""
 
-    world: str = setting(ROOM, "An SDF file, one of ours by name, or a room to suit the vehicle")
+    world: str = setting(ROOM, "A map's YAML file, an SDF file, or a room to suit the vehicle")
     rviz: bool = setting(True, "Open RViz, if there is a display")
     join: str = setting(
         "no",
         "Start no simulation, and drive a car that already runs: sim or real",
         choices=("no", "sim", "real"),
     )
-    map: str = setting("", "A map's YAML file. The room brings its own")
+    map: str = setting("", "A map's YAML file. By default, that of the room or of world:=MAP.yaml")
     slam: bool = setting(False, "Draw the map while driving, with slam_toolbox")
     localization: str = setting(
         "amcl",
@@ -56,14 +57,14 @@ class NavigationArguments(SimArguments):
         super().__post_init__()
         if self.slam and (self.map or self.localization != "amcl"):
             raise SettingError("slam", "maps and localises; leave out map and localization")
-        if not (self.slam or self.map or self.in_the_room):
-            raise SettingError("map", "only our room has one; give map:=FILE.yaml, or slam:=true")
+        if not (self.slam or self.map or self.world_is_a_map):
+            raise SettingError("map", "this world has none; give map:=FILE.yaml, or slam:=true")
         if self.localization == "truth" and self.join == "real":
             raise SettingError("localization", "a real car has no true pose; use amcl or external")
 
     @property
-    def in_the_room(self) -> bool:
-        return self.join == "no" and self.world == ROOM
+    def world_is_a_map(self) -> bool:
+        return self.join == "no" and (self.world == ROOM or is_map_file(Path(self.world)))
 
     @property
     def needs_lidar(self) -> bool:
@@ -101,17 +102,19 @@ def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
             )
 
 
-def write_room(
+def with_the_worlds_map(
     arguments: NavigationArguments, vehicle: Vehicle, car: CarNodes
 ) -> NavigationArguments:
-    """If the world is our room, the arguments with its files as the world and the map."""
-    if not arguments.in_the_room:
+    """The arguments with a file for our room, and with the world as the map if none was given."""
+    if arguments.world == ROOM:
+        room = write_map(Room.around(vehicle).grid(), car.folder / "room.yaml")
+        arguments = replace(arguments, world=str(room))
+    if arguments.map or arguments.slam:
         return arguments
-    room = Room.around(vehicle)
-    if not (arguments.map or arguments.slam):
-        written = {name: car.write(name, text) for name, text in room.map_files().items()}
-        arguments = replace(arguments, map=str(written[MAP_FILE]))
-    return replace(arguments, world=str(car.write("room.sdf", room.world())))
+    grid = read_map(arguments.world)
+    if grid.origin.yaw:
+        return replace(arguments, map=str(write_map(grid.upright(), car.folder / "upright.yaml")))
+    return replace(arguments, map=arguments.world)
 
 
 def write_settings(arguments: NavigationArguments, vehicle: Vehicle, car: CarNodes) -> Path:

@@ -3,12 +3,12 @@
 The walls are meshes, since Gazebo is slow to load and to step thousands of boxes.
 """
 
+import struct
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
-from stl.mesh import Mesh
 
 from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -19,6 +19,9 @@ EMPTY_WORLD = Path(__file__).with_name("empty.sdf")
 MOST_FACES = 500_000
 _HEIGHT = 0.5  # m, for the default car
 _OVER_LIDAR = 1.5  # times the lidar's height
+# Binary STL. Ubuntu's numpy-stl would print a warning of NumPy's at every launch.
+_STL_HEADER = struct.Struct("<80xI")
+_STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 # The walls are slippery, so that a tyre cannot climb them.
 _MODEL = """
 <model name="walls">
@@ -49,7 +52,7 @@ def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:
     world.set("name", path.stem)
     if grid.occupied.any():
         mesh_path = path.with_suffix(".stl").resolve()
-        _mesh(grid, height).save(str(mesh_path))
+        mesh_path.write_bytes(_stl(grid, height))
         world.append(ElementTree.fromstring(_MODEL.format(origin=grid.origin)))
         for uri in world.iter("uri"):
             uri.text = str(mesh_path)
@@ -58,17 +61,19 @@ def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:
     return path
 
 
-def _mesh(grid: OccupancyMap, height: float) -> Mesh:
+def _stl(grid: OccupancyMap, height: float) -> bytes:
     faces = np.concatenate([_sides(grid.occupied), _tops(grid.occupied)])
     if len(faces) > MOST_FACES:
         raise AckermannError(
             f"the map's walls have {len(faces):,} faces, and the limit is {MOST_FACES:,};"
             " clean the specks from its image, or crop it"
         )
-    triangles = np.zeros(2 * len(faces), Mesh.dtype)
-    size = grid.resolution, grid.resolution, height
-    triangles["vectors"] = faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3) * size
-    return Mesh(triangles)
+    corners = faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    triangles = np.zeros(len(corners), _STL_TRIANGLE)
+    triangles["corners"] = corners * (grid.resolution, grid.resolution, height)
+    edges = np.diff(corners, axis=1)
+    triangles["normal"] = np.sign(np.cross(edges[:, 0], edges[:, 1]))  # All are along an axis.
+    return _STL_HEADER.pack(len(triangles)) + triangles.tobytes()
 
 
 def _sides(occupied: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -1,5 +1,6 @@
 """A grid of occupied, free and unknown cells. The occupied ones are the simulators' walls."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,6 +39,32 @@ class OccupancyMap:
         points = np.asarray(columns) + 1j * np.asarray(rows)
         turned = points * self.resolution * np.exp(1j * self.origin.yaw)
         return np.asarray(turned + complex(self.origin.x, self.origin.y))
+
+    def upright(self) -> "OccupancyMap":
+        """The same map with no yaw, since Nav2's costmaps and AMCL ignore a map's yaw.
+
+        A cell takes the highest value at its four quarters' middles, so a thin wall stays whole.
+        """
+        if not self.origin.yaw:
+            return self
+        from scipy.ndimage import affine_transform  # slow to import, and seldom needed
+
+        height, width = self.cells.shape
+        corners = self.to_world([0, width, 0, width], [0, 0, height, height])
+        origin = Pose(float(corners.real.min()), float(corners.imag.min()))
+        shape = [math.ceil(np.ptp(each) / self.resolution) for each in (corners.imag, corners.real)]
+        cos, sin = math.cos(self.origin.yaw), math.sin(self.origin.yaw)
+        cells = np.full(shape, UNKNOWN, np.int8)
+        for across, up in itertools.product((0.25, 0.75), repeat=2):
+            first = origin.advanced(across * self.resolution, up * self.resolution, 0.0)
+            x, y, _ = self.to_grid(first)
+            # SciPy's indices are (row, column), and count from a cell's middle.
+            turn, shift = [[cos, -sin], [sin, cos]], (y - 0.5, x - 0.5)
+            quarter = affine_transform(
+                self.cells, turn, shift, shape, order=0, mode="grid-constant", cval=UNKNOWN
+            )
+            np.maximum(cells, quarter, out=cells)
+        return OccupancyMap(cells, self.resolution, origin)
 
     def check_start(self, car: Car, start: Pose, remedy: str) -> None:
         """Refuse a start on a wall. `remedy` says how to start at `{x}` and `{y}` instead."""

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from ackermann_description.world.map_world import EMPTY_WORLD
+from ackermann_kinematics.errors import AckermannError
 
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _STEP = "physics/max_step_size"
@@ -18,25 +19,27 @@ _EXPORTS = {
 }
 
 
-def complete_world(path: Path, folder: Path, renders: bool = True) -> tuple[Path, list[str]]:
+def complete_world(path: Path, folder: Path, renders: Callable[[], bool]) -> tuple[Path, list[str]]:
     """The file to run, and what to tell the user.
 
     If the world lacks a system of empty.sdf, that is a copy in `folder`. Unless Gazebo `renders`,
-    the Sensors system stays out, since it would crash.
+    the Sensors system stays out, since the world's own cameras would crash it.
     """
     try:
         sdf = _parse(path)
     except expat.ExpatError as error:
+        if path.suffix.lower() in (".pgm", ".png"):
+            raise AckermannError(f"{path}: is a map's image; give its YAML file") from None
         return path, [f"{path} is not well-formed XML, so its systems were not checked: {error}"]
     if (world := sdf.find("world")) is None:
-        return path, [f"{path} has no <world>."]
+        raise AckermannError(f"{path}: has no <world>; a model needs a world to be included in")
     [ours] = _parse(EMPTY_WORLD).findall("world")
     notes = _step_notes(path, world, ours)
     missing = [
         plugin
         for plugin in ours.findall("plugin")
         if not any(_is_same_system(plugin, other) for other in world.iter("plugin"))
-        and (renders or _system(plugin) != "Sensors")
+        and (_system(plugin) != "Sensors" or renders())
     ]
     if not missing:
         return path, notes

@@ -11,6 +11,7 @@
     <plugin filename="ignition-gazebo-odometry-publisher-system"
             name="ignition::gazebo::systems::OdometryPublisher">
       <odom_topic>$(arg prefix)/ground_truth</odom_topic>
+      <dimensions>3</dimensions>
       <odom_frame>world</odom_frame>
       <robot_base_frame>base_footprint</robot_base_frame>
       <odom_publish_frequency>$(arg commands.rate)</odom_publish_frequency>

@@ -28,7 +28,8 @@ from ackermann_bringup.ros.messages import pose_of
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.world.room import MAP_FILE, Room, Wall
+from ackermann_description.world.map_file import write_map
+from ackermann_description.world.room import Room, Wall
 from ackermann_kinematics.pose import Pose
 
 ROOM = Room.around(Vehicle())
@@ -36,9 +37,7 @@ ROOM = Room.around(Vehicle())
 
 def own_map(folder):
     folder.mkdir()
-    for name, text in ROOM.map_files().items():
-        (folder / name).write_text(text)
-    return f"map:={folder / MAP_FILE}"
+    return f"map:={write_map(ROOM.grid(), folder / 'room.yaml')}"
 
 
 def under_way(car, *route):
@@ -143,8 +142,7 @@ class TestByTruePose:
 def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
     needs("nav2_amcl")
     crate = Wall(2.5, 3.1, 0.2, 0.8)  # in the way, and too far off to be seen from the start
-    world = tmp_path / "a crate.sdf"
-    world.write_text(replace(ROOM, walls=(*ROOM.walls, crate)).world())
+    world = write_map(replace(ROOM, walls=(*ROOM.walls, crate)).grid(), tmp_path / "a crate.yaml")
     route = [(4.6, 0.6, 0.3), (5.7, 2.2, 1.7), (3.8, 3.5, math.pi)]
     with Bench() as bench:
         bench.give_display()

@@ -5,12 +5,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from maps import yard
 from stl.mesh import Mesh
 
+from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world import map_world
 from ackermann_description.world.map_world import EMPTY_WORLD, write_map_world
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_description.world.sdf_world import complete_world, search_paths
+from ackermann_description.world.worlds import world_to_run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
@@ -56,7 +59,7 @@ def test_a_map_without_walls_is_the_empty_world_and_too_many_are_refused(monkeyp
 
 
 def test_a_complete_world_runs_as_it_is():
-    assert complete_world(EMPTY_WORLD, Path()) == (EMPTY_WORLD, [])
+    assert complete_world(EMPTY_WORLD, Path(), lambda: True) == (EMPTY_WORLD, [])
 
 
 def test_missing_systems_are_added_once_and_named():
@@ -64,11 +67,11 @@ def test_missing_systems_are_added_once_and_named():
         '<plugin filename="gz-sim-physics-system" name="gz::sim::systems::Physics"/>'
     )
     before = path.read_bytes()
-    copy, [note] = complete_world(path, Path())
+    copy, [note] = complete_world(path, Path(), lambda: True)
     assert systems(copy) == SYSTEMS
     assert "UserCommands, SceneBroadcaster, Imu, Sensors" in note
     assert path.read_bytes() == before
-    assert "Sensors" not in systems(complete_world(path, Path(), renders=False)[0])
+    assert "Sensors" not in systems(complete_world(path, Path(), lambda: False)[0])
 
 
 def test_the_copy_keeps_relative_paths_working_and_what_only_gazebo_accepts():
@@ -76,19 +79,19 @@ def test_the_copy_keeps_relative_paths_working_and_what_only_gazebo_accepts():
     content = f'<!-- ign topic --echo --><model name="é" ignition:type="x">{uris}</model>'
     path = users_world(content, before='\n<?xml version="1.0"?>')
     Path("mine/ramp.stl").touch()
-    text = complete_world(path, Path())[0].read_text("utf-8")
+    text = complete_world(path, Path(), lambda: True)[0].read_text("utf-8")
     assert content.partition("-->")[2].replace("ramp", f"{Path.cwd()}/mine/ramp") in text
 
 
 @pytest.mark.parametrize(("step", "named"), [(0.001, False), (0.004, False), (0.01, True)])
 def test_a_long_step_is_named(step, named):
     path = users_world(f"<physics><max_step_size>{step}</max_step_size></physics>")
-    assert (f"step of {step} s" in " ".join(complete_world(path, Path())[1])) == named
+    assert (f"step of {step} s" in " ".join(complete_world(path, Path(), lambda: True)[1])) == named
 
 
 def test_broken_xml_is_named_and_left_to_gazebo():
     path = users_world("<!-- one\ntwo -->\n<model>")
-    same, [note] = complete_world(path, Path())
+    same, [note] = complete_world(path, Path(), lambda: True)
     assert same == path
     assert "mismatched tag: line 3" in note
 
@@ -104,3 +107,24 @@ def test_packages_export_their_models_and_plugins():
         "IGN_GAZEBO_RESOURCE_PATH": "/mine:a/models",
         "IGN_GAZEBO_SYSTEM_PLUGIN_PATH": "/lib:a/lib",
     }
+
+
+def test_a_map_has_walls_that_no_cars_lidar_sees_over_and_each_start_is_checked():
+    racer, cart = load_vehicle("racer"), load_vehicle("cart", {"lidar.z": 3})
+    name, cars = str(yard()), [(racer, Pose()), (cart, Pose(0, 1))]
+    world, notes = world_to_run(name, cars, Path(), lambda: True)
+    assert not notes
+    assert Mesh.from_file(ElementTree.parse(world).findtext(".//uri")).z.max() > 3
+    with pytest.raises(AckermannError, match=r"on a wall of the map, at \(3, 0\); try x:=1\."):
+        world_to_run(name, [*cars, (cart, Pose(3, 0))], Path(), lambda: True)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("moon", "no such world"), ("map.pgm", "give its YAML file"), ("box.sdf", "has no <world>")],
+)
+def test_what_is_no_world_is_refused(name, message):
+    yard()
+    Path("box.sdf").write_text("<sdf><model/></sdf>")
+    with pytest.raises(AckermannError, match=message):
+        world_to_run(name, [], Path(), lambda: True)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from maps import save_map, yard
 from PIL import Image
+from scipy.ndimage import label
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world import map_file
@@ -121,3 +122,19 @@ def test_a_start_on_a_wall_is_refused_with_a_place_that_is_clear():
     assert math.dist((x, y), on_the_wall[:2]) < 0.3
     for yaw in range(7):
         grid.check_start(car, Pose(x, y, yaw), "")
+
+
+@pytest.mark.parametrize("yaw", [0.3, math.pi / 2, -2.4])
+def test_an_upright_copy_has_the_same_walls_without_gaps(yaw):
+    pixels = np.pad(np.full((40, 60), 255), 1)
+    grid = read_map(save_map(pixels, origin=[2, -1, yaw], resolution=0.1)).upright()
+    assert grid.origin.yaw == 0
+    rows, columns = np.nonzero(grid.occupied)
+    from_middle = (grid.to_world(columns + 0.5, rows + 0.5) - (2 - 1j)) / np.exp(1j * yaw) - (
+        3.1 + 2.1j
+    )
+    off_the_wall = np.maximum(abs(from_middle.real) - 3.05, abs(from_middle.imag) - 2.05)
+    assert abs(off_the_wall).max() < 0.09
+    free_side, _ = label(~grid.occupied, np.ones((3, 3)))
+    x, y, _ = grid.to_grid(Pose(2, -1, yaw).advanced(3.1, 2.1, 0))
+    assert (free_side == free_side[int(y), int(x)]).sum() == pytest.approx(40 * 60, rel=0.04)

@@ -1,49 +1,30 @@
-"""The room's map and its world, each read back as its consumer would."""
+"""The room's map, read back as its consumers would."""
 
-from xml.etree import ElementTree
+from pathlib import Path
 
 import numpy as np
 import pytest
-from ruamel.yaml import YAML
 
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
-from ackermann_description.world.room import MAP_FILE, Room
-
-
-def boxes(room):
-    """The centre and the size of each box that the car can hit."""
-    for model in ElementTree.fromstring(room.world()).iter("model"):
-        if size := model.findtext("link/collision/geometry/box/size"):
-            yield np.array(model.findtext("pose").split()[:3], float), np.array(size.split(), float)
+from ackermann_description.world.map_file import read_map, write_map
+from ackermann_description.world.room import Room
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_the_map_is_black_where_the_world_has_a_wall_and_nowhere_else(preset):
+def test_the_map_is_occupied_where_the_room_has_a_wall_and_free_elsewhere(preset):
     room = Room.around(load_vehicle(preset))
-    files = room.map_files()
-    described = YAML(typ="safe").load(files[MAP_FILE])
-    _, width, height, _, *pixels = files[described["image"]].split()
-    black = np.array(pixels, int).reshape(int(height), int(width)) == 0
-    cell, (west, south, _) = described["resolution"], described["origin"]
-    rows, columns = np.indices(black.shape)
-    x, y = west + (columns + 0.5) * cell, south + (int(height) - rows - 0.5) * cell
-
-    overlap = np.max(
-        [
-            np.minimum(size[0] / 2 - abs(x - centre[0]), size[1] / 2 - abs(y - centre[1]))
-            for centre, size in boxes(room)
-        ],
-        axis=0,
-    )
-    overlap += cell / 2
-    assert black[overlap > 1e-4].all()
-    assert not black[overlap < 1e-7].any()
+    grid = read_map(write_map(room.grid(), Path("room.yaml")))
+    rows, columns = np.indices(grid.cells.shape)
+    for corner in (0.01, 0.99):
+        x, y = np.add(grid.origin[:2], room.cell * (np.dstack([columns, rows]) + corner)).T
+        inside = [(w < x) & (x < e) & (s < y) & (y < n) for w, e, s, n in room.walls]
+        assert all(wall.any() for wall in inside)
+        assert np.array_equal(grid.cells.T, 100 * np.any(inside, axis=0))
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_the_car_can_circle_at_the_origin_and_its_lidar_meets_every_wall(preset):
-    vehicle = load_vehicle(preset, {"lidar.z": 2})
-    for centre, size in boxes(Room.around(vehicle)):
-        gap = np.hypot(*np.maximum(abs(centre) - size / 2, 0)[:2])
+def test_the_car_can_circle_at_the_origin(preset):
+    vehicle = load_vehicle(preset)
+    for west, east, south, north in Room.around(vehicle).walls:
+        gap = np.hypot(max(west, -east, 0), max(south, -north, 0))
         assert gap > 2 * vehicle.turning_radius + vehicle.outline[2]
-        assert centre[2] + size[2] / 2 > 2

@@ -1,0 +1,32 @@
+"""From what `world:=` names to the SDF file that Gazebo runs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.map_file import is_map_file, read_map
+from ackermann_description.world.map_world import EMPTY_WORLD, wall_height, write_map_world
+from ackermann_description.world.sdf_world import complete_world
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose
+
+
+def world_to_run(
+    name: str, cars: Sequence[tuple[Vehicle, Pose]], folder: Path, renders: Callable[[], bool]
+) -> tuple[Path, list[str]]:
+    """The file, and what to tell the user. `name` is `empty`, a map's YAML file or an SDF file.
+
+    `cars` have their starts. New files go into `folder`. `renders` says whether Gazebo can.
+    """
+    path = EMPTY_WORLD if name == EMPTY_WORLD.stem else Path(name).expanduser()
+    if not path.is_file():
+        raise AckermannError(
+            f"{name}: no such world file; give a map's YAML file, an SDF file, or empty"
+        )
+    if not is_map_file(path):
+        return complete_world(path.absolute(), folder, renders)
+    grid = read_map(path)
+    for vehicle, start in cars:
+        grid.check_start(vehicle, start, "try x:={x} y:={y}")
+    height = max(wall_height(vehicle) for vehicle, _ in cars)
+    return write_map_world(grid, height, folder / "map.sdf"), []
