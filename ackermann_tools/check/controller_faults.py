@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 
+from ackermann_description.reading.layout import Axle, Layout
 from ackermann_tools.check.finding import Finding
-from ackermann_tools.check.layout import Axle, Layout
 from ackermann_tools.check.parameters import Group, Parameter
 from ackermann_tools.check.steering_faults import beyond_the_stops
-from ackermann_tools.check.urdf import nearest, repeated
+from ackermann_tools.check.tree_faults import nearest, repeated
 from ackermann_tools.check.wheel_faults import named_side
 
 _TOLERANCE = 0.01

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ackermann_description.reading.layout import Layout, find_layout
+from ackermann_description.reading.packages import find_file
+from ackermann_description.reading.source import read_model
+from ackermann_description.reading.urdf import read_robot
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.check.controller_faults import (
@@ -13,14 +17,11 @@ from ackermann_tools.check.controller_faults import (
 )
 from ackermann_tools.check.finding import Finding, merged
 from ackermann_tools.check.gazebo_faults import gazebo_faults
-from ackermann_tools.check.layout import Layout, find_layout
 from ackermann_tools.check.mass_faults import mass_faults
 from ackermann_tools.check.nav2_faults import is_for_nav2, nav2_faults
-from ackermann_tools.check.packages import find_file
 from ackermann_tools.check.parameters import file_groups, plugin_groups
-from ackermann_tools.check.source import read_model
 from ackermann_tools.check.steering_faults import beyond_the_stops, steering_faults
-from ackermann_tools.check.urdf import read_robot, tree_faults
+from ackermann_tools.check.tree_faults import tree_faults
 from ackermann_tools.check.wheel_faults import wheel_faults
 
 

@@ -5,11 +5,11 @@ import statistics
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from ackermann_description.reading.friction import friction, surface
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.robot import Robot
 from ackermann_tools.check.finding import Finding, triple
-from ackermann_tools.check.layout import Layout
-from ackermann_tools.check.robot import Robot
-from ackermann_tools.check.urdf import nearest, numbers, repeated
-from ackermann_tools.check.wheels import Wheel
+from ackermann_tools.check.tree_faults import nearest, repeated
 
 _FRAME_TAGS = ("ignition_frame_id", "gz_frame_id", "frame_name", "frameName")
 _BRIDGED = ", and bridge its topic with ros_gz_bridge"
@@ -34,27 +34,6 @@ def gazebo_faults(car: Layout) -> Iterator[Finding]:
         yield from _friction_faults(car)
 
 
-def friction(robot: Robot, wheel: Wheel) -> tuple[float, float] | None:
-    """A tyre's two coefficients, if the model states either. Gazebo's default is 1."""
-    first, second = (_surface(robot, wheel, *tags) for tags in (("mu1", "mu"), ("mu2",)))
-    if not (first or second):
-        return None
-    what = f"the friction of link {wheel.link}"
-    return float(numbers(first or "1", 1, what)[0]), float(numbers(second or "1", 1, what)[0])
-
-
-def _surface(robot: Robot, wheel: Wheel, *tags: str) -> str:
-    """The last value that the model gives a tag for this wheel."""
-    values = [
-        each.get("value") or each.text or ""
-        for gazebo in robot.xml.findall("gazebo")
-        if gazebo.get("reference") == wheel.link
-        for each in gazebo.iter()
-        if each.tag in tags
-    ]
-    return values[-1].strip() if values else ""
-
-
 def _friction_faults(car: Layout) -> Iterator[Finding]:
     stated = {wheel: pair for wheel in car.wheels if (pair := friction(car.robot, wheel))}
     usual = statistics.median_high([pair for pair in stated.values() if min(pair) > 0] or [(1, 1)])
@@ -67,7 +46,7 @@ def _friction_faults(car: Layout) -> Iterator[Finding]:
         elif min(pair) <= 0 and wheel.rolling:
             symptom = "The wheel slides as if on ice."
             yield Finding("friction-missing", place, "its friction is zero", symptom, fix)
-        elif pair[0] != pair[1] and not _surface(car.robot, wheel, "fdir1") and wheel.tyre:
+        elif pair[0] != pair[1] and not surface(car.robot, wheel, "fdir1") and wheel.tyre:
             axle = triple(wheel.tyre.shape.rotation[1].round(2))
             yield Finding(
                 "friction-unequal",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.robot import Array, Inertial, Shape
 from ackermann_tools.check.finding import Finding, triple
-from ackermann_tools.check.layout import Layout
-from ackermann_tools.check.robot import Array, Inertial, Shape
 
 _TOO_LARGE = 10  # times the solid shape's. With all its mass in the corners, a shape has 3.
 _TOO_SMALL = 30

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.robot import Array
+from ackermann_description.reading.urdf import numbers
 from ackermann_tools.check.finding import Finding
-from ackermann_tools.check.layout import Layout
 from ackermann_tools.check.parameters import Group, Parameter
-from ackermann_tools.check.robot import Array
-from ackermann_tools.check.urdf import numbers
 
 _RADII = ("minimum_turning_radius", "min_turning_radius", "min_turning_r")
 _OUTLINES = ("footprint", "robot_radius")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from ackermann_description.reading.robot import Robot
+from ackermann_description.reading.urdf import numbers
 from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.robot import Robot
-from ackermann_tools.check.urdf import numbers
 
 MOST_PARAMETERS = 10_000
 _DEEPEST_KEY = 20

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.layout import SIDEWAYS, Layout
+from ackermann_description.reading.robot import Joint
+from ackermann_description.reading.urdf import numbers
+from ackermann_description.reading.wheels import Wheel
 from ackermann_tools.check.finding import Finding, triple
-from ackermann_tools.check.layout import SIDEWAYS, Layout
-from ackermann_tools.check.robot import Joint
-from ackermann_tools.check.urdf import numbers
-from ackermann_tools.check.wheels import Wheel
 
 _SAME_ANGLE = 0.01  # rad
 _USUAL_STOP = 0.6  # rad; offered where the model gives no hint of its own

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ackermann_description.reading.layout import Axle, Layout
+from ackermann_description.reading.robot import Joint
+from ackermann_description.reading.wheels import Wheel, off_axis
 from ackermann_tools.check.finding import Finding, triple
-from ackermann_tools.check.layout import Axle, Layout
-from ackermann_tools.check.robot import Joint
-from ackermann_tools.check.wheels import Wheel, off_axis
 
 _MOST_TOE, _MOST_CAMBER = 0.05, 0.2  # rad
 _MOST_MISMATCH = 0.02  # of a radius, or of the wheelbase

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.vehicle import SETTINGS
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_tools.check.diagnosis import Diagnosis, diagnose
-from ackermann_tools.check.layout import Layout
-from ackermann_tools.check.source import xacro_arguments
 from ackermann_tools.cli import options
 
 

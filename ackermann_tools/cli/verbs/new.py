@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from ackermann_description.reading.adoption import adopt
+from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle_file import stated_settings
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.adoption import adopt
 from ackermann_tools.check.diagnosis import read_car
-from ackermann_tools.check.source import xacro_arguments
 from ackermann_tools.cli import options
 
 

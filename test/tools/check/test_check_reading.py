@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from small_car import add, put, saved, tyre, urdf, wheel
 
+from ackermann_description.reading.adoption import adopt
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.adoption import adopt
 from ackermann_tools.check.diagnosis import read_car
 
 XACRO = '<robot xmlns:xacro="http://www.ros.org/wiki/xacro">{}</robot>'

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ackermann_description.reading.robot import Array, Joint, Robot, Shape
 from ackermann_kinematics.geometry import Geometry
-from ackermann_tools.check.robot import Array, Joint, Robot, Shape
 
 _UPRIGHT = 0.8  # The least z of a steering axis: room for caster and kingpin inclination.
 _ROUNDNESS = 0.92  # A tyre mesh's least diameter over its greatest; an octagon just passes.

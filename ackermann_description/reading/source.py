@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element
 
 import xacro
 
+from ackermann_description.reading.packages import PACKAGE_URL, find_package, in_source
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.packages import PACKAGE_URL, find_package, in_source
 
 LARGEST_MODEL = 5_000_000  # bytes
 _FIND = re.compile(r"\$\(\s*find\s+(\S+)\s*\)")

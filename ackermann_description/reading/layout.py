@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ackermann_description.reading.robot import Array, Joint, Robot
+from ackermann_description.reading.wheels import Wheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.robot import Array, Joint, Robot
-from ackermann_tools.check.wheels import Wheel, ground_wheels
 
 SIDEWAYS = 1.5  # rad; a stop this far out says nothing of the steering
 _ALIGNED = 0.99  # the cosine between two axes that count as one

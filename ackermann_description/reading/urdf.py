@@ -1,35 +1,31 @@
-"""Reading URDF into a `Robot`, and the faults that keep its links from making one tree."""
+"""Reading URDF into a `Robot`."""
 
-import difflib
 import functools
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ackermann_description.reading.mesh import mesh_vertices
+from ackermann_description.reading.packages import find_file
+from ackermann_description.reading.robot import Array, Inertial, Joint, Placed, Robot, Shape
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.finding import Finding
-from ackermann_tools.check.mesh import mesh_vertices
-from ackermann_tools.check.packages import find_file
-from ackermann_tools.check.robot import Array, Inertial, Joint, Placed, Robot, Shape
 
 MOST_PARTS = 1000
 _LARGEST_NUMBER = 1e30  # Beyond this, products overflow.
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
-_REFUSED = "robot_state_publisher refuses the model, or Gazebo spawns it without that part."
 
 
 def read_robot(xml: Element, path: Path) -> Robot:
-    """The largest tree of links in the model. `tree_faults` tells of what is left out."""
+    """The largest tree of links in the model."""
     if len(xml.findall("link")) + len(xml.findall("joint")) > MOST_PARTS:
         raise AckermannError(f"{path}: has over {MOST_PARTS} links and joints; give just the car")
     links = {link.get("name", ""): link for link in xml.findall("link")}
-    joints = [joint for joint in xml.findall("joint") if set(_ends(joint)) <= links.keys()]
-    children = {_ends(joint)[1] for joint in joints}
+    joints = [joint for joint in xml.findall("joint") if set(joint_ends(joint)) <= links.keys()]
+    children = {joint_ends(joint)[1] for joint in joints}
     roots = [name for name in links if name not in children] or list(links)[:1]
     root = max(roots, key=lambda name: len(_outwards(name, joints)))
     robot = Robot(xml, root, {root: Placed(np.eye(4))}, {}, [], [])
@@ -40,7 +36,7 @@ def read_robot(xml: Element, path: Path) -> Robot:
 
     try:
         for element in _outwards(root, joints):
-            joint = _joint(element, robot.links[_ends(element)[0]].pose)
+            joint = _joint(element, robot.links[joint_ends(element)[0]].pose)
             key = joint.name if joint.name not in robot.joints else f"{joint.name} {joint.child}"
             robot.joints[key], robot.links[joint.child] = joint, Placed(joint.pose)
         for name, link in robot.links.items():
@@ -50,36 +46,6 @@ def read_robot(xml: Element, path: Path) -> Robot:
     except AckermannError as error:
         raise AckermannError(f"{path}: {element.tag} {element.get('name')}: {error}") from None
     return robot
-
-
-def tree_faults(robot: Robot) -> Iterator[Finding]:
-    for tag in ("link", "joint"):
-        for name in repeated(each.get("name", "") for each in robot.xml.findall(tag)):
-            problem, fix = "is defined more than once", "Give each its own name."
-            yield Finding("listed-twice", f"{tag} {name}", problem, _REFUSED, fix)
-    links = [link.get("name", "") for link in robot.xml.findall("link")]
-    ends = {joint: _ends(joint) for joint in robot.xml.findall("joint")}
-    for joint, both in ends.items():
-        for name in (name for name in both if name not in links):
-            place, problem = f"joint {joint.get('name')}", f"joins {name!r}, which is not a link"
-            yield Finding("unknown-link", place, problem, _REFUSED, nearest(name, links))
-    children = [child for _, child in ends.values()]
-    for name in repeated(children):
-        problem, fix = "is the child of more than one joint", "Give each joint its own <child>."
-        yield Finding("listed-twice", f"link {name}", problem, _REFUSED, fix)
-    for name in (name for name in links if name != robot.root and name not in children):
-        problem, fix = f"is not joined to {robot.root}", "Make it the <child> of a joint."
-        yield Finding("loose-link", f"link {name}", problem, _REFUSED, fix)
-
-
-def repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """The fix for a name that the model does not have."""
-    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"Add it, or use one that exists{f', such as {close[0]}' if close else ''}."
 
 
 def numbers(text: str, count: int, what: str) -> Array:
@@ -115,13 +81,13 @@ def _name(parent: Element, tag: str, attribute: str) -> str:
     return next((each.get(attribute, "") for each in parent.findall(tag)), "")
 
 
-def _ends(joint: Element) -> tuple[str, str]:
+def joint_ends(joint: Element) -> tuple[str, str]:
     return _name(joint, "parent", "link"), _name(joint, "child", "link")
 
 
 def _outwards(root: str, joints: list[Element]) -> list[Element]:
     """The joints that hang from a link, each after its parent's."""
-    ends = [(*_ends(joint), joint) for joint in joints]
+    ends = [(*joint_ends(joint), joint) for joint in joints]
     reached, ordered = [root], []
     for link in reached:
         for parent, child, joint in ends:
@@ -144,7 +110,7 @@ def _joint(joint: Element, parent_pose: Array) -> Joint:
         parent_pose @ _origin(joint),
         joint.get("name", ""),
         kind,
-        *_ends(joint),
+        *joint_ends(joint),
         own_axis=axis / (math.hypot(*axis) or 1),
         limit={name: _number(joint, "limit", name) for name in stated},
         leader=_name(joint, "mimic", "joint"),

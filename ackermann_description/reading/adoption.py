@@ -8,11 +8,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.friction import friction
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.urdf import numbers
 from ackermann_description.vehicle.vehicle import REQUIRED, Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
-from ackermann_tools.check.gazebo_faults import friction
-from ackermann_tools.check.layout import Layout
-from ackermann_tools.check.urdf import numbers
 
 _SENSORS = {
     "lidar": ("gpu_lidar", "lidar", "gpu_ray", "ray"),

@@ -7,7 +7,7 @@ import collada
 import numpy as np
 import stl
 
-from ackermann_tools.check.robot import Array
+from ackermann_description.reading.robot import Array
 
 LARGEST_MESH = 30_000_000  # bytes
 _OBJ_VERTEX = re.compile(rb"^\s*v\s+(\S+)\s+(\S+)\s+(\S+)", re.MULTILINE)

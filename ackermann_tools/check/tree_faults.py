@@ -1,0 +1,41 @@
+"""The faults that keep a model's links from making one tree."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ackermann_description.reading.robot import Robot
+from ackermann_description.reading.urdf import joint_ends
+from ackermann_tools.check.finding import Finding
+
+_REFUSED = "robot_state_publisher refuses the model, or Gazebo spawns it without that part."
+
+
+def tree_faults(robot: Robot) -> Iterator[Finding]:
+    for tag in ("link", "joint"):
+        for name in repeated(each.get("name", "") for each in robot.xml.findall(tag)):
+            problem, fix = "is defined more than once", "Give each its own name."
+            yield Finding("listed-twice", f"{tag} {name}", problem, _REFUSED, fix)
+    links = [link.get("name", "") for link in robot.xml.findall("link")]
+    ends = {joint: joint_ends(joint) for joint in robot.xml.findall("joint")}
+    for joint, both in ends.items():
+        for name in (name for name in both if name not in links):
+            place, problem = f"joint {joint.get('name')}", f"joins {name!r}, which is not a link"
+            yield Finding("unknown-link", place, problem, _REFUSED, nearest(name, links))
+    children = [child for _, child in ends.values()]
+    for name in repeated(children):
+        problem, fix = "is the child of more than one joint", "Give each joint its own <child>."
+        yield Finding("listed-twice", f"link {name}", problem, _REFUSED, fix)
+    for name in (name for name in links if name != robot.root and name not in children):
+        problem, fix = f"is not joined to {robot.root}", "Make it the <child> of a joint."
+        yield Finding("loose-link", f"link {name}", problem, _REFUSED, fix)
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The fix for a name that the model does not have."""
+    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"Add it, or use one that exists{f', such as {close[0]}' if close else ''}."
