@@ -75,7 +75,6 @@
   <test_depend>nav2_controller</test_depend>
   <test_depend>nav2_lifecycle_manager</test_depend>
   <test_depend>nav2_map_server</test_depend>
-  <test_depend>nav2_mppi_controller</test_depend>
   <test_depend>nav2_msgs</test_depend>
   <test_depend>nav2_planner</test_depend>
   <test_depend>nav2_regulated_pure_pursuit_controller</test_depend>

@@ -61,6 +61,9 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     settings = [write_settings(arguments, vehicle, car)]
 
     nodes = [car.node(SERVERS[name], name, files=settings) for name in arguments.servers]
+    if arguments.controller == "predictive":
+        own = {**WALL_TIME, "vehicle": str(vehicle_file)}
+        nodes.append(car.node("ackermann_bringup", "nav2_follower", own, settings))
     if arguments.slam:
         nodes.append(
             car.node("slam_toolbox", "async_slam_toolbox_node", files=settings, name="slam_toolbox")

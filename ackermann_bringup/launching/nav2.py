@@ -27,7 +27,6 @@ SERVERS = {
     "behavior_server": "nav2_behaviors",
     "bt_navigator": "nav2_bt_navigator",
 }
-_PLUGINS = {"rpp": "nav2_regulated_pure_pursuit_controller", "mppi": "nav2_mppi_controller"}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class NavigationArguments(SimArguments):
         choices=("amcl", "truth", "external"),
     )
     controller: str = setting(
-        "rpp", "rpp (regulated pure pursuit) or mppi", choices=tuple(CONTROLLERS)
+        "rpp", "predictive (our tracker) or rpp (regulated pure pursuit)", choices=CONTROLLERS
     )
     params_file: str = setting("", "Nav2 parameters of yours, to lay over ours")
 
@@ -73,7 +72,12 @@ class NavigationArguments(SimArguments):
     @property
     def servers(self) -> list[str]:
         """Those of Nav2's that are to run."""
-        wanted = {"map_server": not self.slam, "amcl": self.needs_lidar and not self.slam}
+        wanted = {
+            "map_server": not self.slam,
+            "amcl": self.needs_lidar and not self.slam,
+            "controller_server": self.controller == "rpp",
+            "behavior_server": self.controller == "rpp",
+        }
         return [name for name in SERVERS if wanted.get(name, True)]
 
 
@@ -81,9 +85,9 @@ def require_nav2(arguments: NavigationArguments) -> None:
     packages = [SERVERS[name] for name in arguments.servers]
     if arguments.slam:
         packages.append("slam_toolbox")
-    require(
-        *packages, "nav2_lifecycle_manager", "nav2_smac_planner", _PLUGINS[arguments.controller]
-    )
+    if arguments.controller == "rpp":
+        packages.append("nav2_regulated_pure_pursuit_controller")
+    require(*packages, "nav2_lifecycle_manager", "nav2_smac_planner")
 
 
 def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:

@@ -3,22 +3,25 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 from nav_msgs.msg import Path as PathMessage
-from numpy.typing import ArrayLike
 
 from ackermann_bringup.ros.driver_node import DriverNode
 from ackermann_bringup.ros.messages import pose_of
 from ackermann_bringup.ros.pose_source import PoseSource
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import subscribe_reliably
+from ackermann_description.vehicle.vehicle import parse_assignments
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
-from ackermann_kinematics.tracking.plan import prepare
+from ackermann_kinematics.tracking.plan import Plan, prepare
+from ackermann_kinematics.tracking.score import score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
-from ackermann_tools.drivers.following import TRACKER_HELP, load_tracker
-from ackermann_tools.drivers.path_file import read_path
+from ackermann_tools.drivers.following import DEFAULT_SPEED, TRACKER_HELP, load_tracker, plan_file
+
+_ANNOUNCE_EVERY = 2.0  # s, at most, for paths that replace each other
 
 
 class FollowerNode(DriverNode):
@@ -28,7 +31,11 @@ class FollowerNode(DriverNode):
             "path", "", "A CSV file to drive once; without it, the topic `path`"
         )
         self._frame = self.fixed("frame", "", "The file's frame, if it is not that of the pose")
-        self._speed = self.fixed("speed", 1.0, "The most to drive at, in m/s")
+        columns = self.fixed("columns", "", "The file's columns, as in `x=4 y=12`")
+        path_speeds = self.fixed("path_speeds", False, "Take the file's speeds as upper limits")
+        usual = self.vehicle.limits.max_speed if path_speeds else DEFAULT_SPEED
+        self._speed = self.fixed("speed", usual, "The most to drive at, in m/s")
+        self._laps = round(self.fixed("laps", 0.0, "Drive and time so many laps of a closed path"))
         self._tracker = load_tracker(self.fixed("tracker", DEFAULT_TRACKER, TRACKER_HELP))
         self._pose_timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
         self._poses = PoseSource(self, self.fixed("pose", "odom", "The Odometry topic to drive by"))
@@ -37,28 +44,49 @@ class FollowerNode(DriverNode):
         self._path: list[Pose] = []
         self._facing: float | None = None
         if self._file:
-            self._follow(*read_path(Path(self._file).expanduser())[:2])
+            file, named = Path(self._file).expanduser(), parse_assignments(columns.split())
+            plan, unused = plan_file(
+                file, self.vehicle, self._speed, path_speeds, self._laps, named
+            )
+            if unused:
+                self.get_logger().info(
+                    "The file's speeds are not used; path_speeds:=true uses them."
+                )
+            self._follow(plan)
+        elif path_speeds:
+            raise AckermannError("path_speeds needs a file; a nav_msgs/Path has no speeds")
         else:
             subscribe_reliably(self, PathMessage, "path", self._on_path)
 
     def _on_path(self, message: PathMessage) -> None:
         path = [pose_of(each.pose) for each in message.poses]
         if path == self._path:
-            return  # A path that is published again and again is driven once.
-        self._path, self._frame, self._follower = path, message.header.frame_id, None
+            return  # It is being driven, or was given up.
+        if message.header.frame_id != self._frame or not path:
+            self._follower = None
+        self._path, self._frame = path, message.header.frame_id
         try:
             if path:
-                self._follow([pose[:2] for pose in path], [pose.yaw for pose in path])
+                x, y, yaws = np.transpose(path)
+                points, car = np.column_stack([x, y]), self.vehicle
+                self._follow(prepare(points, car, self._speed, yaws, self._facing, laps=self._laps))
         except AckermannError as refusal:
+            self._follower = None
             self.get_logger().error(str(refusal))
 
-    def _follow(self, points: ArrayLike, headings: ArrayLike | None) -> None:
-        plan = prepare(points, self.vehicle, self._speed, headings, self._facing)
-        self.get_logger().info(f"Following {plan.length:.1f} m. {plan.feasibility}")
-        self._follower = Follower(self.vehicle, self.vehicle.tracking, plan, self._tracker)
+    def _follow(self, plan: Plan) -> None:
+        announcement = f"Following {plan.length:.1f} m. {plan.feasibility}"
+        self._plan = plan
+        self._driven: list[tuple[float, float, float, float]] = []
+        if self._follower:
+            self.get_logger().info(announcement, throttle_duration_sec=_ANNOUNCE_EVERY)
+            self._follower.follow(plan)
+        else:
+            self.get_logger().info(announcement)
+            self._follower = Follower(self.vehicle, self.vehicle.tracking, plan, self._tracker)
 
     def command(self, now: float, sent: Motion) -> Command | None:
-        pose, age = self._poses.at(now, self._frame)
+        _, pose, age = self._poses.at(now, self._frame)
         fresh = age <= self._pose_timeout
         self._facing = pose.yaw if fresh else None
         if self._follower is None:
@@ -67,6 +95,8 @@ class FollowerNode(DriverNode):
             self.get_logger().warning("Standing: there is no fresh pose.", throttle_duration_sec=2)
             return Command(0.0, steering=sent.steering)
         command = self._follower.command(now, pose, sent, age)
+        if self._driven or sent.speed:
+            self._driven.append((now - age, pose.x, pose.y, sent.speed))
         if self._follower.finished and not sent.speed:
             self._finish(self._follower.lost)
         return command
@@ -80,6 +110,12 @@ class FollowerNode(DriverNode):
             self.get_logger().error(f"Stopped: {lost}")
         else:
             self.get_logger().info("Arrived.")
+            self._path = []
+        run = np.array(self._driven)
+        if len(run) > 1 and np.isfinite(run).all():
+            scored = score(self._plan, run[:, 0], run[:, 1:3], run[:, 3], completed=not lost)
+            lines = "".join(f"\n  {label}: {text}" for label, text in scored.figures)
+            self.get_logger().info(f"By the pose that the car drove by:{lines}")
         self._follower = None
         if self._file:
             self.exit_status = int(bool(lost))

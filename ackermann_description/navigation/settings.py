@@ -63,7 +63,7 @@ def _navigator(trees: Path) -> Parameters:
         # In ms. With the defaults, a busy computer fails goals and replans valid paths.
         "bt_loop_duration": 50,
         "default_server_timeout": 2000,
-        "wait_for_service_timeout": 10000,
+        "wait_for_service_timeout": 60000,
     }
 
 

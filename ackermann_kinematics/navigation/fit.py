@@ -24,7 +24,10 @@ _NEEDLESS_SHUNT = 0.2
 _SHUNTS = (0.4, 0.15)
 
 _EXACT = 0.3  # of the goal's tolerances; the rest is for the tracker
-_AIM = 2.0  # margins of clearance that the optimiser aims for, since its limit is a soft one
+_OF_ENDS = 0.8  # of the clearance at the start and the goal: enough on the way between them
+# In margins. Clearance is to the middle of a cell, and the obstacle stop's is to its face.
+_AIM = 2.5
+_SHORTCUT = 2.2
 
 
 class Fit(NamedTuple):
@@ -48,21 +51,25 @@ def fit(
     """
     goal, margin = Pose(*poses[-1]), settings.margin
     # A car may start or end nearer to a wall than it should pass one.
-    least = min(margin, 0.8 * obstacles.clearances(np.array([start, goal]), 2 * margin).min())
+    at_ends = _OF_ENDS * obstacles.clearances(np.array([start, goal]), 2 * _AIM * margin).min()
+    given = route.stretches_of(route.reaching(poses, start))
     problem = f"the car cannot turn from {written(*start[:2])} onto the path and end on its goal"
     nearest, least_miss = None, settings.most_miss
-    for variant in _variants(car, poses, start, speed):
+    for variant in _variants(car, given, speed):
         moving = curvature if speed else None
         stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin)
         driven = np.concatenate([each.poses for each in stretches])
         miss = settings.miss(Pose(*driven[-1]), goal)
         if not miss < least_miss or not all(_within_lock(car, each) for each in stretches):
             continue
-        clearances = obstacles.clearances(driven, margin)
+        # A shunt is not worth saving at the cost of room.
+        least = min(at_ends, margin if len(variant) >= len(given) else _SHORTCUT * margin)
+        clearances = obstacles.clearances(driven, _AIM * margin)
         if clearances.min() < max(least, 0):
             problem = f"the car does not fit at {written(*driven[clearances.argmin(), :2])}"
             continue
-        nearest, least_miss = Fit(_plan(car, settings, stretches), clearances.min()), miss
+        nearest = Fit(_plan(car, settings, stretches), min(margin, clearances.min()))
+        least_miss = miss
         if miss <= _EXACT:
             break
     if nearest is None:
@@ -70,10 +77,9 @@ def fit(
     return nearest
 
 
-def _variants(car: Car, poses: Array, start: Pose, speed: float) -> Iterator[list[Stretch]]:
+def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Stretch]]:
     """The path without its short shunts, as it is, and with one more: the quickest first."""
     radius = car.turning_radius
-    given = route.stretches_of(route.reaching(poses, start))
     variants = [given]
     if 0 < len(fewer := route.without_short(given, _NEEDLESS_SHUNT * radius)) < len(given):
         variants.insert(0, fewer)

@@ -18,8 +18,9 @@ from ackermann_kinematics.tracking.polyline import Array, stations, written
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
 
-_MOST_SHUNTS = 2
+_MOST_SHUNTS = 3
 _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has caught up
+_HELD = 0.5  # s in which the car has not moved off
 _STRAYED = 0.1  # turning radii from the path, beyond which the way back must be checked too
 _STAND_OFF = 1.2  # turning radii before a block, so that a new path has room to go round it
 _ABRUPT = 0.6  # of the car's speed; it stops before it takes a path that starts slower
@@ -82,7 +83,7 @@ class Trip:
         if sent.speed:
             self._moved_at = now
         if self._follower and self._unfitted is None and self._off_path(self._follower):
-            self._unfitted = np.vstack([self._follower.poses_ahead()[:-1], self.goal])
+            self._refit(self._follower.poses_ahead())
         if self._unfitted is not None and not (self._must_stop and sent.speed):
             self._fit(self._unfitted, pose, sent, age)
         if self._follower and self._unfitted is None and not (self.arrived or self.failure):
@@ -143,16 +144,22 @@ class Trip:
         elif now - self._asked_at > timeout:
             self.failure = f"the supervisor has held the car for {timeout:g} s; see `diagnostics`"
         elif follower.finished and now - self._moved_at >= _SETTLING:
-            self._park(pose)
+            self._shunt(follower, pose)
+        elif now - self._asked_at > _HELD and follower.to_next_stop < self._settings.margin:
+            self._asked_at = now
+            self._shunt(follower, pose)  # The obstacle stop has ended this move a little early.
         return command
 
-    def _park(self, pose: Pose) -> None:
-        """Shunt once more, if the car rests outside the goal's tolerances."""
+    def _shunt(self, follower: Follower, pose: Pose) -> None:
+        """Go on from where a move has ended, unless that is on the goal."""
         if self._settings.miss(pose, self.goal) <= 1 or self._shunts == _MOST_SHUNTS:
             self._end(pose, f"{_MOST_SHUNTS} more shunts have not brought the car onto the goal")
         else:
             self._shunts += 1
-            self._unfitted = np.array([self.goal])
+            self._refit(follower.poses_ahead(skipping=follower.to_next_stop))
+
+    def _refit(self, ahead: Array) -> None:
+        self._unfitted = np.vstack([ahead[:-1], self.goal])
 
     def _end(self, pose: Pose, problem: str) -> None:
         self.arrived = self._settings.miss(pose, self.goal) <= self._settings.most_miss

@@ -70,10 +70,16 @@ class Follower:
         """How far it is to the plan's end, in m."""
         return max(0.0, sum(segment.length for segment in self._segments) - self.progress)
 
-    def poses_ahead(self) -> Array:
-        """The car's x, y and yaw at each point that is still to come."""
+    @property
+    def to_next_stop(self) -> float:
+        """How far it is to the next cusp, or the end, in m."""
+        return self._segments[self._segment_number].length - self._station
+
+    def poses_ahead(self, skipping: float = 0.0) -> Array:
+        """The car's x, y and yaw at each point to come, from `skipping` farther on its segment."""
         present, *later = self._segments[self._segment_number :]
-        poses = [present.poses_from(self._station), *(each.poses_from(0.0)[1:] for each in later)]
+        first = present.poses_from(self._station + skipping)
+        poses = [first, *(each.poses_from(0.0)[1:] for each in later)]
         return np.concatenate(poses)
 
     def command(self, now: float, pose: Pose, sent: Motion, age: float = 0.0) -> Command:

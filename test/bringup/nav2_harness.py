@@ -2,17 +2,20 @@
 
 import itertools
 import math
+import re
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 from ros_harness import NO_RENDERING, Car, after, needs, pose_of
 
 # isort: split
 from action_msgs.msg import GoalStatus
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 
+from ackermann_bringup.ros import messages
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.room import Room
 from ackermann_kinematics.pose import wrapped
@@ -20,10 +23,10 @@ from ackermann_kinematics.pose import wrapped
 needs("nav2_bt_navigator", "nav2_smac_planner", "nav2_regulated_pure_pursuit_controller")
 
 from nav2_msgs.action import NavigateThroughPoses, NavigateToPose  # noqa: E402
+from nav2_msgs.srv import ClearEntireCostmap  # noqa: E402
 
 BY_TRUE_POSE = ("localization:=truth", NO_RENDERING)
 READY = "Nav2 is ready"
-TOLERANCE = 0.15  # m and rad
 _LONGEST_TRIP = 120.0  # s of the simulation
 _TIMEOUT = 900.0  # s
 
@@ -34,19 +37,22 @@ class Trip(NamedTuple):
     succeeded: bool
     distance_off: float
     angle_off: float
+    localiser_off: float
+    """How far Nav2's last idea of the pose is from the truth."""
+    localiser_turned: float
     clearance: float
     length: float
     duration: float
     reversals: int
     poses: np.ndarray
 
-    @property
-    def reached(self):
-        return self.succeeded and max(self.distance_off, self.angle_off) <= TOLERANCE
+    def within(self, tolerance):
+        """In m and in rad."""
+        return self.succeeded and max(self.distance_off, self.angle_off) <= tolerance
 
     def __str__(self):
         return (
-            f"{'reached' if self.reached else 'MISSED'} {self.distance_off:.3f} m and"
+            f"{'succeeded' if self.succeeded else 'FAILED'} {self.distance_off:.3f} m and"
             f" {self.angle_off:.3f} rad off, {self.clearance:.2f} m from a wall;"
             f" {self.length:.1f} m in {self.duration:.1f} s with {self.reversals} reversals"
         )
@@ -85,6 +91,10 @@ class NavigatingCar(Car):
         self.vehicle = load_vehicle(vehicle)
         self.walls = Room.around(self.vehicle).walls
         self.truth = self.record("ground_truth", Odometry)
+        self._estimates = self.bench.publisher(
+            self.prefix + "initialpose", PoseWithCovarianceStamped, heard=False
+        )
+        self._believed = (math.nan,) * 3
         self._clients = {
             kind: ActionClient(bench.node, kind, self.prefix + name)
             for kind, name in [
@@ -111,10 +121,45 @@ class NavigatingCar(Car):
             client = self._clients[NavigateThroughPoses]
             goal = NavigateThroughPoses.Goal(poses=poses)
         self.bench.until(client.server_is_ready, "the navigator")
-        sending = client.send_goal_async(goal)
+        sending = client.send_goal_async(goal, self._on_feedback)
         self.bench.until(sending.done, "the goal to be taken")
         assert sending.result().accepted
         return sending.result()
+
+    def _on_feedback(self, message):
+        self._believed = messages.pose_of(message.feedback.current_pose.pose)
+
+    def ask_gazebo(self, service, kind, request):
+        commands = " ".join(" ".join(each.cmdline()) for each in self.launch.living())
+        world = ElementTree.parse(re.search(r"/\S+\.sdf", commands)[0]).find("world").get("name")
+        asking = self.bench.start(
+            *("ign", "service", "-s", f"/world/{world}/{service}", "--timeout", "20000"),
+            *("--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean"),
+            *("--req", request),
+        )
+        self.bench.until(lambda: asking.popen.poll() is not None, f"Gazebo to {service}")
+        assert "true" in asking.output
+
+    def place(self, pose, model="car", height=0.001):
+        """Move a model. For the car, AMCL is told, as a user would with 2D Pose Estimate."""
+        x, y, yaw = pose
+        turn = f"orientation {{z: {math.sin(yaw / 2)} w: {math.cos(yaw / 2)}}}"
+        self.ask_gazebo(
+            "set_pose", "Pose", f'name: "{model}" position {{x: {x} y: {y} z: {height}}} {turn}'
+        )
+        if model == "car":
+            self.bench.until(lambda: math.dist(self.pose[:2], (x, y)) < 0.01, "the move")
+            estimate, there = PoseWithCovarianceStamped(), pose_message(*pose)
+            estimate.header, estimate.pose.pose = there.header, there.pose
+            self._estimates.publish(estimate)
+            self.let_pass(0.5)  # for the localiser to follow
+            for costmap in (
+                {"global", "local"} if "controller_server" in self.launch.output else {"global"}
+            ):
+                self.bench.call(
+                    f"{costmap}_costmap/clear_entirely_{costmap}_costmap", ClearEntireCostmap
+                )
+            self.let_pass(0.6)
 
     def cancel(self, handle):
         handle.cancel_goal_async()
@@ -143,6 +188,8 @@ class NavigatingCar(Car):
             result.result().status == GoalStatus.STATUS_SUCCEEDED,
             math.dist(poses[-1, :2], goal[:2]),
             abs(wrapped(poses[-1, 2] - goal[2])),
+            math.dist(poses[-1, :2], self._believed[:2]),
+            abs(wrapped(poses[-1, 2] - self._believed[2])),
             clearance(self.vehicle, poses, self.walls),
             np.hypot(*np.diff(poses[:, :2], axis=0).T).sum(),
             duration,
