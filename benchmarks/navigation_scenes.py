@@ -64,7 +64,7 @@ def car_park(vehicle):
     """
     room, scale = Room.around(vehicle), scale_of(vehicle)
     tail, nose, side = vehicle.outline
-    length, wall, bay, gap = nose - tail, 4.5 * scale, 0.0, 4 * scale
+    length, wall, bay, gap = nose - tail, room.walls[3].south, 0.0, 4 * scale
     mouth, kerbside = wall - 1.3 * length, wall - 0.7 * side
     blocks = [
         Wall(bay - 3.8 * side, bay - 1.8 * side, mouth, wall),

@@ -5,6 +5,7 @@ import math
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import navigation_scenes as scenes
@@ -19,8 +20,8 @@ from rclpy.parameter import Parameter
 
 from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_description.world.map_file import read_map
-from ackermann_description.world.room import MAP_FILE, Wall
+from ackermann_description.world.map_file import read_map, write_map
+from ackermann_description.world.room import Wall
 from ackermann_kinematics.pose import Pose
 
 RENEWAL_SPEED = 2.0  # m/s
@@ -57,10 +58,10 @@ def parking(vehicle, numbers, controller="predictive"):
     room, places = scenes.car_park(load_vehicle(vehicle))
     trips = [trip for pair in zip(*places.values(), strict=True) for trip in pair]
     with tempfile.TemporaryDirectory() as folder:
-        for name, text in {**room.map_files(), "park.sdf": room.world()}.items():
-            Path(folder, name).write_text(text, "utf-8")
-        world = (f"world:={folder}/park.sdf", f"map:={folder}/{MAP_FILE}")
-        with _car(vehicle, *world, "localization:=truth", f"controller:={controller}") as car:
+        # The walls stand where they should to a few millimetres, and the map has its usual cells.
+        world = write_map(replace(room, cell=room.cell / 10).grid(), Path(folder, "world.yaml"))
+        files = (f"world:={world}", f"map:={write_map(room.grid(), Path(folder, 'map.yaml'))}")
+        with _car(vehicle, *files, "localization:=truth", f"controller:={controller}") as car:
             car.walls = room.walls
             yield from _trips(car, trips, numbers)
 

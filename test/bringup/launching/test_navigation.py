@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, pose_message
-from ros_harness import NO_RENDERING, PACKAGE, Bench, header, needs, twist
+from ros_harness import NO_RENDERING, PACKAGE, Bench, after, header, needs, twist
 
 # isort: split
 from action_msgs.msg import GoalStatus
 from ament_index_python.packages import get_package_prefix
 from geometry_msgs.msg import PoseStamped
+from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as Plan
 from rcl_interfaces.srv import GetParameters, ListParameters
@@ -33,6 +34,8 @@ from ackermann_description.world.room import Room, Wall
 from ackermann_kinematics.pose import Pose
 
 ROOM = Room.around(Vehicle())
+OURS, RPP = "controller:=predictive", "controller:=rpp"
+EXACTLY, BY_LIDAR = 0.02, 0.1  # m and rad
 
 
 def own_map(folder):
@@ -58,7 +61,7 @@ def assert_stops(car, within):
     assert math.dist(rest[:2], car.pose[:2]) < 0.002
 
 
-def assert_nav2_reads_all_our_settings(car, *nodes, controller="rpp", lidar=False):
+def assert_nav2_reads_all_our_settings(car, *nodes, controller="predictive", lidar=False):
     """A node declares each parameter that it reads, and ignores the rest without a word."""
 
     def dotted(tree, prefix=""):
@@ -81,18 +84,26 @@ class TestByTruePose:
     @pytest.fixture(scope="class")
     def car(self):
         with Bench() as bench:
-            yield NavigatingCar(bench, *BY_TRUE_POSE)
+            yield NavigatingCar(bench, OURS, *BY_TRUE_POSE)
 
     def test_nav2_reads_every_setting(self, car):
-        assert_nav2_reads_all_our_settings(
-            car, "planner_server", "controller_server", "behavior_server"
-        )
+        assert_nav2_reads_all_our_settings(car, "planner_server", "nav2_follower")
 
     def test_a_goal_straight_behind_is_reached_in_reverse(self, car):
         trip = car.go(Pose(*car.pose).advanced(-1.5, 0, 0))
-        assert trip.reached
+        assert trip.within(EXACTLY)
         assert trip.length < 2
         assert trip.reversals == 0
+
+    def test_a_goal_within_the_planners_cell_is_shunted_onto(self, car):
+        assert car.go(Pose(*car.pose).advanced(0, 0.035, 0)).within(EXACTLY)
+
+    def test_a_goal_in_a_wall_fails_soon_with_the_reason_and_without_a_move(self, car):
+        trip = car.go((1.5, -2.3, 0))
+        assert not trip.succeeded
+        assert trip.duration < 10
+        assert trip.length < 0.002
+        assert "goal is occupied" in car.launch.output
 
     @pytest.mark.parametrize(
         "goal",
@@ -101,8 +112,15 @@ class TestByTruePose:
     )
     def test_a_goal_is_reached_clear_of_the_walls(self, car, goal):
         trip = car.go(goal)
-        assert trip.reached
+        assert trip.within(EXACTLY)
         assert trip.clearance >= 0.2
+
+    def test_nav2s_speed_limit_is_kept(self, car):
+        car.bench.publish("speed_limit", SpeedLimit(percentage=True, speed_limit=40.0))
+        start = car.now
+        assert car.go(Pose(*car.pose).advanced(0.8, 0, 0)).succeeded
+        car.bench.publish("speed_limit", SpeedLimit())
+        assert max(each.drive.speed for each in after(car.sent, start)) == pytest.approx(0.4)
 
     def test_cancelling_stops_the_car(self, car):
         car.cancel(under_way(car, (-2, 1, math.pi / 2)))
@@ -129,7 +147,7 @@ class TestByTruePose:
             car.let_pass(1.0)
             assert all(abs(each.drive.speed - against) < 1e-3 for each in car.sent[ticks:])
         assert Pose(*car.pose).seen_from(before).x == pytest.approx(against, abs=0.1)
-        assert car.trip(handle, goal, start).reached
+        assert car.trip(handle, goal, start).within(EXACTLY)
 
     def test_a_goal_from_rviz_replaces_the_one_under_way(self, car):
         car.bench.publisher("goal_pose", PoseStamped)
@@ -147,15 +165,14 @@ def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
     with Bench() as bench:
         bench.give_display()
         car = NavigatingCar(
-            bench, f"world:={world}", own_map(tmp_path / "my map"), "x:=-3", "y:=0.5"
+            bench, OURS, f"world:={world}", own_map(tmp_path / "my map"), "x:=-3", "y:=0.5"
         )
         plans = car.record("plan", Plan)
-        costmaps = ["global_costmap/global_costmap", "local_costmap/local_costmap"]
-        assert_nav2_reads_all_our_settings(car, "amcl", *costmaps, lidar=True)
+        assert_nav2_reads_all_our_settings(car, "amcl", "global_costmap/global_costmap", lidar=True)
         trip = car.go(*route)
     first_plan = [pose_of(each.pose) for each in plans[0].poses]
     assert clearance(car.vehicle, first_plan, [crate]) == 0
-    assert trip.reached
+    assert trip.within(BY_LIDAR)
     assert clearance(car.vehicle, trip.poses, [*ROOM.walls, crate]) > 0.1
     for pose in route:
         assert np.hypot(*(trip.poses[:, :2] - pose[:2]).T).min() < 0.35
@@ -165,21 +182,21 @@ def test_slam_draws_the_room_and_drives_in_it():
     needs("slam_toolbox")
     with Bench() as bench:
         bench.give_display()
-        car = NavigatingCar(bench, "slam:=true", namespace="blue")
+        car = NavigatingCar(bench, OURS, "slam:=true", namespace="blue")
         maps = car.record("map", OccupancyGrid)
-        assert car.go((3, 1, 0)).reached
+        assert car.go((3, 1, 0)).within(BY_LIDAR)
         assert_nav2_reads_all_our_settings(car, "slam_toolbox")
     size = maps[-1].info
     assert size.width * size.resolution == pytest.approx(11, abs=0.3)
 
 
 def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
-    needs("nav2_mppi_controller")
     joining = ("join:=sim", own_map(tmp_path / "map"), *BY_TRUE_POSE)
     with Bench() as bench:
         bench.launch("sim.launch.py", "namespace:=red", "x:=-2", NO_RENDERING)
-        car = NavigatingCar(bench, *joining, "controller:=mppi", namespace="red")
-        assert_nav2_reads_all_our_settings(car, "controller_server", controller="mppi")
+        car = NavigatingCar(bench, *joining, RPP, namespace="red")
+        servers = ("controller_server", "behavior_server", "local_costmap/local_costmap")
+        assert_nav2_reads_all_our_settings(car, *servers, controller="rpp")
         under_way(car, (6, 0, 0))
         # The controller would drive on to the end of its path, but the launch ends with any part.
         car.launch.child("bt_navigator").kill()
@@ -188,7 +205,7 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
         assert_stops(car, within=0.6)
         assert car.pose[0] < 2
 
-        car = NavigatingCar(bench, *joining, namespace="red")
+        car = NavigatingCar(bench, *joining, OURS, namespace="red")
         under_way(car, (6, 0, 0))
         for process in car.launch.living():
             process.kill()
@@ -196,12 +213,12 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
 
 
 def mock_car(bench, *arguments, x=0.0, lidar=True):
-    """Nav2 joined to robot.launch.py on mock hardware, whose odometry is the only truth."""
+    """Pure pursuit, joined to a car on mock hardware, whose odometry is the only truth."""
     settings = f"set:=hardware.parameters.calculate_dynamics=true lidar.enabled={lidar}"
     bench.launch("robot.launch.py", settings)
     place = ("--x", x, "--frame-id", "map", "--child-frame-id", "odom")
     bench.start("ros2", "run", "tf2_ros", "static_transform_publisher", *place)
-    car = NavigatingCar(bench, "join:=real", "localization:=external", *arguments)
+    car = NavigatingCar(bench, "join:=real", "localization:=external", RPP, *arguments)
     car.truth = car.record("odom", Odometry)
     return car
 
@@ -280,7 +297,7 @@ def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
     with Bench() as bench:
         bench.run("supervisor", "controller:=false")
         joining = ("join:=real", "rviz:=false", own_map(tmp_path / "map"), f"params_file:={own}")
-        launch = bench.launch("navigation.launch.py", *joining)
+        launch = bench.launch("navigation.launch.py", *joining, RPP)
         assert launch.wait() != 0
         output = launch.output
     assert "Failed to change state for node: controller_server" in output

@@ -19,9 +19,13 @@ def follow_the_eight(folder):
     np.savetxt(folder / "eight.csv", eight(), delimiter=",")
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING, f"yaw:={math.pi / 4}")
-        follower = bench.run("follower", f"path:={folder}/eight.csv", "pose:=ground_truth")
+        follower = bench.run(
+            "follower", f"path:={folder}/eight.csv", "pose:=ground_truth", "laps:=1"
+        )
         bench.until(lambda: follower.popen.poll() is not None, "the lap", timeout=240)
         assert follower.wait() == 0
+        assert "Worst error from the path: 0." in follower.output
+        assert "Lap 1: 31." in follower.output
     driven = np.array([pose_of(each)[:2] for each in car.truth])
     length = np.linalg.norm(np.diff(driven, axis=0), axis=1).sum()
     assert length == pytest.approx(30.5, abs=0.2)
@@ -59,7 +63,9 @@ def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
         assert not any(each.drive.speed for each in after(car.sent, start + 1))
         with bench.repeating("relayed", lambda: odom[-1], 0.02):
             bench.until(lambda: "Arrived" in follower.output, "the end of the path")
-    assert math.dist(pose_of(car.truth[-1])[:2], (x, y)) < 0.05
+            assert math.dist(pose_of(car.truth[-1])[:2], (x, y)) < 0.05
+            bench.publish("path", path)
+            bench.until(lambda: follower.output.count("Following") == 2, "the same path again")
 
 
 @pytest.mark.parametrize(
