@@ -36,6 +36,7 @@
   <exec_depend>std_srvs</exec_depend>
 
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>joy</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>rclpy</exec_depend>

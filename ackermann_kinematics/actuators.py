@@ -39,6 +39,13 @@ class Drivetrain(Section):
     servo_ratio: float = setting(1.0, "Servo angle for one radian of steering", "", 0.1, 50)
     servo_reversed: bool = setting(False, "Whether a positive servo angle steers right")
     servo_centre: float = setting(0.0, "Servo angle for straight ahead", "rad", -3.2, 3.2)
+    min_speed: float = setting(
+        0.0, "Under this the motor does not turn, so slower commands are lifted to it", "m/s", 0, 2
+    )
+
+    def lifted(self, speed: float) -> float:
+        """The slowest speed that the motor can drive, and that is not slower than this one."""
+        return math.copysign(max(abs(speed), self.min_speed), speed) if speed else 0.0
 
     @property
     def servo_per_steering(self) -> float:

@@ -158,8 +158,11 @@ class Car:
         """The servo angle in rad and the motor's RPM that give this motion."""
         gears, calibration = self.drivetrain, self.calibration
         servo = gears.servo_centre + gears.servo_per_steering * calibration.actuator_angle(steering)
-        wheel_speed = speed / calibration.speed_scale / self.geometry.wheel_radius
-        return servo, wheel_speed * gears.gear_ratio * _RPM
+        return servo, self.motor_speed(speed / calibration.speed_scale) * _RPM
+
+    def motor_speed(self, rim_speed: float) -> float:
+        """The motor's speed, in rad/s, that turns the tyres' rims at so many m/s."""
+        return rim_speed / self.geometry.wheel_radius * self.drivetrain.gear_ratio
 
     def motion_of(self, servo: float, motor_rpm: float) -> tuple[float, float]:
         """The speed and steering that a servo angle and a motor's RPM give."""

@@ -7,7 +7,13 @@ from launch.actions import OpaqueFunction
 
 from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments
-from ackermann_bringup.launching.car import WALL_TIME, CarNodes, LaunchedCar, include
+from ackermann_bringup.launching.car import (
+    WALL_TIME,
+    CarNodes,
+    LaunchedCar,
+    include,
+    vehicle_settings,
+)
 from ackermann_bringup.launching.processes import in_order
 from ackermann_description.model.controllers import STEERING_CONTROLLER, controller_settings
 from ackermann_description.model.urdf import robot_urdf
@@ -56,7 +62,7 @@ def plugin_model(car):
 
 def peer(context, name, y, model, topics=(), controllers=True):
     arguments = SimArguments(set=BLIND, namespace=name, y=y)
-    car = LaunchedCar(context, arguments, "gazebo")
+    car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     bridged = [*gazebo.sensor_topics(car.vehicle, name), *topics]
     place = gazebo.create_arguments(arguments, name)
     steps = [car.step("creating the car", "ros_gz_sim", "create", arguments=place)]

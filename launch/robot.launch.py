@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from launch import Action, LaunchContext, LaunchDescription
 
 from ackermann_bringup.launching.arguments import CarArguments, described
-from ackermann_bringup.launching.car import LaunchedCar, config_file
+from ackermann_bringup.launching.car import LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.preflight import claim_namespace, require_controllers
 from ackermann_bringup.launching.processes import (
     TIME_TO_STOP,
@@ -17,6 +17,7 @@ from ackermann_bringup.launching.processes import (
     in_order,
 )
 from ackermann_description.model.urdf import robot_urdf
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
 
 
@@ -32,32 +33,51 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
-    # A motor board seldom measures the steering angle.
-    unless_stated = {} if arguments.controller else {"odometry.steering_source": "command"}
-    car = LaunchedCar(context, arguments, "hardware", unless_stated)
+    stated = vehicle_settings(arguments)
+    controller = arguments.controller and not stated.get("base.command_topic")
+    if not controller:
+        stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
+    car = LaunchedCar(context, arguments, "hardware", stated)
     description = {"robot_description": robot_urdf(car.vehicle, "hardware")}
 
-    model = car.node("robot_state_publisher", "robot_state_publisher", description)
+    # A driver that the car came with keeps its topic `odom`, and its transform.
+    base = car.vehicle.base
+    own_odom = {"odom": "odometry/wheels"} if base.odometry_topic.lstrip("/") == "odom" else {}
+    base_publishes_tf = bool(base.odometry_topic) and base.publishes_tf
+    if arguments.ekf and base_publishes_tf:
+        raise AckermannError("ekf:=true takes over the transform; turn off base.publishes_tf")
+
     supervisor = car.node(
         "ackermann_bringup",
         "supervisor",
-        {**car.vehicle_parameters, "controller": arguments.controller},
+        {**car.vehicle_parameters, "controller": controller},
         sigterm_timeout=TIME_TO_STOP,
     )
     odometry = car.node(
-        "ackermann_bringup", "odometry", {**car.vehicle_parameters, "publish_tf": not arguments.ekf}
+        "ackermann_bringup",
+        "odometry",
+        {**car.vehicle_parameters, "publish_tf": not (arguments.ekf or base_publishes_tf)},
+        remappings=own_odom,
     )
     nodes = [supervisor, odometry]
     if arguments.ekf:
-        nodes.append(
-            car.node("robot_localization", "ekf_node", files=[config_file("ekf.yaml")], name="ekf")
-        )
+        settings = [config_file("ekf.yaml")]
+        nodes.append(car.node("robot_localization", "ekf_node", {}, settings, own_odom, name="ekf"))
+    if arguments.joy:
+        nodes += car.gamepad()
     if arguments.rviz:
         nodes.append(car.rviz("car.rviz"))
+    model = car.node(
+        "robot_state_publisher",
+        "robot_state_publisher",
+        description,
+        remappings={} if controller else {"joint_states": "model/joint_states"},
+    )
 
-    if not arguments.controller:
+    if not controller:
+        relay = car.node("ackermann_bringup", "joint_relay", car.vehicle_parameters)
         claim_namespace(car.namespace, "supervisor")
-        return [brake_on_any_ending(supervisor), model, *nodes]
+        return [brake_on_any_ending(supervisor), model, relay, *nodes]
 
     # With ros2_control, the hardware comes first, then each controller, and then those nodes.
     require_controllers()

@@ -7,7 +7,7 @@ from launch import Action, LaunchContext, LaunchDescription
 
 from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments, described
-from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file
+from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.preflight import claim_namespace
 from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
 from ackermann_description.model.urdf import robot_urdf
@@ -19,7 +19,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     gazebo.require_gazebo()
-    car = LaunchedCar(context, arguments, "gazebo")
+    car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     vehicle, notes = gazebo.as_rendered(car.vehicle)
     urdf = robot_urdf(vehicle, "gazebo", car.namespace, car.controllers_file, car.remappings)
 
@@ -65,7 +65,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     )
     spawners = [car.spawner(controller) for controller in car.controllers]
 
-    # 3. Last: the supervisor, odometry, and the EKF and RViz if they were asked for.
+    # 3. Last: the supervisor, odometry, and whatever else was asked for.
     supervisor = car.node(
         "ackermann_bringup",
         "supervisor",
@@ -81,6 +81,8 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         last.append(
             car.node("robot_localization", "ekf_node", files=[config_file("ekf.yaml")], name="ekf")
         )
+    if arguments.joy:
+        last += car.gamepad()
     if arguments.rviz:
         last.append(car.rviz("car.rviz"))
 

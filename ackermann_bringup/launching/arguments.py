@@ -30,6 +30,7 @@ class CarArguments(Section):
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
     ekf: bool = setting(False, "Fuse wheels and IMU in robot_localization, which takes over the TF")
     rviz: bool = setting(False, "Open RViz")
+    joy: bool = setting(False, "Drive by a gamepad")
     extra_controllers: str = setting("", "A ros2_control parameter file with controllers of yours")
 
     def __post_init__(self) -> None:

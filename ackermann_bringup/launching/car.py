@@ -32,6 +32,7 @@ from ackermann_kinematics.settings import Section
 
 WALL_TIME = {"use_sim_time": False}
 """For a node that needs no clock, or takes the time from its messages. /clock is costly."""
+_INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
 _CONTROLLER_TIMEOUT = "60"  # s
 
 
@@ -70,6 +71,7 @@ class CarNodes:
         executable: str,
         parameters: Mapping[str, Any] = {},
         files: Sequence[Path] = (),
+        remappings: Mapping[str, str] = {},
         **more: Any,
     ) -> Action:
         """A `launch_ros` Node. Unless it has an `on_exit`, the launch fails when it ends."""
@@ -82,7 +84,7 @@ class CarNodes:
             executable=executable,
             namespace=f"/{self.namespace}",
             parameters=[*files, own],
-            remappings=[(f"/{name}", name) for name in ("tf", "tf_static", "diagnostics")],
+            remappings=list({**_INTO_NAMESPACE, **remappings}.items()),
             prefix=ENDS_WITH_LAUNCH,
             exec_name=more.get("name", executable),
             output="screen",
@@ -94,6 +96,14 @@ class CarNodes:
         more.setdefault("on_exit", essential(what, may_finish=True))
         return self.node(package, executable, *details, **more)
 
+    def gamepad(self) -> list[Action]:
+        """The stock driver, and our node that turns its messages into commands."""
+        require("joy")
+        return [
+            self.node("joy", "joy_node", WALL_TIME, on_exit=optional("The gamepad's driver")),
+            self.node(PACKAGE, "gamepad", WALL_TIME),
+        ]
+
     def rviz(self, layout: str) -> Action:
         """Neither closing it nor its failure ends the launch."""
         require("rviz2")
@@ -102,17 +112,16 @@ class CarNodes:
 
 
 class LaunchedCar(CarNodes):
-    """Also reads the vehicle, which overrides `unless_stated`, and writes the nodes' files."""
+    """Also writes the files that the nodes read. `stated` is from `vehicle_settings`."""
 
     def __init__(
         self,
         context: LaunchContext,
         arguments: CarArguments,
         target: Target,
-        unless_stated: Mapping[str, object] = {},
+        stated: Mapping[str, object],
     ) -> None:
         super().__init__(context, arguments.namespace, simulated=target == "gazebo")
-        stated = {**unless_stated, **vehicle_settings(arguments)}
         self.vehicle = Vehicle.from_settings(stated)
         if arguments.ekf:
             require("robot_localization")

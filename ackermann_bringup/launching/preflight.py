@@ -25,7 +25,9 @@ def require(*packages: str) -> None:
 
 def require_controllers() -> None:
     """Refuse a steering controller that stops the car in another way than we count on."""
-    require("controller_manager", STEERING_CONTROLLER, "joint_state_broadcaster")
+    require(
+        "controller_manager", STEERING_CONTROLLER, "joint_state_broadcaster", "position_controllers"
+    )
     manifest = ElementTree.parse(get_package_share_path(STEERING_CONTROLLER) / "package.xml")
     version = manifest.findtext("version", "0")
     if tuple(map(int, version.split("."))) < _OLDEST_CONTROLLER:

@@ -57,9 +57,8 @@ class OdometryNode(ConfiguredNode):
     def _on_joint_states(self, message: JointState) -> None:
         odometry = self._odometry
         for imu in self._imu.collect() if self._imu else ():
-            odometry.imu(
-                self._time(imu.header), imu.angular_velocity.z, *messages.planar_accel(imu)
-            )
+            accel = *messages.planar_accel(imu), imu.linear_acceleration.z
+            odometry.imu(self._time(imu.header), imu.angular_velocity.z, *accel)
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
         if odometry.joint_states(self._time(message.header), messages.joints_of(message)):
@@ -97,6 +96,8 @@ class OdometryNode(ConfiguredNode):
         self._reported_slip = self._odometry.slipping
         if missing := self._odometry.missing():
             problem = f"joint_states has nothing on {', '.join(missing)}"
+        elif self._odometry.imu_units.problem:
+            problem = self._odometry.imu_units.problem
         elif self._reported_slip:
             problem = "the wheels slip: they disagree with the IMU"
         else:

@@ -13,12 +13,13 @@ from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_t
 from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
 from ackermann_bringup.ros.halting import Halting
 from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, seconds
-from ackermann_bringup.ros.outputs import BoardOutput, ControllerOutput, PlotOutput
+from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput, ControllerOutput, PlotOutput
 from ackermann_bringup.ros.parameters import ConfiguredNode, declare_vehicle
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
-from ackermann_bringup.ros.wiring import wiring_mistakes
+from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
+from ackermann_description.model.urdf import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
@@ -39,7 +40,11 @@ class SupervisorNode(ConfiguredNode):
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0
 
-        self._controller = ControllerOutput(self, vehicle, trims=gazebo) if controller else None
+        target: Target = "gazebo" if gazebo else "hardware"
+        self._controller = ControllerOutput(self, vehicle, target) if controller else None
+        self._base = (
+            BaseOutput(self, vehicle) if vehicle.base.command_topic and not controller else None
+        )
         self._board, self._plots = BoardOutput(self), PlotOutput(self)
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
@@ -106,6 +111,10 @@ class SupervisorNode(ConfiguredNode):
         self._wheels_placed |= bool(decision.source)
         if self._controller:
             self._controller.publish(stamp, decision)
+        if self._base:
+            self._base.publish(
+                stamp, decision
+            )  # Some report nothing until they are told something.
         if self._wheels_placed:
             self._board.publish(stamp, decision)
         self._plots.publish(stamp, decision)
@@ -163,6 +172,8 @@ class SupervisorNode(ConfiguredNode):
     def _report(self) -> None:
         mistakes = self._supervisor.complaints()
         mistakes += wiring_mistakes(self, self._supervisor.car.sources)
+        if self._base:
+            mistakes += base_mistakes(self, self._base.topic)
         if self._controller:
             deaf = self._controller.not_listening()
             mistakes += [f"no controller is listening on {topic}" for topic in deaf]

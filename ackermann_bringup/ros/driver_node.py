@@ -4,10 +4,17 @@ from abc import ABC, abstractmethod
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Twist, Vector3
+from geometry_msgs.msg import Twist
 from std_msgs.msg import String
 
-from ackermann_bringup.ros.messages import LATCHED, LATEST, drive_message, motion_of, seconds
+from ackermann_bringup.ros.messages import (
+    LATCHED,
+    LATEST,
+    drive_message,
+    motion_of,
+    seconds,
+    twist_message,
+)
 from ackermann_bringup.ros.parameters import ConfiguredNode
 from ackermann_kinematics.motion import Command, Motion
 
@@ -50,5 +57,4 @@ class DriverNode(ConfiguredNode, ABC):
         if command and command.steering is not None:
             self._drive.publish(drive_message(Time(), Motion(command.speed, command.steering)))
         elif command and self._twists:
-            linear, angular = Vector3(x=float(command.speed)), Vector3(z=float(command.yaw_rate))
-            self._twists.publish(Twist(linear=linear, angular=angular))
+            self._twists.publish(twist_message(command.speed, command.yaw_rate))

@@ -9,7 +9,7 @@ import numpy as np
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped
+from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped, Vector3
 from numpy.typing import NDArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -60,6 +60,10 @@ def drive_message(stamp: Time, motion: Motion) -> AckermannDriveStamped:
         header=Header(stamp=stamp, frame_id=BASE_FRAME),
         drive=AckermannDrive(speed=float(speed), steering_angle=float(steering)),
     )
+
+
+def twist_message(speed: float, yaw_rate: float) -> Twist:
+    return Twist(linear=Vector3(x=float(speed)), angular=Vector3(z=float(yaw_rate)))
 
 
 def motion_of(message: AckermannDriveStamped) -> Motion:

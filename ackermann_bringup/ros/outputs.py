@@ -1,6 +1,7 @@
 """Where the supervisor's decisions go: the controller, a motor board, and plots."""
 
 import math
+from collections.abc import Sequence
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
@@ -11,14 +12,15 @@ from rclpy.publisher import Publisher
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from ackermann_bringup.ros.messages import LATEST, drive_message
+from ackermann_bringup.ros.messages import LATEST, drive_message, twist_message
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_description.model.controllers import (
+    POSITION_CONTROLLERS,
     STEERING_CONTROLLER,
-    TRIM_CONTROLLER,
     check_steerable,
     trim_angles,
 )
+from ackermann_description.model.urdf import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.motion import Motion
@@ -29,23 +31,24 @@ _REPEATS_AT_REST = 5  # ticks, in case one is lost
 
 
 class ControllerOutput:
-    """Speaks to `ackermann_steering_controller`, and in Gazebo to the trim joints.
+    """Speaks to `ackermann_steering_controller`, and to the position controller beside it.
 
-    The controller takes only a twist, and a zero twist snaps the wheels straight. So at rest the
-    angle is sent as a twist that is next to nothing. Once the wheels are placed we fall silent:
-    the controller's timeout then holds them, and commands a speed of exactly zero.
+    On hardware the first drives the rear wheels, and the second sets the steering joints.
+
+    In Gazebo the first also steers, and the second adds the trims. It takes only a twist, and a
+    zero twist snaps the wheels straight. So at rest the angle is sent as a twist that is next to
+    nothing, and then we fall silent: its timeout holds the wheels, at a speed of exactly zero.
     """
 
-    def __init__(self, node: Node, vehicle: Vehicle, trims: bool) -> None:
+    def __init__(self, node: Node, vehicle: Vehicle, target: Target) -> None:
         check_steerable(vehicle)
-        self._vehicle = vehicle
+        self._vehicle, self._gazebo = vehicle, target == "gazebo"
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
         state = f"{STEERING_CONTROLLER}/controller_state"
         self._state = Mailbox(node, SteeringControllerStatus, state, LATEST)
-        self._trims = None
-        if trims:
-            self._trims = node.create_publisher(Float64MultiArray, f"{TRIM_CONTROLLER}/commands", 1)
+        commands = f"{POSITION_CONTROLLERS[target]}/commands"
+        self._positions = node.create_publisher(Float64MultiArray, commands, 1)
         self._angles = (math.nan, math.nan)
         self._ticks_at_rest = 0
 
@@ -54,25 +57,31 @@ class ControllerOutput:
         return self._state.discard()
 
     def not_listening(self) -> list[str]:
-        publishers = filter(None, (self._reference, self._trims))
+        publishers = (self._reference, self._positions)
         return [each.topic_name for each in publishers if not each.get_subscription_count()]
 
     def publish(self, stamp: Time, decision: Decision) -> None:
         speed, steering = decision.actuators
+        if not self._gazebo:
+            left, right = decision.wheel_speeds
+            size = self._vehicle.geometry
+            yaw_rate = (right - left) * size.wheel_radius / size.rear_track
+            self._send(stamp, speed, yaw_rate, decision.wheel_angles)
+            return
         resting = not speed and decision.wheel_angles == self._angles and not self.not_listening()
         self._ticks_at_rest = self._ticks_at_rest + 1 if resting else 0
         self._angles = decision.wheel_angles
-        if self._ticks_at_rest > _REPEATS_AT_REST:
-            return
-        if steering and not speed:
-            speed = _NEXT_TO_NOTHING
+        if self._ticks_at_rest <= _REPEATS_AT_REST:
+            if steering and not speed:
+                speed = _NEXT_TO_NOTHING
+            trims = trim_angles(self._vehicle, steering, decision.wheel_angles)
+            self._send(stamp, speed, speed * self._vehicle.geometry.curvature(steering), trims)
+
+    def _send(self, stamp: Time, speed: float, yaw_rate: float, angles: Sequence[float]) -> None:
         self._twist.header.stamp = stamp
-        self._twist.twist.linear.x = speed
-        self._twist.twist.angular.z = speed * self._vehicle.geometry.curvature(steering)
+        self._twist.twist.linear.x, self._twist.twist.angular.z = speed, yaw_rate
         self._reference.publish(self._twist)
-        if self._trims:
-            angles = trim_angles(self._vehicle, steering, decision.wheel_angles)
-            self._trims.publish(Float64MultiArray(data=angles))
+        self._positions.publish(Float64MultiArray(data=angles))
 
 
 class BoardOutput:
@@ -92,6 +101,28 @@ class BoardOutput:
                 velocity=[0.0, 0.0, *decision.wheel_speeds],
             )
             self._joints.publish(targets)
+
+
+class BaseOutput:
+    """For a driver that the car came with, on its own topic and in its own type."""
+
+    def __init__(self, node: Node, vehicle: Vehicle) -> None:
+        self.topic = vehicle.base.command_topic
+        self._geometry, self._type = vehicle.geometry, vehicle.base.command_type
+        kind = type(self._message(Time(), Motion()))
+        self._publisher = node.create_publisher(kind, self.topic, 1)
+
+    def publish(self, stamp: Time, decision: Decision) -> None:
+        self._publisher.publish(self._message(stamp, decision.actuators))
+
+    def _message(self, stamp: Time, motion: Motion) -> object:
+        drive = drive_message(stamp, motion)
+        if self._type.startswith("Ackermann"):
+            return drive if self._type.endswith("Stamped") else drive.drive
+        twist = twist_message(
+            motion.speed, motion.speed * self._geometry.curvature(motion.steering)
+        )
+        return TwistStamped(header=drive.header, twist=twist) if self._type != "Twist" else twist
 
 
 class PlotOutput:

@@ -33,3 +33,11 @@ def wiring_mistakes(node: Node, sources: Mapping[str, Source]) -> Iterator[str]:
         unreliable = publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
         if unreliable or publisher.topic_type != "std_msgs/msg/Bool":
             yield f"e_stop from {publisher.node_name} is not heard; it must be a reliable Bool"
+
+
+def base_mistakes(node: Node, command_topic: str) -> Iterator[str]:
+    for publisher in node.get_publishers_info_by_topic(command_topic):
+        if publisher.node_name != node.get_name():
+            yield f"{publisher.node_name} commands {command_topic} past the supervisor; stop it"
+    if not node.get_subscriptions_info_by_topic(command_topic):
+        yield f"no driver is listening on {command_topic}"

@@ -6,47 +6,50 @@ from typing import Any
 from ackermann_description.model.urdf import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.joints import (
+    FRONT_WHEEL_JOINTS,
+    REAR_WHEEL_JOINTS,
+    STEERING_JOINTS,
+    TRIM_JOINTS,
+)
 
 BROADCASTER = "joint_state_broadcaster"
 STEERING_CONTROLLER = "ackermann_steering_controller"
-TRIM_CONTROLLER = "trim_controller"
+POSITION_CONTROLLERS = {"gazebo": "trim_controller", "hardware": "steering_position_controller"}
+"""Sets the trim joints in Gazebo, and the steering joints themselves on hardware."""
 
-_TYPES = {
-    BROADCASTER: "joint_state_broadcaster/JointStateBroadcaster",
-    STEERING_CONTROLLER: "ackermann_steering_controller/AckermannSteeringController",
-    TRIM_CONTROLLER: "position_controllers/JointGroupPositionController",
-}
+_VIRTUAL_JOINTS = ("virtual_left_steering", "virtual_right_steering")
 _GAZEBO_RATE = 250  # Hz: once a physics step. Gazebo's steering lags by 10 of these periods.
 
 
-def controller_names(target: Target) -> list[str]:
-    return [name for name in _TYPES if target == "gazebo" or name != TRIM_CONTROLLER]
-
-
 def check_steerable(vehicle: Vehicle) -> None:
-    """The controller takes the actuator's command for an angle, which a motor board need not."""
+    """Joints take the actuator's command for an angle, which a motor board need not."""
     if vehicle.max_actuator_angle > vehicle.geometry.widest_steering:
         raise SettingError(
             "calibration.steering_gain",
             f"full lock would need a command of {vehicle.max_actuator_angle:.2f} rad, which the"
-            " steering controller cannot give; lower steering.max_angle, or use controller:=false",
+            " steering joints cannot take; lower steering.max_angle, or use controller:=false",
         )
 
 
 def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str, Any]:
     """The content of `controllers.yaml`, for a car in any namespace."""
     size = vehicle.geometry
-    rate = _GAZEBO_RATE if target == "gazebo" else 2 * vehicle.commands.rate
+    gazebo, positions = target == "gazebo", POSITION_CONTROLLERS[target]
     nodes: dict[str, dict[str, Any]] = {
         "controller_manager": {
-            "update_rate": rate,
-            **{name: {"type": _TYPES[name]} for name in controller_names(target)},
+            "update_rate": _GAZEBO_RATE if gazebo else 2 * vehicle.commands.rate,
+            BROADCASTER: {"type": "joint_state_broadcaster/JointStateBroadcaster"},
+            STEERING_CONTROLLER: {
+                "type": "ackermann_steering_controller/AckermannSteeringController"
+            },
+            positions: {"type": "position_controllers/JointGroupPositionController"},
         },
         BROADCASTER: {"update_rate": vehicle.commands.rate},
+        positions: {"joints": list(TRIM_JOINTS if gazebo else STEERING_JOINTS)},
         STEERING_CONTROLLER: {
             # The controller takes its joints as [right, left].
-            "front_wheels_names": list(reversed(STEERING_JOINTS)),
+            "front_wheels_names": list(reversed(STEERING_JOINTS if gazebo else _VIRTUAL_JOINTS)),
             "rear_wheels_names": list(reversed(REAR_WHEEL_JOINTS)),
             "wheelbase": size.wheelbase,
             "front_wheel_track": size.front_track,
@@ -55,14 +58,14 @@ def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str
             "rear_wheels_radius": size.wheel_radius,
             "reference_timeout": vehicle.commands.actuator_timeout,
             "use_stamped_vel": True,
-            # Without an angle sensor, there is nothing to split the rear speeds by but the command.
-            "open_loop": target == "hardware" and vehicle.odometry.steering_source != "sensor",
+            # On hardware the rear speeds are split by the twist alone, so that they are ours.
+            "open_loop": not gazebo,
             "base_frame_id": "base_footprint",
             "enable_odom_tf": False,
         },
     }
-    if target == "gazebo":
-        nodes[TRIM_CONTROLLER] = {"joints": list(TRIM_JOINTS)}
+    if not gazebo:
+        nodes[BROADCASTER]["extra_joints"] = list(FRONT_WHEEL_JOINTS)  # for their transforms
     return {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
 
 

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import xacro
 
 from ackermann_description.model.joint_limits import joint_limits
+from ackermann_description.vehicle.parts import Base, Hardware
 from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
 from ackermann_kinematics.errors import SettingError
 
@@ -37,6 +38,8 @@ def robot_urdf(
     robot = ElementTree.fromstring(xacro.process_file(str(_XACRO), mappings=mappings).toxml())
     if target == "hardware":
         _add_hardware_parameters(robot, vehicle)
+        if vehicle.base.odometry_topic:
+            _add_base_frame(robot, vehicle.base)
     for ros in robot.findall("gazebo/plugin/ros"):
         for name, new_name in remappings:
             ElementTree.SubElement(ros, "remapping").text = f"{name}:={new_name}"
@@ -48,11 +51,32 @@ def robot_urdf(
 
 def _add_hardware_parameters(robot: ElementTree.Element, vehicle: Vehicle) -> None:
     """They are added to the finished tree, where xacro cannot take their text for code."""
-    joints = {joint.attrib["name"]: joint for joint in robot.findall("ros2_control/joint")}
-    [hardware] = robot.findall("ros2_control/hardware")
-    for key, value in vehicle.hardware.parameters.items():
+    car = "ros2_control[@name='car']"
+    joints = {joint.attrib["name"]: joint for joint in robot.findall(f"{car}/joint")}
+    [hardware] = robot.findall(f"{car}/hardware")
+    # Without this, the mock's wheels report a speed and never turn.
+    mock = {"calculate_dynamics": "true"} if vehicle.hardware.plugin == Hardware.plugin else {}
+    for key, value in {**mock, **vehicle.hardware.parameters}.items():
         joint, _, name = key.partition(".")
         if joint.endswith("_joint") and name and joint not in joints:
             raise SettingError(f"hardware.parameters.{key}", f"the joints are {', '.join(joints)}")
         owner, name = (joints[joint], name) if joint in joints else (hardware, key)
         ElementTree.SubElement(owner, "param", name=name).text = value
+
+
+def _add_base_frame(robot: ElementTree.Element, base: Base) -> None:
+    """Join the model to an existing driver's frame, so that every frame has one parent."""
+    if base.frame == "base_footprint":
+        return
+    for element in robot.iter():
+        for attribute in ("name",) if element.tag == "link" else ("link",):
+            if element.get(attribute) == base.frame:
+                element.set(attribute, f"model_{base.frame}")
+    ends, offset = ["base_footprint", base.frame], base.frame_x
+    if base.publishes_tf:
+        ends, offset = ends[::-1], -offset
+    ElementTree.SubElement(robot, "link", name=base.frame)
+    joint = ElementTree.SubElement(robot, "joint", name="driver_frame_joint", type="fixed")
+    ElementTree.SubElement(joint, "parent", link=ends[0])
+    ElementTree.SubElement(joint, "child", link=ends[1])
+    ElementTree.SubElement(joint, "origin", xyz=f"{offset} 0 0")

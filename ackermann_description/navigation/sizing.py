@@ -124,5 +124,5 @@ class Sizing:
 
     @property
     def _least_speed(self) -> float:
-        """Clear of the supervisor's dead-band."""
-        return max(1.5 * self.vehicle.commands.deadband, 0.02)
+        """Clear of the dead-bands of supervisor and motor."""
+        return max(1.5 * self.vehicle.commands.deadband, 0.02, self.vehicle.drivetrain.min_speed)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
-from ackermann_description.vehicle.parts import Camera, Hardware, Imu, Lidar
+from ackermann_description.vehicle.parts import Base, Camera, Gamepad, Hardware, Imu, Lidar
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
@@ -30,6 +30,18 @@ class Vehicle(Car):
     imu: Imu = field(default_factory=Imu)
     camera: Camera = field(default_factory=Camera)
     hardware: Hardware = field(default_factory=Hardware)
+    base: Base = field(default_factory=Base)
+    gamepad: Gamepad = field(default_factory=Gamepad)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, source in self.sources.items():
+            if source.topic.lstrip("/") == self.base.command_topic.lstrip("/"):
+                raise SettingError(
+                    "base.command_topic",
+                    f"is also the topic of sources.{name}, so commands would pass the supervisor"
+                    f" by; remap the driver's topic, or change sources.{name}.topic",
+                )
 
     @staticmethod
     def from_settings(given: Mapping[str, object]) -> "Vehicle":

@@ -12,6 +12,7 @@ from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
+from ackermann_kinematics.odometry.imu_units import ImuUnits
 from ackermann_kinematics.odometry.slip import SlipDetector
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.time_series import TimeSeries
@@ -28,6 +29,7 @@ class Odometry:
 
     def __init__(self, car: Car, imu_at: tuple[float, float] = (0.0, 0.0)) -> None:
         self.twist = Twist()
+        self.imu_units = ImuUnits()
         self._car = car
         self._imu_at = imu_at
         self._heading = 0.0
@@ -56,7 +58,7 @@ class Odometry:
 
     @property
     def slipping(self) -> bool:
-        return self._slip.slipping
+        return self._slip.slipping and not self.imu_units.suspect
 
     @property
     def pose_covariance(self) -> NDArray[np.float64]:
@@ -79,8 +81,16 @@ class Odometry:
         """Put the car at a pose that is known exactly."""
         self._reckoning = DeadReckoning(pose)
 
-    def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
-        """Take a reading, with gravity already taken out of it."""
+    def imu(
+        self,
+        stamp: float,
+        yaw_rate: float,
+        forward_accel: float,
+        left_accel: float,
+        up_accel: float = 0.0,
+    ) -> None:
+        """Take a reading, with gravity already taken out of all but `up_accel`."""
+        self.imu_units.read(yaw_rate, up_accel, self.twist.forward, self.twist.turn)
         # One wild stamp must not shut out all that follow.
         if stamp < self.stamp + LONGEST_GAP:
             self._slip.imu(stamp, yaw_rate, forward_accel, left_accel)
@@ -210,7 +220,7 @@ class Odometry:
                 model.steering_noise**2 * abs(distance),
             ),
         ]
-        if self._slip.slipping:
+        if self.slipping:
             # The detector's memory is short, so a slide may be as fast as the wheels themselves.
             speed = max(abs(self._slip.velocity_error), abs(self.twist.forward))
             yaw_rate = self._slip.yaw_rate_error

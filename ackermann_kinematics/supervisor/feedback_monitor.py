@@ -97,7 +97,7 @@ class FeedbackMonitor:
         least = max(min(speeds), 0.0) or min(max(speeds), 0.0)
         told = abs(least) * share
         measured = math.copysign(radius, least) * wheel.mean_speed
-        if not told:
+        if not told or abs(least) < car.drivetrain.min_speed:
             self._mismatches[key].end()
         elif measured > _STALLED * told:
             self._clear(key)

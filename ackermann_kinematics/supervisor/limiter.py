@@ -58,6 +58,10 @@ class Limiter:
             ceiling = abs(speed) * max(0.0, readiness)
             speed = self._within("steering.tolerance", speed, ceiling)
 
+        if 0 < abs(speed) < car.drivetrain.min_speed:
+            return self._within("drivetrain.min_speed", speed, 0.0)  # The motor would only hum.
+        if abs(speed) == car.drivetrain.min_speed:
+            return speed  # Smoothing would never quite reach it.
         if share == 1 or speed == 0 or speed * self.motion.speed < 0:
             return speed  # Smoothing never delays a stop,
         smoothed = self.motion.speed + share * (speed - self.motion.speed)

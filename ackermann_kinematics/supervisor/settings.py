@@ -82,8 +82,12 @@ class Source(Section):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", self.topic, re.ASCII):
-            raise SettingError("topic", f"{self.topic!r} is not a topic name, such as joy/cmd_vel")
+        check_topic("topic", self.topic)
+
+
+def check_topic(key: str, topic: str) -> None:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", topic, re.ASCII):
+        raise SettingError(key, f"{topic!r} is not a topic name, such as joy/cmd_vel")
 
 
 DEFAULT_SOURCES = {

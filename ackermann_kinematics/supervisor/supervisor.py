@@ -150,7 +150,8 @@ class Supervisor:
             wheels_at=wheels_at,
         )
         last = self._limiter.motion
-        sent = step(asked, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
+        lifted = Motion(car.drivetrain.lifted(asked.speed), asked.steering)
+        sent = step(lifted, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
         manual = offer is not None and car.sources[offer.source].manual
         if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
             self._limiter.motion = last
@@ -234,4 +235,6 @@ class Supervisor:
             return "the speed limit in that direction is zero"
         if not sent.speed and "steering.tolerance" in self._limiter.binding:
             return "waiting for the steering"
+        if "drivetrain.min_speed" in self._limiter.binding:
+            return "the limits allow less than drivetrain.min_speed"
         return ""

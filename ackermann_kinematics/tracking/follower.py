@@ -113,7 +113,9 @@ class Follower:
             return None
         self._station, self.offset = place.station, place.offset
 
-        self._arrived |= place.station + speed * car.tick >= segment.length
+        # A motor that cannot creep comes in at its least speed, and must brake from that.
+        overrun = min(speed, car.drivetrain.min_speed) ** 2 / (2 * car.limits.max_decel)
+        self._arrived |= place.station + speed * car.tick + overrun >= segment.length
         if self._arrived:
             if not seen.speed and self._segment_number + 1 < len(self._segments):
                 self._begin_segment(self._segment_number + 1, 0.0)

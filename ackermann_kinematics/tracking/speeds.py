@@ -16,8 +16,8 @@ _REACTION_TIME = 0.12  # s
 
 
 def creeping_speed(car: Car) -> float:
-    """The least speed that is planned, safely outside the supervisor's dead-band."""
-    return max(0.02, 1.2 * car.commands.deadband)
+    """The least speed that is planned, safely outside the dead-bands of supervisor and motor."""
+    return max(0.02, 1.2 * car.commands.deadband, car.drivetrain.min_speed)
 
 
 def braking_speed(car: Car, distance: float) -> float:

@@ -7,6 +7,7 @@ of 6 by 5 wheelbases. A car that may not reverse drives a figure of eight instea
 
 import itertools
 import math
+from collections.abc import Iterator
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command
@@ -25,25 +26,40 @@ offset and slip, and the weaves show the delay."""
 def calibration_drive(vehicle: Car) -> Replay:
     """About a minute of commands, scaled to the car and within its limits."""
     lock, reach = vehicle.steering.max_angle, _REACH * vehicle.geometry.wheelbase
-    if vehicle.limits.max_reverse_speed >= _top_speed(vehicle) / 2:
+    speed = vehicle.drivetrain.lifted(_top_speed(vehicle))
+    if vehicle.limits.max_reverse_speed >= vehicle.drivetrain.lifted(speed / 2):
         shapes, stops = list(_SHUTTLES), [0.0, reach, -reach, 0.0]
-        speed = min(_top_speed(vehicle), vehicle.limits.max_reverse_speed)
+        speed = min(speed, vehicle.limits.max_reverse_speed)
     else:
         lap = math.tau / vehicle.geometry.curvature(_TURNS[0][0] * lock)
-        shapes, stops, speed = list(_TURNS), [0.0, lap], _top_speed(vehicle)
+        shapes, stops = list(_TURNS), [0.0, lap]
 
-    legs: list[tuple[float, Command | None]] = []
+    segments: list[tuple[float, Command | None]] = []
     for mean, weave in shapes:
         swing = 2 * _TURNS[0][0] * lock / vehicle.steering.max_rate
-        legs.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
+        segments.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
         for start, end in itertools.pairwise(stops):
-            ticks = math.ceil(math.pi * abs(end - start) / (2 * speed * vehicle.tick))
-            for phase in (math.pi * (tick + 0.5) / ticks for tick in range(ticks)):
-                along = start + (end - start) * (1 - math.cos(phase)) / 2
+            for along, velocity in _rest_to_rest(vehicle, start, end, speed):
                 steering = lock * (mean + weave * math.sin(math.pi * along / reach))
-                pace = math.copysign(speed * math.sin(phase), end - start)
-                legs.append((vehicle.tick, Command(pace, steering=steering)))
-    return Replay.of_segments(legs, vehicle.tick)
+                segments.append((vehicle.tick, Command(velocity, steering=steering)))
+    return Replay.of_segments(segments, vehicle.tick)
+
+
+def _rest_to_rest(
+    vehicle: Car, start: float, end: float, top_speed: float
+) -> Iterator[tuple[float, float]]:
+    """Place and velocity at each tick: half a sine in time, lifted to the motor's least speed."""
+    ticks = math.ceil(math.pi * abs(end - start) / (2 * top_speed * vehicle.tick))
+    least, step = vehicle.drivetrain.min_speed, math.pi / ticks
+    phase = step / 2
+    while phase < math.pi:
+        speed = max(top_speed * math.sin(phase), least)
+        yield start + (end - start) * (1 - math.cos(phase)) / 2, math.copysign(speed, end - start)
+        if speed > least:
+            phase += step
+        else:
+            cosine = math.cos(phase) - 2 * least * vehicle.tick / abs(end - start)
+            phase = math.acos(max(cosine, -1.0))
 
 
 def _top_speed(vehicle: Car) -> float:

@@ -14,7 +14,8 @@ def easy_speed(car: Car, steering: float, direction: float = 1.0, accel: float =
     """A speed for this steering at which the tyres hardly slip. `accel` is lateral, in m/s²."""
     radius = 1 / max(abs(car.geometry.curvature(steering)), 0.2 / car.geometry.wheelbase)
     easy = max(math.sqrt(min(accel, car.grip.cornering / 5) * radius), car.commands.deadband)
-    return min(easy, car.limits.top_speed(direction), 0.95 * car.cornering_speed(steering))
+    most = min(car.limits.top_speed(direction), 0.95 * car.cornering_speed(steering))
+    return min(car.drivetrain.lifted(easy), most)
 
 
 def answer_time(car: Car) -> float:
@@ -46,7 +47,8 @@ class Weave(NamedTuple):
         steering_rate = min(0.8 * car.steering.max_rate, 0.5 * car.steering.tolerance / late)
         # A lag of τ takes (ωτ)² / 2 off a sine, which must stay well under 1%.
         frequency = min(steering_rate / math.tan(steering), 0.1 / max(car.steering.lag, car.tick))
-        return Weave(car, min(speed, frequency * sway / curvature), curvature, sway)
+        followed = car.drivetrain.lifted(frequency * sway / curvature)
+        return Weave(car, min(speed, followed), curvature, sway)
 
     @property
     def length(self) -> float:

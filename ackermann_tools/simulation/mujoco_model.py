@@ -25,6 +25,7 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
         {
             "geometry.wheelbase": size.wheelbase * truth.wheelbase_scale,
             "geometry.wheel_radius": size.wheel_radius * truth.radius_scale,
+            "base.odometry_topic": "",  # There is no driver whose frame the model must hang from.
         }
     )
     urdf = ElementTree.fromstring(robot_urdf(built, "hardware"))

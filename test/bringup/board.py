@@ -2,15 +2,21 @@
 
 import math
 import time
+from pathlib import Path
 
+import pytest
 from plant import STEERING, WHEELS, Plant
 from ros_harness import Car, header, needs
 
 # isort: split
-from sensor_msgs.msg import JointState
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import JointState, Joy
+from support import ROOT
 
 GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
 RADIUS = 0.06
+F1TENTH = ROOT / "examples" / "f1tenth.yaml"
+LB, B, Y = 4, 1, 3
 # This plugin publishes every write, NaN and all.
 ON_TOPICS = """
 hardware:
@@ -72,8 +78,10 @@ def car_on_topics(bench, folder, *arguments, wheel_angles=(0.0, 0.0), **options)
     (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
     board = Board(bench, "board/commands", "board/states", wheel_angles=wheel_angles)
     launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml", *arguments, **options)
+    board.plant.fault = "stuck steering"  # The plugin writes zeros until a controller has spoken.
     car = Car(bench).ready()
-    car.launch, car.board = launch, board
+    car.let_pass(0.1)
+    car.launch, car.board, board.plant.fault = launch, board, ""
     return car
 
 
@@ -84,3 +92,24 @@ def car_on_board(bench, *arguments, timeout=0.3):
     car = Car(bench).ready()
     car.launch, car.board = launch, board
     return car
+
+
+def car_on_vesc(bench, vehicle, *arguments):
+    """robot.launch.py on the VESC's stand-in. The car also has its `truth`."""
+    python = ROOT / ".venv" / "bin" / "python"
+    if not python.exists():
+        pytest.skip("the VESC's stand-in needs MuJoCo: make setup")
+    if not bench.node.count_publishers("/mocap"):
+        bench.start(python, Path(__file__).with_name("vesc_stand_in.py"))
+    car = Car(bench)
+    car.truth = car.record("mocap", Odometry)
+    bench.until(lambda: car.truth, "the stand-in")
+    car.sent.clear()
+    car.launch = bench.launch("robot.launch.py", f"vehicle:={vehicle}", *arguments)
+    return car.ready()
+
+
+def pad(throttle=0.0, steering=0.0, *buttons):
+    """An Xbox pad's state, whose triggers rest at 1."""
+    axes = [float(steering), float(throttle), 1.0, 0.0, 0.0, 1.0, 0.0, 0.0]
+    return Joy(axes=axes, buttons=[int(index in buttons) for index in range(11)])

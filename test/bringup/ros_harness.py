@@ -33,10 +33,11 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
 
 PACKAGE = "ackermann_bringup"
 TIMEOUT = 90.0
@@ -170,6 +171,7 @@ class Bench:
         self.node = Node("bench", context=self._context, enable_rosout=False)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
+        self.last_launch = None
         self._processes, self._publishers, self._records = [], {}, {}
 
     def __enter__(self):
@@ -200,7 +202,8 @@ class Bench:
         if file != "robot.launch.py":
             needs("gz_ros2_control", "ros_gz_sim", "ros_gz_bridge")
             arguments = ("gui:=false", *arguments)
-        return self.start("ros2", "launch", PACKAGE, file, *arguments, **options)
+        self.last_launch = self.start("ros2", "launch", PACKAGE, file, *arguments, **options)
+        return self.last_launch
 
     def run(self, executable, *parameters, **options):
         needs()
@@ -280,7 +283,9 @@ class Car:
         return self.bench.record(self.prefix + topic, kind, **options)
 
     def ready(self):
-        self.bench.until(lambda: self.sent, "the supervisor's first tick")
+        launch = self.bench.last_launch
+        self.bench.until(lambda: self.sent or (launch and launch.popen.poll()), "the first tick")
+        assert self.sent, "the launch has failed"
         return self
 
     @property
@@ -326,6 +331,19 @@ class Car:
             return None
 
         return self.bench.until(found, f"{node} to say {words!r}", timeout=30)
+
+
+def frames_parents(car, *awaited):
+    """Each frame's parent, once these frames have one. No frame may have two."""
+    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    fixed, moving = car.record("tf_static", TFMessage, qos=latched), car.record("tf", TFMessage)
+
+    def links():
+        return {(t.child_frame_id, t.header.frame_id) for m in fixed + moving for t in m.transforms}
+
+    car.bench.until(lambda: set(awaited) <= dict(links()).keys(), f"the frames {awaited}", 30)
+    assert len(dict(links())) == len(links())
+    return dict(links())
 
 
 def set_parameters(car, **changes):

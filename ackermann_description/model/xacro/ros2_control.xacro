@@ -16,6 +16,13 @@
     </joint>
   </xacro:macro>
 
+  <xacro:macro name="virtual" params="name">
+    <joint name="${name}">
+      <command_interface name="position"/>
+      <state_interface name="position"><param name="initial_value">0</param></state_interface>
+    </joint>
+  </xacro:macro>
+
   <ros2_control name="car" type="system">
     <xacro:steered name="front_left_steering"/>
     <xacro:steered name="front_right_steering"/>
@@ -33,4 +40,14 @@
       <hardware><plugin>$(arg hardware.plugin)</plugin></hardware>
     </xacro:unless>
   </ros2_control>
+
+  <!-- One twist cannot give both the rear speeds and a calibrated steering angle. So on hardware
+       the stock controller steers these two, and a position controller sets the real joints. -->
+  <xacro:unless value="${in_gazebo}">
+    <ros2_control name="virtual_steering" type="system">
+      <hardware><plugin>mock_components/GenericSystem</plugin></hardware>
+      <xacro:virtual name="virtual_left_steering"/>
+      <xacro:virtual name="virtual_right_steering"/>
+    </ros2_control>
+  </xacro:unless>
 </robot>

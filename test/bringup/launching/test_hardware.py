@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from board import GEOMETRY, car_on_topics
-from ros_harness import Bench, Car, drive, header, pose_of, twist
+from ros_harness import Bench, Car, drive, frames_parents, header, pose_of, set_parameters, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -34,7 +34,47 @@ def test_a_start_with_the_wheels_turned_holds_them_at_a_speed_of_exactly_zero(be
         max(abs(a.drive.steering_angle - b.drive.steering_angle) for a, b in pairwise(car.sent))
         < 0.016
     )
-    assert max(abs(speed) for each in car.board.written for speed in each.velocity) < 1e-90
+    assert {speed for each in car.board.written for speed in each.velocity} == {0}
+
+
+def test_the_joints_get_exactly_what_the_supervisor_decided(bench, tmp_path):
+    settings = "geometry.front_track=0.22 steering.max_rate=3 odometry.steering_source=command"
+    calibration = "steering_gain=0.8 steering_offset=0.1 speed_scale=1.25 slip_gain=0.2"
+    settings += "".join(f" calibration.{each}" for each in calibration.split())
+    car = car_on_topics(bench, tmp_path, f"set:={settings}")
+    targets = car.record("actuators/joints", JointState)
+    for percent, speed, steering in [(100, 1, 0), (40, 0.6, 0.3), (0, -0.5, -0.2), (70, 0, 0.4)]:
+        assert set_parameters(car, steering__ackermann_percent=percent).successful
+        with car.commanded(drive(speed, steering)):
+            car.reaches(speed)
+            car.let_pass(1.2)
+            written, target = car.board.written[-1], targets[-1]
+        assert list(written.position) == pytest.approx(target.position[:2], abs=1e-6)
+        assert list(written.velocity) == pytest.approx(target.velocity[2:], abs=1e-6)
+
+        spread = math.tan(steering) / 0.5 * 0.3 / 2
+        rear = [speed / 1.25 / 0.06 * (1 + side * spread) for side in (-1, 1)]
+        assert list(written.velocity) == pytest.approx(rear, abs=1e-4 if speed else 0)
+        servo = (steering * (1 + 0.2 * abs(steering)) - 0.1) / 0.8
+        ideal = math.atan(0.5 / (0.5 / math.tan(servo) - 0.11))
+        assert written.position[0] == pytest.approx(
+            servo + percent / 100 * (ideal - servo), abs=1e-6
+        )
+
+
+@pytest.mark.parametrize("controller", [True, False])
+def test_the_default_car_moves_and_every_wheel_has_a_transform(bench, controller):
+    launch = bench.launch("robot.launch.py", f"controller:={controller}")
+    car = Car(bench).ready()
+    odom, model = car.record("odom", Odometry), car.record("model/joint_states", JointState)
+    wheels = [f"{end}_{side}_wheel" for end in ("front", "rear") for side in ("left", "right")]
+    frames_parents(car, "front_left_steering_link", *wheels)
+    with car.commanded(drive(1, 0.1)):
+        if controller:
+            bench.until(lambda: odom and pose_of(odom[-1])[0] > 1, "odometry to move")
+        else:
+            bench.until(lambda: model and model[-1].position[0] > 0.1, "the model to steer")
+    assert launch.warnings() == []
 
 
 def test_a_plugin_that_does_not_exist_is_named(bench):

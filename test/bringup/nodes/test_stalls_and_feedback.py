@@ -141,7 +141,7 @@ class TestWithRos2Control:
             car.let_pass(0.7)
         assert status.level == b"\x02"
         assert named - began < 1.3, "1 s, and some for this test's own way there and back"
-        assert max(car.board.speeds(since)) < 1e-90
+        assert not any(car.board.speeds(since))
 
 
 def test_a_board_goes_on_from_its_real_speed_and_a_silent_one_is_stopped():

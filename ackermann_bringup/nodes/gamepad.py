@@ -1,0 +1,59 @@
+"""The `gamepad` node: drives the running car from the messages of the stock `joy` node."""
+
+import math
+import time
+
+from ackermann_msgs.msg import AckermannDriveStamped
+from builtin_interfaces.msg import Time
+from rclpy.task import Future
+from sensor_msgs.msg import Joy
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from ackermann_bringup.ros.clocks import steady_timer
+from ackermann_bringup.ros.messages import EVERY, drive_message
+from ackermann_bringup.ros.parameters import ConfiguredNode
+from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_kinematics.motion import Motion
+from ackermann_tools.drivers.gamepad import GamepadDriver
+
+_PERIOD = 0.05  # s
+
+
+class GamepadNode(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("gamepad")
+        vehicle = self.load_vehicle(timeout=math.inf)
+        self._pad = GamepadDriver(vehicle)
+        self._stop_pressed = self._release_pressed = False
+        topic = vehicle.sources["keyboard"].topic
+        self._drive = self.create_publisher(AckermannDriveStamped, topic, 1)
+        self._e_stop = self.create_publisher(Bool, "e_stop", 10)
+        self._release = self.create_client(Trigger, "supervisor/release")
+        self.create_subscription(Joy, "joy", self._on_joy, EVERY)
+        steady_timer(self, _PERIOD, self._drive_on)
+
+    def _on_joy(self, joy: Joy) -> None:
+        self._pad.read(time.monotonic(), joy.axes, joy.buttons)
+        self._pass_buttons_on()  # At once, so that the shortest press counts.
+
+    def _drive_on(self) -> None:
+        if command := self._pad.command(time.monotonic()):
+            self._drive.publish(drive_message(Time(), Motion(command.speed, command.turn)))
+        self._pass_buttons_on()
+
+    def _pass_buttons_on(self) -> None:
+        pad = self._pad
+        if pad.stop_pressed or self._stop_pressed:
+            self._e_stop.publish(Bool(data=pad.stop_pressed))
+        if pad.release_pressed and not self._release_pressed:
+            self._release.call_async(Trigger.Request()).add_done_callback(self._on_answer)
+        self._stop_pressed, self._release_pressed = pad.stop_pressed, pad.release_pressed
+
+    def _on_answer(self, answer: Future) -> None:
+        self.get_logger().info(answer.result().message)
+
+
+def main() -> None:
+    with ros_process():
+        spin_until(GamepadNode(), interrupted.is_set)

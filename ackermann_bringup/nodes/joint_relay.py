@@ -1,0 +1,62 @@
+"""The `joint_relay` node, which does for a car without ros2_control what a broadcaster would.
+
+It turns an existing driver's odometry into `joint_states`. And it gives the model every joint, on
+`model/joint_states`: as reported where it is, and otherwise as commanded.
+"""
+
+import math
+
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import JointState
+
+from ackermann_bringup.ros.clocks import steady_timer
+from ackermann_bringup.ros.messages import EVERY, LATEST, joints_of
+from ackermann_bringup.ros.parameters import ConfiguredNode
+from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_kinematics.joints import (
+    FRONT_WHEEL_JOINTS,
+    MOTOR_JOINT,
+    REAR_WHEEL_JOINTS,
+    STEERING_JOINTS,
+)
+
+_PERIOD = 0.05  # s
+
+
+class JointRelayNode(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("joint_relay")
+        self._vehicle = self.load_vehicle()
+        self._commanded = dict.fromkeys(
+            STEERING_JOINTS + FRONT_WHEEL_JOINTS + REAR_WHEEL_JOINTS, 0.0
+        )
+        self._reported: dict[str, float] = {}
+        self._inputs = [
+            (Mailbox(self, JointState, "actuators/joints", LATEST), self._commanded),
+            (Mailbox(self, JointState, "joint_states"), self._reported),
+        ]
+        self._model = self.create_publisher(JointState, "model/joint_states", 10)
+        steady_timer(self, _PERIOD, self._update_model)
+        if topic := self._vehicle.base.odometry_topic:
+            self._joint_states = self.create_publisher(JointState, "joint_states", 10)
+            self.create_subscription(Odometry, topic, self._on_odometry, EVERY)
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        spin = self._vehicle.motor_speed(odometry.twist.twist.linear.x)
+        motor = JointState(header=odometry.header, name=[MOTOR_JOINT], velocity=[spin])
+        self._joint_states.publish(motor)
+
+    def _update_model(self) -> None:
+        for mailbox, positions in self._inputs:
+            for message in mailbox.collect():
+                positions |= {name: at for name, at, _ in joints_of(message) if math.isfinite(at)}
+        joints = self._commanded | self._reported
+        message = JointState(name=list(joints), position=list(joints.values()))
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._model.publish(message)
+
+
+def main() -> None:
+    with ros_process():
+        spin_until(JointRelayNode(), interrupted.is_set)

@@ -1,0 +1,48 @@
+"""Driving by gamepad. The stick sets the steering angle as a wheel would, also at a standstill."""
+
+import math
+from collections.abc import Sequence
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.motion import Command
+
+_SILENCE = 0.25  # s; `joy` repeats its state every 0.05 s for as long as the pad is plugged in
+_STOPS_FOR = 0.3  # s after the dead-man is let go, in case one message is lost
+
+
+class GamepadDriver:
+    """Turns the pad's states into commands. It is silent while nobody holds the dead-man."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.stop_pressed = self.release_pressed = False
+        self._vehicle = vehicle
+        self._asked = Command(0.0, steering=0.0)
+        self._held_at = self._heard_at = -math.inf
+        self._dead_man = False
+
+    def read(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> None:
+        pad, limits = self._vehicle.gamepad, self._vehicle.limits
+        for key, index in vars(pad).items():
+            if index >= len(axes if key.endswith("axis") else buttons):
+                raise SettingError(
+                    f"gamepad.{key}",
+                    f"is {index}, but this pad has {len(axes)} axes and {len(buttons)} buttons",
+                )
+        self._heard_at, self._dead_man = now, bool(buttons[pad.dead_man_button])
+        self.stop_pressed = bool(buttons[pad.stop_button])
+        self.release_pressed = bool(buttons[pad.release_button])
+        if self._dead_man:
+            throttle = axes[pad.speed_axis]
+            speed = throttle * limits.top_speed(throttle)
+            steering = axes[pad.steering_axis] * self._vehicle.steering.max_angle
+            self._asked, self._held_at = Command(speed, steering=steering), now
+
+    def command(self, now: float) -> Command | None:
+        if now - self._heard_at > _SILENCE:
+            self._dead_man = self.stop_pressed = self.release_pressed = False
+        if self._dead_man:
+            return self._asked
+        return (
+            self._asked._replace(speed=0.0) if now - self._held_at < _SILENCE + _STOPS_FOR else None
+        )
