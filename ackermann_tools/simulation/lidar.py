@@ -49,4 +49,4 @@ class SimulatedLidar:
         # A wall nearer than range_min reads as range_min, so that a controller still sees it.
         np.maximum(ranges, self._blank.range_min, out=ranges)
         ranges.flags.writeable = False  # The supervisor and the user's code share it.
-        return self._blank._replace(time=now, ranges=ranges)
+        return Scan(now, ranges, *self._blank[2:])

@@ -62,6 +62,7 @@ class MujocoCar:
         self._last_step = self._actuator_angle = 0.0
         self._impossible_speed = joint_limits(vehicle).wheel_speed * vehicle.geometry.wheel_radius
         self._velocity = 0j
+        self._warnings = self.data.warning.number  # a view, which is slow to look up
 
         self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
         self.data.ctrl[:2] = np.multiply(at_rest, self._signs[:2])
@@ -148,7 +149,7 @@ class MujocoCar:
     def _read(self) -> None:
         position, velocity = self.data.qpos.tolist(), self.data.qvel.tolist()
         # After a warning, MuJoCo has put the car back at its start and carried on.
-        if self.data.warning.number.any() or math.hypot(*velocity[:3]) > self._impossible_speed:
+        if any(self._warnings.tolist()) or math.hypot(*velocity[:3]) > self._impossible_speed:
             raise AckermannError(
                 "the simulation became unstable, and has no result; this happens when a fast car"
                 " spins or crashes, or when its masses and dimensions are far out of proportion"
