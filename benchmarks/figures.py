@@ -51,9 +51,15 @@ SECTIONS = {
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
+    "large_maps": ("Large maps on Fortress", under_ros),
     "racetrack": ("Beside f1tenth_gym", in_venv),
     "calibration": ("Calibration", in_venv),
 }
+OUTSIDE_PATHS = {
+    "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
+    "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},
+}
+"""The variables without which a section is left as it is. Its module says what they hold."""
 
 
 def machine():
@@ -63,6 +69,8 @@ def machine():
 
 def main(modules):
     for module in modules:
+        if missing := OUTSIDE_PATHS.get(module, set()) - os.environ.keys():
+            raise SystemExit(f"set {' and '.join(missing)}; see benchmarks/{module}.py")
         title, run = SECTIONS[module]
         body = f"{run(module).strip()}\n\n_`benchmarks/{module}.py`, on {machine()}._\n\n"
         introduction, *parts = re.split(r"^## (.*)\n\n", PAGE.read_text("utf-8") + "\n", flags=re.M)
@@ -74,5 +82,5 @@ def main(modules):
 
 
 if __name__ == "__main__":
-    has_peer = "F1TENTH_PYTHON" in os.environ  # See racetrack.py.
-    main(sys.argv[1:] or [module for module in SECTIONS if has_peer or module != "racetrack"])
+    possible = [each for each in SECTIONS if os.environ.keys() >= OUTSIDE_PATHS.get(each, set())]
+    main(sys.argv[1:] or possible)

@@ -55,7 +55,7 @@ def measure():
             "The default car drives with its lidar, which is rendered in software. All figures are"
             " CPU seconds. The simulation keeps real time while Gazebo needs under one for each"
             " simulated second, and the other processes have a core besides.\n",
-            "| World | The launch's processes, until the first scan | Gazebo, a simulated second"
+            "| World | Lasting processes, until the first scan | Gazebo, a simulated second"
             " | All processes, a simulated second |\n|---|---|---|---|",
             *rows,
         ]

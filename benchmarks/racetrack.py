@@ -57,8 +57,6 @@ def worst_range_error(track):
 
 
 def measure():
-    if not {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"} <= os.environ.keys():
-        raise SystemExit(__doc__)
     track = str(Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg"))
     runs = {
         "f1tenth_gym as it comes: a step and a scan at 100 Hz": lambda: peer(track, 0.01),
