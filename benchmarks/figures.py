@@ -47,6 +47,7 @@ SECTIONS = {
     "comparison": ("Beside the alternatives", under_ros),
     "tracking": ("Following a path", in_venv),
     "fortress": ("Driving on Fortress", under_ros),
+    "faults": ("On a bad day", in_venv),
     "grip": ("Staying in control", in_venv),
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),
@@ -54,6 +55,7 @@ SECTIONS = {
     "large_maps": ("Large maps on Fortress", under_ros),
     "racetrack": ("Beside f1tenth_gym", in_venv),
     "calibration": ("Calibration", in_venv),
+    "vesc": ("Through a VESC's driver", under_ros),
 }
 OUTSIDE_PATHS = {
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
