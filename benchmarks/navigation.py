@@ -12,6 +12,7 @@ from pathlib import Path
 
 import navigation_trials as trials
 from navigation_scenes import RANDOM_GOALS, SIX_GOALS, TRIES
+from navigation_tables import tables
 
 from ackermann_description.vehicle_file import PRESETS
 
@@ -36,7 +37,7 @@ def measure() -> str:
         for vehicle in VEHICLES:
             if trial != "depot" or "DEPOT_MAP" in os.environ:
                 run(trial, vehicle, count)
-    page = tables()
+    page = tables(_results(), VEHICLES, TRIPS)
     RESULTS.unlink()  # The next run measures afresh.
     return page
 
@@ -55,10 +56,6 @@ def _results():
     return json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
 
 
-def tables():
-    return ""
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", nargs="?", choices=TRIPS)
@@ -68,4 +65,4 @@ if __name__ == "__main__":
     if asked.trial:
         run(asked.trial, asked.vehicle, asked.trips or TRIPS[asked.trial])
     else:
-        print(tables())
+        print(tables(_results(), VEHICLES, TRIPS))

@@ -30,10 +30,10 @@ class Stretch(NamedTuple):
 
 def with_headings(poses: Array, radius: float) -> Array:
     """The poses, facing along the path if their yaws were never set, as by a grid planner."""
-    poses = poses[np.append(chords(poses[:, :2]) > _REPEATED, True)]
-    points = poses[:, :2]
-    if chords(points).sum() < radius or facings(points, poses[:, 2]) is not None:
-        return poses
+    distinct: Array = poses[np.append(chords(poses[:, :2]) > _REPEATED, True)]
+    points = distinct[:, :2]
+    if chords(points).sum() < radius or facings(points, distinct[:, 2]) is not None:
+        return distinct
     course = courses(points)
     return np.column_stack([points, np.append(course, course[-1])])
 

@@ -36,6 +36,8 @@ class Follower:
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
         self._stop: Command | None = None
+        self._segment_number, self._station, self._shortfall = 0, 0.0, 0.0
+        self._moving_off = self._arrived = False
         self.follow(plan)
 
     def follow(self, plan: Plan, relocated: bool = False) -> None:
