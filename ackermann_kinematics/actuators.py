@@ -4,7 +4,11 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.settings import Section, setting
+
+DEAD_ZONE_SLOPE = 0.1
+"""The share of the gain that is left in a dead zone. With none, the command would have to jump."""
 
 
 @dataclass(frozen=True)
@@ -13,22 +17,33 @@ class Calibration(Section):
 
     steering_gain: float = setting(1.0, "True angle = gain × actuator command + offset", "", 0.1, 5)
     steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
+    steering_asymmetry: float = setting(
+        0.0, "a: the gain is times 1 + a to the left, and 1 - a to the right", "", -0.5, 0.5
+    )
+    steering_dead_zone: float = setting(
+        0.0, "The command, each way from zero, up to which the wheels hardly move", "", 0, 0.3
+    )
     steering_delay: float = setting(0.0, "Dead time before the steering answers", "s", 0, 1)
     slip_gain: float = setting(0.0, "k: steer δ(1 + k·abs(δ)) to turn as δ would", "1/rad", -0.2, 2)
     speed_scale: float = setting(1.0, "True speed = scale × wheel speed", "", 0.5, 2)
 
     def actuator_angle(self, steering: float) -> float:
         """The command that makes the car turn as `steering` would."""
-        angle = steering * (1 + self.slip_gain * abs(steering))
-        return (angle - self.steering_offset) / self.steering_gain
+        swing = steering * (1 + self.slip_gain * abs(steering)) - self.steering_offset
+        command = swing / self._gain_towards(swing)
+        return command + clamp(command / DEAD_ZONE_SLOPE - command, self.steering_dead_zone)
 
     def true_angle(self, actuator_angle: float) -> float:
         """Where a command puts the wheels."""
-        return self.steering_gain * actuator_angle + self.steering_offset
+        lost = clamp(actuator_angle * (1 - DEAD_ZONE_SLOPE), self.steering_dead_zone)
+        return self._gain_towards(actuator_angle) * (actuator_angle - lost) + self.steering_offset
 
     def effective_steering(self, true_angle: float) -> float:
         """The δ that the car turns by once its tyres have slipped: the root of δ(1 + k|δ|)."""
         return 2 * true_angle / (1 + math.sqrt(max(0.0, 1 + 4 * self.slip_gain * abs(true_angle))))
+
+    def _gain_towards(self, side: float) -> float:
+        return self.steering_gain * (1 + math.copysign(1, side) * self.steering_asymmetry)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What calibration recovers and mends on the embedded simulator, and what a long log costs."""
+"""What calibration recovers and mends, on MuJoCo and on 300 imperfect cars, and what it costs."""
 
 import math
 import os
@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 
 import numpy as np
+from imperfect_cars import outcome
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Findings
 from ackermann_kinematics.motion import Command
-from ackermann_tools.cli.calibration_output import measured_settings
+from ackermann_tools.calibrating.settings import measured_settings
 from ackermann_tools.drivers.calibration_drive import calibration_drive
 from ackermann_tools.drivers.driver import Replay
 from ackermann_tools.logs.csv_recording import csv_recording
@@ -23,16 +24,48 @@ from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
 FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
+CARS = 300
+CAMPAIGN = f"""\
+{CARS} seeded cars of the default size, each a kinematic bicycle that shares no code with the
+product (`test/imperfect_cars.py`). Each has a wrong gain, offset, delay and speed scale. Each of
+a late reference, play, a dead zone, a long lag, unequal sides, understeer and slip is on 40% of
+them, and a rate limit on 10%. The reference comes at 50 Hz, with 1 to 4 mm and 2 to 8 mrad of
+white noise. Path following is the RMS error on a slalom at 1 m/s, by the default tracker on the
+true pose. The other drives last 20 to 40 s, and three in four hide an effect on purpose: one
+side only, one speed, or one sine. Half are seen by a pose, and the rest by a gyro or by
+positions alone."""
 
 
 def measure() -> str:
-    """A Markdown table."""
+    """Two Markdown tables."""
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "run.csv")
         rows = [*_closed_loop(log), *_one_hour(log)]
-    return "\n".join(
-        ["| Calibration | Measured |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)]
-    )
+    table = ["| On MuJoCo | Measured |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)]
+    official, other = (_campaign(each) for each in (True, False))
+    campaign = ["| | The calibration drive | Other drives |", "|---|---|---|"]
+    campaign += [f"| {name} | {official[name]} | {other[name]} |" for name in official]
+    return "\n\n".join(["\n".join(table), CAMPAIGN, "\n".join(campaign)])
+
+
+def _campaign(official: bool) -> dict[str, str]:
+    cars = [outcome(seed, official) for seed in range(CARS)]
+    names = {name for car in cars for name in car.inside}
+    inside = {name: [car.inside[name] for car in cars if name in car.inside] for name in names}
+    everything = np.concatenate(list(inside.values()))
+    worst = min(sorted(names), key=lambda name: float(np.mean(inside[name])))
+    given = np.mean([car.has_gain_and_offset for car in cars])
+    before, after = np.array([(car.before, car.after) for car in cars]).T
+    return {
+        "Intervals that hold the truth": f"{everything.mean():.1%} of {len(everything)}",
+        "The value with the fewest": f"`{worst}`, {sum(inside[worst])} of {len(inside[worst])}",
+        "Cars that get a gain and an offset": f"{given:.0%}",
+        "Median path error, before and after writing": (
+            f"{100 * np.median(before):.1f} → {100 * np.median(after):.1f} cm"
+        ),
+        "Cars that follow over 10% worse": f"{np.sum(after > 1.1 * before)}",
+        "The worst ratio, after to before": f"{np.nanmax(after / before):.2f}",
+    }
 
 
 def _closed_loop(log: Path) -> list[tuple[str, str]]:

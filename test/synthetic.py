@@ -86,7 +86,7 @@ def cruise(time):
     return min(1.0, max(0.0, time - 2)) * (0.8 + 0.3 * math.sin(0.37 * time))
 
 
-@functools.cache
+@functools.lru_cache(maxsize=8)
 def _drive(steering, speed, truth, seconds, rate, wheelbase):
     car, rows = Bicycle(truth, 1 / rate, wheelbase), []
     for time in (np.arange(round(seconds * rate)) / rate).tolist():

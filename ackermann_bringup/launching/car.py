@@ -24,6 +24,7 @@ from ackermann_description.model.controllers import controller_settings
 from ackermann_description.model.urdf import Target
 from ackermann_description.navigation.overlay import lay_over
 from ackermann_description.vehicle.template import vehicle_text
+from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
 from ackermann_description.vehicle_file import stated_settings
 from ackermann_description.yaml_text import yaml_text
@@ -34,6 +35,8 @@ WALL_TIME = {"use_sim_time": False}
 """For a node that needs no clock, or takes the time from its messages. /clock is costly."""
 _INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
 _CONTROLLER_TIMEOUT = "60"  # s
+_GAZEBO_LAG = 0.04  # s
+_GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of its tyres with parallel front wheels
 
 
 def config_file(name: str) -> Path:
@@ -43,6 +46,12 @@ def config_file(name: str) -> Path:
 def vehicle_settings(arguments: CarArguments) -> dict[str, object]:
     """What `vehicle:=` and `set:=` state."""
     return stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
+
+
+def _as_in_gazebo(stated: Mapping[str, object]) -> dict[str, object]:
+    """Gazebo's car has none of a real one's errors, and its servo is never slow."""
+    lag = min(Vehicle.from_settings(stated).steering.lag, _GAZEBO_LAG)
+    return uncalibrated(stated, _GAZEBO_SCRUB) | {"steering.lag": lag}
 
 
 def include(file: str, arguments: Section, **changes: object) -> Action:
@@ -122,6 +131,8 @@ class LaunchedCar(CarNodes):
         stated: Mapping[str, object],
     ) -> None:
         super().__init__(context, arguments.namespace, simulated=target == "gazebo")
+        if target == "gazebo":
+            stated = _as_in_gazebo(stated)
         self.vehicle = Vehicle.from_settings(stated)
         if arguments.ekf:
             require("robot_localization")

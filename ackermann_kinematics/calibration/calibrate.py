@@ -5,15 +5,16 @@ import math
 import numpy as np
 
 from ackermann_kinematics.calibration.findings import Findings
-from ackermann_kinematics.calibration.fitting import Unknown, Values, fit
+from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values
 from ackermann_kinematics.calibration.noise import noise_per_metre
 from ackermann_kinematics.calibration.recording import Array, Recording, Signal
-from ackermann_kinematics.calibration.steering import FLOOR, STEERING, SteeringFit
+from ackermann_kinematics.calibration.reference import Reference, reference_of
+from ackermann_kinematics.calibration.steering import STEERING, add_steering
+from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit, latency_prior
 from ackermann_kinematics.calibration.travel import fit_travel, heading_fault, speed_by_pose
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
 from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, Windows
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.limits import GRAVITY
 
 _ALL = (*STEERING, "speed_scale", *WHEELS, "wheel_noise", "steering_noise")
@@ -23,8 +24,7 @@ _CRAWL = 0.1  # wheelbases a second; slower is standing
 _FASTEST = 1.5  # v² / (g·L); beyond it, a car of any size understeers too much to show its gain
 _SERVO_MEMORY = 0.5  # s of commands that a window needs before it
 _WORTH_SAYING = 0.1  # of the drive
-_STILL = 1e-3  # m/s
-_SETTLING = 0.3  # s
+_LONGER = "drive for half a minute or more, or give several logs at once"
 
 
 def calibrate(recording: Recording, car: Car) -> Findings:
@@ -35,8 +35,13 @@ def calibrate(recording: Recording, car: Car) -> Findings:
     findings.withhold(WHEELS, "it needs the speed of each rear wheel")
     crawl = _CRAWL * car.geometry.wheelbase
     speed = recording.speed.fresh() if recording.speed else None
-    windows, biased = _reference(recording, speed, findings)
-
+    reference = reference_of(recording, speed, car.geometry.wheelbase)
+    windows = reference.windows
+    if not reference.has_position:
+        findings.notes.append(
+            "A reference without position cannot check the wheel speed. Any error in that is part"
+            " of the gain."
+        )
     if recording.pose and (fault := heading_fault(recording.pose.fresh(math.inf), crawl)):
         findings.fault(_ALL, fault)
         return findings
@@ -46,12 +51,36 @@ def calibrate(recording: Recording, car: Car) -> Findings:
         windows = windows.where(speed.covers(windows.starts, windows.ends))
         windows = windows.where(np.abs(windows.total(speed)) > crawl * windows.durations)
     if not speed or len(windows) < _FEWEST_WINDOWS:
-        why = "the car hardly moves while the reference sees it; drive for half a minute or more"
-        findings.withhold(_ALL, why)
+        stands = len(windows) < len(reference.windows) / 2
+        why = (
+            "the car hardly moves while the reference sees it" if stands else "the log is too short"
+        )
+        findings.withhold(_ALL, f"{why}; {_LONGER}")
         return findings
 
     scale = car.calibration.speed_scale if recording.speed else 1.0
-    distance = np.abs(windows.step) if recording.pose else scale * windows.total(speed)
+    distance = np.abs(windows.step) if reference.has_position else scale * windows.total(speed)
+    reference = reference._replace(windows=_gripping(windows, distance, findings))
+    if len(reference.windows) < _FEWEST_WINDOWS:
+        return findings
+    if recording.speed and reference.has_position:
+        if not fit_travel(reference, speed, car, findings):
+            return findings
+        scale = findings.value("speed_scale", scale)
+    speed = Signal(speed.times, scale * speed.values)
+
+    if recording.steering:
+        _fit_steering(reference, recording, recording.steering, speed, car, findings)
+    if recording.wheel_difference and not reference.biased:
+        windows = reference.windows.earlier(findings.value("reference_latency", 0))
+        difference = scale * windows.total(recording.wheel_difference)
+        fit_wheels(windows, windows.total(speed), difference, car, findings)
+    elif recording.wheel_difference:
+        findings.withhold(WHEELS, "stand still for two seconds, to show the gyro's bias")
+    return findings
+
+
+def _gripping(windows: Windows, distance: Array, findings: Findings) -> Windows:
     gripping = windows.where(windows.gripping(distance))
     if len(gripping) < _FEWEST_WINDOWS:
         findings.withhold(
@@ -59,83 +88,46 @@ def calibrate(recording: Recording, car: Car) -> Findings:
             f"the car corners at over {GENTLE_CORNERING:g} m/s², where tyres slide;"
             " drive slowly, and check that the log is in m, rad and s",
         )
-        return findings
-    if (sliding := 1 - len(gripping) / len(windows)) > _WORTH_SAYING:
+    elif (sliding := 1 - len(gripping) / len(windows)) > _WORTH_SAYING:
         findings.notes.append(
             f"{sliding:.0%} of the drive is left out: in turns of over {GENTLE_CORNERING:g} m/s²"
             " tyres slide, which would pass for a low gain."
         )
-    if recording.speed and recording.pose:
-        if not fit_travel(gripping, speed, car, findings):
-            return findings
-        scale = findings.value("speed_scale", scale)
-    speed = Signal(speed.times, scale * speed.values)
-
-    if recording.steering:
-        _fit_steering(gripping, recording, recording.steering, speed, car, biased, findings)
-    if recording.wheel_difference and not biased:
-        difference = scale * gripping.total(recording.wheel_difference)
-        fit_wheels(gripping, gripping.total(speed), difference, car, findings)
-    elif recording.wheel_difference:
-        findings.withhold(WHEELS, "stand still for two seconds, to show the gyro's bias")
-    return findings
-
-
-def _reference(
-    recording: Recording, speed: Signal | None, findings: Findings
-) -> tuple[Windows, bool]:
-    """The windows of the best reference, and whether their turns have an unknown bias."""
-    if recording.pose:
-        # A pose that repeats is a slow or a lost tracker, or a car at rest. None shows anything.
-        return Windows.of(recording.pose.fresh(math.inf)), False
-    heading = recording.yaw or recording.yaw_rate
-    if not (speed and heading):
-        raise AckermannError("a calibration needs x, y and yaw, or speed with yaw or yaw_rate")
-    findings.notes.append(
-        "A reference without position cannot check the wheel speed. Any error in that is part of"
-        " the gain, and the reference's own latency is part of the delay."
-    )
-    heading, biased = heading.fresh(), False
-    times, yaw = heading.times, heading.values
-    if not recording.yaw:
-        unsigned = Signal(speed.times, np.abs(speed.values))
-        near = unsigned.integral(times + _SETTLING) - unsigned.integral(times - _SETTLING)
-        still = (near < _STILL * 2 * _SETTLING) & speed.covers(times, times)
-        biased = bool(np.sum(still[1:] * np.diff(times)) < _SETTLING)
-        yaw = heading.integral(times) - (0 if biased else np.mean(yaw[still]) * (times - times[0]))
-    windows = Windows.of(Signal(times, np.column_stack([0 * yaw, 0 * yaw, yaw])))
-    return windows.where(heading.covers(windows.starts, windows.ends)), biased
+    return gripping
 
 
 def _fit_steering(
-    windows: Windows,
+    reference: Reference,
     recording: Recording,
     command: Signal,
     speed: Signal,
     car: Car,
-    biased: bool,
     findings: Findings,
 ) -> None:
-    names = (*STEERING, "steering_noise")
+    names, windows = (*STEERING, "steering_noise"), reference.windows
     windows = windows.where(command.covers(windows.starts - _SERVO_MEMORY, windows.ends))
     if len(windows) < _FEWEST_FOR_STEERING:
-        why = "under 8 s of gentle driving have commands; weave slowly for half a minute"
-        findings.withhold(names, why)
+        findings.withhold(
+            names, f"under 8 s of gentle driving with commands is too short; {_LONGER}"
+        )
         return
     fastest = math.sqrt(_FASTEST * GRAVITY * car.geometry.wheelbase)
-    slow = np.abs(windows.total(speed)) < fastest * windows.durations
-    windows = windows.where(slow)
+    windows = windows.where(np.abs(windows.total(speed)) < fastest * windows.durations)
     if len(windows) < _FEWEST_FOR_STEERING:
         why = (
             f"at this speed tyres slide, which passes for a low gain; stay under {fastest:.1f} m/s"
         )
         findings.withhold(names, why)
         return
-    errors = SteeringFit(windows, command, speed, car, biased).add_to(findings)
+    timed = recording.speed and windows.can_time(speed)
+    latency = latency_prior(findings.values.get("reference_latency")) if timed else None
+    steering = SteeringFit(reference._replace(windows=windows), command, speed, car)
+    errors = add_steering(steering, latency, findings)
 
-    findings.withhold(("steering_noise",), "it needs the steering gain")
-    if errors is None:
+    findings.withhold(("steering_noise",), "it needs the steering gain, and a measured heading")
+    if errors is None or reference.chord:
         return
+    windows = windows.earlier(findings.value("reference_latency", 0))
     if car.odometry.steering_source != "command":
         if not recording.measured_steering:
             why = "it needs measured wheel angles, or odometry.steering_source: command"
@@ -159,4 +151,4 @@ def _sensor_errors(windows: Windows, angle: Signal, speed: Signal, car: Car) -> 
         return np.asarray(np.dot(list(values.values()), terms) - windows.turn)
 
     unknowns = {"offset": Unknown(0, 0.2), "gain": Unknown(1, 1), "slip": Unknown(0, 1)}
-    return errors(fit(errors, unknowns, FLOOR).values)
+    return errors(Fit(errors, unknowns, FLOOR).values)

@@ -1,5 +1,7 @@
 """What a calibration says: each value with its interval, or why there is none."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,9 +12,29 @@ from ackermann_kinematics.settings import Setting
 
 
 class Estimate(NamedTuple):
+    """A value, and the ends of its 95% interval."""
+
     value: float
-    margin: float
-    """Half of the 95% interval."""
+    low: float
+    high: float
+
+    @staticmethod
+    def around(value: float, margin: float = 0.0) -> "Estimate":
+        return Estimate(value, value - margin, value + margin)
+
+    @property
+    def margin(self) -> float:
+        """Half of the interval."""
+        return (self.high - self.low) / 2
+
+    def covering(self, other: "Estimate") -> "Estimate":
+        """With an interval that holds the other's too."""
+        return Estimate(self.value, min(self.low, other.low), max(self.high, other.high))
+
+    def widened(self, margin: float) -> "Estimate":
+        """With a further, independent error."""
+        more = math.hypot(self.margin, margin) - self.margin
+        return Estimate(self.value, self.low - more, self.high + more)
 
 
 class Withheld(NamedTuple):
@@ -46,9 +68,13 @@ class Findings:
     """Filled in by each part of the fit in turn."""
 
     values: dict[str, Finding] = field(default_factory=dict)
-    """By the names in the `calibration` and `odometry` sections, and `delay_plus_lag`."""
+    """Settings, and effects that no setting holds, such as `play`."""
+    steering_model: Mapping[str, float] = field(default_factory=dict)
+    """The values of the fitted `Turning`, the drive's `top_speed`, and the `most_understeer`."""
     comparisons: dict[str, Comparison] = field(default_factory=dict)
     """Of `speed` and `yaw_rate`."""
+    following: tuple[float, float] | None = None
+    """The RMS distance of the fitted car from a path, with the present values and the new."""
     faults: list[str] = field(default_factory=list)
     """What is wrong with the car or the log, such as a reversed sign."""
     notes: list[str] = field(default_factory=list)

@@ -1,7 +1,6 @@
-"""Robust least squares, with intervals that hold for errors that last and models that are rough."""
+"""Robust least squares with Gaussian priors, and intervals by the block jackknife."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -16,84 +15,108 @@ Values = Mapping[str, float]
 FOLDS = 10
 STUDENT = 2.26
 """Standard errors in half of a 95% interval, from `FOLDS` parts."""
+JUMP = 6.0  # times the typical error; beyond it the reference has jumped
 _OUTLIER = 4.0  # times the typical error, where an error counts half
-_PRIOR_WEIGHT = 0.1  # enough to settle what the data leave open, too little to bend the rest
+_NUDGE = 1e-4  # of an unknown's spread, for derivatives
+_NORMAL_AT_80_PERCENT = 1.28  # standard deviations
 
 
 class Unknown(NamedTuple):
-    start: float
+    """What is known before any data: a mean, a standard deviation and bounds."""
+
+    mean: float
     spread: float
-    """How far from `start` it might be, before any data."""
     low: float = -np.inf
     high: float = np.inf
 
 
-@dataclass(frozen=True)
-class Fit:
-    values: Values
-    margins: Values
-    folds: list[Values]
-    """The values with each part of the data left out in turn."""
-
-    def __getitem__(self, name: str) -> Estimate:
-        return Estimate(self.values[name], self.margins[name])
-
-    def held_out(self, errors: Callable[[Values], Array]) -> Array:
-        """Each part's errors, under the values that the other parts give."""
-        return np.concatenate(
-            [np.array_split(errors(fold), FOLDS)[part] for part, fold in enumerate(self.folds)]
-        )
-
-
 def typical(errors: Array) -> float:
     """The standard deviation, but blind to the wildest fifth of the errors."""
-    return float(np.quantile(np.abs(errors), 0.8)) / 1.28
+    return float(np.quantile(np.abs(errors), 0.8)) / _NORMAL_AT_80_PERCENT
 
 
-def fit(errors: Callable[[Values], Array], unknowns: Mapping[str, Unknown], floor: float) -> Fit:
-    """Make `errors`, which are in the order of time, small. None is trusted below `floor`.
+class Fit:
+    """Makes `errors`, which are in the order of time, small. None is trusted below `floor`.
 
     A margin is the wider of two: what the scatter of the errors implies, which shows an unknown
     that the data leave open, and how the answer moves when a tenth of the drive is left out.
     """
-    start, spread, low, high = np.array(list(unknowns.values())).T
 
-    def named(scaled: Array) -> Values:
-        return dict(zip(unknowns, (start + spread * scaled).tolist(), strict=True))
+    def __init__(
+        self,
+        errors: Callable[[Values], Array],
+        unknowns: Mapping[str, Unknown],
+        floor: float,
+        start: Values = {},
+    ) -> None:
+        self._errors, self._names = errors, list(unknowns)
+        self._mean, self._spread, low, high = np.array(list(unknowns.values())).T
+        self._bounds = (low - self._mean) / self._spread, (high - self._mean) / self._spread
+        first = np.array([start.get(name, each.mean) for name, each in unknowns.items()])
+        self._scaled = np.clip((first - self._mean) / self._spread, *self._bounds)
+        for loss in ("cauchy",) if start else ("soft_l1", "cauchy", "cauchy"):
+            self._noise = max(typical(errors(self.values)), floor)
+            self._scaled = self._solved(loss)
+        self._linearise()
 
-    def weighed(scaled: Array, noise: float) -> Array:
-        return np.append(errors(named(scaled)) / noise, _PRIOR_WEIGHT * scaled)
+    @property
+    def values(self) -> Values:
+        return self._named(self._scaled)
 
-    scaled, bounds = np.zeros(len(start)), ((low - start) / spread, (high - start) / spread)
-    for loss in ("soft_l1", "cauchy", "cauchy"):
-        noise = max(typical(errors(named(scaled))), floor)
-        # Bounded solvers size their first step by the start, so that must not be zero.
+    def __getitem__(self, name: str) -> Estimate:
+        return self.combined({name: 1})
+
+    def combined(self, factors: Values) -> Estimate:
+        """A weighted sum of the unknowns, whose errors may cancel."""
+        value = sum(factor * self.values[name] for name, factor in factors.items())
+        along = self._spread * [factors.get(name, 0) for name in self._names]
+        by_scatter = along @ np.linalg.solve(self._information, along)
+        by_folds = (FOLDS - 1) * np.var(self._moves @ along)
+        return Estimate.around(value, STUDENT * float(np.sqrt(max(by_scatter, by_folds))))
+
+    def held_out(self, predict: Callable[[Values], Array]) -> Array:
+        """Each part's prediction, under the values that the other parts give."""
+        folds = [self._named(np.clip(self._scaled + move, *self._bounds)) for move in self._moves]
+        return np.concatenate(
+            [np.array_split(predict(fold), FOLDS)[part] for part, fold in enumerate(folds)]
+        )
+
+    def cost_of(self, errors: Array) -> float:
+        """The χ² of another model's errors, once one Gauss-Newton step has adapted the unknowns."""
+        residuals = errors / self._noise
+        gradient = self._slopes * self._weights @ residuals + self._scaled
+        before = self._weights @ residuals**2 + self._scaled @ self._scaled
+        return float(before - gradient @ np.linalg.solve(self._information, gradient))
+
+    def _named(self, scaled: Array) -> Values:
+        return dict(zip(self._names, (self._mean + self._spread * scaled).tolist(), strict=True))
+
+    def _residuals(self, scaled: Array) -> Array:
+        return self._errors(self._named(scaled)) / self._noise
+
+    def _solved(self, loss: str) -> Array:
+        # Bounded solvers size their first step by the start, so that is shifted away from zero.
         found = least_squares(
-            lambda shifted, noise: weighed(shifted - 1, noise),
-            scaled + 1,
-            bounds=(bounds[0] + 1, bounds[1] + 1),
-            args=(noise,),
+            lambda shifted: np.append(self._residuals(shifted - 1), OVERLAP**0.5 * (shifted - 1)),
+            self._scaled + 1,
+            bounds=(self._bounds[0] + 1, self._bounds[1] + 1),
             loss=loss,
             f_scale=_OUTLIER,
-            ftol=1e-5,
-            max_nfev=30,
+            ftol=1e-4,
+            max_nfev=20,
         )
-        scaled = found.x - 1
+        return np.asarray(found.x - 1)
 
-    residuals = errors(named(scaled)) / noise
-    weights = 1 / (1 + (residuals / _OUTLIER) ** 2) / OVERLAP
-    nudged = [errors(named(scaled + 1e-5 * unit)) / noise for unit in np.eye(len(start))]
-    slopes = (np.array(nudged) - residuals) / 1e-5
-    information = slopes * weights @ slopes.T + np.eye(len(start))
-    moves = []
-    for part in np.array_split(np.arange(len(residuals)), FOLDS):
-        weighted = slopes[:, part] * weights[part]
-        # One Newton step from the whole fit stands in for fitting again without this part.
-        moves.append(
-            np.linalg.solve(information - weighted @ slopes[:, part].T, weighted @ residuals[part])
-        )
-    variances = np.maximum(
-        np.linalg.inv(information).diagonal(), (FOLDS - 1) * np.var(moves, axis=0)
-    )
-    margins = dict(zip(unknowns, (STUDENT * spread * np.sqrt(variances)).tolist(), strict=True))
-    return Fit(named(scaled), margins, [named(np.clip(scaled + move, *bounds)) for move in moves])
+    def _linearise(self) -> None:
+        residuals, units = self._residuals(self._scaled), np.eye(len(self._names))
+        nudged = np.array([self._residuals(self._scaled + _NUDGE * unit) for unit in units])
+        slopes = self._slopes = (nudged - residuals) / _NUDGE
+        self._weights = 1 / (1 + (residuals / _OUTLIER) ** 2) / OVERLAP
+        self._information = slopes * self._weights @ slopes.T + units
+        moves = []
+        for part in np.array_split(np.arange(len(residuals)), FOLDS):
+            weighted = slopes[:, part] * self._weights[part]
+            without = self._information - weighted @ slopes[:, part].T
+            # One Newton step from the whole fit stands in for fitting again without this part.
+            moves.append(np.linalg.solve(without, weighted @ residuals[part]))
+        self._moves = np.array(moves)

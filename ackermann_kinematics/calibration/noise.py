@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from ackermann_kinematics.calibration.findings import Estimate, Finding, Withheld, judged
-from ackermann_kinematics.calibration.fitting import FOLDS, STUDENT, typical
+from ackermann_kinematics.calibration.fitting import FOLDS, JUMP, STUDENT, typical
 from ackermann_kinematics.calibration.recording import Array
 from ackermann_kinematics.calibration.windows import OVERLAP, Windows
 from ackermann_kinematics.drift import OdometryModel
 
 _LEAST = 1e-3  # m or rad; a filter must not be told that odometry is better than this
 _WIDEST = 0.4  # of the value
-_JUMP = 6.0  # times the typical error; beyond it the reference has jumped
 
 
 def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array) -> Finding:
@@ -21,7 +20,7 @@ def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array)
     Jitter in the reference adds to one window what it takes from the next, so twice the product of
     neighbours cancels it from the sum of squares.
     """
-    errors = np.where(np.abs(errors) > _JUMP * typical(errors), 0, errors)
+    errors = np.where(np.abs(errors) > JUMP * typical(errors), 0, errors)
     adjoining = windows.ends[:-OVERLAP] == windows.starts[OVERLAP:]
     own, following = errors[:-OVERLAP][adjoining], errors[OVERLAP:][adjoining]
     drive = "drive farther, against a steadier reference"
@@ -34,4 +33,6 @@ def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array)
     parts = [part.mean() for part in np.array_split(shares, FOLDS)]
     noise = math.sqrt(variance)
     margin = STUDENT * float(np.std(parts, ddof=1)) / math.sqrt(FOLDS) / (2 * noise)
-    return judged(Estimate(noise, margin), _WIDEST * noise, drive, OdometryModel.declared()[name])
+    return judged(
+        Estimate.around(noise, margin), _WIDEST * noise, drive, OdometryModel.declared()[name]
+    )

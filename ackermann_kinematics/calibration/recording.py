@@ -1,6 +1,8 @@
 """What was recorded of a drive. Each quantity keeps its own sample times."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,8 @@ Mask = NDArray[np.bool_]
 
 LONGEST_RECORDING = 7500.0  # s
 _SHORTEST_DROPOUT = 0.25  # s
+_SMOOTHING = 0.15  # s each way
+_BETWEEN_LOGS = 5.0  # s; longer than any window, and than any servo takes to settle
 _LONGEST_HOLD = 0.15  # s that a logger repeats a reading while it waits for the next
 
 
@@ -41,6 +45,19 @@ class Signal:
         means = self.values[:-1] if held else (self.values[:-1] + self.values[1:]) / 2
         return Signal(self.times, np.append(0, np.cumsum(means * np.diff(self.times)))).at(times)
 
+    @cached_property
+    def smoothed(self) -> "Signal":
+        """A centred moving average."""
+        starts, ends = (
+            np.clip(self.times + shift, *self.times[[0, -1]]) for shift in (-_SMOOTHING, _SMOOTHING)
+        )
+        return Signal(self.times, (self.integral(ends) - self.integral(starts)) / (ends - starts))
+
+    def delayed(self, delay: float) -> "Signal":
+        """With its trend moved later. Its noise stays, or a fit would time the noise instead."""
+        trend = self.smoothed
+        return Signal(self.times, self.values + trend.at(self.times - delay) - trend.values)
+
     def fresh(self, longest_hold: float = _LONGEST_HOLD) -> "Signal":
         """Without the repeats of a logger that is faster than its sensor. They would look late."""
         steps = np.diff(self.values.reshape(len(self), -1), axis=0, prepend=np.inf)
@@ -62,7 +79,7 @@ class Signal:
 
 @dataclass(frozen=True)
 class Recording:
-    """All on one clock, in SI units. It needs `pose`, or `speed` with `yaw` or `yaw_rate`."""
+    """All on one clock, in SI units. It needs a reference, of which the first here is used."""
 
     steering: Signal | None = None
     """The actuator's command, in any unit, left positive."""
@@ -72,7 +89,32 @@ class Recording:
     """Rows of x, y and yaw, of any point of the car and turned any way on it."""
     yaw: Signal | None = None
     yaw_rate: Signal | None = None
+    """`yaw` and `yaw_rate` serve only with `speed`."""
+    position: Signal | None = None
+    """Rows of x and y, of a point on the car's centre line."""
     wheel_difference: Signal | None = None
     """The right rear wheel's speed less the left's, in m/s as `speed` is."""
     measured_steering: Signal | None = None
     """The angle that sensors at the wheels read."""
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.pose or self.position or (self.speed and (self.yaw or self.yaw_rate)))
+
+    @property
+    def duration(self) -> float:
+        """From time zero to the last sample."""
+        return max((each.times[-1] for each in vars(self).values() if each), default=0.0)
+
+    @staticmethod
+    def joined(parts: Sequence["Recording"]) -> "Recording":
+        """One after the other, with a dropout between. It has the signals that all parts have."""
+        starts = np.cumsum([0, *(part.duration + _BETWEEN_LOGS for part in parts[:-1])])
+        signals = {}
+        for field in fields(Recording):
+            pieces = [getattr(part, field.name) for part in parts]
+            if all(pieces):
+                times = [piece.times + start for piece, start in zip(pieces, starts, strict=True)]
+                values = [piece.values for piece in pieces]
+                signals[field.name] = Signal(np.concatenate(times), np.concatenate(values))
+        return Recording(**signals)

@@ -1,48 +1,145 @@
-"""How far a car turns in each window, given its steering: the model that calibration fits."""
+"""How far a car turns in each window, given its steering: the model that calibration fits.
+
+In order, a command passes end stops, a dead zone, each side's gain, a rate limit, a lag with a dead
+time, the linkage's play and the offset. δ(1 + k|δ|) is that angle, and the yaw rate is
+v·tan δ / (L·(1 + understeer·v²)). Dead zone and play are mirrored for negative values, so that an
+estimate near zero may err both ways.
+"""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
 from scipy.signal import lfilter
 
+from ackermann_kinematics.actuators import DEAD_ZONE_SLOPE
 from ackermann_kinematics.calibration.fitting import Values
 from ackermann_kinematics.calibration.recording import Array, Signal
-from ackermann_kinematics.calibration.windows import Windows
+from ackermann_kinematics.calibration.reference import Reference
+from ackermann_kinematics.calibration.windows import STRIDE
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import towards
 
 _STEP = 0.01  # s
+_MARGIN = 3.0  # s before the first window and after the last
 _WIDEST_ANGLE = 1.4  # rad; keeps a wild trial away from the tangent's pole
+_MOST_OVERSTEER = 0.2  # the least 1 + understeer·v², likewise
+
+
+def values_of(car: Car) -> dict[str, float]:
+    """The model's values for a car that is exactly as its file says, seen by a perfect reference.
+
+    `response` is dead time plus lag, on the reference's clock. A lag shows first by its square, in
+    the loss of amplitude, and a rate limit by `slew`, in s/rad. `ahead` places a bare position.
+    """
+    absent = ("slew", "play", "understeer", "latency", "ahead", "gyro_bias")
+    return {
+        **asdict(car.calibration),
+        **dict.fromkeys(absent, 0.0),
+        **dict.fromkeys(("left_stop", "right_stop"), math.inf),
+        "response": car.calibration.steering_delay + car.steering.lag,
+        "lag_squared": car.steering.lag**2,
+    }
 
 
 class Turning:
-    """`Calibration` and `SteeringResponse` over a whole drive at once.
+    """The model over a whole drive at once, on a fixed time step."""
 
-    The angle is gain × the late command + offset, δ(1 + k|δ|) is that angle, and the yaw rate is
-    v·tan δ / (L·(1 + understeer·v²)) + the gyro's bias.
-    """
-
-    def __init__(self, windows: Windows, steering: Signal, speed: Signal, wheelbase: float) -> None:
-        self._windows, self._wheelbase = windows, wheelbase
-        start, end = windows.starts[0] - 3, windows.ends[-1] + 1
+    def __init__(
+        self, reference: Reference, steering: Signal, speed: Signal, wheelbase: float
+    ) -> None:
+        self._windows, self._chord = reference.windows, reference.chord
+        self._speed, self._wheelbase = speed, wheelbase
+        start, end = self._windows.starts[0] - _MARGIN, self._windows.ends[-1] + _MARGIN
         self._edges = np.arange(max(start, steering.times[0]), end, _STEP)
         inside = np.minimum(self._edges, steering.times[-1])
         self._commands = np.diff(steering.integral(inside, held=True)) / _STEP
         self._commands[self._edges[1:] > inside[1:]] = steering.values[-1]
-        self._speeds = np.diff(speed.integral(self._edges)) / _STEP
+        self._latency, self._speeds = math.nan, np.empty(0)
+        self._seen = reference.heading
+        self._strides = [
+            np.searchsorted(self._seen.times, [times, times + STRIDE - _STEP])
+            for times in (self._windows.starts, self._windows.ends)
+        ]
 
     def turns(self, values: Values) -> Array:
-        angle = values["steering_gain"] * self._servo(values) + values["steering_offset"]
+        heading = self._heading(values)
+        if self._chord:
+            return self._course_changes(heading.values, values["ahead"])
+        return self._windows.change(heading)
+
+    def errors(self, values: Values) -> Array:
+        """Of each turn, with the error at each end averaged over a stride to even out jitter."""
+        if self._chord:
+            return self.turns(values) - self._windows.turn
+        misses = self._heading(values).at(self._seen.times) - self._seen.values
+        sums = np.append(0, np.cumsum(misses))
+        first, last = ((sums[end] - sums[start]) / (end - start) for start, end in self._strides)
+        return np.asarray(last - first)
+
+    def fastest_swing(self, values: Values) -> float:
+        """How fast the commands ask the wheels to swing, in rad/s, but for the sharpest steps."""
+        target = Signal(self._edges[1:], self._target(values)).smoothed.values
+        rates = np.abs(np.diff(target)) / _STEP
+        return float(np.quantile(rates[self._speeds[1:] != 0], 0.98))
+
+    def _heading(self, values: Values) -> Signal:
+        if values["latency"] != self._latency:
+            self._latency = values["latency"]
+            self._speeds = np.diff(self._speed.delayed(self._latency).integral(self._edges)) / _STEP
+        angle, speeds = self._wheel_angle(values), self._speeds
         root = np.sqrt(np.maximum(0, 1 + 4 * values["slip_gain"] * np.abs(angle)))
         steering = np.clip(2 * angle / (1 + root), -_WIDEST_ANGLE, _WIDEST_ANGLE)
-        understeer = np.maximum(0.2, 1 + values["understeer"] * self._speeds**2)
-        yaw_rate = self._speeds * np.tan(steering) / (self._wheelbase * understeer)
+        widening = np.maximum(_MOST_OVERSTEER, 1 + values["understeer"] * speeds**2)
+        yaw_rate = speeds * np.tan(steering) / (self._wheelbase * widening)
         heading = np.append(0, np.cumsum(yaw_rate + values["gyro_bias"])) * _STEP
-        return self._windows.change(Signal(self._edges, heading))
+        return Signal(self._edges, heading)
 
-    def _servo(self, values: Values) -> Array:
-        late = values["delay_plus_lag"]
-        lag = max(0.0, late) * values["lag_share"]
-        kept = math.exp(-_STEP / lag) if lag else 0.0
-        lagged, _ = lfilter([1 - kept], [1, -kept], self._commands, zi=[kept * self._commands[0]])
-        # Whatever the filter does not take of `late` is dead time.
-        dead_time = late - _STEP * kept / (1 - kept)
-        return Signal(self._edges[1:], lagged).at(self._edges[1:] - dead_time)
+    def _target(self, values: Values) -> Array:
+        zone = values["steering_dead_zone"]
+        commands = np.clip(self._commands, -values["right_stop"], values["left_stop"])
+        lost = np.clip(commands * (1 - DEAD_ZONE_SLOPE), -abs(zone), abs(zone))
+        beyond = commands - math.copysign(1, zone) * lost
+        return values["steering_gain"] * (beyond + values["steering_asymmetry"] * np.abs(beyond))
+
+    def _wheel_angle(self, values: Values) -> Array:
+        angle = self._target(values)
+        if values["slew"] > 0:
+            angle = _rate_limited(angle, _STEP / values["slew"])
+        # This filter delays by `mean` on average, with a variance of mean × (mean + _STEP).
+        mean = math.sqrt(max(0.0, values["lag_squared"]) + _STEP**2 / 4) - _STEP / 2
+        kept = mean / (mean + _STEP)
+        angle, _ = lfilter([1 - kept], [1, -kept], angle, zi=[kept * angle[0]])
+        if play := values["play"]:
+            angle += math.copysign(1, play) * (_with_play(angle, abs(play)) - angle)
+        late = Signal(self._edges[1:], angle).at(self._edges[1:] - (values["response"] - mean))
+        return late + values["steering_offset"]
+
+    def _course_changes(self, heading: Array, ahead: float) -> Array:
+        """Of the same chords that gave the reference its heading."""
+        facing = np.exp(1j * heading)
+        axle = np.append(0, np.cumsum(self._speeds * (facing[:-1] + facing[1:]) / 2)) * _STEP
+        place = Signal(self._edges, axle + ahead * facing)
+        first, last = (
+            place.at(times + self._chord) - place.at(times - self._chord)
+            for times in (self._windows.starts, self._windows.ends)
+        )
+        return np.asarray(np.angle((last * first.conj()) ** 2) / 2)  # alike forward and in reverse
+
+
+def _rate_limited(target: Array, step: float) -> Array:
+    angles = target.tolist()
+    for index in range(1, len(angles)):
+        angles[index] = towards(angles[index - 1], angles[index], step)
+    return np.array(angles)
+
+
+def _with_play(servo: Array, play: float) -> Array:
+    """Backlash. Between two reversals of the servo, the wheels stay put until they are pushed."""
+    reverses = np.diff(np.sign(np.diff(servo, append=servo[-1])), prepend=np.inf) != 0
+    wheels, at_reversals = float(servo[0]), []
+    for angle in servo[reverses].tolist():
+        wheels = min(max(wheels, angle - play), angle + play)
+        at_reversals.append(wheels)
+    latest = np.array(at_reversals)[np.cumsum(reverses) - 1]
+    return np.asarray(np.clip(latest, servo - play, servo + play))

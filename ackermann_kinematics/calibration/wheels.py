@@ -3,7 +3,7 @@
 import numpy as np
 
 from ackermann_kinematics.calibration.findings import Findings, judged
-from ackermann_kinematics.calibration.fitting import Unknown, Values, fit, typical
+from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values, typical
 from ackermann_kinematics.calibration.recording import Array
 from ackermann_kinematics.calibration.windows import Windows, span
 from ackermann_kinematics.car import Car
@@ -32,11 +32,11 @@ def fit_wheels(
 
     track = car.geometry.rear_track
     unknowns = {"radius_mismatch": Unknown(0, 0.2), "effective_track": Unknown(track, track)}
-    found = fit(errors, unknowns, _FLOOR)
-    track, margin = found["effective_track"]
-    if track + margin < -car.geometry.rear_track / 2:
+    found = Fit(errors, unknowns, _FLOOR)
+    track, low, high = found["effective_track"]
+    if high < -car.geometry.rear_track / 2:
         findings.fault(WHEELS, "a sign is reversed: the left and right rear wheels are swapped")
-    elif track - margin < car.geometry.rear_track / 2:
+    elif low < car.geometry.rear_track / 2:
         findings.withhold(WHEELS, "the rear wheels turn together, as on a solid axle")
     elif typical(errors(found.values)) > float(np.std(track * windows.turn)) / 4:
         # Noise in the turns, unlike noise in the wheels, would shrink the track.

@@ -3,7 +3,7 @@
 Windows start and end on the reference's own samples, so it is never interpolated or differentiated.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,13 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ackermann_kinematics.calibration.recording import Array, Mask, Signal
 
-_STRIDE = 0.25  # s
+STRIDE = 0.25  # s
 OVERLAP = 2
 """Strides in a window: `windows[i + OVERLAP]` starts where `windows[i]` ends."""
 _LONGEST = 2.5  # s
 _SMOOTHED_OVER = 9  # windows
 _RECOVERY = 9  # windows about each
+_LEAST_SPEED_CHANGE = 0.03  # of the mean speed, within a window
 GENTLE_CORNERING = 3.5  # m/s²
 
 
@@ -32,7 +33,7 @@ class Windows:
     @staticmethod
     def of(pose: Signal) -> "Windows":
         """From rows of x, y and yaw."""
-        slots = np.floor((pose.times - pose.times[0]) / _STRIDE)
+        slots = np.floor((pose.times - pose.times[:1]) / STRIDE)
         edges = np.unique(slots, return_index=True)[1]
         first, last = edges[:-OVERLAP], edges[OVERLAP:]
         place, yaw = pose.values[:, 0] + 1j * pose.values[:, 1], np.unwrap(pose.values[:, 2])
@@ -57,12 +58,20 @@ class Windows:
     def where(self, keep: Mask) -> "Windows":
         return Windows(*(getattr(self, each.name)[keep] for each in fields(self)))
 
+    def earlier(self, by: float) -> "Windows":
+        return replace(self, starts=self.starts - by, ends=self.ends - by)
+
     def change(self, signal: Signal) -> Array:
         return signal.at(self.ends) - signal.at(self.starts)
 
     def total(self, signal: Signal, held: bool = False) -> Array:
         """A signal's integral over each window."""
         return signal.integral(self.ends, held) - signal.integral(self.starts, held)
+
+    def can_time(self, speed: Signal) -> bool:
+        """Whether the speed changes enough to show how late the reference is."""
+        change = np.quantile(np.abs(self.change(speed.smoothed)), 0.9)
+        return bool(change > _LEAST_SPEED_CHANGE * np.mean(np.abs(speed.at(self.middles))))
 
     def gripping(self, distance: Array) -> Mask:
         """Whether the car corners gently, and has for long enough to be over any slide."""

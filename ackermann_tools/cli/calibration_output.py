@@ -1,73 +1,72 @@
-"""A calibration's findings as settings, as JSON, as text and as a report."""
+"""A calibration's findings as JSON, as text and as a report."""
 
+import math
 import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
 from ackermann_kinematics.calibration.findings import Estimate, Findings, Withheld
+from ackermann_tools.calibrating.settings import DIGITS, KEYS, rounded
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Table
 
-_DIGITS = 4
-_KEYS = {
-    "steering_gain": "calibration.steering_gain",
-    "steering_offset": "calibration.steering_offset",
-    "steering_delay": "calibration.steering_delay",
-    "delay_plus_lag": "",
-    "slip_gain": "calibration.slip_gain",
-    "speed_scale": "calibration.speed_scale",
-    "radius_mismatch": "odometry.radius_mismatch",
-    "effective_track": "odometry.effective_track",
-    "wheel_noise": "odometry.wheel_noise",
-    "steering_noise": "odometry.steering_noise",
-}
+_EFFECTS = {"delay_plus_lag": "s", "reference_latency": "s", "play": "rad", "understeer": "s²/m²"}
+"""What is measured but is no setting, with its unit."""
+_NAMES = (*KEYS, *_EFFECTS)
+_HEADER = ("Name", "In the file", "Measured", "Unit", "95% interval")
 _COMPARED = {"yaw_rate": ("Yaw rate", "rad/s"), "speed": ("Speed", "m/s")}
-
-
-def measured_settings(findings: Findings) -> dict[str, float]:
-    """What `--write` writes, by dotted name."""
-    return {_KEYS[name]: found.value for name, found in _estimates(findings).items() if _KEYS[name]}
+_GAP = 1.9  # usual steps between two windows, from which some between them were left out
 
 
 def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
-    estimates = _estimates(findings)
-    values = {name: estimates[name].value if name in estimates else None for name in _KEYS}
-    sections = {
-        section: {name: values[name] for name, key in _KEYS.items() if key.startswith(section)}
-        for section in ("calibration", "odometry")
-    }
+    estimates, present = _estimates(findings), vehicle.settings()
+    values = {name: estimates[name].value if name in estimates else None for name in _NAMES}
+    sections: dict[str, dict[str, float | None]] = {}
+    for name, key in KEYS.items():
+        section, setting = key.split(".")
+        sections.setdefault(section, {})[setting] = values[name]
+    following = findings.following and dict(
+        zip(("before", "after"), findings.following, strict=True)
+    )
     return {
+        "faults": findings.faults,
         **sections,
-        "delay_plus_lag": values["delay_plus_lag"],
-        "intervals": {name: _interval(name, found) for name, found in estimates.items()},
+        **{name: values[name] for name in _EFFECTS},
+        "present": {name: present[key] for name, key in KEYS.items()},
+        "intervals": {name: found[1:] for name, found in estimates.items()},
         "withheld": _withheld(findings),
         "held_out_errors": {
             name: dict(zip(("before", "after"), comparison.errors, strict=True))
             for name, comparison in findings.comparisons.items()
         },
-        "faults": findings.faults,
+        "following_error": following,
         "notes": _notes(findings, vehicle),
     }
 
 
 def as_text(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) -> str:
-    lines = ["Read " + ", ".join(f"{role} from {name}" for role, name in sources.items()), ""]
-    for name, value, unit, interval in _rows(findings):
-        lines.append(f"  {name:<16}{value:>9} {unit:<6} {interval}".rstrip())
+    lines = [_paragraph(note) for note in _faults(findings)]
+    lines += ["Read " + ", ".join(f"{role} from {name}" for role, name in sources.items()), ""]
+    for name, present, value, unit, interval in (_HEADER, *_rows(findings, vehicle)):
+        lines.append(f"  {name:<19}{present:>11} {value:>9} {unit:<6} {interval}".rstrip())
     lines += ["", *(f"{label}: {value}" for label, value in _errors(findings))]
-    for note in _remarks(findings, vehicle):
-        lines.append(textwrap.fill(f"{note.heading}: {note.text}", 100, subsequent_indent="  "))
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(_paragraph, _remarks(findings, vehicle))])
 
 
 def as_blocks(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) -> list[Block]:
     blocks: list[Block] = [
+        *_faults(findings),
         Figures(_errors(findings)),
-        Table("Values", ["Name", "Value", "Unit", "95% interval"], _rows(findings)),
+        Table("Values", _HEADER, _rows(findings, vehicle)),
         *_remarks(findings, vehicle),
     ]
-    for name, (times, seen, before, after) in findings.comparisons.items():
+    for name, comparison in findings.comparisons.items():
         heading, unit = _COMPARED[name]
+        steps = np.diff(comparison.times)
+        gaps = np.flatnonzero(steps > _GAP * np.median(steps)) + 1
+        times, seen, before, after = (np.insert(each, gaps, math.nan) for each in comparison)
         both = {"before": before, "after, held out": after}
         values = [Series(label, times, each, "dots") for label, each in both.items()]
         misses = [Series(label, times, each - seen, "dots") for label, each in both.items()]
@@ -79,30 +78,36 @@ def as_blocks(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) 
 
 
 def _estimates(findings: Findings) -> dict[str, Estimate]:
-    return {
-        name: Estimate(round(found.value, _DIGITS) + 0.0, found.margin)  # never -0.0
-        for name in _KEYS
-        if isinstance(found := findings.values[name], Estimate)
-    }
+    """Rounded, with intervals that are no narrower for it."""
+    estimates, step = {}, 10**-DIGITS
+    for name in _NAMES:
+        if isinstance(found := findings.values.get(name), Estimate):
+            least = SETTINGS[KEYS[name]].low if name in KEYS else -math.inf
+            least = 0.0 if name in _EFFECTS and name != "reference_latency" else least
+            ends = max(found.low - step, least), found.high + step
+            estimates[name] = Estimate(*map(rounded, (found.value, *ends)))
+    return estimates
 
 
 def _withheld(findings: Findings) -> dict[str, str]:
-    found = {name: findings.values[name] for name in _KEYS}
+    found = {name: findings.values.get(name) for name in _NAMES}
     return {name: each.why for name, each in found.items() if isinstance(each, Withheld)}
 
 
-def _interval(name: str, found: Estimate) -> tuple[float, float]:
-    margin = round(found.margin, _DIGITS) + 10**-_DIGITS  # for the rounding of both
-    low = max(found.value - margin, SETTINGS[_KEYS[name]].low if _KEYS[name] else 0.0)
-    return round(low, _DIGITS), round(found.value + margin, _DIGITS)
-
-
-def _rows(findings: Findings) -> list[tuple[str, str, str, str]]:
-    rows = dict.fromkeys(_KEYS, ("withheld", "", ""))
-    for name, found in _estimates(findings).items():
-        unit = SETTINGS[_KEYS[name]].unit if _KEYS[name] else "s"
-        rows[name] = f"{found.value:.4f}", unit, "{:.4f} to {:.4f}".format(*_interval(name, found))
-    return [(name, *cells) for name, cells in rows.items()]
+def _rows(findings: Findings, vehicle: Vehicle) -> list[tuple[str, ...]]:
+    estimates, settings = _estimates(findings), vehicle.settings()
+    present = {name: settings[key] for name, key in KEYS.items()}
+    present["delay_plus_lag"] = vehicle.calibration.steering_delay + vehicle.steering.lag
+    rows: list[tuple[str, ...]] = []
+    for name in filter(findings.values.__contains__, _NAMES):
+        cells = "withheld", ""
+        if found := estimates.get(name):
+            cells = f"{found.value:.4f}", f"{found.low:.4f} to {found.high:.4f}"
+        stated = f"{present[name]:.4f}" if name in present else ""
+        rows.append(
+            (name, stated, cells[0], _EFFECTS.get(name) or SETTINGS[KEYS[name]].unit, cells[1])
+        )
+    return rows
 
 
 def _errors(findings: Findings) -> list[tuple[str, str]]:
@@ -110,17 +115,34 @@ def _errors(findings: Findings) -> list[tuple[str, str]]:
     for name, comparison in findings.comparisons.items():
         (heading, unit), (before, after) = _COMPARED[name], comparison.errors
         errors.append((f"{heading} error, held out", f"{before:.2g} → {after:.2g} {unit}"))
+    if findings.following:
+        before, after = (100 * error for error in findings.following)
+        errors.append(("Path error of the fitted car", f"{before:.3g} → {after:.2g} cm"))
     return errors
 
 
 def _notes(findings: Findings, vehicle: Vehicle) -> list[str]:
-    if not isinstance(findings.values["steering_gain"], Estimate):
-        return findings.notes
-    wheelbase = (
-        "Wheelbase and steering gain are nearly the same unknown. This gain is for a wheelbase of"
-        f" {vehicle.geometry.wheelbase:g} m: check that with a tape measure."
-    )
-    return [wheelbase, *findings.notes]
+    notes, value = [], findings.value
+    if value("steering_gain", 0):
+        notes.append(
+            "Wheelbase and steering gain are nearly the same unknown. This gain is for a wheelbase"
+            f" of {vehicle.geometry.wheelbase:g} m: check that with a tape measure."
+        )
+    if play := value("play", 0):
+        notes.append(
+            f"The steering has ±{play:.2g} rad of play. It is kept out of the other values, but no"
+            " setting corrects it: tighten the linkage."
+        )
+    if understeer := value("understeer", 0):
+        notes.append(
+            f"The car understeers: its turns widen by 1 + {understeer:.2g}·v²."
+            " The gain is that of slow driving."
+        )
+    return notes + findings.notes
+
+
+def _faults(findings: Findings) -> list[Note]:
+    return [Note("Fault", f"{fault}.", "bad") for fault in findings.faults]
 
 
 def _remarks(findings: Findings, vehicle: Vehicle) -> list[Note]:
@@ -129,7 +151,10 @@ def _remarks(findings: Findings, vehicle: Vehicle) -> list[Note]:
         if why not in findings.faults:
             reasons.setdefault(why, []).append(name)
     return [
-        *(Note("Fault", f"{fault}.", "bad") for fault in findings.faults),
         *(Note(f"Withheld {', '.join(names)}", f"{why}.") for why, names in reasons.items()),
         *(Note("Note", note) for note in _notes(findings, vehicle)),
     ]
+
+
+def _paragraph(note: Note) -> str:
+    return textwrap.fill(f"{note.heading}: {note.text}", 100, subsequent_indent="  ")

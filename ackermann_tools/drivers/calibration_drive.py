@@ -15,12 +15,13 @@ from ackermann_tools.drivers.driver import Replay
 
 _REACH = 2.0  # wheelbases
 _SPEED = 1.0  # wheelbases a second
+_BRISK_SPEED = 2.0  # wheelbases a second
 _MARGIN = 0.8  # of each limit, so that the supervisor has nothing to change
 _PAUSE = 1.0  # s at rest, which shows a gyro's bias
 _TURNS = ((0.65, 0.25), (-0.65, -0.25))
-_SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5))
+_SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5), (0.65, 0.0))
 """The steering's mean and its weave about that, as shares of full lock. The means show gain,
-offset and slip, and the weaves show the delay."""
+offset and slip, and the weaves show the delay. The steady turn is driven faster, for understeer."""
 
 
 def calibration_drive(vehicle: Car) -> Replay:
@@ -39,7 +40,8 @@ def calibration_drive(vehicle: Car) -> Replay:
         swing = 2 * _TURNS[0][0] * lock / vehicle.steering.max_rate
         segments.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
         for start, end in itertools.pairwise(stops):
-            for along, velocity in _rest_to_rest(vehicle, start, end, speed):
+            brisk = _brisk_speed(vehicle, abs(end - start)) if mean and not weave else 0.0
+            for along, velocity in _rest_to_rest(vehicle, start, end, max(speed, brisk)):
                 steering = lock * (mean + weave * math.sin(math.pi * along / reach))
                 segments.append((vehicle.tick, Command(velocity, steering=steering)))
     return Replay.of_segments(segments, vehicle.tick)
@@ -60,6 +62,17 @@ def _rest_to_rest(
         else:
             cosine = math.cos(phase) - 2 * least * vehicle.tick / abs(end - start)
             phase = math.acos(max(cosine, -1.0))
+
+
+def _brisk_speed(vehicle: Car, distance: float) -> float:
+    """As fast as the limits allow on a stroke of this length."""
+    limits = vehicle.limits
+    return min(
+        _BRISK_SPEED * vehicle.geometry.wheelbase,
+        limits.top_speed(-1),
+        _MARGIN * vehicle.cornering_speed(_TURNS[0][0] * vehicle.steering.max_angle),
+        _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * distance / 2),
+    )
 
 
 def _top_speed(vehicle: Car) -> float:

@@ -6,20 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from ackermann_kinematics.calibration.recording import Recording, Signal
+from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs import wheel_signals
 from ackermann_tools.logs.bag import Bag, Extract
 from ackermann_tools.logs.csv_recording import POSE
-from ackermann_tools.logs.numbers import gyro_numbers, motion_numbers, pose_numbers, twist_of
+from ackermann_tools.logs.numbers import (
+    gyro_numbers,
+    motion_numbers,
+    pose_numbers,
+    position_numbers,
+    twist_of,
+)
 from ackermann_tools.logs.topics import (
     COMMANDS,
     POSES,
+    POSITIONS,
     Topics,
     is_named,
 )
 
+_EQUATORIAL_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438
 _NUMBERS = ("Float64", "Float32")
 _SPEEDS = ("JointState", "Odometry", "TwistWithCovarianceStamped", *COMMANDS, *_NUMBERS)
 
@@ -30,9 +38,10 @@ def bag_recording(
     """The recording, and the topic that each role came from. `x` stands for the whole pose."""
     with Bag(path) as bag:
         chosen = _choose(bag, named)
+        kind = bag.types.get(chosen.get("x", ""))
         has_joints = bag.types.get(chosen.get("speed", "")) == "JointState"
         extracts: dict[str, Extract] = {
-            "x": pose_numbers,
+            "x": pose_numbers if kind in POSES else position_numbers,
             "yaw_rate": gyro_numbers,
             "speed": wheel_signals.joint_numbers if has_joints else _speed,
             "steering": lambda message: [_steering(message, car)],
@@ -49,11 +58,32 @@ def bag_recording(
                 signals["wheel_difference"] = Signal(spins.times, right - left)
         if angles := wheel_signals.wheel_angles(joints):
             signals["measured_steering"] = wheel_signals.bicycle_angle(angles, car)
-    for role, rows in read.items():
-        name, values = ("pose", rows.values) if role == "x" else (role, rows.values[:, 0])
-        signals[name] = Signal.of(rows.times, values) or None
-    sources = {"pose" if role == "x" else role: topic for role, topic in chosen.items()}
-    return Recording(**signals), sources
+    reference = "pose"
+    if "x" in read:
+        reference, signals[reference] = _reference(read.pop("x"), in_degrees=kind == "NavSatFix")
+    signals |= {role: Signal.of(rows.times, rows.values[:, 0]) for role, rows in read.items()}
+    recording = Recording(**{name: signal for name, signal in signals.items() if signal})
+    if not recording.has_reference:
+        raise AckermannError(f"{path}: {' and '.join(chosen.values())} have no usable reference")
+    return recording, {reference if role == "x" else role: name for role, name in chosen.items()}
+
+
+def _reference(rows: Signal, in_degrees: bool) -> tuple[str, Signal]:
+    """A pose whose orientation never changes is only a position."""
+    rows = Signal.of(rows.times, rows.values)
+    if rows and in_degrees:
+        return "position", Signal(rows.times, _east_and_north(np.radians(rows.values)))
+    if np.diff(rows.values[:, 2:], axis=0).any():
+        return "pose", rows
+    return "position", Signal(rows.times, rows.values[:, :2])
+
+
+def _east_and_north(fixes: Array) -> Array:
+    """In m from the first fix, by the two radii of curvature of the WGS 84 ellipsoid there."""
+    latitude = fixes[0, 1]
+    squeeze = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
+    radii = np.array([np.cos(latitude), (1 - _ECCENTRICITY_SQUARED) / squeeze])
+    return np.asarray((fixes - fixes[0]) * radii * _EQUATORIAL_RADIUS / np.sqrt(squeeze))
 
 
 def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
@@ -74,7 +104,11 @@ def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
             f"{bag.path}: has only commands from before the calibration is applied;"
             " record actuators/drive too"
         )
-    pose = topics.choose("x", POSES, topics.references())
+    # A gyro shows the turns much better than positions do.
+    bare_positions = (
+        [] if topics.of_type(["Imu"]) and "yaw_rate" not in named else topics.positions()
+    )
+    pose = topics.choose("x", POSES + POSITIONS, topics.references(), bare_positions)
     # Our odometry is already calibrated, and the filter's speed is not the wheels'.
     derived = ("odometry/filtered", "odom") if actuators else ("odometry/filtered",)
     odometries = [
@@ -105,7 +139,7 @@ def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
             each for each in topics.of_type(POSES) if each not in (chosen["speed"], *reckoned)
         ]
         raise topics.refusal(
-            "has no reference, such as motion capture, SLAM or an IMU", "x", others
+            "has no reference, such as motion capture, SLAM, GPS or an IMU", "x", others
         )
     if not pose and not chosen["speed"]:
         raise topics.refusal("has a gyro but no wheel speed", "speed", topics.of_type(_SPEEDS))

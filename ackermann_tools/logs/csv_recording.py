@@ -61,14 +61,15 @@ def csv_recording(
         pose=signal(*map(columns.get, POSE)),
         yaw=signal(columns.get("yaw")),
         yaw_rate=signal(columns.get("yaw_rate")),
+        position=signal(columns.get("x"), columns.get("y")),
         wheel_difference=signal(difference),
         measured_steering=bicycle_angle(angles, car) if angles else None,
     )
-    if not (recording.pose or (recording.speed and (recording.yaw or recording.yaw_rate))):
-        raise _missing(
-            table, "reference: x, y and yaw, or speed with yaw_rate", "--column ROLE=NAME"
-        )
-    unused = ("yaw_rate",) if recording.pose else ("x", "y", "yaw_rate" if recording.yaw else "yaw")
+    if not recording.has_reference:
+        raise _missing(table, "reference: x and y, or speed with yaw_rate", "--column ROLE=NAME")
+    unused: tuple[str, ...] = ("yaw_rate",) if recording.pose else ("yaw", "yaw_rate")
+    if not recording.pose and recording.speed and (recording.yaw or recording.yaw_rate):
+        unused = ("x", "y", "yaw_rate" if recording.yaw else "yaw")
     return recording, {role: name for role, name in names.items() if role not in unused}
 
 

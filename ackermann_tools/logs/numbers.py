@@ -36,5 +36,13 @@ def pose_numbers(message: Any) -> tuple[float, float, float]:
     return place.x, place.y, yaw_of(turn.x, turn.y, turn.z, turn.w)
 
 
+def position_numbers(message: Any) -> tuple[float, float]:
+    """x and y; or, of a satellite fix, longitude and latitude in degrees."""
+    if hasattr(message, "point"):
+        return message.point.x, message.point.y
+    has_fix = message.status.status >= 0
+    return (message.longitude, message.latitude) if has_fix else (math.nan, math.nan)
+
+
 def gyro_numbers(message: Any) -> tuple[float]:
     return (message.angular_velocity.z,)

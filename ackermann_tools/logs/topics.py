@@ -9,9 +9,10 @@ from ackermann_tools.logs.wheel_signals import DRIVEN_JOINTS
 
 COMMANDS = ("AckermannDriveStamped", "AckermannDrive", "Twist", "TwistStamped")
 POSES = ("Odometry", "PoseStamped", "PoseWithCovarianceStamped", "TransformStamped")
+POSITIONS = ("PointStamped", "NavSatFix")
 
 _TRUTH = re.compile(r"truth|mocap|vicon|optitrack|qualisys|vrpn|slam|amcl|/pf/|reference", re.I)
-_NOT_THE_CAR = re.compile(r"goal|initial|target|look_?ahead", re.I)
+_NOT_THE_CAR = re.compile(r"goal|initial|target|look_?ahead|clicked", re.I)
 _PEEK = 20  # messages, in case several publishers share a topic
 
 
@@ -60,6 +61,9 @@ class Topics:
             if not _NOT_THE_CAR.search(topic)
             and (self._bag.types[topic] != "Odometry" or _TRUTH.search(topic))
         ]
+
+    def positions(self) -> list[str]:
+        return [topic for topic in self.of_type(POSITIONS) if not _NOT_THE_CAR.search(topic)]
 
     def odometries(self) -> list[str]:
         return [topic for topic in self.of_type(["Odometry"]) if not _TRUTH.search(topic)]

@@ -25,7 +25,7 @@ from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
 from ackermann_tools.simulation.incidents import Incidents
-from ackermann_tools.simulation.true_car import TrueCar
+from ackermann_tools.simulation.true_car import TrueCar, as_simulated
 
 if TYPE_CHECKING:
     from ackermann_tools.simulation.mujoco_car import JointStates
@@ -55,6 +55,7 @@ class Simulation:
 
         if not isinstance(vehicle, Vehicle):
             raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
+        vehicle, truth = as_simulated(vehicle, truth)
         start = _start_pose(start)
         grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
         self._in_map = None

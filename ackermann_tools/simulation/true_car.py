@@ -1,8 +1,17 @@
 """How the embedded simulator's car and floor differ from the vehicle file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ackermann_description.vehicle.uncalibrated import uncalibrated
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.settings import Section, setting
+
+MEASURABLE = (
+    *("wheelbase_scale", "radius_scale", "radius_mismatch"),
+    *("steering_gain", "steering_offset", "lag_scale", "steering_delay"),
+)
+"""The errors that a calibration measures."""
+_SCRUB = 0.05  # 1/rad; the slip gain of MuJoCo's tyres with parallel front wheels
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,9 @@ class TrueCar(Section):
     steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
     lag_scale: float = setting(1.0, "True steering lag, as a multiple of the file's", "", 0, 20)
     steering_delay: float = setting(0.0, "Dead time of the steering", "s", 0, 1)
+    keep_calibration: bool = setting(
+        False, "Whether the file's calibration applies even to a car with none of these errors"
+    )
     reversed_joint: str = setting(
         "none",
         "A joint whose axis points the wrong way",
@@ -37,3 +49,14 @@ class TrueCar(Section):
 
     def on_patch(self, x: float, y: float) -> bool:
         return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size
+
+
+def as_simulated(vehicle: Vehicle, truth: TrueCar) -> tuple[Vehicle, TrueCar]:
+    """A car without errors is driven without corrections, and has the file's steering delay."""
+    if truth.keep_calibration or any(
+        getattr(truth, key) != getattr(TrueCar, key) for key in MEASURABLE
+    ):
+        return vehicle, truth
+    delay = vehicle.calibration.steering_delay
+    settings = uncalibrated(vehicle.settings(), _SCRUB) | {"calibration.steering_delay": delay}
+    return Vehicle.from_settings(settings), replace(truth, steering_delay=delay)

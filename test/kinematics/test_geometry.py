@@ -75,3 +75,10 @@ def test_a_servo_waits_and_then_lags():
     servo.command(1.0)
     assert servo.advance(0.04) == 0
     assert servo.advance(0.11) == pytest.approx(1 - 1 / math.e)
+
+
+@pytest.mark.parametrize(("command", "angle"), [(0.35, 0.284), (-0.35, -0.196), (0.01, 0.02088)])
+def test_a_dead_zone_and_unequal_sides_both_ways(command, angle):
+    calibration = Calibration(0.8, 0.02, steering_asymmetry=0.1, steering_dead_zone=0.05)
+    assert calibration.true_angle(command) == pytest.approx(angle)
+    assert calibration.actuator_angle(angle) == pytest.approx(command)

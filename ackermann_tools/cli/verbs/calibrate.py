@@ -8,20 +8,22 @@ from ackermann_description.vehicle.rewrite import rewrite_vehicle, writable_vehi
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate as fit
-from ackermann_kinematics.calibration.recording import Recording
 from ackermann_kinematics.errors import AckermannError
+from ackermann_tools.calibrating.rehearsal import withhold_if_worse
+from ackermann_tools.calibrating.settings import changed_settings, measured_settings
 from ackermann_tools.cli import options
-from ackermann_tools.cli.calibration_output import as_blocks, as_result, as_text, measured_settings
-from ackermann_tools.logs.csv_recording import USUAL_NAMES, csv_recording
+from ackermann_tools.cli.calibration_output import as_blocks, as_result, as_text
+from ackermann_tools.logs.csv_recording import USUAL_NAMES
 from ackermann_tools.logs.output import output_folder, write_files
+from ackermann_tools.logs.recordings import read_recordings
 from ackermann_tools.logs.roles import role_option
 from ackermann_tools.report.page import render_page
 
-_BAGS = (".bag", ".db3", ".mcap", ".yaml")
 _RELIED_ON = (
     "geometry.wheelbase",
     "geometry.wheel_radius",
     "steering.lag",
+    "steering.max_rate",
     "calibration.",
     "drivetrain.gear_ratio",
     "odometry.steering_source",
@@ -29,14 +31,14 @@ _RELIED_ON = (
 
 
 @click.command()
-@click.argument("log", type=click.Path(exists=True, path_type=Path))
+@click.argument("logs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @role_option("--column", list(USUAL_NAMES), "The CSV column or the bag's topic")
 @click.option("--write", is_flag=True, help="Put the measured values into the vehicle file.")
 @options.vehicle_file_options
 @options.out_option
 @options.json_option
 def calibrate(
-    log: Path,
+    logs: tuple[Path, ...],
     named: dict[str, str],
     write: bool,
     vehicle_name: str,
@@ -44,26 +46,28 @@ def calibrate(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Measure steering gain, offset, delay, slip and speed scale from a bag or a CSV file.
+    """Measure steering gain, offset, delay, slip and speed scale from bags or CSV files.
 
-    The log needs the steering command and a reference: motion capture, a SLAM pose, ground truth,
-    or a gyro with wheel speed. What it cannot show is withheld. The exit status is 1 if it shows
-    a fault, such as a reversed sign, or if --write has nothing to write.
+    Several logs of one car count as one drive. Each needs the steering command and a reference:
+    motion capture, a SLAM pose, GPS positions, or a gyro with wheel speed. What they cannot show
+    is withheld. The exit status is 1 if they show a fault, such as a reversed sign, or if --write
+    has nothing to write.
     """
     vehicle = load_vehicle(vehicle_name, changes)
     if write:
         _check_writing(vehicle_name, vehicle, changes)
-    recording, sources = _read(log, named, vehicle)
+    recording, sources = read_recordings(logs, named, vehicle)
     findings = fit(recording, vehicle)
-    settings = measured_settings(findings)
-    usable = bool(settings) and not findings.faults
+    withhold_if_worse(findings, vehicle)
+    usable = bool(measured_settings(findings)) and not findings.faults
 
     folder = output_folder(out, "calibrate")
-    page = render_page(f"Calibration from {log.name}", as_blocks(findings, vehicle, sources))
+    title = f"Calibration from {logs[0].name if len(logs) == 1 else f'{len(logs)} logs'}"
+    page = render_page(title, as_blocks(findings, vehicle, sources))
     write_files(folder, {"report.html": page})
     lines = [as_text(findings, vehicle, sources), f"Report: {folder / 'report.html'}"]
     if write and usable:
-        rewrite_vehicle(vehicle_name, settings)
+        rewrite_vehicle(vehicle_name, changed_settings(findings, load_vehicle(vehicle_name)))
     if write:
         lines.append(f"Updated {vehicle_name}." if usable else f"{vehicle_name} is unchanged.")
     result = {"read": sources, "written": write and usable, "out": str(folder)}
@@ -81,12 +85,3 @@ def _check_writing(vehicle_name: str, vehicle: Vehicle, changes: dict[str, str])
                 f"{path}: has {key} {in_file[key]}, so values fitted with --set {key}={used[key]}"
                 " would be wrong in it; change the file first"
             )
-
-
-def _read(log: Path, named: dict[str, str], vehicle: Vehicle) -> tuple[Recording, dict[str, str]]:
-    if not (log.is_dir() or log.suffix in _BAGS):
-        return csv_recording(log, named, vehicle)
-    # rosbags is only in pip, and a CSV file needs none of it.
-    from ackermann_tools.logs.bag_recording import bag_recording
-
-    return bag_recording(log, named, vehicle)

@@ -17,7 +17,7 @@ from ackermann_tools.proving.embedded_runs import Trial, run_manoeuvres
 from ackermann_tools.proving.manoeuvres import MANOEUVRES
 from ackermann_tools.proving.sweep import MOST_VALUES, Sweep, parse_sweep
 from ackermann_tools.proving.verdicts import all_passed, judge
-from ackermann_tools.simulation.true_car import TrueCar
+from ackermann_tools.simulation.true_car import MEASURABLE, TrueCar, as_simulated
 
 _TRUE = "true."
 _Outcome = tuple[dict[str, str], dict[str, Any], str]
@@ -53,9 +53,12 @@ def prove(
 
     def trial(key: str, value: str) -> Trial:
         if key.startswith(_TRUE):
-            true_car = section_from(TrueCar, asdict(truth) | {key.removeprefix(_TRUE): value})
-            return Trial(load_vehicle(vehicle_name, changes), true_car)
-        return Trial(load_vehicle(vehicle_name, {**changes, key: value}), truth)
+            key = key.removeprefix(_TRUE)
+            # One value may be that of a perfect car, which must be driven like the others.
+            keep = {"keep_calibration": truth.keep_calibration or key in MEASURABLE}
+            true_car = section_from(TrueCar, asdict(truth) | keep | {key: value})
+            return Trial(*as_simulated(load_vehicle(vehicle_name, changes), true_car))
+        return Trial(*as_simulated(load_vehicle(vehicle_name, {**changes, key: value}), truth))
 
     if len(sweeps) > 1:
         raise AckermannError("--sweep compares one setting at a time; give the others with --set")
@@ -63,7 +66,7 @@ def prove(
         key, values = parse_sweep(sweeps[0])
         outcome = _sweep(key, {value: trial(key, value) for value in values}, names)
     else:
-        outcome = _prove(Trial(load_vehicle(vehicle_name, changes), truth), names)
+        outcome = _prove(Trial(*as_simulated(load_vehicle(vehicle_name, changes), truth)), names)
     files, result, text = outcome
     folder = output_folder(out, "prove")
     write_files(folder, files)

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from imperfect_cars import recording_of
 from synthetic import TRACK, TRUTH, cruise, synthetic_log, weave
 
+from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Estimate, Withheld
-from ackermann_kinematics.calibration.recording import Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import OdometryModel
 
@@ -23,11 +24,7 @@ UNDERSTEERING = replace(TRUTH, understeer=0.1)
 
 
 def fitted(log, car=Car(), without=()):  # noqa: B008
-    columns = {name: values for name, values in log.items() if name not in without}
-    if "x" in columns:
-        columns["pose"] = np.column_stack([columns.pop(name) for name in ("x", "y", "yaw")])
-    time = columns.pop("time")
-    return calibrate(Recording(**{k: Signal.of(time, v) for k, v in columns.items()}), car)
+    return calibrate(recording_of({name: log[name] for name in log.keys() - without}), car)
 
 
 def check(findings, withheld=(), truth=TRUTH):
@@ -71,7 +68,7 @@ def test_the_truth_comes_back_and_predicts_held_out_data(truth):
 def test_intervals_hold_the_truth():
     found = [fitted(synthetic_log(seed=seed)).values for seed in range(8)]
     inside = [
-        abs(values[name].value - getattr(TRUTH, name)) <= values[name].margin
+        values[name].low <= getattr(TRUTH, name) <= values[name].high
         for values in found
         for name in TOLERANCES
     ]
@@ -84,8 +81,10 @@ def test_the_reference_may_be_anywhere_on_the_car(lever, misalignment):
     check(fitted(mounted(synthetic_log(), lever, misalignment)))
 
 
-def test_a_pose_alone_gives_the_steering():
-    check(fitted(mounted(synthetic_log(), 0.4, 0.2), without=["speed"]), {"speed_scale"})
+def test_a_pose_alone_gives_the_steering_but_not_its_delay():
+    findings = fitted(mounted(synthetic_log(), 0.4, 0.2), without=["speed"])
+    check(findings, {"speed_scale", "steering_delay"})
+    assert "late reference" in findings.values["steering_delay"].why
 
 
 def test_reversing():
@@ -126,7 +125,7 @@ def test_a_gyro_that_never_rests_at_one_speed_cannot_show_the_offset():
     log = synthetic_log(speed=lambda _: 1.0, truth=truth)
     log["yaw_rate"] += 0.03
     findings = fitted(log, without=["x", "y", "yaw"])
-    check(findings, {"speed_scale", "steering_offset"}, truth)
+    check(findings, {"speed_scale", "steering_offset", "steering_delay"}, truth)
     assert "stand still" in findings.values["steering_offset"].why
 
 
@@ -149,13 +148,14 @@ def test_standing_still_shows_nothing():
     check(fitted(synthetic_log(speed=lambda _: 0.0), without=["speed"]), TOLERANCES)
 
 
-def test_steering_that_changes_only_at_rest_shows_neither_delay_nor_slip():
+def test_one_angle_each_way_cannot_tell_the_gain_from_a_dead_zone():
     log = synthetic_log(
         steering=lambda time: 0.3 if time % 20 < 10 else -0.3,
         speed=lambda time: max(0.0, -math.cos(math.tau * time / 10) + 0.3),
-        truth=replace(TRUTH, steering_offset=0.0),
     )
-    check(fitted(log), {"steering_delay", "slip_gain"}, replace(TRUTH, steering_offset=0.0))
+    findings = fitted(log)
+    check(findings, STEERING)
+    assert "gentle and tight" in findings.values["steering_gain"].why
 
 
 def test_understeer_does_not_pass_for_a_low_gain():
@@ -163,7 +163,7 @@ def test_understeer_does_not_pass_for_a_low_gain():
         synthetic_log(speed=lambda time: 2 + 1.6 * math.sin(0.3 * time), truth=UNDERSTEERING)
     )
     check(findings)
-    assert "understeers" in findings.notes[1]
+    assert findings.values["understeer"].value == pytest.approx(0.1, abs=0.005)
 
 
 def test_a_drive_that_is_all_fast_gives_no_gain():
@@ -253,3 +253,97 @@ def test_jitter_alone_is_not_odometry_noise():
     log = synthetic_log()
     log["x"] += np.random.default_rng(2).normal(0, 0.01, len(log["x"]))
     assert not isinstance(fitted(log).values["wheel_noise"], Estimate)
+
+
+def holds(found, truth):
+    return found.low <= truth <= found.high
+
+
+@pytest.mark.parametrize(
+    ("effect", "size", "name"),
+    [
+        ("latency", 0.15, "reference_latency"),
+        ("play", 0.02, "play"),
+        ("dead_zone", 0.04, "steering_dead_zone"),
+        ("steering_asymmetry", -0.12, "steering_asymmetry"),
+        ("steering_lag", 0.2, "steering_lag"),
+        ("servo_rate", 0.35, "steering_rate"),
+    ],
+)
+def test_an_effect_is_measured_and_spoils_nothing(effect, size, name):
+    findings = fitted(synthetic_log(truth=replace(TRUTH, **{effect: size}), seconds=60))
+    check(findings)
+    assert findings.values[name].value == pytest.approx(size, rel=0.1)
+    assert holds(findings.values[name], size)
+    assert all(holds(findings.values[each], getattr(TRUTH, each)) for each in TOLERANCES)
+
+
+def test_a_clean_car_is_given_no_effects():
+    values = fitted(synthetic_log()).values
+    assert not values.keys() & {"play", "understeer", "steering_rate"}
+    kept = [values[f"steering_{name}"].value for name in ("asymmetry", "dead_zone", "lag")]
+    assert kept == [0, 0, 0.04]
+
+
+def test_a_dead_zone_that_is_gone_is_taken_out_of_the_file():
+    car = Car(calibration=Calibration(steering_dead_zone=0.03))
+    assert fitted(synthetic_log(), car).values["steering_dead_zone"].value < 0.002
+
+
+def test_a_late_gyro_is_timed_against_the_wheels():
+    truth = replace(TRUTH, speed_scale=1.0, latency=0.12)
+    log = synthetic_log(speed=lambda time: cruise(time) * math.sin(time) ** 2, truth=truth)
+    check(fitted(log, without=["x", "y", "yaw"]), {"speed_scale"}, truth)
+
+
+def test_a_late_wheel_speed_does_not_shorten_the_delay():
+    log = synthetic_log()
+    check(fitted(log | {"speed": np.interp(log["time"] - 0.1, log["time"], log["speed"])}))
+
+
+@pytest.mark.parametrize(
+    ("steering", "speed", "effect", "named"),
+    [
+        (lambda time: 0.25 + weave(time) / 2, cruise, {"dead_zone": 0.04}, "dead zone"),
+        (weave, lambda time: min(time, 1.5), {"understeer": 0.05}, "understeer"),
+    ],
+)
+def test_an_effect_that_the_drive_hides_is_named(steering, speed, effect, named):
+    findings = fitted(synthetic_log(steering, speed, replace(TRUTH, **effect)))
+    check(findings, STEERING)
+    assert named in findings.values["steering_offset"].why
+
+
+def obeying(steering):
+    """The log of a car that is told to weave, and steers like this."""
+    return synthetic_log(steering) | {"steering": synthetic_log()["steering"]}
+
+
+@pytest.mark.parametrize(("right", "left"), [(-1, 0.2), (-0.3, 0.3)])
+def test_an_end_stop_is_named_and_does_not_pass_for_a_low_gain(right, left):
+    findings = fitted(obeying(lambda time: min(max(weave(time), right), left)))
+    check(findings)
+    assert f"To the left, the wheels follow commands only up to {left}." in findings.notes[0]
+
+
+def test_a_linkage_that_slips_does_not_fit_the_model():
+    findings = fitted(obeying(lambda time: weave(time) + 0.04 * (time > 15)))
+    check(findings, STEERING)
+    assert "does not fit" in findings.values["steering_gain"].why
+
+
+@pytest.mark.parametrize(("ahead", "noise", "rows"), [(0, 0, 10), (0.3, 0.02, 10), (0.1, 0.01, 50)])
+def test_positions_alone_give_gain_offset_and_scale(ahead, noise, rows):
+    log = synthetic_log(lambda time: weave(0.7 * time), seconds=120, jitter=0)
+    log = mounted(log, ahead, 0)
+    for name, errors in zip("xy", np.random.default_rng(3).normal(size=(2, 6000)), strict=True):
+        log[name] = np.where(np.arange(6000) % rows, np.nan, log[name] + noise * errors)
+    values = fitted(log, without=["yaw", "yaw_rate"]).values
+    for name, tolerance in (
+        ("steering_gain", 0.03),
+        ("steering_offset", 0.003),
+        ("speed_scale", 0.015),
+    ):
+        assert values[name].value == pytest.approx(getattr(TRUTH, name), abs=tolerance), name
+        assert holds(values[name], getattr(TRUTH, name)), name
+    assert isinstance(values["steering_delay"], Withheld)

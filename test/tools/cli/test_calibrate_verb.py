@@ -1,16 +1,22 @@
 import json
 import math
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from imperfect_cars import recording_of
 from support import ackermann, fit_circle, real_data
-from synthetic import csv_text, synthetic_log
+from synthetic import TRUTH, csv_text, synthetic_log, weave
 
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.motion import Command
+from ackermann_tools.cli.calibration_output import as_blocks
 from ackermann_tools.drivers.calibration_drive import calibration_drive
 from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.report.blocks import Plot
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -80,7 +86,7 @@ def test_a_drive_of_a_calibrated_car_gives_the_same_values_again():
         "new", "car.yaml", *(f"--set=calibration.{key}={value}" for key, value in right.items())
     )
     found = drive_and_calibrate(FAULTY)["calibration"]
-    assert found == pytest.approx(right | {"slip_gain": 0}, abs=0.01)
+    assert found == pytest.approx(dict.fromkeys(found, 0) | right, abs=0.01)
 
 
 def test_parallel_steering_drives_a_true_circle_once_calibrated():
@@ -181,7 +187,11 @@ def test_a_spreadsheet_gives_the_same_result():
         (csv_text(LOG).replace("steering", "servo"), [], "--column steering=NAME from time, servo"),
         (csv_text(LOG), ["--column", "speed=rpm"], "has no column 'rpm'"),
         (csv_text(LOG), ["--column", "heading=yaw"], "the roles are time, steering"),
-        (csv_text(LOG), ["--column", "yaw=", "--column", "yaw_rate="], "has no reference"),
+        (
+            csv_text(LOG),
+            ["--column", "x=", "--column", "yaw=", "--column", "yaw_rate="],
+            "has no reference",
+        ),
         (csv_text(LOG).partition("\n")[2], [], "has no header"),
         (csv_text(LOG | {"time": 1000 * LOG["time"]}), [], "give time in seconds"),
         (csv_text(LOG | {"time": LOG["time"] % 10}), [], "time goes back"),
@@ -209,3 +219,86 @@ def test_names_stay_text_in_the_report():
     assert "<img" not in page
     assert page.count("&lt;img src=x&gt;") >= 2
     assert "after, held out" in page
+
+
+def short_log(number, speed):
+    log = synthetic_log(
+        lambda time: 0.7 * weave(2 * time + 3 * number),
+        lambda _: speed,
+        replace(TRUTH, understeer=0.05),
+        seconds=3,
+        seed=number,
+    )
+    return saved(csv_text(log), f"{number}.csv")
+
+
+def test_logs_that_are_each_too_short_are_enough_together():
+    logs = [short_log(number, 0.8 + 0.1 * number) for number in range(12)]
+    for too_few in (logs[-1:], logs[-1:] * 12):
+        assert "too short" in calibrated(*too_few)["withheld"]["steering_gain"]
+    found = calibrated(*logs, "--out", "out")["calibration"]
+    assert found["steering_gain"] == pytest.approx(0.85, rel=0.02)
+    assert found["steering_offset"] == pytest.approx(0.015, abs=0.002)
+    assert found["speed_scale"] == pytest.approx(1.04, abs=0.005)
+
+
+def test_logs_of_different_kinds_are_not_mixed():
+    gyro = {name: LOG[name] for name in ("time", "steering", "speed", "yaw_rate")}
+    logs = saved(csv_text(LOG)), saved(csv_text(gyro), "gyro.csv")
+    assert "gyro.csv: has yaw_rate, speed" in ackermann("calibrate", *logs, status=2)
+
+
+def test_a_plot_does_not_join_across_what_was_left_out():
+    log = synthetic_log(speed=lambda time: 0.0 if 12 < time < 18 else 0.8)
+    findings = calibrate(recording_of(log), load_vehicle())
+    plots = [each for each in as_blocks(findings, load_vehicle(), {}) if isinstance(each, Plot)]
+    lines = [series for plot in plots for series in plot.series if series.style == "line"]
+    assert len(lines) == 2
+    for line in lines:
+        assert np.isnan(line.y).sum() == 1
+        assert np.nanmax(np.diff(line.x)) < 0.3
+
+
+def test_a_fault_comes_first_and_present_values_stand_beside_new_ones():
+    log = saved(csv_text(LOG | {"steering": -LOG["steering"]}))
+    options = "--set", "calibration.speed_scale=0.97", "--out", "out"
+    text = ackermann("calibrate", log, *options, status=1)
+    assert text.startswith("Fault: a sign is reversed")
+    assert re.search(r"speed_scale +0\.9700 +1\.0[34]", text)
+    page = Path("out/report.html").read_text("utf-8")
+    assert page.index("a sign is reversed") < page.index("held out") < page.index("0.9700")
+
+
+def test_a_gain_that_makes_up_for_understeer_is_left_alone():
+    ackermann("new", "car.yaml")
+    truth = replace(TRUTH, steering_gain=1.1, steering_offset=0, understeer=0.1, speed_scale=1)
+    log = saved(csv_text(synthetic_log(truth=truth)))
+    result = calibrated(log, "--vehicle", "car.yaml", "--write")
+    assert "make up for its understeer" in result["withheld"]["steering_gain"]
+    assert load_vehicle("car.yaml").calibration.steering_gain == 1
+
+
+REAL_CAR = {
+    "calibration.steering_gain": 0.7,
+    "calibration.steering_offset": 0.04,
+    "calibration.steering_asymmetry": 0.1,
+    "calibration.steering_dead_zone": 0.03,
+    "calibration.steering_delay": 0.15,
+    "calibration.slip_gain": 0.4,
+    "calibration.speed_scale": 1.1,
+    "odometry.radius_mismatch": 0.02,
+    "odometry.effective_track": 0.35,
+}
+
+
+@pytest.mark.parametrize("source", ["command", "sensor", "rear_wheels"])
+def test_a_real_cars_file_drives_true_in_simulation(source):
+    settings = REAL_CAR | {"odometry.steering_source": source}
+    ackermann("new", "car.yaml", *(f"--set={key}={value}" for key, value in settings.items()))
+    for side in (1, -1):
+        assert (circle_errors(TrueCar(), side) < [0.005, 0.04]).all()
+    assert circle_errors(TrueCar(keep_calibration=True), 1)[0] > 0.1
+
+
+def test_a_real_cars_file_passes_the_proving_ground():
+    ackermann("prove", *(f"--set={key}={value}" for key, value in REAL_CAR.items()))

@@ -26,7 +26,7 @@ def calibrated(*arguments):
 
 
 def assert_true(result):
-    truth = {name: getattr(TRUTH, name) for name in result["calibration"]}
+    truth = {name: getattr(TRUTH, name, 0) for name in result["calibration"]}
     assert result["calibration"] == pytest.approx(truth, abs=0.03)
     assert result["calibration"]["speed_scale"] == pytest.approx(TRUTH.speed_scale, abs=0.005)
 
@@ -163,3 +163,24 @@ def test_our_bag_calibrates_with_no_options(our_run):
     assert result["odometry"]["effective_track"] == pytest.approx(TRACK, rel=0.03)
     for role, why in (("x", "comes from the wheels"), ("speed", "already calibrated")):
         assert why in ackermann("calibrate", bag, "--column", f"{role}=/car/odom", status=2)
+
+
+@pytest.mark.parametrize(
+    "positions",
+    [
+        ("geometry_msgs/msg/PointStamped", {"point.x": LOG["x"], "point.y": LOG["y"]}),
+        bags.pose(LOG["x"], LOG["y"], ZERO),
+        # At 45° north, a degree is 78,847 m to the east and 111,132 m to the north.
+        (
+            "sensor_msgs/msg/NavSatFix",
+            {"longitude": 7 + LOG["x"] / 78_847, "latitude": 45 + LOG["y"] / 111_132},
+        ),
+    ],
+    ids=["points", "poses without orientation", "satellite fixes"],
+)
+def test_positions_serve_as_the_reference(tmp_path, positions):
+    topics = {"/drive": COMMAND, "/vesc/odom": WHEELS, "/gps": positions}
+    result = calibrated(bags.write_bag(tmp_path, TIME, topics))
+    assert result["read"]["position"] == "/gps"
+    assert result["calibration"]["steering_gain"] == pytest.approx(TRUTH.steering_gain, rel=0.03)
+    assert result["calibration"]["speed_scale"] == pytest.approx(TRUTH.speed_scale, abs=0.005)

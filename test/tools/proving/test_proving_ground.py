@@ -125,7 +125,8 @@ def test_slow_steering_is_measured(truth):
     ids=str,
 )
 def test_a_file_can_be_the_cause(changes, fault):
-    assert list(causes_of(verdicts_of(load_vehicle("default", changes), SHORT))) == [fault]
+    verdicts = verdicts_of(load_vehicle("default", changes), SHORT, keep_calibration=True)
+    assert list(causes_of(verdicts)) == [fault]
 
 
 @pytest.mark.parametrize(

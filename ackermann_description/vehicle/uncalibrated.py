@@ -1,0 +1,20 @@
+"""A vehicle as a simulator drives it: without corrections for errors that its model lacks."""
+
+import math
+from collections.abc import Mapping
+
+from ackermann_description.vehicle.vehicle import Vehicle
+
+_CORRECTIONS = ("calibration.", "odometry.radius_mismatch", "odometry.effective_track")
+
+
+def uncalibrated(settings: Mapping[str, object], scrub: float) -> dict[str, object]:
+    """The settings of the car as it is drawn.
+
+    Under 100% Ackermann, simulated tyres scrub too, so as much `slip_gain` stays as they need.
+    That is `scrub` with parallel wheels, and in both simulators about √½ of it at 50%.
+    """
+    vehicle = Vehicle.from_settings(settings)
+    needed = scrub * math.sqrt(1 - vehicle.steering.ackermann_percent / 100)
+    kept = {key: value for key, value in settings.items() if not key.startswith(_CORRECTIONS)}
+    return kept | {"calibration.slip_gain": min(max(0.0, vehicle.calibration.slip_gain), needed)}

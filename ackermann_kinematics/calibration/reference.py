@@ -1,0 +1,89 @@
+"""What the car really did, by the best reference that a recording has."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_kinematics.calibration.recording import Recording, Signal
+from ackermann_kinematics.calibration.windows import Windows
+from ackermann_kinematics.errors import AckermannError
+
+LATENCY_SPREAD = 0.2  # s by which a reference may be late, before any data
+
+_STILL = 1e-3  # m/s
+_ANY_BIAS = 0.05  # rad/s
+_SETTLING = 0.4  # s
+_CHORD = 1.2  # wheelbases each way; longer evens out more noise, and hides more of a weave
+_CHORD_TIMES = 0.25, 1.5  # s
+_SHORTEST_CHORD = 0.4  # of the usual one; a shorter one, at a stop or a cusp, has no direction
+
+
+class Reference(NamedTuple):
+    windows: Windows
+    heading: Signal
+    """Continuous: it does not wrap at ±π."""
+    has_position: bool = True
+    bias_spread: float = 0.0
+    """If the turns are by a gyro: the standard deviation of the bias that is left, in rad/s."""
+    chord: float = 0.0
+    """If the heading is only the direction between two positions: the s to each, back and on."""
+
+    @property
+    def biased(self) -> bool:
+        """Whether it is a gyro that never rested."""
+        return self.bias_spread == _ANY_BIAS
+
+
+def reference_of(recording: Recording, speed: Signal | None, wheelbase: float) -> Reference:
+    if recording.pose:
+        # A pose that repeats is a slow or a lost tracker, or a car at rest. None shows anything.
+        return _of_pose(recording.pose.fresh(math.inf))
+    if speed and (heading := recording.yaw or recording.yaw_rate):
+        return _by_heading(heading.fresh(), speed, is_rate=not recording.yaw)
+    if recording.position:
+        return _by_position(recording.position.fresh(math.inf), speed, wheelbase)
+    raise AckermannError("a calibration needs x and y, or speed with yaw or yaw_rate")
+
+
+def _of_pose(pose: Signal) -> Reference:
+    return Reference(Windows.of(pose), Signal(pose.times, np.unwrap(pose.values[:, 2])))
+
+
+def _by_heading(heading: Signal, speed: Signal, is_rate: bool) -> Reference:
+    times, yaw, spread = heading.times, heading.values, 0.0
+    if is_rate:
+        unsigned = Signal(speed.times, np.abs(speed.values))
+        near = unsigned.integral(times + _SETTLING) - unsigned.integral(times - _SETTLING)
+        still = (near < _STILL * 2 * _SETTLING) & speed.covers(times, times)
+        bias, spread = 0.0, _ANY_BIAS
+        if np.sum(still[1:] * np.diff(times)) >= _SETTLING:
+            bias, spread = (
+                float(np.mean(yaw[still])),
+                float(np.std(yaw[still]) / np.sqrt(still.sum())),
+            )
+        yaw = heading.integral(times) - bias * (times - times[0])
+    windows, turned, *_ = _of_pose(Signal(times, np.column_stack([0 * yaw, 0 * yaw, yaw])))
+    windows = windows.where(heading.covers(windows.starts, windows.ends))
+    return Reference(windows, turned, has_position=False, bias_spread=spread)
+
+
+def _by_position(position: Signal, speed: Signal | None, wheelbase: float) -> Reference:
+    """The heading is the course over ground. Without `speed`, the car is taken to drive forward."""
+    times, x, y = position.times, position.column(0), position.column(1)
+
+    def chords(half: float) -> NDArray[np.complex128]:
+        before, after = times - half, times + half
+        return np.asarray(x.at(after) - x.at(before) + 1j * (y.at(after) - y.at(before)))
+
+    longest = _CHORD_TIMES[1]
+    usual_speed = float(np.quantile(np.abs(chords(longest)), 0.75)) / (2 * longest)
+    half = float(np.clip(_CHORD * wheelbase / max(usual_speed, _STILL), *_CHORD_TIMES))
+    course = chords(half)
+    if speed:
+        course *= np.sign(speed.integral(times + half) - speed.integral(times - half))
+    known = position.covers(times - half, times + half)
+    known &= np.abs(course) > _SHORTEST_CHORD * usual_speed * 2 * half
+    pose = np.column_stack([position.values, np.angle(course)])
+    return _of_pose(Signal(times[known], pose[known]))._replace(chord=half)

@@ -1,0 +1,1 @@
+"""From a calibration's findings to settings that are safe to write."""
