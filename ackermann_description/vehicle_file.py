@@ -1,10 +1,12 @@
 """Reading a vehicle file, with errors that name the line."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
+from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import SECTIONS, Vehicle, declaration, normal_key
 from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError, SettingError
@@ -43,7 +45,7 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
             given |= _value(key, node)
         for key in changes:
             lines.pop(key, None)
-        given |= changes
+        given = _anchored(given, path.resolve().parent) | _anchored(changes, Path.cwd())
         Vehicle.from_settings(given)
     except SettingError as error:
         if error.key in changes and error.key not in lines:
@@ -51,6 +53,13 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
         place = f"{path}:{lines[error.key]}" if error.key in lines else path
         raise AckermannError(f"{place}: {error}") from None
     return given
+
+
+def _anchored(settings: Mapping[str, object], folder: Path) -> dict[str, object]:
+    """With the model's files as absolute paths, so that the settings mean the same anywhere."""
+    names = {key: str(settings.get(key, "")).strip() for key in FILE_SETTINGS}
+    paths = {key: folder / Path(name).expanduser() for key, name in names.items() if name}
+    return {**settings, **{key: os.path.normpath(path) for key, path in paths.items()}}
 
 
 def _parse(path: Path) -> MappingNode:

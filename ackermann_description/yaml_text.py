@@ -1,7 +1,7 @@
 """YAML: a user's files on the way in, and text that ROS can read on the way out."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ def read_yaml(path: Path, as_nodes: bool = False) -> object:
     raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a file of settings")
 
 
-def yaml_text(settings: Mapping[str, Any]) -> str:
+def yaml_text(settings: Mapping[str, Any] | Sequence[Any]) -> str:
     yaml = YAML()
     yaml.representer.ignore_aliases = lambda _: True  # ROS's parser refuses aliases.
     yaml.width = LONGEST_LINE

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 
 class Mount(NamedTuple):
-    """A lidar's place on the car, from the middle of the rear axle, in m and rad as in a URDF."""
+    """A sensor's place on the car, from the middle of the rear axle, in m and rad as in a URDF."""
 
     x: float = 0.0
     y: float = 0.0
@@ -17,6 +18,11 @@ class Mount(NamedTuple):
     """Above the ground."""
     roll: float = 0.0
     pitch: float = 0.0
+
+    @property
+    def rotation(self) -> NDArray[np.float64]:
+        """The matrix that turns the sensor's axes into the car's."""
+        return np.asarray(Rotation.from_euler("xyz", [self.roll, self.pitch, self.yaw]).as_matrix())
 
 
 class Scan(NamedTuple):

@@ -16,7 +16,7 @@ from ackermann_bringup.launching.car import (
 )
 from ackermann_bringup.launching.processes import in_order
 from ackermann_description.model.controllers import STEERING_CONTROLLER, controller_settings
-from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.model.urdf import car_model
 from ackermann_description.yaml_text import yaml_text
 
 BLIND = "lidar.enabled=false"
@@ -46,11 +46,11 @@ def stock_model(car):
     settings = controller_settings(car.vehicle)
     del settings[f"/**/{STEERING_CONTROLLER}"]["ros__parameters"]["reference_timeout"]
     car.write(car.controllers_file.name, yaml_text(settings))
-    return robot_urdf(car.vehicle, "gazebo", car.namespace, car.controllers_file)
+    return car_model(car.vehicle, "gazebo", car.namespace, car.controllers_file).urdf
 
 
 def plugin_model(car):
-    robot = ElementTree.fromstring(robot_urdf(car.vehicle, namespace="plugin"))
+    robot = ElementTree.fromstring(car_model(car.vehicle, namespace="plugin").urdf)
     for joint in robot.findall("joint"):
         if "trim" in joint.get("name"):
             joint.set("type", "fixed")
@@ -63,14 +63,14 @@ def plugin_model(car):
 def peer(context, name, y, model, topics=(), controllers=True):
     arguments = SimArguments(set=BLIND, namespace=name, y=y)
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
-    bridged = [*gazebo.sensor_topics(car.vehicle, name), *topics]
+    bridged = car.bridge_parameters(car_model(car.vehicle, namespace=name).outputs)
     place = gazebo.create_arguments(arguments, name)
     steps = [car.step("creating the car", "ros_gz_sim", "create", arguments=place)]
     steps += [car.spawner(each) for each in car.controllers if controllers]
     description = {"robot_description": model(car)}
     return [
         car.node("robot_state_publisher", "robot_state_publisher", description),
-        car.node("ros_gz_bridge", "parameter_bridge", WALL_TIME, arguments=bridged),
+        car.node("ros_gz_bridge", "parameter_bridge", bridged, arguments=list(topics)),
         in_order(*steps),
     ]
 

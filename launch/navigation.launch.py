@@ -71,7 +71,7 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     if arguments.localization == "truth":
         nodes.append(car.node("ackermann_bringup", "true_localizer", WALL_TIME))
     if arguments.rviz and gazebo.has_display():
-        nodes.append(car.rviz("navigation.rviz"))
+        nodes.append(car.rviz("navigation.rviz", vehicle))
     elif arguments.rviz:
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 

@@ -11,7 +11,10 @@ from ackermann_bringup.launching.processes import in_order
 from ackermann_kinematics.settings import setting
 
 # The manoeuvres need no sensors, and nobody is there to send a heartbeat.
-SETTINGS = "lidar.enabled=false camera.enabled=false commands.heartbeat=0"
+SETTINGS = (
+    "lidar.enabled=false lidar_3d.enabled=false camera.enabled=false depth_camera.enabled=false"
+    " model.sensors=false commands.heartbeat=0"
+)
 
 
 @dataclass(frozen=True)

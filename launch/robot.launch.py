@@ -6,6 +6,7 @@
 from dataclasses import dataclass
 
 from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import LogInfo
 
 from ackermann_bringup.launching.arguments import CarArguments, described
 from ackermann_bringup.launching.car import LaunchedCar, config_file, vehicle_settings
@@ -16,7 +17,7 @@ from ackermann_bringup.launching.processes import (
     essential,
     in_order,
 )
-from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.model.urdf import car_model
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
 
@@ -38,7 +39,8 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if not controller:
         stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
     car = LaunchedCar(context, arguments, "hardware", stated)
-    description = {"robot_description": robot_urdf(car.vehicle, "hardware")}
+    urdf, _, notes = car_model(car.vehicle, "hardware")
+    description, said = {"robot_description": urdf}, [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
     base = car.vehicle.base
@@ -60,13 +62,15 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         remappings=own_odom,
     )
     nodes = [supervisor, odometry]
+    if car.vehicle.lidar_3d.enabled:
+        nodes.append(car.node("ackermann_bringup", "cloud_to_scan", car.vehicle_parameters))
     if arguments.ekf:
-        settings = [config_file("ekf.yaml")]
-        nodes.append(car.node("robot_localization", "ekf_node", {}, settings, own_odom, name="ekf"))
+        settings, topics = [config_file("ekf.yaml")], {**own_odom, "imu": car.vehicle.imu.topic}
+        nodes.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:
-        nodes.append(car.rviz("car.rviz"))
+        nodes.append(car.rviz("car.rviz", car.vehicle))
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",
@@ -77,7 +81,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if not controller:
         relay = car.node("ackermann_bringup", "joint_relay", car.vehicle_parameters)
         claim_namespace(car.namespace, "supervisor")
-        return [brake_on_any_ending(supervisor), model, relay, *nodes]
+        return [*said, brake_on_any_ending(supervisor), model, relay, *nodes]
 
     # With ros2_control, the hardware comes first, then each controller, and then those nodes.
     require_controllers()
@@ -92,6 +96,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     spawners = [car.spawner(controller) for controller in car.controllers]
     claim_namespace(car.namespace, "supervisor", "controller_manager")
     return [
+        *said,
         brake_on_any_ending(supervisor, hardware),
         model,
         hardware,

@@ -4,13 +4,14 @@
 """
 
 from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import LogInfo
 
 from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments, described
 from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.preflight import claim_namespace
 from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
-from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.model.urdf import car_model
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -20,13 +21,14 @@ def generate_launch_description() -> LaunchDescription:
 def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     gazebo.require_gazebo()
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
-    vehicle, notes = gazebo.as_rendered(car.vehicle)
-    urdf = robot_urdf(vehicle, "gazebo", car.namespace, car.controllers_file, car.remappings)
+    urdf, outputs, notes = car_model(
+        car.vehicle, "gazebo", car.namespace, car.controllers_file, car.remappings, gazebo.renders
+    )
 
     # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.
     world = []
     if arguments.start_gazebo:
-        sdf, world_notes = gazebo.prepare_world(arguments.world, [(vehicle, arguments)])
+        sdf, world_notes = gazebo.prepare_world(arguments.world, [(car.vehicle, arguments)])
         world += [
             *world_notes,
             gazebo.server(sdf, arguments.gz_args),
@@ -44,9 +46,8 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     sensor_bridge = car.node(
         "ros_gz_bridge",
         "parameter_bridge",
-        WALL_TIME,
+        car.bridge_parameters(outputs),
         name="sensor_bridge",
-        arguments=gazebo.sensor_topics(vehicle, car.namespace),
     )
     world_frame = car.node(
         "tf2_ros",
@@ -77,18 +78,19 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         "ackermann_bringup", "odometry", {**car.vehicle_parameters, "publish_tf": not arguments.ekf}
     )
     last = [supervisor, odometry]
+    if car.vehicle.lidar_3d.enabled:
+        last.append(car.node("ackermann_bringup", "cloud_to_scan", car.vehicle_parameters))
     if arguments.ekf:
-        last.append(
-            car.node("robot_localization", "ekf_node", files=[config_file("ekf.yaml")], name="ekf")
-        )
+        settings, topics = [config_file("ekf.yaml")], {"imu": car.vehicle.imu.topic}
+        last.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
     if arguments.joy:
         last += car.gamepad()
     if arguments.rviz:
-        last.append(car.rviz("car.rviz"))
+        last.append(car.rviz("car.rviz", car.vehicle))
 
     claim_namespace(car.namespace, "supervisor", "controller_manager")
     return [
-        *notes,
+        *(LogInfo(msg=note) for note in notes),
         brake_on_any_ending(supervisor),
         *world,
         model,

@@ -20,8 +20,10 @@ from ackermann_bringup.launching.processes import (
     optional,
     scratch_folder,
 )
+from ackermann_description.model.bridge import bridge_settings
 from ackermann_description.model.controllers import controller_settings
-from ackermann_description.model.urdf import Target
+from ackermann_description.model.fortress_sensors import Output
+from ackermann_description.model.running_gear import Target
 from ackermann_description.navigation.overlay import lay_over
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.uncalibrated import uncalibrated
@@ -113,11 +115,14 @@ class CarNodes:
             self.node(PACKAGE, "gamepad", WALL_TIME),
         ]
 
-    def rviz(self, layout: str) -> Action:
+    def rviz(self, layout: str, vehicle: Vehicle) -> Action:
         """Neither closing it nor its failure ends the launch."""
         require("rviz2")
         arguments = ["-d", str(config_file(layout))]
-        return self.node("rviz2", "rviz2", arguments=arguments, on_exit=optional("RViz"))
+        scan = {"scan": vehicle.scanner.topic}
+        return self.node(
+            "rviz2", "rviz2", remappings=scan, arguments=arguments, on_exit=optional("RViz")
+        )
 
 
 class LaunchedCar(CarNodes):
@@ -157,6 +162,11 @@ class LaunchedCar(CarNodes):
         self.controllers = [name for name, it in entries if isinstance(it, dict) and "type" in it]
         settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
         self.controllers_file = self.write("controllers.yaml", yaml_text(settings))
+
+    def bridge_parameters(self, outputs: Sequence[Output]) -> dict[str, object]:
+        """For `parameter_bridge`: the true pose, and these topics of the model's sensors."""
+        settings = yaml_text(bridge_settings(outputs, self.namespace))
+        return {**WALL_TIME, "config_file": str(self.write("bridge.yaml", settings))}
 
     def spawner(self, controller: str) -> Action:
         """The step that loads and activates one controller."""

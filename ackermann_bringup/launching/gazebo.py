@@ -18,6 +18,7 @@ from ackermann_bringup.launching.car import WALL_TIME, CarNodes
 from ackermann_bringup.launching.preflight import require, require_controllers
 from ackermann_bringup.launching.processes import OnExit, essential, scratch_folder
 from ackermann_bringup.ros.process import REFUSED
+from ackermann_description.model.fortress_sensors import model_name
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_world import EMPTY_WORLD
 from ackermann_description.world.sdf_world import search_paths
@@ -62,37 +63,11 @@ def window() -> Action:
     return _process("gazebo_window", ["-g"], lambda *_: [Shutdown(reason="the window was closed")])
 
 
-def as_rendered(vehicle: Vehicle) -> tuple[Vehicle, list[Action]]:
-    """The vehicle without the sensors that this machine cannot render, and a note if it had any."""
-    if not (vehicle.lidar.enabled or vehicle.camera.enabled) or renders():
-        return vehicle, []
-    note = LogInfo(
-        msg="Gazebo cannot render on this machine, so the car has no lidar and no camera."
-        " They need OpenGL 3.3: a GPU driver, or Mesa under `xvfb-run`."
-    )
-    return vehicle.changed({"lidar.enabled": False, "camera.enabled": False}), [note]
-
-
 def create_arguments(start: SimulatedCarArguments, namespace: str) -> list[str]:
     """For `ros_gz_sim create`: the model from `robot_description`, its name and its place."""
     place = {"-x": start.x, "-y": start.y, "-z": start.z + _CLEAR_OF_FLOOR, "-Y": start.yaw}
-    name = namespace.replace("/", "_") or "car"
     flags = [f"{flag}={value}" for flag, value in place.items()]
-    return ["-topic", "robot_description", "-name", name, *flags]
-
-
-def sensor_topics(vehicle: Vehicle, namespace: str) -> list[str]:
-    """For `parameter_bridge`: the true pose, and each sensor that the car has."""
-    topics = {"ground_truth": ("nav_msgs/msg/Odometry", "Odometry")}
-    if vehicle.imu.enabled:
-        topics["imu"] = ("sensor_msgs/msg/Imu", "IMU")
-    if vehicle.lidar.enabled:
-        topics["scan"] = ("sensor_msgs/msg/LaserScan", "LaserScan")
-    if vehicle.camera.enabled:
-        topics["camera/image_raw"] = ("sensor_msgs/msg/Image", "Image")
-        topics["camera/camera_info"] = ("sensor_msgs/msg/CameraInfo", "CameraInfo")
-    prefix = f"/{namespace}".rstrip("/")
-    return [f"{prefix}/{topic}@{ros}[ignition.msgs.{gz}" for topic, (ros, gz) in topics.items()]
+    return ["-topic", "robot_description", "-name", model_name(namespace), *flags]
 
 
 def world_frame_arguments(start: SimulatedCarArguments) -> list[str]:

@@ -92,12 +92,12 @@ def require_nav2(arguments: NavigationArguments) -> None:
 
 def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
     """Refuse a car that would be blind where Nav2 counts on its lidar."""
-    if arguments.needs_lidar and not vehicle.lidar.enabled:
+    if arguments.needs_lidar and not vehicle.scanner.enabled:
         raise AckermannError(
             "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
             " Without one, use a map and localization:=truth or localization:=external"
         )
-    if arguments.join == "no" and vehicle.lidar.enabled:
+    if arguments.join == "no" and vehicle.scanner.enabled:
         gazebo.require_gazebo()
         if not gazebo.renders():
             raise AckermannError(

@@ -45,7 +45,8 @@ class OdometryNode(ConfiguredNode):
 
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
         echo = vehicle.odometry.steering_source == "command"
-        self._imu = Mailbox(self, Imu, "imu") if vehicle.imu.enabled else None
+        self._imu = Mailbox(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
+        self._imu_axes = vehicle.imu.mount.rotation
         self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
         self.create_service(Trigger, "~/reset", self._on_reset)
         steady_timer(self, _REPORT_PERIOD, self._check)
@@ -57,8 +58,7 @@ class OdometryNode(ConfiguredNode):
     def _on_joint_states(self, message: JointState) -> None:
         odometry = self._odometry
         for imu in self._imu.collect() if self._imu else ():
-            accel = *messages.planar_accel(imu), imu.linear_acceleration.z
-            odometry.imu(self._time(imu.header), imu.angular_velocity.z, *accel)
+            odometry.imu(self._time(imu.header), *messages.imu_reading(imu, self._imu_axes))
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
         if odometry.joint_states(self._time(message.header), messages.joints_of(message)):

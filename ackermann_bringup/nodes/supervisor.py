@@ -19,7 +19,7 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
 from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
-from ackermann_description.model.urdf import Target
+from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor

@@ -20,7 +20,7 @@ from ackermann_description.model.controllers import (
     check_steerable,
     trim_angles,
 )
-from ackermann_description.model.urdf import Target
+from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.motion import Motion

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ackermann_description.model.urdf import Target
+from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.joints import (

@@ -1,82 +1,92 @@
-"""The vehicle's URDF, from the xacro files."""
+"""The vehicle's URDF: our running gear, the user's own model and additions, and the sensors."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import asdict
+import shlex
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 from xml.etree import ElementTree
 
-import xacro
-
-from ackermann_description.model.joint_limits import joint_limits
-from ackermann_description.vehicle.parts import Base, Hardware
-from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
+from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_links, unused
+from ackermann_description.model.extra import add_extra, check_joined
+from ackermann_description.model.fitting import fit_model
+from ackermann_description.model.fortress_sensors import Output, convert_sensors
+from ackermann_description.model.mounts import misplaced_sensors, mount_sensors
+from ackermann_description.model.running_gear import Target, running_gear
+from ackermann_description.reading.robot import transform
+from ackermann_description.reading.source import xacro_arguments
+from ackermann_description.vehicle.parts import FILE_SETTINGS, Base
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 
-Target = Literal["gazebo", "hardware"]
 
-_XACRO = Path(__file__).parent / "xacro" / "car.urdf.xacro"
+class CarModel(NamedTuple):
+    urdf: str
+    outputs: list[Output]
+    """The topics of its sensors in Gazebo."""
+    notes: list[str]
+    """What could not be carried over from the user's files, and where the vehicle file differs."""
 
 
-def robot_urdf(
+def car_model(
     vehicle: Vehicle,
     target: Target = "gazebo",
     namespace: str = "",
     controllers_file: Path = Path("controllers.yaml"),
     remappings: Sequence[tuple[str, str]] = (),
-) -> str:
-    """The model. For Gazebo it also has trim joints, sensors, and plugins with `remappings`."""
-    arguments = {key: value for key, value in vehicle.settings().items() if key in SETTINGS}
-    arguments |= {f"joints.{name}": value for name, value in asdict(joint_limits(vehicle)).items()}
-    arguments |= {
-        "target": target,
-        "prefix": f"/{namespace}" if namespace else "",
-        "controllers_file": str(controllers_file),
-    }
-    mappings = {key: str(value) for key, value in arguments.items()}
-    robot = ElementTree.fromstring(xacro.process_file(str(_XACRO), mappings=mappings).toxml())
-    if target == "hardware":
-        _add_hardware_parameters(robot, vehicle)
-        if vehicle.base.odometry_topic:
-            _add_base_frame(robot, vehicle.base)
+    renders: Callable[[], bool] = lambda: True,
+) -> CarModel:
+    """For Gazebo, its plugins get the `remappings`, and lidars and cameras only if it `renders`."""
+    arguments = _checked_arguments(vehicle)
+    robot = running_gear(vehicle, target, namespace, controllers_file)
     for ros in robot.findall("gazebo/plugin/ros"):
         for name, new_name in remappings:
             ElementTree.SubElement(ros, "remapping").text = f"{name}:={new_name}"
-    ElementTree.indent(robot)
-    # ROS passes a description through YAML parsers, to which ": " and " #" are syntax.
-    text = ElementTree.tostring(robot, encoding="unicode")
-    return re.sub(r":(?=\s)|(?<=\s)#", lambda found: f"&#{ord(found[0])};", text) + "\n"
+    notes = []
+    if vehicle.model.urdf:
+        notes += fit_model(robot, vehicle, target, arguments)
+    if vehicle.model.extra:
+        notes += add_extra(robot, vehicle, target, arguments)
+    mount_sensors(robot, vehicle)
+    if vehicle.model.extra:
+        check_joined(robot, Path(vehicle.model.extra))
+    notes += misplaced_sensors(robot, vehicle)
+    outputs, sensor_notes = convert_sensors(robot, namespace, renders)
+    if target == "hardware" and vehicle.base.odometry_topic:
+        _add_base_frame(robot, vehicle.base)
+    return CarModel(_text(robot), outputs, notes + sensor_notes)
 
 
-def _add_hardware_parameters(robot: ElementTree.Element, vehicle: Vehicle) -> None:
-    """They are added to the finished tree, where xacro cannot take their text for code."""
-    car = "ros2_control[@name='car']"
-    joints = {joint.attrib["name"]: joint for joint in robot.findall(f"{car}/joint")}
-    [hardware] = robot.findall(f"{car}/hardware")
-    # Without this, the mock's wheels report a speed and never turn.
-    mock = {"calculate_dynamics": "true"} if vehicle.hardware.plugin == Hardware.plugin else {}
-    for key, value in {**mock, **vehicle.hardware.parameters}.items():
-        joint, _, name = key.partition(".")
-        if joint.endswith("_joint") and name and joint not in joints:
-            raise SettingError(f"hardware.parameters.{key}", f"the joints are {', '.join(joints)}")
-        owner, name = (joints[joint], name) if joint in joints else (hardware, key)
-        ElementTree.SubElement(owner, "param", name=name).text = value
+def robot_urdf(vehicle: Vehicle, target: Target = "gazebo") -> str:
+    """Only the text, of a car in no namespace."""
+    return car_model(vehicle, target).urdf
+
+
+def _checked_arguments(vehicle: Vehicle) -> dict[str, str]:
+    """Those for xacro, once the user's files are known to be there."""
+    for key in FILE_SETTINGS:
+        if (name := str(vehicle.settings()[key])) and not Path(name).is_file():
+            raise SettingError(key, f"there is no file {name}; give its path from the vehicle file")
+    try:
+        return xacro_arguments(shlex.split(vehicle.model.arguments))
+    except ValueError as error:
+        raise SettingError("model.arguments", str(error)) from None
 
 
 def _add_base_frame(robot: ElementTree.Element, base: Base) -> None:
     """Join the model to an existing driver's frame, so that every frame has one parent."""
-    if base.frame == "base_footprint":
+    if base.frame == BASE_FRAME:
         return
-    for element in robot.iter():
-        for attribute in ("name",) if element.tag == "link" else ("link",):
-            if element.get(attribute) == base.frame:
-                element.set(attribute, f"model_{base.frame}")
-    ends, offset = ["base_footprint", base.frame], base.frame_x
-    if base.publishes_tf:
-        ends, offset = ends[::-1], -offset
+    rename_links(robot, {base.frame: unused(base.frame, names(robot), "model")})
     ElementTree.SubElement(robot, "link", name=base.frame)
-    joint = ElementTree.SubElement(robot, "joint", name="driver_frame_joint", type="fixed")
-    ElementTree.SubElement(joint, "parent", link=ends[0])
-    ElementTree.SubElement(joint, "child", link=ends[1])
-    ElementTree.SubElement(joint, "origin", xyz=f"{offset} 0 0")
+    ends, offset = (BASE_FRAME, base.frame), base.frame_x
+    if base.publishes_tf:
+        ends, offset = (base.frame, BASE_FRAME), -offset
+    fix(robot, *ends, transform((offset, 0, 0)), "driver_frame_joint")
+
+
+def _text(robot: ElementTree.Element) -> str:
+    ElementTree.indent(robot)
+    # ROS passes a description through YAML parsers, to which ": " and " #" are syntax.
+    text = ElementTree.tostring(robot, encoding="unicode")
+    return re.sub(r":(?=\s)|(?<=\s)#", lambda found: f"&#{ord(found[0])};", text) + "\n"

@@ -20,7 +20,7 @@ def node_settings(
 ) -> dict[str, Parameters]:
     """By the node's name. `trees` is the folder of the behaviour trees."""
     # A costmap has a namespace of its own, in which a relative name would not find the scan.
-    scan = f"/{namespace}/scan" if namespace else "/scan"
+    scan = f"/{namespace}/{sizing.vehicle.scanner.topic}".replace("//", "/")
     return {
         "bt_navigator": _navigator(trees),
         "planner_server": _planner(sizing),
@@ -131,7 +131,7 @@ def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
     tail, nose, side = (round(each, 4) for each in sizing.vehicle.outline)
     layers = {
         "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"},
-        **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.lidar.enabled else {}),
+        **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.scanner.enabled else {}),
         "inflation_layer": {
             "plugin": "nav2_costmap_2d::InflationLayer",
             "inflation_radius": sizing.inflation,
@@ -151,7 +151,7 @@ def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
 
 
 def _obstacles(sizing: Sizing, scan: str) -> Parameters:
-    lidar = sizing.vehicle.lidar
+    lidar = sizing.vehicle.scanner
     sight, height = min(0.9 * lidar.range, 5 * sizing.scale), lidar.z + 1
     return {
         "plugin": "nav2_costmap_2d::ObstacleLayer",
@@ -174,6 +174,7 @@ def _obstacles(sizing: Sizing, scan: str) -> Parameters:
 def _amcl(sizing: Sizing, start: Pose) -> Parameters:
     return {
         "base_frame_id": _BASE_FRAME,
+        "scan_topic": sizing.vehicle.scanner.topic,
         "set_initial_pose": True,
         "initial_pose": start._asdict(),
         # A car's odometry slips far less than that of the robots that the defaults are for.
@@ -191,10 +192,10 @@ def _amcl(sizing: Sizing, start: Pose) -> Parameters:
 def _slam(sizing: Sizing) -> Parameters:
     return {
         "base_frame": _BASE_FRAME,
-        "scan_topic": "scan",
+        "scan_topic": sizing.vehicle.scanner.topic,
         "map_name": "map",
         "resolution": sizing.cell,
-        "max_laser_range": sizing.vehicle.lidar.range,
+        "max_laser_range": sizing.vehicle.scanner.range,
         "map_update_interval": 2.0,
         "minimum_travel_distance": 0.3 * sizing.scale,
         "transform_timeout": _TF_TIMEOUT,

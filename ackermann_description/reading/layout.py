@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ackermann_description.reading.robot import Array, Joint, Robot
+from ackermann_description.reading.robot import Array, Joint, Robot, transform
 from ackermann_description.reading.wheels import Wheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
 
@@ -57,6 +57,10 @@ class Layout:
         return self.front.wheels + self.rear.wheels
 
     @property
+    def has_four_wheels(self) -> bool:
+        return len(self.front.wheels) == len(self.rear.wheels) == 2
+
+    @property
     def steered(self) -> Axle:
         return self.rear if self.rear.steers and not self.front.steers else self.front
 
@@ -67,6 +71,10 @@ class Layout:
     @property
     def wheelbase(self) -> float:
         return float(self.front.centre[0] - self.rear.centre[0])
+
+    def footprint(self, wheel_radius: float) -> Array:
+        """The transform into `base_footprint`, on the ground under the rear axle's middle."""
+        return transform(np.array([0, 0, wheel_radius]) - self.rear.centre)
 
     @property
     def steers_in_parallel(self) -> bool:

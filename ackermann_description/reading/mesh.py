@@ -1,11 +1,10 @@
 """The vertices of an STL, OBJ or COLLADA mesh, to measure it by."""
 
 import re
+import warnings
 from pathlib import Path
 
-import collada
 import numpy as np
-import stl
 
 from ackermann_description.reading.robot import Array
 
@@ -26,6 +25,10 @@ def mesh_vertices(path: Path) -> Array | None:
 
 
 def _stl(path: Path) -> Array:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # Ubuntu 22.04's release gives one.
+        import stl  # Only here, because it is slow to import and few launches need it.
+
     return np.asarray(stl.Mesh.from_file(str(path), calculate_normals=False).vectors)
 
 
@@ -34,6 +37,8 @@ def _obj(path: Path) -> Array:
 
 
 def _collada(path: Path) -> Array:
+    import collada  # Likewise.
+
     # A broken material or a missing texture does not change the shape.
     model = collada.Collada(str(path), ignore=[collada.DaeError])
     parts = [part for shape in model.scene.objects("geometry") for part in shape.primitives()]

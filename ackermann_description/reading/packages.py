@@ -24,6 +24,9 @@ def find_file(name: str, model: Path) -> Path | None:
     if url := PACKAGE_URL.search(name.strip()):
         package = find_package(url[1], model)
         path = package and in_source(package / url[2])
+        if not package and (own := _packages_above(model.resolve())):
+            # Gazebo Classic takes `package://meshes/…` for a folder on its model path.
+            path = own[0] / url[1] / url[2]
     else:
         path = in_source(model.parent / name.strip().removeprefix("file://"))
     return path if path and os.access(path, os.R_OK) and path.is_file() else None
@@ -39,11 +42,25 @@ def in_source(path: Path) -> Path:
     return found[0] if len(found) == 1 else path
 
 
+def is_installed(name: str) -> bool:
+    """Whether a sourced workspace has the file of a `package://` address."""
+    url = PACKAGE_URL.fullmatch(name) if name.startswith("package://") else None
+    return bool(url and any((share / url[1] / url[2]).is_file() for share in _shares()))
+
+
+def _shares() -> list[Path]:
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    return [Path(prefix, "share") for prefix in prefixes if prefix]
+
+
+def _packages_above(model: Path) -> list[Path]:
+    return [folder for folder in model.parents if (folder / "package.xml").exists()]
+
+
 def _manifests(name: str, model: Path) -> Iterator[Path]:
-    above = [folder for folder in model.parents if (folder / "package.xml").exists()]
+    above = _packages_above(model)
     yield from (folder / "package.xml" for folder in above)
-    for prefix in filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
-        yield Path(prefix, "share", name, "package.xml")
+    yield from (share / name / "package.xml" for share in _shares())
     # The search ends at the workspace's src/, the repository's root, or the package's parent.
     around = list((above[0] if above else model).parents)
     tops = [each for each in around if each.name == "src"]

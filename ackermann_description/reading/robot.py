@@ -1,6 +1,7 @@
 """A model's links and joints, all in one frame and with every joint at zero."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +9,30 @@ from typing import TypeVar
 from xml.etree.ElementTree import Element
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
 
 Array = NDArray[np.float64]
+
+_VERTICAL = 1e-9
+
+
+def transform(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
+    """The 4×4 transform of a URDF's `<origin>`."""
+    pose = np.eye(4)
+    pose[:3, 3] = xyz
+    if np.any(rpy):
+        pose[:3, :3] = Rotation.from_euler("xyz", rpy).as_matrix()
+    return pose
+
+
+def roll_pitch_yaw(pose: Array) -> tuple[float, float, float]:
+    """The inverse of `transform`. Looking straight up or down, the roll is zero."""
+    level = math.hypot(pose[0, 0], pose[1, 0])
+    pitch = math.atan2(-pose[2, 0], level)
+    if level < _VERTICAL:
+        return 0.0, pitch, math.atan2(-pose[0, 1], pose[1, 1])
+    return math.atan2(pose[2, 1], pose[2, 2]), pitch, math.atan2(pose[1, 0], pose[0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +115,11 @@ class Robot:
 
     def turned(self, rotation: Array) -> "Robot":
         """The same robot, seen in another frame."""
-        transform = np.eye(4)
-        transform[:3, :3] = rotation
+        turn = np.eye(4)
+        turn[:3, :3] = rotation
 
         def moved(part: _P) -> _P:
-            return replace(part, pose=transform @ part.pose)
+            return replace(part, pose=turn @ part.pose)
 
         return replace(
             self,

@@ -37,7 +37,15 @@ def xacro_arguments(texts: Iterable[str]) -> dict[str, str]:
 
 
 def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
-    """The `<robot>` element, with any xacro expanded."""
+    """The `<robot>` element of a whole model, with any xacro expanded."""
+    robot = read_xml(path, arguments)
+    if robot.find("link") is None:
+        raise AckermannError(f"{path}: has no links; give the file that calls its macros")
+    return robot
+
+
+def read_xml(path: Path, arguments: Mapping[str, str]) -> Element:
+    """The same of a model or of a part of one."""
     if path.stat().st_size > LARGEST_MODEL:
         raise AckermannError(f"{path}: is over {LARGEST_MODEL // 10**6} MB, so not a URDF")
     try:
@@ -52,8 +60,6 @@ def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
         each.tag = each.tag.rpartition("}")[2]
     if robot.tag != "robot":
         raise AckermannError(f"{path}: holds <{robot.tag}>, not <robot>; give a URDF or xacro file")
-    if robot.find("link") is None:
-        raise AckermannError(f"{path}: has no links; give the file that calls its macros")
     return robot
 
 
@@ -93,7 +99,9 @@ def _explained(error: Exception) -> str:
             " source the workspace that has it, or put it beside this package"
         )
     if argument := re.search(r"Undefined substitution argument (\S+)", text):
-        return f"needs a xacro argument; add {argument[1]}:=VALUE to the command"
+        return (
+            f"needs a xacro argument; add {argument[1]}:=VALUE to the command or to model.arguments"
+        )
     if isinstance(missing := getattr(error, "exc", None), OSError):
         return f"cannot include {missing.filename}: {missing.strerror}; correct its path"
     if isinstance(error, UnicodeError):

@@ -7,11 +7,18 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ackermann_description.reading.mesh import mesh_vertices
 from ackermann_description.reading.packages import find_file
-from ackermann_description.reading.robot import Array, Inertial, Joint, Placed, Robot, Shape
+from ackermann_description.reading.robot import (
+    Array,
+    Inertial,
+    Joint,
+    Placed,
+    Robot,
+    Shape,
+    transform,
+)
 from ackermann_kinematics.errors import AckermannError
 
 MOST_PARTS = 1000
@@ -19,8 +26,8 @@ _LARGEST_NUMBER = 1e30  # Beyond this, products overflow.
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
 
 
-def read_robot(xml: Element, path: Path) -> Robot:
-    """The largest tree of links in the model."""
+def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
+    """The largest tree of links in the model. Measuring its `meshes` takes most of the time."""
     if len(xml.findall("link")) + len(xml.findall("joint")) > MOST_PARTS:
         raise AckermannError(f"{path}: has over {MOST_PARTS} links and joints; give just the car")
     links = {link.get("name", ""): link for link in xml.findall("link")}
@@ -32,7 +39,7 @@ def read_robot(xml: Element, path: Path) -> Robot:
 
     @functools.cache
     def measure(name: str) -> Array | None:
-        return mesh_vertices(file) if (file := find_file(name, path)) else None
+        return mesh_vertices(file) if meshes and (file := find_file(name, path)) else None
 
     try:
         for element in _outwards(root, joints):
@@ -70,11 +77,7 @@ def _number(parent: Element, tag: str, name: str, default: str = "0") -> float:
 
 
 def _origin(parent: Element) -> Array:
-    pose = np.eye(4)
-    pose[:3, 3] = _attribute(parent, "origin", "xyz", "0 0 0")
-    if (rpy := _attribute(parent, "origin", "rpy", "0 0 0")).any():
-        pose[:3, :3] = Rotation.from_euler("xyz", rpy).as_matrix()
-    return pose
+    return transform(*(_attribute(parent, "origin", name, "0 0 0") for name in ("xyz", "rpy")))
 
 
 def _name(parent: Element, tag: str, attribute: str) -> str:

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
+from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle, normal_key
 from ackermann_description.vehicle_file import PRESETS, find_vehicle, load_vehicle, stated_settings
 from ackermann_description.yaml_text import LONGEST_LINE
@@ -50,7 +51,9 @@ def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
                 _round_trip(path.read_text("utf-8-sig"), values, stated.keys(), file)
                 file.flush()
                 os.fsync(file.fileno())
-            faithful = load_vehicle(draft) == wanted and _comments(path) <= _comments(draft)
+            # The draft is in another folder, from which the model's paths would lead elsewhere.
+            files = {key: stated[key] for key in FILE_SETTINGS if key in stated}
+            faithful = load_vehicle(draft, files) == wanted and _comments(path) <= _comments(draft)
         except (AckermannError, UnicodeDecodeError, YAMLError):
             faithful = False
         except OSError as error:

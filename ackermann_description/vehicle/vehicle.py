@@ -6,7 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
-from ackermann_description.vehicle.parts import Base, Camera, Gamepad, Hardware, Imu, Lidar
+from ackermann_description.vehicle.parts import Base, Gamepad, Hardware, Model
+from ackermann_description.vehicle.sensors import (
+    Camera,
+    DepthCamera,
+    Gps,
+    Imu,
+    Lidar,
+    Lidar3d,
+    Mounted,
+)
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
@@ -26,9 +35,13 @@ class Vehicle(Car):
     """All that a vehicle file says."""
 
     tracking: Tracking = field(default_factory=Tracking)
+    model: Model = field(default_factory=Model)
     lidar: Lidar = field(default_factory=Lidar)
+    lidar_3d: Lidar3d = field(default_factory=Lidar3d)
     imu: Imu = field(default_factory=Imu)
     camera: Camera = field(default_factory=Camera)
+    depth_camera: DepthCamera = field(default_factory=DepthCamera)
+    gps: Gps = field(default_factory=Gps)
     hardware: Hardware = field(default_factory=Hardware)
     base: Base = field(default_factory=Base)
     gamepad: Gamepad = field(default_factory=Gamepad)
@@ -42,6 +55,16 @@ class Vehicle(Car):
                     f"is also the topic of sources.{name}, so commands would pass the supervisor"
                     f" by; remap the driver's topic, or change sources.{name}.topic",
                 )
+
+    @property
+    def sensors(self) -> dict[str, Mounted]:
+        """By their sections' names, enabled or not."""
+        return {name: each for name in SECTIONS if isinstance(each := getattr(self, name), Mounted)}
+
+    @property
+    def scanner(self) -> Lidar:
+        """The lidar that the car steers by: the 3D one, flattened, if it has one."""
+        return self.lidar_3d.flattened if self.lidar_3d.enabled else self.lidar
 
     @staticmethod
     def from_settings(given: Mapping[str, object]) -> "Vehicle":

@@ -42,7 +42,7 @@ _MODEL = """
 
 def wall_height(vehicle: Vehicle) -> float:
     """In m: in scale with the car, and too high for its lidar to see over."""
-    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * vehicle.lidar.z)
+    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * vehicle.scanner.z)
 
 
 def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:

@@ -8,11 +8,13 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from ackermann_description.vehicle.sensors import Gps
 from ackermann_description.world.map_world import EMPTY_WORLD
 from ackermann_kinematics.errors import AckermannError
 
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _STEP = "physics/max_step_size"
+_NAVSAT = {"filename": "ignition-gazebo-navsat-system", "name": "ignition::gazebo::systems::NavSat"}
 _EXPORTS = {
     "IGN_GAZEBO_RESOURCE_PATH": ("gazebo_model_path", "gazebo_media_path"),
     "IGN_GAZEBO_SYSTEM_PLUGIN_PATH": ("plugin_path",),
@@ -49,6 +51,33 @@ def complete_world(path: Path, folder: Path, renders: Callable[[], bool]) -> tup
     ElementTree.ElementTree(sdf).write(copy, "utf-8")
     added = ", ".join(map(_system, missing))
     return copy, [f"{path.name} lacks systems that the car needs, so it runs with {added}.", *notes]
+
+
+def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
+    """A copy in `folder` with the NavSat system and, unless the world has its own, the datum."""
+    try:
+        sdf = _parse(path)
+    except expat.ExpatError:
+        return path, []  # `complete_world` has said so.
+    [world, *_] = sdf.findall("world")
+    navsat = Element("plugin", _NAVSAT)
+    if not any(_is_same_system(navsat, other) for other in world.iter("plugin")):
+        world.append(navsat)
+    datum = {
+        "surface_model": "EARTH_WGS84",
+        "latitude_deg": str(gps.latitude),
+        "longitude_deg": str(gps.longitude),
+        "elevation": str(gps.altitude),
+    }
+    if (own := world.find("spherical_coordinates")) is None:
+        own = ElementTree.SubElement(world, "spherical_coordinates")
+        for tag, text in datum.items():
+            ElementTree.SubElement(own, tag).text = text
+    differs = gps.enabled and any(own.findtext(tag) != text for tag, text in datum.items())
+    _anchor_paths(world, path.resolve().parent)
+    copy = folder / "located_world.sdf"
+    ElementTree.ElementTree(sdf).write(copy, "utf-8")
+    return copy, ["The GPS goes by the world's own datum, not the vehicle's."] if differs else []
 
 
 def search_paths(shares: Iterable[Path], environment: Mapping[str, str]) -> dict[str, str]:

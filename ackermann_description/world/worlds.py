@@ -6,7 +6,7 @@ from pathlib import Path
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_file import is_map_file, read_map
 from ackermann_description.world.map_world import EMPTY_WORLD, wall_height, write_map_world
-from ackermann_description.world.sdf_world import complete_world
+from ackermann_description.world.sdf_world import complete_world, locate_world
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
@@ -18,6 +18,18 @@ def world_to_run(
 
     `cars` have their starts. New files go into `folder`. `renders` says whether Gazebo can.
     """
+    world, notes = _world(name, cars, folder, renders)
+    for vehicle, _ in sorted(cars, key=lambda car: not car[0].gps.enabled):
+        # The user's own files may have a GPS too.
+        if vehicle.gps.enabled or vehicle.model.urdf or vehicle.model.extra:
+            world, more = locate_world(world, folder, vehicle.gps)
+            notes += more
+    return world, notes
+
+
+def _world(
+    name: str, cars: Sequence[tuple[Vehicle, Pose]], folder: Path, renders: Callable[[], bool]
+) -> tuple[Path, list[str]]:
     path = EMPTY_WORLD if name == EMPTY_WORLD.stem else Path(name).expanduser()
     if not path.is_file():
         raise AckermannError(

@@ -10,7 +10,6 @@ from ackermann_kinematics.scan import Mount, Scan
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
 
-_NEAREST = 2.0  # wheel radii, as in Gazebo
 _ROUNDING = 1e-6  # of a period
 
 
@@ -18,7 +17,7 @@ class SimulatedLidar:
     """Its rays are those of the car's lidar in Gazebo. It scans at most once a tick."""
 
     def __init__(self, vehicle: Vehicle, truth: TrueCar, walls: Walls) -> None:
-        self._lidar = lidar = vehicle.lidar
+        self._lidar = lidar = vehicle.scanner
         self._walls = walls
         view = min(lidar.field_of_view, math.tau)
         self._blank = Scan(
@@ -26,7 +25,7 @@ class SimulatedLidar:
             np.zeros(lidar.samples),
             angle_min=-view / 2,
             angle_increment=view / (lidar.samples - 1),
-            range_min=_NEAREST * vehicle.geometry.wheel_radius,
+            range_min=lidar.min_range,
             range_max=lidar.range,
             mount=Mount(lidar.x, lidar.y, lidar.yaw, lidar.z),
         )

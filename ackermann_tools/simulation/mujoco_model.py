@@ -7,6 +7,7 @@ import mujoco
 
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_tools.simulation.true_car import TrueCar
@@ -25,6 +26,7 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
         {
             "geometry.wheelbase": size.wheelbase * truth.wheelbase_scale,
             "geometry.wheel_radius": size.wheel_radius * truth.radius_scale,
+            **dict.fromkeys(FILE_SETTINGS, ""),  # Only the running gear has any physics.
             "base.odometry_topic": "",  # There is no driver whose frame the model must hang from.
         }
     )

@@ -41,7 +41,7 @@ def open_window(
     window.cam.trackbodyid = car.model.body("base_link").id
     window.cam.distance, window.cam.elevation = 5 * vehicle.geometry.wheelbase, -25
     if grid:
-        _draw_walls(window.user_scn, grid, vehicle.lidar.z)
+        _draw_walls(window.user_scn, grid, vehicle.scanner.z)
     began = time.monotonic() - car.data.time
 
     def show() -> None:

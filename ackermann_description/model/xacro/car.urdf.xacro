@@ -17,7 +17,6 @@
   <xacro:include filename="inertia.xacro"/>
   <xacro:include filename="body.xacro"/>
   <xacro:include filename="wheels.xacro"/>
-  <xacro:include filename="sensors.xacro"/>
   <xacro:include filename="ros2_control.xacro"/>
 
   <!-- On the ground under the middle of the rear axle. Every pose and twist refers to it. -->
@@ -35,5 +34,6 @@
 
   <xacro:if value="${in_gazebo}">
     <xacro:include filename="gazebo.xacro"/>
+    <xacro:include filename="sensors.xacro"/>
   </xacro:if>
 </robot>

@@ -1,45 +1,119 @@
 <?xml version="1.0"?>
-<!-- The sensors' frames. A vehicle file places them from base_footprint. -->
+<!-- The sensors of the vehicle file, in Gazebo. Like a user's own, they are then given their
+     frames and the car's namespace, and their topics are bridged. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:macro name="mount" params="name x y z pitch:=0 yaw:=0">
-    <joint name="${name}_joint" type="fixed">
-      <parent link="base_link"/>
-      <child link="${name}_link"/>
-      <origin xyz="${x - centre_x} ${y} ${z - centre_z}" rpy="0 ${pitch} ${yaw}"/>
-    </joint>
+  <xacro:macro name="sensor" params="name type frame:=frame **details">
+    <xacro:if value="$(arg ${name}.enabled)">
+      <gazebo reference="base_footprint">
+        <sensor name="${name}" type="${type}">
+          <pose>
+            $(arg ${name}.x) $(arg ${name}.y) $(arg ${name}.z)
+            $(arg ${name}.roll) $(arg ${name}.pitch) $(arg ${name}.yaw)
+          </pose>
+          <ignition_frame_id>$(arg ${name}.${frame})</ignition_frame_id>
+          <update_rate>$(arg ${name}.rate)</update_rate>
+          <xacro:insert_block name="details"/>
+        </sensor>
+      </gazebo>
+    </xacro:if>
   </xacro:macro>
 
-  <xacro:if value="$(arg lidar.enabled)">
-    <xacro:mount name="laser" x="$(arg lidar.x)" y="$(arg lidar.y)" z="$(arg lidar.z)"
-                 yaw="$(arg lidar.yaw)"/>
-    <link name="laser_link">
-      <!-- Below the rays, which would otherwise see it. -->
-      <visual>
-        <origin xyz="0 0 ${-0.35 * wheel_radius}"/>
-        <geometry><cylinder radius="${0.5 * wheel_radius}" length="${0.4 * wheel_radius}"/></geometry>
-        <material name="rubber"/>
-      </visual>
-    </link>
-  </xacro:if>
+  <xacro:macro name="rays" params="name **layers">
+    <xacro:property name="view" value="$(arg ${name}.field_of_view)"/>
+    <lidar>
+      <scan>
+        <horizontal>
+          <samples>$(arg ${name}.samples)</samples>
+          <min_angle>${-min(pi, view / 2)}</min_angle>
+          <max_angle>${min(pi, view / 2)}</max_angle>
+        </horizontal>
+        <xacro:insert_block name="layers"/>
+      </scan>
+      <range><min>$(arg ${name}.min_range)</min><max>$(arg ${name}.range)</max></range>
+      <noise><type>gaussian</type><stddev>$(arg ${name}.noise)</stddev></noise>
+    </lidar>
+  </xacro:macro>
 
-  <xacro:if value="$(arg imu.enabled)">
-    <xacro:mount name="imu" x="$(arg imu.x)" y="$(arg imu.y)" z="$(arg imu.z)"/>
-    <link name="imu_link"/>
-  </xacro:if>
+  <xacro:macro name="pictures" params="name far">
+    <camera>
+      <horizontal_fov>$(arg ${name}.field_of_view)</horizontal_fov>
+      <image><width>$(arg ${name}.width)</width><height>$(arg ${name}.height)</height></image>
+      <clip><near>${wheel_radius / 2}</near><far>${far}</far></clip>
+      <noise><type>gaussian</type><stddev>$(arg ${name}.noise)</stddev></noise>
+    </camera>
+  </xacro:macro>
 
-  <xacro:if value="$(arg camera.enabled)">
-    <xacro:mount name="camera" x="$(arg camera.x)" y="$(arg camera.y)" z="$(arg camera.z)"
-                 pitch="$(arg camera.pitch)"/>
-    <link name="camera_link">
-      <xacro:panel material="rubber" x="${-0.25 * wheel_radius}"
-                   size="${0.4 * wheel_radius} ${wheel_radius} ${0.4 * wheel_radius}"/>
-    </link>
-    <!-- Pictures have z forward, x to the right and y down. -->
-    <joint name="camera_optical_joint" type="fixed">
-      <parent link="camera_link"/>
-      <child link="camera_optical_link"/>
-      <origin rpy="${-pi / 2} 0 ${-pi / 2}"/>
-    </joint>
-    <link name="camera_optical_link"/>
-  </xacro:if>
+  <xacro:macro name="noise" params="stddev">
+    <noise type="gaussian"><stddev>${stddev}</stddev></noise>
+  </xacro:macro>
+
+  <xacro:macro name="noisy_axes" params="stddev">
+    <x><xacro:noise stddev="${stddev}"/></x>
+    <y><xacro:noise stddev="${stddev}"/></y>
+    <z><xacro:noise stddev="${stddev}"/></z>
+  </xacro:macro>
+
+  <xacro:sensor name="lidar" type="gpu_lidar">
+    <details>
+      <topic>$(arg lidar.topic)</topic>
+      <xacro:rays name="lidar"><layers/></xacro:rays>
+    </details>
+  </xacro:sensor>
+
+  <xacro:sensor name="lidar_3d" type="gpu_lidar">
+    <details>
+      <ros><remapping>lidar_3d/points:=$(arg lidar_3d.topic)</remapping></ros>
+      <xacro:rays name="lidar_3d">
+        <layers>
+          <vertical>
+            <samples>$(arg lidar_3d.layers)</samples>
+            <min_angle>$(arg lidar_3d.lowest_angle)</min_angle>
+            <max_angle>$(arg lidar_3d.highest_angle)</max_angle>
+          </vertical>
+        </layers>
+      </xacro:rays>
+    </details>
+  </xacro:sensor>
+
+  <xacro:sensor name="imu" type="imu">
+    <details>
+      <topic>$(arg imu.topic)</topic>
+      <imu>
+        <angular_velocity><xacro:noisy_axes stddev="$(arg imu.gyro_noise)"/></angular_velocity>
+        <linear_acceleration><xacro:noisy_axes stddev="$(arg imu.accel_noise)"/></linear_acceleration>
+      </imu>
+    </details>
+  </xacro:sensor>
+
+  <xacro:sensor name="camera" type="camera" frame="optical_frame">
+    <details>
+      <topic>$(arg camera.topic)</topic>
+      <xacro:pictures name="camera" far="200"/>
+    </details>
+  </xacro:sensor>
+
+  <xacro:sensor name="depth_camera" type="rgbd_camera" frame="optical_frame">
+    <details>
+      <ros>
+        <remapping>depth_camera/depth_image:=$(arg depth_camera.topic)</remapping>
+        <remapping>depth_camera/image:=$(arg depth_camera.colour_topic)</remapping>
+        <remapping>depth_camera/points:=$(arg depth_camera.points_topic)</remapping>
+      </ros>
+      <xacro:pictures name="depth_camera" far="$(arg depth_camera.range)"/>
+    </details>
+  </xacro:sensor>
+
+  <!-- Gazebo adds the horizontal noise to degrees of latitude and longitude. -->
+  <xacro:property name="metres_per_degree" value="111132"/>
+  <xacro:sensor name="gps" type="navsat">
+    <details>
+      <topic>$(arg gps.topic)</topic>
+      <navsat>
+        <position_sensing>
+          <horizontal><xacro:noise stddev="${$(arg gps.noise) / metres_per_degree}"/></horizontal>
+          <vertical><xacro:noise stddev="$(arg gps.noise)"/></vertical>
+        </position_sensing>
+      </navsat>
+    </details>
+  </xacro:sensor>
 </robot>

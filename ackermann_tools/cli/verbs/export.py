@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from ackermann_description.model.bridge import bridge_settings
 from ackermann_description.model.controllers import controller_settings
-from ackermann_description.model.urdf import Target, robot_urdf
+from ackermann_description.model.running_gear import Target
+from ackermann_description.model.urdf import car_model
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import nav2_files
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -44,11 +46,16 @@ def export(
     """Write the model and the settings that the launch files generate."""
     folder = output_folder(out, "export")
     controllers = folder.resolve() / "controllers.yaml"
+    model = car_model(vehicle, target, controllers_file=controllers)
     files = {
-        "robot.urdf": robot_urdf(vehicle, target, controllers_file=controllers),
+        "robot.urdf": model.urdf,
         controllers.name: yaml_text(controller_settings(vehicle, target)),
         **nav2_files(vehicle, folder.resolve(), controller, params_file),
     }
+    if target == "gazebo":
+        files["bridge.yaml"] = yaml_text(bridge_settings(model.outputs, ""))
+    for note in model.notes:
+        click.echo(note, err=True)
     write_files(folder, files)
     paths = [str(folder / name) for name in files]
     options.show({"files": paths}, "\n".join(paths), as_json)

@@ -1,17 +1,27 @@
 """`ackermann new`."""
 
-from collections.abc import Mapping
+import itertools
+import os
+import shlex
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import click
 
+from ackermann_description.model.urdf import car_model
 from ackermann_description.reading.adoption import adopt
 from ackermann_description.reading.source import xacro_arguments
+from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.template import vehicle_text
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import stated_settings
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.settings import Value
 from ackermann_tools.check.diagnosis import read_car
 from ackermann_tools.cli import options
+
+_WIDTH = 100  # characters
 
 
 @click.command()
@@ -22,7 +32,7 @@ from ackermann_tools.cli import options
     "model",
     type=options.INPUT_FILE,
     metavar="MODEL",
-    help="Measure a URDF or xacro car. Any NAME:=VALUE goes to xacro.",
+    help="Measure a URDF or xacro car, and keep its looks and sensors. NAME:=VALUE goes to xacro.",
 )
 @options.vehicle_file_options
 def new(
@@ -38,9 +48,11 @@ def new(
     if arguments and not model:
         raise AckermannError(f"{arguments[0]!r} is one argument too many, without --from-urdf")
     if model:
-        settings, notes = _measured(model, xacro_arguments(arguments), changes)
+        settings, notes = _imported(model, arguments, changes)
     else:
         settings, notes = stated_settings(vehicle_name, changes), []
+    for key in filter(settings.get, FILE_SETTINGS):
+        settings[key] = os.path.relpath(str(settings[key]), file.resolve().parent)
     text = vehicle_text(settings)
     try:
         with file.open("x", encoding="utf-8") as written:
@@ -48,16 +60,37 @@ def new(
     except FileExistsError:
         raise AckermannError(f"{file}: already exists; choose another name") from None
     for note in notes:
-        click.echo(f"Left at its default: {note}")
-    to_check = "its steering and speed limits" if model else "its dimensions"
-    click.echo(f"Wrote {file}. Check {to_check}, then: ackermann demo --vehicle {file}")
+        click.echo(textwrap.fill(note, _WIDTH, subsequent_indent="    ", break_on_hyphens=False))
+    if model:
+        then = f"ros2 launch ackermann_bringup sim.launch.py vehicle:={file}"
+        click.echo(f"Wrote {file}. Check its steering and speed limits, then: {then}")
+    else:
+        click.echo(f"Wrote {file}. Check its dimensions, then: ackermann demo --vehicle {file}")
 
 
-def _measured(
-    model: Path, arguments: Mapping[str, str], changes: Mapping[str, str]
+def _imported(
+    model: Path, arguments: Sequence[str], changes: Mapping[str, str]
 ) -> tuple[dict[str, object], list[str]]:
-    car = read_car(model, arguments)
+    """The settings, and all that the user should know of them."""
+    car = read_car(model, xacro_arguments(arguments))
+    source = {"model.urdf": str(model)} if car.has_four_wheels else {}
+    if source and arguments:
+        source["model.arguments"] = shlex.join(arguments)
     try:
-        return adopt(car, changes)
+        adoption = adopt(car, {**source, **changes})
     except AckermannError as error:
         raise AckermannError(f"{model}: {error}") from None
+    notes = adoption.notes + car_model(Vehicle.from_settings(adoption.settings)).notes
+    if not source:
+        notes.append("It does not have four wheels, so it will run as our own four-wheeled model.")
+    return adoption.settings, [*notes, *_by_section(adoption.defaults)]
+
+
+def _by_section(defaults: Mapping[str, Value]) -> Iterator[str]:
+    yield "Left at their defaults, as the model does not tell them:"
+    for section, keys in itertools.groupby(defaults, lambda key: key.partition(".")[0]):
+        values = ((key.partition(".")[2], defaults[key]) for key in keys)
+        yield f"  {section}: " + ", ".join(
+            f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
+            for name, value in values
+        )

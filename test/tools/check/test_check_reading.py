@@ -140,7 +140,7 @@ def test_a_sensor_is_placed_from_the_ground_under_the_rear_axle():
     both = f'<gazebo reference="body">{sensor.format("ray")}{sensor.format("camera")}</gazebo>'
     settings, _ = adopt(read_car(saved(add(both))))
     assert [settings[f"lidar.{name}"] for name in ("x", "y", "z", "yaw")] == [0.265, 0, 0.09, 1]
-    assert settings["camera.enabled"]
+    assert settings["lidar.frame"] == "lidar_frame"
 
 
 def test_a_value_that_no_vehicle_file_allows_is_left_out_with_a_note():

@@ -1,7 +1,7 @@
 """`check` and `new --from-urdf`, on what `export` writes."""
 
 import json
-from dataclasses import astuple
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -13,7 +13,7 @@ SIZES = {"tiny.yaml": (0.15, 0.12, 0.02), "van.yaml": (3.0, 1.6, 0.35)}
 SETTINGS = ("--controllers", "out/controllers.yaml", "--nav2", "out/nav2.yaml")
 
 
-@pytest.mark.parametrize(("target", "controller"), [("gazebo", "rpp"), ("hardware", "mppi")])
+@pytest.mark.parametrize(("target", "controller"), [("gazebo", "rpp"), ("hardware", "predictive")])
 @pytest.mark.parametrize("name", [*PRESETS, *SIZES])
 def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller):
     if name in SIZES:
@@ -28,8 +28,9 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
     original, again = load_vehicle(name), load_vehicle("again.yaml")
     assert again.steering.max_angle == pytest.approx(original.steering.max_angle, rel=1e-4)
     for section in ("geometry", "body", *(("tyres", "lidar", "imu") if target == "gazebo" else ())):
-        expected = astuple(getattr(original, section))
-        assert astuple(getattr(again, section)) == pytest.approx(expected, rel=1e-4)
+        for key, value in asdict(getattr(original, section)).items():
+            expected = pytest.approx(value, rel=1e-4) if isinstance(value, float) else value
+            assert getattr(getattr(again, section), key) == expected, key
 
 
 @pytest.fixture

@@ -1,0 +1,71 @@
+"""Which part of our running gear carries each link of a user's model, and where."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ackermann_description.model.elements import BASE_FRAME
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.robot import Array, Robot, transform
+from ackermann_description.reading.wheels import Wheel
+
+_MOST_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
+
+
+class Placement(NamedTuple):
+    carrier: str
+    """A link of the running gear."""
+    pose: Array
+    """In `base_footprint`."""
+
+
+def placements(car: Layout, gear: Robot, wheel_radius: float) -> dict[str, Placement]:
+    """For each of the model's links. `gear` is our model, whose wheels are where physics has them.
+
+    A wheel's links are moved so that its axle is ours, or else it would orbit and wobble. Along
+    the axle it keeps its distance from the kingpin.
+    """
+    robot, footprint = car.robot, car.footprint(wheel_radius)
+    placed = {name: Placement(BASE_FRAME, footprint @ it.pose) for name, it in robot.links.items()}
+    corners = ("front_left", "front_right", "rear_left", "rear_right")
+    for corner, wheel in zip(corners, car.wheels, strict=True):
+        hub = f"{corner}_wheel"
+        axle = car.front if wheel in car.front.wheels else car.rear
+        pivot = axle.centre[1] + (1 if "left" in corner else -1) * axle.kingpin_track / 2
+        shift = transform(gear.links[hub].position - (wheel.centre[0], pivot, wheel.centre[2]))
+        if wheel.steering and axle is car.front:
+            knuckle = gear.chains[hub][-1].parent
+            for name in robot.moved_by(wheel.steering[0]):
+                placed[name] = Placement(knuckle, shift @ robot.links[name].pose)
+        for name in spinning_links(car, wheel):
+            placed[name] = Placement(hub, shift @ _upright(wheel) @ robot.links[name].pose)
+    return placed
+
+
+def spinning_links(car: Layout, wheel: Wheel) -> set[str]:
+    """The links that roll with a wheel. One that is only a shape on the body's link has none."""
+    robot, radius = car.robot, wheel.radius or 0.0
+    others = [each for each in car.wheels if each is not wheel]
+    if wheel.rolling and all(each.rolling is not wheel.rolling for each in others):
+        return robot.moved_by(wheel.rolling)
+    links = {wheel.link}
+    for joint in robot.joints.values():
+        links |= {joint.child} if joint.parent in links else set()
+    centres = [shape.position for shape in robot.shapes if shape.link in links]
+    # On a solid axle both wheels may be one link, so the distance along the axle does not count.
+    on_axle = all(math.dist(each[::2], wheel.centre[::2]) <= radius for each in centres)
+    return links if on_axle else set()
+
+
+def _upright(wheel: Wheel) -> Array:
+    """The turn about a wheel's centre that takes out its camber and toe."""
+    axes = (wheel.tyre and wheel.tyre.axis, wheel.rolling and wheel.rolling.axis)
+    turn = np.eye(4)
+    for axis in (each for each in axes if each is not None and abs(each[1]) > _MOST_ASKEW):
+        about = np.cross(axis * np.sign(axis[1]), (0, 1, 0))
+        angle = math.asin(np.linalg.norm(about))
+        turn[:3, :3] = Rotation.from_rotvec(about / np.sinc(angle / math.pi)).as_matrix()
+        break
+    return transform(wheel.centre) @ turn @ transform(-wheel.centre)

@@ -1,0 +1,160 @@
+"""A user's car on our running gear: its links, looks and sensors, with our physics."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from ackermann_description.model.carriers import Placement, placements, spinning_links
+from ackermann_description.model.elements import (
+    BASE_FRAME,
+    fix,
+    names,
+    remove,
+    rename_links,
+    unused,
+)
+from ackermann_description.model.looks import prepare_looks
+from ackermann_description.model.running_gear import XACRO, Target
+from ackermann_description.reading.layout import Layout, find_layout
+from ackermann_description.reading.measurements import check_describable, dimensions
+from ackermann_description.reading.robot import Robot
+from ackermann_description.reading.sensor_settings import ADOPTED
+from ackermann_description.reading.sensors import plugin_sensor, read_sensors, sensor_elements
+from ackermann_description.reading.source import read_model
+from ackermann_description.reading.urdf import read_robot
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import AckermannError
+
+_DRIFT = 0.01  # of a dimension
+_UNEQUAL_WHEELS = 0.03  # of the radius
+_SAME_FRAME = 1e-3
+
+
+def fit_model(
+    robot: Element, vehicle: Vehicle, target: Target, arguments: Mapping[str, str]
+) -> list[str]:
+    """Put `model.urdf` on the running gear `robot`, and return what the user should know."""
+    path = Path(vehicle.model.urdf)
+    car = _read_car(path, arguments)
+    gear = read_robot(robot, XACRO)
+    placed = placements(car, gear, vehicle.geometry.wheel_radius)
+    notes = [*_drift(car, vehicle), *_losses(car), *prepare_looks(car.robot.xml, path, target)]
+
+    remove(robot, lambda each: each.tag == "material")
+    for link in robot.findall("link"):
+        remove(link, lambda each: each.tag == "visual")
+    ours, theirs = _settle_names(robot, car.robot)
+    for name, new_name in theirs.items():
+        if name != BASE_FRAME or abs(placed[name].pose - np.eye(4)).max() > _SAME_FRAME:
+            notes.append(f"The link {name} is now {new_name}, as the stack needs that name.")
+    _attach_links(robot, gear, car.robot, placed, ours, theirs)
+    if target == "gazebo" and vehicle.model.sensors:
+        _attach_sensors(robot, car.robot, vehicle, theirs)
+    return notes
+
+
+def _read_car(path: Path, arguments: Mapping[str, str]) -> Layout:
+    robot = read_robot(read_model(path, arguments), path)
+    try:
+        car = find_layout(robot)
+        check_describable(car)
+        if not car.has_four_wheels:
+            raise AckermannError("only a car with four wheels fits our running gear")
+    except AckermannError as error:
+        raise AckermannError(f"{path}: {error}") from None
+    return car
+
+
+def _settle_names(robot: Element, model: Robot) -> tuple[dict[str, str], dict[str, str]]:
+    """New names for our links and for the model's. Only our root and our joints do not give way."""
+    kept = {BASE_FRAME} | {
+        each.attrib["name"] for each in robot.findall("joint") if each.get("type") != "fixed"
+    }
+    taken = names(robot) | model.links.keys()
+    theirs = {name: unused(name, taken, "model") for name in model.links if name in kept}
+    clashes = names(robot, "link") & (model.links.keys() | names(robot, "joint")) - {BASE_FRAME}
+    ours = {name: unused(name, taken, "gear") for name in clashes}
+    rename_links(robot, ours)
+    for joint in robot.findall("joint[@type='fixed']"):
+        joint.set("name", unused(joint.attrib["name"], model.links, "gear"))
+    return ours, theirs
+
+
+def _attach_links(
+    robot: Element,
+    gear: Robot,
+    model: Robot,
+    placed: Mapping[str, Placement],
+    ours: Mapping[str, str],
+    theirs: Mapping[str, str],
+) -> None:
+    """A link keeps its parent if one part carries both. Otherwise it hangs from that part."""
+    elements = {link.get("name"): link for link in model.xml.findall("link")}
+    for name in model.links:
+        link = SubElement(robot, "link", name=theirs.get(name, name))
+        link.extend(elements[name].findall("visual"))
+    joints = {joint.child: joint for joint in model.joints.values()}
+    for name, (carrier, pose) in placed.items():
+        joint = joints.get(name)
+        if joint and placed[joint.parent].carrier == carrier:
+            parent, base = theirs.get(joint.parent, joint.parent), placed[joint.parent].pose
+        else:
+            parent, base = ours.get(carrier, carrier), gear.links[carrier].pose
+        origin = np.linalg.inv(base) @ pose
+        fix(robot, parent, theirs.get(name, name), origin, joint.name if joint else "")
+
+
+def _attach_sensors(
+    robot: Element, model: Robot, vehicle: Vehicle, theirs: Mapping[str, str]
+) -> None:
+    """All but those that a section of the vehicle file stands for."""
+    described = {(kind, vehicle.sensors[kind].frame) for kind in ADOPTED}
+    carried = {
+        id(sensor.source): sensor
+        for sensor in read_sensors(model)
+        if (sensor.kind, sensor.true_frame(model)) not in described
+    }
+    for sensor in carried.values():
+        link = theirs.get(sensor.link, sensor.link)
+        SubElement(robot, "gazebo", reference=link).append(sensor.source)
+
+
+def _drift(car: Layout, vehicle: Vehicle) -> Iterator[str]:
+    settings = vehicle.settings()
+    for key, measured in dimensions(car):
+        if measured and abs(float(settings[key]) / measured - 1) > _DRIFT:
+            yield (
+                f"The vehicle file has drifted from its model: {key} is {settings[key]:g},"
+                f" and the model has {measured:.4g}. The car drives by the file."
+            )
+
+
+def _losses(car: Layout) -> Iterator[str]:
+    """What cannot be carried over."""
+    robot, front, rear = car.robot, car.front.radius, car.rear.radius
+    replaced = {joint for wheel in car.wheels for joint in wheel.joints}
+    plugins = [each for each in robot.xml.findall("gazebo/plugin") if not plugin_sensor(each)]
+    lists = {
+        "Joints that are now fixed at zero": [
+            name for name, it in robot.joints.items() if it.kind != "fixed" and it not in replaced
+        ],
+        "Wheels that cannot be seen to turn, as they are only shapes of a link": [
+            wheel.link for wheel in car.wheels if not spinning_links(car, wheel)
+        ],
+        "Links that hang from nothing are left out": sorted(
+            names(robot.xml, "link") - robot.links.keys()
+        ),
+        "Sensors on no link of the model are left out": [
+            sensor.get("name", "?")
+            for link, sensor in sensor_elements(robot.xml)
+            if link not in robot.links
+        ],
+        "Plugins that are left out": [each.get("filename", "?") for each in plugins],
+    }
+    for what, them in lists.items():
+        if them:
+            yield f"{what}: {', '.join(dict.fromkeys(them))}."
+    if front and rear and abs(front / rear - 1) > _UNEQUAL_WHEELS:
+        yield f"The front wheels look {front:.4g} m in radius, but roll on the rear's {rear:.4g} m."

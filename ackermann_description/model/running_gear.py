@@ -1,0 +1,56 @@
+"""Our own model of a vehicle, from the xacro files: body, wheels, steering and ros2_control."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import xacro
+
+from ackermann_description.model.joint_limits import joint_limits
+from ackermann_description.vehicle.parts import Hardware
+from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
+from ackermann_kinematics.errors import SettingError
+
+Target = Literal["gazebo", "hardware"]
+
+XACRO = Path(__file__).parent / "xacro" / "car.urdf.xacro"
+
+
+def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
+    """Each setting as a xacro argument, under its dotted name."""
+    return {key: str(value) for key, value in vehicle.settings().items() if key in SETTINGS}
+
+
+def running_gear(
+    vehicle: Vehicle, target: Target, namespace: str, controllers_file: Path
+) -> Element:
+    """For Gazebo it also has trim joints, plugins, and the sensors of the vehicle file."""
+    limits = asdict(joint_limits(vehicle))
+    arguments = {
+        **setting_arguments(vehicle),
+        **{f"joints.{name}": str(value) for name, value in limits.items()},
+        "target": target,
+        "prefix": f"/{namespace}" if namespace else "",
+        "controllers_file": str(controllers_file),
+    }
+    robot = ElementTree.fromstring(xacro.process_file(str(XACRO), mappings=arguments).toxml())
+    if target == "hardware":
+        _add_hardware_parameters(robot, vehicle)
+    return robot
+
+
+def _add_hardware_parameters(robot: Element, vehicle: Vehicle) -> None:
+    """They are added to the finished tree, where xacro cannot take their text for code."""
+    car = "ros2_control[@name='car']"
+    joints = {joint.attrib["name"]: joint for joint in robot.findall(f"{car}/joint")}
+    [hardware] = robot.findall(f"{car}/hardware")
+    # Without this, the mock's wheels report a speed and never turn.
+    mock = {"calculate_dynamics": "true"} if vehicle.hardware.plugin == Hardware.plugin else {}
+    for key, value in {**mock, **vehicle.hardware.parameters}.items():
+        joint, _, name = key.partition(".")
+        if joint.endswith("_joint") and name and joint not in joints:
+            raise SettingError(f"hardware.parameters.{key}", f"the joints are {', '.join(joints)}")
+        owner, name = (joints[joint], name) if joint in joints else (hardware, key)
+        ElementTree.SubElement(owner, "param", name=name).text = value

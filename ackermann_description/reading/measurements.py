@@ -1,0 +1,78 @@
+"""What a model tells of a vehicle file's dimensions, masses and steering."""
+
+import math
+import statistics
+from collections.abc import Iterator
+
+import numpy as np
+
+from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.friction import friction
+from ackermann_description.reading.layout import Layout
+from ackermann_kinematics.errors import AckermannError
+
+Measurements = Iterator[tuple[str, float | None]]
+
+
+def check_describable(car: Layout) -> None:
+    """Refuse a car that does not steer as a vehicle file's does."""
+    front, rear = (
+        [joint for wheel in axle.wheels for joint in wheel.steering if any(car.reach(joint))]
+        for axle in (car.front, car.rear)
+    )
+    ours = "a vehicle file describes only cars whose front wheels each turn on a kingpin"
+    if front and rear:
+        raise AckermannError(f"both of its axles steer ({front[0].name}, {rear[0].name}); {ours}")
+    if rear:
+        raise AckermannError(f"it steers with its rear wheels; {ours}")
+    if shared := [joint for joint in front if front.count(joint) > 1]:
+        raise AckermannError(f"its whole front axle pivots on {shared[0].name}; {ours}")
+
+
+def dimensions(car: Layout) -> Measurements:
+    yield "geometry.wheelbase", car.wheelbase
+    yield "geometry.front_track", round(car.front.kingpin_track, 6) or car.front.track or None
+    yield "geometry.rear_track", car.rear.track or None
+    yield "geometry.wheel_radius", car.rear.radius
+
+
+def measurements(car: Layout) -> Measurements:
+    """By the setting's name; None for what the model does not tell."""
+    yield from dimensions(car)
+    tyres = [wheel.tyre for wheel in car.rear.wheels if wheel.tyre and wheel.tyre.axis is not None]
+    yield "geometry.wheel_width", tyres[0].width if tyres else None
+    yield "steering.max_angle", _max_angle(car)
+    yield "steering.ackermann_percent", 0 if car.steers_in_parallel and car.front.track else None
+    grips = [min(pair) for wheel in car.wheels if (pair := friction(car.robot, wheel))]
+    yield "tyres.friction", statistics.median(grips) if grips else None
+    yield from _body(car)
+
+
+def _max_angle(car: Layout) -> float | None:
+    """The inverse of `joint_limits`, so that the new car's stops are where the model has them."""
+    inner = min(car.inner_stops.values(), default=0) - STOP_MARGIN
+    if not car.max_angle or inner <= 0:
+        return None
+    track = 0 if car.steers_in_parallel else max(car.front.kingpin_track, car.rear.track)
+    return math.atan(1 / (1 / math.tan(inner) + track / car.wheelbase / 2))
+
+
+def _body(car: Layout) -> Measurements:
+    robot = car.robot
+    joints = [joint for wheel in car.wheels for joint in wheel.joints]
+    body = set(robot.links).difference(*map(robot.moved_by, joints), (w.link for w in car.wheels))
+    yield "body.mass", robot.mass(body) or None
+    if robot.mass(body) > 0 and car.rear.radius:
+        moment = sum(each.mass * each.position[2] for each in robot.inertials if each.link in body)
+        ground = car.rear.centre[2] - car.rear.radius
+        yield "body.centre_of_mass_height", moment / robot.mass(body) - ground
+    if rolling := car.rear.wheels[0].rolling:
+        shared = sum(wheel.rolling is rolling for wheel in car.wheels)
+        yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
+    shapes = [shape for shape in robot.shapes if shape.link in body]
+    solid = {shape.link for shape in shapes if shape.collides}
+    shapes = [shape for shape in shapes if shape.collides or shape.link not in solid]
+    if shapes and all(shape.size.any() for shape in shapes):
+        x = np.vstack([shape.corners for shape in shapes])[:, 0]
+        yield "body.front_overhang", max(0, x.max() - car.front.centre[0])
+        yield "body.rear_overhang", max(0, car.rear.centre[0] - x.min())

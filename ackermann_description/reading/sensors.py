@@ -1,0 +1,126 @@
+"""The sensors of a model, whether they were written for Gazebo Classic or for Fortress."""
+
+import copy
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from ackermann_description.reading.robot import Array, Placed, Robot, transform
+from ackermann_description.reading.topics import ros_name, ros_topics, text_of
+from ackermann_description.reading.urdf import numbers
+
+CAMERAS = ("camera", "depth_camera")
+FRAME_TAGS = ("frameName", "frame_name", "frameId", "ignition_frame_id", "gz_frame_id")
+
+_KINDS = {
+    **dict.fromkeys(("ray", "gpu_ray", "lidar", "gpu_lidar"), "lidar"),
+    **dict.fromkeys(("camera", "multicamera"), "camera"),
+    **dict.fromkeys(("depth", "depth_camera", "rgbd", "rgbd_camera"), "depth_camera"),
+    **dict.fromkeys(("gps", "navsat"), "gps"),
+    "imu": "imu",
+}
+_RANGE_FINDER = re.compile(r"sonar|_range\b|sensor_msgs/(msg/)?Range")
+_PLUGIN_SENSOR = re.compile(r"gazebo_ros_(gps|imu)\b")
+_SAME_PLACE = 0.03  # m; a lidar's rays often start a little above its frame
+_SAME_DIRECTION = 0.01  # rad
+
+
+@dataclass(frozen=True, eq=False)
+class Sensor(Placed):
+    name: str
+    kind: str
+    """A section of the vehicle file; empty if it is of no such kind."""
+    link: str
+    frame: str
+    """As the model names it. It need not be a link."""
+    topics: dict[str, str]
+    xml: Element
+    """A copy of its `source`, with only its own camera if that has several."""
+    source: Element
+
+    def number(self, *paths: str) -> float | None:
+        text = text_of(self.xml, *paths)
+        return float(numbers(text, 1, f"<{paths[0]}> of {self.name}")[0]) if text else None
+
+    def true_frame(self, robot: Robot) -> str:
+        """Its frame, unless that is a link elsewhere, in which its readings would be wrong."""
+        link = robot.links.get(self.frame)
+        if link is None or fits(self.kind, self.pose, link.pose):
+            return self.frame
+        return f"{self.name}_frame"
+
+
+def fits(kind: str, pose: Array, frame: Array) -> bool:
+    """Whether a frame can stand for a sensor's pose. A camera's may be an optical one."""
+    turned = kind not in (*CAMERAS, "gps") and abs(pose - frame)[:3, :3].max() > _SAME_DIRECTION
+    return not turned and bool(np.linalg.norm((pose - frame)[:3, 3]) < _SAME_PLACE)
+
+
+def read_sensors(robot: Robot) -> list[Sensor]:
+    """Those on a link of the robot, each camera of a stereo pair by itself."""
+    return [
+        sensor
+        for link, element in sensor_elements(robot.xml)
+        if link in robot.links
+        for sensor in _sensors(robot, link, element)
+    ]
+
+
+def sensor_elements(xml: Element) -> Iterator[tuple[str, Element]]:
+    """Each `<sensor>` with its link. A Classic plugin that is a sensor by itself is put in one."""
+    for gazebo in xml.findall("gazebo"):
+        yield from ((gazebo.get("reference", ""), each) for each in gazebo.findall("sensor"))
+        for plugin in gazebo.findall("plugin"):
+            if kind := plugin_sensor(plugin):
+                sensor = Element("sensor", name=plugin.get("name", kind), type=kind)
+                SubElement(sensor, "update_rate").text = text_of(plugin, "updateRate") or "10"
+                sensor.append(plugin)
+                yield text_of(plugin, "bodyName"), sensor
+
+
+def plugin_sensor(plugin: Element) -> str:
+    """The kind of sensor that a plugin outside any `<sensor>` stands for, if any."""
+    found = _PLUGIN_SENSOR.search(plugin.get("filename", ""))
+    return found[1] if found else ""
+
+
+def is_classic(plugin: Element) -> bool:
+    """Fortress's plugins go by their C++ class, and Classic's by any name."""
+    return "::" not in plugin.get("name", "")
+
+
+def _sensors(robot: Robot, link: str, element: Element) -> Iterator[Sensor]:
+    plugin = next(filter(is_classic, element.findall("plugin")), None)
+    kind = _kind(element, plugin)
+    frame = text_of(plugin, *FRAME_TAGS) or text_of(element, "camera/optical_frame_id", *FRAME_TAGS)
+    eyes = element.findall("camera") if element.get("type") == "multicamera" else []
+    for eye in eyes or [None]:
+        own, side = copy.deepcopy(element), "" if eye is None else eye.get("name", "")
+        pose = robot.links[link].pose @ _pose(element)
+        if eye is not None:
+            own[:] = [each for each in own if each.tag != "camera"] + [copy.deepcopy(eye)]
+        if (camera := own.find("camera")) is not None:
+            pose = pose @ _pose(camera)
+        name = ros_name(f"{element.get('name') or kind} {side}".strip().replace("/", "_"))
+        topics = ros_topics(kind, element, plugin, side) if kind else {}
+        yield Sensor(pose, name, kind, link, frame.lstrip("/") or link, topics, own, element)
+
+
+def _kind(sensor: Element, plugin: Element | None) -> str:
+    kind = _KINDS.get(sensor.get("type", ""), "")
+    if kind != "lidar":
+        return kind
+    if plugin is not None and _RANGE_FINDER.search(
+        f"{plugin.get('filename')} {text_of(plugin, 'output_type')}"
+    ):
+        return ""
+    layers = text_of(sensor, "*/scan/vertical/samples") or "1"
+    return "lidar_3d" if numbers(layers, 1, "a lidar's vertical <samples>")[0] > 1 else kind
+
+
+def _pose(element: Element) -> Array:
+    pose = numbers(text_of(element, "pose") or "0 0 0 0 0 0", 6, "a sensor's <pose>")
+    return transform(pose[:3], pose[3:])
