@@ -7,11 +7,11 @@ import numpy as np
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Mask, Points
 
-SPREAD = 0.01  # m more to each side, for each metre ahead: no car keeps its arc exactly
 _SIDE_SHARE = 0.75  # of the margin, kept to each side
-_SKIN_SHARE = 0.3  # of the margin; a return this near to a side is the car itself
+_SKIN_SHARE = 0.4  # of the margin; a return this near to a side is the car itself
 _STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
-_SPREADS = np.array([[SPREAD], [0.0]])
+_MARGIN_ONLY = np.array([[1.0], [0.0]])
+_JUST_OUTSIDE = 1.01  # skins
 
 
 class Outline:
@@ -42,17 +42,31 @@ class Outline:
         on_wheel = (np.abs(x - size.wheelbase) < size.wheel_radius) & (y < side + bulge)
         return on_wheel | ((x > self.body.back) & (x < self.body.front) & (y < side))
 
-    def travel_to(self, points: Points, curvature: float, direction: float) -> Lengths:
+    def outside_skin(self, points: Points) -> Points:
+        """Points in the skin move out to it, where they block only a move towards them.
+
+        Those in the body are dropped: the car has crept through them.
+        """
+        body, x, y = self.body, points.real, points.imag
+        beside = (x > body.back) & (x < body.front)
+        least = np.where(beside, body.left + _JUST_OUTSIDE * self._skin, 0.0)
+        moved: Points = x + 1j * np.copysign(np.maximum(np.abs(y), least), y)
+        return moved[~beside | (np.abs(y) > body.left)]
+
+    def travel_to(
+        self, points: Points, curvature: float, direction: float, spread: float
+    ) -> Lengths:
         """How far the rear axle goes until each point is in the margin (row 0) and the skin (1).
 
         Seen from the car, a point circles the turning centre. It enters a rectangle through the
         leading end or the inner side, or through the outer side as the trailing end swings out.
+        The margin widens by `spread` for each metre that a point lies ahead.
         """
         # Mirrored, every arc is a left turn forwards.
         x, y = points.real * direction, points.imag * math.copysign(1, curvature)
         back, front = sorted((self.body.back * direction, self.body.front * direction))
         front_ends = front + self._leads
-        sides = self._sides + _SPREADS * np.maximum(x - front, 0)
+        sides = self._sides + _MARGIN_ONLY * (spread * np.maximum(x - front, 0))
         centre = 1 / max(abs(curvature), _STRAIGHT)
         inner, outer = centre - sides, centre + sides
 

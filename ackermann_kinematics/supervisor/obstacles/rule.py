@@ -38,6 +38,8 @@ class Rule:
         """The way that the last step would have taken, and the length of a stop on it."""
         self._lookout, self._reckoning = lookout, reckoning
         self._emergency = EmergencyBraking(car)
+        self._slowest = car.drivetrain.lifted(_SLOWEST)
+        self._squeeze = 0.0
 
     def judge(self, last: Motion, step: Motion, asked: Motion) -> Restraint | None:
         """None if the step from `last` leaves a stop in hand."""
@@ -51,7 +53,8 @@ class Rule:
         reaction = car.obstacles.reaction_time + car.tick
         excess = max(0.0, abs(reckoning.speed) - abs(last.speed))
         planned = Braking(min(ordinary, _PLANNED_SHARE * hardest), reaction, excess)
-        needed = planned.distance(max(speed, _SLOWEST))
+        needed = planned.distance(max(speed, self._slowest))
+        self._squeeze = planned.distance(self._slowest) + self.outline.margin
         if not last.speed and excess < _SLOWEST:
             needed += _RESTART * self.outline.margin
 
@@ -62,7 +65,7 @@ class Rule:
             return Restraint(Motion(0.0, step.steering), False, reason, room.gap)
 
         allowed = planned.speed_within(room.free)
-        allowed = math.copysign(allowed, step.speed) if allowed >= _SLOWEST else 0.0
+        allowed = math.copysign(allowed, step.speed) if allowed >= self._slowest else 0.0
         sudden = Braking(_STEERING_SHARE * hardest, reaction, excess).distance(speed) > room.free
         hold = sudden and self._must_hold(last, step, asked, room, needed)
         # With only half of the reaction time, so that noise on a planned stop is no emergency.
@@ -76,7 +79,7 @@ class Rule:
         self._lookout.look(self._reckoning, self.outline, way)
         points, room = self._lookout.points(self._reckoning), Room()
         if np.count_nonzero(way.holds(points)):
-            room = sweep.room(points, length, self._reckoning.steering)
+            room = sweep.room(points, length, self._squeeze)
         if (sight := self._lookout.sight(self.outline, sweep.direction)) < room.free:
             return Room(sight, sight, sight), "the lidar sees no farther"
         return room, "an obstacle is ahead" if sweep.direction > 0 else "an obstacle is behind"
@@ -99,7 +102,7 @@ class Rule:
 
     def _room(self, motion: Motion, length: float) -> Room:
         points = self._lookout.points(self._reckoning)
-        return self._sweep(motion).room(points, length, self._reckoning.steering)
+        return self._sweep(motion).room(points, length, self._squeeze)
 
     def _sweep(self, motion: Motion) -> Sweep:
         car, reckoning = self.car, self._reckoning

@@ -77,7 +77,7 @@ class ObstacleStop:
     ) -> Restraint | None:
         """Without fresh scans, only a person drives, and only slowly."""
         speed, steering = restraint.motion if restraint else step
-        most = self._car.obstacles.creep_speed if manual else 0.0
+        most = self._car.drivetrain.lifted(self._car.obstacles.creep_speed) if manual else 0.0
         if abs(speed) <= most or not (blindness := self.blindness):
             return restraint
         slower = Motion(math.copysign(most, speed), steering)

@@ -1,15 +1,17 @@
 """The way that the car would take if it held its steering, and how much of that way is free."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.obstacles.outline import SPREAD, Outline
+from ackermann_kinematics.supervisor.obstacles.outline import Outline
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
 
-_SQUEEZE = 2.0  # margins of room that a near miss leaves, which sets the speed of passing it
+_HEADING_ERROR = 0.01  # rad by which any car may leave its arc
+_LAG_ERROR = 0.5  # the share by which the steering's true lag may differ
 _NEGLIGIBLE = 0.05  # of the margin
 _OUTLINES = 10
 
@@ -56,40 +58,45 @@ class Sweep(NamedTuple):
         ahead, behind = leading + travel + side * turn, trailing + side * turn
         if turn > math.pi / 2:
             behind = ahead
-        side += SPREAD * (travel + side * turn)
+        side += self._spread * (travel + side * turn)
         right = side + max(reach * right_turn, trailing * left_turn)
         left = side + max(reach * left_turn, trailing * right_turn)
         if self.direction > 0:
             return Box(-behind, ahead, -right, left)
         return Box(-ahead, behind, -right, left)
 
-    def room(self, points: Points, horizon: float, steering: float) -> Room:
-        """Exact up to `horizon`. A point that would only graze the margin is passed slowly."""
+    def room(self, points: Points, horizon: float, squeeze: float) -> Room:
+        """Exact up to `horizon`. A near miss, inside the margin, leaves `squeeze` free."""
         outline = self.outline
-        near = points[self.bounds(horizon + outline.length).holds(points)]
-        near = near[~outline.owns(near, steering)]
+        near = outline.outside_skin(points[self.bounds(horizon + outline.length).holds(points)])
         if not near.size:
             return Room()
         to_margin, to_skin = self._travel_to(near, horizon)
         # What is already beside the car must not keep it from driving away.
-        beside = (
-            (to_margin == 0) & (near.real > outline.body.back) & (near.real < outline.body.front)
-        )
-        to_margin[beside & (to_skin > outline.length)] = math.inf
+        beside = (near.real > outline.body.back) & (near.real < outline.body.front)
+        to_margin[beside & (to_margin == 0) & (to_skin > outline.length)] = math.inf
 
         first, to_touch = float(to_margin.min()), float(to_skin.min())
-        squeeze = min(to_touch - outline.length, _SQUEEZE * outline.margin)
-        free = max(first, squeeze)
+        free = max(first, min(to_touch - outline.length, squeeze))
         if free > horizon:
             return Room()
         obstacle = near[to_margin < first + outline.margin]
         return Room(free, to_touch, outline.body.distance_to(obstacle))
 
+    @property
+    def _lag_turn(self) -> float:
+        """By how much the lag changes the heading, in rad."""
+        return abs(self.curvature - self.lag_curvature) * self.lag_length
+
+    @property
+    def _spread(self) -> float:
+        return _HEADING_ERROR + _LAG_ERROR * self._lag_turn
+
     def _travel_to(self, points: Points, horizon: float) -> Lengths:
-        outline, direction, lag = self.outline, self.direction, self.lag_length
-        heading_error = abs(self.curvature - self.lag_curvature) * lag
-        if heading_error * (horizon + outline.length) < _NEGLIGIBLE * outline.margin:
-            return outline.travel_to(points, self.curvature, direction)
-        first = outline.travel_to(points, self.lag_curvature, direction)
-        second = outline.travel_to(seen_from(self.pose_at(lag), points), self.curvature, direction)
+        outline, lag = self.outline, self.lag_length
+        travel_to = partial(outline.travel_to, direction=self.direction, spread=self._spread)
+        if self._lag_turn * (horizon + outline.length) < _NEGLIGIBLE * outline.margin:
+            return travel_to(points, self.curvature)
+        first = travel_to(points, self.lag_curvature)
+        second = travel_to(seen_from(self.pose_at(lag), points), self.curvature)
         return np.where(first < lag, first, lag + second)

@@ -237,6 +237,13 @@ def test_a_car_that_is_faster_than_it_was_told_brakes_earlier():
     assert not any(each.fault for each in decisions)
 
 
+def test_a_motor_that_cannot_turn_slowly_is_not_left_humming():
+    drive = Drive(CAR.changed({"drivetrain.min_speed": 0.4}), wall_at(3))
+    speeds = [each.sent.speed for each in drive.hold(8, 2)]
+    assert sum(0 < speed < 0.4 for speed in speeds) * CAR.tick < 0.4 / 1 + 0.4 / 2 + 0.1
+    assert MARGIN / 2 < drive.judge() < 3 * MARGIN
+
+
 def test_it_goes_no_faster_than_it_can_stop_within_the_lidars_range():
     drive = Drive(load_vehicle("racer"), wall_at(15), Lidar(range_max=2))
     drive.hold(3, 5)

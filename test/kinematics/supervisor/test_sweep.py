@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.supervisor.obstacles.outline import SPREAD, Outline
+from ackermann_kinematics.supervisor.obstacles.outline import Outline
 from ackermann_kinematics.supervisor.obstacles.sweep import Sweep
 
 STEP, LENGTH = 0.001, 4.0  # m
+SPREAD = 0.01
 OUTLINE = Outline(Car())
 POINTS = np.random.default_rng(0).uniform(-1.5, 1.5, (1000, 2)) @ [1, 1j]
 
@@ -29,7 +30,7 @@ def stepped_travel(curvature, direction):
 @pytest.mark.parametrize("curvature", [0, 0.3, -1.2, 2.5])
 def test_travel_and_bounds_agree_with_small_steps(curvature, direction):
     expected = stepped_travel(curvature, direction)
-    travel = OUTLINE.travel_to(POINTS, curvature, direction)[0]
+    travel = OUTLINE.travel_to(POINTS, curvature, direction, SPREAD)[0]
     travel[travel > LENGTH] = np.inf
     assert np.isfinite(expected).sum() > 50
     # A point that only grazes the edge may fall either way.
