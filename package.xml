@@ -35,6 +35,8 @@
   <exec_depend>sensor_msgs_py</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>joy</exec_depend>
@@ -67,7 +69,6 @@
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2param</test_depend>
   <test_depend>ros2topic</test_depend>
-  <test_depend>tf2_msgs</test_depend>
   <test_depend>topic_based_ros2_control</test_depend>
 
   <!-- Nav2 is needed only by those who launch it, and the launch says what to install. -->

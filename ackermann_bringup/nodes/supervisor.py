@@ -16,8 +16,10 @@ from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, sec
 from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput, ControllerOutput, PlotOutput
 from ackermann_bringup.ros.parameters import ConfiguredNode, declare_vehicle
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_bringup.ros.scans import ScanInput
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
+from ackermann_bringup.ros.swept_outline import SweptOutline
 from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -49,6 +51,8 @@ class SupervisorNode(ConfiguredNode):
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
 
+        self._scans = ScanInput(self, self._supervisor, vehicle.lidar)
+        self._swept = SweptOutline(self, self._supervisor)
         self._e_stop = EStopInput(self, self._supervisor)
         simulated = gazebo or self.get_parameter("use_sim_time").value
         self._latch_file = None if simulated else LatchFile(self)
@@ -90,6 +94,7 @@ class SupervisorNode(ConfiguredNode):
             supervisor.joint_states(now, seconds(message.header.stamp), joints_of(message))
             if not self._wheels_placed:
                 self._place_wheels(message)
+        self._scans.collect(now, seconds(stamp))
         controller_active = bool(self._controller and self._controller.is_active())
         if controller_active:
             supervisor.controller_is_active(now)
@@ -99,6 +104,7 @@ class SupervisorNode(ConfiguredNode):
         decision = supervisor.tick(now)
         if self._ticker.now() - now < supervisor.car.commands.actuator_timeout:
             self._publish(stamp, decision)
+        self._swept.publish(now, decision)
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0 if decision.sent.speed else self._ticks_at_rest + 1
         if not interrupted.is_set():
@@ -170,7 +176,7 @@ class SupervisorNode(ConfiguredNode):
         return time.monotonic() - self._ticked_at > _STALLED
 
     def _report(self) -> None:
-        mistakes = self._supervisor.complaints()
+        mistakes = self._supervisor.complaints() + self._scans.mistakes()
         mistakes += wiring_mistakes(self, self._supervisor.car.sources)
         if self._base:
             mistakes += base_mistakes(self, self._base.topic)
@@ -187,7 +193,7 @@ class SupervisorNode(ConfiguredNode):
             waiting = "waiting for the steering controller to be active"
         else:
             waiting = "listening for an emergency stop from before the start"
-        self._status.report(self._ticker.stamp(), mistakes, waiting)
+        self._status.report(self._ticker.stamp(), mistakes, waiting, self._supervisor.obstacle_stop)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import diagnostics_message
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.supervisor import Decision
 
 _START_UP = 10.0  # s in which parts that are not found yet are no cause for a warning
@@ -43,9 +44,10 @@ class SupervisorStatus:
                 self._undercuts.add(undercut)
                 self._node.get_logger().warning(undercut)
 
-    def report(self, stamp: Time, mistakes: list[str], waiting: str) -> None:
+    def report(self, stamp: Time, mistakes: list[str], waiting: str, stop: ObstacleStop) -> None:
         """`waiting` is what the first tick waits for."""
         decision = self._decision
+        mistakes = [*mistakes, stop.blindness] if stop.blindness else mistakes
         stopping = decision.stopping if decision else waiting
         source, fault = (decision.source, decision.fault) if decision else ("", "")
         if decision or time.monotonic() > self._began + _START_UP:
@@ -57,6 +59,7 @@ class SupervisorStatus:
             "binding": ", ".join(sorted(self._binding)) or "none",
             "standing": stopping or "no",
             "fault": fault or "none",
+            "obstacles": stop.status,
             "mistakes": "; ".join(mistakes) or "none",
         }
         parts = dict.fromkeys([stopping or f"driven by {source}", fault, *mistakes])

@@ -23,7 +23,7 @@ class DeadReckoning:
     def advance(
         self, car: Car, now: float, sent: Motion, speed: float | None, steering: float
     ) -> None:
-        """Take what has been sent since the last call, and the wheels' speed, if known, and angle."""
+        """Take what was sent since the last call, and the wheels' speed (if known) and angle."""
         elapsed, self._now = now - self._now, now
         mean = sent.speed if speed is None else (self.speed + speed) / 2
         if elapsed > (timeout := car.commands.actuator_timeout):

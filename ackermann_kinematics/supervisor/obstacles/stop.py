@@ -49,7 +49,7 @@ class ObstacleStop:
     def follow(
         self, car: Car, now: float, sent: Motion, speed: float | None, steering: float
     ) -> None:
-        """Take what has been sent since the last tick, and the wheels' speed, if known, and angle."""
+        """Take what was sent since the last tick, and the wheels' speed (if known) and angle."""
         self._car, self._now = car, now
         if not (car.obstacles.stop and self.lookout.has_lidar):
             if self._rule:
