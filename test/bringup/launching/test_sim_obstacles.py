@@ -1,0 +1,110 @@
+"""The obstacle stop on Fortress, with its rendered lidar, judged by the true pose."""
+
+import math
+
+import pytest
+from ros_harness import Bench, after, drive, pose_of, simulated_car
+
+# isort: split
+from obstacle_course import Course
+from support import ROOT
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.pose import Pose
+
+FAR = Pose(400, 400)
+THICKNESS = 0.3
+WIDTHS = {"wall": 30, "box": 0.4}
+BLOCK = """<model name="{name}"><static>true</static><pose>400 400 0 0 0 0</pose><link name="it">
+  <visual name="it"><pose>{middle} 0 1 0 0 0</pose><geometry><box><size>{size}</size></box></geometry>
+  </visual></link></model>"""
+
+
+def world_with_blocks(folder):
+    """A block's origin is the middle of its near face."""
+    blocks = "".join(
+        BLOCK.format(name=name, middle=THICKNESS / 2, size=f"{THICKNESS} {width} 2")
+        for name, width in WIDTHS.items()
+    )
+    empty = (ROOT / "ackermann_description/world/empty.sdf").read_text()
+    (folder / "world.sdf").write_text(empty.replace("</world>", f"{blocks}</world>"))
+    return f"world:={folder}/world.sdf"
+
+
+def ask_gazebo(car, service, kind, request):
+    types = "--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean"
+    command = "ign", "service", "-s", f"/world/empty/{service}", *types, "--req", request
+    for _ in range(3):
+        call = car.bench.start(*command, "--timeout", 10000)
+        car.bench.until(lambda call=call: call.popen.poll() is not None, service)
+        if "true" in call.output:
+            return
+    pytest.fail(f"Gazebo does not answer {service}")
+
+
+def place(car, block, pose):
+    turn = f"z: {math.sin(pose.yaw / 2)}, w: {math.cos(pose.yaw / 2)}"
+    where = f"position: {{x: {pose.x}, y: {pose.y}}}, orientation: {{{turn}}}"
+    ask_gazebo(car, "set_pose", "Pose", f'name: "{block}", {where}')
+
+
+def true_pose(car):
+    return Pose(*pose_of(car.truth[-1]))
+
+
+def clearances_until_held(car, vehicle, block, pose):
+    """The least and the last, in margins, while the stop has held the car for a second."""
+    start = car.now
+    car.says("standing=an obstacle is")
+    car.let_pass(1.5)
+    assert car.speed == 0
+    course = Course([(0, THICKNESS, -WIDTHS[block] / 2, WIDTHS[block] / 2)])
+    poses = [Pose(*pose_of(each)).seen_from(pose) for each in after(car.truth, start)]
+    margins = [
+        course.clearance(vehicle.outline, *each) / vehicle.obstacles.margin for each in poses
+    ]
+    return min(margins), margins[-1]
+
+
+@pytest.mark.parametrize("preset", ["default", "racer", "cart"])
+def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
+    vehicle, results = load_vehicle(preset), {}
+    limits, (tail, nose, _) = vehicle.limits, vehicle.outline
+    with Bench() as bench:
+        bench.give_display()
+        car = simulated_car(bench, f"vehicle:={preset}", world_with_blocks(tmp_path))
+        car.says("obstacles=guarded")
+
+        bend = vehicle.steering.max_angle / 4
+        for name, speed, steering in [
+            ("forwards", limits.max_speed, 0),
+            ("in reverse", -limits.top_speed(-1), 0),
+            ("in a turn", min(limits.max_speed, vehicle.cornering_speed(bend)), bend),
+        ]:
+            run_up = speed**2 / 2 * (1 / limits.max_accel + 1.3 / limits.max_decel) + abs(speed) / 2
+            travel = run_up + nose if speed > 0 else tail - run_up
+            end = true_pose(car).advanced(travel, 0, travel * vehicle.geometry.curvature(steering))
+            # In the turn, the wall is met at 60°.
+            wall = end.advanced(0, 0, math.pi if speed < 0 else -math.pi / 6 if steering else 0)
+            place(car, "wall", wall)
+            start = car.now
+            with car.commanded(drive(math.copysign(99, speed), steering), "teleop/drive"):
+                car.reaches(speed)
+                results[name] = clearances_until_held(car, vehicle, "wall", wall)
+            print(f"{preset}, {name}: {results[name]} margins, {car.now - start:.1f} s")
+
+        car.says("standing=no fresh command")
+        place(car, "wall", FAR)
+        with car.commanded(drive(99, 0), "teleop/drive"):
+            car.reaches(limits.max_speed)
+            ask_gazebo(car, "control", "WorldControl", "pause: true")
+            bench.let_pass(0.5)
+            stopping = limits.max_speed**2 / (2 * limits.max_decel)
+            box = true_pose(car).advanced(nose + stopping + vehicle.obstacles.margin, 0, 0)
+            place(car, "box", box)
+            ask_gazebo(car, "control", "WorldControl", "pause: false")
+            nearest, _ = clearances_until_held(car, vehicle, "box", box)
+        print(f"{preset}, box: {nearest:.2f} margins")
+
+    assert all(0.5 < least <= last < 2 for least, last in results.values()), results
+    assert nearest > 0
