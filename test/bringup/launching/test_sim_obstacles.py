@@ -16,7 +16,8 @@ FAR = Pose(400, 400)
 THICKNESS = 0.3
 WIDTHS = {"wall": 30, "box": 0.4}
 BLOCK = """<model name="{name}"><static>true</static><pose>400 400 0 0 0 0</pose><link name="it">
-  <visual name="it"><pose>{middle} 0 1 0 0 0</pose><geometry><box><size>{size}</size></box></geometry>
+  <visual name="it"><pose>{middle} 0 1 0 0 0</pose>
+    <geometry><box><size>{size}</size></box></geometry>
   </visual></link></model>"""
 
 
