@@ -37,7 +37,9 @@ def as_map(course, cell):
     """A cell is occupied if its middle is in a wall or a post."""
     west, east = course.walls[:, :2].min(), course.walls[:, :2].max()
     south, north = course.walls[:, 2:].min(), course.walls[:, 2:].max()
-    x, y = np.meshgrid(*(np.arange(*span, cell) + cell / 2 for span in [(west, east), (south, north)]))
+    x, y = np.meshgrid(
+        *(np.arange(*span, cell) + cell / 2 for span in [(west, east), (south, north)])
+    )
     walls = [(w < x) & (x < e) & (s < y) & (y < n) for w, e, s, n in course.walls]
     posts = [np.hypot(x - px, y - py) < radius for px, py, radius in course.posts]
     cells = np.any(walls + posts, axis=0) * OCCUPIED
@@ -63,7 +65,9 @@ def lap_time(track, speed, stop):
     settings = {"lidar.samples": 1080, "lidar.rate": 40, "lidar.field_of_view": 4.7}
     vehicle = load_vehicle("racer", settings | {"obstacles.stop": stop})
     plan, _ = plan_file(Path(f"{track}_centerline.csv"), vehicle, speed, False, 0, {})
-    simulation = Simulation(vehicle, f"{track}_map.yaml", start=plan.start, truth=TrueCar(noise=True))
+    simulation = Simulation(
+        vehicle, f"{track}_map.yaml", start=plan.start, truth=TrueCar(noise=True)
+    )
     driver = PathDriver(vehicle, plan)
     log = simulation.run(driver)
     assert not (driver.lost or simulation.incidents.failure)

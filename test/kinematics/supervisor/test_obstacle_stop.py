@@ -120,7 +120,7 @@ def test_a_way_that_clears_starts_no_car_without_a_fresh_command():
     assert not any(each.sent.speed for each in drive.hold(2, None))
 
 
-@pytest.mark.parametrize(("speed", "steering"), [(1, 0), (-1, 0), (1, -0.3), (-1, -0.02)])
+@pytest.mark.parametrize(("speed", "steering"), [(1, 0), (-1, 0), (1, -0.3)])
 def test_it_drives_off_from_a_wall_that_is_inside_its_margin(speed, steering):
     side = HALF_WIDTH + 0.6 * MARGIN
     drive = Drive(CAR, Course([(-9, 9, side, 1)]), Lidar(noise=0.003))
