@@ -17,11 +17,20 @@ from ackermann_tools.drivers.following import PathDriver, plan_file
 from ackermann_tools.simulation import Simulation, TrueCar
 
 RUNS, MUJOCO_RUNS = 3000, 54
+CLOSE_CALL = 0.3  # margins
 LAP_SPEEDS = (2.0, 5.0)  # m/s
 
 
+def guarded_run(seed):
+    outcome = run(seed)
+    if outcome.least_clearance < CLOSE_CALL:
+        print(f"seed {seed} came within {outcome.least_clearance:.2f} margins", flush=True)
+    return outcome
+
+
 def campaign_rows():
-    guarded, unguarded = (np.array([run(seed, stop) for seed in range(RUNS)]) for stop in (1, 0))
+    guarded = np.array([guarded_run(seed) for seed in range(RUNS)])
+    unguarded = np.array([run(seed, stop=False) for seed in range(RUNS)])
     kinds = np.resize(KINDS, RUNS)
     for kind in dict.fromkeys(KINDS):
         clearance, travel, top_speed = guarded[kinds == kind].T
@@ -70,7 +79,8 @@ def lap_time(track, speed, stop):
     )
     driver = PathDriver(vehicle, plan)
     log = simulation.run(driver)
-    assert not (driver.lost or simulation.incidents.failure)
+    assert not driver.lost
+    assert not simulation.incidents.failure
     return log["time"][-1]
 
 
@@ -87,12 +97,13 @@ def measure():
     in_mujoco = np.array([least_clearance_in_mujoco(seed) for seed in range(MUJOCO_RUNS)])
     return "\n".join(
         [
-            f"Reckless commands for {LENGTH:g} s, half of them by teleop, in three maps with posts and"
-            " doorways that are scaled to the car. The car is kinematic, so its tyres never slide."
-            " Its steering lag is up to 30% off the vehicle file's, its drive lags by up to 0.08 s,"
-            " and half of the cars have no encoders. The lidar sees all round, with 360 rays at 10 Hz,"
-            " 1 cm of noise, 0.1% stray and 2% missing returns, and up to 0.1 s of latency."
-            " Random vehicles have wheelbases of 0.25 to 2 m. Exact geometry judges each run.\n",
+            f"Reckless commands for {LENGTH:g} s, half of them by teleop, in three maps with posts"
+            " and doorways that are scaled to the car. The car is kinematic, so its tyres never"
+            " slide. Its steering lag is up to 30% off the vehicle file's, its drive lags by up to"
+            " 0.08 s, and half of the cars have no encoders. The lidar sees all round, with 360"
+            " rays at 10 Hz (40 Hz in every seventh run), 1 cm of noise, 0.1% stray and 2% missing"
+            " returns, and up to 0.1 s of latency. Random vehicles have wheelbases of 0.25 to 2 m."
+            " Exact geometry judges each run.\n",
             "| Vehicle | Runs | Touched | Touched without the stop | Least clearance, in margins"
             " | Its median | Median travel, in car lengths | Median top speed, of the limit |",
             "|---|---|---|---|---|---|---|---|",

@@ -110,6 +110,7 @@ def run(seed, stop=True):
     dice, vehicle, course, start = set_up(seed)
     lidar = Lidar(
         Mount(vehicle.lidar.x, yaw=dice.choice([0, 2.0]), roll=dice.choice([0, math.pi])),
+        period=0.025 if seed % 7 == 0 else 0.1,
         latency=dice.choice([0, 0.04, 0.1]),
         strays=0.001,
         dropouts=0.02,

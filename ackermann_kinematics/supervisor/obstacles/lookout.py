@@ -8,10 +8,13 @@ from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor.obstacles.dead_reckoning import DeadReckoning
 from ackermann_kinematics.supervisor.obstacles.outline import Outline
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Points
-from ackermann_kinematics.supervisor.obstacles.surroundings import Surroundings, has_return_in
+from ackermann_kinematics.supervisor.obstacles.rays import rays_of
+from ackermann_kinematics.supervisor.obstacles.surroundings import Surroundings
 
 _WAITING = 4  # scans, of which a tick takes the newest
-_FULL_LOOK = 0.09  # s; scans that come sooner are used only if they show something in the way
+_FAST_LIDAR = 0.06  # s between scans; of such a lidar, most scans get only a quick look
+_FULL_LOOK = 0.24  # s after which one is worked in whatever it shows
+_SLACK = 0.5  # car lengths
 
 SILENT = "scans have stopped"
 TOO_OLD = "the scans' stamps are older than obstacles.timeout, or from another clock"
@@ -27,7 +30,8 @@ class Lookout:
         self.has_lidar = False
         self._waiting: deque[Scan] = deque(maxlen=_WAITING)
         self._surroundings = Surroundings()
-        self._added: Scan | None = None
+        self._previous: Scan | None = None
+        self._added_at, self._in_the_way = -math.inf, False
         self._why_none, self._stall_ended = SILENT, -math.inf
 
     def take(self, car: Car, scan: Scan, now: float) -> None:
@@ -51,15 +55,17 @@ class Lookout:
             return ""
         return _AFTER_STALL if now - self._stall_ended < car.obstacles.timeout else self._why_none
 
-    def look(self, reckoning: DeadReckoning, outline: Outline, way: Box | None) -> None:
-        """Work in the scans that have come. `way` holds all that can matter to this tick."""
+    def look(self, reckoning: DeadReckoning, outline: Outline, way: Box) -> bool:
+        """Work in the scans that have come, and say whether anything is in the box `way`."""
         while self._waiting:
-            scan, last = self._waiting.popleft(), self._added
-            soon = last and scan.mount == last.mount and scan.time < last.time + _FULL_LOOK
-            if not soon or (way and has_return_in(scan, way)):
+            scan = self._waiting.popleft()
+            if self._in_the_way or not self._tells_nothing_new(scan, way):
                 pose = reckoning.pose_at(scan.time)
                 self._surroundings.add(scan, pose, outline, reckoning.steering)
-                self._added = scan
+                self._added_at = scan.time
+            self._previous = scan
+        self._in_the_way = self._surroundings.any_in(way, reckoning.pose, _SLACK * outline.length)
+        return self._in_the_way
 
     def points(self, reckoning: DeadReckoning) -> Points:
         return self._surroundings.seen_from(reckoning.pose)
@@ -72,4 +78,11 @@ class Lookout:
         return max(0.0, scan.range_max - abs(end - scan.mount.x) - outline.margin)
 
     def forget(self) -> None:
-        self._surroundings, self._added = Surroundings(), None
+        self._surroundings, self._added_at = Surroundings(), -math.inf
+
+    def _tells_nothing_new(self, scan: Scan, way: Box) -> bool:
+        last = self._previous
+        fast = last and scan.mount == last.mount and scan.time < last.time + _FAST_LIDAR
+        if not fast or scan.time > self._added_at + _FULL_LOOK:
+            return False
+        return not rays_of(scan).any_end_in(way, scan.ranges)

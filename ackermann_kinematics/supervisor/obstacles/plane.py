@@ -1,6 +1,7 @@
 """Points in the plane, and boxes round them."""
 
 import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,16 @@ class Box(NamedTuple):
     def holds(self, points: Points) -> Mask:
         x, y = points.real, points.imag
         return (x >= self.back) & (x <= self.front) & (y >= self.right) & (y <= self.left)
+
+    def grown(self, along: float, across: float) -> "Box":
+        return Box(self.back - along, self.front + along, self.right - across, self.left + across)
+
+    def encloses(self, other: "Box", pose: Pose) -> bool:
+        """Whether a box in the frame of `pose` surely lies within this one."""
+        back, front, right, left = other
+        swing = abs(pose.yaw) * math.hypot(max(front, -back), max(left, -right))
+        along = self.back + swing <= back + pose.x and front + pose.x <= self.front - swing
+        return along and self.right + swing <= right + pose.y and left + pose.y <= self.left - swing
 
     def distance_to(self, points: Points) -> float:
         """To the nearest of them."""

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_kinematics.scan import Mount, Scan
-from ackermann_kinematics.supervisor.obstacles.plane import Lengths, Points
+from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points
 
+_TINY = 1e-30
 _FLOOR = 0.3  # of the lidar's height; a return from below this is the floor
 
 
@@ -30,12 +31,21 @@ class Rays:
         angles = first + increment * np.arange(count)
         cos, sin = np.cos(angles), np.sin(angles)
         self.directions: Points = self._x_axis * cos + self._y_axis * sin
+        # Never exactly zero, which would make NaN of an infinite range.
+        self._aheads, self._lefts = self.directions.real + _TINY, self.directions.imag + _TINY
         descent = sin_pitch * cos - sin_roll * cos_pitch * sin
         drop = (1 - _FLOOR) * mount.z if mount.z > 0 else math.inf
         self.floor: Lengths = np.divide(
             drop, descent, out=np.full(count, math.inf), where=descent > 0
         )
         """The range beyond which each ray's return is the floor."""
+
+    def any_end_in(self, box: Box, ranges: NDArray[np.floating]) -> bool:
+        """A quick look at a raw scan."""
+        y = ranges * self._lefts
+        between = (y >= box.right - self.origin.imag) & (y <= box.left - self.origin.imag)
+        x = ranges[between] * self._aheads[between] + self.origin.real
+        return bool(np.count_nonzero((x >= box.back) & (x <= box.front)))
 
     def towards(self, points: Points) -> NDArray[np.intp]:
         """The index of the ray nearest to each point. One past the last means a blind sector."""

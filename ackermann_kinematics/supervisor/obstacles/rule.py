@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.supervisor.obstacles.braking import Braking, EmergencyBraking
@@ -45,8 +43,8 @@ class Rule:
         """None if the step from `last` leaves a stop in hand."""
         car, reckoning, speed = self.car, self._reckoning, abs(step.speed)
         if not speed:
-            self.checked = None
-            self._lookout.look(reckoning, self.outline, None)
+            self.checked, margin = None, self.outline.margin
+            self._lookout.look(reckoning, self.outline, self.outline.body.grown(margin, margin))
             return None
         hardest = self._emergency.at(step.speed, max(step.steering, reckoning.steering, key=abs))
         ordinary = min(car.limits.max_decel, hardest)
@@ -75,11 +73,9 @@ class Rule:
 
     def _look_along(self, sweep: Sweep, length: float) -> tuple[Room, str]:
         """The room on this way, and what ends it."""
-        self.checked, way = (sweep, length), sweep.bounds(length)
-        self._lookout.look(self._reckoning, self.outline, way)
-        points, room = self._lookout.points(self._reckoning), Room()
-        if np.count_nonzero(way.holds(points)):
-            room = sweep.room(points, length, self._squeeze)
+        self.checked, room = (sweep, length), Room()
+        if self._lookout.look(self._reckoning, self.outline, sweep.bounds(length)):
+            room = self._room(sweep, length)
         if (sight := self._lookout.sight(self.outline, sweep.direction)) < room.free:
             return Room(sight, sight, sight), "the lidar sees no farther"
         return room, "an obstacle is ahead" if sweep.direction > 0 else "an obstacle is behind"
@@ -87,22 +83,21 @@ class Rule:
     def _must_hold(
         self, last: Motion, step: Motion, asked: Motion, room: Room, length: float
     ) -> bool:
-        """Whether the step's steering leaves a better arc, unless as a swerve that is needed."""
+        """Whether the steering must wait: it gains nothing, and is no swerve from a crash."""
         if step.steering == last.steering:
             return False
-        held = self._room(last, length)
-        if room.free >= held.free and room.to_touch >= held.to_touch:
+        held = self._room(self._sweep(last), length)
+        if room.free > held.free and room.to_touch >= min(held.to_touch, length):
             return False
         shortest = last.speed**2 / (2 * self._emergency.at(*last))
         if held.to_touch + self.outline.margin > shortest:
             return True
         sharpest = self.car.geometry.steering_for(self.car.max_lateral_accel / last.speed**2)
         swerve = clamp(asked.steering, min(sharpest, self.car.steering.max_angle))
-        return self._room(Motion(last.speed, swerve), length).to_touch < shortest
+        return self._room(self._sweep(Motion(last.speed, swerve)), length).to_touch < shortest
 
-    def _room(self, motion: Motion, length: float) -> Room:
-        points = self._lookout.points(self._reckoning)
-        return self._sweep(motion).room(points, length, self._squeeze)
+    def _room(self, sweep: Sweep, length: float) -> Room:
+        return sweep.room(self._lookout.points(self._reckoning), length, self._squeeze)
 
     def _sweep(self, motion: Motion) -> Sweep:
         car, reckoning = self.car, self._reckoning

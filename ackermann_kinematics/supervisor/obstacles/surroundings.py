@@ -16,6 +16,7 @@ from ackermann_kinematics.supervisor.obstacles.rays import Rays, rays_of
 
 _NOTHING = 1e6  # m; the range of a ray without a return
 _AGREEMENT = 0.04  # m by which two readings of one surface may differ
+_LONGER = 4.0  # times the slack to each side, that is added to each end
 _REMEMBERED = 8.0  # car lengths; dead reckoning is not trusted farther
 
 
@@ -25,9 +26,22 @@ class Surroundings:
     def __init__(self) -> None:
         self._pose = Pose()
         self._points = self._unconfirmed = NO_POINTS
+        self._clear: tuple[Box, Pose] | None = None
 
     def seen_from(self, pose: Pose) -> Points:
         return seen_from(pose.seen_from(self._pose), self._points)
+
+    def any_in(self, box: Box, pose: Pose, slack: float) -> bool:
+        """Whether a box in the car's frame holds a point.
+
+        A larger box that is found empty answers the next few calls, which saves most of the work.
+        """
+        if self._clear and self._clear[0].encloses(box, pose.seen_from(self._clear[1])):
+            return False
+        points, larger = self.seen_from(pose), box.grown(_LONGER * slack, slack)
+        near = points[larger.holds(points)]
+        self._clear = None if near.size else (larger, pose)
+        return bool(near.size and box.holds(near).any())
 
     def add(self, scan: Scan, pose: Pose, outline: Outline, steering: float) -> None:
         """Replace all that this scan can see, and keep the rest."""
@@ -52,15 +66,8 @@ class Surroundings:
         blocked = on_car | ((scan.ranges <= scan.range_min) & (scan.ranges != 0))
         ranges[blocked] = 0.0
         hidden = _hidden(known, rays, ranges, scan.range_min, _REMEMBERED * outline.length)
-        self._pose, self._unconfirmed = pose, alone
+        self._pose, self._unconfirmed, self._clear = pose, alone, None
         self._points = np.concatenate((fresh, hidden))
-
-
-def has_return_in(scan: Scan, box: Box) -> bool:
-    """A quick look at a raw scan."""
-    rays = rays_of(scan)
-    returns = rays.origin + np.fmin(np.abs(scan.ranges), _NOTHING) * rays.directions
-    return bool(np.count_nonzero(box.holds(returns)))
 
 
 def _median_of_three(ranges: Lengths) -> Lengths:

@@ -82,15 +82,18 @@ def test_it_slows_by_ordinary_braking_and_says_why():
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset):
+@pytest.mark.parametrize("period", [0.1, 0.025])
+def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset, period):
     car = load_vehicle(preset)
     top = car.limits.max_speed
-    drive = Drive(car, Course(), lidar_of(car), drive_lag=0.05)
+    drive = Drive(car, Course(), lidar_of(car, period=period), drive_lag=0.05)
     drive.hold(6.02, top)  # The worst moment: just after a scan.
     face = drive.x + car.outline[1] + top**2 / (2 * car.limits.max_decel) + car.obstacles.margin
     drive.course = Course([(face, face + 0.3, -0.15, 0.15)])
     drive.judge()
-    assert hardest_braking(drive.hold(4, top)) > 1.2 * car.limits.max_decel
+    decisions = drive.hold(4, top)
+    assert decisions[round(period / car.tick) + 1].obstacle is not None
+    assert hardest_braking(decisions) > 1.2 * car.limits.max_decel
     assert_rests_at_the_margin(drive)
 
 
