@@ -51,7 +51,7 @@ class SupervisorNode(ConfiguredNode):
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
 
-        self._scans = ScanInput(self, self._supervisor, vehicle.lidar)
+        self._scans = ScanInput(self, self._supervisor, vehicle.scanner)
         self._swept = SweptOutline(self, self._supervisor)
         self._e_stop = EStopInput(self, self._supervisor)
         simulated = gazebo or self.get_parameter("use_sim_time").value

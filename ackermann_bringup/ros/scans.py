@@ -1,4 +1,4 @@
-"""The topic `scan`, with each lidar's mount from `tf_static`."""
+"""The scans, with each lidar's mount from `tf_static`."""
 
 import math
 import time
@@ -14,7 +14,7 @@ from tf2_ros import Buffer, TransformException
 
 from ackermann_bringup.ros.messages import BASE_FRAME, seconds
 from ackermann_bringup.ros.subscriptions import Mailbox
-from ackermann_description.vehicle.parts import Lidar
+from ackermann_description.vehicle.sensors import Lidar
 from ackermann_kinematics.pose import yaw_of
 from ackermann_kinematics.scan import Mount, Scan
 from ackermann_kinematics.supervisor.supervisor import Supervisor
@@ -29,8 +29,8 @@ class ScanInput:
 
     def __init__(self, node: Node, supervisor: Supervisor, lidar: Lidar) -> None:
         self._supervisor = supervisor
-        self._drawn = Mount(lidar.x, lidar.y, lidar.yaw, lidar.z)
-        self._scans = Mailbox(node, LaserScan, "scan", _NEWEST)
+        self._drawn = lidar.mount
+        self._scans = Mailbox(node, LaserScan, lidar.topic, _NEWEST)
         self._tf = Buffer()
         self._mounts: dict[str, Mount] = {}
         self._unknown_since: dict[str, float] = {}
