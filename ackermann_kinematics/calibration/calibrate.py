@@ -13,7 +13,7 @@ from ackermann_kinematics.calibration.steering import STEERING, add_steering
 from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit, latency_prior
 from ackermann_kinematics.calibration.travel import fit_travel, heading_fault, speed_by_pose
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
-from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, Windows
+from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, STRIDE, Windows
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
 
@@ -51,11 +51,7 @@ def calibrate(recording: Recording, car: Car) -> Findings:
         windows = windows.where(speed.covers(windows.starts, windows.ends))
         windows = windows.where(np.abs(windows.total(speed)) > crawl * windows.durations)
     if not speed or len(windows) < _FEWEST_WINDOWS:
-        stands = len(windows) < len(reference.windows) / 2
-        why = (
-            "the car hardly moves while the reference sees it" if stands else "the log is too short"
-        )
-        findings.withhold(_ALL, f"{why}; {_LONGER}")
+        findings.withhold(_ALL, f"{_why_so_few(windows, reference, recording)}; {_LONGER}")
         return findings
 
     scale = car.calibration.speed_scale if recording.speed else 1.0
@@ -78,6 +74,14 @@ def calibrate(recording: Recording, car: Car) -> Findings:
     elif recording.wheel_difference:
         findings.withhold(WHEELS, "stand still for two seconds, to show the gyro's bias")
     return findings
+
+
+def _why_so_few(moving: Windows, reference: Reference, recording: Recording) -> str:
+    # A pose that never changes has no windows at all.
+    possible = len(reference.windows) or recording.duration // STRIDE - _FEWEST_WINDOWS
+    if len(moving) < possible / 2:
+        return "the car hardly moves while the reference sees it"
+    return "the log is too short"
 
 
 def _gripping(windows: Windows, distance: Array, findings: Findings) -> Windows:
