@@ -34,6 +34,7 @@ class BadDay:
         self.controller = dice.random() < 0.6
         self.timeout = CONTROLLER_TIMEOUT if self.controller else dice.choice([0.2, 0.5, math.inf])
         self.supervisor = Supervisor(Car(), controller=self.controller)
+        self.supervisor.ready(0.0)
         self.plant = Plant(0.06, lag=dice.choice([0, 0.05]), period=dice.choice([0.02, 0.1]))
         self.has_feedback = dice.random() < 0.8
         self.now = self.stalled_until = self.inactive_until = self.ticked_at = 0.0
@@ -141,7 +142,10 @@ class BadDay:
                 self.decision, self.decided_at = self.supervisor.tick(self.now), self.now
 
     def actuate(self):
-        obeyed = self.now - self.decided_at <= self.timeout and self.now >= self.inactive_until
+        # Activating the controller clears its reference.
+        obeyed = (
+            self.now - self.decided_at <= self.timeout and self.decided_at >= self.inactive_until
+        )
         decision = self.decision
         was, self.told = self.told, decision.sent.speed if decision and obeyed else 0.0
         self.judge(abs(was), abs(self.told))
@@ -154,7 +158,9 @@ class BadDay:
             return
         self.seen["rise"] += 1
         # A board that timed out, or a controller that was inactive, may take over a rolling car.
-        taking_over = not was and (not self.controller or self.now < self.inactive_until + STEP)
+        taking_over = not was and (
+            not self.controller or self.decided_at < self.inactive_until + TICK + STEP
+        )
         floor = max(self.recent_speeds) if taking_over else was
         if told <= floor + 1e-9:
             return

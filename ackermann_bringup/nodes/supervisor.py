@@ -99,7 +99,7 @@ class SupervisorNode(ConfiguredNode):
         if controller_active:
             supervisor.controller_is_active(now)
         self._started = self._started or self._may_start(controller_active)
-        if not self._started or not supervisor.ready(now):
+        if not (supervisor.ready(now) and self._started):
             return
         decision = supervisor.tick(now)
         if self._ticker.now() - now < supervisor.car.commands.actuator_timeout:

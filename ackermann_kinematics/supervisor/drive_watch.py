@@ -3,13 +3,14 @@
 import math
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.motion import Motion
+from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.supervisor.feedback import Feedback
 from ackermann_kinematics.supervisor.feedback_monitor import FeedbackMonitor
 from ackermann_kinematics.supervisor.timekeeper import Timekeeper
 
 _READINGS_DRAIN = 0.03  # s after a stall, in which a reading may be an old one from a queue
 _CONTROLLER_LATE = 2.5  # ticks
+_ROUNDING = 1e-9  # s
 _RESTING_SPEED = 0.15  # m/s
 
 INACTIVE = "the steering controller is not active"
@@ -22,14 +23,14 @@ class DriveWatch:
     def __init__(self, car: Car, time: Timekeeper, controller: bool) -> None:
         self.feedback = Feedback(car)
         self.monitor = FeedbackMonitor(self.feedback)
-        self.controller_heard_at, self._controller_heard_before = -math.inf, math.inf
+        self._controller_heard_at = self._controller_heard_before = -math.inf
         self.forbids_driving = ""
         """Why no source may drive."""
         self.new_mismatch = self.new_silence = False
         """Whether one has begun in this tick."""
         self._time, self._controller = time, controller
         self._silence = ""
-        self._stalled = self._coasting = False
+        self._stalled = self._coasting = self._controller_missed_tick = False
 
     @property
     def mismatch(self) -> str:
@@ -47,9 +48,18 @@ class DriveWatch:
         unknown = bool(self.feedback.wheels) and self.feedback.speed is None
         return self._stalled and unknown and not self._controller and self._time.just_stalled
 
+    def followable(self, speed: float, sent: float) -> float:
+        """The asked speed, but no more than was sent while the controller may not be listening."""
+        return clamp(speed, abs(sent)) if self._controller_missed_tick else speed
+
+    def note_controller(self) -> None:
+        if self._controller_heard_at == -math.inf:
+            self._controller_heard_before = self._time.now - _ROUNDING
+        self._controller_heard_at = self._time.now
+
     def note_stall(self, duration: float) -> None:
         self._stalled = True
-        self.controller_heard_at += duration
+        self._controller_heard_at += duration
         self._controller_heard_before += duration
         self.feedback.restart(self._time.now + _READINGS_DRAIN)
         self.monitor.restart_timing()
@@ -62,9 +72,10 @@ class DriveWatch:
         self._silence = f"joint_states has stopped for {', '.join(silent)}" if silent else ""
         measured = self.feedback.speed if watching and not silent else None
         # By what the last tick knew, so that a silence counts even if it has only just ended.
-        heard_at = min(self._controller_heard_before, self.controller_heard_at)
+        heard_at = self._controller_heard_before
         controller_silence = now - heard_at if self._controller else 0.0
-        self._controller_heard_before = self.controller_heard_at
+        self._controller_missed_tick = self._controller and heard_at == self._controller_heard_at
+        self._controller_heard_before = self._controller_heard_at
         inactive = controller_silence > car.commands.actuator_timeout
 
         speed = sent.speed

@@ -18,19 +18,20 @@ class WheelSensor:
 
     def __init__(self, fastest: float, ratio: float) -> None:
         self._fastest, self._ratio = fastest * ratio, ratio
-        self._first_position = math.nan
+        self._position = math.nan
         self._counts = False
         self.forget_history()
 
     def forget_history(self) -> None:
         self._encoder = Encoder(self._fastest)
-        self._since = math.inf
+        self._since, self._forgotten_position = math.inf, self._position
         self.has_speed = False
 
     def read(self, now: float, position: float, velocity: float) -> None:
-        if math.isnan(self._first_position):
-            self._first_position = position
-        self._counts |= abs(position - self._first_position) > 0
+        self._counts |= abs(position - self._position) > 0
+        self._position = position
+        if self._counts and position == self._forgotten_position:
+            velocity = 0.0  # It has not moved since, whatever a frozen driver says.
         has_velocity = math.isfinite(velocity)
         # Some drivers fill in only the velocity, and leave a constant for the position.
         self._encoder.read(

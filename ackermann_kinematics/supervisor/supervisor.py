@@ -99,7 +99,8 @@ class Supervisor:
         self.obstacle_stop.lookout.take(self.car, scan._replace(time=now - age), now)
 
     def controller_is_active(self, now: float) -> None:
-        self._watch.controller_heard_at = self._keep_time(now)
+        self._keep_time(now)
+        self._watch.note_controller()
 
     def release(self, now: float) -> None:
         """End an emergency stop, a fault and a hold-off, or raise the reason why not.
@@ -150,8 +151,9 @@ class Supervisor:
             wheels_at=wheels_at,
         )
         last = self._limiter.motion
-        lifted = Motion(car.drivetrain.lifted(asked.speed), asked.steering)
-        sent = step(lifted, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
+        speed = self._watch.followable(car.drivetrain.lifted(asked.speed), last.speed)
+        target = Motion(speed, asked.steering)
+        sent = step(target, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
         manual = offer is not None and car.sources[offer.source].manual
         if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
             self._limiter.motion = last

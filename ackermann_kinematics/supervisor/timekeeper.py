@@ -18,12 +18,12 @@ class Timekeeper:
         self._late = _LATE / commands.rate
         self._clock: float | None = None
         self._awake_at = math.inf
-        self._stall_ended = self._queued_since = self._queued_until = -math.inf
+        self._stall_ended = self._gap_began = self._queued_since = self._queued_until = -math.inf
 
     def follow(self, clock: float) -> float:
         """Advance to the caller's clock, and return by how much that has moved."""
         elapsed = 0.0 if self._clock is None else clock - self._clock
-        self._clock = clock
+        self._clock, self._awake_at = clock, min(self._awake_at, self.now)
         self.now += max(0.0, elapsed)
         return elapsed
 
@@ -35,8 +35,11 @@ class Timekeeper:
         gap = self.now - self._awake_at
         if gap <= self._late:
             return 0.0
-        if self._awake_at >= self._stall_ended + _DRAIN:
-            self._queued_since = self._awake_at
+        if self._awake_at > self._gap_began and self._awake_at >= self._stall_ended + _DRAIN:
+            # A gap that comes before the queues of the last have drained adds to it.
+            draining = self._awake_at < self._queued_until
+            self._queued_since = self._gap_began if draining else self._awake_at
+        self._gap_began = self._awake_at
         self._queued_until = self.now + self._late
         if gap <= self._longest_gap:
             return 0.0
