@@ -93,7 +93,9 @@ def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[n
         return np.asarray(image) / _WHITE_16_BIT, None
     pixels = np.asarray(image.convert("RGBA"))
     shade = (pixels[..., 0].astype(np.uint16) + pixels[..., 1] + pixels[..., 2]) / (3 * _WHITE)
-    has_alpha = "A" in image.mode or "transparency" in image.info
+    if image.mode == "LA":  # map_server finds an alpha channel in these, but reads it as opaque.
+        return shade, np.ones_like(shade)
+    has_alpha = image.mode == "RGBA" or "transparency" in image.info
     return shade, pixels[..., 3] / _WHITE if has_alpha else None
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.cli.options import show, warn_of_undercut_limits
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Block, Figures, Note
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import headline, run_blocks, run_figures
@@ -29,16 +29,16 @@ def finish_run(
     path: NDArray[np.float64] | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
-    surroundings: Surroundings | None = None,
+    map_log: MapLog | None = None,
 ) -> None:
     """Write the run's files, and say where they are.
 
     `results` join the JSON. `blocks` head the report, and their `Figures` and `Note`s are printed.
     """
     folder = output_folder(out, verb)
-    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path, surroundings)])
+    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path, map_log)])
     write_files(folder, {"run.csv": log.csv(), "report.html": page})
-    figures = run_figures(log, surroundings)
+    figures = run_figures(log, map_log)
     lines = [title, *_lines([*blocks, headline(figures)]), f"Report: {folder / 'report.html'}"]
     show({"out": str(folder), **figures, **results}, "\n".join(lines), as_json)
 
@@ -67,7 +67,7 @@ def finish_simulation(
         path=path,
         results={**incidents.results(), **results},
         blocks=[*incidents.notes(), *blocks],
-        surroundings=simulation.surroundings,
+        map_log=simulation.map_log,
     )
     if incidents.failure:
         raise SystemExit(1)

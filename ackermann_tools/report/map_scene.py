@@ -9,7 +9,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.occupancy_map import rectangles
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
-from ackermann_tools.logs.surroundings import Surroundings
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.report.blocks import Backdrop
 
 _MARGIN = 2  # lengths of the car
@@ -17,25 +17,23 @@ _MOST_RAYS = 270
 _CENTIMETRES = 100
 
 
-def backdrop(vehicle: Vehicle, surroundings: Surroundings) -> Backdrop:
+def backdrop(vehicle: Vehicle, map_log: MapLog) -> Backdrop:
     """The walls, with a margin that brings the nearest into view."""
-    grid, (tail, nose, _) = surroundings.grid, vehicle.outline
+    grid, (tail, nose, _) = map_log.grid, vehicle.outline
     path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(grid.occupied).tolist())
     along = grid.resolution * np.exp(1j * grid.origin.yaw)
     matrix = along.real, along.imag, -along.imag, along.real, grid.origin.x, grid.origin.y
-    margin = surroundings.least_clearance + _MARGIN * (nose - tail) if path else 0.0
+    margin = map_log.least_clearance + _MARGIN * (nose - tail) if path else 0.0
     return Backdrop(path, [float(each) for each in matrix], margin)
 
 
-def map_scene(
-    vehicle: Vehicle, surroundings: Surroundings, poses: NDArray[np.float64]
-) -> dict[str, Any]:
+def map_scene(vehicle: Vehicle, map_log: MapLog, poses: NDArray[np.float64]) -> dict[str, Any]:
     """What scene.js needs of a map. `poses` has x, y and yaw for each row of the log."""
-    walls, least = backdrop(vehicle, surroundings), surroundings.least_clearance
+    walls, least = backdrop(vehicle, map_log), map_log.least_clearance
     return {
         "walls": walls._asdict(),
-        "scans": [_scan(pose, scan) for pose, scan in surroundings.scans],
-        "nearest": poses[surroundings.nearest_row].round(4).tolist() if least < np.inf else None,
+        "scans": [_scan(pose, scan) for pose, scan in map_log.scans],
+        "nearest": poses[map_log.nearest_row].round(4).tolist() if least < np.inf else None,
     }
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import has_true_pose, measured_steering, poses
-from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Playback
 from ackermann_tools.report.map_scene import map_scene
 from ackermann_tools.report.thinning import telling_rows
@@ -24,7 +24,7 @@ def playback(
     log: RunLog,
     path: NDArray[np.float64] | None = None,
     heading: str = "Replay",
-    surroundings: Surroundings | None = None,
+    map_log: MapLog | None = None,
 ) -> list[Playback]:
     """The car is at its true pose, or else at odometry's. With neither, there is no replay."""
     truth = has_true_pose(log)
@@ -40,13 +40,13 @@ def playback(
         "left": log["left_steering"],
         "right": log["right_steering"],
     }
-    if surroundings:
-        frames["clearance"] = np.array(surroundings.clearances)
+    if map_log:
+        frames["clearance"] = np.array(map_log.clearances)
     rows = np.r_[0 : len(log) - 1 : math.ceil(len(log) / MOST_FRAMES), len(log) - 1]
     path = np.empty((0, 2)) if path is None else np.asarray(path, float)[:, :2]
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
     tail, nose, half_width = vehicle.outline
-    in_map = map_scene(vehicle, surroundings, pose) if surroundings else None
+    in_map = map_scene(vehicle, map_log, pose) if map_log else None
     margin = max(nose, in_map["walls"]["margin"]) if in_map else nose
     scene = {
         "car": asdict(vehicle.geometry)

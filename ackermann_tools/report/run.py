@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs import run_measures
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.blocks import Block, Figures, Plot, Series, Table
 from ackermann_tools.report.map_scene import backdrop
 from ackermann_tools.report.playback import playback
@@ -27,7 +27,7 @@ def run_blocks(
     vehicle: Vehicle,
     log: RunLog,
     path: NDArray[np.float64] | None = None,
-    surroundings: Surroundings | None = None,
+    map_log: MapLog | None = None,
 ) -> list[Block]:
     """`path` is a reference to draw, as rows of x and y."""
     reference = np.empty((0, 2)) if path is None else path
@@ -37,9 +37,9 @@ def run_blocks(
         Series("odometry", log["odom_x"], log["odom_y"], "dashed"),
     ]
     walls, plots = None, _against_time(vehicle, log)
-    if surroundings and surroundings.least_clearance < math.inf:
-        walls, nearest = backdrop(vehicle, surroundings), [surroundings.nearest_row]
-        time, clearances = log["time"], np.array(surroundings.clearances)
+    if map_log and map_log.least_clearance < math.inf:
+        walls, nearest = backdrop(vehicle, map_log), [map_log.nearest_row]
+        time, clearances = log["time"], np.array(map_log.clearances)
         paths.append(Series("least clearance", log["x"][nearest], log["y"][nearest], "marked"))
         series = [
             Series("from the outline to the nearest wall", time, clearances),
@@ -47,15 +47,15 @@ def run_blocks(
         ]
         plots.insert(0, Plot("Clearance", "time (s)", "m", series, follows_playback=True))
     return [
-        headline(run_figures(log, surroundings)),
-        *playback(vehicle, log, path, surroundings=surroundings),
+        headline(run_figures(log, map_log)),
+        *playback(vehicle, log, path, map_log=map_log),
         Plot("Path", "x (m)", "y (m)", paths, equal_axes=True, backdrop=walls),
         *plots,
         vehicle_table(vehicle),
     ]
 
 
-def run_figures(log: RunLog, surroundings: Surroundings | None = None) -> dict[str, float | None]:
+def run_figures(log: RunLog, map_log: MapLog | None = None) -> dict[str, float | None]:
     """In SI units, and None where the log does not tell."""
     figures = {
         "duration": _peak(log["time"] - log["time"][:1]),
@@ -64,8 +64,8 @@ def run_figures(log: RunLog, surroundings: Surroundings | None = None) -> dict[s
         "peak_lateral_accel": _peak(log["true_speed"] * log["true_yaw_rate"]),
         "worst_odometry_error": _peak(run_measures.odometry_errors(log)),
     }
-    if surroundings:
-        figures["least_clearance"] = surroundings.least_clearance
+    if map_log:
+        figures["least_clearance"] = map_log.least_clearance
     return {name: value if math.isfinite(value) else None for name, value in figures.items()}
 
 

@@ -6,17 +6,17 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
-from ackermann_tools.logs.surroundings import Surroundings
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.simulation.lidar import SimulatedLidar
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
 
 
 class CarInMap:
-    """`clearance` and `scan` are the latest. `surroundings` keeps them for the report."""
+    """`clearance` and `scan` are the latest. `map_log` keeps them for the report."""
 
     def __init__(self, vehicle: Vehicle, truth: TrueCar, grid: OccupancyMap, start: Pose) -> None:
-        self.surroundings = Surroundings(grid)
+        self.map_log = MapLog(grid)
         self.clearance = math.inf
         self.scan: Scan | None = None
         self._walls = Walls(grid)
@@ -41,5 +41,5 @@ class CarInMap:
                 self.clearance = 0.0
         if scan := self._lidar.scan(now, pose):
             self.scan = scan
-            self.surroundings.add_scan(pose, scan)
+            self.map_log.add_scan(pose, scan)
         return scan

@@ -19,9 +19,9 @@ from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 from ackermann_tools.drivers.driver import Driver, Observation
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog
-from ackermann_tools.logs.surroundings import Surroundings
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
 from ackermann_tools.simulation.incidents import Incidents
@@ -108,16 +108,16 @@ class Simulation:
         return RunLog(np.array(self._rows))
 
     @property
-    def surroundings(self) -> Surroundings | None:
+    def map_log(self) -> MapLog | None:
         """What a report shows of the map, if there is one."""
-        return self._in_map.surroundings if self._in_map else None
+        return self._in_map.map_log if self._in_map else None
 
     def save(self, folder: str | Path) -> None:
         """Write `run.csv` and `report.html`. A file that we did not write is never replaced."""
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
-        blocks = [*self.incidents.notes(), *run_blocks(self.vehicle, log, None, self.surroundings)]
+        blocks = [*self.incidents.notes(), *run_blocks(self.vehicle, log, None, self.map_log)]
         page = render_page(folder.resolve().name, blocks)
         write_files(folder, {"run.csv": log.csv(), "report.html": page})
 
@@ -169,7 +169,7 @@ class Simulation:
         )
         self._rows.extend(row)
         if self._in_map:
-            self._in_map.surroundings.clearances.append(self._in_map.clearance)
+            self._in_map.map_log.clearances.append(self._in_map.clearance)
 
     def _observe(self, sent: Motion, stopping: str) -> Observation:
         car, tick, in_map = self._car, self.vehicle.tick, self._in_map

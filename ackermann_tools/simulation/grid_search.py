@@ -15,9 +15,10 @@ _BUNDLE = 8  # neighbouring rays that cross open space together
 _TINY = 1e-30  # stands in for a direction's zero component, which is divided by
 
 Gaps = NDArray[np.uint8]
+_compiled = njit(cache=True, error_model="numpy")
 
 
-@njit(cache=True, error_model="numpy")
+@_compiled
 def cast_rays(
     gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
 ) -> NDArray[np.float64]:
@@ -32,7 +33,7 @@ def cast_rays(
     return ranges
 
 
-@njit(error_model="numpy")
+@_compiled
 def _clear_length(
     gaps: Gaps, x: float, y: float, rays: NDArray[np.complex128], reach: float
 ) -> float:
@@ -53,7 +54,7 @@ def _clear_length(
     return length
 
 
-@njit(error_model="numpy")
+@_compiled
 def _cast_ray(
     gaps: Gaps, x: float, y: float, dx: float, dy: float, start: float, reach: float
 ) -> float:
@@ -84,12 +85,12 @@ def _cast_ray(
     return math.inf
 
 
-@njit(error_model="numpy")
+@_compiled
 def _between(value: int, one: int, other: int) -> int:
     return min(max(value, min(one, other)), max(one, other))
 
 
-@njit(cache=True)
+@_compiled
 def box_clearance(
     gaps: Gaps, x: float, y: float, yaw: float, half_length: float, half_width: float, most: float
 ) -> float:
@@ -112,7 +113,7 @@ def box_clearance(
     return least
 
 
-@njit
+@_compiled
 def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width: float) -> float:
     """They overlap unless an axis of one separates them. Otherwise a corner of one is nearest."""
     extent_x, extent_y = _extents(heading, half_length, half_width)
@@ -131,14 +132,14 @@ def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width
     return least
 
 
-@njit
+@_compiled
 def _extents(heading: complex, half_length: float, half_width: float) -> tuple[float, float]:
     """How far a turned box reaches along x and y."""
     cos, sin = abs(heading.real), abs(heading.imag)
     return half_length * cos + half_width * sin, half_length * sin + half_width * cos
 
 
-@njit
+@_compiled
 def _point_to_box(point: complex, half_x: float, half_y: float) -> float:
     """To an upright box about the origin."""
     beyond_x, beyond_y = max(abs(point.real) - half_x, 0.0), max(abs(point.imag) - half_y, 0.0)

@@ -17,6 +17,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.simulation.mujoco_car import MujocoCar
 
 _CLOSING = 10.0  # s
+_LONGEST_FRAME = 0.1  # s
 _WALL_COLOUR = (0.4, 0.45, 0.5, 1.0)
 
 
@@ -42,12 +43,17 @@ def open_window(
     window.cam.distance, window.cam.elevation = 5 * vehicle.geometry.wheelbase, -25
     if grid:
         _draw_walls(window.user_scn, grid, vehicle.scanner.z)
-    began = time.monotonic() - car.data.time
+    began = shown_at = time.monotonic() - car.data.time
 
     def show() -> None:
-        if window.is_running() and (ahead := began + car.data.time - time.monotonic()) > 0:
-            time.sleep(ahead)
+        nonlocal shown_at
+        now = time.monotonic()
+        ahead = began + car.data.time - now
+        # A run that has fallen behind skips frames, to catch up.
+        if window.is_running() and (ahead > 0 or now > shown_at + _LONGEST_FRAME):
+            time.sleep(max(0.0, ahead))
             window.sync()
+            shown_at = time.monotonic()
 
     return show
 

@@ -44,6 +44,12 @@ def test_alpha_is_a_fourth_channel_in_trinary_mode_and_marks_the_unknown_in_scal
     assert read_map(save_map([pixels], image="png", mode=mode)).cells.tolist() == [cells]
 
 
+def test_the_alpha_of_a_grey_image_counts_as_opaque():
+    pixels = [[[60, 255], [0, 0], [255, 0]]]
+    for mode, cells in (("trinary", [-1, 100, 0]), ("scale", [100, 100, 0])):
+        assert read_map(save_map(pixels, image="png", mode=mode)).cells.tolist() == [cells]
+
+
 @pytest.mark.parametrize("kind", ["1", "P", "RGB", "LA", "I;16"])
 def test_any_kind_of_png(kind):
     black_and_white = Image.fromarray(np.uint8([[0, 255]]))

@@ -11,7 +11,7 @@ from ackermann_kinematics.scan import Scan
 _MOST_SCANS = 800
 
 
-class Surroundings:
+class MapLog:
     def __init__(self, grid: OccupancyMap) -> None:
         self.grid = grid
         self.clearances = array("d")
