@@ -48,8 +48,11 @@ class Calibration(Section):
 
 @dataclass(frozen=True)
 class Drivetrain(Section):
-    """The gearing of a car with one steering servo and one motor."""
+    """Which wheels are driven, and the gearing of a car with one steering servo and one motor."""
 
+    driven: str = setting(
+        "rear", "The wheels that drive and brake", choices=("rear", "front", "all")
+    )
     gear_ratio: float = setting(1.0, "Motor turns for one turn of the wheels", "", 0.1, 500)
     servo_ratio: float = setting(1.0, "Servo angle for one radian of steering", "", 0.1, 50)
     servo_reversed: bool = setting(False, "Whether a positive servo angle steers right")

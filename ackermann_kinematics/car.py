@@ -8,10 +8,11 @@ from functools import cached_property
 from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
 from ackermann_kinematics.body import Body
 from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.grip import Grip
-from ackermann_kinematics.joints import STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.joints import TRIM_JOINTS, Joints
 from ackermann_kinematics.limits import Limits, Steering, Tyres
 from ackermann_kinematics.supervisor.settings import (
     DEFAULT_SOURCES,
@@ -38,6 +39,7 @@ class Car:
     obstacles: Obstacles = field(default_factory=Obstacles)
     calibration: Calibration = field(default_factory=Calibration)
     drivetrain: Drivetrain = field(default_factory=Drivetrain)
+    joints: Joints = field(default_factory=Joints)
     odometry: OdometryModel = field(default_factory=OdometryModel)
     sources: Mapping[str, Source] = field(default_factory=DEFAULT_SOURCES.copy)
 
@@ -50,6 +52,11 @@ class Car:
                 "steering.max_angle",
                 "full lock would turn the car about its inner wheel;"
                 f" these tracks and this wheelbase allow {self.geometry.widest_steering:.3f} rad",
+            )
+        if self.drivetrain.driven == "front" and self.odometry.steering_source == "rear_wheels":
+            raise SettingError(
+                "odometry.steering_source",
+                "the rear wheels of a front-driven car are not read; use sensor or command",
             )
         topics = {"e_stop": "the emergency stop"}
         for name, source in self.sources.items():
@@ -77,9 +84,18 @@ class Car:
         return 1 / self.geometry.curvature(self.steering.max_angle)
 
     @cached_property
+    def driven(self) -> DrivenWheels:
+        return DrivenWheels(self.geometry, self.joints, self.drivetrain.driven)
+
+    @cached_property
     def grip(self) -> Grip:
         return Grip(
-            self.geometry, self.body, self.tyres.friction, self.steering.max_angle, self.tick
+            self.geometry,
+            self.body,
+            self.tyres.friction,
+            self.steering.max_angle,
+            self.tick,
+            self.drivetrain.driven,
         )
 
     @cached_property
@@ -141,11 +157,11 @@ class Car:
 
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
         """The steering that these joint positions stand for, or None if they do not tell."""
-        if not positions.keys() >= set(STEERING_JOINTS):
+        if not positions.keys() >= set(self.joints.steering):
             return None
         left, right = (
             positions[joint] + positions.get(trim, 0.0)
-            for joint, trim in zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
+            for joint, trim in zip(self.joints.steering, TRIM_JOINTS, strict=True)
         )
         measured = self.odometry.steering_source == "sensor"
         if not (abs(left) < math.pi / 2 and abs(right) < math.pi / 2):
@@ -158,7 +174,8 @@ class Car:
         """The servo angle in rad and the motor's RPM that give this motion."""
         gears, calibration = self.drivetrain, self.calibration
         servo = gears.servo_centre + gears.servo_per_steering * calibration.actuator_angle(steering)
-        return servo, self.motor_speed(speed / calibration.speed_scale) * _RPM
+        rim_speed = speed * self.driven.share(steering, self.joints.motor) / calibration.speed_scale
+        return servo, self.motor_speed(rim_speed) * _RPM
 
     def motor_speed(self, rim_speed: float) -> float:
         """The motor's speed, in rad/s, that turns the tyres' rims at so many m/s."""
@@ -169,4 +186,6 @@ class Car:
         gears, calibration = self.drivetrain, self.calibration
         angle = calibration.true_angle((servo - gears.servo_centre) / gears.servo_per_steering)
         rim_speed = motor_rpm / _RPM / gears.gear_ratio * self.geometry.wheel_radius
-        return rim_speed * calibration.speed_scale, calibration.effective_steering(angle)
+        steering = calibration.effective_steering(angle)
+        share = self.driven.share(steering, self.joints.motor)
+        return rim_speed * calibration.speed_scale / share, steering

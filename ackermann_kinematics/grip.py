@@ -4,6 +4,7 @@ The model is a rigid bicycle with quasi-static load transfer along and across it
 is midway between the axles. Forces and loads are divided by the car's mass, and so are in m/s².
 """
 
+import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,13 +32,14 @@ class _Axle(NamedTuple):
 
 @dataclass(frozen=True)
 class Grip:
-    """The accelerations that a car can hold. Only its rear wheels drive and brake."""
+    """The accelerations that a car can hold. Only its `driven` wheels drive and brake."""
 
     geometry: Geometry
     body: Body
     friction: float
     full_lock: float
     tick: float
+    driven: str = "rear"
 
     @cached_property
     def cornering(self) -> float:
@@ -111,12 +113,20 @@ class Grip:
         # The centre of mass is ahead of the rear axle, whose accelerations are given.
         along, across = accel - lateral * tangent / 2, lateral + accel * tangent / 2
         front_across = across / 2 + self._yaw_inertia * yaw_accel / size.wheelbase
-        # Two free front wheels, as solid discs, take as much to spin up as one takes to move.
-        spin_up = self.body.wheel_mass / self.body.total_mass * accel * (1 + tangent**2)
-        driving = along + front_across * tangent + spin_up
         to_rear = along * self._height / size.wheelbase
-        front = _Axle(GRAVITY / 2 - to_rear, front_across / math.cos(steering), 0.0)
-        rear = _Axle(GRAVITY / 2 + to_rear, across - front_across, driving)
+        front_load, rear_load = GRAVITY / 2 - to_rear, GRAVITY / 2 + to_rear
+        # Two free wheels, as solid discs, take as much to spin up as one takes to move.
+        spin_up = self.body.wheel_mass / self.body.total_mass * accel
+        needed = along + front_across * tangent  # from the rear, if the front only steers
+        if self.driven == "rear":
+            front = _Axle(front_load, front_across / math.cos(steering), 0.0)
+            rear_driving = needed + spin_up * (1 + tangent**2)
+        else:
+            # With all driven at their own speeds, the axles share the work by their loads.
+            rear_driving = needed * rear_load / GRAVITY if self.driven == "all" else -spin_up
+            force = complex(along - rear_driving, front_across) * cmath.rect(1, -steering)
+            front = _Axle(front_load, force.imag, force.real)
+        rear = _Axle(rear_load, across - front_across, rear_driving)
         return [front, rear], abs(across) * self._height / self._track / 2
 
     @cached_property

@@ -21,7 +21,7 @@ from ackermann_bringup.launching.processes import (
     scratch_folder,
 )
 from ackermann_description.model.bridge import bridge_settings
-from ackermann_description.model.controllers import controller_settings
+from ackermann_description.model.controllers import FRONT_CONTROLLER, controller_settings
 from ackermann_description.model.fortress_sensors import Output
 from ackermann_description.model.running_gear import Target
 from ackermann_description.navigation.overlay import lay_over
@@ -170,6 +170,8 @@ class LaunchedCar(CarNodes):
 
     def spawner(self, controller: str) -> Action:
         """The step that loads and activates one controller."""
+        if controller == FRONT_CONTROLLER:
+            require("diff_drive_controller")
         return self.step(
             f"starting the controller {controller}",
             "controller_manager",

@@ -14,12 +14,6 @@ from ackermann_bringup.ros.messages import EVERY, LATEST, joints_of
 from ackermann_bringup.ros.parameters import ConfiguredNode
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import Mailbox
-from ackermann_kinematics.joints import (
-    FRONT_WHEEL_JOINTS,
-    MOTOR_JOINT,
-    REAR_WHEEL_JOINTS,
-    STEERING_JOINTS,
-)
 
 _PERIOD = 0.05  # s
 
@@ -28,8 +22,9 @@ class JointRelayNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("joint_relay")
         self._vehicle = self.load_vehicle()
+        joints = self._vehicle.joints
         self._commanded = dict.fromkeys(
-            STEERING_JOINTS + FRONT_WHEEL_JOINTS + REAR_WHEEL_JOINTS, 0.0
+            joints.steering + joints.front_wheels + joints.rear_wheels, 0.0
         )
         self._reported: dict[str, float] = {}
         self._inputs = [
@@ -44,7 +39,9 @@ class JointRelayNode(ConfiguredNode):
 
     def _on_odometry(self, odometry: Odometry) -> None:
         spin = self._vehicle.motor_speed(odometry.twist.twist.linear.x)
-        motor = JointState(header=odometry.header, name=[MOTOR_JOINT], velocity=[spin])
+        motor = JointState(
+            header=odometry.header, name=[self._vehicle.joints.motor], velocity=[spin]
+        )
         self._joint_states.publish(motor)
 
     def _update_model(self) -> None:

@@ -47,7 +47,7 @@ class SupervisorNode(ConfiguredNode):
         self._base = (
             BaseOutput(self, vehicle) if vehicle.base.command_topic and not controller else None
         )
-        self._board, self._plots = BoardOutput(self), PlotOutput(self)
+        self._board, self._plots = BoardOutput(self, vehicle), PlotOutput(self)
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
 

@@ -1,12 +1,12 @@
 """Where the supervisor's decisions go: the controller, a motor board, and plots."""
 
 import math
-from collections.abc import Sequence
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from control_msgs.msg import SteeringControllerStatus
 from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import JointState
@@ -15,14 +15,15 @@ from std_msgs.msg import Float64MultiArray, Header
 from ackermann_bringup.ros.messages import LATEST, drive_message, twist_message
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_description.model.controllers import (
+    FRONT_CONTROLLER,
     POSITION_CONTROLLERS,
     STEERING_CONTROLLER,
     check_steerable,
+    pair_twist,
     trim_angles,
 )
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.supervisor import Decision
 
@@ -33,7 +34,8 @@ _REPEATS_AT_REST = 5  # ticks, in case one is lost
 class ControllerOutput:
     """Speaks to `ackermann_steering_controller`, and to the position controller beside it.
 
-    On hardware the first drives the rear wheels, and the second sets the steering joints.
+    On hardware the first drives one pair of wheels, and the second sets the steering joints.
+    If all four are driven, a third controller drives the front pair.
 
     In Gazebo the first also steers, and the second adds the trims. It takes only a twist, and a
     zero twist snaps the wheels straight. So at rest the angle is sent as a twist that is next to
@@ -46,48 +48,68 @@ class ControllerOutput:
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
         state = f"{STEERING_CONTROLLER}/controller_state"
-        self._state = Mailbox(node, SteeringControllerStatus, state, LATEST)
+        self._states = [Mailbox(node, SteeringControllerStatus, state, LATEST)]
         commands = f"{POSITION_CONTROLLERS[target]}/commands"
         self._positions = node.create_publisher(Float64MultiArray, commands, 1)
+        self._front: Publisher | None = None
+        if vehicle.driven.axles == "all":
+            self._front = node.create_publisher(TwistStamped, f"{FRONT_CONTROLLER}/cmd_vel", 1)
+            self._states.append(Mailbox(node, Odometry, f"{FRONT_CONTROLLER}/odom", LATEST))
+        self._heard: set[Mailbox] = set()
         self._angles = (math.nan, math.nan)
         self._ticks_at_rest = 0
 
     def is_active(self) -> bool:
-        """Whether the controller has run since the last call."""
-        return self._state.discard()
+        """Whether every controller that drives wheels has run since this was last so."""
+        self._heard |= {each for each in self._states if each.discard()}
+        if active := len(self._heard) == len(self._states):
+            self._heard.clear()
+        return active
 
     def not_listening(self) -> list[str]:
-        publishers = (self._reference, self._positions)
+        publishers = filter(None, (self._reference, self._positions, self._front))
         return [each.topic_name for each in publishers if not each.get_subscription_count()]
 
     def publish(self, stamp: Time, decision: Decision) -> None:
-        speed, steering = decision.actuators
-        if not self._gazebo:
-            left, right = decision.wheel_speeds
-            size = self._vehicle.geometry
-            yaw_rate = (right - left) * size.wheel_radius / size.rear_track
-            self._send(stamp, speed, yaw_rate, decision.wheel_angles)
-            return
+        vehicle, spins = self._vehicle, decision.wheel_speeds
+        if self._front:
+            front = pair_twist(vehicle, spins[2:], vehicle.geometry.front_track)
+            self._send(self._front, stamp, *front)
+        if self._gazebo:
+            self._steer_by_twist(stamp, decision)
+        else:
+            twist = pair_twist(vehicle, spins[:2], vehicle.driven.main_track)
+            self._send(self._reference, stamp, *twist)
+            self._positions.publish(Float64MultiArray(data=decision.wheel_angles))
+
+    def _steer_by_twist(self, stamp: Time, decision: Decision) -> None:
+        vehicle, (speed, steering) = self._vehicle, decision.actuators
         resting = not speed and decision.wheel_angles == self._angles and not self.not_listening()
         self._ticks_at_rest = self._ticks_at_rest + 1 if resting else 0
         self._angles = decision.wheel_angles
-        if self._ticks_at_rest <= _REPEATS_AT_REST:
-            if steering and not speed:
-                speed = _NEXT_TO_NOTHING
-            trims = trim_angles(self._vehicle, steering, decision.wheel_angles)
-            self._send(stamp, speed, speed * self._vehicle.geometry.curvature(steering), trims)
+        if self._ticks_at_rest > _REPEATS_AT_REST:
+            return
+        if steering and not speed:
+            speed = _NEXT_TO_NOTHING
+        # The twist is chosen for the wheel speeds, and the trims make up the angles.
+        driven = vehicle.driven
+        forward, turn = pair_twist(vehicle, driven.speeds(1.0, steering)[:2], driven.main_track)
+        stock_steering = vehicle.geometry.steering_for(turn / forward)
+        self._send(self._reference, stamp, speed * forward, speed * turn)
+        trims = trim_angles(vehicle, stock_steering, decision.wheel_angles)
+        self._positions.publish(Float64MultiArray(data=trims))
 
-    def _send(self, stamp: Time, speed: float, yaw_rate: float, angles: Sequence[float]) -> None:
+    def _send(self, publisher: Publisher, stamp: Time, speed: float, yaw_rate: float) -> None:
         self._twist.header.stamp = stamp
         self._twist.twist.linear.x, self._twist.twist.angular.z = speed, yaw_rate
-        self._reference.publish(self._twist)
-        self._positions.publish(Float64MultiArray(data=angles))
+        publisher.publish(self._twist)
 
 
 class BoardOutput:
     """For a motor board outside ros2_control: a speed and an angle, or each wheel's target."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, vehicle: Vehicle) -> None:
+        self._names = vehicle.joints.steering + vehicle.driven.joints
         self._drive = node.create_publisher(AckermannDriveStamped, "actuators/drive", 1)
         self._joints = node.create_publisher(JointState, "actuators/joints", 1)
 
@@ -96,8 +118,8 @@ class BoardOutput:
         if self._joints.get_subscription_count():
             targets = JointState(
                 header=Header(stamp=stamp),
-                name=STEERING_JOINTS + REAR_WHEEL_JOINTS,
-                position=[*decision.wheel_angles, 0.0, 0.0],
+                name=self._names,
+                position=[*decision.wheel_angles, *(0.0 for _ in decision.wheel_speeds)],
                 velocity=[0.0, 0.0, *decision.wheel_speeds],
             )
             self._joints.publish(targets)

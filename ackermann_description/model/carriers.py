@@ -4,13 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ackermann_description.model.elements import BASE_FRAME
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Array, Robot, transform
 from ackermann_description.reading.wheels import Wheel
+from ackermann_description.vehicle.vehicle import Vehicle
 
+_LEFT = np.array([0.0, 1.0, 0.0])
 _MOST_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
 
 
@@ -21,19 +22,19 @@ class Placement(NamedTuple):
     """In `base_footprint`."""
 
 
-def placements(car: Layout, gear: Robot, wheel_radius: float) -> dict[str, Placement]:
+def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placement]:
     """For each of the model's links. `gear` is our model, whose wheels are where physics has them.
 
     A wheel's links are moved so that its axle is ours, or else it would orbit and wobble. Along
     the axle it keeps its distance from the kingpin.
     """
-    robot, footprint = car.robot, car.footprint(wheel_radius)
+    robot, footprint = car.robot, car.footprint(vehicle.geometry.wheel_radius)
     placed = {name: Placement(BASE_FRAME, footprint @ it.pose) for name, it in robot.links.items()}
-    corners = ("front_left", "front_right", "rear_left", "rear_right")
-    for corner, wheel in zip(corners, car.wheels, strict=True):
-        hub = f"{corner}_wheel"
+    ours = vehicle.joints.front_wheels + vehicle.joints.rear_wheels
+    for joint, wheel in zip(ours, car.wheels, strict=True):
+        hub = gear.joints[joint].child
         axle = car.front if wheel in car.front.wheels else car.rear
-        pivot = axle.centre[1] + (1 if "left" in corner else -1) * axle.kingpin_track / 2
+        pivot = axle.centre[1] + (1 if wheel is axle.wheels[0] else -1) * axle.kingpin_track / 2
         shift = transform(gear.links[hub].position - (wheel.centre[0], pivot, wheel.centre[2]))
         if wheel.steering and axle is car.front:
             knuckle = gear.chains[hub][-1].parent
@@ -61,11 +62,8 @@ def spinning_links(car: Layout, wheel: Wheel) -> set[str]:
 
 def _upright(wheel: Wheel) -> Array:
     """The turn about a wheel's centre that takes out its camber and toe."""
-    axes = (wheel.tyre and wheel.tyre.axis, wheel.rolling and wheel.rolling.axis)
-    turn = np.eye(4)
-    for axis in (each for each in axes if each is not None and abs(each[1]) > _MOST_ASKEW):
-        about = np.cross(axis * np.sign(axis[1]), (0, 1, 0))
-        angle = math.asin(np.linalg.norm(about))
-        turn[:3, :3] = Rotation.from_rotvec(about / np.sinc(angle / math.pi)).as_matrix()
-        break
+    axes = [part.axis for part in (wheel.tyre, wheel.rolling) if part]
+    axis = next((each for each in axes if each is not None and abs(each[1]) > _MOST_ASKEW), _LEFT)
+    x, y, z = axis * np.sign(axis[1])
+    turn = transform(rpy=(-math.asin(z), 0, 0)) @ transform(rpy=(0, 0, math.atan2(x, y)))
     return transform(wheel.centre) @ turn @ transform(-wheel.centre)

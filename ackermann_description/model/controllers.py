@@ -1,20 +1,18 @@
 """The settings of ros2_control, and how to speak to the stock steering controller."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
-from ackermann_kinematics.joints import (
-    FRONT_WHEEL_JOINTS,
-    REAR_WHEEL_JOINTS,
-    STEERING_JOINTS,
-    TRIM_JOINTS,
-)
+from ackermann_kinematics.joints import TRIM_JOINTS
 
 BROADCASTER = "joint_state_broadcaster"
 STEERING_CONTROLLER = "ackermann_steering_controller"
+FRONT_CONTROLLER = "front_wheels_controller"
+"""Drives the front wheels of a car that drives all four. It is one that has a timeout."""
 POSITION_CONTROLLERS = {"gazebo": "trim_controller", "hardware": "steering_position_controller"}
 """Sets the trim joints in Gazebo, and the steering joints themselves on hardware."""
 
@@ -34,7 +32,7 @@ def check_steerable(vehicle: Vehicle) -> None:
 
 def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str, Any]:
     """The content of `controllers.yaml`, for a car in any namespace."""
-    size = vehicle.geometry
+    size, joints, driven = vehicle.geometry, vehicle.joints, vehicle.driven
     gazebo, positions = target == "gazebo", POSITION_CONTROLLERS[target]
     nodes: dict[str, dict[str, Any]] = {
         "controller_manager": {
@@ -46,30 +44,51 @@ def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str
             positions: {"type": "position_controllers/JointGroupPositionController"},
         },
         BROADCASTER: {"update_rate": vehicle.commands.rate},
-        positions: {"joints": list(TRIM_JOINTS if gazebo else STEERING_JOINTS)},
+        positions: {"joints": list(TRIM_JOINTS if gazebo else joints.steering)},
         STEERING_CONTROLLER: {
-            # The controller takes its joints as [right, left].
-            "front_wheels_names": list(reversed(STEERING_JOINTS if gazebo else _VIRTUAL_JOINTS)),
-            "rear_wheels_names": list(reversed(REAR_WHEEL_JOINTS)),
+            # The controller takes its joints as [right, left], and calls any driven pair the rear.
+            "front_wheels_names": list(reversed(joints.steering if gazebo else _VIRTUAL_JOINTS)),
+            "rear_wheels_names": list(reversed(driven.main_pair)),
             "wheelbase": size.wheelbase,
             "front_wheel_track": size.front_track,
-            "rear_wheel_track": size.rear_track,
+            "rear_wheel_track": driven.main_track,
             "front_wheels_radius": size.wheel_radius,
             "rear_wheels_radius": size.wheel_radius,
             "reference_timeout": vehicle.commands.actuator_timeout,
             "use_stamped_vel": True,
-            # On hardware the rear speeds are split by the twist alone, so that they are ours.
+            # On hardware the wheel speeds are split by the twist alone, so that they are ours.
             "open_loop": not gazebo,
             "base_frame_id": "base_footprint",
             "enable_odom_tf": False,
         },
     }
-    if not gazebo:
-        nodes[BROADCASTER]["extra_joints"] = list(FRONT_WHEEL_JOINTS)  # for their transforms
+    free = [name for name in joints.front_wheels + joints.rear_wheels if name not in driven.joints]
+    if free and not gazebo:
+        nodes[BROADCASTER]["extra_joints"] = free  # for their transforms
+    if driven.axles == "all":
+        kind = "diff_drive_controller/DiffDriveController"
+        nodes["controller_manager"][FRONT_CONTROLLER] = {"type": kind}
+        nodes[FRONT_CONTROLLER] = {
+            "left_wheel_names": [joints.front_left_wheel],
+            "right_wheel_names": [joints.front_right_wheel],
+            "wheel_separation": size.front_track,
+            "wheel_radius": size.wheel_radius,
+            "cmd_vel_timeout": vehicle.commands.actuator_timeout,
+            "use_stamped_vel": True,
+            "open_loop": True,
+            "enable_odom_tf": False,
+            "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor listens for it each tick.
+        }
     return {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
 
 
+def pair_twist(vehicle: Vehicle, spins: Sequence[float], track: float) -> tuple[float, float]:
+    """The speed and yaw rate that make a controller turn a left and a right wheel this fast."""
+    left, right = (vehicle.geometry.wheel_radius * spin for spin in spins)
+    return (left + right) / 2, (right - left) / track
+
+
 def trim_angles(vehicle: Vehicle, steering: float, wanted: tuple[float, float]) -> list[float]:
-    """What the trims must add to the controller, which steers at 100% and by the rear track."""
-    size = replace(vehicle.geometry, front_track=vehicle.geometry.rear_track)
+    """What the trims must add to the controller, which steers at 100% and by the driven track."""
+    size = replace(vehicle.geometry, front_track=vehicle.driven.main_track)
     return [want - stock for want, stock in zip(wanted, size.wheel_angles(steering), strict=True)]

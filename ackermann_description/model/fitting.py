@@ -39,7 +39,7 @@ def fit_model(
     path = Path(vehicle.model.urdf)
     car = _read_car(path, arguments)
     gear = read_robot(robot, XACRO)
-    placed = placements(car, gear, vehicle.geometry.wheel_radius)
+    placed = placements(car, gear, vehicle)
     notes = [*_drift(car, vehicle), *_losses(car), *prepare_looks(car.robot.xml, path, target)]
 
     remove(robot, lambda each: each.tag == "material")
@@ -74,7 +74,7 @@ def _settle_names(robot: Element, model: Robot) -> tuple[dict[str, str], dict[st
     }
     taken = names(robot) | model.links.keys()
     theirs = {name: unused(name, taken, "model") for name in model.links if name in kept}
-    clashes = names(robot, "link") & (model.links.keys() | names(robot, "joint")) - {BASE_FRAME}
+    clashes = names(robot, "link") & model.links.keys() - {BASE_FRAME}
     ours = {name: unused(name, taken, "gear") for name in clashes}
     rename_links(robot, ours)
     for joint in robot.findall("joint[@type='fixed']"):

@@ -8,10 +8,12 @@ from xml.etree.ElementTree import Element
 
 import xacro
 
+from ackermann_description.model.elements import names, rename_links, unused
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.parts import Hardware
 from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
 from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.joints import Joints
 
 Target = Literal["gazebo", "hardware"]
 
@@ -30,15 +32,25 @@ def running_gear(
     limits = asdict(joint_limits(vehicle))
     arguments = {
         **setting_arguments(vehicle),
-        **{f"joints.{name}": str(value) for name, value in limits.items()},
+        **{f"joint_limits.{name}": str(value) for name, value in limits.items()},
         "target": target,
         "prefix": f"/{namespace}" if namespace else "",
         "controllers_file": str(controllers_file),
     }
     robot = ElementTree.fromstring(xacro.process_file(str(XACRO), mappings=arguments).toxml())
+    _name_joints(robot, vehicle.joints)
     if target == "hardware":
         _add_hardware_parameters(robot, vehicle)
     return robot
+
+
+def _name_joints(robot: Element, joints: Joints) -> None:
+    """Gazebo needs links and joints to have different names, so a link may have to give way."""
+    new_names = {each.default: getattr(joints, key) for key, each in Joints.declared().items()}
+    for joint in robot.iter("joint"):
+        joint.set("name", new_names.get(joint.attrib["name"], joint.attrib["name"]))
+    clashes = names(robot, "link") & names(robot, "joint")
+    rename_links(robot, {name: unused(name, names(robot), "gear") for name in clashes})
 
 
 def _add_hardware_parameters(robot: Element, vehicle: Vehicle) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ackermann_description.reading.layout import Layout
-from ackermann_description.reading.measurements import check_describable, measurements
+from ackermann_description.reading.measurements import check_describable, joint_names, measurements
 from ackermann_description.reading.sensor_settings import sensor_settings
 from ackermann_description.vehicle.vehicle import REQUIRED, SETTINGS, Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
@@ -35,6 +35,7 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     """What the model tells, with `changes` on top."""
     check_describable(car)
     measured = {key: _tidy(key, value) for key, value in measurements(car) if value is not None}
+    measured |= joint_names(car)
     for key in REQUIRED:
         if key not in measured and key not in changes:
             raise AckermannError(

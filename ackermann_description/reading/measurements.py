@@ -48,6 +48,22 @@ def measurements(car: Layout) -> Measurements:
     yield from _body(car)
 
 
+def joint_names(car: Layout) -> dict[str, str]:
+    """The settings that give our joints the names of the model's, as far as it has them."""
+    if not car.has_four_wheels:
+        return {}
+    corners = ("front_left", "front_right", "rear_left", "rear_right")
+    joints = {}
+    for corner, wheel in zip(corners, car.wheels, strict=True):
+        if wheel.steering and wheel in car.front.wheels:
+            joints[f"joints.{corner}_steering"] = wheel.steering[0].name
+        if wheel.rolling:
+            joints[f"joints.{corner}_wheel"] = wheel.rolling.name
+    # A solid axle's joint is no wheel's own, and Gazebo lets no joint have a link's name.
+    used = [*joints.values(), *car.robot.links]
+    return {key: name for key, name in joints.items() if used.count(name) == 1}
+
+
 def _max_angle(car: Layout) -> float | None:
     """The inverse of `joint_limits`, so that the new car's stops are where the model has them."""
     inner = min(car.inner_stops.values(), default=0) - STOP_MARGIN

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement
 
@@ -96,7 +96,9 @@ def _sensors(robot: Robot, link: str, element: Element) -> Iterator[Sensor]:
     plugin = next(filter(is_classic, element.findall("plugin")), None)
     kind = _kind(element, plugin)
     frame = text_of(plugin, *FRAME_TAGS) or text_of(element, "camera/optical_frame_id", *FRAME_TAGS)
-    eyes = element.findall("camera") if element.get("type") == "multicamera" else []
+    eyes: Sequence[Element | None] = (
+        element.findall("camera") if element.get("type") == "multicamera" else []
+    )
     for eye in eyes or [None]:
         own, side = copy.deepcopy(element), "" if eye is None else eye.get("name", "")
         pose = robot.links[link].pose @ _pose(element)

@@ -10,7 +10,7 @@ from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
 from ackermann_kinematics.odometry.imu_units import ImuUnits
 from ackermann_kinematics.odometry.slip import SlipDetector
@@ -44,10 +44,10 @@ class Odometry:
         self._stamps_behind = 0
         self._turned = (0.0, 0.0)
         fastest = fastest_wheel(car)
-        self._encoders = {name: Encoder(fastest) for name in REAR_WHEEL_JOINTS}
+        self._encoders = {name: Encoder(fastest) for name in car.driven.main_pair}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
         self._motor_since = math.inf
-        self._angles = {name: TimeSeries() for name in STEERING_JOINTS + TRIM_JOINTS}
+        self._angles = {name: TimeSeries() for name in car.joints.steering + TRIM_JOINTS}
         self._sent = TimeSeries()
         self._servo: SteeringResponse | None = None
         self._slip = SlipDetector(car.odometry, self._imu_at)
@@ -111,7 +111,7 @@ class Odometry:
             elif name in self._angles:
                 if abs(position) < math.pi / 2:
                     self._angles[name].add(stamp, position)
-            elif name == MOTOR_JOINT:
+            elif name == self._car.joints.motor:
                 self._read_motor(stamp, position, velocity)
         until = self._known_until()
         if until <= self.stamp:
@@ -123,7 +123,7 @@ class Odometry:
         """The joints that are needed and have not been heard of."""
         needed: dict[str, TimeSeries] = dict(self._encoders)
         if self._car.odometry.steering_source == "sensor":
-            needed |= {name: self._angles[name] for name in STEERING_JOINTS}
+            needed |= {name: self._angles[name] for name in self._car.joints.steering}
         return [name for name, series in needed.items() if series.latest == -math.inf]
 
     def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
@@ -131,7 +131,7 @@ class Odometry:
             self._motor_since = min(self._motor_since, stamp)
             if stamp - self._motor_since > _WHEELS_TIMEOUT and self.missing():
                 raise AckermannError(
-                    f"odometry.steering_source is rear_wheels, but one {MOTOR_JOINT} shows no turn;"
+                    f"odometry.steering_source is rear_wheels, but one motor shows no turn;"
                     f" report {' and '.join(self.missing())}, or set it to command or sensor"
                 )
             return
@@ -146,9 +146,7 @@ class Odometry:
         wheels = min(left.latest, right.latest)
         if self._car.odometry.steering_source != "sensor":
             return wheels
-        steering = min(
-            self._angles[STEERING_JOINTS[0]].latest, self._angles[STEERING_JOINTS[1]].latest
-        )
+        steering = min(self._angles[name].latest for name in self._car.joints.steering)
         if steering == -math.inf:
             return steering
         return min(wheels, max(steering, wheels - _STEERING_TIMEOUT))
@@ -196,7 +194,16 @@ class Odometry:
         forward = (left + right) / 2
         if model.steering_source == "rear_wheels":
             return Twist(forward, 0.0, (right - left) / model.effective_track)
+        forward /= self._share(curvature)
         return Twist(forward, 0.0, forward * curvature)
+
+    def _share(self, curvature: float) -> float:
+        """How much faster than the car the wheels that are read roll. Front wheels go farther."""
+        car = self._car
+        if car.drivetrain.driven == "rear":
+            return 1.0
+        read = [car.joints.motor] if self._motor.latest > -math.inf else car.driven.main_pair
+        return car.driven.share(car.geometry.steering_for(curvature), *read)
 
     def _errors(self, distance: float, slide: float) -> list[ErrorSource]:
         """A step's sources of error. Variances grow with distance, so rest adds none.

@@ -45,7 +45,7 @@ class DriveWatch:
     @property
     def awaits_speed(self) -> bool:
         """Whether a motor board's speed after a stall is about to be measured."""
-        unknown = bool(self.feedback.wheels) and self.feedback.speed is None
+        unknown = bool(self.feedback.wheels) and not self.feedback.has_speed
         return self._stalled and unknown and not self._controller and self._time.just_stalled
 
     def followable(self, speed: float, sent: float) -> float:
@@ -70,7 +70,7 @@ class DriveWatch:
         silent = self.feedback.silent(now - car.feedback.timeout) if watching else []
         self.new_silence = bool(silent) and not self._silence
         self._silence = f"joint_states has stopped for {', '.join(silent)}" if silent else ""
-        measured = self.feedback.speed if watching and not silent else None
+        measured = self.feedback.speed(sent.steering) if watching and not silent else None
         # By what the last tick knew, so that a silence counts even if it has only just ended.
         heard_at = self._controller_heard_before
         controller_silence = now - heard_at if self._controller else 0.0

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 
 _SPEED_WINDOW = 0.2  # s; evens out coarse encoders and uneven arrivals
@@ -62,6 +62,8 @@ class Feedback:
         self.wheels: dict[str, WheelSensor] = {}
         self.angles: dict[str, float] = {}
         self._car = car
+        self._driven = {*car.driven.joints, car.joints.motor}
+        self._steered = {*car.joints.steering, *TRIM_JOINTS}
         self._stamps: dict[str, float] = {}
         self._heard_at: dict[str, float] = {}
         self._queued_until = -math.inf
@@ -73,11 +75,11 @@ class Feedback:
         for name, position, velocity in joints:
             if stamp and stamp == self._stamps.get(name):
                 continue
-            if name in REAR_WHEEL_JOINTS or name == MOTOR_JOINT:
+            if name in self._driven:
                 if not (math.isfinite(position) or math.isfinite(velocity)):
                     continue
                 self._wheel(name).read(now, position, velocity)
-            elif (name in STEERING_JOINTS or name in TRIM_JOINTS) and math.isfinite(position):
+            elif name in self._steered and math.isfinite(position):
                 self.angles[name] = position
             else:
                 continue
@@ -95,27 +97,29 @@ class Feedback:
         return [name for name, heard_at in self._heard_at.items() if heard_at < since]
 
     @property
-    def speed(self) -> float | None:
-        """The car's, in m/s, if the wheels tell it."""
-        wheels = self.wheels.values()
-        if not wheels or not all(wheel.has_speed for wheel in wheels):
+    def has_speed(self) -> bool:
+        return bool(self.wheels) and all(wheel.has_speed for wheel in self.wheels.values())
+
+    def speed(self, steering: float) -> float | None:
+        """The car's at this steering, in m/s, if the wheels tell it."""
+        if not self.has_speed:
             return None
-        radius = self._car.geometry.wheel_radius * self._car.calibration.speed_scale
-        return radius * sum(wheel.speed for wheel in wheels) / len(wheels)
+        car, wheels = self._car, self.wheels.values()
+        radius = car.geometry.wheel_radius * car.calibration.speed_scale
+        rim_speed = radius * sum(wheel.speed for wheel in wheels) / len(wheels)
+        return rim_speed / car.driven.share(steering, *self.wheels)
 
     @property
     def wheel_angles(self) -> list[float]:
         """Of the front wheels, if sensors measure them."""
-        angles = self.angles
-        if self._car.odometry.steering_source != "sensor" or angles.keys().isdisjoint(
-            STEERING_JOINTS
-        ):
+        angles, joints = self.angles, self._car.joints.steering
+        if self._car.odometry.steering_source != "sensor" or angles.keys().isdisjoint(joints):
             return []
-        pairs = zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
+        pairs = zip(joints, TRIM_JOINTS, strict=True)
         return [angles.get(joint, math.nan) + angles.get(trim, 0.0) for joint, trim in pairs]
 
     def _wheel(self, name: str) -> WheelSensor:
         if name not in self.wheels:
-            ratio = self._car.drivetrain.gear_ratio if name == MOTOR_JOINT else 1.0
+            ratio = self._car.drivetrain.gear_ratio if name == self._car.joints.motor else 1.0
             self.wheels[name] = WheelSensor(fastest_wheel(self._car), ratio)
         return self.wheels[name]

@@ -8,7 +8,6 @@ import math
 from collections import defaultdict, deque
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.joints import MOTOR_JOINT, REAR_WHEEL_JOINTS
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.feedback import Feedback, WheelSensor
 
@@ -75,7 +74,7 @@ class FeedbackMonitor:
         for name, wheel in self._feedback.wheels.items():
             if wheel.has_speed:
                 # Each wheel has its own speed in a turn; the inner one's may be next to nothing.
-                shares = [_share(car, name, each) for each in (min(steerings), max(steerings))]
+                shares = [car.driven.share(end(steerings), name) for end in (min, max)]
                 self._check_stall(now, car, name, wheel, speeds, min(shares))
                 self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
         if angles := self._feedback.wheel_angles:
@@ -137,14 +136,6 @@ class FeedbackMonitor:
     def _clear(self, key: tuple[str, str]) -> None:
         self._mismatches[key].end()
         self.faults.pop(key, None)
-
-
-def _share(car: Car, joint: str, steering: float) -> float:
-    """The speed of this joint's wheel, as a share of the car's."""
-    if joint == MOTOR_JOINT:
-        return 1.0
-    spins = car.geometry.rear_wheel_speeds(1.0, steering)
-    return spins[REAR_WHEEL_JOINTS.index(joint)] * car.geometry.wheel_radius
 
 
 def _stall_cause(name: str, wheel: WheelSensor, measured: float, told: float, radius: float) -> str:

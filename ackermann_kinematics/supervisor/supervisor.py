@@ -29,8 +29,9 @@ class Decision(NamedTuple):
     actuators: Motion
     """`sent` with the calibration inverted: what the controller or motor board is told."""
     wheel_angles: tuple[float, float]
-    wheel_speeds: tuple[float, float]
-    """Left and right, in rad at the front and rad/s at the rear."""
+    """Left and right, in rad."""
+    wheel_speeds: tuple[float, ...]
+    """In rad/s, in the order of `car.driven.joints`."""
     source: str
     binding: set[str]
     stopping: str
@@ -174,7 +175,7 @@ class Supervisor:
             sent,
             actuators,
             car.geometry.wheel_angles(actuators.steering, self._percent),
-            car.geometry.rear_wheel_speeds(actuators.speed, self._wheels.angle),
+            car.driven.speeds(actuators.speed, self._wheels.angle),
             offer.source if offer else "",
             {"obstacles.stop"} if restraint else self._limiter.binding,
             stopping,
@@ -202,7 +203,7 @@ class Supervisor:
         self._limiter.motion = self._watch.update(car, self._limiter.motion)
         wheels_at = self._wheels.advance(elapsed)
         trusted = car.feedback.monitor and not self._watch.fault
-        measured = self._watch.feedback.speed if trusted else None
+        measured = self._watch.feedback.speed(wheels_at) if trusted else None
         self.obstacle_stop.follow(car, self._time.now, self._limiter.motion, measured, wheels_at)
         return wheels_at
 

@@ -1,6 +1,7 @@
 """A calibration's recording from a bag."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,13 +38,13 @@ def bag_recording(
 ) -> tuple[Recording, dict[str, str]]:
     """The recording, and the topic that each role came from. `x` stands for the whole pose."""
     with Bag(path) as bag:
-        chosen = _choose(bag, named)
+        chosen = _choose(bag, named, car)
         kind = bag.types.get(chosen.get("x", ""))
         has_joints = bag.types.get(chosen.get("speed", "")) == "JointState"
         extracts: dict[str, Extract] = {
             "x": pose_numbers if kind in POSES else position_numbers,
             "yaw_rate": gyro_numbers,
-            "speed": wheel_signals.joint_numbers if has_joints else _speed,
+            "speed": partial(wheel_signals.joint_numbers, car=car) if has_joints else _speed,
             "steering": lambda message: [_steering(message, car)],
         }
         read = bag.read({role: (topic, extracts[role]) for role, topic in chosen.items()})
@@ -56,7 +57,7 @@ def bag_recording(
             signals["speed"] = Signal(spins.times, (left + right) / 2)
             if not np.array_equal(left, right):
                 signals["wheel_difference"] = Signal(spins.times, right - left)
-        if angles := wheel_signals.wheel_angles(joints):
+        if angles := wheel_signals.wheel_angles(joints, car):
             signals["measured_steering"] = wheel_signals.bicycle_angle(angles, car)
     reference = "pose"
     if "x" in read:
@@ -86,7 +87,7 @@ def _east_and_north(fixes: Array) -> Array:
     return np.asarray((fixes - fixes[0]) * radii * _EQUATORIAL_RADIUS / np.sqrt(squeeze))
 
 
-def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
+def _choose(bag: Bag, named: Mapping[str, str], car: Car) -> dict[str, str]:
     poses = {named[role] for role in POSE if role in named}
     if len(poses) > 1 or "time" in named:
         raise AckermannError(
@@ -117,7 +118,7 @@ def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
     chosen = {
         "x": pose,
         "yaw_rate": "" if pose else topics.choose("yaw_rate", ["Imu"], topics.of_type(["Imu"])),
-        "speed": topics.choose("speed", _SPEEDS, topics.joint_states(), odometries),
+        "speed": topics.choose("speed", _SPEEDS, topics.joint_states(car), odometries),
         "steering": topics.choose(
             "steering", COMMANDS + _NUMBERS, actuators, topics.of_type(COMMANDS)
         ),
@@ -131,7 +132,7 @@ def _choose(bag: Bag, named: Mapping[str, str]) -> dict[str, str]:
         raise topics.refusal(problem, "x", [each for each in topics.references() if each != pose])
     if chosen["speed"] in reckoned and is_named(chosen["speed"], *derived):
         problem = f"{chosen['speed']} is already calibrated"
-        raise topics.refusal(problem, "speed", topics.joint_states())
+        raise topics.refusal(problem, "speed", topics.joint_states(car))
     if not chosen["steering"] and "steering" not in named:
         raise topics.refusal("has no steering command", "steering", topics.of_type(_NUMBERS))
     if not pose and not chosen["yaw_rate"]:

@@ -19,7 +19,7 @@ def bag_run(path: Path, named: Mapping[str, str], car: Car) -> tuple[RunLog, dic
     """The log, with NaN for all that the bag lacks, and the topic that each role came from."""
     numbers = numbers_by_role(car)
     with Bag(path) as bag:
-        chosen = _choose(Topics(bag, named, "--topic"))
+        chosen = _choose(Topics(bag, named, "--topic"), car)
         if not chosen:
             raise AckermannError(
                 f"{path}: has no pose, odometry, joint states or commands of a car;"
@@ -30,7 +30,7 @@ def bag_run(path: Path, named: Mapping[str, str], car: Car) -> tuple[RunLog, dic
     return run_table(read, car), chosen
 
 
-def _choose(topics: Topics) -> dict[str, str]:
+def _choose(topics: Topics, car: Car) -> dict[str, str]:
     ours = {
         role: topics.of_type(COMMANDS, name)
         for role, name in (("sent", "supervisor/sent"), ("actuators", "actuators/drive"))
@@ -46,7 +46,7 @@ def _choose(topics: Topics) -> dict[str, str]:
     chosen = {
         "truth": topics.choose("truth", POSES, truth, topics.references()),
         "odom": topics.choose("odom", POSES, odom, topics.odometries()),
-        "joints": topics.choose("joints", ["JointState"], topics.joint_states()),
+        "joints": topics.choose("joints", ["JointState"], topics.joint_states(car)),
         **{role: topics.choose(role, COMMANDS, found) for role, found in ours.items()},
         "asked": topics.choose("asked", COMMANDS, asked, inputs),
     }

@@ -32,7 +32,7 @@ def numbers_by_role(car: Car) -> dict[str, Callable[[Any], Sequence[float]]]:
     return {
         **dict.fromkeys(("truth", "odom"), pose_numbers),
         **dict.fromkeys(("asked", "sent", "actuators"), motion),
-        "joints": joint_numbers,
+        "joints": functools.partial(joint_numbers, car=car),
         "imu": gyro_numbers,
     }
 
@@ -43,7 +43,7 @@ def run_table(read: Mapping[str, Signal], car: Car) -> RunLog:
     times = np.arange(round(end / car.tick) + 1) * car.tick
     signals: dict[str, Signal | None] = dict(read)
     if joints := read.get("joints"):
-        signals |= {"angles": wheel_angles(joints), "spins": wheel_speeds(joints, car)}
+        signals |= {"angles": wheel_angles(joints, car), "spins": wheel_speeds(joints, car)}
     columns = {name: np.full(len(times), np.nan) for name in Row._fields} | {"time": times}
     for role, names in _COLUMNS.items():
         if signal := signals.get(role):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.bag import Bag
-from ackermann_tools.logs.wheel_signals import DRIVEN_JOINTS
+from ackermann_tools.logs.wheel_signals import speed_joints
 
 COMMANDS = ("AckermannDriveStamped", "AckermannDrive", "Twist", "TwistStamped")
 POSES = ("Odometry", "PoseStamped", "PoseWithCovarianceStamped", "TransformStamped")
@@ -68,13 +69,14 @@ class Topics:
     def odometries(self) -> list[str]:
         return [topic for topic in self.of_type(["Odometry"]) if not _TRUTH.search(topic)]
 
-    def joint_states(self) -> list[str]:
-        """Those with our rear wheels or motor in them, measured and not merely asked for."""
+    def joint_states(self, car: Car) -> list[str]:
+        """Those with the car's wheels or motor in them, measured and not merely asked for."""
+        wanted = set(speed_joints(car))
         return [
             topic
             for topic in self.of_type(["JointState"])
             if not is_named(topic, "actuators/joints")
-            and any(set(each.name) & {*DRIVEN_JOINTS} for each in self._bag.first(topic, _PEEK))
+            and any(wanted & set(each.name) for each in self._bag.first(topic, _PEEK))
         ]
 
 

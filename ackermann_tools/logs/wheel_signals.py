@@ -5,50 +5,54 @@ from typing import Any
 
 import numpy as np
 
-from ackermann_kinematics.calibration.recording import Signal
+from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.joints import (
-    MOTOR_JOINT,
-    REAR_WHEEL_JOINTS,
-    STEERING_JOINTS,
-    TRIM_JOINTS,
-)
+from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 
-DRIVEN_JOINTS = (*REAR_WHEEL_JOINTS, MOTOR_JOINT)
-_JOINTS = (*DRIVEN_JOINTS, *STEERING_JOINTS, *TRIM_JOINTS)
+
+def speed_joints(car: Car) -> tuple[str, ...]:
+    """The joints that can tell the speed."""
+    return (*car.driven.main_pair, car.joints.motor)
 
 
-def joint_numbers(message: Any) -> list[float]:
-    """The position and the velocity of each of our joints. What is absent is NaN."""
+def joint_numbers(message: Any, car: Car) -> list[float]:
+    """The position and the velocity of each of the car's joints. What is absent is NaN."""
     positions = dict(zip(message.name, message.position.tolist(), strict=False))
     velocities = dict(zip(message.name, message.velocity.tolist(), strict=False))
-    return [given.get(name, math.nan) for name in _JOINTS for given in (positions, velocities)]
+    return [given.get(name, math.nan) for name in _joints(car) for given in (positions, velocities)]
 
 
 def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
-    """Rows of the left and right rear wheel's rad/s, from rows of `joint_numbers`."""
-    fastest, ratio = fastest_wheel(car), car.drivetrain.gear_ratio
-    left, right = (_spin(joints, name, fastest) for name in REAR_WHEEL_JOINTS)
+    """Rows of the left and right rear wheel's rad/s, from rows of `joint_numbers`.
+
+    From front wheels or their motor, they are worked out by the steering joints' angles.
+    """
+    fastest, ratio, driven = fastest_wheel(car), car.drivetrain.gear_ratio, car.driven
+    left, right = (_spin(_of(joints, car, name), fastest) for name in driven.main_pair)
     if left and right:
-        return Signal(left.times, np.column_stack([left.values, right.at(left.times)]))
-    if motor := _spin(joints, MOTOR_JOINT, fastest * ratio):
-        return Signal(motor.times, np.column_stack([motor.values / ratio] * 2))
+        rows = zip(
+            left.values, right.at(left.times), _steering(joints, car, left.times), strict=True
+        )
+        return Signal(left.times, np.array([driven.as_rear(*row) for row in rows]))
+    if motor := _spin(_of(joints, car, car.joints.motor), fastest * ratio):
+        shares = [driven.share(at, car.joints.motor) for at in _steering(joints, car, motor.times)]
+        return Signal(motor.times, np.column_stack([motor.values / ratio / shares] * 2))
     return None
 
 
-def wheel_angles(joints: Signal) -> Signal | None:
+def wheel_angles(joints: Signal, car: Car) -> Signal | None:
     """Rows of the left and right front wheel's angle: its steering joint plus any trim joint."""
     series = {
-        name: Signal.of(joints.times, joints.values[:, 2 * _JOINTS.index(name)])
-        for name in STEERING_JOINTS + TRIM_JOINTS
+        name: Signal.of(joints.times, _of(joints, car, name).values[:, 0])
+        for name in car.joints.steering + TRIM_JOINTS
     }
-    if not all(series[name] for name in STEERING_JOINTS):
+    if not all(series[name] for name in car.joints.steering):
         return None
-    times = series[STEERING_JOINTS[0]].times
+    times = series[car.joints.steering[0]].times
     angles = [
         sum(series[name].at(times) for name in side if series[name])
-        for side in zip(STEERING_JOINTS, TRIM_JOINTS, strict=True)
+        for side in zip(car.joints.steering, TRIM_JOINTS, strict=True)
     ]
     return Signal(times, np.column_stack(angles))
 
@@ -58,10 +62,25 @@ def bicycle_angle(angles: Signal, car: Car) -> Signal:
     return Signal(angles.times, np.array(steering))
 
 
-def _spin(joints: Signal, name: str, fastest: float) -> Signal | None:
+def _joints(car: Car) -> tuple[str, ...]:
+    return (*speed_joints(car), *car.joints.steering, *TRIM_JOINTS)
+
+
+def _of(joints: Signal, car: Car, name: str) -> Signal:
+    """Rows of one joint's position and velocity."""
+    index = 2 * _joints(car).index(name)
+    return Signal(joints.times, joints.values[:, index : index + 2])
+
+
+def _steering(joints: Signal, car: Car, times: Array) -> Array:
+    """Zero where it is not known, or does not matter to the speed."""
+    angles = car.drivetrain.driven != "rear" and wheel_angles(joints, car)
+    return bicycle_angle(angles, car).at(times) if angles else np.zeros(len(times))
+
+
+def _spin(joint: Signal, fastest: float) -> Signal | None:
     """Read as odometry reads it, whether the driver gives positions, velocities or both."""
-    index = 2 * _JOINTS.index(name)
-    readings = np.column_stack([joints.times, joints.values[:, index : index + 2]])
+    readings = np.column_stack([joint.times, joint.values])
     encoder, rows = Encoder(fastest), []
     for stamp, position, velocity in readings[np.isfinite(readings[:, 1:]).any(axis=1)].tolist():
         encoder.read(stamp, position, velocity)

@@ -163,8 +163,9 @@ class Simulation:
             car.speed,
             car.yaw_rate,
             decision.actuators.steering,
-            joints.rear_left.velocity,
-            joints.rear_right.velocity,
+            *self.vehicle.driven.as_rear(
+                joints.left_wheel.velocity, joints.right_wheel.velocity, decision.sent.steering
+            ),
             odometry.slipping,
         )
         self._rows.extend(row)

@@ -4,6 +4,7 @@ import cmath
 import logging
 import math
 import random
+from dataclasses import replace
 from typing import NamedTuple
 
 import mujoco
@@ -13,13 +14,12 @@ from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
+from ackermann_kinematics.joints import Joints
 from ackermann_kinematics.pose import Pose, wrapped, yaw_of
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.mujoco_model import WHEELS, build_model
 from ackermann_tools.simulation.true_car import TrueCar
 
-_JOINTS = STEERING_JOINTS + REAR_WHEEL_JOINTS
 _SETTLING_TICKS = 10
 _LEAST_NOISY_STEP = 1e-4  # m; noise is given by distance, so a car at rest has none
 
@@ -36,8 +36,9 @@ class JointState(NamedTuple):
 class JointStates(NamedTuple):
     left_steering: JointState
     right_steering: JointState
-    rear_left: JointState
-    rear_right: JointState
+    left_wheel: JointState
+    right_wheel: JointState
+    """The main pair of driven wheels."""
 
 
 class MujocoCar:
@@ -51,10 +52,14 @@ class MujocoCar:
         self.steps_per_tick = round(vehicle.tick / self.model.opt.timestep)
         self._vehicle, self._truth = vehicle, truth
         self._random = random.Random(truth.seed)
-        self._positions = [int(self.model.joint(name).qposadr[0]) for name in _JOINTS]
-        self._velocities = [int(self.model.joint(name).dofadr[0]) for name in REAR_WHEEL_JOINTS]
+        driven = replace(vehicle.driven, names=Joints())  # as the model has them
+        read, actuated = (Joints().steering + each for each in (driven.main_pair, driven.joints))
+        self._positions = [int(self.model.joint(name).qposadr[0]) for name in read]
+        self._velocities = [int(self.model.joint(name).dofadr[0]) for name in driven.main_pair]
         self._tyres = [self.model.geom(name).id for name in WHEELS]
-        self._signs = [-1.0 if name.startswith(truth.reversed_joint) else 1.0 for name in _JOINTS]
+        # At a front corner, the fault is in the steering.
+        wrong = next((name for name in actuated if name.startswith(truth.reversed_joint)), None)
+        self._signs = [-1.0 if name == wrong else 1.0 for name in actuated]
         lag = vehicle.steering.lag * truth.lag_scale
         at_rest = self._steering_errors(0.0)
         self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
@@ -96,12 +101,13 @@ class MujocoCar:
             angles = [left * signs[0], right * signs[1]]
         if self._truth.noise and self._last_step > _LEAST_NOISY_STEP:
             self._add_noise(angles)
-        encoders = REAR_WHEEL_JOINTS, self._wheel_turns, self.wheel_speeds, self._encoder_errors
+        names = self._vehicle.driven.main_pair
+        encoders = names, self._wheel_turns, self.wheel_speeds, self._encoder_errors
         return JointStates(
-            *map(JointState, STEERING_JOINTS, angles),
+            *map(JointState, self._vehicle.joints.steering, angles),
             *(
                 JointState(name, turn * sign + error, speed * sign)
-                for name, turn, speed, error, sign in zip(*encoders, signs[2:], strict=True)
+                for name, turn, speed, error, sign in zip(*encoders, signs[2:4], strict=True)
             ),
         )
 

@@ -1,6 +1,7 @@
 """The vehicle's URDF as a MuJoCo model, with a floor and actuators."""
 
 import math
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import mujoco
@@ -9,7 +10,7 @@ from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.model.urdf import robot_urdf
 from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
+from ackermann_kinematics.joints import Joints
 from ackermann_tools.simulation.true_car import TrueCar
 
 WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_right_wheel")
@@ -20,7 +21,7 @@ _SERVO_STEPS = 1.5  # A stiff actuator answers in this many steps, and is still 
 
 
 def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjModel:
-    """Actuators are left and right steering positions, then left and right rear wheel speeds."""
+    """Actuators are left and right steering positions, then the driven wheels' speeds."""
     size = vehicle.geometry
     built = vehicle.changed(
         {
@@ -30,6 +31,9 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
             "base.odometry_topic": "",  # There is no driver whose frame the model must hang from.
         }
     )
+    built = replace(
+        built, joints=Joints()
+    )  # With other names for joints, links may get others too.
     urdf = ElementTree.fromstring(robot_urdf(built, "hardware"))
     compiler = {"discardvisual": str(not visuals).lower(), "fusestatic": "false"}
     ElementTree.SubElement(ElementTree.SubElement(urdf, "mujoco"), "compiler", compiler)
@@ -96,13 +100,13 @@ def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
     size, limits = vehicle.geometry, joint_limits(vehicle)
     mass = vehicle.body.total_mass
     answer = _SERVO_STEPS * spec.option.timestep
-    for name in STEERING_JOINTS:
+    for name in vehicle.joints.steering:
         # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.
         inertia = spec.joint(name).armature = mass * size.wheel_radius * size.wheelbase / 10
         stiffness = inertia / answer**2
         _add_actuator(spec, name, stiffness, [0, -stiffness, -stiffness * answer])
         spec.joint(name).actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
-    for name in REAR_WHEEL_JOINTS:
+    for name in vehicle.driven.joints:
         inertia = spec.joint(name).armature = mass * size.wheel_radius**2
         gain = 1.5 * inertia / answer
         _add_actuator(spec, name, gain, [0, 0, -gain])

@@ -16,6 +16,15 @@
     </joint>
   </xacro:macro>
 
+  <!-- Hardware has only the driven wheels. -->
+  <xacro:macro name="axle" params="name">
+    <xacro:property name="driven" value="${'$(arg drivetrain.driven)' in (name, 'all')}"/>
+    <xacro:if value="${driven or in_gazebo}">
+      <xacro:rolling name="${name}_left" driven="${driven}"/>
+      <xacro:rolling name="${name}_right" driven="${driven}"/>
+    </xacro:if>
+  </xacro:macro>
+
   <xacro:macro name="virtual" params="name">
     <joint name="${name}">
       <command_interface name="position"/>
@@ -26,22 +35,20 @@
   <ros2_control name="car" type="system">
     <xacro:steered name="front_left_steering"/>
     <xacro:steered name="front_right_steering"/>
-    <xacro:rolling name="rear_left" driven="true"/>
-    <xacro:rolling name="rear_right" driven="true"/>
+    <xacro:axle name="rear"/>
+    <xacro:axle name="front"/>
 
     <xacro:if value="${in_gazebo}">
       <hardware><plugin>gz_ros2_control/GazeboSimSystem</plugin></hardware>
       <xacro:steered name="front_left_trim"/>
       <xacro:steered name="front_right_trim"/>
-      <xacro:rolling name="front_left" driven="false"/>
-      <xacro:rolling name="front_right" driven="false"/>
     </xacro:if>
     <xacro:unless value="${in_gazebo}">
       <hardware><plugin>$(arg hardware.plugin)</plugin></hardware>
     </xacro:unless>
   </ros2_control>
 
-  <!-- One twist cannot give both the rear speeds and a calibrated steering angle. So on hardware
+  <!-- One twist cannot give both the wheel speeds and a calibrated steering angle. So on hardware
        the stock controller steers these two, and a position controller sets the real joints. -->
   <xacro:unless value="${in_gazebo}">
     <ros2_control name="virtual_steering" type="system">

@@ -12,7 +12,7 @@
       <child link="${name}_wheel"/>
       <origin xyz="${xyz}"/>
       <axis xyz="0 1 0"/>
-      <limit effort="$(arg joints.wheel_effort)" velocity="$(arg joints.wheel_speed)"/>
+      <limit effort="$(arg joint_limits.wheel_effort)" velocity="$(arg joint_limits.wheel_speed)"/>
     </joint>
     <link name="${name}_wheel">
       <xacro:wheel_inertial mass="${wheel_mass}" radius="${wheel_radius}" width="${wheel_width}"/>
@@ -45,8 +45,8 @@
       <child link="${name}_link"/>
       <origin xyz="${xyz}"/>
       <axis xyz="0 0 1"/>
-      <limit lower="-$(arg joints.steering_stop)" upper="$(arg joints.steering_stop)"
-             effort="$(arg joints.steering_effort)" velocity="$(arg joints.steering_speed)"/>
+      <limit lower="-$(arg joint_limits.steering_stop)" upper="$(arg joint_limits.steering_stop)"
+             effort="$(arg joint_limits.steering_effort)" velocity="$(arg joint_limits.steering_speed)"/>
     </joint>
     <link name="${name}_link">
       <xacro:box_inertial mass="${wheel_mass / 10}"

@@ -6,7 +6,7 @@ import pytest
 from cars import SMALL, changed
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS
+from ackermann_kinematics.joints import Joints
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
 
@@ -20,11 +20,11 @@ def joints(distance, speed, curvature):
     sides = (1 - curvature * TRACK / 2, 1 + curvature * TRACK / 2)
     angles = [
         (name, math.atan(L * curvature / k), NAN)
-        for name, k in zip(STEERING_JOINTS, sides, strict=True)
+        for name, k in zip(Joints().steering, sides, strict=True)
     ]
     return angles + [
         (name, distance * k / R, speed * k / R)
-        for name, k in zip(REAR_WHEEL_JOINTS, sides, strict=True)
+        for name, k in zip(Joints().rear_wheels, sides, strict=True)
     ]
 
 
@@ -46,7 +46,7 @@ def mapped(messages, change):
         (
             stamp,
             [
-                (name, *change(p, v)) if name in REAR_WHEEL_JOINTS else (name, p, v)
+                (name, *change(p, v)) if name in Joints().rear_wheels else (name, p, v)
                 for name, p, v in states
             ],
         )
@@ -176,7 +176,7 @@ def test_heading_from_the_rear_wheels_alone():
     model = {"steering_source": "rear_wheels", "effective_track": TRACK}
     messages = [(stamp, states[2:]) for stamp, states in arc()]
     assert fed(messages, changed(SMALL, odometry=model)).pose == pytest.approx(ARC_END, abs=1e-3)
-    assert fed(messages).missing() == list(STEERING_JOINTS)
+    assert fed(messages).missing() == list(Joints().steering)
 
 
 def test_the_95_percent_ellipse_holds_the_truth():
@@ -192,9 +192,9 @@ def test_the_95_percent_ellipse_holds_the_truth():
                 rolled += step / scale + dice.gauss(0, model.wheel_noise * step**0.5)
             read = bias + swing * math.sin(tick * step) + offset
             read += dice.gauss(0, model.steering_noise / step**0.5)
-            states = [(name, read, NAN) for name in STEERING_JOINTS]
+            states = [(name, read, NAN) for name in Joints().steering]
             odometry.joint_states(
-                tick * step, states + [(name, rolled / R, NAN) for name in REAR_WHEEL_JOINTS]
+                tick * step, states + [(name, rolled / R, NAN) for name in Joints().rear_wheels]
             )
         error = np.subtract(truth[:2], odometry.pose[:2])
         inside += error @ np.linalg.solve(odometry.pose_covariance[:2, :2], error) < 5.991

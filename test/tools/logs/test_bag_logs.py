@@ -8,7 +8,7 @@ from support import ackermann
 from synthetic import TRACK, TRUTH, WHEELBASE, synthetic_log
 
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_kinematics.joints import REAR_WHEEL_JOINTS, STEERING_JOINTS, TRIM_JOINTS
+from ackermann_kinematics.joints import TRIM_JOINTS, Joints
 from ackermann_tools.drivers.calibration_drive import calibration_drive
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
@@ -119,7 +119,7 @@ def our_run(tmp_path_factory):
     zero, sides = 0 * log["time"], ("left", "right")
     joints = {}
     for side, steering, trim, wheel in zip(
-        sides, STEERING_JOINTS, TRIM_JOINTS, REAR_WHEEL_JOINTS, strict=True
+        sides, Joints().steering, TRIM_JOINTS, Joints().rear_wheels, strict=True
     ):
         joints[steering], joints[trim] = log[f"{side}_steering"] - 0.05, zero + 0.05
         joints[wheel] = np.cumsum(log[f"{side}_wheel_speed"]) * vehicle.tick
@@ -127,7 +127,7 @@ def our_run(tmp_path_factory):
         "ground_truth": bags.odometry(3 - log["y"], log["x"], log["yaw"] + np.pi / 2, zero),
         "odom": bags.odometry(log["odom_x"], log["odom_y"], log["odom_yaw"], zero),
         "joint_states": bags.joint_states(joints),
-        "actuators/joints": bags.joint_states(dict.fromkeys(REAR_WHEEL_JOINTS, zero)),
+        "actuators/joints": bags.joint_states(dict.fromkeys(Joints().rear_wheels, zero)),
         "actuators/drive": bags.drive(log["speed"], log["actuator_steering"]),
         "supervisor/asked": bags.drive(log["asked_speed"], log["asked_steering"]),
         "supervisor/sent": bags.drive(log["speed"], log["steering"]),
