@@ -33,9 +33,9 @@ def wheel(name, parent, xyz, roll):
 
 
 def side(name, sign):
-    outwards = -sign * math.pi / 2
+    outwards, hub = -sign * math.pi / 2, f"0.3 {sign * 0.18} -0.055"
     return f"""<link name="{name}_strut"/><link name="{name}_knuckle"/>
-      {joint(f"{name}_spring", "prismatic", "chassis", f"{name}_strut", f"0.3 {sign * 0.18} -0.055")}
+      {joint(f"{name}_spring", "prismatic", "chassis", f"{name}_strut", hub)}
       {joint(f"{name}_steer", "revolute", f"{name}_strut", f"{name}_knuckle", axis=f"0 0 {sign}")}
       {wheel(f"front_{name}", f"{name}_knuckle", "0 0 0", outwards + sign * 0.05)}
       {wheel(f"rear_{name}", "chassis", f"-0.3 {sign * 0.18} -0.05", outwards)}"""

@@ -17,7 +17,8 @@ EYES = '<camera name="left"/><camera name="right"><pose>0 -0.02 0 0 0 0</pose></
 
 def classic(kind, library, plugin, details=""):
     return f"""<gazebo reference="laser"><sensor name="own" type="{kind}">{details}
-      <plugin name="node" filename="libgazebo_ros_{library}.so">{plugin}</plugin></sensor></gazebo>"""
+      <plugin name="node" filename="libgazebo_ros_{library}.so">{plugin}</plugin>
+      </sensor></gazebo>"""
 
 
 def built(**changes):
@@ -81,7 +82,7 @@ def test_the_vehicle_file_takes_over_the_models_lidar():
 def test_a_sensor_that_is_not_at_its_frame_gets_a_true_one():
     imported(classic("camera", "camera", "<frameName>chassis</frameName>"))
     robot, _, notes = built()
-    assert "own is not at chassis, so it gets the frame own_frame." in notes
+    assert "The sensor own is not at chassis, so its frame is own_frame." in notes
     assert robot.links["own_frame"].position == pytest.approx([0.5, 0, 0.22])
     assert robot.links["own_frame"].rotation[:, 2] == pytest.approx([1, 0, 0], abs=1e-6)
 
