@@ -11,6 +11,7 @@ from ros_harness import (
     drive,
     pose_of,
     seconds,
+    set_parameters,
     simulated_car,
     twist,
     twist_stamped,
@@ -26,9 +27,19 @@ TICK = 0.02
 
 
 @pytest.fixture(scope="module")
-def car():
+def running():
     with Bench() as bench:
         yield simulated_car(bench, NO_RENDERING)
+
+
+@pytest.fixture
+def car(running):
+    """At rest with straight wheels at 100%, whichever test came before."""
+    assert set_parameters(running, steering__ackermann_percent=100).successful
+    with running.commanded(drive(0, 0)):
+        running.bench.until(lambda: running.sent[-1].drive == drive(0, 0).drive, "straight wheels")
+    running.let_pass(0.6)
+    return running
 
 
 def circle(car, speed, yaw_rate):
@@ -63,9 +74,10 @@ def stands_still(car):
 
 
 def test_from_rest_the_circle_is_where_it_was_asked_for(car):
-    x, y, _ = circle(car, 0.5, 0.5)
-    print(f"centre off by {math.hypot(x, y - 1):.4f} m")
-    assert math.hypot(x, y - 1) < 0.03
+    x, y, yaw = pose_of(car.truth[-1])
+    error = math.dist(circle(car, 0.5, 0.5)[:2], (x - math.sin(yaw), y + math.cos(yaw)))
+    print(f"centre off by {error:.4f} m")
+    assert error < 0.03
 
 
 @pytest.mark.parametrize(

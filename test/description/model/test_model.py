@@ -100,6 +100,16 @@ def test_trims_take_the_controller_from_ideal_to_parallel():
     assert trims == pytest.approx([0.3491 - 0.3879, 0.3491 - 0.3171], abs=1e-4)
 
 
+def test_trims_make_up_for_a_front_track_unlike_the_rear_each_on_its_own_side():
+    vehicle = load_vehicle("default", {"geometry.front_track": 0.2})
+    wanted = math.atan(0.5 / 0.9), math.atan(0.5 / 1.1)  # on a circle of 1 m
+    stock = math.atan(0.5 / 0.85), math.atan(0.5 / 1.15)
+    joints = controller_settings(vehicle)["/**/trim_controller"]["ros__parameters"]["joints"]
+    trims = dict(zip(joints, trim_angles(vehicle, math.atan(0.5), wanted), strict=True))
+    assert stock[0] + trims["front_left_trim_joint"] == pytest.approx(wanted[0])
+    assert stock[1] + trims["front_right_trim_joint"] == pytest.approx(wanted[1])
+
+
 def test_a_live_setting_cannot_outrun_the_joints():
     check_within_reach(load_vehicle(), "steering.max_rate", 1.0)
     with pytest.raises(AckermannError, match="launch again"):

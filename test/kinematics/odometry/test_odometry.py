@@ -6,7 +6,7 @@ import pytest
 from cars import SMALL, changed
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import Joints
+from ackermann_kinematics.joints import TRIM_JOINTS, Joints
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
 
@@ -253,3 +253,22 @@ def test_a_motor_does_not_hide_wheels_that_start_after_it():
     messages = [motor(stamp) for stamp, _ in arc(seconds=4, start=96)]
     messages += [each for wheels in arc() for each in (motor(wheels[0]), wheels)]
     assert fed(messages, BY_REAR_WHEELS).pose == pytest.approx(ARC_END, abs=1e-3)
+
+
+def test_a_larger_right_wheel_turns_the_car_left():
+    model = {"steering_source": "rear_wheels", "radius_mismatch": 0.02, "effective_track": TRACK}
+    odometry = fed(arc(curvature=0), changed(SMALL, odometry=model))
+    assert odometry.twist == pytest.approx((1, 0, (1.01 - 0.99) / TRACK))
+
+
+def test_a_front_wheels_angle_is_its_steering_joint_plus_its_trim():
+    def split(states):
+        trims = list(zip(TRIM_JOINTS, (0.05, -0.08), (NAN, NAN), strict=True))
+        rest = [
+            (name, angle - trim[1], NAN)
+            for (name, angle, _), trim in zip(states, trims, strict=False)
+        ]
+        return [*rest, *trims, *states[2:]]
+
+    odometry = fed([(stamp, split(states)) for stamp, states in arc()])
+    assert odometry.pose == pytest.approx(ARC_END, abs=1e-3)

@@ -128,6 +128,22 @@ def test_after_a_stall_a_board_is_braked_from_the_speed_that_it_has(rolling_at, 
     assert speeds[-1] == 0
 
 
+def test_the_stop_that_the_controllers_timeout_began_is_finished_first():
+    loop = Loop(controller=True, lag=0.3)
+    loop.run(4, drive=Command(2, steering=0))
+    loop.now += 0.3
+    while loop.plant.speed > 0.2:
+        assert loop.run(TICK, drive=Command(2, steering=0.5))[0].sent == (0, 0)
+    assert loop.run(2, drive=AHEAD)[-1].sent.speed == 1
+
+
+def test_each_rear_wheel_is_held_to_its_own_speed_in_a_very_tight_turn():
+    loop = Loop(changed(Car(), steering={"max_angle": 1.1}, limits={"max_lateral_accel": 4}))
+    assert not any(each.fault for each in loop.run(6, drive=Command(1, steering=1.1)))
+    inner, outer = loop.plant.speeds
+    assert outer > 3.5 * inner > 0
+
+
 @pytest.mark.parametrize("lacking", ["all", "steering", "monitor"])
 def test_a_car_without_a_sensor_drives_as_before(lacking):
     settings = {

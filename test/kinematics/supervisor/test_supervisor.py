@@ -139,6 +139,9 @@ class TestLimits:
         last = drive.run(2, drive=Command(1, steering=0.2))[-1]
         assert last.sent == (1, 0.2)
         assert last.actuators == pytest.approx((0.8, 0.25))
+        radius = 0.33 / math.tan(0.25)
+        ideal = [math.atan(0.33 / (radius + side * 0.12)) for side in (-1, 1)]
+        assert last.wheel_angles == pytest.approx(ideal)
 
 
 class TestSmoothing:
@@ -233,6 +236,12 @@ class TestStopping:
         before = drive.run(silence)
         drive.supervisor.car = changed(SMALL, commands={"timeout": 5})
         assert TICK * speeds(before + drive.run(4)).sum() == pytest.approx(0.5 + 0.25, abs=0.04)
+
+    def test_lowering_the_timeout_shortens_the_life_of_the_last_command(self):
+        drive = Drive()
+        drive.run(1, cmd_vel=Command(1))
+        drive.supervisor.car = changed(SMALL, commands={"timeout": 0.1})
+        assert drive.run(0.12)[-1].stopping == "no fresh command"
 
     def test_a_heartbeat_is_awaited_and_its_loss_latches(self):
         drive = Drive(changed(SMALL, commands={"heartbeat": 0.3}))
