@@ -11,12 +11,18 @@ from ros_harness import BEST_EFFORT, NO_RENDERING, Bench, Car, drive, seconds, t
 
 # isort: split
 import psutil
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from support import ROOT
 
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.map_file import write_map
+from ackermann_description.world.room import Room
+
 SECONDS = 30
 COMMANDS = 600
+FAST_LIDAR = "set:=lidar.samples=1080 lidar.rate=40 lidar.field_of_view=4.7"
 IDLE_NODE = """
 import rclpy
 rclpy.init(args=["--ros-args", "-p", "use_sim_time:=true"])
@@ -31,7 +37,7 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
-def cpu_shares():
+def cpu_shares(lidar):
     """Of one core, for each simulated second: supervisor, odometry, and the idle node."""
     with Bench() as ours, Bench() as other, tempfile.TemporaryDirectory() as folder:
         world = (ROOT / "ackermann_description/world/empty.sdf").read_text()
@@ -40,8 +46,16 @@ def cpu_shares():
         clock = "/clock@rosgraph_msgs/msg/Clock[ignition.msgs.Clock"
         other.start("ros2", "run", "ros_gz_bridge", "parameter_bridge", clock)
         idle = other.start(sys.executable, "-c", IDLE_NODE)
-        launch = ours.launch("sim.launch.py", NO_RENDERING)
-        odom = ours.record("odom", Odometry)
+        arguments = [NO_RENDERING]
+        if lidar:
+            ours.give_display()
+            room = write_map(Room.around(load_vehicle("default")).grid(), Path(folder, "room.yaml"))
+            arguments = [FAST_LIDAR, f"world:={room}"]
+        launch = ours.launch("sim.launch.py", *arguments)
+        odom, diagnostics = (
+            ours.record("odom", Odometry),
+            ours.record("diagnostics", DiagnosticArray),
+        )
 
         def next_idle_second():
             ticks = idle.output.count("tick")
@@ -64,6 +78,8 @@ def cpu_shares():
             first = reading()
             ours.until(lambda: seconds(odom[-1]) > first[1, 0] + SECONDS, "the measurement")
             cpu, simulated = reading() - first
+    said = {each.value for array in diagnostics[-10:] for each in array.status[0].values}
+    assert ("guarded" in said) == lidar
     return cpu / simulated
 
 
@@ -108,17 +124,26 @@ def unthrottled_speed():
 
 
 def measure():
-    supervisor, odometry, idle = cpu_shares()
+    supervisor, odometry, idle = np.transpose([cpu_shares(lidar) for lidar in (False, True)])
+
+    def row(name, shares, form="{:.1%}"):
+        return f"| {name} | {' | '.join(map(form.format, shares))} |"
+
     lines = [
-        f"CPU time for each simulated second, over {SECONDS} s, while the car circles on 20 Hz",
-        "commands with its IMU on. The idle node runs at the same time, on a second Fortress.",
+        f"Share of one core for each simulated second, over {SECONDS} s, while the car circles on",
+        "20 Hz commands with its IMU on. With the lidar, it does so in a room, and the obstacle",
+        "stop is on. The idle node runs at the same time, on a second Fortress.",
         "",
-        "| Process | Share of one core |",
-        "|---|---|",
-        f"| Supervisor | {supervisor:.1%} |",
-        f"| Odometry | {odometry:.1%} |",
-        f"| An idle 50 Hz rclpy node on Fortress's default 1 kHz clock | {idle:.1%} |",
-        f"| **Both of ours, as a ratio to that node** | **{(supervisor + odometry) / idle:.2f}** |",
+        "| Process | No lidar | 1080 rays at 40 Hz |",
+        "|---|---|---|",
+        row("Supervisor", supervisor),
+        row("Odometry", odometry),
+        row("An idle 50 Hz rclpy node on Fortress's default 1 kHz clock", idle),
+        row(
+            "**Both of ours, as a ratio to that node**",
+            (supervisor + odometry) / idle,
+            "**{:.2f}**",
+        ),
         "",
         "Latency from publishing a command to hearing its effect on the controller's input, over",
         f"{COMMANDS} commands at random phases of the 20 ms tick.",
