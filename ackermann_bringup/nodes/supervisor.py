@@ -44,9 +44,8 @@ class SupervisorNode(ConfiguredNode):
 
         target: Target = "gazebo" if gazebo else "hardware"
         self._controller = ControllerOutput(self, vehicle, target) if controller else None
-        self._base = (
-            BaseOutput(self, vehicle) if vehicle.base.command_topic and not controller else None
-        )
+        has_base = vehicle.base.command_topic and not controller
+        self._base = BaseOutput(self, vehicle) if has_base else None
         self._board, self._plots = BoardOutput(self, vehicle), PlotOutput(self)
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
@@ -54,8 +53,8 @@ class SupervisorNode(ConfiguredNode):
         self._scans = ScanInput(self, self._supervisor, vehicle.scanner)
         self._swept = SweptOutline(self, self._supervisor)
         self._e_stop = EStopInput(self, self._supervisor)
-        simulated = gazebo or self.get_parameter("use_sim_time").value
-        self._latch_file = None if simulated else LatchFile(self)
+        self._simulated = gazebo or self.get_parameter("use_sim_time").value
+        self._latch_file = None if self._simulated else LatchFile(self)
         if self._latch_file and self._latch_file.latched:
             self._supervisor.e_stop.latched_by = "emergency stop, from before the restart"
 
@@ -84,7 +83,12 @@ class SupervisorNode(ConfiguredNode):
         self._reports.cancel()
         self._ticks_at_rest, self._ticked_at = 0, time.monotonic()
         self._supervisor.emergency_stop(True, self._ticker.now(), publisher="the end")
-        spin_until(self, lambda: self._ticks_at_rest >= _ZEROS_AT_EXIT or self._stalled())
+
+        def at_rest() -> bool:
+            time_has_ended = self._simulated and self._stalled()
+            return self._ticks_at_rest >= _ZEROS_AT_EXIT or not self._started or time_has_ended
+
+        spin_until(self, at_rest)
 
     def _tick(self, joint_states: Iterable[JointState]) -> None:
         # In this order: should the process stall in between, an old stamp is what is safe.
@@ -118,9 +122,8 @@ class SupervisorNode(ConfiguredNode):
         if self._controller:
             self._controller.publish(stamp, decision)
         if self._base:
-            self._base.publish(
-                stamp, decision
-            )  # Some report nothing until they are told something.
+            # From the start, because some drivers report nothing until they are told something.
+            self._base.publish(stamp, decision)
         if self._wheels_placed:
             self._board.publish(stamp, decision)
         self._plots.publish(stamp, decision)
@@ -157,10 +160,10 @@ class SupervisorNode(ConfiguredNode):
         self._e_stop.forget_the_gone()
         try:
             self._supervisor.release(self._ticker.now())
+            self._note_halt()
             response.success, response.message = True, "released"
         except AckermannError as refusal:
             response.success, response.message = False, str(refusal)
-        self._note_halt()
         return response
 
     def _on_shut_down(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

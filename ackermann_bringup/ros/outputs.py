@@ -12,7 +12,7 @@ from rclpy.publisher import Publisher
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
-from ackermann_bringup.ros.messages import LATEST, drive_message, twist_message
+from ackermann_bringup.ros.messages import BASE_FRAME, LATEST, drive_message, twist_message
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_description.model.controllers import (
     FRONT_CONTROLLER,
@@ -138,13 +138,13 @@ class BaseOutput:
         self._publisher.publish(self._message(stamp, decision.actuators))
 
     def _message(self, stamp: Time, motion: Motion) -> object:
-        drive = drive_message(stamp, motion)
         if self._type.startswith("Ackermann"):
-            return drive if self._type.endswith("Stamped") else drive.drive
-        twist = twist_message(
-            motion.speed, motion.speed * self._geometry.curvature(motion.steering)
-        )
-        return TwistStamped(header=drive.header, twist=twist) if self._type != "Twist" else twist
+            drive = drive_message(stamp, motion)
+            return drive.drive if self._type == "AckermannDrive" else drive
+        yaw_rate = motion.speed * self._geometry.curvature(motion.steering)
+        twist = twist_message(motion.speed, yaw_rate)
+        header = Header(stamp=stamp, frame_id=BASE_FRAME)
+        return twist if self._type == "Twist" else TwistStamped(header=header, twist=twist)
 
 
 class PlotOutput:
