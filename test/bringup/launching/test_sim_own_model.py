@@ -23,7 +23,8 @@ EXTRA = """<robot><gazebo reference="chassis"><sensor name="second" type="imu"><
   <update_rate>10</update_rate></sensor></gazebo></robot>"""
 SENSORS = (
     "lidar_3d.enabled=true lidar_3d.pitch=0.1 lidar_3d.yaw=0.5 lidar_3d.noise=0 lidar_3d.rate=5"
-    " depth_camera.enabled=true depth_camera.x=0.75 depth_camera.yaw=-0.2 depth_camera.rate=2"
+    " lidar_3d.samples=180 lidar_3d.layers=8 lidar.rate=2 imu.enabled=false"
+    " depth_camera.enabled=true depth_camera.x=0.75 depth_camera.yaw=-0.2 depth_camera.rate=1"
     " depth_camera.width=80 depth_camera.height=60 gps.enabled=true gps.noise=0 gps.latitude=60"
 )
 
@@ -69,8 +70,9 @@ def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
         bench.until(lambda: all(len(each) > 1 for each in (*everything, fixed)), "every sensor")
         *at_rest, depth, first_fix, _ = (each[-1] for each in everything)
         with car.commanded(drive(1, 0)):
-            car.reaches(1)
-            bench.until(lambda: pose_of(car.truth[-1])[0] > 2.1 and not car.speed, "the stop")
+            for x in (0.5, 1.5):  # Each wait has a timeout, and rendering is slow.
+                bench.until(lambda x=x: pose_of(car.truth[-1])[0] > x, f"x = {x}")
+            car.rests()
             car.let_pass(0.6)
 
     tf = Buffer()
@@ -96,7 +98,7 @@ def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
     print(f"the GPS moved {east:.4f} m of {travelled:.4f}")
     assert east == pytest.approx(travelled, abs=0.01)
     assert placed(tf, first_fix, [0, 0, 0])[2] == pytest.approx(first_fix.altitude, abs=0.005)
-    assert travelled + 0.7 < 3, "the nose is in the wall"
+    assert 2.85 < travelled + 0.7 < 3, "the nose did not stop just short of the wall"
 
 
 @pytest.mark.parametrize("driven", ["front", "all"])
