@@ -204,7 +204,8 @@ def check_duration(seconds: float, what: str) -> None:
 
 
 def _number(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
+    # `float` comes first because the test for `Real` is slow.
+    if not isinstance(value, float | Real) or not math.isfinite(value):
         raise AckermannError(f"{name} must be one finite number, not {value!r}")
     return float(value)
 
