@@ -16,7 +16,8 @@ from tf2_ros import TransformBroadcaster
 
 from ackermann_bringup.ros import messages
 from ackermann_bringup.ros.clocks import steady_timer
-from ackermann_bringup.ros.parameters import ConfiguredNode
+from ackermann_bringup.ros.imu import read_imu
+from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_kinematics.odometry.odometry import Odometry
@@ -24,7 +25,7 @@ from ackermann_kinematics.odometry.odometry import Odometry
 _REPORT_PERIOD = 1.0  # s
 
 
-class OdometryNode(ConfiguredNode):
+class OdometryNode(LeanNode):
     def __init__(self) -> None:
         super().__init__("odometry")
         vehicle = self.load_vehicle("default")
@@ -46,19 +47,23 @@ class OdometryNode(ConfiguredNode):
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
         echo = vehicle.odometry.steering_source == "command"
         self._imu = Mailbox(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
-        self._imu_axes = vehicle.imu.mount.rotation
+        self._imu_axes = vehicle.imu.mount.rotation.tolist()
         self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
         self.create_service(Trigger, "~/reset", self._on_reset)
         steady_timer(self, _REPORT_PERIOD, self._check)
 
     def _time(self, header: Header) -> float:
         """A driver that does not stamp its messages gets their time of arrival."""
-        return messages.seconds(header.stamp) or messages.seconds(self.get_clock().now().to_msg())
+        return messages.seconds(header.stamp) or self._now()
+
+    def _now(self) -> float:
+        return messages.seconds(self.get_clock().now().to_msg())
 
     def _on_joint_states(self, message: JointState) -> None:
         odometry = self._odometry
-        for imu in self._imu.collect() if self._imu else ():
-            odometry.imu(self._time(imu.header), *messages.imu_reading(imu, self._imu_axes))
+        for data in self._imu.collect(raw=True) if self._imu else ():
+            stamp, *reading = read_imu(data, self._imu_axes)
+            odometry.imu(stamp or self._now(), *reading)
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
         if odometry.joint_states(self._time(message.header), messages.joints_of(message)):

@@ -12,9 +12,10 @@ from std_srvs.srv import Trigger
 from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_timer
 from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
 from ackermann_bringup.ros.halting import Halting
+from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, seconds
 from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput, ControllerOutput, PlotOutput
-from ackermann_bringup.ros.parameters import ConfiguredNode, declare_vehicle
+from ackermann_bringup.ros.parameters import declare_vehicle
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.scans import ScanInput
 from ackermann_bringup.ros.subscriptions import Mailbox
@@ -31,7 +32,7 @@ _STALLED = 0.5  # s of the steady clock without a tick
 _ZEROS_AT_EXIT = 3  # ticks, in case one is lost
 
 
-class SupervisorNode(ConfiguredNode):
+class SupervisorNode(LeanNode):
     def __init__(self) -> None:
         super().__init__("supervisor")
         controller = self.fixed("controller", True, "Whether ros2_control drives the car")

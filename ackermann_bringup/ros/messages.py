@@ -13,11 +13,10 @@ from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped, Vector
 from numpy.typing import NDArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import Imu, JointState
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
 from ackermann_kinematics.drift import MOST_VARIANCE
-from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose, yaw_of
 
@@ -86,19 +85,6 @@ def pose_of(pose: Any) -> Pose:
 
 def pose_of_transform(transform: Transform) -> Pose:
     return Pose(transform.translation.x, transform.translation.y, _heading_of(transform.rotation))
-
-
-def imu_reading(imu: Imu, to_car: NDArray[np.float64]) -> list[float]:
-    """The yaw rate, and the accelerations forward, left and up, turned into the car's axes.
-
-    Gravity is taken out of the first two, as far as the IMU knows its own tilt.
-    """
-    q, spin, felt = imu.orientation, imu.angular_velocity, imu.linear_acceleration
-    accel = to_car @ (felt.x, felt.y, felt.z)
-    if imu.orientation_covariance[0] >= 0:
-        up_x, up_y = 2 * (q.x * q.z - q.w * q.y), 2 * (q.y * q.z + q.w * q.x)
-        accel[:2] -= GRAVITY * to_car[:2] @ (up_x, up_y, q.w**2 + q.z**2 - q.x**2 - q.y**2)
-    return [float(to_car[2] @ (spin.x, spin.y, spin.z)), *accel.tolist()]
 
 
 def covariance_6d(planar: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -68,9 +68,10 @@ class Mailbox:
         """Its full name, after any remapping."""
         return str(self._subscription.topic_name)
 
-    def collect(self) -> Iterator[Any]:
+    def collect(self, raw: bool = False) -> Iterator[Any]:
+        """The messages, or with `raw` their bytes."""
         with self._subscription.handle:
-            while taken := self._subscription.handle.take_message(self._kind, False):
+            while taken := self._subscription.handle.take_message(self._kind, raw):
                 yield taken[0]
 
     def discard(self) -> bool:

@@ -69,8 +69,10 @@ class ObstacleStop:
         if asked.speed * step.speed > 0 or not asked.speed:
             blocked = restraint is not None and not restraint.motion.speed
             self._creeping = self._creep.update(self._car, self._now, asked.speed, manual, blocked)
-        self._restraint = self._slow_if_blind(None if self._creeping else restraint, step, manual)
-        return self._restraint
+        restraint = self._slow_if_blind(None if self._creeping else restraint, step, manual)
+        if step.speed or not asked.speed:  # A tick in which a held car cannot try says nothing.
+            self._restraint = restraint
+        return restraint
 
     def _slow_if_blind(
         self, restraint: Restraint | None, step: Motion, manual: bool

@@ -1,0 +1,39 @@
+"""Reads a `sensor_msgs/Imu` from its bytes, since building 250 messages a second is costly."""
+
+import struct
+from collections.abc import Sequence
+
+from ackermann_kinematics.limits import GRAVITY
+
+_PREAMBLE = 4  # bytes of CDR, of which the second gives the byte order
+# Orientation and the first of its covariance, then the turn rates, then the accelerations.
+_READINGS = "5d 64x 3d 72x 3d"
+
+
+def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...]:
+    """The stamp, the yaw rate, and the accelerations forward, left and up, in the car's axes.
+
+    Gravity is taken out of the first two, as far as the IMU knows its own tilt.
+    """
+    order = "<" if data[1] & 1 else ">"
+    header = f"{order}iII"
+    whole, nanoseconds, frame_length = struct.unpack_from(header, data, _PREAMBLE)
+    start = struct.calcsize(header) + frame_length
+    start += -start % struct.calcsize("d")
+    x, y, z, w, variance, *rest = struct.unpack_from(order + _READINGS, data, _PREAMBLE + start)
+    spin, felt = rest[:3], rest[3:]
+    up = (0.0, 0.0, 0.0)
+    if variance >= 0:
+        up = 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
+    forward, left, upward = to_car
+    return (
+        whole + nanoseconds * 1e-9,
+        _dot(upward, spin),
+        _dot(forward, felt) - GRAVITY * _dot(forward, up),
+        _dot(left, felt) - GRAVITY * _dot(left, up),
+        _dot(upward, felt),
+    )
+
+
+def _dot(a: Sequence[float], b: Sequence[float]) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

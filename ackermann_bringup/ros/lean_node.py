@@ -1,0 +1,24 @@
+"""A node that wakes many times a second, and so must be cheap to wake."""
+
+from typing import Any
+
+from rclpy.publisher import Publisher
+from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.subscription import Subscription
+
+from ackermann_bringup.ros.parameters import ConfiguredNode
+
+
+class LeanNode(ConfiguredNode):
+    """Does without rclpy's watch for a QoS mismatch on each topic, which every wake pays for.
+
+    The node at the other end of such a topic still warns.
+    """
+
+    def create_publisher(self, *arguments: Any, **options: Any) -> Publisher:
+        options["event_callbacks"] = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, **options)
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Subscription:
+        options["event_callbacks"] = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*arguments, **options)

@@ -1,0 +1,33 @@
+"""The IMU's reader, against ROS's own serialisation."""
+
+import math
+
+import pytest
+from ros_harness import header
+
+# isort: split
+from geometry_msgs.msg import Quaternion, Vector3
+from rclpy.serialization import serialize_message
+from sensor_msgs.msg import Imu
+
+from ackermann_bringup.ros.imu import read_imu
+
+LEVEL = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+UPSIDE_DOWN = [(1, 0, 0), (0, -1, 0), (0, 0, -1)]
+
+
+@pytest.mark.parametrize("frame_length", range(10))
+def test_every_length_of_the_frames_name(frame_length):
+    imu = Imu(header=header(12.5), linear_acceleration=Vector3(x=1.0, y=2.0, z=3.0))
+    imu.header.frame_id, imu.angular_velocity.z = "x" * frame_length, 0.4
+    imu.orientation_covariance[0] = -1
+    assert read_imu(serialize_message(imu), UPSIDE_DOWN) == pytest.approx((12.5, -0.4, 1, -2, -3))
+
+
+def test_gravity_on_a_slope_is_no_acceleration():
+    pitch = 0.2
+    imu = Imu(
+        orientation=Quaternion(y=math.sin(pitch / 2), w=math.cos(pitch / 2)),
+        linear_acceleration=Vector3(x=-9.81 * math.sin(pitch), z=9.81 * math.cos(pitch)),
+    )
+    assert read_imu(serialize_message(imu), LEVEL)[2:4] == pytest.approx((0, 0), abs=1e-9)
