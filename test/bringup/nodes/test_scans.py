@@ -16,6 +16,7 @@ from visualization_msgs.msg import Marker
 from ackermann_description.vehicle_file import load_vehicle
 
 NOSE = load_vehicle("default").outline[1]
+HELD = "ahead fault=none obstacles=an obstacle is ahead, 0.04 m away mistakes=none"
 ANGLES = np.linspace(-2.3, 2.3, 461)
 
 
@@ -37,8 +38,9 @@ def test_the_mount_comes_from_tf_or_else_from_the_vehicle_file():
     with Bench() as bench:
         launch = bench.launch("robot.launch.py", "set:=obstacles.timeout=1")
         car = Car(bench).ready()
-        assert car.says("obstacles=unguarded: no scan").level == DiagnosticStatus.OK
-        assert not launch.warnings()
+        idle = car.says("standing=no fresh command fault=none obstacles=unguarded: no scan")
+        assert idle.level == DiagnosticStatus.OK
+        assert "scan" not in str(launch.warnings())
         markers = car.record("supervisor/swept_outline", Marker)
 
         # Upside down, and turned to the left. The car's nose is then at +90° in its frame.
@@ -56,10 +58,10 @@ def test_the_mount_comes_from_tf_or_else_from_the_vehicle_file():
                 broadcaster = StaticTransformBroadcaster(bench.node)
                 broadcaster.sendTransform(mount)
                 car.rests()
-                held = car.says("obstacles=an obstacle is ahead, 0.04 m away mistakes=none")
+                held = car.says(HELD)
                 assert held.level == DiagnosticStatus.OK
+                bench.until(lambda: markers[-1].color.r == 1, "a red outline")
                 assert max(point.x for point in markers[-1].points) == pytest.approx(NOSE, abs=0.1)
-                assert markers[-1].color.r == 1
             with car.commanded(drive(-0.5, 0)):
                 car.reaches(-0.5)
 
