@@ -18,12 +18,13 @@ from ackermann_tools.simulation import Simulation, TrueCar
 
 RUNS, MUJOCO_RUNS = 3000, 54
 CLOSE_CALL = 0.3  # margins
+PROGRESS = 250  # runs
 LAP_SPEEDS = (2.0, 5.0)  # m/s
 
 
 def guarded_run(seed):
     outcome = run(seed)
-    if outcome.least_clearance < CLOSE_CALL:
+    if outcome.least_clearance < CLOSE_CALL or seed % PROGRESS == 0:
         print(f"seed {seed} came within {outcome.least_clearance:.2f} margins", flush=True)
     return outcome
 

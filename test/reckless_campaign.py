@@ -12,7 +12,7 @@ from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.scan import Mount
 
-LENGTH = 25.0  # s
+LENGTH = 18.0  # s
 PRESETS = ("default", "racer", "cart")
 KINDS = (*PRESETS, "random", "random", "random")
 
