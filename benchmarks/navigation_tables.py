@@ -66,11 +66,11 @@ def tables(results, cars, planned):
         f"In the room, a car has six set goals and then {RANDOM_GOALS} random ones, a third of them"
         " within its length; where a row has fewer, they are the first. In brackets is"
         " `predictive`'s time for the same goals.",
-        "**Driving by AMCL on the lidar**, which is the default. It is told where each of the six"
-        " starts. The target is 6 cm and 0.05 rad; for `cart`, 12 cm.",
+        "**Driving by AMCL on the lidar**, which is the default. Each goal starts from the last."
+        " The target is 6 cm and 0.05 rad; for `cart`, 12 cm.",
         goals("by_amcl", _BY_AMCL),
-        "**Driving by the true pose**, without a lidar. The target is 2 cm and 0.02 rad; for"
-        " `cart`, 4 cm.",
+        "**Driving by the true pose**, without a lidar. The six start from the origin. The target"
+        " is 2 cm and 0.02 rad; for `cart`, 4 cm.",
         goals("by_truth", _BY_TRUTH),
         "Parking, **driving by the true pose**, with the lidar and the same target: tail first into"
         " a bay 1.8 car widths wide, and alongside a wall in a gap of two car lengths, from up to"

@@ -45,8 +45,11 @@ def by_truth_with_rpp(vehicle, numbers):
 
 
 def by_amcl(vehicle, numbers, controller="predictive"):
-    with _car(vehicle, f"controller:={controller}") as car:
-        yield from _trips(car, scenes.room_goals(car.vehicle), numbers)
+    """All in a row, so that nobody tells AMCL where the car is after the start."""
+    goals = [Pose(), *(goal for _, goal in scenes.room_goals(load_vehicle(vehicle)))]
+    with _car(vehicle, *_starting_at(goals[numbers[0]]), f"controller:={controller}") as car:
+        for number in numbers:
+            yield _record(car.go(goals[number + 1]))
 
 
 def by_amcl_with_rpp(vehicle, numbers):
@@ -87,7 +90,7 @@ def depot(vehicle, numbers):
     file = os.environ["DEPOT_MAP"]
     walls = scenes.walls_of(read_map(file))
     trips = scenes.depot_goals(load_vehicle(vehicle), walls)
-    start = [f"{name}:={value}" for name, value in trips[numbers[0]][0]._asdict().items()]
+    start = _starting_at(trips[numbers[0]][0])
     with _car(vehicle, f"world:={file}", *start, "controller:=predictive") as car:
         crate = scenes.DEPOT_CRATE
         car.walls, plans = [*walls, crate], car.record("plan", Plan)
@@ -131,6 +134,10 @@ def _car(vehicle, *arguments):
         if NO_RENDERING not in arguments:
             bench.give_display()
         yield NavigatingCar(bench, *arguments, vehicle=vehicle)
+
+
+def _starting_at(pose):
+    return [f"{name}:={value}" for name, value in pose._asdict().items()]
 
 
 def _trips(car, trips, numbers):

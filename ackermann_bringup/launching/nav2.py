@@ -48,7 +48,9 @@ class NavigationArguments(SimArguments):
         choices=("amcl", "truth", "external"),
     )
     controller: str = setting(
-        "rpp", "predictive (our tracker) or rpp (regulated pure pursuit)", choices=CONTROLLERS
+        "predictive",
+        "predictive (our tracker) or rpp (regulated pure pursuit)",
+        choices=CONTROLLERS,
     )
     params_file: str = setting("", "Nav2 parameters of yours, to lay over ours")
 

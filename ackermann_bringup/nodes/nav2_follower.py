@@ -20,7 +20,7 @@ from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.trip import Trip
-from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.pose import Pose, wrapped
 
 _LETHAL = 254  # the cost of a cell that holds an obstacle
 _FEEDBACK_PERIOD = 0.1  # s
@@ -61,21 +61,21 @@ class Nav2FollowerNode(DriverNode):
         if self._costmap_seen is not self._costmap:
             self._costmap_seen = self._costmap
             self._trip.see(_grid(self._costmap), pose)
-        self._trip.speed_limit = self._speed_limit
+        self._trip.speed_limit, shunts = self._speed_limit, self._trip.shunts
         command = self._trip.command(now, odometry, pose, sent, age)
-        self._report(now, self._trip, pose, sent)
+        self._report(now, self._trip, pose, sent, shunts)
         return command
 
     def halted(self, reason: str) -> None:
         self._end(reason)
 
-    def _report(self, now: float, trip: Trip, pose: Pose, sent: Motion) -> None:
-        if trip.arrived:
+    def _report(self, now: float, trip: Trip, pose: Pose, sent: Motion, shunts: int) -> None:
+        if trip.arrived or trip.shunts > shunts:
             x, y, yaw = pose.seen_from(trip.goal)
-            off = (
-                f"{100 * math.hypot(x, y):.1f} cm and {abs(math.remainder(yaw, math.tau)):.3f} rad"
+            self.get_logger().info(
+                f"{'Arrived' if trip.arrived else 'Shunting'}, {100 * math.hypot(x, y):.1f} cm"
+                f" and {abs(wrapped(yaw)):.3f} rad from the goal by the localiser."
             )
-            self.get_logger().info(f"Arrived, {off} from the goal by the localiser.")
         if trip.arrived or trip.failure:
             self._end(trip.failure)
         elif abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:

@@ -181,6 +181,8 @@ def _amcl(sizing: Sizing, start: Pose) -> Parameters:
         **{f"alpha{number}": 0.05 for number in range(1, 5)},
         "update_min_d": 0.1 * sizing.scale,
         "update_min_a": 0.1,
+        # The product of the beams' likelihoods. The default, a sum, scatters much more.
+        "laser_model_type": "likelihood_field_prob",
         "max_beams": 120,
         "sigma_hit": 0.1 * sizing.scale,
         "z_hit": 0.9,

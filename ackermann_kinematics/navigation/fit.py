@@ -1,5 +1,6 @@
 """From a planner's path to a plan that starts at the car, ends on the goal and clears the map."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.curve import resampled
 from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import Array, curvatures, written
+from ackermann_kinematics.tracking.polyline import Array, courses, curvatures, written
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 
@@ -23,6 +24,7 @@ from ackermann_kinematics.tracking.speeds import creeping_speed
 _NEEDLESS_SHUNT = 0.2
 _SHUNTS = (0.4, 0.15)
 
+_MOST_SLIP = 0.01  # rad between a pose and the way of the path
 _EXACT = 0.3  # of the goal's tolerances; the rest is for the tracker
 _OF_ENDS = 0.8  # of the clearance at the start and the goal: enough on the way between them
 # In margins. Clearance is to the middle of a cell, and the obstacle stop's is to its face.
@@ -60,7 +62,7 @@ def fit(
         stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin)
         driven = np.concatenate([each.poses for each in stretches])
         miss = settings.miss(Pose(*driven[-1]), goal)
-        if not miss < least_miss or not all(_within_lock(car, each) for each in stretches):
+        if not miss < least_miss or not all(_drivable(car, each) for each in stretches):
             continue
         # A shunt is not worth saving at the cost of room.
         least = min(at_ends, margin if len(variant) >= len(given) else _SHORTCUT * margin)
@@ -94,8 +96,12 @@ def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Str
             yield variant
 
 
-def _within_lock(car: Car, stretch: Stretch) -> bool:
-    return bool(np.abs(curvatures(stretch.poses[:, :2])).max() * car.turning_radius <= 1)
+def _drivable(car: Car, stretch: Stretch) -> bool:
+    """Whether it is within full lock, and the car faces along it."""
+    points, yaws = stretch.poses[:, :2], stretch.poses[:, 2]
+    slips = courses(points) - (yaws[:-1] + yaws[1:]) / 2
+    aligned = stretch.direction * np.cos(slips) > math.cos(_MOST_SLIP)
+    return bool(aligned.all() and np.abs(curvatures(points)).max() * car.turning_radius <= 1)
 
 
 def _plan(car: Car, settings: Navigation, stretches: list[Stretch]) -> Plan:

@@ -31,6 +31,7 @@ from ackermann_kinematics.tracking.polyline import Array
 _LOCK_SHARE = 0.92  # of full lock's curvature; the rest is for the tracker's corrections
 _MOST_ITERATIONS = 60
 _SHORTEST_STRETCH = 0.02  # turning radii
+_CLOSEST = 0.25  # margins; the weight of a smaller gap grows no more
 _MERGE = 8.0  # turning radii, for a gap of one
 _COMFORTABLE = 0.3  # turning radii of clearance
 
@@ -41,8 +42,11 @@ _GENTLE_STEERING = 6.0
 _STEERING_AT_REST = 0.1
 _PRESENT_STEERING = 1e3
 _ROOM = 3.0
-_MARGIN = 1e3
+_MARGIN = 300.0
 _DAMPING = 1.0
+# The hinge losses can switch on and off for ever, which a growing damping ends.
+_DAMPING_GROWTH = 1.6
+_FREE_ITERATIONS = 15
 
 
 def optimise(
@@ -77,6 +81,7 @@ def optimise(
     staying[0], staying[-1] = RIGID, _GOAL
     cusps = np.diff(directions) != 0
     gentle = np.where(cusps, _STEERING_AT_REST, _GENTLE_STEERING * SPACING / steps[1:])
+    iterations = itertools.count()
 
     def costs(unknowns: Array) -> Iterator[Terms]:
         yield from rolling(unknowns, directions)
@@ -85,8 +90,9 @@ def optimise(
         yield from _steering(unknowns, directions, gentle, curvature and curvature * radius)
         evenness = np.diff(unknowns[:, STEP])
         yield Terms(np.append(~cusps, 1) * _EVEN_STEPS, evenness, {STEP: -1.0, NEXT + STEP: 1.0})
-        for unknown in (HEADING, STEP):
-            yield Terms(_DAMPING, np.zeros(len(given)), {unknown: 1.0})
+        damping = _DAMPING * _DAMPING_GROWTH ** max(0, next(iterations) - _FREE_ITERATIONS)
+        for unknown in (X, Y, HEADING, STEP):
+            yield Terms(damping, np.zeros(len(given)), {unknown: 1.0})
         yield from _clearance(obstacles, unknowns[:, :STEP] * unit + origin, radius, margin)
 
     poses = minimise(guess, costs, _MOST_ITERATIONS)[:, :STEP] * unit + origin
@@ -124,7 +130,8 @@ def _clearance(
     """Two hinge losses for each probe: a weak one for comfort, and a strong one for the margin."""
     comfortable = max(_COMFORTABLE * radius, 2 * margin)
     distances, (by_x, by_y, by_yaw) = obstacles.gaps(poses, comfortable)
-    strong = _MARGIN * (distances < margin)
+    # The weight grows as the gap closes, so that the least gap counts for more than many fair ones.
+    strong = _MARGIN * (distances < margin) / np.maximum(distances / margin, _CLOSEST) ** 3
     # The sum of two quadratics is one quadratic, about their weighted mean.
     wanted = (_ROOM * comfortable + strong * margin) / (_ROOM + strong)
     for probe in np.flatnonzero((distances < comfortable).any(axis=1)):

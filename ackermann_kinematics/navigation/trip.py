@@ -54,7 +54,7 @@ class Trip:
         self._path = route.with_headings(path, self._car.turning_radius)
         self._unfitted: Array | None = self._path
         self.goal = Pose(*self._path[-1])
-        self._shunts, self._must_stop = 0, False
+        self.shunts, self._must_stop = 0, False
         self._block: tuple[float, str] | None = None
 
     def see(self, grid: Grid, pose: Pose) -> None:
@@ -89,6 +89,7 @@ class Trip:
         if self._follower and self._unfitted is None and not (self.arrived or self.failure):
             self._stop = None
             return self._drive(now, self._follower, pose, sent, age)
+        self._free_at = self._asked_at = now
         self._stop = self._stop or Command(0.0, steering=sent.steering)
         return self._stop
 
@@ -109,8 +110,10 @@ class Trip:
             found = fit(car, self._settings, self._obstacles, ahead, pose, sent.speed, curvature)
         except AckermannError as problem:
             self._must_stop = True
-            if not sent.speed:
+            if not sent.speed and stations(ahead[:, :2])[-1] < car.turning_radius:
                 self._end(pose, str(problem))
+            elif not sent.speed:
+                self.failure = str(problem)  # On a lap, the car starts on its goal.
             return
         self._must_stop = found.plan.segments[0].speed_at(0.0) < _ABRUPT * abs(sent.speed)
         if not self._must_stop:
@@ -152,10 +155,10 @@ class Trip:
 
     def _shunt(self, follower: Follower, pose: Pose) -> None:
         """Go on from where a move has ended, unless that is on the goal."""
-        if self._settings.miss(pose, self.goal) <= 1 or self._shunts == _MOST_SHUNTS:
+        if self._settings.miss(pose, self.goal) <= 1 or self.shunts == _MOST_SHUNTS:
             self._end(pose, f"{_MOST_SHUNTS} more shunts have not brought the car onto the goal")
         else:
-            self._shunts += 1
+            self.shunts += 1
             self._refit(follower.poses_ahead(skipping=follower.to_next_stop))
 
     def _refit(self, ahead: Array) -> None:

@@ -41,7 +41,10 @@ class Terms(NamedTuple):
 
 
 def minimise(guess: Array, costs: Callable[[Array], Iterable[Terms]], iterations: int) -> Array:
-    """The unknowns, a row for each point, that minimise `costs` under the turning limit."""
+    """The unknowns, a row for each point, that minimise `costs` under the turning limit.
+
+    Where there is no solution it is the last iterate, so the caller must check the result.
+    """
     unknowns, steps = guess.copy(), guess[:-1, STEP]
     slacks = np.tile(steps, (len(_CONSTRAINT_SLOPES), 1))
     duals = np.ones_like(slacks)
@@ -49,7 +52,10 @@ def minimise(guess: Array, costs: Callable[[Array], Iterable[Terms]], iterations
         barrier = max(_LEAST_BARRIER, _CENTRING * float((slacks * duals).mean()))
         residuals = _constraints(unknowns, steps) - slacks - barrier / duals
         limits = map(Terms, duals / slacks, residuals, _CONSTRAINT_SLOPES)
-        change = _solve([*costs(unknowns), *limits], len(unknowns))
+        try:
+            change = _solve([*costs(unknowns), *limits], len(unknowns))
+        except np.linalg.LinAlgError:
+            break
 
         slack_change = _constraints(unknowns + change, steps) - slacks
         dual_change = (barrier - duals * slack_change) / slacks - duals

@@ -11,7 +11,7 @@ from ros_harness import NO_RENDERING, Car, after, needs, pose_of
 
 # isort: split
 from action_msgs.msg import GoalStatus
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 
@@ -91,9 +91,6 @@ class NavigatingCar(Car):
         self.vehicle = load_vehicle(vehicle)
         self.walls = Room.around(self.vehicle).walls
         self.truth = self.record("ground_truth", Odometry)
-        self._estimates = self.bench.publisher(
-            self.prefix + "initialpose", PoseWithCovarianceStamped, heard=False
-        )
         self._believed = (math.nan,) * 3
         self._clients = {
             kind: ActionClient(bench.node, kind, self.prefix + name)
@@ -141,7 +138,7 @@ class NavigatingCar(Car):
         assert "true" in asking.output
 
     def place(self, pose, model="car", height=0.001):
-        """Move a model. For the car, AMCL is told, as a user would with 2D Pose Estimate."""
+        """Move a model. A car that is localised by the truth also forgets what it has seen."""
         x, y, yaw = pose
         turn = f"orientation {{z: {math.sin(yaw / 2)} w: {math.cos(yaw / 2)}}}"
         self.ask_gazebo(
@@ -149,10 +146,7 @@ class NavigatingCar(Car):
         )
         if model == "car":
             self.bench.until(lambda: math.dist(self.pose[:2], (x, y)) < 0.01, "the move")
-            estimate, there = PoseWithCovarianceStamped(), pose_message(*pose)
-            estimate.header, estimate.pose.pose = there.header, there.pose
-            self._estimates.publish(estimate)
-            self.let_pass(0.5)  # for the localiser to follow
+            self.let_pass(1.2)  # for the localiser and the scans to follow
             for costmap in (
                 {"global", "local"} if "controller_server" in self.launch.output else {"global"}
             ):
@@ -183,7 +177,8 @@ class NavigatingCar(Car):
         duration = self.now - start
         self.let_pass(0.3)
         poses = np.array([pose_of(each) for each in after(self.truth, start)])
-        ways = [each.drive.speed > 0 for each in after(self.sent, start) if each.drive.speed]
+        speeds = [each.drive.speed for each in after(self.sent, start)]
+        ways = [speed > 0 for speed in speeds if abs(speed) >= self.vehicle.commands.deadband]
         trip = Trip(
             result.result().status == GoalStatus.STATUS_SUCCEEDED,
             math.dist(poses[-1, :2], goal[:2]),

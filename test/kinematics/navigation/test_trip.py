@@ -159,13 +159,18 @@ def test_smoothing_keeps_to_the_middle_of_a_narrow_door():
     posts = [(x - 1.2, x - 1.0, -3, low), (x - 1.2, x - 1.0, low + 0.5, 3)]
     run = Run(path, boxes=posts)
     run.assert_on(path[-1])
-    assert min(map(run.clearance, posts)) > 0.05
+    assert min(map(run.clearance, posts)) > 0.045  # of the 0.085 m that the door leaves
 
 
 def test_a_path_through_a_gap_that_is_too_narrow_is_not_driven():
     run = Run(planned([(4, 0)]), boxes=[(2, 2.2, 0.15, 1), (2, 2.2, -1, -0.15)])
     assert "does not fit" in run.trip.failure
     assert not run.speed.any()
+
+
+def test_a_lap_that_is_closed_off_is_no_arrival():
+    run = Run(planned([(2 * math.tau * 0.996, 0.5)]), boxes=[(1, 3, 1.5, 2.5)])
+    assert "does not fit" in run.trip.failure
 
 
 def blocking(until):
