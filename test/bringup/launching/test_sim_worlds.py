@@ -62,7 +62,7 @@ def test_nav2_takes_a_turned_world_as_its_map():
     with Bench() as bench:
         bench.give_display()
         car = NavigatingCar(bench, f"world:={yard(4, 1.2, yaw=1.0)}", "yaw:=1.0")
-        assert car.go(tuple(goal)).reached
+        assert car.go(tuple(goal)).within(0.1)
         assert math.dist(car.pose[:2], goal[:2]) < 0.3
 
 
