@@ -24,6 +24,7 @@ class Body(Section):
     rear_overhang: float = setting(
         0.09, "From the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
     )
+    width: float = setting(0.0, "Across the body; 0 if it fits between the wheels", "m", 0, 4)
 
     @property
     def total_mass(self) -> float:

@@ -1,4 +1,4 @@
-"""All that the maths knows of one car."""
+"""One car's settings, and the quantities that follow from several sections of them."""
 
 import math
 from collections.abc import Mapping
@@ -75,12 +75,12 @@ class Car:
         return (
             -max(body.rear_overhang, size.wheel_radius),
             size.wheelbase + max(body.front_overhang, size.wheel_radius),
-            (max(size.front_track, size.rear_track) + size.wheel_width) / 2,
+            max(max(size.front_track, size.rear_track) + size.wheel_width, body.width) / 2,
         )
 
     @cached_property
     def turning_radius(self) -> float:
-        """Of the rear axle's middle at full lock, in m."""
+        """The radius that the rear axle's middle turns on at full lock, in m."""
         return 1 / self.geometry.curvature(self.steering.max_angle)
 
     @cached_property
@@ -100,7 +100,7 @@ class Car:
 
     @cached_property
     def max_lateral_accel(self) -> float:
-        """The limit, or the tyres' grip if that is less."""
+        """The stated limit, or what the grip allows if that is less, in m/s²."""
         return min(self.limits.max_lateral_accel, self.grip.cornering)
 
     @cached_property

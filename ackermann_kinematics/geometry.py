@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
 
+_CLEARANCE = 0.95  # Half the wider track may be at most this share of the turning radius.
+
 
 @dataclass(frozen=True)
 class Geometry(Section):
@@ -32,8 +34,8 @@ class Geometry(Section):
 
     @property
     def widest_steering(self) -> float:
-        """Just short of putting the turning centre under the inner wheels."""
-        return self.steering_for(1.9 / max(self.front_track, self.rear_track))
+        """The steering that puts the turning centre just outside the inner wheels."""
+        return self.steering_for(2 * _CLEARANCE / max(self.front_track, self.rear_track))
 
     def curvature(self, steering: float) -> float:
         """κ = tan δ / L, in 1/m."""

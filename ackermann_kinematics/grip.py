@@ -151,9 +151,9 @@ class Grip:
         """Of a solid box on four wheels, for each kilogram, in m²."""
         size, body = self.geometry, self.body
         length = body.rear_overhang + size.wheelbase + body.front_overhang
-        width = max(size.front_track, size.rear_track)
-        box = body.mass * (length**2 + width**2) / 12
-        return (box + body.wheel_mass * (size.wheelbase**2 + width**2)) / body.total_mass
+        track = max(size.front_track, size.rear_track)
+        box = body.mass * (length**2 + (body.width or track) ** 2) / 12
+        return (box + body.wheel_mass * (size.wheelbase**2 + track**2)) / body.total_mass
 
 
 def _largest(holds: Callable[[float], bool], high: float) -> float:

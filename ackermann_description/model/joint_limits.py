@@ -8,6 +8,7 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.limits import GRAVITY
 
 _HEADROOM = 2.0  # Speeds and the steering rate can be raised this much while the car runs.
+_LEAST_SPEED = 1.0  # m/s; a slower car gets the joints of one this fast
 STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
 _CATCH_UP = 1.5  # A joint must outrun its command to close the gap to it.
 
@@ -62,7 +63,7 @@ def check_within_reach(spawned: Vehicle, key: str, value: float) -> None:
 
 def _ceilings(vehicle: Vehicle) -> dict[str, float]:
     limits, grip = vehicle.limits, vehicle.grip
-    speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, 1.0)
+    speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, _LEAST_SPEED)
     return {
         "steering.max_angle": vehicle.steering.max_angle,
         "steering.max_rate": _HEADROOM * vehicle.steering.max_rate,

@@ -25,6 +25,7 @@ from ackermann_kinematics.tracking.settings import Tracking
 
 REQUIRED = ("geometry.wheelbase", "geometry.rear_track", "geometry.wheel_radius")
 HARDWARE_PARAMETERS = "hardware.parameters."
+_ALIKE = 0.65  # difflib's ratio; `rate` and `max_rate` reach it, `width` and `pitch` do not
 _SOURCE_KEY = re.compile(r"sources\.(\w+)\.(\w+)", re.ASCII)
 
 _S = TypeVar("_S", bound=Section)
@@ -118,12 +119,19 @@ def declaration(key: str) -> Setting:
 
 
 def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
-    known = list(known)
-    misplaced = [each for each in known if each.split(".")[-1] == key.split(".")[-1]]
-    if nearest := misplaced or difflib.get_close_matches(key, known, n=1):
+    known, (section, _, name) = list(known), key.rpartition(".")
+    siblings = {each.split(".")[-1]: each for each in known if each.startswith(f"{section}.")}
+    misplaced = [each for each in known if each.split(".")[-1] == name]
+    if not siblings:
+        nearest = misplaced or difflib.get_close_matches(key, known, n=1)
+    elif misplaced and "_" in name:  # One word, such as `width`, means another thing elsewhere.
+        nearest = misplaced
+    else:
+        alike = difflib.get_close_matches(name, siblings, n=1, cutoff=_ALIKE)
+        nearest = [siblings[each] for each in alike]
+    if nearest:
         return SettingError(key, f"no such setting; did you mean {' or '.join(nearest)}?")
-    siblings = [each for each in known if each.startswith(key.split(".")[0] + ".")]
-    choices = siblings or dict.fromkeys(each.split(".")[0] for each in known)
+    choices = siblings.values() or dict.fromkeys(each.split(".")[0] for each in known)
     return SettingError(key, f"no such setting; choose from {', '.join(choices)}")
 
 

@@ -16,10 +16,12 @@ from ackermann_tools.drivers.driver import Replay
 _REACH = 2.0  # wheelbases
 _SPEED = 1.0  # wheelbases a second
 _BRISK_SPEED = 2.0  # wheelbases a second
+_LEAST_SPEED = 0.01  # m/s, so that the drive ends even if the car may not move
 _MARGIN = 0.8  # of each limit, so that the supervisor has nothing to change
 _PAUSE = 1.0  # s at rest, which shows a gyro's bias
-_TURNS = ((0.65, 0.25), (-0.65, -0.25))
-_SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5), (0.65, 0.0))
+_TURN = 0.65  # of full lock
+_TURNS = ((_TURN, 0.25), (-_TURN, -0.25))
+_SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5), (_TURN, 0.0))
 """The steering's mean and its weave about that, as shares of full lock. The means show gain,
 offset and slip, and the weaves show the delay. The steady turn is driven faster, for understeer."""
 
@@ -32,12 +34,12 @@ def calibration_drive(vehicle: Car) -> Replay:
         shapes, stops = list(_SHUTTLES), [0.0, reach, -reach, 0.0]
         speed = min(speed, vehicle.limits.max_reverse_speed)
     else:
-        lap = math.tau / vehicle.geometry.curvature(_TURNS[0][0] * lock)
+        lap = math.tau / vehicle.geometry.curvature(_TURN * lock)
         shapes, stops = list(_TURNS), [0.0, lap]
 
     segments: list[tuple[float, Command | None]] = []
     for mean, weave in shapes:
-        swing = 2 * _TURNS[0][0] * lock / vehicle.steering.max_rate
+        swing = 2 * _TURN * lock / vehicle.steering.max_rate
         segments.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
         for start, end in itertools.pairwise(stops):
             brisk = _brisk_speed(vehicle, abs(end - start)) if mean and not weave else 0.0
@@ -70,7 +72,7 @@ def _brisk_speed(vehicle: Car, distance: float) -> float:
     return min(
         _BRISK_SPEED * vehicle.geometry.wheelbase,
         limits.top_speed(-1),
-        _MARGIN * vehicle.cornering_speed(_TURNS[0][0] * vehicle.steering.max_angle),
+        _MARGIN * vehicle.cornering_speed(_TURN * vehicle.steering.max_angle),
         _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * distance / 2),
     )
 
@@ -84,7 +86,7 @@ def _top_speed(vehicle: Car) -> float:
     widest_weave = max(weave for _, weave in _SHUTTLES) * steering.max_angle
     return min(
         _SPEED * vehicle.geometry.wheelbase,
-        max(limits.max_speed, vehicle.commands.deadband, 0.01),
+        max(limits.max_speed, vehicle.commands.deadband, _LEAST_SPEED),
         _MARGIN * vehicle.cornering_speed(steering.max_angle),
         _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * reach / 2),
         steering_rate * reach / (math.pi * widest_weave),

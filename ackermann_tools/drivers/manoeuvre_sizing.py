@@ -9,16 +9,31 @@ from ackermann_kinematics.motion import Command
 FIGURE_OF_EIGHT = 2.404826
 """The sway at which a weave closes on itself: the first zero of the Bessel function J0."""
 
+_EASY_LATERAL, _EASY_GRIP = 0.4, 0.2  # m/s², and as a share of the cornering cap
+_WIDEST_TURN = 5  # wheelbases of radius; a straight is driven no faster than this turn
+_BRISK = 0.95  # of the cornering speed
+_LAGS_TO_SETTLE, _SPARE_TIME = 6, 0.5  # time constants, and s
+_RATE_SHARE, _TOLERANCE_SHARE = 0.8, 0.5  # of `steering.max_rate` and `steering.tolerance`
+_PHASE_LAG = 0.1  # ωτ; a lag of τ takes (ωτ)² / 2 off a sine, which must stay well under 1%
 
-def easy_speed(car: Car, steering: float, direction: float = 1.0, accel: float = 0.4) -> float:
-    """A speed for this steering at which the tyres hardly slip. `accel` is lateral, in m/s²."""
-    radius = 1 / max(abs(car.geometry.curvature(steering)), 0.2 / car.geometry.wheelbase)
-    easy = max(math.sqrt(min(accel, car.grip.cornering / 5) * radius), car.commands.deadband)
-    most = min(car.limits.top_speed(direction), 0.95 * car.cornering_speed(steering))
+
+def brisk_speed(car: Car, steering: float) -> float:
+    """Just under the speed at which the lateral limit would slow the car."""
+    return _BRISK * car.cornering_speed(steering)
+
+
+def easy_speed(car: Car, steering: float, direction: float = 1.0) -> float:
+    """A speed for this steering at which the tyres hardly slip."""
+    radius = 1 / max(
+        abs(car.geometry.curvature(steering)), 1 / _WIDEST_TURN / car.geometry.wheelbase
+    )
+    lateral = min(_EASY_LATERAL, _EASY_GRIP * car.grip.cornering)
+    easy = max(math.sqrt(lateral * radius), car.commands.deadband)
+    most = min(car.limits.top_speed(direction), brisk_speed(car, steering))
     return min(car.drivetrain.lifted(easy), most)
 
 
-def answer_time(car: Car) -> float:
+def servo_latency(car: Car) -> float:
     """How far the wheels trail the steering command, in s."""
     return car.steering.lag + car.calibration.steering_delay
 
@@ -26,7 +41,8 @@ def answer_time(car: Car) -> float:
 def settling_time(car: Car, swing: float, speed: float) -> float:
     """Long enough to swing the steering by so much, and then to reach the speed."""
     accel = min(car.limits.max_accel, car.least_traction / 2)
-    return swing / car.steering.max_rate + 6 * answer_time(car) + abs(speed) / accel + 0.5
+    steering = swing / car.steering.max_rate + _LAGS_TO_SETTLE * servo_latency(car)
+    return steering + abs(speed) / accel + _SPARE_TIME
 
 
 class Weave(NamedTuple):
@@ -35,7 +51,7 @@ class Weave(NamedTuple):
     car: Car
     speed: float
     curvature: float
-    """At its tightest."""
+    """The sine's amplitude, in 1/m."""
     sway: float
     """How far the heading swings to each side of its mean, in rad."""
 
@@ -43,10 +59,10 @@ class Weave(NamedTuple):
     def fitted(car: Car, steering: float, sway: float, speed: float) -> "Weave":
         """At `speed`, or as near to it as the steering can follow."""
         curvature = car.geometry.curvature(steering)
-        late = answer_time(car) + 2 * car.tick
-        steering_rate = min(0.8 * car.steering.max_rate, 0.5 * car.steering.tolerance / late)
-        # A lag of τ takes (ωτ)² / 2 off a sine, which must stay well under 1%.
-        frequency = min(steering_rate / math.tan(steering), 0.1 / max(car.steering.lag, car.tick))
+        late = servo_latency(car) + 2 * car.tick
+        servo = car.steering
+        rate = min(_RATE_SHARE * servo.max_rate, _TOLERANCE_SHARE * servo.tolerance / late)
+        frequency = min(rate / math.tan(steering), _PHASE_LAG / max(servo.lag, car.tick))
         followed = car.drivetrain.lifted(frequency * sway / curvature)
         return Weave(car, min(speed, followed), curvature, sway)
 

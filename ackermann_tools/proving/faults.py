@@ -21,6 +21,10 @@ _NOTICEABLE = 0.005  # as a share; half of what fails a check
 _NOTICEABLE_ANGLE = 0.001  # rad
 _SLIGHT = 0.03  # as a share; tyres alone can widen a gentle turn this much
 _TURNING = 0.02  # rad
+_STUCK = 0.05  # of the command
+_FIGHTING, _SPINNING, _UNEVEN = 0.4, 0.75, 0.05  # true speed, as a share of the encoders'
+_GROWING, _ALIKE = 0.8, 0.7  # the gentlest turn's widening, and steering, over the tightest's
+_OFF_COMMAND = 0.15  # of the steering
 
 
 class Cause(NamedTuple):
@@ -45,7 +49,7 @@ def broken_steering(stretches: Sequence[RunLog]) -> Iterator[Cause]:
         np.max([log["steering"] @ log[side] / (log["steering"] @ log["steering"]) for log in turns])
         for side in ("left_steering", "right_steering")
     )
-    if min(abs(left), abs(right)) < 0.05:
+    if min(abs(left), abs(right)) < _STUCK:
         yield Cause("stuck_steering", "A front wheel does not steer. Check its joint and actuator.")
     elif left < 0 and right < 0:
         yield Cause(
@@ -57,15 +61,15 @@ def broken_steering(stretches: Sequence[RunLog]) -> Iterator[Cause]:
 
 
 def broken_drive(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
-    """Rear wheels that fight each other go nowhere, and always twist the car to the wrong one."""
+    """A reversed rear wheel hardly moves the car, and turns it to its own side. Or both spin."""
     shares = [_rolled_share(vehicle, log) for log in stretches]
     twists = np.array([_twist(vehicle, log) for log in stretches])
     if not shares:
         return
-    if np.mean(shares) < 0.4 and ((twists > _TURNING).all() or (twists < -_TURNING).all()):
+    if np.mean(shares) < _FIGHTING and ((twists > _TURNING).all() or (twists < -_TURNING).all()):
         yield _reversed("rear_left" if twists[0] > 0 else "rear_right", "wheel", "drives backwards")
-    elif min(shares) < 0.75 * vehicle.calibration.speed_scale and (
-        np.ptp(shares) > 0.05 or abs(twists).max() > 2 * _TURNING
+    elif min(shares) < _SPINNING * vehicle.calibration.speed_scale and (
+        np.ptp(shares) > _UNEVEN or abs(twists).max() > 2 * _TURNING
     ):
         yield Cause(
             "wheel_spin",
@@ -129,7 +133,7 @@ def rolling_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
 
 
 def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
-    """A wrong wheelbase widens all turns alike. Scrub and slip widen tight ones most."""
+    """Tells a wrong wheelbase, which widens all turns alike, from scrub and slip in tight ones."""
     turns = sorted(filter(None, (_widening(vehicle, log) for log in stretches)))
     if not turns:
         return
@@ -137,8 +141,8 @@ def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
     worst = max((widening for _, widening in turns), key=abs)
     if abs(worst) < _NOTICEABLE:
         return
-    grows = abs(least) < 0.8 * abs(most)
-    may_grow = grows or gentlest > 0.7 * tightest or abs(worst) < _SLIGHT
+    grows = abs(least) < _GROWING * abs(most)
+    may_grow = grows or gentlest > _ALIKE * tightest or abs(worst) < _SLIGHT
     percent, slip_gain = vehicle.steering.ackermann_percent, vehicle.calibration.slip_gain
     if may_grow and slip_gain:
         yield Cause(
@@ -169,7 +173,7 @@ def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
     steering = (steering[1:] + steering[:-1]) / 2
     size = float(abs(steering).mean())
     # Away from the steering that was sent, the rear wheels' speeds are for another turn, and drag.
-    if not (size > _TURNING and abs(steering - log["steering"][1:]).mean() < 0.15 * size):
+    if not (size > _TURNING and abs(steering - log["steering"][1:]).mean() < _OFF_COMMAND * size):
         return None
     expected = measures.steps(log) * np.tan(steering) / vehicle.geometry.wheelbase
     widening = float(expected @ expected / (expected @ np.diff(log["yaw"])) - 1)

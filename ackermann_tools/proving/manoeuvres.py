@@ -13,8 +13,8 @@ from ackermann_tools.drivers.driver import Observation
 from ackermann_tools.drivers.manoeuvre_sizing import (
     FIGURE_OF_EIGHT,
     Weave,
-    answer_time,
     easy_speed,
+    servo_latency,
     settling_time,
 )
 from ackermann_tools.logs.run_log import RunLog
@@ -32,7 +32,7 @@ from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
 _TURN, _GENTLE_TURN, _BEYOND_LOCK = 0.8, 0.5, 1.25  # of full lock
 _FAST_BEND = 0.8  # of the lateral limit
 _STRAIGHT = 4  # wheelbases; the car turns by this many times the error of its steering
-_SHORTEST_HOLD = 1.0  # s
+_SHORTEST_HOLD, _PAUSE = 1.0, 0.5  # s
 _GAZEBO_LAG = 0.04  # s, whatever the vehicle file says
 
 
@@ -82,11 +82,11 @@ def _steering_step(run: Manoeuvre) -> None:
     car = run.vehicle
     lock, rate = car.steering.max_angle, car.steering.max_rate
     swing = 2 * _TURN * lock
-    run.send(settling_time(car, 2 * lock, 0.0) + 0.5, Command(0.0, steering=-swing / 2))
-    stretch = run.send(settling_time(car, swing, 0.0) + 0.5, Command(0.0, steering=swing / 2))
+    run.send(settling_time(car, 2 * lock, 0.0) + _PAUSE, Command(0.0, steering=-swing / 2))
+    stretch = run.send(settling_time(car, swing, 0.0) + _PAUSE, Command(0.0, steering=swing / 2))
     stretch = stretch._replace(start=stretch.start - car.tick / 2)
-    response = swing / rate / 2 + answer_time(car)
-    slack = LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * answer_time(car))
+    response = swing / rate / 2 + servo_latency(car)
+    slack = LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * servo_latency(car))
 
     def steering_rate(log: RunLog) -> float:
         return swing * measures.step_rate(log)

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import distance, odometry_errors, poses, travel
 
+_RISE = (0.2, 0.8)  # of a step
+_LEAST_STEP = 0.01  # rad
+
 
 def steps(log: RunLog) -> NDArray[np.float64]:
     """How far the car rolled between rows, negative in reverse."""
@@ -66,14 +69,14 @@ def response_time(log: RunLog) -> float:
 
 
 def step_rate(log: RunLog) -> float:
-    """The share of a step that is made in a second, from 20% of it to 80%."""
-    early, late = np.interp([0.2, 0.8], np.maximum.accumulate(_step_response(log)), log["time"])
-    return float(0.6 / (late - early)) if late > early else math.nan
+    """The share of a step that is made in a second, during its rise."""
+    early, late = np.interp(_RISE, np.maximum.accumulate(_step_response(log)), log["time"])
+    return float(np.ptp(_RISE) / (late - early)) if late > early else math.nan
 
 
 def _step_response(log: RunLog) -> NDArray[np.float64]:
     """From 0 to 1, for a step to the left. If the wheels made no such step, it is NaN."""
     angle = log["left_steering"] + log["right_steering"]
     step = angle[-1] - angle[0]
-    response: NDArray[np.float64] = (angle - angle[0]) / (step if step > 0.01 else math.nan)
+    response: NDArray[np.float64] = (angle - angle[0]) / (step if step > _LEAST_STEP else math.nan)
     return response

@@ -17,7 +17,9 @@ WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_righ
 
 _LONGEST_STEP = 0.004  # s
 _MOST_WHEEL_TURN = 3.0  # rad in a step; gyroscopic forces are explicit, and blow up beyond it
-_SERVO_STEPS = 1.5  # A stiff actuator answers in this many steps, and is still stable.
+_SERVO_STEPS = 1.5  # A stiff actuator's time constant, in steps, at which it is still stable.
+_SERVO_INERTIA = 0.1  # of mass × wheel radius × wheelbase
+_MOTOR_GAIN, _MOTOR_TORQUE = 1.5, 3  # over the servo's bandwidth, and over the URDF's effort
 
 
 def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjModel:
@@ -97,20 +99,21 @@ def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
 
 
 def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
-    size, limits = vehicle.geometry, joint_limits(vehicle)
-    mass = vehicle.body.total_mass
-    answer = _SERVO_STEPS * spec.option.timestep
+    size, mass = vehicle.geometry, vehicle.body.total_mass
+    torque = _MOTOR_TORQUE * joint_limits(vehicle).wheel_effort
+    time_constant = _SERVO_STEPS * spec.option.timestep
     for name in vehicle.joints.steering:
         # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.
-        inertia = spec.joint(name).armature = mass * size.wheel_radius * size.wheelbase / 10
-        stiffness = inertia / answer**2
-        _add_actuator(spec, name, stiffness, [0, -stiffness, -stiffness * answer])
+        inertia = _SERVO_INERTIA * mass * size.wheel_radius * size.wheelbase
+        spec.joint(name).armature = inertia
+        stiffness = inertia / time_constant**2
+        _add_actuator(spec, name, stiffness, [0, -stiffness, -stiffness * time_constant])
         spec.joint(name).actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
     for name in vehicle.driven.joints:
         inertia = spec.joint(name).armature = mass * size.wheel_radius**2
-        gain = 1.5 * inertia / answer
+        gain = _MOTOR_GAIN * inertia / time_constant
         _add_actuator(spec, name, gain, [0, 0, -gain])
-        spec.joint(name).actfrcrange = [-3 * limits.wheel_effort, 3 * limits.wheel_effort]
+        spec.joint(name).actfrcrange = [-torque, torque]
 
 
 def _add_actuator(spec: mujoco.MjSpec, joint: str, gain: float, bias: list[float]) -> None:

@@ -5,7 +5,7 @@
   <xacro:property name="tail" value="${-wheelbase / 2 - $(arg body.rear_overhang)}"/>
   <xacro:property name="track" value="${min(front_track, rear_track)}"/>
   <xacro:property name="body_length" value="${nose - tail}"/>
-  <xacro:property name="body_width" value="${0.7 * (track - wheel_width)}"/>
+  <xacro:property name="body_width" value="${$(arg body.width) or 0.7 * (track - wheel_width)}"/>
   <xacro:property name="body_height" value="${1.2 * wheel_radius}"/>
   <xacro:property name="r" value="${wheel_radius}"/>
   <!-- A higher centre of mass makes the physical box taller, with the same ground clearance. -->

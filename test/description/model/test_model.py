@@ -47,6 +47,13 @@ def test_the_centre_of_mass_is_where_the_file_puts_it(changes, height):
     assert centre == pytest.approx([0.25, 0, height])
 
 
+@pytest.mark.parametrize(("width", "half_outline"), [(0.5, 0.25), (0.2, 0.165)])
+def test_a_stated_width_reaches_the_model_and_the_outline(width, half_outline):
+    box = model(**{"body.width": width}).find("link[@name='base_link']/collision/geometry/box")
+    assert float(box.get("size").split()[1]) == width
+    assert load_vehicle("default", {"body.width": width}).outline[2] == pytest.approx(half_outline)
+
+
 def test_a_wheel_has_the_inertia_of_a_cylinder():
     inertia = model().find("link[@name='rear_left_wheel']/inertial/inertia").attrib
     assert float(inertia["iyy"]) == pytest.approx(0.3 * 0.06**2 / 2)

@@ -104,3 +104,20 @@ def test_sources_add_to_the_defaults_or_change_them():
 def test_a_written_file_reads_back(preset):
     extras = {"hardware.parameters.Port": 'a: "b" #c ü 🚗', "sources.joy.topic": "joy"}
     assert load(vehicle_text(stated_settings(preset, extras))) == load_vehicle(preset, extras)
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("body.height", "choose from body.mass, "),
+        ("tyres.width", "choose from tyres.friction"),
+        ("lidar.width", "choose from lidar.enabled, "),
+        ("steering.rate", "did you mean steering.max_rate?"),
+        ("limits.max_angle", "did you mean steering.max_angle?"),
+        ("limit.max_speed", "did you mean limits.max_speed?"),
+    ],
+)
+def test_a_setting_of_another_section_is_offered_only_if_it_means_the_same(key, advice):
+    with pytest.raises(AckermannError) as error:
+        load_vehicle("default", {key: 1})
+    assert f"no such setting; {advice}" in str(error.value)
