@@ -49,6 +49,7 @@ SECTIONS = {
     "fortress": ("Driving on Fortress", under_ros),
     "faults": ("On a bad day", in_venv),
     "grip": ("Staying in control", in_venv),
+    "driven": ("Driven wheels", in_venv),
     "obstacles": ("The obstacle stop", in_venv),
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),

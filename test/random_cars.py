@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.supervisor import Supervisor
+from ackermann_tools.simulation import Simulation
 from ackermann_tools.simulation.true_car import TrueCar
 
 MOST_HEADING_ERROR = 0.1
@@ -152,3 +154,12 @@ def drive_stint(vehicle, stint):
 def drive_random_car(seed, changes={}):
     vehicle = Vehicle.from_settings(random_settings(seed) | changes)
     return worst_of(drive_stint(vehicle, stint) for stint in random_stints(vehicle, seed))
+
+
+def stopping_distance(driven):
+    """Of the racer from 4 m/s on a friction of 0.5, braking as hard as the supervisor lets it."""
+    floor = {"tyres.friction": 0.5, "limits.max_decel": 20, "drivetrain.driven": driven}
+    simulation = Simulation(load_vehicle("racer", floor))
+    start = [simulation.step(4.0, 0.0) for _ in range(150)][-1].pose
+    end = [simulation.step(0.0, 0.0) for _ in range(150)][-1].pose
+    return math.dist(start[:2], end[:2])

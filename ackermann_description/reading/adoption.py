@@ -47,6 +47,11 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     settings = {**measured, **{key: _tidy(key, value) for key, value in sensors.items()}, **changes}
     if "steering.max_angle" not in settings:
         notes.append("The steering has no usable stops, so the model does not tell its full lock.")
+    if car.steers_in_parallel and car.has_four_wheels:
+        notes.append(
+            "One front wheel mimics the other, as a URDF cannot hold a linkage, so the model does"
+            " not tell steering.ackermann_percent. If the real wheels stay parallel, set it to 0."
+        )
     while True:
         try:
             Vehicle.from_settings(settings)

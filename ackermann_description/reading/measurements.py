@@ -42,7 +42,6 @@ def measurements(car: Layout) -> Measurements:
     tyres = [wheel.tyre for wheel in car.rear.wheels if wheel.tyre and wheel.tyre.axis is not None]
     yield "geometry.wheel_width", tyres[0].width if tyres else None
     yield "steering.max_angle", _max_angle(car)
-    yield "steering.ackermann_percent", 0 if car.steers_in_parallel and car.front.track else None
     grips = [min(pair) for wheel in car.wheels if (pair := friction(car.robot, wheel))]
     yield "tyres.friction", statistics.median(grips) if grips else None
     yield from _body(car)
@@ -69,7 +68,7 @@ def _max_angle(car: Layout) -> float | None:
     inner = min(car.inner_stops.values(), default=0) - STOP_MARGIN
     if not car.max_angle or inner <= 0:
         return None
-    track = 0 if car.steers_in_parallel else max(car.front.kingpin_track, car.rear.track)
+    track = max(car.front.kingpin_track, car.rear.track)
     return math.atan(1 / (1 / math.tan(inner) + track / car.wheelbase / 2))
 
 
