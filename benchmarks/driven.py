@@ -7,7 +7,7 @@ CARS = 30
 METHOD = f"""\
 On MuJoCo. The `racer` brakes from 4 m/s as hard as the supervisor lets it, on a friction of 0.5,
 where no car could stop in under 1.63 m. The random cars are the first {CARS} of
-[Staying in control](#staying-in-control), driven and judged in the same way.
+`benchmarks/grip.py`, driven and judged in the same way.
 
 | `drivetrain.driven` | Stopping distance | Random cars in control | Stopped by the feedback monitor |
 |---|---|---|---|"""  # noqa: E501

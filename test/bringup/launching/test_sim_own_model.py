@@ -24,7 +24,7 @@ EXTRA = """<robot><gazebo reference="chassis"><sensor name="second" type="imu"><
 SENSORS = (
     "lidar_3d.enabled=true lidar_3d.pitch=0.1 lidar_3d.yaw=0.5 lidar_3d.noise=0 lidar_3d.rate=5"
     " lidar_3d.samples=180 lidar_3d.layers=8 lidar.rate=2 imu.enabled=false"
-    " depth_camera.enabled=true depth_camera.x=0.75 depth_camera.yaw=-0.2 depth_camera.rate=1"
+    " depth_camera.enabled=true depth_camera.x=0.68 depth_camera.yaw=-0.2 depth_camera.rate=1"
     " depth_camera.width=80 depth_camera.height=60 gps.enabled=true gps.noise=0 gps.latitude=60"
 )
 
