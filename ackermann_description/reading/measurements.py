@@ -9,9 +9,12 @@ import numpy as np
 from ackermann_description.model.joint_limits import STOP_MARGIN
 from ackermann_description.reading.friction import friction
 from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.robot import Array, Shape
 from ackermann_kinematics.errors import AckermannError
 
 Measurements = Iterator[tuple[str, float | None]]
+
+_TRIM = 0.02  # as a share; lights and bumpers may stand out this far
 
 
 def check_describable(car: Layout) -> None:
@@ -84,10 +87,23 @@ def _body(car: Layout) -> Measurements:
     if rolling := car.rear.wheels[0].rolling:
         shared = sum(wheel.rolling is rolling for wheel in car.wheels)
         yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
-    shapes = [shape for shape in robot.shapes if shape.link in body]
+    yield from _outline(car, [shape for shape in robot.shapes if shape.link in body])
+
+
+def _outline(car: Layout, shapes: list[Shape]) -> Measurements:
+    """By the collisions, or by the visuals where those reach clearly farther: lidars see them."""
     solid = {shape.link for shape in shapes if shape.collides}
-    shapes = [shape for shape in shapes if shape.collides or shape.link not in solid]
-    if shapes and all(shape.size.any() for shape in shapes):
-        x = np.vstack([shape.corners for shape in shapes])[:, 0]
-        yield "body.front_overhang", max(0, x.max() - car.front.centre[0])
-        yield "body.rear_overhang", max(0, car.rear.centre[0] - x.min())
+    needed = [shape for shape in shapes if shape.collides or shape.link not in solid]
+    if not needed or not all(shape.size.any() for shape in needed):
+        return
+    plain, whole = _extent(car, needed), _extent(car, shapes)
+    ahead, behind, aside = np.where(whole > plain + _TRIM * car.wheelbase, whole, plain).tolist()
+    yield "body.front_overhang", max(0, ahead - car.wheelbase)
+    yield "body.rear_overhang", max(0, behind)
+    yield "body.width", 2 * aside if 2 * aside > car.rear.track * (1 + _TRIM) else 0
+
+
+def _extent(car: Layout, shapes: list[Shape]) -> Array:
+    """How far they reach ahead of the rear axle's middle, behind it, and to either side."""
+    x, y, _ = (np.vstack([shape.corners for shape in shapes]) - car.rear.centre).T
+    return np.array([x.max(), -x.min(), abs(y).max()])

@@ -76,6 +76,13 @@ def test_an_import_lists_its_defaults_and_not_what_it_measured():
     assert not any(name in said for name in ("wheelbase", "max_angle", "samples"))
 
 
+def test_the_outline_holds_all_that_a_lidar_would_see_of_the_car():
+    bumper = """<link name="bumper"><visual><geometry><box size="0.1 0.6 0.1"/></geometry></visual>
+      <collision><geometry><sphere radius="0.01"/></geometry></collision></link>"""
+    imported(bumper + joint("bolt", "fixed", "chassis", "bumper", "0.45 0 0"))
+    assert load_vehicle("car.yaml").outline == pytest.approx((-0.1, 0.8, 0.3), abs=1e-3)
+
+
 def test_a_lidar_that_is_only_a_link_is_found_and_a_car_without_one_has_none():
     assert "put on its link laser" in imported(more="")
     lidar = load_vehicle("car.yaml").lidar
