@@ -54,7 +54,7 @@ def end(bench, process):
 
 def calibrate_and_follow(vehicle, folder):
     with Bench() as bench:
-        car = car_on_vesc(bench, vehicle, "joy:=true")
+        car = car_on_vesc(bench, vehicle, "joy:=true", imperfect=True)
         before = following_error(car, folder)
         topics = ("actuators/drive", "joint_states", "mocap")
         recorder = bench.start("ros2", "bag", "record", "-o", folder / "drive", *topics)
@@ -69,7 +69,7 @@ def calibrate_and_follow(vehicle, folder):
             env={"PYTHONPATH": str(ROOT)},
         )
         print(printed.decode())
-        calibrated = following_error(car_on_vesc(bench, vehicle), folder)
+        calibrated = following_error(car_on_vesc(bench, vehicle, imperfect=True), folder)
     return json.loads(printed)["calibration"], before, calibrated
 
 
@@ -80,7 +80,7 @@ def navigate(vehicle, folder):
         "occupied_thresh: 0.65\nfree_thresh: 0.25\n"
     )
     with Bench() as bench:
-        truth = car_on_vesc(bench, vehicle).truth
+        truth = car_on_vesc(bench, vehicle, imperfect=True).truth
         joining = ("join:=real", "localization:=external", f"map:={folder}/free.yaml")
         car = NavigatingCar(bench, *joining, vehicle=vehicle)
         car.truth = truth

@@ -1,10 +1,10 @@
 """A motor board on topics, and the real car's launch with it."""
 
 import math
+import sys
 import time
 from pathlib import Path
 
-import pytest
 from plant import STEERING, WHEELS, Plant
 from ros_harness import Car, header, needs
 
@@ -94,13 +94,13 @@ def car_on_board(bench, *arguments, timeout=0.3):
     return car
 
 
-def car_on_vesc(bench, vehicle, *arguments):
+def car_on_vesc(bench, vehicle, *arguments, imperfect=False):
     """robot.launch.py on the VESC's stand-in. The car also has its `truth`."""
-    python = ROOT / ".venv" / "bin" / "python"
-    if not python.exists():
-        pytest.skip("the VESC's stand-in needs MuJoCo: make setup")
-    if not bench.node.count_publishers("/mocap"):
-        bench.start(python, Path(__file__).with_name("vesc_stand_in.py"))
+    stand_in = Path(__file__).with_name("vesc_stand_in.py")
+    if not imperfect:
+        bench.start(sys.executable, stand_in)
+    elif not bench.node.count_publishers("/mocap"):
+        bench.start(ROOT / ".venv/bin/python", stand_in, "--imperfect")  # It has MuJoCo.
     car = Car(bench)
     car.truth = car.record("mocap", Odometry)
     bench.until(lambda: car.truth, "the stand-in")

@@ -1,10 +1,11 @@
-"""Stands in for f1tenth_system's driver nodes, with an imperfect MuJoCo car behind them.
+"""Stands in for f1tenth_system's driver nodes, with a simulated car behind them.
 
 Topics, frames and arithmetic follow the source of `vesc_ackermann` and `vesc_driver`, with the
 stock vesc.yaml but for the wheelbase. The room has motion capture, on `mocap` and as `map → odom`.
 """
 
 import math
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,7 +20,6 @@ from tf2_ros import StaticTransformBroadcaster, TransformBroadcaster
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.simulation.mujoco_car import MujocoCar
 from ackermann_tools.simulation.true_car import TrueCar
 
 VEHICLE = load_vehicle(Path(__file__).parents[2] / "examples" / "f1tenth.yaml")
@@ -28,10 +28,28 @@ SERVO_GAIN, SERVO_OFFSET, SERVO_LIMITS = -1.2135, 0.5304, (0.15, 0.85)
 LEAST_SPEED, FIRMWARE_TIMEOUT, TICK = 0.4, 1.0, 0.02
 
 
+class IdealCar:
+    """For a Python without MuJoCo."""
+
+    pose, speed, yaw_rate, wheel_angles, wheel_speeds = Pose(), 0.0, 0.0, (0.0, 0.0), (0.0, 0.0)
+
+    def step(self, targets):
+        self.wheel_angles, self.wheel_speeds = targets.wheel_angles, targets.wheel_speeds
+        self.speed, steering = targets.actuators
+        self.yaw_rate = self.speed * math.tan(steering) / VEHICLE.geometry.wheelbase
+        self.pose = self.pose.advanced(self.speed * TICK, 0.0, self.yaw_rate * TICK)
+
+
+def imperfect_car():
+    from ackermann_tools.simulation.mujoco_car import MujocoCar
+
+    return MujocoCar(VEHICLE, TRUTH, Pose())
+
+
 class VescStandIn(Node):
-    def __init__(self):
+    def __init__(self, car):
         super().__init__("vesc")
-        self._car = MujocoCar(VEHICLE, TRUTH, Pose())
+        self._car = car
         self._command, self._told_at, self._reckoned = None, 0.0, Pose()
         self._stepped_until = self._now()
         self.create_subscription(AckermannDriveStamped, "ackermann_cmd", self._on_command, 10)
@@ -118,4 +136,4 @@ class VescStandIn(Node):
 
 if __name__ == "__main__":
     rclpy.init()
-    rclpy.spin(VescStandIn())
+    rclpy.spin(VescStandIn(imperfect_car() if "--imperfect" in sys.argv else IdealCar()))
