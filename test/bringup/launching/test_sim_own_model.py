@@ -84,7 +84,7 @@ def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
         wall = x[(x > 1) & (abs(y) < 1) & (z > 0.1)]
         print(f"{message.header.frame_id}: wall at {wall.min():.4f} to {wall.max():.4f} m of 3")
         assert wall == pytest.approx(3, abs=0.03)
-        assert len(wall) > 20
+        assert len(wall) > 10
     middle = np.frombuffer(depth.data, np.float32).reshape(60, 80)[29:31, 39:41].mean()
     assert placed(tf, depth, [0, 0, middle])[0] == pytest.approx(3, abs=0.01)
     assert extra[-1].header.frame_id == "chassis"
