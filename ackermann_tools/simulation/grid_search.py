@@ -11,8 +11,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 _CELL_RADIUS = math.sqrt(0.5)
-_BUNDLE = 8  # neighbouring rays that cross open space together
-_TINY = 1e-30  # stands in for a direction's zero component, which is divided by
+_BUNDLE = 16  # neighbouring rays that cross open space together
+_TINY = 1e-30  # added to a direction's components, since they are divided by
 
 Gaps = NDArray[np.uint8]
 _compiled = njit(cache=True, error_model="numpy")
@@ -22,15 +22,58 @@ _compiled = njit(cache=True, error_model="numpy")
 def cast_rays(
     gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
 ) -> NDArray[np.float64]:
-    """The exact distance to the first wall along each unit vector turned by `yaw`, or infinity."""
-    ranges, rays = np.empty(len(directions)), directions * complex(math.cos(yaw), math.sin(yaw))
-    for first in range(0, len(rays), _BUNDLE):
-        end = min(first + _BUNDLE, len(rays))
-        clear = _clear_length(gaps, x, y, rays[first:end], reach)
-        for ray in range(first, end):
-            dx, dy = rays[ray].real or _TINY, rays[ray].imag or _TINY
-            ranges[ray] = _cast_ray(gaps, x, y, dx, dy, clear, reach)
-    return ranges
+    """The exact distance to the first wall along each unit vector turned by `yaw`, or infinity.
+
+    This is Amanatides and Woo's grid traversal, crossing a whole empty square at each step. The
+    rays take their steps in turns, which leaves the processor few branches to mispredict.
+    """
+    # Rounding may take a ray one cell too far, so the last row and column must be spare.
+    height, width = gaps.shape[0] - 1, gaps.shape[1] - 1
+    count, turn = len(directions), complex(math.cos(yaw), math.sin(yaw))
+    rays, inverses = directions * turn, np.empty_like(directions)
+    lengths, ends = np.empty(count), np.empty(count)
+    columns, rows = np.empty(count, np.int64), np.empty(count, np.int64)
+    clear = 0.0
+    for ray in range(count):
+        if ray % _BUNDLE == 0:
+            clear = _clear_length(gaps, x, y, rays[ray : ray + _BUNDLE], reach)
+        dx, dy = rays[ray].real, rays[ray].imag
+        per_x, per_y = 1 / (dx + _TINY), 1 / (dy + _TINY)
+        # Only the stretch that lies over the grid is walked.
+        west, east, south, north = -x * per_x, (width - x) * per_x, -y * per_y, (height - y) * per_y
+        lengths[ray] = length = max(clear, min(west, east), min(south, north))
+        ends[ray] = min(reach, max(west, east), max(south, north))
+        inverses[ray] = complex(per_x, per_y)
+        columns[ray] = int(min(max(x + length * dx, 0.0), width - 1))
+        rows[ray] = int(min(max(y + length * dy, 0.0), height - 1))
+
+    under_way = np.arange(count).astype(np.uint32)
+    while count:
+        going_on = 0
+        for ray in under_way[:count]:
+            column, row, inverse = columns[ray], rows[ray], inverses[ray]
+            gap = int(gaps[row, column])
+            to_x, next_column, last_column = _far_side(column, gap, x, inverse.real)
+            to_y, next_row, last_row = _far_side(row, gap, y, inverse.imag)
+            length = min(to_x, to_y)
+            # The other index is kept within the square, so rounding cannot slip between two cells.
+            column = _between(int(x + length * rays[ray].real), column, last_column)
+            row = _between(int(y + length * rays[ray].imag), row, last_row)
+            columns[ray] = next_column if to_x < to_y else column
+            rows[ray] = row if to_x < to_y else next_row
+            lengths[ray] = length if gap else lengths[ray]
+            under_way[going_on] = ray
+            going_on += (gap > 0) & (lengths[ray] < ends[ray])
+        count = going_on
+    return np.where(lengths < ends, lengths, np.inf)
+
+
+@_compiled
+def _far_side(index: int, gap: int, start: float, inverse: float) -> tuple[float, int, int]:
+    """Along one axis: the ray's length at the square's far side, and the cells after and before."""
+    step, near_side = (1, 0) if inverse > 0 else (-1, 1)
+    beyond = index + step * gap
+    return (beyond + near_side - start) * inverse, beyond, beyond - step
 
 
 @_compiled
@@ -52,37 +95,6 @@ def _clear_length(
             break
         length += step
     return length
-
-
-@_compiled
-def _cast_ray(
-    gaps: Gaps, x: float, y: float, dx: float, dy: float, start: float, reach: float
-) -> float:
-    """Amanatides and Woo's grid traversal, crossing a whole empty square at each step."""
-    height, width = gaps.shape
-    per_x, per_y = 1 / dx, 1 / dy
-    # The stretch of the ray that lies over the grid.
-    west, east, south, north = -x * per_x, (width - x) * per_x, -y * per_y, (height - y) * per_y
-    length = max(start, min(west, east), min(south, north))
-    end = min(reach, max(west, east), max(south, north))
-    column = min(max(int(x + length * dx), 0), width - 1)
-    row = min(max(int(y + length * dy), 0), height - 1)
-    step_x, near_x = (1, 0) if dx > 0 else (-1, 1)
-    step_y, near_y = (1, 0) if dy > 0 else (-1, 1)
-    while length < end and 0 <= column < width and 0 <= row < height:
-        gap = int(gaps[row, column])
-        if not gap:
-            return length
-        next_column, next_row = column + step_x * gap, row + step_y * gap
-        to_column, to_row = (next_column + near_x - x) * per_x, (next_row + near_y - y) * per_y
-        # The other index is kept within the square, so rounding cannot slip between two cells.
-        if to_column < to_row:
-            length, column = to_column, next_column
-            row = _between(int(y + length * dy), row, next_row - step_y)
-        else:
-            length, row = to_row, next_row
-            column = _between(int(x + length * dx), column, next_column - step_x)
-    return math.inf
 
 
 @_compiled

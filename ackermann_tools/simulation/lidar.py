@@ -1,6 +1,7 @@
 """The vehicle file's lidar, among the walls of a map."""
 
 import math
+import random
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ackermann_kinematics.scan import Mount, Scan
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
 
+_NOISE_STRETCHES = 2**17
 _ROUNDING = 1e-6  # of a period
 
 
@@ -30,8 +32,10 @@ class SimulatedLidar:
             mount=Mount(lidar.x, lidar.y, lidar.yaw, lidar.z),
         )
         self._directions = np.exp(1j * self._blank.angles)
-        self._noise = lidar.noise if truth.noise else 0.0
-        self._random = np.random.default_rng(truth.seed)
+        # Each scan takes a random stretch of this, which is much quicker than drawing anew.
+        size = _NOISE_STRETCHES + lidar.samples if truth.noise else 0
+        self._noise = np.random.default_rng(truth.seed).normal(0.0, lidar.noise, size)
+        self._random = random.Random(truth.seed)
         self._period = -1
 
     def scan(self, now: float, pose: Pose) -> Scan | None:
@@ -43,8 +47,9 @@ class SimulatedLidar:
         self._period = period
         x, y, yaw = pose.advanced(lidar.x, lidar.y, 0.0)
         ranges = self._walls.ranges(Pose(x, y, yaw + lidar.yaw), self._directions, lidar.range)
-        if self._noise:
-            ranges += self._random.normal(0.0, self._noise, lidar.samples)
+        if self._noise.size:
+            first = self._random.randrange(_NOISE_STRETCHES)
+            ranges += self._noise[first : first + lidar.samples]
         # A wall nearer than range_min reads as range_min, so that a controller still sees it.
         np.maximum(ranges, self._blank.range_min, out=ranges)
         ranges.flags.writeable = False  # The supervisor and the user's code share it.

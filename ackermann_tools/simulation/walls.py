@@ -18,7 +18,7 @@ class Walls:
 
     def __init__(self, grid: OccupancyMap) -> None:
         self._grid, self._cell = grid, grid.resolution
-        gaps = distance_transform_cdt(~grid.occupied, "chessboard")
+        gaps = distance_transform_cdt(~np.pad(grid.occupied, (0, 1)), "chessboard")
         gaps[(gaps < 0) | (gaps > _WIDEST_GAP)] = _WIDEST_GAP  # It is -1 in a map without walls.
         self._gaps = np.ascontiguousarray(gaps, np.uint8)
 

@@ -89,7 +89,9 @@ def test_the_lidar_has_its_mount_and_rate_in_a_turned_map():
 
 
 def test_the_lidar_is_noisy_on_request_and_absent_without_a_map():
-    scan = Simulation(load_vehicle(), yard(), truth=TrueCar(noise=True)).observation.scan
+    simulation = Simulation(load_vehicle(), yard(), truth=TrueCar(noise=True))
+    scan, [*_, later] = simulation.observation.scan, [simulation.step(0).scan for _ in range(5)]
+    assert np.std(later.ranges - scan.ranges) == pytest.approx(0.01 * math.sqrt(2), rel=0.2)
     assert np.std(scan.ranges - ranges_in_yard(0.2, 0, scan.angles)) == pytest.approx(0.01, rel=0.2)
     assert Simulation(load_vehicle()).step(1).scan is None
     assert (
