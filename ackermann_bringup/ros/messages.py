@@ -16,7 +16,6 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
-from ackermann_kinematics.drift import MOST_VARIANCE
 from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose, yaw_of
 
@@ -87,9 +86,9 @@ def pose_of_transform(transform: Transform) -> Pose:
     return Pose(transform.translation.x, transform.translation.y, _heading_of(transform.rotation))
 
 
-def covariance_6d(planar: NDArray[np.float64]) -> NDArray[np.float64]:
-    """ROS's 36 numbers. Height, roll and pitch are not measured."""
-    covariance = np.eye(6) * MOST_VARIANCE
+def covariance_6d(planar: NDArray[np.float64], others: float) -> NDArray[np.float64]:
+    """ROS's 36 numbers, with `others` as the variance of height, roll and pitch."""
+    covariance = np.eye(6) * others
     covariance[_PLANAR] = planar
     return covariance.ravel()
 
