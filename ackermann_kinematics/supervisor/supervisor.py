@@ -13,6 +13,7 @@ from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
 from ackermann_kinematics.supervisor.drive_watch import DriveWatch
 from ackermann_kinematics.supervisor.emergency_stop import EmergencyStop
 from ackermann_kinematics.supervisor.limiter import Limiter
+from ackermann_kinematics.supervisor.obstacles.rule import Restraint
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.timekeeper import Timekeeper
 
@@ -133,7 +134,7 @@ class Supervisor:
         duration = min(elapsed, _LONGEST_STEP * car.tick)
         self._time.note_awake()
 
-        wheels_at = self._follow_car(elapsed)
+        self._follow_car(elapsed)
         if self._watch.new_mismatch or self._watch.new_silence:
             # Autonomy sits out a silence, and goes on after it. A person may drive through it.
             self._arbiter.disarm(manual_only=not self._watch.new_mismatch)
@@ -142,23 +143,7 @@ class Supervisor:
         offer = None if forbidden else self._arbiter.choose(now, car.commands, bool(fault))
         emergency = bool(forbidden or fault) and not offer
         asked = self._motion_asked(offer, duration)
-        # A stream needs no more smoothing than the gaps that it leaves.
-        gap = max(0.0, offer.interval - car.tick) if offer else 0.0
-        step = partial(
-            self._limiter.step,
-            car,
-            duration=duration,
-            braking_time=min(elapsed, car.commands.actuator_timeout),
-            wheels_at=wheels_at,
-        )
-        last = self._limiter.motion
-        speed = self._watch.followable(car.drivetrain.lifted(asked.speed), last.speed)
-        target = Motion(speed, asked.steering)
-        sent = step(target, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
-        manual = offer is not None and car.sources[offer.source].manual
-        if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
-            self._limiter.motion = last
-            sent = step(restraint.motion, emergency=emergency or restraint.emergency)
+        sent, restraint = self._step(offer, asked, emergency, elapsed, duration)
         self._wheels.command(sent.steering)
 
         percent = car.steering.ackermann_percent
@@ -197,15 +182,38 @@ class Supervisor:
             self.obstacle_stop.lookout.note_stall(self._time.now)
         return self._time.now
 
-    def _follow_car(self, elapsed: float) -> float:
-        """Catch up with what the car has done since the last tick; return the wheels' angle."""
+    def _follow_car(self, elapsed: float) -> None:
+        """Catch up with what the car has done since the last tick."""
         car = self.car
         self._limiter.motion = self._watch.update(car, self._limiter.motion)
         wheels_at = self._wheels.advance(elapsed)
         trusted = car.feedback.monitor and not self._watch.fault
         measured = self._watch.feedback.speed(wheels_at) if trusted else None
         self.obstacle_stop.follow(car, self._time.now, self._limiter.motion, measured, wheels_at)
-        return wheels_at
+
+    def _step(
+        self, offer: Offer | None, asked: Motion, emergency: bool, elapsed: float, duration: float
+    ) -> tuple[Motion, Restraint | None]:
+        """One step of the limits. If the obstacle stop refuses it, it is taken again."""
+        car = self.car
+        # A stream needs no more smoothing than the gaps that it leaves.
+        gap = max(0.0, offer.interval - car.tick) if offer else 0.0
+        step = partial(
+            self._limiter.step,
+            car,
+            duration=duration,
+            braking_time=min(elapsed, car.commands.actuator_timeout),
+            wheels_at=self._wheels.angle,
+        )
+        last = self._limiter.motion
+        speed = self._watch.followable(car.drivetrain.lifted(asked.speed), last.speed)
+        target = Motion(speed, asked.steering)
+        sent = step(target, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
+        manual = offer is not None and car.sources[offer.source].manual
+        if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
+            self._limiter.motion = last
+            sent = step(restraint.motion, emergency=emergency or restraint.emergency)
+        return sent, restraint
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
         car, now, held = self.car, self._time.now, self._limiter.motion.steering

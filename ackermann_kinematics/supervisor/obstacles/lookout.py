@@ -11,7 +11,7 @@ from ackermann_kinematics.supervisor.obstacles.plane import Box, Points
 from ackermann_kinematics.supervisor.obstacles.rays import rays_of
 from ackermann_kinematics.supervisor.obstacles.surroundings import Surroundings
 
-_WAITING = 4  # scans, of which a tick takes the newest
+_WAITING = 4  # scans at most; older ones are dropped
 _FAST_LIDAR = 0.06  # s between scans; of such a lidar, most scans get only a quick look
 _FULL_LOOK = 0.24  # s after which one is worked in whatever it shows
 _SLACK = 0.5  # car lengths

@@ -38,6 +38,7 @@ class Rule:
         self._emergency = EmergencyBraking(car)
         self._slowest = car.drivetrain.lifted(_SLOWEST)
         self._squeeze = 0.0
+        """The room that a near miss leaves: just enough to pass it slowly."""
 
     def judge(self, last: Motion, step: Motion, asked: Motion) -> Restraint | None:
         """None if the step from `last` leaves a stop in hand."""
