@@ -76,7 +76,7 @@ def cpu_shares(lidar):
                 )
 
             first = reading()
-            ours.until(lambda: seconds(odom[-1]) > first[1, 0] + SECONDS, "the measurement")
+            ours.until(lambda: seconds(odom[-1]) > first[1, 0] + SECONDS, "the measurement", 600)
             cpu, simulated = reading() - first
     said = {each.value for array in diagnostics[-10:] for each in array.status[0].values}
     assert ("guarded" in said) == lidar
