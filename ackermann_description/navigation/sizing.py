@@ -63,7 +63,8 @@ class Sizing:
     @property
     def clearance(self) -> float:
         """Between the car's outline and any obstacle, on a planned path."""
-        return self.vehicle.obstacles.margin if self.predictive else 0.2 * self.scale
+        # Our follower moves a path clear by itself, and the lidar's noise thickens walls by a cell.
+        return self.vehicle.obstacles.margin / 2 if self.predictive else 0.2 * self.scale
 
     @property
     def inflation(self) -> float:

@@ -1,6 +1,7 @@
 """Estimates the car's pose, steering and curvature bias from noisy poses and its commands."""
 
 import math
+from collections import deque
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion, clamp
@@ -27,6 +28,7 @@ class Observer:
         self._car, self._smoothing, self._time = car, smoothing, now
         self._servo = car.steering_response(sent.steering)
         self._updates = 1
+        self._steps: deque[tuple[float, float, float]] = deque(maxlen=car.commands.rate)
 
     def forget_pose(self) -> None:
         """Take the next pose as it is, and learn nothing from its innovation."""
@@ -41,8 +43,9 @@ class Observer:
         curvature = car.geometry.curvature((before + self.steering) / 2) + self.curvature_bias
         self.speed, self.travel = sent.speed, sent.speed * elapsed
         expected = self.pose.advanced(self.travel, 0.0, self.travel * curvature)
+        self._steps.appendleft((elapsed, sent.speed, curvature))
         if age:
-            measured = measured.advanced(sent.speed * age, 0.0, sent.speed * age * curvature)
+            measured = self._brought_up_to_date(measured, age)
 
         innovation = wrapped(measured.yaw - expected.yaw)
         if sent.speed and self._updates > 1 and elapsed < _LONGEST_STEP:
@@ -58,3 +61,17 @@ class Observer:
             expected.y + gain * (measured.y - expected.y),
             expected.yaw + innovation,
         )
+
+    def _brought_up_to_date(self, pose: Pose, age: float) -> Pose:
+        """An old pose, moved by the commands since. The oldest on record fills any rest."""
+        travel = turn = 0.0
+        for number, (duration, speed, curvature) in enumerate(self._steps, 1):
+            share = age if number == len(self._steps) else min(age, duration)
+            travel, turn, age = (
+                travel + speed * share,
+                turn + speed * share * curvature,
+                age - share,
+            )
+            if age <= 0:
+                break
+        return pose.advanced(travel, 0.0, turn)

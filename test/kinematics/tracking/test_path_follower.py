@@ -96,6 +96,19 @@ def test_a_poses_age_is_made_up_for():
     assert follower.progress == pytest.approx(now, abs=0.001)
 
 
+def test_an_old_pose_is_made_up_for_while_the_car_brakes():
+    follower = Follower(CAR, Tracking(), prepare(LINE, CAR, 1.0))
+
+    def braking(now):
+        """From 1 m/s at 1 m/s², from the second second on."""
+        return now - max(0.0, now - 1) ** 2 / 2
+
+    for now in np.arange(0, 1.9, 0.02):
+        speed = (braking(now) - braking(now - 0.02)) / 0.02
+        follower.command(now, Pose(braking(now - 0.25), 0, 0), Motion(speed), age=0.25)
+    assert follower.progress == pytest.approx(braking(now), abs=0.002)
+
+
 def test_progress_never_jumps_at_the_crossing_of_a_noisy_eight():
     gauss = random.Random(1).gauss
     run = Run(
