@@ -27,7 +27,7 @@ def _ahead(default: float) -> Any:
 
 
 def _above(default: float) -> Any:
-    return setting(default, "Above the ground", "m", 0, 4, scales_with="wheel_radius")
+    return setting(default, "Above the ground", "m", 0, 5, scales_with="wheel_radius")
 
 
 def _frame(default: str) -> Any:

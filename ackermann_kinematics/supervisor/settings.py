@@ -48,7 +48,7 @@ class FeedbackChecks(Section):
 
 @dataclass(frozen=True)
 class Obstacles(Section):
-    """The obstacle stop, which acts once scans arrive on `scan`."""
+    """The obstacle stop, which acts once the lidar's scans arrive."""
 
     stop: bool = setting(True, "Whether the car brakes for what the lidar sees", live=True)
     margin: float = setting(

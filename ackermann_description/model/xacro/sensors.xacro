@@ -79,6 +79,10 @@
     <details>
       <topic>$(arg imu.topic)</topic>
       <imu>
+        <!-- Gazebo takes the starting pose for level, so a tilted IMU's orientation would be wrong. -->
+        <xacro:if value="${fabs($(arg imu.roll)) + fabs($(arg imu.pitch)) > 0.01}">
+          <enable_orientation>false</enable_orientation>
+        </xacro:if>
         <angular_velocity><xacro:noisy_axes stddev="$(arg imu.gyro_noise)"/></angular_velocity>
         <linear_acceleration><xacro:noisy_axes stddev="$(arg imu.accel_noise)"/></linear_acceleration>
       </imu>

@@ -166,3 +166,24 @@ def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
         assert x > 0.3
         assert bench.call("odometry/reset", Trigger).success
         bench.until(lambda: pose_of(odom[-1]) == (0, 0, 0), "the origin")
+
+
+@pytest.mark.parametrize("driven", ["front", "all"])
+def test_other_driven_wheels_turn_under_their_own_names_and_stop_with_the_supervisor(bench, driven):
+    names = "joints.front_left_wheel=a_joint joints.front_left_steering=servo_joint"
+    launch = bench.launch("robot.launch.py", f"set:=drivetrain.driven={driven} {names}")
+    car = Car(bench).ready()
+    odom = car.record("odom", Odometry)
+    spins = {"a": 16.0383, "front_right_wheel": 19.4564}
+    if driven == "all":
+        spins |= {"rear_left_wheel": 14.8468, "rear_right_wheel": 18.4865}
+
+    def measured():
+        return {name: car.joint(name, "velocity") for name in spins}
+
+    with car.commanded(drive(1, math.radians(20))):
+        bench.until(lambda: measured() == pytest.approx(spins, abs=1e-3), "each wheel's own speed")
+        assert car.joint("servo") == pytest.approx(0.3879, abs=1e-3)
+        bench.until(lambda: odom and abs(odom[-1].twist.twist.linear.x - 1) < 0.005, "odometry")
+        launch.child("supervisor").kill()
+        bench.until(lambda: not any(measured().values()), "every wheel to stop")

@@ -104,8 +104,8 @@ def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
 @pytest.mark.parametrize("driven", ["front", "all"])
 def test_other_driven_wheels_keep_the_arc_and_stop_when_the_supervisor_dies(driven):
     with Bench() as bench:
-        upside_down = "imu.roll=3.1416 imu.topic=gyro"
-        car = simulated_car(bench, f"{NO_RENDERING} drivetrain.driven={driven} {upside_down}")
+        askew = "imu.roll=2.5 imu.pitch=0.4 imu.topic=gyro"
+        car = simulated_car(bench, f"{NO_RENDERING} drivetrain.driven={driven} {askew}")
         odom = car.record("odom", Odometry)
         wheels = [f"{end}_{side}_wheel" for end in ("rear", "front") for side in ("left", "right")]
         with car.commanded(drive(1, math.radians(20))):

@@ -15,6 +15,13 @@ def load(text, encoding="utf-8", **changes):
     return load_vehicle("car.yaml", changes)
 
 
+def test_the_defaults_suit_the_largest_and_the_smallest_wheels():
+    for wheelbase, radius in ((5, 1), (0.1, 0.01)):
+        size = {"geometry.wheelbase": wheelbase, "geometry.wheel_radius": radius}
+        track = {"geometry.rear_track": 0.6 * wheelbase}
+        assert load_vehicle("default", size | track).lidar_3d.z > 2 * radius
+
+
 def test_the_default_preset_is_the_declared_defaults():
     assert load_vehicle("default") == Vehicle()
 
