@@ -15,9 +15,10 @@ ticks a second. The simulated car and floor are as the file says. Each car stops
 bend, forward and in reverse, and then gets ten random commands. The watchdog or the emergency stop
 ends each of those three drives.
 
-The heading is compared with what the measured front wheels and the speed sent make it, as a share of
-all that was turned in that drive, or of 0.2 rad if that is more. Sideslip is reckoned at 1 m/s where
-the car is slower. A car is in control within 10% of heading, 10° of sideslip and 3° of tilt.
+The heading is compared with what the measured front wheels make it over the distance truly
+travelled, as a share of all that was turned in that drive, or of 0.2 rad if that is more. Sideslip is
+reckoned at 1 m/s where the car is slower. A car is in control within 10% of heading, 10° of sideslip
+and 3° of tilt. The last row's errors come from the scrub of parallel wheels.
 
 | Cars | In control | Worst heading error | Worst sideslip | Worst tilt | Stopped by the feedback monitor |
 |---|---|---|---|---|---|"""  # noqa: E501

@@ -20,13 +20,6 @@ def wheel_angle(message, side):
     return positions[f"front_{side}_steering_joint"] + positions[f"front_{side}_trim_joint"]
 
 
-def mean_speeds(sent, times):
-    """Of what was sent, in the interval that ends at each time. A speed holds until the next."""
-    stamps, speeds = np.transpose([(seconds(each), each.drive.speed) for each in sent])
-    travel = np.interp(times, stamps, np.r_[0, np.cumsum(speeds[:-1] * np.diff(stamps))])
-    return np.r_[0, np.diff(travel) / np.diff(times)]
-
-
 def drive_stint(car, vehicle, stint):
     imu, began = car.record("imu", Imu), car.now
     car.bench.publish("e_stop", Bool(data=False))
@@ -47,7 +40,6 @@ def drive_stint(car, vehicle, stint):
         times,
         *np.transpose([pose_of(each) for each in truth]),
         sampled(imu, lambda each: tilt_of(each.orientation.x, each.orientation.y)),
-        mean_speeds(car.sent, times),
         sampled(car.joint_states, lambda each: wheel_angle(each, "left")),
         sampled(car.joint_states, lambda each: wheel_angle(each, "right")),
     ]

@@ -97,7 +97,7 @@ class Outcome(NamedTuple):
     """The worst moments of a drive, by the true pose."""
 
     heading_error: float
-    """Against the front wheels' angles and the speed sent, as a share of all that was turned."""
+    """Against the front wheels' angles over the way travelled, as a share of all that was turned."""
     sideslip: float
     tilt: float
     false_alarm: str = ""
@@ -110,13 +110,13 @@ class Outcome(NamedTuple):
 
 
 def outcome_of(vehicle, rows, alarm):
-    """`rows` hold the time, the true x, y, yaw and tilt, the speed sent, and both front wheels."""
-    time, x, y, yaw, tilt, speed, left, right = np.transpose(rows)
+    """`rows` hold the time, the true x, y, yaw and tilt, and both front wheels' angles."""
+    time, x, y, yaw, tilt, left, right = np.transpose(rows)
     size, durations, yaw = vehicle.geometry, np.diff(time), np.unwrap(yaw)
     curvature = np.tan([*map(size.steering_of, left, right)]) / size.wheelbase
-    turns = speed[1:] * durations * (curvature[1:] + curvature[:-1]) / 2
-    error = abs(yaw[1:] - yaw[0] - turns.cumsum()).max() / max(abs(turns).sum(), LEAST_TURN)
     velocity = np.diff(x + 1j * y) / durations * np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
+    turns = velocity.real * durations * (curvature[1:] + curvature[:-1]) / 2
+    error = abs(yaw[1:] - yaw[0] - turns.cumsum()).max() / max(abs(turns).sum(), LEAST_TURN)
     sideslip = np.arctan2(abs(velocity.imag), np.maximum(abs(velocity.real), LEAST_SPEED))
     return Outcome(error, sideslip.max(), tilt.max(), alarm)
 
@@ -147,7 +147,7 @@ def drive_stint(vehicle, stint):
         decision = supervisor.tick(now)
         car.step(decision)
         speed, alarm = decision.sent.speed, alarm or decision.fault
-        rows.append((now, *car.pose, tilt_of(*car.data.qpos[4:6]), speed, *car.wheel_angles))
+        rows.append((now, *car.pose, tilt_of(*car.data.qpos[4:6]), *car.wheel_angles))
     return outcome_of(vehicle, rows, alarm)
 
 
