@@ -97,7 +97,7 @@ class Outcome(NamedTuple):
     """The worst moments of a drive, by the true pose."""
 
     heading_error: float
-    """Against the front wheels' angles over the way travelled, as a share of all that was turned."""
+    """Against the front wheels' angles along the true path, as a share of all that was turned."""
     sideslip: float
     tilt: float
     false_alarm: str = ""

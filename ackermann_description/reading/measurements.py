@@ -10,6 +10,7 @@ from ackermann_description.model.joint_limits import STOP_MARGIN
 from ackermann_description.reading.friction import friction
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Array, Shape
+from ackermann_description.reading.wheels import Tyre
 from ackermann_kinematics.errors import AckermannError
 
 Measurements = Iterator[tuple[str, float | None]]
@@ -43,7 +44,7 @@ def measurements(car: Layout) -> Measurements:
     """By the setting's name; None for what the model does not tell."""
     yield from dimensions(car)
     tyres = [wheel.tyre for wheel in car.rear.wheels if wheel.tyre and wheel.tyre.axis is not None]
-    yield "geometry.wheel_width", tyres[0].width if tyres else None
+    yield "geometry.wheel_width", _tyre_width(car, tyres[0]) if tyres else None
     yield "steering.max_angle", _max_angle(car)
     grips = [min(pair) for wheel in car.wheels if (pair := friction(car.robot, wheel))]
     yield "tyres.friction", statistics.median(grips) if grips else None
@@ -88,6 +89,13 @@ def _body(car: Layout) -> Measurements:
         shared = sum(wheel.rolling is rolling for wheel in car.wheels)
         yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
     yield from _outline(car, [shape for shape in robot.shapes if shape.link in body])
+
+
+def _tyre_width(car: Layout, tyre: Tyre) -> float:
+    """Of the widest cylinder of the tyre's radius, since its collision may be a thin disc."""
+    own = [each for each in car.robot.shapes if each.link == tyre.shape.link]
+    sizes = [each.size for each in own if each.kind == "cylinder"]
+    return float(max([tyre.width, *(size[2] for size in sizes if size[0] == 2 * tyre.radius)]))
 
 
 def _outline(car: Layout, shapes: list[Shape]) -> Measurements:
