@@ -15,7 +15,8 @@ _BUNDLE = 16  # neighbouring rays that cross open space together
 _TINY = 1e-30  # added to a direction's components, since they are divided by
 
 Gaps = NDArray[np.uint8]
-_compiled = njit(cache=True, error_model="numpy")
+# These flags allow fused multiply-adds and quick minima, and keep infinity's meaning.
+_compiled = njit(cache=True, error_model="numpy", fastmath={"contract", "nnan", "nsz"})
 
 
 @_compiled
@@ -52,7 +53,7 @@ def cast_rays(
         going_on = 0
         for ray in under_way[:count]:
             column, row, inverse = columns[ray], rows[ray], inverses[ray]
-            gap = int(gaps[row, column])
+            gap = int(gaps[np.uint64(row), np.uint64(column)])  # unsigned: no test for wrapping
             to_x, next_column, last_column = _far_side(column, gap, x, inverse.real)
             to_y, next_row, last_row = _far_side(row, gap, y, inverse.imag)
             length = min(to_x, to_y)
