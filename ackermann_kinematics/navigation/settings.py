@@ -16,7 +16,7 @@ class Navigation(Section):
     xy_goal_tolerance: float = setting(
         0.0125, "Farther from the goal than this, the car shunts again", "m", 0.001, 5
     )
-    yaw_goal_tolerance: float = setting(0.01, "The same for its heading", "rad", 0.001, 3.2)
+    yaw_goal_tolerance: float = setting(0.012, "The same for its heading", "rad", 0.001, 3.2)
     most_miss: float = setting(
         6.0, "Tolerances within which a goal is reached if no shunt gets nearer", "", 1, 1000
     )

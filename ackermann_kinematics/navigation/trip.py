@@ -1,6 +1,7 @@
 """One trip to a goal: takes a planner's paths, drives them, waits at a block, and parks."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,9 @@ class Trip:
         self.arrived = False
         self.failure = ""
         self.speed_limit = math.inf
-        self._car, self._tracking, self._settings = car, tracking, settings
+        self._car, self._settings = car, settings
+        # The blended pose is smooth, and a second filter would only lag as the car brakes.
+        self._tracking = replace(tracking, pose_smoothing=0.0)
         self._obstacles = ObstacleMap(car)
         self._blend: PoseBlend | None = None
         self._follower: Follower | None = None

@@ -125,7 +125,7 @@ class Follower:
 
         bias = segment.direction * seen.curvature_bias
         curvature = segment.direction * car.geometry.curvature(seen.steering) + bias
-        situation = Situation(now, segment, place, pose, speed, curvature, bias)
+        situation = Situation(now, segment, place, pose, speed, curvature, bias, seen.latency)
         steering = segment.direction * self._tracker(car, self._tracking, situation)
         if math.isnan(steering):
             self.lost = "the tracker's steering angle is not a number"

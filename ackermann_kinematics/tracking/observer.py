@@ -10,6 +10,8 @@ from ackermann_kinematics.pose import Pose, wrapped
 _LEARNING_DISTANCE = 2.0  # wheelbases
 _LEARNING_TIME = 1.0  # s
 _LONGEST_STEP = 0.25  # s; over a longer gap, an innovation says nothing of the steering
+_LONGEST_INTERVAL = 3  # ticks; a longer gap is no measure of the usual one
+_AVERAGED = 20  # intervals
 _LARGEST_BIAS = 0.3  # of full lock's curvature
 
 
@@ -27,8 +29,17 @@ class Observer:
         """How far the wheels have driven since the update before; negative in reverse."""
         self._car, self._smoothing, self._time = car, smoothing, now
         self._servo = car.steering_response(sent.steering)
-        self._updates = 1
+        self._updates, self._interval = 1, car.tick
         self._steps: deque[tuple[float, float, float]] = deque(maxlen=car.commands.rate)
+
+    @property
+    def latency(self) -> float:
+        """How much later commands act if ticks are missed, as on a busy computer, in s.
+
+        The supervisor smooths each over the gap before it, and holds it for half that on average.
+        """
+        gap = max(0.0, self._interval - self._car.tick)
+        return min(gap, self._car.commands.smoothing) + gap / 2
 
     def forget_pose(self) -> None:
         """Take the next pose as it is, and learn nothing from its innovation."""
@@ -38,6 +49,7 @@ class Observer:
         """Take a pose that is `age` old, and the motion that was sent since the last update."""
         car, elapsed = self._car, max(0.0, now - self._time)
         self._time, self._updates = now, self._updates + 1
+        self._interval += (min(elapsed, _LONGEST_INTERVAL * car.tick) - self._interval) / _AVERAGED
         self._servo.command(sent.steering)
         before, self.steering = self.steering, self._servo.advance(elapsed)
         curvature = car.geometry.curvature((before + self.steering) / 2) + self.curvature_bias

@@ -29,6 +29,8 @@ class Situation(NamedTuple):
     """That of the car's present arc."""
     curvature_bias: float
     """The part of that which does not come from the steering."""
+    latency: float = 0.0
+    """How much later than usual commands act, because ticks are missed."""
 
 
 Tracker = Callable[[Car, Tracking, Situation], float]
@@ -42,7 +44,7 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     distance λ without overshoot. λ grows with the lag, and with the error where the rate limit
     would not let the steering take it out sooner.
     """
-    delay = car.steering.lag + car.calibration.steering_delay + car.tick / 2
+    delay = car.steering.lag + car.calibration.steering_delay + car.tick / 2 + now.latency
     ahead = now.speed * delay
     pose = now.pose.advanced(ahead, 0.0, ahead * now.curvature)
     station, offset, heading_error = now.segment.locate(pose, now.place.station + ahead)
