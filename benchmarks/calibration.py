@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -130,12 +129,11 @@ def _one_hour(log: Path) -> list[tuple[str, str]]:
         "--out",
         log.parent / "out",
     ]
-    started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError("the calibration of the long log failed")
-    cost = f"{time.perf_counter() - started:.0f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    cost = f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB"
     return [("A `run.csv` of one hour at 100 Hz", cost)]
 
 
