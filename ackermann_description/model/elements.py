@@ -30,7 +30,7 @@ def rename_links(robot: Element, new_names: Mapping[str, str]) -> None:
     places = {"link": "name", "joint/parent": "link", "joint/child": "link", "gazebo": "reference"}
     for path, attribute in places.items():
         for each in robot.findall(path):
-            if (name := each.get(attribute)) in new_names:
+            if (name := each.get(attribute, "")) in new_names:
                 each.set(attribute, new_names[name])
 
 

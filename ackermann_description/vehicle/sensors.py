@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ackermann_kinematics.errors import SettingError
@@ -125,9 +125,8 @@ class Lidar3d(Lidar):
     @property
     def flattened(self) -> Lidar:
         """The level planar lidar, in the same place, that its scan stands for."""
-        shared = {name: getattr(self, name) for name in Lidar.declared()}
-        level = {"roll": 0.0, "pitch": 0.0, "frame": f"{self.frame}_level"}
-        return Lidar(**shared | level | {"topic": self.scan_topic})
+        lidar = Lidar(**{name: getattr(self, name) for name in Lidar.declared()})
+        return replace(lidar, roll=0, pitch=0, frame=f"{self.frame}_level", topic=self.scan_topic)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ackermann_description.reading.layout import Axle, Layout
+from ackermann_tools.check.control_block import commanded_joints, driven_axles, virtual_joints
 from ackermann_tools.check.finding import Finding
 from ackermann_tools.check.parameters import Group, Parameter
 from ackermann_tools.check.steering_faults import beyond_the_stops
@@ -64,13 +65,18 @@ def _double(value: float) -> str:
 
 def _dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
     """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
-    steered, driven = car.steered, car.unsteered
+    steered, (driven, *also_driven) = car.steered, driven_axles(car)
+    rear = car.front if driven is steered is car.front else car.rear  # To a controller, it drives.
     names: dict[str, tuple[str, float | None, float | None]] = {
         "wheelbase wheel_base wheel_separation_h": ("wheelbase", car.wheelbase, None),
         "front_wheel_track": ("track", car.front.kingpin_track, car.front.track),
-        "rear_wheel_track": ("track", car.rear.kingpin_track, car.rear.track),
+        "rear_wheel_track": ("track", rear.kingpin_track, rear.track),
         "steering_track_width kingpin_width": ("track", steered.kingpin_track, steered.track),
-        "traction_track_width wheel_track wheel_separation": ("track", driven.track, None),
+        "traction_track_width wheel_track wheel_separation": (
+            "track",
+            driven.track,
+            also_driven[0].track if also_driven else None,
+        ),
         "front_wheels_radius front_wheel_radius": ("wheel radius", car.front.radius, None),
         "rear_wheels_radius rear_wheel_radius": ("wheel radius", car.rear.radius, None),
         "traction_wheels_radius traction_wheel_radius wheel_radius": (
@@ -86,6 +92,8 @@ def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[F
     # A chained controller's name may come before a slash.
     joints, place = car.robot.joints, parameter.place
     names = [name if name in joints else name.split("/")[-1] for name in parameter.values if name]
+    if virtual_joints(car).issuperset(names):
+        return
     pair = _pair(car, parameter.name, group) if len(names) == 2 else None
     in_order = pair and f"Write [{', '.join(side[0] for side in pair)}]."
     if unknown := [name for name in names if name not in joints]:
@@ -125,7 +133,7 @@ def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
     """The joints that may stand first and second in a list: the right's, then the left's."""
     if (steers := _steers(name, group)) is None:
         return None
-    axle: Axle = car.steered if steers else car.unsteered
+    axle: Axle = car.steered if steers else driven_axles(car)[0]
     sides = [wheel.steering if steers else [wheel.rolling] for wheel in reversed(axle.wheels)]
     names = [[joint.name for joint in side if joint] for side in sides]
     return names if len(names) == 2 and all(names) else None
@@ -145,11 +153,7 @@ def _side_faults(car: Layout, place: str, names: list[str], side: str) -> Iterat
 
 def _interface_faults(car: Layout, names: list[str], interface: str) -> Iterator[Finding]:
     listed = car.robot.xml.findall("ros2_control/joint")
-    offered = {
-        joint.get("name")
-        for joint in listed
-        if joint.find(f"command_interface[@name='{interface}']") is not None
-    }
+    offered = commanded_joints(car, interface)
     for name in (name for name in names if listed and name not in offered):
         yield Finding(
             "not-listed",

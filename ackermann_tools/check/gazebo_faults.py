@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from ackermann_description.reading.friction import friction, surface
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Robot
+from ackermann_tools.check.control_block import virtual_joints
 from ackermann_tools.check.finding import Finding, triple
 from ackermann_tools.check.tree_faults import nearest, repeated
 
@@ -129,7 +130,7 @@ def _control_faults(car: Layout) -> Iterator[Finding]:
             yield Finding("unknown-joint", f"joint {joint.name}", problem, "It never moves.", fix)
     for block in ("ros2_control", "transmission"):
         names = [joint.get("name", "") for joint in xml.findall(f"{block}/joint")]
-        for name in (name for name in names if name not in joints):
+        for name in (name for name in names if name not in joints.keys() | virtual_joints(car)):
             problem, symptom = f"lists {name}, which is not a joint", "Its controller cannot start."
             yield Finding("unknown-joint", f"<{block}>", problem, symptom, nearest(name, joints))
         forgotten = _forgotten_twins(car, names)

@@ -33,6 +33,12 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
             assert getattr(getattr(again, section), key) == expected, key
 
 
+@pytest.mark.parametrize("driven", ["front", "all"])
+def test_an_export_with_other_driven_wheels_is_clean(driven):
+    ackermann("export", "--vehicle", "cart", "--set", f"drivetrain.driven={driven}", "--out", "out")
+    assert "No faults found." in ackermann("check", "out/robot.urdf", *SETTINGS)
+
+
 @pytest.fixture
 def model():
     ackermann("export", "--out", "out")
