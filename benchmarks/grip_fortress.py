@@ -14,6 +14,8 @@ from std_msgs.msg import Bool
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.vehicle import Vehicle
 
+LEAST_YAW = 1e-3  # rad; a drive that never turned would pass without showing anything
+
 
 def wheel_angle(message, side):
     positions = dict(zip(message.name, message.position, strict=True))
@@ -49,7 +51,8 @@ def drive_stint(car, vehicle, stint):
     alarms = {each.value for each in values if each.key == "fault"} - {"none"}
     car.bench.publish("e_stop", Bool(data=False))
     car.let_pass(0.5)
-    release(car)
+    car.bench.until(lambda: release(car).success, "the release")
+    assert np.ptp([pose_of(each)[2] for each in truth]) > LEAST_YAW, "the car missed its commands"
     return outcome_of(vehicle, np.transpose(columns), "; ".join(alarms))
 
 
