@@ -18,7 +18,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import TRIM_JOINTS
 
 _SILENCE = 0.15  # s of the steady clock without a tick
-_BACKLOG = 0.02  # s after such a silence, in which old messages may come from a socket's buffer
+_BACKLOG = 0.02  # s after a stall of this process, in which old messages may come from a socket
 _LEFT_BEHIND = 0.5  # s of simulated time without a joint state
 _PAUSED = "time stands still; is the simulation paused?"
 
@@ -71,7 +71,7 @@ class Lockstep:
         self._node, self._tick = node, tick
         self._stamp = Time()
         self._first = self._latest = self._world_time = 0.0
-        self._heard_at = self._ticked_at = self._backlog_until = -math.inf
+        self._awake_at = self._ticked_at = self._backlog_until = -math.inf
         self._world_clock: Subscription | None = None
         node.create_subscription(JointState, "joint_states", self._on_joint_states, LATEST)
 
@@ -86,8 +86,8 @@ class Lockstep:
         return "joint_states has stopped" if running else _PAUSED
 
     def watch_for_reset(self) -> None:
-        """Call it often. The node ends with an error if Gazebo's time has gone back."""
-        silent = time.monotonic() > self._ticked_at + _SILENCE
+        """Call it at each turn of the executor. It ends the node if Gazebo's time goes back."""
+        silent = self._note_awake() > self._ticked_at + _SILENCE
         if silent and self._latest and not self._world_clock:
             self._world_clock = self._node.create_subscription(
                 ClockMessage, "/clock", self._on_world_clock, LATEST
@@ -110,15 +110,14 @@ class Lockstep:
         # Other nodes may publish here too, by other clocks.
         if stamp <= self._latest or not message.velocity or TRIM_JOINTS[0] not in message.name:
             return
-        arrived = time.monotonic()
-        if self._heard_at == self._ticked_at and arrived > self._heard_at + _SILENCE:
-            self._backlog_until = arrived + _BACKLOG
-        self._heard_at = arrived
-        if arrived >= self._backlog_until:
-            self._stamp, self._latest, self._first = (
-                message.header.stamp,
-                stamp,
-                self._first or stamp,
-            )
+        if (arrived := self._note_awake()) >= self._backlog_until:
+            self._stamp, self._latest = message.header.stamp, stamp
+            self._first = self._first or stamp
             self._ticked_at, self._world_time = arrived, 0.0
             self._tick(message)
+
+    def _note_awake(self) -> float:
+        before, self._awake_at = self._awake_at, time.monotonic()
+        if self._awake_at > before + _SILENCE:
+            self._backlog_until = self._awake_at + _BACKLOG
+        return self._awake_at
