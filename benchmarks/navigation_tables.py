@@ -50,8 +50,9 @@ def tables(results, cars, planned):
         for car, trips in of("new_paths")
     ]
     stop = [
-        [f"`{car}`", _mean_time(trips[::2]), _mean_time(trips[1::2])]
+        [f"`{car}`", str(len(off)), _mean_time(trips[::2][: len(off)]), _mean_time(off)]
         for car, trips in of("obstacle_stop")
+        if (off := trips[1::2])
     ]
     missing = [
         f"`{trial}` ({', '.join(f'`{car}`' for car in left)})"
@@ -84,7 +85,7 @@ def tables(results, cars, planned):
         " the true pose**:",
         _table("Car|One path|Five new paths a second", renewals),
         "Mean time for the six goals with `predictive`, **driving by the true pose**, in one run:",
-        _table("Car|`obstacles.stop` on|Off", stop),
+        _table("Car|Goals|`obstacles.stop` on|Off", stop),
     ]
     return "\n\n".join(parts + [f"Not run: {'; '.join(missing)}."] * bool(missing))
 
@@ -124,7 +125,7 @@ def _time(results, trial, suffix, car):
 
 def _stepping_in(trips):
     gaps = [each["stepped_in"] for each in trips if each["stepped_in"] is not None]
-    return f"{len(gaps)} times, at least {min(gaps):.2f} m off" if gaps else ""
+    return f"{len(gaps)} of the trips, at least {min(gaps):.2f} m off" if gaps else ""
 
 
 def _table(heading, rows):
