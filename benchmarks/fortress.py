@@ -38,7 +38,7 @@ def measure():
             )
     with tempfile.TemporaryDirectory() as folder:
         error, speed = follow_the_eight(Path(folder))
-    rows["Worst error of the `follower` node on the figure of eight"] = (
+    rows["Worst error of the `follower` node on the figure of eight, driving by the true pose"] = (
         f"{100 * error:.2f} cm at {speed:.2f} m/s"
     )
     lines = ["| By true pose and measured joints | |", "|---|---|"]
