@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
+_LONGEST_SLIDE = 60.0  # s for which a car that is told to stand is watched
 _RESTING_SPEED = 1e-3  # m/s
 
 
@@ -94,12 +95,15 @@ class Simulation:
     def run(self, driver: Driver) -> RunLog:
         """Step until the driver has finished and the car rests, or until it touches a wall."""
         with self._window:
-            for _ in range(round((LONGEST_RUN + _LONGEST_STOP) / self.vehicle.tick)):
+            deadline = LONGEST_RUN + _LONGEST_STOP
+            while (now := self.observation.time) < deadline:
                 resting = abs(self._car.speed) < _RESTING_SPEED
                 decision = self._tick(driver.command(self.observation))
                 idle = resting and not decision.source and not decision.sent.speed
                 if self.incidents.touch or (idle and driver.finished):
                     break
+                if driver.finished and not decision.sent.speed:
+                    deadline = min(deadline, now + _LONGEST_SLIDE)
         return self.log
 
     @property
