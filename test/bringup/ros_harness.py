@@ -99,7 +99,8 @@ class Process:
         self._log = Path(tempfile.mkstemp(prefix="ackermann-test-")[1])
         with self._log.open("w") as log:
             self.popen = subprocess.Popen(
-                [str(word) for word in command],
+                # Under nohup or in the background, these would be ignored.
+                ["env", "--default-signal=INT,HUP", *map(str, command)],
                 **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options},
                 env=environment,
                 start_new_session=True,
