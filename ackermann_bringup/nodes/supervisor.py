@@ -101,9 +101,9 @@ class SupervisorNode(LeanNode):
                 self._place_wheels(message)
         self._scans.collect(now, seconds(stamp))
         controller_active = bool(self._controller and self._controller.is_active())
-        if controller_active:
-            supervisor.controller_is_active(now)
         self._started = self._started or self._may_start(controller_active)
+        if controller_active and self._started:
+            supervisor.controller_is_active(now)
         if not (supervisor.ready(now) and self._started):
             return
         decision = supervisor.tick(now)
