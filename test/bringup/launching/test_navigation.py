@@ -213,7 +213,7 @@ def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
 
 
 def mock_car(bench, *arguments, x=0.0, lidar=True):
-    """Pure pursuit, joined to a car on mock hardware, whose odometry is the only truth."""
+    """Nav2, by default with pure pursuit, on mock hardware, whose odometry is the only truth."""
     settings = f"set:=hardware.parameters.calculate_dynamics=true lidar.enabled={lidar}"
     bench.launch("robot.launch.py", settings)
     place = ("--x", x, "--frame-id", "map", "--child-frame-id", "odom")
@@ -237,21 +237,31 @@ def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
         bench.until(lambda: car.speed > 0, "the car to drive forward again")
 
 
-def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(tmp_path):
+@pytest.mark.parametrize(
+    ("controller", "node", "speed"),
+    [
+        ("predictive", "nav2_follower", "speed"),
+        ("rpp", "controller_server", "FollowPath.desired_linear_vel"),
+    ],
+)
+def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(
+    tmp_path, controller, node, speed
+):
     needs("nav2_simple_commander")
     own = tmp_path / "own.yaml"
-    own.write_text("controller_server: {ros__parameters: {FollowPath.desired_linear_vel: 0.5}}")
+    own.write_text(f"{node}: {{ros__parameters: {{{speed}: 0.5}}}}")
 
     def empty_scan():
-        scan = LaserScan(header=header(time.time()), range_max=12.0, ranges=[math.inf])
-        scan.header.frame_id = "laser_link"
+        scan = LaserScan(header=header(time.time()), range_max=12.0, ranges=[math.inf] * 60)
+        scan.header.frame_id, scan.angle_increment = "laser_link", 0.1
         return scan
 
     with Bench() as bench:
-        car = mock_car(bench, own_map(tmp_path / "map"), f"params_file:={own}")
+        settings = f"params_file:={own}", f"controller:={controller}"
+        car = mock_car(bench, own_map(tmp_path / "map"), *settings)
         with bench.repeating("scan", empty_scan, period=0.1):
             example = bench.start(sys.executable, ROOT / "examples" / "send_goals.py")
-            bench.until(lambda: example.popen.poll() is not None, "the example", timeout=300)
+            bench.until(lambda: example.popen.poll() is not None, "the example", timeout=120)
             assert example.output.count("Reached") == 2
             assert math.hypot(*car.pose[:2]) < 0.15
             assert max(abs(each.drive.speed) for each in car.sent) == pytest.approx(0.5, abs=0.001)
