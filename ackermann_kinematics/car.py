@@ -177,6 +177,12 @@ class Car:
         rim_speed = speed * self.driven.share(steering, self.joints.motor) / calibration.speed_scale
         return servo, self.motor_speed(rim_speed) * _RPM
 
+    def actuator_speed(self, speed: float) -> float:
+        """The command for this speed. The calibration never takes it under the motor's least."""
+        command = speed / self.calibration.speed_scale
+        turns = abs(speed) >= self.drivetrain.min_speed
+        return self.drivetrain.lifted(command) if turns else command
+
     def motor_speed(self, rim_speed: float) -> float:
         """The motor's speed, in rad/s, that turns the tyres' rims at so many m/s."""
         return rim_speed / self.geometry.wheel_radius * self.drivetrain.gear_ratio

@@ -14,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from ackermann_kinematics.errors import AckermannError
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _POLL = 0.1  # s
 _ASK_AGAIN = 3.0  # s
 
@@ -26,7 +27,7 @@ interrupted = threading.Event()
 @contextmanager
 def ros_process() -> Iterator[None]:
     """Start ROS. Bad input ends the process with its message."""
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for ending in _ENDINGS:
         signal.signal(ending, lambda *_: interrupted.set())
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -36,6 +37,9 @@ def ros_process() -> Iterator[None]:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(REFUSED)
     finally:
+        # Python drops its handlers as it exits, and launch may repeat a Ctrl-C just then.
+        for ending in _ENDINGS:
+            signal.signal(ending, signal.SIG_IGN)
         rclpy.shutdown()
 
 

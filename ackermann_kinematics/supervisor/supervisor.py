@@ -149,7 +149,7 @@ class Supervisor:
         percent = car.steering.ackermann_percent
         self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
         actuators = Motion(
-            sent.speed / car.calibration.speed_scale, car.calibration.actuator_angle(sent.steering)
+            car.actuator_speed(sent.speed), car.calibration.actuator_angle(sent.steering)
         )
         if restraint and not restraint.motion.speed and asked.speed:
             stopping = restraint.reason

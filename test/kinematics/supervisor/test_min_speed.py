@@ -33,3 +33,8 @@ def test_it_is_never_lifted_past_a_limit(limits):
     decision = settled(changed(SENSORLESS, limits=limits), Command(0.1, 0.05))
     assert decision.sent.speed == 0
     assert "drivetrain.min_speed" in decision.stopping
+
+
+def test_a_calibration_does_not_take_the_command_under_it():
+    car = changed(SENSORLESS, calibration={"speed_scale": 1.04})
+    assert settled(car, Command(0.1)).actuators.speed == 0.4
