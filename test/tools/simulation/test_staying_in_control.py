@@ -82,16 +82,11 @@ def test_a_tall_car_would_tip_over_if_its_steering_were_not_slowed(monkeypatch):
     assert drive_stint(vehicle, flicks).tilt > math.radians(45)
 
 
-def test_a_simulation_that_blows_up_is_an_error_and_leaves_no_file():
-    slippery = ("--true", "patch_size=30", "--true", "patch_x=165")
-    printed = ackermann("drive", commands(20, 0.002, 9, 12), *AT_20, *slippery, status=2)
-    assert "became unstable" in printed
-    assert [path.name for path in Path().iterdir()] == ["commands.csv"]
-
-
-def test_a_warning_of_mujocos_is_an_error_and_leaves_no_file():
+@pytest.mark.parametrize("speed", [math.nan, 1000.0])
+def test_a_simulation_that_blows_up_is_an_error_and_leaves_no_file(speed):
+    """Whether a real spin blows up depends on MuJoCo's version, so the state is set by hand."""
     simulation = Simulation(load_vehicle())
-    simulation._car.data.qvel[0] = math.nan
+    simulation._car.data.qvel[0] = speed
     with pytest.raises(AckermannError, match="became unstable"):
         simulation.step(1.0)
     assert not list(Path().iterdir())
