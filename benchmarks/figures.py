@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "figures.md"
-FOLDERS = [str(ROOT / folder) for folder in ("benchmarks", "test", "test/bringup")]
+_TESTS = ("test", "test/bringup", "test/bringup/launching", "test/bringup/nodes")
+FOLDERS = [str(ROOT / folder) for folder in ("benchmarks", *_TESTS)]
 ROS_PYTHON = "/usr/bin/python3"
 
 
