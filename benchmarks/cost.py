@@ -14,6 +14,7 @@ import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
+from std_msgs.msg import Float64MultiArray
 from support import ROOT
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -80,7 +81,14 @@ def cpu_shares(lidar):
             cpu, simulated = reading() - first
     said = {each.value for array in diagnostics[-10:] for each in array.status[0].values}
     assert ("guarded" in said) == lidar
+    print(f"Shares of a core, with lidar {lidar}: {cpu / simulated}", flush=True)
     return cpu / simulated
+
+
+def turn_of(message):
+    if isinstance(message, TwistStamped):
+        return message.twist.angular.z / (message.twist.linear.x or 1)
+    return sum(message.data)
 
 
 def latencies(*launch):
@@ -88,13 +96,12 @@ def latencies(*launch):
     dice, measured, heard = random.Random(0), [], []
     with Bench() as bench:
         bench.launch(*launch)
+        if launch[0] == "sim.launch.py":
+            kind, topic = TwistStamped, "ackermann_steering_controller/reference"
+        else:
+            kind, topic = Float64MultiArray, "steering_position_controller/commands"
         bench.node.create_subscription(
-            TwistStamped,
-            "ackermann_steering_controller/reference",
-            lambda message: heard.append(
-                (time.monotonic(), message.twist.angular.z / (message.twist.linear.x or 1))
-            ),
-            BEST_EFFORT,
+            kind, topic, lambda each: heard.append((time.monotonic(), turn_of(each))), BEST_EFFORT
         )
         with bench.repeating("drive", drive(0, 0.5)):
             bench.until(lambda: len(heard) > 1 and heard[-1][1] > 0.2, "the steering to move")
