@@ -1,0 +1,115 @@
+"""All that differs between the two platforms: a release of ROS 2, with its Gazebo and its Nav2."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ackermann_kinematics.errors import AckermannError
+
+
+@dataclass(frozen=True)
+class Platform:
+    name: str
+    """As in `ROS_DISTRO`."""
+
+    gazebo: str
+    gazebo_command: tuple[str, ...]
+    """Its first word also runs the other tools, such as `service`."""
+    brand: str
+    """The first word in the names of Gazebo's messages, tags and plugins."""
+    simulator: str
+    """The second word in the names of its plugins."""
+    fixed_steering_lag: float | None
+    """In s, where gz_ros2_control takes no position gain."""
+
+    controller_keys: Mapping[str, str | None]
+    """What the stock controllers call the parameters that Humble names so. None: it is gone."""
+    loop_follows_wall_clock: bool
+    """Whether a step of the wall clock can halt the controller manager."""
+
+    nav2_separator: str
+    """Between the package and the class of a planner or a behaviour."""
+    tree_format: int
+    """That of BehaviorTree.CPP."""
+    pursuit_search_steps: int
+    """How many poses of the path pure pursuit must search, to get one ahead."""
+    slam_has_lifecycle: bool
+
+    def variable(self, name: str) -> str:
+        """One of Gazebo's environment variables, such as `PARTITION` or `IP`."""
+        return f"{self.gazebo_command[0].upper()}_{name}"
+
+    def path_variable(self, name: str) -> str:
+        """One of its search paths: `RESOURCE` or `SYSTEM_PLUGIN`."""
+        return self.variable(f"{self.simulator.upper()}_{name}_PATH")
+
+    def message(self, name: str) -> str:
+        """The type of one of Gazebo's messages, such as `Clock`."""
+        return f"{self.brand}.msgs.{name}"
+
+    def system(self, name: str) -> dict[str, str]:
+        """The attributes of the `<plugin>` for one of Gazebo's systems, such as `UserCommands`."""
+        stem = "".join(f"-{each.lower()}" if each.isupper() else each for each in name)
+        return {
+            "filename": f"{self.brand}-{self.simulator}{stem.replace('nav-sat', 'navsat')}-system",
+            "name": f"{self.brand}::{self.simulator}::systems::{name}",
+        }
+
+    @property
+    def frame_tag(self) -> str:
+        """The element that gives a sensor's messages their frame."""
+        return f"{self.brand}_frame_id"
+
+    def install_hint(self, *packages: str) -> str:
+        names = (f"ros-{self.name}-{package.replace('_', '-')}" for package in packages)
+        return f"sudo apt install {' '.join(names)}"
+
+
+HUMBLE = Platform(
+    name="humble",
+    gazebo="Fortress",
+    gazebo_command=("ign", "gazebo", "--force-version", "6"),
+    brand="ignition",
+    simulator="gazebo",
+    fixed_steering_lag=0.04,
+    controller_keys={},
+    loop_follows_wall_clock=True,
+    nav2_separator="/",
+    tree_format=3,
+    pursuit_search_steps=1,
+    slam_has_lifecycle=False,
+)
+JAZZY = Platform(
+    name="jazzy",
+    gazebo="Harmonic",
+    gazebo_command=("gz", "sim", "--force-version", "8"),
+    brand="gz",
+    simulator="sim",
+    fixed_steering_lag=None,
+    controller_keys={
+        "front_wheels_names": "steering_joints_names",
+        "rear_wheels_names": "traction_joints_names",
+        "front_wheel_track": "steering_track_width",
+        "rear_wheel_track": "traction_track_width",
+        "front_wheels_radius": None,
+        "rear_wheels_radius": "traction_wheels_radius",
+        "use_stamped_vel": None,
+    },
+    loop_follows_wall_clock=False,
+    nav2_separator="::",
+    tree_format=4,
+    pursuit_search_steps=2,
+    slam_has_lifecycle=True,
+)
+PLATFORMS = {platform.name: platform for platform in (HUMBLE, JAZZY)}
+
+
+def sourced_platform() -> Platform:
+    """That of the ROS in this shell. Without one, Humble."""
+    name = os.environ.get("ROS_DISTRO") or HUMBLE.name
+    if name not in PLATFORMS:
+        raise AckermannError(
+            f"the sourced ROS 2 is {name}, and this package runs on {' and '.join(PLATFORMS)};"
+            " source one of those in a new shell"
+        )
+    return PLATFORMS[name]
