@@ -1,5 +1,6 @@
 """One trip to a goal: takes a planner's paths, drives them, waits at a block, and parks."""
 
+import contextlib
 import math
 from dataclasses import replace
 
@@ -24,6 +25,8 @@ _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has cau
 _HELD = 0.5  # s in which the car has not moved off
 _STRAYED = 0.1  # turning radii from the path, beyond which the way back must be checked too
 _STAND_OFF = 1.2  # turning radii before a block, so that a new path has room to go round it
+_ROOMY = 5.0  # margins; a path with this much room is left as it is
+_NOISE = 1.5  # cells by which a wall may seem to come nearer
 _ABRUPT = 0.6  # of the car's speed; it stops before it takes a path that starts slower
 
 
@@ -37,7 +40,7 @@ class Trip:
         self._car, self._settings = car, settings
         # The blended pose is smooth, and a second filter would only lag as the car brakes.
         self._tracking = replace(tracking, pose_smoothing=0.0)
-        self._obstacles = ObstacleMap(car)
+        self._obstacles = self._fitted_to = ObstacleMap(car)
         self._blend: PoseBlend | None = None
         self._follower: Follower | None = None
         self._clearance = 0.0
@@ -57,7 +60,7 @@ class Trip:
         self._path = route.with_headings(path, self._car.turning_radius)
         self._unfitted: Array | None = self._path
         self.goal = Pose(*self._path[-1])
-        self.shunts, self._must_stop = 0, False
+        self.shunts, self._must_stop, self._cramped = 0, False, False
         self._block: tuple[float, str] | None = None
 
     def see(self, grid: Grid, pose: Pose) -> None:
@@ -68,12 +71,14 @@ class Trip:
         obstacles = self._obstacles = ObstacleMap(self._car, edges)
         self._block = None
         if self._follower and self._unfitted is None:
-            ahead = self._follower.poses_ahead()
+            ahead, roomy = self._follower.poses_ahead(), _ROOMY * self._settings.margin
+            clearances = obstacles.clearances(ahead, roomy)
             # Half, or a wall that the lidar sees one cell nearer would block a path beside it.
-            least = self._clearance / 2
-            for index in np.flatnonzero(obstacles.clearances(ahead, least) < least)[:1]:
+            for index in np.flatnonzero(clearances < self._clearance / 2)[:1]:
                 beyond = self.remaining - stations(ahead[:, :2])[index]
                 self._block = beyond, written(*ahead[index, :2])
+            lost_room = self._fitted_to.clearances(ahead, roomy) - clearances
+            self._cramped = not self._block and lost_room.max() > _NOISE * grid.cell
 
     def command(
         self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float = 0.0
@@ -87,6 +92,8 @@ class Trip:
             self._moved_at = now
         if self._follower and self._unfitted is None and self._off_path(self._follower):
             self._refit(self._follower.poses_ahead())
+        elif self._follower and self._unfitted is None and self._cramped:
+            self._make_room(self._follower, pose, sent, age)
         if self._unfitted is not None and not (self._must_stop and sent.speed):
             self._fit(self._unfitted, pose, sent, age)
         if self._follower and self._unfitted is None and not (self.arrived or self.failure):
@@ -102,25 +109,43 @@ class Trip:
 
     def _fit(self, poses: Array, pose: Pose, sent: Motion, age: float) -> None:
         """Start a plan from the car's pose, without a stop if the car can take it at its speed."""
-        car = self._car
-        curvature, travel = car.geometry.curvature(sent.steering), sent.speed * age
-        pose = pose.advanced(travel, 0.0, travel * curvature)
-        ahead = route.still_ahead(poses, pose, car.turning_radius)
+        radius, pose = self._car.turning_radius, self._present(pose, sent, age)
+        ahead = route.still_ahead(poses, pose, radius)
         if not sent.speed and len(ahead) == 1 and self._settings.miss(pose, self.goal) <= 1:
             self.arrived = True
             return
         try:
-            found = fit(car, self._settings, self._obstacles, ahead, pose, sent.speed, curvature)
+            found = self._fitted(ahead, pose, sent)
         except AckermannError as problem:
             self._must_stop = True
-            if not sent.speed and stations(ahead[:, :2])[-1] < car.turning_radius:
+            if not sent.speed and stations(ahead[:, :2])[-1] < radius:
                 self._end(pose, str(problem))
             elif not sent.speed:
                 self.failure = str(problem)  # On a lap, the car starts on its goal.
             return
-        self._must_stop = found.plan.segments[0].speed_at(0.0) < _ABRUPT * abs(sent.speed)
+        self._must_stop = _is_abrupt(found, sent)
         if not self._must_stop:
             self._adopt(found)
+
+    def _make_room(self, follower: Follower, pose: Pose, sent: Motion, age: float) -> None:
+        """Move the path away from what has come into view beside it, if that needs no stop.
+
+        A planner knows only the near face of a new obstacle, and cuts close behind that.
+        """
+        self._cramped, self._fitted_to = False, self._obstacles
+        ahead = np.vstack([follower.poses_ahead()[:-1], self.goal])
+        with contextlib.suppress(AckermannError):
+            found = self._fitted(ahead, self._present(pose, sent, age), sent)
+            if not _is_abrupt(found, sent):
+                self._adopt(found)
+
+    def _present(self, pose: Pose, sent: Motion, age: float) -> Pose:
+        travel = sent.speed * age
+        return pose.advanced(travel, 0.0, travel * self._car.geometry.curvature(sent.steering))
+
+    def _fitted(self, poses: Array, pose: Pose, sent: Motion) -> Fit:
+        curvature = self._car.geometry.curvature(sent.steering)
+        return fit(self._car, self._settings, self._obstacles, poses, pose, sent.speed, curvature)
 
     def _adopt(self, found: Fit) -> None:
         if self._follower:
@@ -128,6 +153,7 @@ class Trip:
         else:
             self._follower = Follower(self._car, self._tracking, found.plan)
         self._clearance, self._unfitted, self._block = found.clearance, None, None
+        self._cramped, self._fitted_to = False, self._obstacles
 
     def _drive(
         self, now: float, follower: Follower, pose: Pose, sent: Motion, age: float
@@ -170,3 +196,7 @@ class Trip:
     def _end(self, pose: Pose, problem: str) -> None:
         self.arrived = self._settings.miss(pose, self.goal) <= self._settings.most_miss
         self.failure = "" if self.arrived else problem
+
+
+def _is_abrupt(found: Fit, sent: Motion) -> bool:
+    return found.plan.segments[0].speed_at(0.0) < _ABRUPT * abs(sent.speed)

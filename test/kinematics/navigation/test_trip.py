@@ -152,6 +152,19 @@ def test_a_path_that_grazes_a_corner_is_moved_clear_of_it():
     assert run.clearance(post) > 0.1
 
 
+def test_a_corner_that_comes_into_view_on_the_way_is_given_room_without_a_stop():
+    crate = (4.0, 4.6, SIDE + 0.04, 1.0)
+
+    def seeing(now, run):
+        if round(now / CAR.tick) % 12 == 0:
+            run.trip.see(grid(*[crate] * bool(run.pose.x > 2)), run.pose)
+
+    run = Run(planned([(7, 0)]), meddling=seeing)
+    run.assert_on((7, 0, 0))
+    assert run.clearance(crate) > 0.1
+    assert run.speed[(run.x > 1) & (run.x < 6)].min() > 0.5
+
+
 def test_smoothing_keeps_to_the_middle_of_a_narrow_door():
     path = planned([(1, 1), (1, -1), (1.5, 0)])
     x, y, _ = path[-1]
