@@ -86,6 +86,7 @@ class FollowerNode(DriverNode):
             self._follower = Follower(self.vehicle, self.vehicle.tracking, plan, self._tracker)
 
     def command(self, now: float, sent: Motion) -> Command | None:
+        now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
         _, pose, age = self._poses.at(now, self._frame)
         fresh = age <= self._pose_timeout
         self._facing = pose.yaw if fresh else None

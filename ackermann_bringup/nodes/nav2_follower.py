@@ -48,6 +48,7 @@ class Nav2FollowerNode(DriverNode):
         ActionServer(self, FollowPath, "follow_path", self._follow, cancel_callback=self._cancel)
 
     def command(self, now: float, sent: Motion) -> Command | None:
+        now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
         odometry, pose, age = self._poses.at(now, MAP_FRAME)
         self._pose = pose if age <= self._settings.pose_timeout else None
         if self._trip is None:

@@ -53,26 +53,27 @@ class Observer:
         self._servo.command(sent.steering)
         before, self.steering = self.steering, self._servo.advance(elapsed)
         curvature = car.geometry.curvature((before + self.steering) / 2) + self.curvature_bias
-        self.speed, self.travel = sent.speed, sent.speed * elapsed
+        # On its way up to its least speed, the motor still stands.
+        stalled = not self.travel and abs(sent.speed) < car.drivetrain.min_speed
+        self.speed, self.travel = sent.speed, 0.0 if stalled else sent.speed * elapsed
         expected = self.pose.advanced(self.travel, 0.0, self.travel * curvature)
         self._steps.appendleft((elapsed, sent.speed, curvature))
         if age:
             measured = self._brought_up_to_date(measured, age)
 
-        innovation = wrapped(measured.yaw - expected.yaw)
-        if sent.speed and self._updates > 1 and elapsed < _LONGEST_STEP:
-            span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
-            bias = self.curvature_bias + innovation / math.copysign(span, sent.speed)
-            self.curvature_bias = clamp(bias, _LARGEST_BIAS / car.turning_radius)
-
         # The first poses are averaged, and after a gap only the new one counts.
         gain = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
         gain = max(gain, 1 / self._updates)
-        self.pose = Pose(
-            expected.x + gain * (measured.x - expected.x),
-            expected.y + gain * (measured.y - expected.y),
-            expected.yaw + innovation,
-        )
+        ahead, left, turned = measured.seen_from(expected)
+        x, y, _ = expected.advanced(gain * ahead, gain * left, 0.0)
+        self.pose = Pose(x, y, expected.yaw + wrapped(turned))
+
+        if sent.speed and self._updates > 1 and elapsed < _LONGEST_STEP:
+            # A motor that lags makes the car turn less too, which is no fault of the steering.
+            innovation = wrapped(turned) - gain * ahead * curvature
+            span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
+            bias = self.curvature_bias + innovation / math.copysign(span, sent.speed)
+            self.curvature_bias = clamp(bias, _LARGEST_BIAS / car.turning_radius)
 
     def _brought_up_to_date(self, pose: Pose, age: float) -> Pose:
         """An old pose, moved by the commands since. The oldest on record fills any rest."""

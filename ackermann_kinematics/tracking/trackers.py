@@ -46,7 +46,9 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
     """
     delay = car.steering.lag + car.calibration.steering_delay + car.tick / 2 + now.latency
     ahead = now.speed * delay
-    pose = now.pose.advanced(ahead, 0.0, ahead * now.curvature)
+    # The commands that are under way will change the car's curvature as the path's changes.
+    here, midway = (now.segment.curvature_at(now.place.station + each) for each in (0, ahead / 2))
+    pose = now.pose.advanced(ahead, 0.0, ahead * (now.curvature + midway - here))
     station, offset, heading_error = now.segment.locate(pose, now.place.station + ahead)
 
     wheelbase = car.geometry.wheelbase

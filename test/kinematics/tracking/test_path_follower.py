@@ -7,7 +7,7 @@ from collections import deque
 
 import numpy as np
 import pytest
-from cars import SMALL
+from cars import SMALL, changed
 from shapes import arc, eight
 
 from ackermann_kinematics.actuators import SteeringResponse
@@ -46,7 +46,8 @@ class Run:
     ):
         plan, renewals = prepare(points, car, speed), list(renewals)
         self.follower, supervisor = Follower(car, Tracking(), plan), Supervisor(car)
-        servo, dice = SteeringResponse(car.steering.lag, 0), random.Random(0)
+        servo = SteeringResponse(car.steering.lag, car.calibration.steering_delay)
+        dice = random.Random(0)
         now, pose, sent, rows = 0.0, start or plan.start, Motion(), []
         under_way, commands = deque([pose], late + 1), deque(maxlen=queued + 1)
         while sent.speed or not self.follower.finished:
@@ -75,6 +76,14 @@ def test_late_poses_and_uneven_ticks_cost_under_two_centimetres():
     run = Run(eight(), late=2, jitter=0.5)
     assert not run.follower.lost
     assert run.errors.max() < 0.02
+
+
+def test_a_known_steering_delay_costs_under_a_centimetre_on_a_slalom():
+    car = changed(SMALL, calibration={"steering_delay": 0.15})
+    along = np.linspace(0, 16, 400)
+    assert (
+        Run(np.c_[along, 0.5 - 0.5 * np.cos(0.8 * along)], car=car, speed=1.8).errors.max() < 0.01
+    )
 
 
 def test_five_new_paths_a_second_cost_no_speed():
