@@ -1,16 +1,23 @@
 """All that differs between the two platforms: a release of ROS 2, with its Gazebo and its Nav2."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from xml.etree.ElementTree import Element
 
 from ackermann_kinematics.errors import AckermannError
+
+_SYSTEM_CLASS = re.compile(r"(?:ignition::gazebo|gz::sim)::systems::")
+_SYSTEM_LIBRARY = re.compile(r"(?:lib)?(?:ignition-gazebo|gz-sim)\d*-(.+-system)(?:\.so)?")
 
 
 @dataclass(frozen=True)
 class Platform:
     name: str
     """As in `ROS_DISTRO`."""
+    localhost_only: Mapping[str, str]
+    """The environment that keeps ROS to this computer."""
 
     gazebo: str
     gazebo_command: tuple[str, ...]
@@ -24,6 +31,10 @@ class Platform:
 
     controller_keys: Mapping[str, str | None]
     """What the stock controllers call the parameters that Humble names so. None: it is gone."""
+    steers_by_front_track: bool
+    """If not, the stock controller splits the steering by the track of the driven wheels."""
+    hardware_refusal: str
+    """What the controller manager logs when it gives up on the hardware. It then runs on idle."""
     loop_follows_wall_clock: bool
     """Whether a step of the wall clock can halt the controller manager."""
 
@@ -55,6 +66,18 @@ class Platform:
             "name": f"{self.brand}::{self.simulator}::systems::{name}",
         }
 
+    def rename_systems(self, tree: Element) -> bool:
+        """Give Gazebo's own plugins in a model or world these names, and say if any changed."""
+        changed = False
+        for plugin in tree.iter("plugin"):
+            prefix = _SYSTEM_CLASS.match(plugin.get("name", ""))
+            library = _SYSTEM_LIBRARY.fullmatch(plugin.get("filename", ""))
+            if prefix and library and not prefix[0].startswith(self.brand):
+                plugin.set("name", self.system(prefix.string[prefix.end() :])["name"])
+                plugin.set("filename", f"{self.brand}-{self.simulator}-{library[1]}")
+                changed = True
+        return changed
+
     @property
     def frame_tag(self) -> str:
         """The element that gives a sensor's messages their frame."""
@@ -67,12 +90,15 @@ class Platform:
 
 HUMBLE = Platform(
     name="humble",
+    localhost_only={"ROS_LOCALHOST_ONLY": "1"},
     gazebo="Fortress",
     gazebo_command=("ign", "gazebo", "--force-version", "6"),
     brand="ignition",
     simulator="gazebo",
     fixed_steering_lag=0.04,
     controller_keys={},
+    steers_by_front_track=False,
+    hardware_refusal="seems not to be genuine",
     loop_follows_wall_clock=True,
     nav2_separator="/",
     tree_format=3,
@@ -81,6 +107,7 @@ HUMBLE = Platform(
 )
 JAZZY = Platform(
     name="jazzy",
+    localhost_only={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""},
     gazebo="Harmonic",
     gazebo_command=("gz", "sim", "--force-version", "8"),
     brand="gz",
@@ -95,6 +122,8 @@ JAZZY = Platform(
         "rear_wheels_radius": "traction_wheels_radius",
         "use_stamped_vel": None,
     },
+    steers_by_front_track=True,
+    hardware_refusal="Could not load and initialize hardware",
     loop_follows_wall_clock=False,
     nav2_separator="::",
     tree_format=4,

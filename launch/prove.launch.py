@@ -1,4 +1,4 @@
-"""The proving ground on Gazebo Fortress. The launch ends with it, and fails if it does."""
+"""The proving ground in Gazebo. The launch ends with it, and fails if it does."""
 
 from dataclasses import dataclass
 
@@ -40,7 +40,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
             **WALL_TIME,
             "manoeuvres": arguments.manoeuvres,
             "out": arguments.out,
-            "place": "Gazebo Fortress",
+            "place": f"Gazebo {car.platform.gazebo}",
         },
     )
     return [simulation, in_order(car_runs, prove, then=[Shutdown(reason="the car passed")])]

@@ -39,8 +39,8 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if not controller:
         stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
     car = LaunchedCar(context, arguments, "hardware", stated)
-    urdf, _, notes = car_model(car.vehicle, "hardware")
-    description, said = {"robot_description": urdf}, [LogInfo(msg=note) for note in notes]
+    urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform)
+    said = [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
     base = car.vehicle.base
@@ -74,7 +74,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",
-        description,
+        {"robot_description": urdf},
         remappings={} if controller else {"joint_states": "model/joint_states"},
     )
 
@@ -88,8 +88,8 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     hardware = car.node(
         "ackermann_bringup",
         "hardware_guard",  # It runs ros2_control_node, and ends it only once the car stands.
-        description,  # On its topic, a model whose plugin fails would be waited for in vain.
         files=[car.controllers_file],
+        remappings={"~/robot_description": "robot_description"},
         sigterm_timeout=TIME_TO_STOP,
         on_exit=essential(f"ros2_control, with the plugin {car.vehicle.hardware.plugin},"),
     )

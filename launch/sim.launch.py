@@ -22,7 +22,13 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     gazebo.require_gazebo()
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     urdf, outputs, notes = car_model(
-        car.vehicle, "gazebo", car.namespace, car.controllers_file, car.remappings, gazebo.renders
+        car.vehicle,
+        "gazebo",
+        car.namespace,
+        car.controllers_file,
+        car.remappings,
+        gazebo.renders,
+        car.platform,
     )
 
     # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.

@@ -1,4 +1,5 @@
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,3 +27,10 @@ def pytest_report_header():
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _whatever_ros_is_sourced(request, monkeypatch):
+    """Only the tests of ROS itself go by the platform of this shell."""
+    if Path(request.module.__file__).parents[1].name != "bringup":
+        monkeypatch.delenv("ROS_DISTRO", raising=False)

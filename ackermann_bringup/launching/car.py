@@ -21,10 +21,15 @@ from ackermann_bringup.launching.processes import (
     scratch_folder,
 )
 from ackermann_description.model.bridge import bridge_settings
-from ackermann_description.model.controllers import FRONT_CONTROLLER, controller_settings
-from ackermann_description.model.fortress_sensors import Output
+from ackermann_description.model.controllers import (
+    FRONT_CONTROLLER,
+    controller_settings,
+    gazebo_lag,
+)
+from ackermann_description.model.gazebo_sensors import Output
 from ackermann_description.model.running_gear import Target
 from ackermann_description.navigation.overlay import lay_over
+from ackermann_description.platforms import Platform, sourced_platform
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
@@ -37,7 +42,6 @@ WALL_TIME = {"use_sim_time": False}
 """For a node that needs no clock, or takes the time from its messages. /clock is costly."""
 _INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
 _CONTROLLER_TIMEOUT = "60"  # s
-_GAZEBO_LAG = 0.04  # s
 _GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of its tyres with parallel front wheels
 
 
@@ -50,9 +54,10 @@ def vehicle_settings(arguments: CarArguments) -> dict[str, object]:
     return stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
 
 
-def _as_in_gazebo(stated: Mapping[str, object]) -> dict[str, object]:
-    """Gazebo's car has none of a real one's errors, and its servo is never slow."""
-    lag = min(Vehicle.from_settings(stated).steering.lag, _GAZEBO_LAG)
+def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str, object]:
+    """Gazebo's car has none of a real one's errors, and its servo may be quicker."""
+    vehicle = Vehicle.from_settings(stated)
+    lag = min(vehicle.steering.lag, gazebo_lag(vehicle, platform))
     return uncalibrated(stated, _GAZEBO_SCRUB) | {"steering.lag": lag}
 
 
@@ -69,7 +74,10 @@ class CarNodes:
     def __init__(self, context: LaunchContext, namespace: str, simulated: bool) -> None:
         pushed = context.launch_configurations.get("ros_namespace", "")
         self.namespace = f"{pushed}/{namespace}".replace("//", "/").strip("/")
+        self.platform = sourced_platform()
         self.folder = scratch_folder()
+        # Only where they change something: Jazzy's controller manager warns of any remapping.
+        self._into_namespace = _INTO_NAMESPACE if self.namespace else {}
         self._simulated = simulated
 
     def write(self, name: str, text: str) -> Path:
@@ -95,7 +103,7 @@ class CarNodes:
             executable=executable,
             namespace=f"/{self.namespace}",
             parameters=[*files, own],
-            remappings=list({**_INTO_NAMESPACE, **remappings}.items()),
+            remappings=list({**self._into_namespace, **remappings}.items()),
             prefix=ENDS_WITH_LAUNCH,
             exec_name=more.get("name", executable),
             output="screen",
@@ -137,7 +145,7 @@ class LaunchedCar(CarNodes):
     ) -> None:
         super().__init__(context, arguments.namespace, simulated=target == "gazebo")
         if target == "gazebo":
-            stated = _as_in_gazebo(stated)
+            stated = _as_in_gazebo(stated, self.platform)
         self.vehicle = Vehicle.from_settings(stated)
         if arguments.ekf:
             require("robot_localization")
@@ -149,12 +157,15 @@ class LaunchedCar(CarNodes):
             **WALL_TIME,
             "vehicle": str(self.write("vehicle.yaml", vehicle_text(stated))),
         }
-        self.remappings = context.launch_configurations.get("ros_remaps", [])
-        """Those of an including launch file."""
+        self.remappings = [
+            *context.launch_configurations.get("ros_remaps", []),
+            *self._into_namespace.items(),
+        ]
+        """For Gazebo's plugin: those of an including launch file, and then ours."""
 
         nodes = {
             name.removeprefix("/**/"): settings["ros__parameters"]
-            for name, settings in controller_settings(self.vehicle, target).items()
+            for name, settings in controller_settings(self.vehicle, target, self.platform).items()
         }
         if arguments.extra_controllers:
             lay_over(nodes, Path(arguments.extra_controllers).expanduser())
@@ -165,7 +176,7 @@ class LaunchedCar(CarNodes):
 
     def bridge_parameters(self, outputs: Sequence[Output]) -> dict[str, object]:
         """For `parameter_bridge`: the true pose, and these topics of the model's sensors."""
-        settings = yaml_text(bridge_settings(outputs, self.namespace))
+        settings = yaml_text(bridge_settings(outputs, self.namespace, self.platform))
         return {**WALL_TIME, "config_file": str(self.write("bridge.yaml", settings))}
 
     def spawner(self, controller: str) -> Action:

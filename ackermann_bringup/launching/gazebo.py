@@ -18,7 +18,8 @@ from ackermann_bringup.launching.car import WALL_TIME, CarNodes
 from ackermann_bringup.launching.preflight import require, require_controllers
 from ackermann_bringup.launching.processes import OnExit, essential, scratch_folder
 from ackermann_bringup.ros.process import REFUSED
-from ackermann_description.model.fortress_sensors import model_name
+from ackermann_description.model.gazebo_sensors import model_name
+from ackermann_description.platforms import sourced_platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_world import EMPTY_WORLD
 from ackermann_description.world.sdf_world import search_paths
@@ -47,7 +48,7 @@ def prepare_world(
     """The SDF file to run for `world:=name`, and notes on it."""
     require_gazebo()
     starts = [(vehicle, Pose(start.x, start.y, start.yaw)) for vehicle, start in cars]
-    world, notes = world_to_run(name, starts, scratch_folder(), renders)
+    world, notes = world_to_run(name, starts, scratch_folder(), renders, sourced_platform())
     return world, [LogInfo(msg=note) for note in notes]
 
 
@@ -119,7 +120,7 @@ def _process(name: str, flags: list[str], on_exit: OnExit) -> Action:
         name=name,
         prefix="setpriv --pdeathsig KILL",  # It may hang on a signal, with nobody left to insist.
         output="screen",
-        additional_env=search_paths(shares, os.environ),
+        additional_env=search_paths(shares, os.environ, sourced_platform()),
         sigterm_timeout="4",
         sigkill_timeout="2",
         on_exit=on_exit,

@@ -8,23 +8,28 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 
 from controller_manager_msgs.srv import SetHardwareComponentState
 from lifecycle_msgs.msg import State
+from rcl_interfaces.msg import Log
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from ros2run.api import get_executable_path
 from std_srvs.srv import Trigger
 
 from ackermann_bringup.ros.process import call, interrupted, ros_process, spin_until
 from ackermann_bringup.ros.standstill import await_standstill
+from ackermann_description.platforms import Platform, sourced_platform
 
 _CLOCK_STEP = 0.2  # s
 _TIMEOUT = 3.0  # s
+_SET_STATE = "controller_manager/set_hardware_component_state"
 
 
 def main() -> None:
     with ros_process():
-        node = Node("hardware_guard")
+        node, platform = Node("hardware_guard"), sourced_platform()
         program = get_executable_path(
             package_name="controller_manager", executable_name="ros2_control_node"
         )
@@ -34,8 +39,15 @@ def main() -> None:
             restore_signals=False,  # It must outlive a killed launch, and the pipe that it logs to.
         )
         supervisor = node.create_client(Trigger, "supervisor/shut_down")
+
+        def ending() -> bool:
+            return interrupted.is_set() or manager.poll() is not None
+
+        if _refuses_hardware(node, platform, ending):
+            _interrupt(node, manager)
+            sys.exit("ros2_control could not start the hardware")
         clock = _WallClock()
-        spin_until(node, lambda: interrupted.is_set() or manager.poll() is not None or clock.fell())
+        spin_until(node, lambda: ending() or (platform.loop_follows_wall_clock and clock.fell()))
         if manager.poll() is not None:
             sys.exit(f"ros2_control_node ended with status {manager.returncode}")
         if interrupted.is_set():
@@ -47,6 +59,24 @@ def main() -> None:
                 "The wall clock stepped back, which halts ros2_control's loop at its last speed,"
                 " so the hardware was switched off. Let the clock slew, or set it beforehand."
             )
+
+
+def _refuses_hardware(node: Node, platform: Platform, ending: Callable[[], bool]) -> bool:
+    """Wait until the manager has the hardware, or has given up. That it only logs, and runs on."""
+    manager = f"{node.get_namespace()}/controller_manager".strip("/").replace("/", ".")
+    refusals = []
+
+    def hear(line: Log) -> None:
+        if line.name == manager and platform.hardware_refusal in line.msg:
+            refusals.append(line)
+
+    with_history = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    log = node.create_subscription(Log, "/rosout", hear, with_history)
+    service = node.create_client(SetHardwareComponentState, _SET_STATE)
+    spin_until(node, lambda: refusals or service.service_is_ready() or ending())
+    node.destroy_subscription(log)
+    node.destroy_client(service)
+    return bool(refusals)
 
 
 class _WallClock:
@@ -62,8 +92,11 @@ class _WallClock:
 def _end(node: Node, manager: "subprocess.Popen[bytes]") -> None:
     # Hardware that is only inactive is still written to.
     off = State(id=State.PRIMARY_STATE_UNCONFIGURED, label="unconfigured")
-    service = "controller_manager/set_hardware_component_state"
-    call(node, SetHardwareComponentState, service, _TIMEOUT, name="car", target_state=off)
+    call(node, SetHardwareComponentState, _SET_STATE, _TIMEOUT, name="car", target_state=off)
+    _interrupt(node, manager)
+
+
+def _interrupt(node: Node, manager: "subprocess.Popen[bytes]") -> None:
     manager.send_signal(signal.SIGINT)
     if not spin_until(node, lambda: manager.poll() is not None, _TIMEOUT):
         manager.kill()

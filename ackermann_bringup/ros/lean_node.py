@@ -2,8 +2,9 @@
 
 from typing import Any
 
+# The module that defines these two has another name in each release.
+from rclpy.node import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.publisher import Publisher
-from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.subscription import Subscription
 
 from ackermann_bringup.ros.parameters import ConfiguredNode

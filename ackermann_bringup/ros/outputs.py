@@ -23,6 +23,7 @@ from ackermann_description.model.controllers import (
     trim_angles,
 )
 from ackermann_description.model.running_gear import Target
+from ackermann_description.platforms import sourced_platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.supervisor import Decision
@@ -45,6 +46,7 @@ class ControllerOutput:
     def __init__(self, node: Node, vehicle: Vehicle, target: Target) -> None:
         check_steerable(vehicle)
         self._vehicle, self._gazebo = vehicle, target == "gazebo"
+        self._platform = sourced_platform()
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
         state = f"{STEERING_CONTROLLER}/controller_state"
@@ -96,7 +98,7 @@ class ControllerOutput:
         forward, turn = pair_twist(vehicle, driven.speeds(1.0, steering)[:2], driven.main_track)
         stock_steering = vehicle.geometry.steering_for(turn / forward)
         self._send(self._reference, stamp, speed * forward, speed * turn)
-        trims = trim_angles(vehicle, stock_steering, decision.wheel_angles)
+        trims = trim_angles(vehicle, stock_steering, decision.wheel_angles, self._platform)
         self._positions.publish(Float64MultiArray(data=trims))
 
     def _send(self, publisher: Publisher, stamp: Time, speed: float, yaw_rate: float) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from ackermann_description.model.fortress_sensors import Output
+from ackermann_description.model.gazebo_sensors import Output
+from ackermann_description.platforms import Platform
 
 _MESSAGES = {
     "truth": ("nav_msgs/msg/Odometry", "Odometry"),
@@ -16,14 +17,16 @@ _MESSAGES = {
 _COSTLY = ("image", "depth", "info", "depth_info", "points")
 
 
-def bridge_settings(outputs: Iterable[Output], namespace: str) -> list[dict[str, object]]:
+def bridge_settings(
+    outputs: Iterable[Output], namespace: str, platform: Platform
+) -> list[dict[str, object]]:
     """The content of its `config_file`: the true pose, and each of these outputs."""
     prefix = f"/{namespace}" if namespace else ""
     return [
         {
             "gz_topic_name": output.gazebo_topic,
             "ros_topic_name": output.ros_topic,
-            "gz_type_name": f"ignition.msgs.{_MESSAGES[output.kind][1]}",
+            "gz_type_name": platform.message(_MESSAGES[output.kind][1]),
             "ros_type_name": _MESSAGES[output.kind][0],
             "direction": "GZ_TO_ROS",
             "lazy": output.kind in _COSTLY,  # Gazebo need not render what nobody reads.

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement
 
 from ackermann_description.model.running_gear import Target
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.joints import TRIM_JOINTS
@@ -17,7 +20,8 @@ POSITION_CONTROLLERS = {"gazebo": "trim_controller", "hardware": "steering_posit
 """Sets the trim joints in Gazebo, and the steering joints themselves on hardware."""
 
 _VIRTUAL_JOINTS = ("virtual_left_steering", "virtual_right_steering")
-_GAZEBO_RATE = 250  # Hz: once a physics step. Gazebo's steering lags by 10 of these periods.
+_GAZEBO_RATE = 250  # Hz: once a physics step
+_SHORTEST_LAG = 2 / _GAZEBO_RATE  # s
 
 
 def check_steerable(vehicle: Vehicle) -> None:
@@ -30,7 +34,32 @@ def check_steerable(vehicle: Vehicle) -> None:
         )
 
 
-def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str, Any]:
+def gazebo_lag(vehicle: Vehicle, platform: Platform) -> float:
+    """The time constant with which the steering follows a command in Gazebo, in s."""
+    return platform.fixed_steering_lag or max(vehicle.steering.lag, _SHORTEST_LAG)
+
+
+def set_up_plugin(
+    plugin: Element,
+    vehicle: Vehicle,
+    controllers_file: Path,
+    remappings: Sequence[tuple[str, str]],
+    platform: Platform,
+) -> None:
+    """Complete gz_ros2_control's `<plugin>`. Here, xacro cannot take a path for code."""
+    SubElement(plugin, "parameters").text = str(controllers_file)
+    if not platform.fixed_steering_lag:
+        # At each update, a joint moves by this share of its error.
+        gain = 1 / (_GAZEBO_RATE * gazebo_lag(vehicle, platform))
+        SubElement(plugin, "position_proportional_gain").text = f"{gain:.6g}"
+    [ros] = plugin.findall("ros")
+    for name, new_name in remappings:
+        SubElement(ros, "remapping").text = f"{name}:={new_name}"
+
+
+def controller_settings(
+    vehicle: Vehicle, target: Target = "gazebo", platform: Platform = HUMBLE
+) -> dict[str, Any]:
     """The content of `controllers.yaml`, for a car in any namespace."""
     size, joints, driven = vehicle.geometry, vehicle.joints, vehicle.driven
     gazebo, positions = target == "gazebo", POSITION_CONTROLLERS[target]
@@ -79,7 +108,15 @@ def controller_settings(vehicle: Vehicle, target: Target = "gazebo") -> dict[str
             "enable_odom_tf": False,
             "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor listens for it each tick.
         }
-    return {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
+    return {
+        f"/**/{name}": {"ros__parameters": _renamed(values, platform)}
+        for name, values in nodes.items()
+    }
+
+
+def _renamed(values: dict[str, Any], platform: Platform) -> dict[str, Any]:
+    keys = {key: platform.controller_keys.get(key, key) for key in values}
+    return {new_key: values[key] for key, new_key in keys.items() if new_key}
 
 
 def pair_twist(vehicle: Vehicle, spins: Sequence[float], track: float) -> tuple[float, float]:
@@ -88,7 +125,11 @@ def pair_twist(vehicle: Vehicle, spins: Sequence[float], track: float) -> tuple[
     return (left + right) / 2, (right - left) / track
 
 
-def trim_angles(vehicle: Vehicle, steering: float, wanted: tuple[float, float]) -> list[float]:
-    """What the trims must add to the controller, which steers at 100% and by the driven track."""
-    size = replace(vehicle.geometry, front_track=vehicle.driven.main_track)
+def trim_angles(
+    vehicle: Vehicle, steering: float, wanted: tuple[float, float], platform: Platform
+) -> list[float]:
+    """What the trims must add to the controller, which steers at 100%."""
+    size = vehicle.geometry
+    if not platform.steers_by_front_track:
+        size = replace(size, front_track=vehicle.driven.main_track)
     return [want - stock for want, stock in zip(wanted, size.wheel_angles(steering), strict=True)]

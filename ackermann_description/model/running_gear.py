@@ -25,9 +25,7 @@ def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
     return {key: str(value) for key, value in vehicle.settings().items() if key in SETTINGS}
 
 
-def running_gear(
-    vehicle: Vehicle, target: Target, namespace: str, controllers_file: Path
-) -> Element:
+def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
     """For Gazebo it also has trim joints, plugins, and the sensors of the vehicle file."""
     limits = asdict(joint_limits(vehicle))
     arguments = {
@@ -35,7 +33,6 @@ def running_gear(
         **{f"joint_limits.{name}": str(value) for name, value in limits.items()},
         "target": target,
         "prefix": f"/{namespace}" if namespace else "",
-        "controllers_file": str(controllers_file),
     }
     robot = ElementTree.fromstring(xacro.process_file(str(XACRO), mappings=arguments).toxml())
     _name_joints(robot, vehicle.joints)

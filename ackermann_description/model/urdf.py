@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from ackermann_description.model.controllers import set_up_plugin
 from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_links, unused
 from ackermann_description.model.extra import add_extra, check_joined
 from ackermann_description.model.fitting import fit_model
-from ackermann_description.model.fortress_sensors import Output, convert_sensors
+from ackermann_description.model.gazebo_sensors import Output, convert_sensors
 from ackermann_description.model.mounts import misplaced_sensors, mount_sensors
 from ackermann_description.model.running_gear import Target, running_gear
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.reading.robot import transform
 from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.parts import FILE_SETTINGS, Base
@@ -35,13 +37,13 @@ def car_model(
     controllers_file: Path = Path("controllers.yaml"),
     remappings: Sequence[tuple[str, str]] = (),
     renders: Callable[[], bool] = lambda: True,
+    platform: Platform = HUMBLE,
 ) -> CarModel:
     """For Gazebo, its plugins get the `remappings`, and lidars and cameras only if it `renders`."""
     arguments = _checked_arguments(vehicle)
-    robot = running_gear(vehicle, target, namespace, controllers_file)
-    for ros in robot.findall("gazebo/plugin/ros"):
-        for name, new_name in remappings:
-            ElementTree.SubElement(ros, "remapping").text = f"{name}:={new_name}"
+    robot = running_gear(vehicle, target, namespace)
+    for plugin in robot.findall("gazebo/plugin[ros]"):
+        set_up_plugin(plugin, vehicle, controllers_file, remappings, platform)
     notes = []
     if vehicle.model.urdf:
         notes += fit_model(robot, vehicle, target, arguments)
@@ -51,7 +53,8 @@ def car_model(
     if vehicle.model.extra:
         check_joined(robot, Path(vehicle.model.extra))
     notes += misplaced_sensors(robot, vehicle)
-    outputs, sensor_notes = convert_sensors(robot, namespace, renders)
+    outputs, sensor_notes = convert_sensors(robot, namespace, renders, platform)
+    platform.rename_systems(robot)
     if target == "hardware" and vehicle.base.odometry_topic:
         _add_base_frame(robot, vehicle.base)
     return CarModel(_text(robot), outputs, notes + sensor_notes)

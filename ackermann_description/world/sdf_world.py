@@ -8,16 +8,16 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.sensors import Gps
 from ackermann_description.world.map_world import EMPTY_WORLD
 from ackermann_kinematics.errors import AckermannError
 
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _STEP = "physics/max_step_size"
-_NAVSAT = {"filename": "ignition-gazebo-navsat-system", "name": "ignition::gazebo::systems::NavSat"}
 _EXPORTS = {
-    "IGN_GAZEBO_RESOURCE_PATH": ("gazebo_model_path", "gazebo_media_path"),
-    "IGN_GAZEBO_SYSTEM_PLUGIN_PATH": ("plugin_path",),
+    "RESOURCE": ("gazebo_model_path", "gazebo_media_path"),
+    "SYSTEM_PLUGIN": ("plugin_path",),
 }
 
 
@@ -60,7 +60,7 @@ def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
     except expat.ExpatError:
         return path, []  # `complete_world` has said so.
     [world, *_] = sdf.findall("world")
-    navsat = Element("plugin", _NAVSAT)
+    navsat = Element("plugin", HUMBLE.system("NavSat"))  # as empty.sdf names its systems
     if not any(_is_same_system(navsat, other) for other in world.iter("plugin")):
         world.append(navsat)
     datum = {
@@ -80,14 +80,30 @@ def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
     return copy, ["The GPS goes by the world's own datum, not the vehicle's."] if differs else []
 
 
-def search_paths(shares: Iterable[Path], environment: Mapping[str, str]) -> dict[str, str]:
+def platform_world(path: Path, folder: Path, platform: Platform) -> Path:
+    """The world, or a copy in `folder` if its systems have the other platform's names."""
+    try:
+        sdf = _parse(path)
+    except expat.ExpatError:
+        return path  # `complete_world` has said so.
+    if not platform.rename_systems(sdf):
+        return path
+    _anchor_paths(sdf, path.resolve().parent)
+    copy = folder / f"{platform.name}_{path.name}"
+    ElementTree.ElementTree(sdf).write(copy, "utf-8")
+    return copy
+
+
+def search_paths(
+    shares: Iterable[Path], environment: Mapping[str, str], platform: Platform
+) -> dict[str, str]:
     """Gazebo's variables, with the folders that packages export, as `ros_gz_sim` sets them.
 
     `shares` are the packages' share directories, whose package.xml may have
     `<export><gazebo_ros gazebo_model_path="${prefix}/models"/></export>`.
     """
-    paths = {name: [environment.get(name, "")] for name in _EXPORTS}
-    paths["IGN_GAZEBO_SYSTEM_PLUGIN_PATH"].append(environment.get("LD_LIBRARY_PATH", ""))
+    paths = {name: [environment.get(platform.path_variable(name), "")] for name in _EXPORTS}
+    paths["SYSTEM_PLUGIN"].append(environment.get("LD_LIBRARY_PATH", ""))
     for share in shares:
         try:
             exports = ElementTree.parse(share / "package.xml").findall("export/gazebo_ros")
@@ -96,7 +112,10 @@ def search_paths(shares: Iterable[Path], environment: Mapping[str, str]) -> dict
         for name, attributes in _EXPORTS.items():
             exported = (export.get(each, "") for export in exports for each in attributes)
             paths[name] += [each.replace("${prefix}", str(share)) for each in exported]
-    return {name: os.pathsep.join(filter(None, found)) for name, found in paths.items()}
+    return {
+        platform.path_variable(name): os.pathsep.join(filter(None, found))
+        for name, found in paths.items()
+    }
 
 
 def _parse(path: Path) -> Element:

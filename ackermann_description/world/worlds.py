@@ -3,16 +3,21 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_file import is_map_file, read_map
 from ackermann_description.world.map_world import EMPTY_WORLD, wall_height, write_map_world
-from ackermann_description.world.sdf_world import complete_world, locate_world
+from ackermann_description.world.sdf_world import complete_world, locate_world, platform_world
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 
 def world_to_run(
-    name: str, cars: Sequence[tuple[Vehicle, Pose]], folder: Path, renders: Callable[[], bool]
+    name: str,
+    cars: Sequence[tuple[Vehicle, Pose]],
+    folder: Path,
+    renders: Callable[[], bool],
+    platform: Platform = HUMBLE,
 ) -> tuple[Path, list[str]]:
     """The file, and what to tell the user. `name` is `empty`, a map's YAML file or an SDF file.
 
@@ -24,7 +29,7 @@ def world_to_run(
         if vehicle.gps.enabled or vehicle.model.urdf or vehicle.model.extra:
             world, more = locate_world(world, folder, vehicle.gps)
             notes += more
-    return world, notes
+    return platform_world(world, folder, platform), notes
 
 
 def _world(

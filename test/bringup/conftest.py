@@ -1,4 +1,4 @@
-"""Tests on real ROS 2 Humble. Where it lacks something they skip, and say what.
+"""Tests on the sourced ROS 2. Where it lacks something they skip, and say what.
 
 With ACKERMANN_REQUIRE_ROS=1, each such skip is a failure.
 """

@@ -22,7 +22,7 @@ try:
     import rclpy
     from ament_index_python.packages import get_packages_with_prefixes
 except ImportError:
-    pytest.skip("needs ROS 2 Humble", allow_module_level=True)
+    pytest.skip("needs ROS 2 Humble or Jazzy", allow_module_level=True)
 
 import psutil
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
@@ -39,6 +39,9 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
+from ackermann_description.platforms import sourced_platform
+
+PLATFORM = sourced_platform()
 PACKAGE = "ackermann_bringup"
 TIMEOUT = 90.0
 NO_RENDERING = "set:=lidar.enabled=false"
@@ -50,7 +53,8 @@ _DOMAINS = itertools.cycle(
     for domain in (60 + (os.getpid() + step) % 40 for step in range(40))
     if str(domain) != _USERS_DOMAIN
 )
-os.environ.update(ROS_LOCALHOST_ONLY="1", IGN_IP="127.0.0.1", PYTHONUNBUFFERED="1")
+os.environ.update(PLATFORM.localhost_only, PYTHONUNBUFFERED="1")
+os.environ[PLATFORM.variable("IP")] = "127.0.0.1"
 os.environ.pop("ROS_DISCOVERY_SERVER", None)
 
 
@@ -161,7 +165,7 @@ class Bench:
         self.environment = {
             **os.environ,
             "ROS_DOMAIN_ID": str(domain),
-            "IGN_PARTITION": f"test_{os.getpid()}_{domain}",
+            PLATFORM.variable("PARTITION"): f"test_{os.getpid()}_{domain}",
             "ROS_HOME": self._folder.name,
             "ROS_LOG_DIR": self._folder.name,
             "TMPDIR": self._folder.name,
@@ -189,6 +193,12 @@ class Bench:
     def start(self, *command, **options):
         self._processes.append(Process(command, self.environment, **options))
         return self._processes[-1]
+
+    def ask_gazebo(self, service, kind, request):
+        """Start a call of one of its services, such as `/world/empty/control`."""
+        types = "--reqtype", PLATFORM.message(kind), "--reptype", PLATFORM.message("Boolean")
+        tool = PLATFORM.gazebo_command[0], "service", "--timeout", "20000"
+        return self.start(*tool, "-s", service, *types, "--req", request)
 
     def give_display(self):
         """A virtual one, if there is none, so that Gazebo can render."""

@@ -1,9 +1,9 @@
 <?xml version="1.0"?>
-<!-- Gazebo Fortress's plugins: ros2_control, and the true pose. -->
+<!-- Gazebo's plugins: ros2_control, and the true pose. Afterwards the first is given its file of
+     parameters, and the second the names that it has on the platform. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <gazebo>
     <plugin filename="gz_ros2_control-system" name="gz_ros2_control::GazeboSimROS2ControlPlugin">
-      <parameters>$(arg controllers_file)</parameters>
       <ros>
         <xacro:if value="${'$(arg prefix)' != ''}"><namespace>$(arg prefix)</namespace></xacro:if>
       </ros>

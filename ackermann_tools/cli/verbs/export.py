@@ -10,9 +10,11 @@ from ackermann_description.model.running_gear import Target
 from ackermann_description.model.urdf import car_model
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import nav2_files
+from ackermann_description.platforms import Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.yaml_text import yaml_text
 from ackermann_tools.cli import options
+from ackermann_tools.cli.platform_option import platform_option
 from ackermann_tools.logs.output import output_folder, write_files
 
 
@@ -32,6 +34,7 @@ from ackermann_tools.logs.output import output_folder, write_files
 @click.option(
     "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."
 )
+@platform_option
 @options.vehicle_options
 @options.out_option
 @options.json_option
@@ -39,6 +42,7 @@ def export(
     target: Target,
     controller: str,
     params_file: Path | None,
+    platform: Platform,
     vehicle: Vehicle,
     out: Path | None,
     as_json: bool,
@@ -46,14 +50,14 @@ def export(
     """Write the model and the settings that the launch files generate."""
     folder = output_folder(out, "export")
     controllers = folder.resolve() / "controllers.yaml"
-    model = car_model(vehicle, target, controllers_file=controllers)
+    model = car_model(vehicle, target, controllers_file=controllers, platform=platform)
     files = {
         "robot.urdf": model.urdf,
-        controllers.name: yaml_text(controller_settings(vehicle, target)),
+        controllers.name: yaml_text(controller_settings(vehicle, target, platform)),
         **nav2_files(vehicle, folder.resolve(), controller, params_file),
     }
     if target == "gazebo":
-        files["bridge.yaml"] = yaml_text(bridge_settings(model.outputs, ""))
+        files["bridge.yaml"] = yaml_text(bridge_settings(model.outputs, "", platform))
     for note in model.notes:
         click.echo(note, err=True)
     write_files(folder, files)

@@ -1,4 +1,4 @@
-"""A real car's calibrated file on Fortress, whose car has none of those errors."""
+"""A real car's calibrated file in Gazebo, whose car has none of those errors."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""The shipped launch file on Fortress, judged by the true pose and the measured joints."""
+"""The shipped launch file in Gazebo, judged by the true pose and the measured joints."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The obstacle stop on Fortress, with its rendered lidar, judged by the true pose."""
+"""The obstacle stop in Gazebo, with its rendered lidar, judged by the true pose."""
 
 import math
 
@@ -33,10 +33,8 @@ def world_with_blocks(folder):
 
 
 def ask_gazebo(car, service, kind, request):
-    types = "--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean"
-    command = "ign", "service", "-s", f"/world/empty/{service}", *types, "--req", request
     for _ in range(3):
-        call = car.bench.start(*command, "--timeout", 10000)
+        call = car.bench.ask_gazebo(f"/world/empty/{service}", kind, request)
         car.bench.until(lambda call=call: call.popen.poll() is not None, service)
         if "true" in call.output:
             return

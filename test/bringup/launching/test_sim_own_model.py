@@ -1,4 +1,4 @@
-"""An imported car, the further sensors, and front and all-wheel drive, on Fortress."""
+"""An imported car, the further sensors, and front and all-wheel drive, in Gazebo."""
 
 import math
 from pathlib import Path

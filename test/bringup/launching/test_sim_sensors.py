@@ -1,4 +1,4 @@
-"""Sensors, TF and odometry on Fortress."""
+"""Sensors, TF and odometry in Gazebo."""
 
 import math
 import os

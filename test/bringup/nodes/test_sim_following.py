@@ -1,10 +1,10 @@
-"""The follower and the proving ground, on Fortress."""
+"""The follower and the proving ground, in Gazebo."""
 
 import math
 
 import numpy as np
 import pytest
-from ros_harness import NO_RENDERING, Bench, after, pose_of, simulated_car
+from ros_harness import NO_RENDERING, PLATFORM, Bench, after, pose_of, simulated_car
 
 # isort: split
 from geometry_msgs.msg import PoseStamped
@@ -82,4 +82,4 @@ def test_the_proving_ground(tmp_path, arguments, status, words):
         bench.until(lambda: launch.popen.poll() is not None, "the manoeuvres", timeout=600)
         assert words in launch.output
         assert launch.wait() == status
-    assert "Gazebo Fortress" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert f"Gazebo {PLATFORM.gazebo}" in (tmp_path / "out/report.html").read_text("utf-8")

@@ -212,8 +212,6 @@ def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch():
         bench.node.create_subscription(JointState, "joint_states", echo, 1)
         with car.commanded(twist(1)):
             bench.until(lambda: car.truth[-1].twist.twist.linear.x > 0.98, "the true speed")
-            request = ["--reqtype", "ignition.msgs.WorldControl", "--req", "reset: {all: true}"]
-            answer = ["--reptype", "ignition.msgs.Boolean", "--timeout", "10000"]
-            bench.start("ign", "service", "-s", "/world/empty/control", *request, *answer)
+            bench.ask_gazebo("/world/empty/control", "WorldControl", "reset: {all: true}")
             assert bench.until(car.launch.popen.poll, "the launch to end") == 1
         assert "Gazebo's world was reset" in car.launch.output

@@ -12,6 +12,7 @@ from ackermann_description.model.controllers import (
 )
 from ackermann_description.model.joint_limits import check_within_reach
 from ackermann_description.model.urdf import robot_urdf
+from ackermann_description.platforms import HUMBLE, JAZZY
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.errors import AckermannError
 
@@ -103,16 +104,17 @@ def test_a_servo_in_other_units_suits_a_board_but_not_the_controller():
 
 def test_trims_take_the_controller_from_ideal_to_parallel():
     steering = math.radians(20)
-    trims = trim_angles(load_vehicle(), steering, (steering, steering))
+    trims = trim_angles(load_vehicle(), steering, (steering, steering), HUMBLE)
     assert trims == pytest.approx([0.3491 - 0.3879, 0.3491 - 0.3171], abs=1e-4)
 
 
-def test_trims_make_up_for_a_front_track_unlike_the_rear_each_on_its_own_side():
+@pytest.mark.parametrize(("platform", "half_track"), [(HUMBLE, 0.15), (JAZZY, 0.1)])
+def test_trims_make_up_for_the_track_that_the_controller_steers_by(platform, half_track):
     vehicle = load_vehicle("default", {"geometry.front_track": 0.2})
     wanted = math.atan(0.5 / 0.9), math.atan(0.5 / 1.1)  # on a circle of 1 m
-    stock = math.atan(0.5 / 0.85), math.atan(0.5 / 1.15)
+    stock = math.atan(0.5 / (1 - half_track)), math.atan(0.5 / (1 + half_track))
     joints = controller_settings(vehicle)["/**/trim_controller"]["ros__parameters"]["joints"]
-    trims = dict(zip(joints, trim_angles(vehicle, math.atan(0.5), wanted), strict=True))
+    trims = dict(zip(joints, trim_angles(vehicle, math.atan(0.5), wanted, platform), strict=True))
     assert stock[0] + trims["front_left_trim_joint"] == pytest.approx(wanted[0])
     assert stock[1] + trims["front_right_trim_joint"] == pytest.approx(wanted[1])
 

@@ -8,6 +8,7 @@ import pytest
 from maps import yard
 from stl.mesh import Mesh
 
+from ackermann_description.platforms import HUMBLE
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world import map_world
 from ackermann_description.world.map_world import EMPTY_WORLD, write_map_world
@@ -103,7 +104,7 @@ def test_packages_export_their_models_and_plugins():
         Path(name).mkdir()
         Path(name, "package.xml").write_text(text)
     given = {"IGN_GAZEBO_RESOURCE_PATH": "/mine", "LD_LIBRARY_PATH": "/lib"}
-    assert search_paths(map(Path, "abcd"), given) == {
+    assert search_paths(map(Path, "abcd"), given, HUMBLE) == {
         "IGN_GAZEBO_RESOURCE_PATH": "/mine:a/models",
         "IGN_GAZEBO_SYSTEM_PLUGIN_PATH": "/lib:a/lib",
     }

@@ -1,4 +1,4 @@
-"""Every sensor of a finished model, rewritten to work on Fortress with connected frames."""
+"""Every sensor of a finished model, rewritten to work in Gazebo with connected frames."""
 
 import math
 from collections.abc import Callable
@@ -18,6 +18,7 @@ from ackermann_description.model.elements import (
     unused,
 )
 from ackermann_description.model.running_gear import XACRO
+from ackermann_description.platforms import Platform
 from ackermann_description.reading.robot import Robot, roll_pitch_yaw
 from ackermann_description.reading.sensors import (
     CAMERAS,
@@ -58,7 +59,7 @@ def model_name(namespace: str) -> str:
 
 
 def convert_sensors(
-    robot: Element, namespace: str, renders: Callable[[], bool]
+    robot: Element, namespace: str, renders: Callable[[], bool], platform: Platform
 ) -> tuple[list[Output], list[str]]:
     """Rewrite the sensors in place, and return their topics and what the user should know."""
     tree = read_robot(robot, XACRO, meshes=False)
@@ -86,14 +87,16 @@ def convert_sensors(
             notes.append(
                 f"The sensor {sensor.name} is not at {sensor.frame}, so its frame is {frame}."
             )
-        added = _add(robot, tree, replace(sensor, frame=frame), namespace)
+        added = _add(robot, tree, replace(sensor, frame=frame), namespace, platform)
         outputs = {each.ros_topic: each for each in added} | outputs
     if unknown := [sensor.name for sensor in sensors if not sensor.kind]:
         notes.append(f"Sensors of a kind that we cannot run are left out: {', '.join(unknown)}.")
     return list(outputs.values()), notes
 
 
-def _add(robot: Element, tree: Robot, sensor: Sensor, namespace: str) -> list[Output]:
+def _add(
+    robot: Element, tree: Robot, sensor: Sensor, namespace: str, platform: Platform
+) -> list[Output]:
     """Gazebo lumps fixed links into one. The sensor goes on that, where its pose is kept."""
     chain = tree.chains[sensor.link]
     body = chain[-1].child if chain else tree.root
@@ -104,14 +107,14 @@ def _add(robot: Element, tree: Robot, sensor: Sensor, namespace: str) -> list[Ou
     for name in frames.keys() - names(robot, "link"):
         add_frame(robot, body, name, frames[name])
 
-    # Fortress makes the topics of these two from one stem, so the bridge must rename them anyway.
+    # Gazebo makes the topics of these two from one stem, so the bridge must rename them anyway.
     stem = sensor.kind in ("lidar_3d", "depth_camera")
     name = sensor.name if stem else next(iter(sensor.topics.values()))
     topic = f"/{namespace}/{name}" if namespace else f"/{name}"
     element = _modernised(sensor)
     put(element, "pose", spaced([*pose[:3, 3], *roll_pitch_yaw(pose)]))
     put(element, "topic", topic)
-    put(element, "ignition_frame_id", sensor.frame)
+    put(element, platform.frame_tag, sensor.frame)
     SubElement(robot, "gazebo", reference=body).append(element)
     published = fortress_topics(sensor.kind, topic)
     return [Output(kind, published[kind], name) for kind, name in sensor.topics.items()]
@@ -141,7 +144,7 @@ def _complete_camera(sensor: Sensor) -> None:
         sensor.number(f"camera/{path}") or default for path, default in _CAMERA_DEFAULTS.items()
     )
     if sensor.xml.findtext("camera/image/format", "").strip() not in ("L8", "L16"):
-        put(sensor.xml, "camera/image/format", "R8G8B8")  # Fortress renders no other colours.
+        put(sensor.xml, "camera/image/format", "R8G8B8")  # Gazebo renders no other colours.
     [camera, *_] = sensor.xml.findall("camera")
     remove(camera, lambda each: each.tag in ("pose", "camera_info_topic"))
     if camera.find("lens/intrinsics") is None:
