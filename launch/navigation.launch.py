@@ -60,7 +60,13 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     require_lidar(arguments, vehicle)
     settings = [write_settings(arguments, vehicle, car)]
 
-    nodes = [car.node(SERVERS[name], name, files=settings) for name in arguments.servers]
+    remappings = {"amcl": {"map": "amcl/map"}}
+    nodes = [
+        car.node(SERVERS[name], name, files=settings, remappings=remappings.get(name, {}))
+        for name in arguments.servers
+    ]
+    if "amcl" in arguments.servers:
+        nodes.append(car.node("ackermann_bringup", "amcl_map", WALL_TIME))
     if arguments.controller == "predictive":
         own = {**WALL_TIME, "vehicle": str(vehicle_file)}
         nodes.append(car.node("ackermann_bringup", "nav2_follower", own, settings))
