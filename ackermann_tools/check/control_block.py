@@ -14,7 +14,7 @@ def commanded_joints(car: Layout, interface: str) -> set[str]:
 def virtual_joints(car: Layout) -> set[str]:
     """Those of a mock component that has none of the model's: they are meant to move nothing."""
     blocks = (
-        {joint.get("name", "") for joint in block.findall("joint")}
+        {each.get("name", "") for each in block.findall("joint") + block.findall("gpio")}
         for block in car.robot.xml.findall("ros2_control")
         if "mock_components" in block.findtext("hardware/plugin", "")
     )
