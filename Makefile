@@ -1,16 +1,24 @@
 # Needs only Python 3.10 or newer. All that it installs goes into $(VENV).
 PYTHON ?= python3
 VENV ?= .venv
-ROS_SETUP ?= $(wildcard /opt/ros/humble/setup.bash)
+# The sourced ROS, or else the first that is installed. `make test-ros DISTRO=jazzy` chooses.
+DISTRO ?= $(or $(ROS_DISTRO),$(notdir $(firstword $(wildcard /opt/ros/humble /opt/ros/jazzy))),humble)
+ROS_SETUP ?= $(wildcard /opt/ros/$(DISTRO)/setup.bash)
+ROS_TESTS ?= test/bringup
 
 SHELL := bash
 # A sourced ROS must not leak into the venv, whose Python and NumPy may be others.
 BIN := env -u PYTHONPATH $(VENV)/bin
-ifeq ($(ROS_DISTRO),humble)
+ifeq ($(ROS_DISTRO),$(DISTRO))
   WITH_ROS := true
+else ifneq ($(ROS_DISTRO),)
+  $(error This shell has sourced $(ROS_DISTRO); use a new one for $(DISTRO))
 else ifneq ($(ROS_SETUP),)
   WITH_ROS := source $(ROS_SETUP)
 endif
+# Each release builds into folders of its own. Humble's are colcon's usual ones.
+SUFFIX := $(patsubst -humble,,-$(DISTRO))
+FOLDERS := --build-base build$(SUFFIX) --install-base install$(SUFFIX)
 
 .PHONY: demo setup test test-python test-ros lint bench docs workspace clean
 
@@ -21,6 +29,7 @@ setup: $(VENV)/.installed
 
 $(VENV)/.installed: setup.cfg
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10) and "Python 3.10 or newer is needed: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { echo "Python's venv module is needed: sudo apt install python3-venv"; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS)) --editable '.[test]'
 	touch $@
@@ -31,11 +40,12 @@ test-python: setup
 	$(BIN)/pytest $(if $(WITH_ROS),--ignore test/bringup)
 
 test-ros: workspace
-	$(WITH_ROS) && colcon test --return-code-on-test-failure --event-handlers console_direct+ \
-	  --pytest-args test/bringup
+	$(WITH_ROS) && colcon test $(FOLDERS) --return-code-on-test-failure --event-handlers console_direct+ \
+	  --pytest-args $(ROS_TESTS)
 
 workspace:
-	$(WITH_ROS) && colcon build --symlink-install
+	$(if $(WITH_ROS),,$(error This needs ROS 2 Humble or Jazzy: source its setup.bash))
+	$(WITH_ROS) && colcon build $(FOLDERS) --symlink-install
 
 lint: setup
 	$(BIN)/pip install --quiet --editable '.[lint]'
@@ -46,11 +56,11 @@ lint: setup
 
 # Rewrites docs/figures.md. It needs ROS and Nav2, and an otherwise idle machine for an hour.
 bench: setup workspace
-	$(WITH_ROS) && source install/local_setup.bash && $(VENV)/bin/python benchmarks/figures.py $(SECTIONS)
+	$(WITH_ROS) && source install$(SUFFIX)/local_setup.bash && $(VENV)/bin/python benchmarks/figures.py $(SECTIONS)
 
 # Rewrites the table in docs/vehicle-file.md from the declarations.
 docs: setup
 	$(BIN)/python docs/make_reference.py
 
 clean:
-	rm -rf $(VENV) .venv-jammy build install log *.egg-info
+	rm -rf $(VENV) .venv-jammy .venv-noble build{,-jazzy} install{,-jazzy} log *.egg-info

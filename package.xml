@@ -70,7 +70,8 @@
   <test_depend>python3-pytest</test_depend>
   <test_depend>ros2param</test_depend>
   <test_depend>ros2topic</test_depend>
-  <test_depend>topic_based_ros2_control</test_depend>
+  <test_depend condition="$ROS_DISTRO == humble">topic_based_ros2_control</test_depend>
+  <test_depend condition="$ROS_DISTRO == jazzy">joint_state_topic_hardware_interface</test_depend>
 
   <!-- Nav2 is needed only by those who launch it, and the launch says what to install. -->
   <test_depend>nav2_amcl</test_depend>

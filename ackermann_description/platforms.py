@@ -44,6 +44,8 @@ class Platform:
     """That of BehaviorTree.CPP."""
     pursuit_search_steps: int
     """How many poses of the path pure pursuit must search, to get one ahead."""
+    raw_costmap_sends_changes: bool
+    """Whether `costmap_raw` comes only once, unless the whole map is asked for each time."""
     slam_has_lifecycle: bool
 
     def variable(self, name: str) -> str:
@@ -103,6 +105,7 @@ HUMBLE = Platform(
     nav2_separator="/",
     tree_format=3,
     pursuit_search_steps=1,
+    raw_costmap_sends_changes=False,
     slam_has_lifecycle=False,
 )
 JAZZY = Platform(
@@ -128,6 +131,7 @@ JAZZY = Platform(
     nav2_separator="::",
     tree_format=4,
     pursuit_search_steps=2,
+    raw_costmap_sends_changes=True,
     slam_has_lifecycle=True,
 )
 PLATFORMS = {platform.name: platform for platform in (HUMBLE, JAZZY)}

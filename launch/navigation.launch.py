@@ -82,7 +82,8 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 
     # The launch ends when any server does, so no bonds are needed; on a busy computer they break.
-    managed = {"node_names": arguments.servers, "bond_timeout": 0.0}
+    slam = ["slam_toolbox"] if arguments.slam and car.platform.slam_has_lifecycle else []
+    managed = {"node_names": [*slam, *arguments.servers], "bond_timeout": 0.0}
     manager = car.node("nav2_lifecycle_manager", "lifecycle_manager", managed)
     activate = car.step("starting Nav2", "ackermann_bringup", "start_nav2", WALL_TIME)
     return [*nodes, manager, in_order(activate, then=[LogInfo(msg="Nav2 is ready for a goal.")])]

@@ -133,6 +133,7 @@ def write_settings(arguments: NavigationArguments, vehicle: Vehicle, car: CarNod
         namespace=car.namespace,
         start=Pose(arguments.x, arguments.y, arguments.yaw),
         map_file=_file(arguments.map),
+        platform=car.platform,
     )
     return {name: car.write(name, text) for name, text in files.items()}[SETTINGS_FILE]
 

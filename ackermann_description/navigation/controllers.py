@@ -28,7 +28,7 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         "use_cost_regulated_linear_velocity_scaling": False,
         "max_allowed_time_to_collision_up_to_carrot": sizing.lookahead / sizing.speed,
         # With more, it finds the segment after a cusp and turns back early. With less, it sticks.
-        "max_robot_pose_search_dist": sizing.path_step,
+        "max_robot_pose_search_dist": sizing.platform.pursuit_search_steps * sizing.path_step,
         "transform_tolerance": 0.5,
     }
 

@@ -8,6 +8,7 @@ from ackermann_description.navigation.overlay import lay_over
 from ackermann_description.navigation.settings import node_settings
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.navigation.trees import behavior_trees
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError
@@ -25,9 +26,10 @@ def nav2_files(
     namespace: str = "",
     start: Pose = Pose(),
     map_file: Path | None = None,
+    platform: Platform = HUMBLE,
 ) -> dict[str, str]:
     """The settings and the behaviour trees, by file name. They expect to be written in `folder`."""
-    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None, controller)
+    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None, controller, platform)
     nodes = _rounded(node_settings(sizing, folder, namespace, start))
     if map_file:
         nodes["map_server"] = {"yaml_filename": str(map_file.resolve())}

@@ -29,6 +29,9 @@ def node_settings(
             **_costmap(sizing, scan, padding=sizing.clearance),
             "global_frame": "map",
             "track_unknown_space": True,
+            # Our follower reads only whole costmaps.
+            "always_send_full_costmap": sizing.predictive
+            and sizing.platform.raw_costmap_sends_changes,
             "update_frequency": 2.0,
         },
         "amcl": _amcl(sizing, start),
@@ -41,7 +44,7 @@ def _rpp(sizing: Sizing, scan: str) -> dict[str, Parameters]:
     window = math.ceil(5 * sizing.scale)
     return {
         "controller_server": _controller(sizing),
-        "behavior_server": _behaviors(),
+        "behavior_server": _behaviors(sizing.platform.nav2_separator),
         "local_costmap": {
             # Less padding than the planner has, or any tracking error would count as a collision.
             **_costmap(sizing, scan, padding=sizing.clearance / 4),
@@ -73,7 +76,7 @@ def _planner(sizing: Sizing) -> Parameters:
         "expected_planner_frequency": 0.5,
         "planner_plugins": ["GridBased"],
         "GridBased": {
-            "plugin": "nav2_smac_planner/SmacPlannerHybrid",
+            "plugin": f"nav2_smac_planner{sizing.platform.nav2_separator}SmacPlannerHybrid",
             "motion_model_for_search": "REEDS_SHEPP" if sizing.reverses else "DUBIN",
             "minimum_turning_radius": radius,
             "angle_quantization_bins": HEADINGS,
@@ -116,14 +119,14 @@ def _controller(sizing: Sizing) -> Parameters:
     }
 
 
-def _behaviors() -> Parameters:
+def _behaviors(separator: str) -> Parameters:
     plugins = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "wait": "Wait"}
     return {
         "robot_base_frame": _BASE_FRAME,
         "transform_tolerance": _TF_TIMEOUT,
         "cycle_frequency": RATE,
         "behavior_plugins": list(plugins),
-        **{name: {"plugin": f"nav2_behaviors/{kind}"} for name, kind in plugins.items()},
+        **{name: {"plugin": f"nav2_behaviors{separator}{kind}"} for name, kind in plugins.items()},
     }
 
 

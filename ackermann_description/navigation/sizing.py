@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 
 GOAL_ERROR = 0.15
@@ -31,6 +32,7 @@ class Sizing:
     map_cell: float | None = None
     """The resolution of the map, if it is not one of ours."""
     controller: str = "rpp"
+    platform: Platform = HUMBLE
 
     @property
     def predictive(self) -> bool:

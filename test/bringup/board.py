@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from plant import STEERING, WHEELS, Plant
-from ros_harness import Car, header, needs
+from ros_harness import PLATFORM, Car, header, needs
 
 # isort: split
 from nav_msgs.msg import Odometry
@@ -18,14 +18,18 @@ RADIUS = 0.06
 F1TENTH = ROOT / "examples" / "f1tenth.yaml"
 LB, B, Y = 4, 1, 3
 # This plugin publishes every write, NaN and all.
-ON_TOPICS = """
+TOPIC_PLUGIN = {
+    "humble": "topic_based_ros2_control/TopicBasedSystem",
+    "jazzy": "joint_state_topic_hardware_interface/JointStateTopicSystem",
+}[PLATFORM.name]
+ON_TOPICS = f"""
 hardware:
-  plugin: topic_based_ros2_control/TopicBasedSystem
+  plugin: {TOPIC_PLUGIN}
   parameters:
     joint_commands_topic: /board/commands
     joint_states_topic: /board/states
     trigger_joint_command_threshold: -1
-    note: "a colon: and ${a} <b> #c"
+    note: "a colon: and ${{a}} <b> #c"
 """
 
 
@@ -74,7 +78,7 @@ class Board:
 
 def car_on_topics(bench, folder, *arguments, wheel_angles=(0.0, 0.0), **options):
     """Start robot.launch.py with ros2_control. The car also has its `launch` and its `board`."""
-    needs("topic_based_ros2_control")
+    needs(TOPIC_PLUGIN.partition("/")[0])
     (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
     board = Board(bench, "board/commands", "board/states", wheel_angles=wheel_angles)
     launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml", *arguments, **options)

@@ -129,11 +129,7 @@ class NavigatingCar(Car):
     def ask_gazebo(self, service, kind, request):
         commands = " ".join(" ".join(each.cmdline()) for each in self.launch.living())
         world = ElementTree.parse(re.search(r"/\S+\.sdf", commands)[0]).find("world").get("name")
-        asking = self.bench.start(
-            *("ign", "service", "-s", f"/world/{world}/{service}", "--timeout", "20000"),
-            *("--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean"),
-            *("--req", request),
-        )
+        asking = self.bench.ask_gazebo(f"/world/{world}/{service}", kind, request)
         self.bench.until(lambda: asking.popen.poll() is not None, f"Gazebo to {service}")
         assert "true" in asking.output
 

@@ -1,5 +1,6 @@
 """Each platform gets its own names. The expected ones are from upstream's sources."""
 
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +9,7 @@ import pytest
 from ackermann_description.model.bridge import bridge_settings
 from ackermann_description.model.controllers import controller_settings
 from ackermann_description.model.urdf import car_model
+from ackermann_description.navigation.files import nav2_files
 from ackermann_description.platforms import HUMBLE, JAZZY, sourced_platform
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.sdf_world import search_paths
@@ -67,3 +69,11 @@ def test_jazzys_controller_gets_each_track_under_its_current_name():
 def test_harmonics_position_gain_is_the_physics_step_over_the_lag(lag, gain):
     urdf = car_model(load_vehicle("default", {"steering.lag": lag}), platform=JAZZY).urdf
     assert f"<position_proportional_gain>{gain}<" in urdf
+
+
+def test_jazzys_nav2_gets_its_own_plugin_names_and_tree_format():
+    files = nav2_files(load_vehicle(), Path(), platform=JAZZY)
+    plugins = re.findall(r"plugin: (\S+)", files["nav2.yaml"])
+    assert {"nav2_smac_planner::SmacPlannerHybrid", "nav2_behaviors::BackUp"} <= set(plugins)
+    assert not [each for each in plugins if "/" in each]
+    assert ElementTree.fromstring(files["navigate_to_pose.xml"]).get("BTCPP_format") == "4"

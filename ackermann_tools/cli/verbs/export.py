@@ -54,7 +54,7 @@ def export(
     files = {
         "robot.urdf": model.urdf,
         controllers.name: yaml_text(controller_settings(vehicle, target, platform)),
-        **nav2_files(vehicle, folder.resolve(), controller, params_file),
+        **nav2_files(vehicle, folder.resolve(), controller, params_file, platform=platform),
     }
     if target == "gazebo":
         files["bridge.yaml"] = yaml_text(bridge_settings(model.outputs, "", platform))

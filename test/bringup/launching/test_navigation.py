@@ -1,4 +1,4 @@
-"""The shipped navigation launch on real Nav2 and Fortress, judged by the true pose."""
+"""The shipped navigation launch on real Nav2 and Gazebo, judged by the true pose."""
 
 import math
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, pose_message
-from ros_harness import NO_RENDERING, PACKAGE, Bench, after, header, needs, twist
+from ros_harness import NO_RENDERING, PACKAGE, PLATFORM, Bench, after, header, needs, twist
 
 # isort: split
 from action_msgs.msg import GoalStatus
@@ -71,7 +71,9 @@ def assert_nav2_reads_all_our_settings(car, *nodes, controller="predictive", lid
             )
 
     vehicle = car.vehicle.changed({"lidar.enabled": lidar})
-    settings = YAML().load(nav2_files(vehicle, Path(), controller)[SETTINGS_FILE])
+    settings = YAML().load(
+        nav2_files(vehicle, Path(), controller, platform=PLATFORM)[SETTINGS_FILE]
+    )
     for node in nodes:
         ours = settings[f"/**/{Path(node).name}"]["ros__parameters"]
         declared = car.bench.call(f"{car.prefix}{node}/list_parameters", ListParameters)
@@ -298,7 +300,7 @@ def test_without_nav2_it_says_what_to_install(tmp_path):
     index.mkdir(parents=True)
     (index / PACKAGE).touch()
     (tmp_path / "share" / PACKAGE).symlink_to(Path(get_package_prefix(PACKAGE), "share", PACKAGE))
-    assert "sudo apt install ros-humble-nav2-amcl" in refusal(AMENT_PREFIX_PATH=str(tmp_path))
+    assert f"apt install ros-{PLATFORM.name}-nav2-amcl" in refusal(AMENT_PREFIX_PATH=str(tmp_path))
 
 
 def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
