@@ -192,6 +192,6 @@ def _likeness(wheel: Wheel) -> tuple[bool, bool, float, int]:
 def _pivot_y(wheel: Wheel) -> float:
     if not wheel.steering:
         return float(wheel.centre[1])
-    joint = wheel.steering[0]
+    joint = wheel.steering[-1]  # Any before it may turn the whole axle.
     rise = wheel.centre[2] - joint.position[2]
     return float(joint.position[1] + rise * joint.axis[1] / joint.axis[2])

@@ -1,29 +1,36 @@
 """What a model's `<ros2_control>` blocks offer to controllers."""
 
+from xml.etree.ElementTree import Element
+
 from ackermann_description.reading.layout import Axle, Layout
 
 
-def commanded_joints(car: Layout, interface: str) -> set[str]:
+def hardware_plugins(xml: Element) -> list[str]:
+    return [(each.text or "").strip() for each in xml.findall("ros2_control/hardware/plugin")]
+
+
+def joints_with(car: Layout, interface: str, kind: str = "command") -> set[str]:
     return {
         joint.get("name", "")
         for joint in car.robot.xml.findall("ros2_control/joint")
-        if joint.find(f"command_interface[@name='{interface}']") is not None
+        if any(each.get("name") == interface for each in joint.findall(f"{kind}_interface"))
     }
 
 
 def virtual_joints(car: Layout) -> set[str]:
-    """Those of a mock component that has none of the model's: they are meant to move nothing."""
+    """Those of a mock component that has none of the wheels': they are meant to move nothing."""
     blocks = (
         {each.get("name", "") for each in block.findall("joint") + block.findall("gpio")}
         for block in car.robot.xml.findall("ros2_control")
         if "mock_components" in block.findtext("hardware/plugin", "")
     )
-    return {name for names in blocks if names.isdisjoint(car.robot.joints) for name in names}
+    real = {joint.name for wheel in car.wheels for joint in wheel.joints}
+    return {name for names in blocks if names.isdisjoint(real) for name in names}
 
 
 def driven_axles(car: Layout) -> list[Axle]:
     """Those that take a velocity, the unsteered one first. If none does, that one alone."""
-    commanded = commanded_joints(car, "velocity")
+    commanded = joints_with(car, "velocity")
     axles = [
         axle
         for axle in (car.unsteered, car.steered)

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ackermann_description.reading.layout import Axle, Layout
-from ackermann_tools.check.control_block import commanded_joints, driven_axles, virtual_joints
+from ackermann_tools.check.control_block import driven_axles, joints_with, virtual_joints
 from ackermann_tools.check.finding import Finding
+from ackermann_tools.check.names import nearest, repeated
 from ackermann_tools.check.parameters import Group, Parameter
 from ackermann_tools.check.steering_faults import beyond_the_stops
-from ackermann_tools.check.tree_faults import nearest, repeated
 from ackermann_tools.check.wheel_faults import named_side
 
 _TOLERANCE = 0.01
@@ -24,18 +24,18 @@ _OF_JOINTS = re.compile(r"(\w+_)?(joint(_names?)?|(joints|wheels)(_state)?_names
 
 def is_for_a_controller(car: Layout, group: Group) -> bool:
     return any(
-        name in _dimensions(car) or name in _STEERING_LIMITS or _OF_JOINTS.fullmatch(name)
+        name in dimensions(car) or name in _STEERING_LIMITS or _OF_JOINTS.fullmatch(name)
         for name in group
     )
 
 
 def controller_faults(car: Layout, group: Group) -> Iterator[Finding]:
-    dimensions = _dimensions(car)
+    sizes = dimensions(car)
     for name, parameter in group.items():
         if name == "steering_track_width" and parameter.number == 0:
             continue  # The controller then takes the traction track.
-        if name in dimensions:
-            yield from dimension_faults(parameter.place, parameter.number, *dimensions[name])
+        if name in sizes:
+            yield from dimension_faults(parameter.place, parameter.number, *sizes[name])
         elif name in _STEERING_LIMITS and 0 < parameter.number < math.pi / 2:
             steering = parameter.number
             if name == "steering_limit":
@@ -58,12 +58,30 @@ def dimension_faults(
         )
 
 
+def true_value(car: Layout, name: str, group: Group) -> str:
+    """What the model says that a setting should be, as it is typed."""
+    if size := dimensions(car).get(name, ("", None))[1]:
+        return _double(size)
+    if pair := _pair(car, name, group):
+        return f"[{', '.join(side[0] for side in pair)}]"
+    if (side := named_side(name)) and (joints := _for_tag(car, name)):
+        return joints[0 if side == "left" else -1]
+    return "…"
+
+
+def _for_tag(car: Layout, tag: str) -> list[str]:
+    """The left and the right joint for a tag of Gazebo's own plugin."""
+    if "steering" in tag:
+        return [wheel.steering[0].name for wheel in car.steered.wheels if wheel.steering]
+    return [wheel.rolling.name for wheel in car.unsteered.wheels if wheel.rolling]
+
+
 def _double(value: float) -> str:
     """With its decimal point, since ROS takes 1 for an integer and refuses it."""
     return repr(float(f"{value:.4g}"))
 
 
-def _dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
+def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
     """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
     steered, (driven, *also_driven) = car.steered, driven_axles(car)
     rear = car.front if driven is steered is car.front else car.rear  # To a controller, it drives.
@@ -113,17 +131,21 @@ def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[F
     elif pair and in_order and not (names[0] in pair[0] and names[1] in pair[1]):
         problem, symptom = "does not list the joints that do this job", "The wrong joints move."
         yield Finding("wrong-joint", place, problem, symptom, in_order)
+    elif wrong := _of_the_other_job(car, parameter.name, names):
+        problem, symptom = f"names {wrong[0]}, which has another job", "The wrong joint moves."
+        fix = f"Write {true_value(car, parameter.name, group)}."
+        yield Finding("wrong-joint", place, problem, symptom, fix)
     elif side := named_side(parameter.name):
         yield from _side_faults(car, place, names, side)
-    elif "state" not in parameter.name and (steers := _steers(parameter.name, group)) is not None:
-        yield from _interface_faults(car, names, "position" if steers else "velocity")
+    elif "state" not in parameter.name and (steered := steers(parameter.name, group)) is not None:
+        yield from interface_faults(car, names, "position" if steered else "velocity")
 
 
-def _steers(name: str, group: Group) -> bool | None:
+def steers(name: str, group: Group) -> bool | None:
     """Whether a list of a steering controller is of steering joints or of driven ones."""
     if name.startswith(("steering_joints", "traction_joints")):
         return name.startswith("steering")
-    if name.startswith(("front_wheels", "rear_wheels")):
+    if re.fullmatch("(front|rear)_wheels(_state)?_names", name):
         at_the_rear = "front_steering" in group and group["front_steering"].is_off
         return name.startswith("front") != at_the_rear
     return None
@@ -131,12 +153,20 @@ def _steers(name: str, group: Group) -> bool | None:
 
 def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
     """The joints that may stand first and second in a list: the right's, then the left's."""
-    if (steers := _steers(name, group)) is None:
+    if (steered := steers(name, group)) is None:
         return None
-    axle: Axle = car.steered if steers else driven_axles(car)[0]
-    sides = [wheel.steering if steers else [wheel.rolling] for wheel in reversed(axle.wheels)]
+    axle: Axle = car.steered if steered else driven_axles(car)[0]
+    sides = [wheel.steering if steered else [wheel.rolling] for wheel in reversed(axle.wheels)]
     names = [[joint.name for joint in side if joint] for side in sides]
     return names if len(names) == 2 and all(names) else None
+
+
+def _of_the_other_job(car: Layout, tag: str, names: list[str]) -> list[str]:
+    """Steering joints in a plugin's tag for driven ones, or the reverse."""
+    if not re.fullmatch("(left|right)(_steering)?_joint", tag):
+        return []
+    jobs = [[wheel.rolling] if "steering" in tag else wheel.steering for wheel in car.wheels]
+    return [joint.name for joints in jobs for joint in joints if joint and joint.name in names]
 
 
 def _side_faults(car: Layout, place: str, names: list[str], side: str) -> Iterator[Finding]:
@@ -151,14 +181,16 @@ def _side_faults(car: Layout, place: str, names: list[str], side: str) -> Iterat
                 yield Finding("sides-swapped", place, problem, symptom, f"Write {wanted.name}.")
 
 
-def _interface_faults(car: Layout, names: list[str], interface: str) -> Iterator[Finding]:
+def interface_faults(
+    car: Layout, names: Iterable[str], interface: str, kind: str = "command"
+) -> Iterator[Finding]:
     listed = car.robot.xml.findall("ros2_control/joint")
-    offered = commanded_joints(car, interface)
-    for name in (name for name in names if listed and name not in offered):
+    lacking = car.robot.joints.keys() - joints_with(car, interface, kind)
+    for name in (name for name in names if listed and name in lacking):
         yield Finding(
             "not-listed",
             f"<ros2_control> joint {name}",
-            f"has no {interface} command, which the controller needs",
+            f"has no {interface} {kind}, which the controller needs",
             "The controller loads, but fails to activate.",
-            f'Add <command_interface name="{interface}"/>.',
+            f'Add <{kind}_interface name="{interface}"/>.',
         )

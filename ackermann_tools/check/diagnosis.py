@@ -4,23 +4,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ackermann_description.platforms import Platform, sourced_platform
 from ackermann_description.reading.layout import Layout, find_layout
 from ackermann_description.reading.packages import find_file
 from ackermann_description.reading.source import read_model
 from ackermann_description.reading.urdf import read_robot
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.check.controller_faults import (
-    controller_faults,
-    dimension_faults,
-    is_for_a_controller,
-)
-from ackermann_tools.check.finding import Finding, merged
+from ackermann_tools.check.control_faults import control_faults
+from ackermann_tools.check.controller_faults import dimension_faults, is_for_a_controller
+from ackermann_tools.check.finding import Finding, Note, merged
+from ackermann_tools.check.friction_faults import friction_faults
 from ackermann_tools.check.gazebo_faults import gazebo_faults
+from ackermann_tools.check.manager_faults import manager_faults
 from ackermann_tools.check.mass_faults import mass_faults
 from ackermann_tools.check.nav2_faults import is_for_nav2, nav2_faults
-from ackermann_tools.check.parameters import file_groups, plugin_groups
+from ackermann_tools.check.parameters import Parameter, grouped, read_parameters
+from ackermann_tools.check.plugin_faults import plugin_faults
 from ackermann_tools.check.steering_faults import beyond_the_stops, steering_faults
+from ackermann_tools.check.syntax_faults import mesh_faults, syntax_faults
 from ackermann_tools.check.tree_faults import tree_faults
 from ackermann_tools.check.wheel_faults import wheel_faults
 
@@ -28,6 +30,7 @@ from ackermann_tools.check.wheel_faults import wheel_faults
 @dataclass(frozen=True)
 class Diagnosis:
     car: Layout
+    platform: Platform
     findings: list[Finding]
     files: list[Path]
     """The parameter files that were compared with the model."""
@@ -52,42 +55,65 @@ def diagnose(
     nav2: Sequence[Path] = (),
     vehicle: Vehicle | None = None,
     max_angle: float | None = None,
+    platform: Platform | None = None,
 ) -> Diagnosis:
     """Without `controllers`, those that the model gives to Gazebo are checked."""
-    car = read_car(model, arguments)
-    findings = [
+    car, platform = read_car(model, arguments), platform or sourced_platform()
+    named = [
+        (each.text or "").strip() for each in car.robot.xml.findall("gazebo/plugin/parameters")
+    ]
+    own = {name: find_file(name, model) for name in named}
+    given = [*controllers, *nav2]
+    files = list(dict.fromkeys([*(controllers or filter(None, own.values())), *nav2]))
+    found: list[Finding | Note] = [
         *tree_faults(car.robot),
+        *syntax_faults(car.robot, model),
+        *mesh_faults(car.robot, model),
         *steering_faults(car),
         *wheel_faults(car),
         *mass_faults(car),
-        *gazebo_faults(car),
+        *gazebo_faults(car.robot, platform),
+        *friction_faults(car),
+        *plugin_faults(car, platform),
+        *control_faults(car, platform),
+        *_address_faults(own, bool(controllers)),
+        *_file_faults(car, files, given, platform),
+        *(_vehicle_faults(car, vehicle) if vehicle else ()),
+        *(beyond_the_stops(car, max_angle, "--max-angle") if max_angle else ()),
     ]
-    for group in plugin_groups(car.robot):
-        findings += controller_faults(car, group)
-    named = [each.text or "" for each in car.robot.xml.findall("gazebo/plugin/parameters")]
-    own = {} if controllers else {name: find_file(name, model) for name in named}
-    files = list(dict.fromkeys([*controllers, *filter(None, own.values()), *nav2]))
+    findings = merged(each for each in found if isinstance(each, Finding))
+    notes = dict.fromkeys(each.text for each in found if isinstance(each, Note))
+    return Diagnosis(car, platform, findings, files, [*_unchecked(car), *notes])
+
+
+def _address_faults(own: Mapping[str, Path | None], replaced: bool) -> Iterator[Finding | Note]:
+    for name, path in own.items():
+        if path and "://" in name:
+            problem = f"is {name}, and gz_ros2_control takes only a path"
+            fix = "Write $(find PACKAGE)/… in a xacro file."
+            yield Finding("missing-file", "<parameters>", problem, "No controller starts.", fix)
+        elif not path and not replaced:
+            yield Note(f"{name} was not found; give it with --controllers.")
+
+
+def _file_faults(
+    car: Layout, files: Sequence[Path], given: Sequence[Path], platform: Platform
+) -> Iterator[Finding | Note]:
+    parameters: list[Parameter] = []
     for path in files:
-        findings += _file_faults(car, path, must_apply=path not in own.values())
-    if vehicle:
-        findings += _vehicle_faults(car, vehicle)
-    if max_angle:
-        findings += beyond_the_stops(car, max_angle, "--max-angle")
-    notes = [f"{name} was not found; give it with --controllers." for name in own if not own[name]]
-    return Diagnosis(car, merged(findings), files, [*_unchecked(car), *notes])
-
-
-def _file_faults(car: Layout, path: Path, must_apply: bool) -> Iterator[Finding]:
-    groups = file_groups(path)
-    applies = any(is_for_a_controller(car, each) or is_for_nav2(each) for each in groups.values())
-    if must_apply and not applies:
-        raise AckermannError(
-            f"{path}: has nothing to compare with the model;"
-            " give the parameter file of a controller or of Nav2"
-        )
-    for group in groups.values():
-        yield from controller_faults(car, group)
-    yield from nav2_faults(car, groups)
+        read, refusals = read_parameters(path)
+        if path in given and not any(
+            is_for_a_controller(car, each) or is_for_nav2(each) or "type" in each
+            for each in grouped(read).values()
+        ):
+            raise AckermannError(
+                f"{path}: has nothing to compare with the model;"
+                " give the parameter file of a controller or of Nav2"
+            )
+        parameters += read
+        yield from refusals
+    yield from manager_faults(car, parameters, platform)
+    yield from nav2_faults(car, grouped(parameters), platform)
 
 
 def _vehicle_faults(car: Layout, vehicle: Vehicle) -> Iterator[Finding]:

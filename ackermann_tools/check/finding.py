@@ -15,6 +15,13 @@ class Finding:
     """What to put there."""
 
 
+@dataclass(frozen=True)
+class Note:
+    """What could not be checked, or works but deserves a word."""
+
+    text: str
+
+
 def merged(findings: Iterable[Finding]) -> list[Finding]:
     """A fault that a macro repeats on every wheel is told once, with all its places."""
     places: dict[Finding, dict[str, None]] = {}

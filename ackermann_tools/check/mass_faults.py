@@ -13,6 +13,7 @@ _TOO_SMALL = 30
 _NOTICEABLE = 0.1  # of the mass or inertia of all that moves with a link
 _SPECK = 0.001  # of a body's mass; fixed to it, a point mass does no harm
 _TRIFLE = 1e-5  # of the car's mass × wheelbase²
+_DENSITIES = (5, 8000)  # kg/m³, from a large, thin shell to solid steel
 _MOST_OFF_CENTRE = 0.05  # of the track
 _LEAST_AXLE_LOAD = 0.15  # of the weight
 
@@ -56,7 +57,9 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
     terms = np.diag(inertial.rotation.T @ solid @ inertial.rotation)
     fix = 'Write ixx="{:.3g}" iyy="{:.3g}" izz="{:.3g}", and 0 for the rest.'.format(*terms)
     least, middle, most = np.linalg.eigvalsh(inertial.inertia)
-    if least <= 0 or least + middle < 0.99 * most:  # the triangle inequality, with 1% for rounding
+    # Gazebo allows nothing for rounding, but first adds up links that are fixed together.
+    alone = mass == robot.mass(body)
+    if least <= 0 or least + middle < (1 - 1e-14 if alone else 0.99) * most:
         if mass > _SPECK * robot.mass(body):
             symptom = "Gazebo refuses the model, or it jitters and flies apart."
             yield Finding(
@@ -71,9 +74,16 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
     noticeable = carried * filling * (_NOTICEABLE if mass > _NOTICEABLE * carried else 2)
     noticeable = max(noticeable, _TRIFLE * robot.mass(robot.links) * car.wheelbase**2)
     if stated > max(_TOO_LARGE * largest, noticeable):
-        problem = f"its inertia is {_roughly(stated / expected)} times too large for its shape"
+        ratio, density = stated / expected, mass / sum(map(_volume, own or [room]))
         symptom = "It is slow to start and to stop turning, and the tyres slip."
-        yield Finding("inertia-size", place, problem, symptom, fix)
+        if density < _DENSITIES[0] < density * ratio < _DENSITIES[1]:
+            problem = f"its mass of {mass:g} kg is far too small for its size and its inertia"
+            fix = f"Write the part's mass; its inertia suits about {mass * ratio:.3g} kg."
+            yield Finding("mass-size", place, problem, "It is tossed about at a touch.", fix)
+        else:
+            shape = "its shape" if own else "the room that it has"
+            problem = f"its inertia is {_roughly(ratio)} times too large for {shape}"
+            yield Finding("inertia-size", place, problem, symptom, fix)
     elif own and expected > max(_TOO_SMALL * stated, noticeable):
         problem = f"its inertia is {_roughly(expected / stated)} times too small for its shape"
         symptom = "It twitches at every contact, and the car may jitter or flip."
@@ -88,7 +98,7 @@ def _impossible(least: float, middle: float, most: float) -> str:
     if least == most == 0:
         return "its inertia is zero"
     return (
-        f"no body has the principal moments {least:.3g}, {middle:.3g} and {most:.3g}:"
+        f"no body has the principal moments {least:.5g}, {middle:.5g} and {most:.5g}:"
         " each must be positive, and at most the sum of the others"
     )
 

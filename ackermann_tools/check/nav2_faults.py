@@ -6,13 +6,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ackermann_description.platforms import Platform
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Array
 from ackermann_description.reading.urdf import numbers
 from ackermann_tools.check.finding import Finding
-from ackermann_tools.check.parameters import Group, Parameter
+from ackermann_tools.check.names import closest, ignored
+from ackermann_tools.check.parameters import Group, Parameter, type_faults
+from ackermann_tools.check.upstream import upstream
 
 _RADII = ("minimum_turning_radius", "min_turning_radius", "min_turning_r")
+_RADIUS_KEYS = {
+    "SmacPlannerHybrid": "minimum_turning_radius",
+    "MPPIController": "AckermannConstraints.min_turning_r",
+}
 _OUTLINES = ("footprint", "robot_radius")
 _PLANNING_MARGIN = 1.5  # A controller needs steering to spare, to get back onto its path.
 _SMAC_DEFAULT_RADIUS, _MPPI_DEFAULT_RADIUS = 0.4, 0.2  # m
@@ -21,6 +28,15 @@ _MOST_OUTSIDE = 0.03  # wheelbases by which the car may stick out of its footpri
 _SPINS = "The car is told to turn on the spot, and stalls."
 _SMAC = "nav2_smac_planner/SmacPlannerHybrid"
 _PURSUIT = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
+_SERVERS = {
+    "planner_server": ("planner_plugins", "GridBased"),
+    "controller_server": ("controller_plugins", "FollowPath"),
+}
+"""The key that lists what each loads, and its default."""
+_TYPES = {
+    **dict.fromkeys((*_RADII, "robot_radius", "footprint_padding"), "double"),
+    **dict.fromkeys(("use_rotate_to_heading", "allow_reversing"), "bool"),
+}
 _NOT_FOR_CARS = {
     "NavfnPlanner": _SMAC,
     "SmacPlanner2D": _SMAC,
@@ -34,14 +50,63 @@ def is_for_nav2(group: Group) -> bool:
     return any(name in group for name in (*_RADII, *_OUTLINES, "plugin"))
 
 
-def nav2_faults(car: Layout, groups: dict[str, Group]) -> Iterator[Finding]:
+def nav2_faults(car: Layout, groups: dict[str, Group], platform: Platform) -> Iterator[Finding]:
+    unused: list[str] = []
+    for server, blocks, listing, names in _servers(groups):
+        yield from _listing_faults(server, blocks, listing, names)
+        unused += [f"{server}.{name}." for name in blocks if name not in names]
     for path, group in groups.items():
+        if f"{path}.".startswith(tuple(unused)):
+            continue
         for parameter in (group[name] for name in _RADII if name in group):
             yield from _radius_faults(car, parameter.place, "is", parameter.number)
+        for name in group.keys() & _TYPES.keys():
+            yield from type_faults(group[name], _TYPES[name])
         if "plugin" in group:
-            yield from _plugin_faults(car, group, groups.get(f"{path}.AckermannConstraints", {}))
+            constraints = groups.get(f"{path}.AckermannConstraints", {})
+            yield from _name_faults(group["plugin"], platform)
+            yield from _plugin_faults(car, group, constraints, platform)
         if any(name in group for name in _OUTLINES):
             yield from _footprint_faults(car, group)
+
+
+def _servers(groups: dict[str, Group]) -> Iterator[tuple[str, list[str], str, tuple[str, ...]]]:
+    """Each server, its blocks that name a plugin, the key of its list, and the names in that."""
+    blocks: dict[str, list[str]] = {}
+    for path in (path for path, group in groups.items() if "plugin" in group):
+        server, _, name = path.rpartition(".")
+        blocks.setdefault(server, []).append(name)
+    for server, names in blocks.items():
+        if default := _SERVERS.get(server.rpartition("/")[2]):
+            listed = groups.get(server, {}).get(default[0])
+            names = [name for name in names if "checker" not in name.lower()]
+            yield server, names, default[0], listed.values if listed else default[1:]
+
+
+def _listing_faults(
+    server: str, blocks: list[str], listing: str, names: tuple[str, ...]
+) -> Iterator[Finding]:
+    for name in (name for name in names if blocks and name not in blocks):
+        yield Finding(
+            "missing-setting",
+            server,
+            f"loads {name}, and no block of that name gives a plugin",
+            "Nav2 falls back on one that is not for cars, or fails to start.",
+            f"Write {listing}: [{blocks[0]}], or rename that block.",
+        )
+
+
+def _spelt(name: str, platform: Platform) -> str:
+    package, kind = re.split("/|::", name, maxsplit=1)
+    slash = package in upstream(platform).nav2_packages_with_slash
+    return f"{package}{'/' if slash else '::'}{kind}"
+
+
+def _name_faults(plugin: Parameter, platform: Platform) -> Iterator[Finding]:
+    stock = re.fullmatch(r"nav2_\w+(/|::)\w+", plugin.text)
+    if stock and plugin.text != (name := _spelt(plugin.text, platform)):
+        problem = f"is not what {platform.name.title()} calls it"
+        yield Finding("plugin", plugin.place, problem, "Nav2 fails to start.", f"Write {name}.")
 
 
 def _radius_faults(car: Layout, place: str, verb: str, radius: float) -> Iterator[Finding]:
@@ -57,11 +122,21 @@ def _radius_faults(car: Layout, place: str, verb: str, radius: float) -> Iterato
         )
 
 
-def _plugin_faults(car: Layout, group: Group, constraints: Group) -> Iterator[Finding]:
+def _plugin_faults(
+    car: Layout, group: Group, constraints: Group, platform: Platform
+) -> Iterator[Finding]:
     plugin = group["plugin"]
     kind = re.split("[:/]", plugin.text)[-1]
+    if own := _RADIUS_KEYS.get(kind):
+        given = {f"AckermannConstraints.{name}": each for name, each in constraints.items()} | group
+        for key, each in given.items():
+            if own not in given and closest(key.rpartition(".")[2], _RADII, cutoff=0.8):
+                yield ignored(each.place, kind, own)
     if kind in _NOT_FOR_CARS:
-        problem, fix = f"{kind} knows no turning radius", f"Write {_NOT_FOR_CARS[kind]}."
+        problem, fix = (
+            f"{kind} knows no turning radius",
+            f"Write {_spelt(_NOT_FOR_CARS[kind], platform)}.",
+        )
         symptom = "The car is asked for turns beyond full lock, and misses most goals."
         yield Finding("nav2-plugin", plugin.place, problem, symptom, fix)
     elif kind == "SmacPlannerHybrid" and "minimum_turning_radius" not in group:
@@ -75,7 +150,7 @@ def _plugin_faults(car: Layout, group: Group, constraints: Group) -> Iterator[Fi
             )
             yield Finding("nav2-plugin", rotates.place, problem, _SPINS, fix)
     elif kind == "MPPIController":
-        if (model := group.get("motion_model", plugin)).text.lower() != "ackermann":
+        if (model := group.get("motion_model", plugin)).text != "Ackermann":
             problem, fix = "does not model a car", "Write motion_model: Ackermann."
             yield Finding("nav2-plugin", model.place, problem, _SPINS, fix)
         elif "min_turning_r" not in constraints:

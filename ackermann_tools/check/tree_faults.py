@@ -1,12 +1,11 @@
 """The faults that keep a model's links from making one tree."""
 
-import difflib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.urdf import joint_ends
 from ackermann_tools.check.finding import Finding
+from ackermann_tools.check.names import nearest, repeated
 
 _REFUSED = "robot_state_publisher refuses the model, or Gazebo spawns it without that part."
 
@@ -29,13 +28,3 @@ def tree_faults(robot: Robot) -> Iterator[Finding]:
     for name in (name for name in links if name != robot.root and name not in children):
         problem, fix = f"is not joined to {robot.root}", "Make it the <child> of a joint."
         yield Finding("loose-link", f"link {name}", problem, _REFUSED, fix)
-
-
-def repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """The fix for a name that the model does not have."""
-    close = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"Add it, or use one that exists{f', such as {close[0]}' if close else ''}."

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import click
 
+from ackermann_description.platforms import Platform
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.vehicle import SETTINGS
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_tools.check.diagnosis import Diagnosis, diagnose
 from ackermann_tools.cli import options
+from ackermann_tools.cli.platform_option import platform_option
 
 
 @click.command()
@@ -26,6 +28,7 @@ from ackermann_tools.cli import options
 @click.option("--nav2", type=options.INPUT_FILE, multiple=True, help="Nav2 parameters to compare.")
 @click.option("--vehicle", metavar="FILE|PRESET", help="A vehicle file to compare.")
 @click.option("--max-angle", metavar="RAD", help="The full lock that the joint stops must allow.")
+@platform_option
 @options.json_option
 def check(
     model: Path,
@@ -34,6 +37,7 @@ def check(
     nav2: tuple[Path, ...],
     vehicle: str | None,
     max_angle: str | None,
+    platform: Platform,
     as_json: bool,
 ) -> None:
     """Find the faults in a URDF or xacro car, and in its settings."""
@@ -45,11 +49,13 @@ def check(
         nav2,
         load_vehicle(vehicle) if vehicle else None,
         float(lock) if lock else None,
+        platform,
     )
     figures = _figures(diagnosis.car)
     result = {
         **{name: round(value, 6) if value else None for name, value in figures.items()},
         "wheels": _wheels(diagnosis.car),
+        "platform": platform.name,
         "compared": [str(path) for path in diagnosis.files],
         "findings": [asdict(finding) for finding in diagnosis.findings],
         "notes": diagnosis.notes,
@@ -94,6 +100,7 @@ def _text(diagnosis: Diagnosis) -> str:
         rows["turning_radius"] += f", a circle {2 * car.turning_radius:.3f} m across"
     for name, wheel in zip(_wheels(car), car.wheels, strict=True):
         rows[name] = " → ".join(joint.name for joint in wheel.joints) or f"{wheel.link}, fixed"
+    rows["platform"] = f"{diagnosis.platform.name.title()}, with {diagnosis.platform.gazebo}"
     if diagnosis.files:
         rows["compared"] = ", ".join(map(str, diagnosis.files))
     parts = ["\n".join(f"{name.replace('_', ' '):<16}{value}" for name, value in rows.items())]

@@ -1,9 +1,11 @@
 """A correct car to plant faults in: wheelbase 0.33 m, tracks 0.24 m, wheel radius 0.05 m."""
 
 import math
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from ackermann_description.platforms import HUMBLE
 from ackermann_tools.check.diagnosis import diagnose
 
 STOP = 0.65
@@ -47,7 +49,7 @@ def urdf(front=None, more=""):
         {more}</robot>"""
 
 
-def put(name, path, **attributes):
+def put(name, path, /, **attributes):
     """An edit: set attributes on a part of the link or joint of this name."""
     return lambda robot: robot.find(f"*[@name='{name}']/{path}").attrib.update(attributes)
 
@@ -58,6 +60,37 @@ def add(xml, to="."):
 
 def drop(parent, path):
     return lambda robot: robot.find(parent).remove(robot.find(f"{parent}/{path}"))
+
+
+def unset(name, path, attribute):
+    return lambda robot: robot.find(f"*[@name='{name}']/{path}").attrib.pop(attribute)
+
+
+def listed(name, command="", more="", attributes=""):
+    """A joint of `<ros2_control>`."""
+    command = command and f'<command_interface name="{command}"/>'
+    states = '<state_interface name="position"/><state_interface name="velocity"/>'
+    return f'<joint name="{name}" {attributes}>{command}{states}{more}</joint>'
+
+
+def control(*joints, hardware="mine/Board"):
+    return add(f"""<ros2_control name="car" type="system">
+        <hardware><plugin>{hardware}</plugin></hardware>{"".join(joints)}</ros2_control>""")
+
+
+def plugin(filename, name, tags=""):
+    return add(f'<gazebo><plugin filename="{filename}" name="{name}">{tags}</plugin></gazebo>')
+
+
+def gazebo_control(*joints, tags="<parameters>own.yaml</parameters>"):
+    """Two edits."""
+    name = "gz_ros2_control::GazeboSimROS2ControlPlugin"
+    hardware = control(*joints, hardware="gz_ros2_control/GazeboSimSystem")
+    return hardware, plugin("gz_ros2_control-system", name, tags)
+
+
+def grip(name, mu1, mu2, more=""):
+    return add(f'<gazebo reference="{name}"><mu1>{mu1}</mu1><mu2>{mu2}</mu2>{more}</gazebo>')
 
 
 def tyre(name, xml):
@@ -76,9 +109,14 @@ def saved(*edits, text=None):
     return Path("car.urdf")
 
 
-def findings(*edits, text=None, **options):
-    return diagnose(saved(*edits, text=text), **options).findings
+def findings(*edits, text=None, platform=HUMBLE, **options):
+    return diagnose(saved(*edits, text=text), platform=platform, **options).findings
 
 
 def told(finding):
     return f"{finding.place} {finding.problem} {finding.fix}"
+
+
+def assert_only(found, kind, words):
+    assert [finding.kind for finding in found] == [kind], found
+    assert re.search(words, told(found[0]))

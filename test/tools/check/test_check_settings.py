@@ -1,11 +1,11 @@
-"""Controller, plugin and Nav2 settings, against the small car."""
+"""Controller and Nav2 settings, against the small car."""
 
-import re
 from pathlib import Path
 
 import pytest
-from small_car import add, findings, told
+from small_car import assert_only, findings
 
+from ackermann_description.platforms import HUMBLE, JAZZY
 from ackermann_kinematics.errors import AckermannError
 
 SETTINGS = """\
@@ -30,6 +30,7 @@ planner_server:
     GridBased.minimum_turning_radius: 0.8
 controller_server:
   ros__parameters:
+    controller_plugins: [Pursuit, Sampling]
     Pursuit:
       plugin: nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController
       use_rotate_to_heading: false
@@ -43,10 +44,10 @@ costmap:
 """
 
 
-def with_settings(old="", new="", *edits):
+def with_settings(old="", new="", platform=HUMBLE):
     assert old in SETTINGS
     Path("settings.yaml").write_text(SETTINGS.replace(old, new))
-    return findings(*edits, controllers=[Path("settings.yaml")])
+    return findings(platform=platform, controllers=[Path("settings.yaml")])
 
 
 def test_true_settings_are_clean():
@@ -87,44 +88,30 @@ def test_true_settings_are_clean():
         ("use_rotate_to_heading: false", "", "nav2-plugin", "use_rotate_to_heading: false"),
         ("model: Ackermann", "model: DiffDrive", "nav2-plugin", "motion_model: Ackermann"),
         ("PlannerHybrid", "Planner2D", "nav2-plugin", "SmacPlannerHybrid"),
+        ("model: Ackermann", "model: ackermann", "nav2-plugin", "motion_model: Ackermann"),
+        ("planner/Smac", "planner::Smac", "plugin", "planner/SmacPlannerHybrid"),
+        ("radius: 0.8", "radius: 1", "wrong-type", "decimal point"),
+        ("GridBased", "Smac", "missing-setting", r"planner_plugins: \[Smac\]"),
         ("[0.38,", "[0.2,", "footprint", r"0.18 m .*\[0.38, 0.135\]"),
         ('footprint: "', 'robot_radius: 0.22\n    footprint: "[]" #', "footprint", "robot_radius"),
     ],
 )
 def test_a_wrong_setting_is_the_only_finding(old, new, kind, words):
-    [finding] = with_settings(old, new)
-    assert finding.kind == kind
-    assert re.search(words, told(finding))
+    assert_only(with_settings(old, new), kind, words)
 
 
-def test_the_controller_needs_its_command_interfaces():
-    joints = "".join(
-        f'<joint name="{name}"><command_interface name="velocity"/></joint>'
-        for name in ("left_steer", "right_steer", "rear_left_roll", "rear_right_roll")
-    )
-    [finding] = with_settings("", "", add(f"<ros2_control>{joints}</ros2_control>"))
-    assert re.search('right_steer, .*left_steer .*name="position"', told(finding))
+def test_nav2s_plugins_have_each_platforms_names():
+    assert_only(with_settings(platform=JAZZY), "plugin", "nav2_smac_planner::SmacPlannerHybrid")
+    assert with_settings("planner/Smac", "planner::Smac", platform=JAZZY) == []
 
 
-def test_gazebos_own_plugin_is_compared_too():
-    def plugin(left, wheelbase, limit):
-        return add(f"""<gazebo><plugin filename="ignition-gazebo-ackermann-steering-system"
-            name="ignition::gazebo::systems::AckermannSteering">
-            <left_joint>front_left_roll</left_joint><left_joint>{left}</left_joint>
-            <wheel_base>{wheelbase}</wheel_base><steering_limit>{limit}</steering_limit>
-            </plugin></gazebo>""")
-
-    assert findings(plugin("rear_left_roll", 0.33, 0.6)) == []
-    found = findings(plugin("rear_right_roll", 1.0, 0.7))
-    assert [each.kind for each in found] == ["sides-swapped", "dimension", "steering-stop"]
+def test_a_plugin_that_nav2_does_not_load_is_not_judged():
+    assert with_settings("Sampling]", "]\n    Other.plugin: dwb_core::DWBLocalPlanner") == []
 
 
-def test_the_file_that_the_model_gives_to_gazebo_is_read_unasked():
-    Path("own.yaml").write_text("steering: {ros__parameters: {wheelbase: 0.5}}")
-    [finding] = findings(
-        add('<gazebo><plugin filename="gz"><parameters>own.yaml</parameters></plugin></gazebo>')
-    )
-    assert finding.place == "own.yaml:1: wheelbase"
+def test_a_radius_under_another_name_is_not_read():
+    found = with_settings("minimum_turning_radius", "min_turning_radius")
+    assert [each.kind for each in found] == ["ignored-setting", "turning-radius"]
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,17 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
             assert getattr(getattr(again, section), key) == expected, key
 
 
+@pytest.mark.parametrize("target", ["gazebo", "hardware"])
+def test_an_export_for_jazzy_is_clean_there_and_not_on_humble(target, monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "jazzy")
+    ackermann("export", "--vehicle", "cart", "--target", target, "--out", "out")
+    said = ackermann("check", "out/robot.urdf", *SETTINGS[:2])
+    assert "Jazzy, with Harmonic" in said
+    assert "Note" not in said
+    said = ackermann("check", "out/robot.urdf", *SETTINGS[:2], "--platform", "humble", status=1)
+    assert "[ignored-setting]" in said
+
+
 @pytest.mark.parametrize("driven", ["front", "all"])
 def test_an_export_with_other_driven_wheels_is_clean(driven):
     ackermann("export", "--vehicle", "cart", "--set", f"drivetrain.driven={driven}", "--out", "out")
