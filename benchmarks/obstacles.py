@@ -104,8 +104,7 @@ def measure():
             " 0.08 s, and half of the cars have no encoders. The lidar sees all round, with 360"
             " rays at 10 Hz (40 Hz in every seventh run), 1 cm of noise, 0.1% stray and 2% missing"
             " returns, and up to 0.1 s of latency. Random vehicles have wheelbases of 0.25 to 2 m."
-            " Exact geometry judges each run. A touch counts even where random teleop happens to"
-            " make the gesture that lifts the stop, as it does with the `racer` in seed 2269.\n",
+            " Exact geometry judges each run.\n",
             "| Vehicle | Runs | Touched | Touched without the stop | Least clearance, in margins"
             " | Its median | Median travel, in car lengths | Median top speed, of the limit |",
             "|---|---|---|---|---|---|---|---|",

@@ -301,8 +301,10 @@ def test_late_ticks_do_not_cost_the_margin():
     assert_rests_at_the_margin(drive)
 
 
-def test_a_person_creeps_on_by_letting_go_and_then_asking_gently():
+def test_a_person_creeps_on_by_letting_go_twice_and_asking_gently():
     drive = held_at_a_wall()
+    drive.hold(0.2, 0, source=PERSON)
+    assert not any(each.sent.speed for each in drive.hold(4, 0.2, source=PERSON))
     drive.hold(0.2, 0, source=PERSON)
     assert not any(each.sent.speed for each in drive.hold(2.9, 0.2, source=PERSON))
     assert drive.hold(0.5, 0.2, source=PERSON)[-1].sent.speed == 0.2
@@ -317,8 +319,9 @@ def test_a_person_creeps_on_by_letting_go_and_then_asking_gently():
 )
 def test_nothing_else_creeps(pause, speed, source):
     drive = held_at_a_wall()
-    drive.hold(pause, None)
-    drive.hold(5, speed, source=source)
+    for _ in range(2):
+        drive.hold(pause, None)
+        drive.hold(5, speed, source=source)
     assert_rests_at_the_margin(drive)
 
 
