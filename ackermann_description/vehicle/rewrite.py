@@ -1,5 +1,6 @@
 """Changing numbers in a user's vehicle file, with its comments kept."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -43,9 +44,10 @@ def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
             f"{path}: is unchanged, as it would not load: {error}.\nChange {error.key} first."
         ) from None
 
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".ackermann-") as folder:
-        draft = Path(folder, path.name)
+    with contextlib.ExitStack() as cleanup:
         try:
+            folder = tempfile.TemporaryDirectory(dir=path.parent, prefix=".ackermann-")
+            draft = Path(cleanup.enter_context(folder), path.name)
             newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
             with draft.open("w", encoding="utf-8", newline=newline) as file:
                 _round_trip(path.read_text("utf-8-sig"), values, stated.keys(), file)

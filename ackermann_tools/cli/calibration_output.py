@@ -59,7 +59,7 @@ def as_blocks(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) 
     blocks: list[Block] = [
         *_faults(findings),
         Figures(_errors(findings)),
-        Table("Values", _HEADER, _rows(findings, vehicle)),
+        Table("Values", _HEADER, _rows(findings, vehicle), keys=1),
         *_remarks(findings, vehicle),
     ]
     for name, comparison in findings.comparisons.items():
@@ -71,8 +71,10 @@ def as_blocks(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) 
         values = [Series(label, times, each, "dots") for label, each in both.items()]
         misses = [Series(label, times, each - seen, "dots") for label, each in both.items()]
         blocks += [
-            Plot(heading, "time (s)", unit, [*values, Series("reference", times, seen)]),
-            Plot(f"{heading} error against the reference", "time (s)", unit, misses),
+            Plot(
+                heading, "time (s)", unit, [*values, Series("reference", times, seen)], roomy=True
+            ),
+            Plot(f"{heading} error against the reference", "time (s)", unit, misses, roomy=True),
         ]
     return [*blocks, Table("Read from the log", ["Role", "Name"], list(sources.items()))]
 

@@ -1,7 +1,11 @@
 """The `ackermann` command. Exit status: 0 done, 1 a check failed, 2 bad input."""
 
+import errno
 import importlib
 import pkgutil
+import shlex
+import signal
+import sys
 from typing import Any
 
 import click
@@ -30,7 +34,14 @@ class _Verbs(click.Group):
         )
         return verb
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["command"] = shlex.join(["ackermann", *args])
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        # Unwind as on Ctrl-C, so that drafts are removed and workers are ended.
+        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         try:
             return super().invoke(ctx)
         except AckermannError as error:
@@ -39,9 +50,10 @@ class _Verbs(click.Group):
             command = (error.ctx or ctx).command_path
             raise _BadInput(f"{error.format_message()} See `{command} --help`.") from None
         except OSError as error:
-            if error.filename is None:
+            if error.errno in (None, errno.EPIPE):  # Click ends quietly on a closed pipe.
                 raise
-            raise _BadInput(f"{error.filename}: {error.strerror}") from None
+            place = f"{error.filename}: " if error.filename else ""
+            raise _BadInput(f"{place}{error.strerror}") from None
         except ModuleNotFoundError as error:
             package = (error.name or "").partition(".")[0]
             if package not in _ONLY_FROM_PIP:

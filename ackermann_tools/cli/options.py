@@ -3,7 +3,7 @@
 import functools
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,9 @@ from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments, se
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
+from ackermann_tools.report.origin import Origin
 from ackermann_tools.simulation.embedded import Simulation
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -75,6 +77,32 @@ out_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+def role_option(
+    flag: str, roles: Sequence[str], what: str, argument: str = "named"
+) -> Callable[[Verb], Verb]:
+    """A repeatable ROLE=NAME, as a mapping: where in a file each quantity is."""
+
+    def parsed(texts: Sequence[str]) -> dict[str, str]:
+        named = {}
+        for text in texts:
+            role, equals, name = (part.strip() for part in text.partition("="))
+            if not equals or role.lower() not in roles:
+                raise AckermannError(
+                    f"{flag} {text}: is not ROLE=NAME; the roles are {', '.join(roles)}"
+                )
+            named[role.lower()] = name
+        return named
+
+    return click.option(
+        flag,
+        argument,
+        multiple=True,
+        metavar="ROLE=NAME",
+        callback=lambda _context, _option, texts: parsed(texts),
+        help=f"{what} of a role: {', '.join(roles)}. An empty name leaves it out. Repeatable.",
+    )
+
+
 class SimulationOptions(NamedTuple):
     grid: OccupancyMap | None
     start: Pose | None
@@ -116,6 +144,17 @@ def warn_of_undercut_limits(*vehicles: Vehicle) -> None:
     """Say once, on standard error, each limit that a car's grip does not allow."""
     for sentence in dict.fromkeys(each for car in vehicles for each in car.undercut_limits()):
         click.echo(f"Warning: {sentence}.", err=True)
+
+
+def origin(vehicle: Vehicle) -> Origin:
+    """Of the verb that is running."""
+    context = click.get_current_context()
+    given = context.params
+    changes = (f"{key}={value}" for key, value in given["changes"].items())
+    true_car = given["truth"].differences if "truth" in given else ""
+    return Origin(
+        vehicle, context.meta["command"], ", ".join([given["vehicle_name"], *changes]), true_car
+    )
 
 
 def show(result: Mapping[str, Any], text: str, as_json: bool) -> None:

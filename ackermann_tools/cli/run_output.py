@@ -4,16 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_tools.cli.options import show, warn_of_undercut_limits
+from ackermann_tools.cli.options import origin, show, warn_of_undercut_limits
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note
 from ackermann_tools.report.page import render_page
+from ackermann_tools.report.reference import Reference
 from ackermann_tools.report.run import headline, run_blocks, run_figures
 from ackermann_tools.simulation.embedded import Simulation
 
@@ -26,21 +25,22 @@ def finish_run(
     out: Path | None,
     as_json: bool,
     *,
-    path: NDArray[np.float64] | None = None,
+    reference: Reference | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
     map_log: MapLog | None = None,
 ) -> None:
     """Write the run's files, and say where they are.
 
-    `results` join the JSON. `blocks` head the report, and their `Figures` and `Note`s are printed.
+    `results` join the JSON. `blocks` join the report, and their `Figures` and `Note`s are printed.
     """
+    with progress("Writing the report"):
+        shown = run_blocks(vehicle, log, reference, map_log, blocks)
+        files = {"run.csv": log.csv(), "report.html": render_page(title, origin(vehicle), shown)}
     folder = output_folder(out, verb)
-    page = render_page(title, [*blocks, *run_blocks(vehicle, log, path, map_log)])
-    write_files(folder, {"run.csv": log.csv(), "report.html": page})
-    figures = run_figures(log, map_log)
-    lines = [title, *_lines([*blocks, headline(figures)]), f"Report: {folder / 'report.html'}"]
-    show({"out": str(folder), **figures, **results}, "\n".join(lines), as_json)
+    write_files(folder, files)
+    lines = [title, *_lines([*blocks, headline(log, map_log)]), f"Report: {folder / 'report.html'}"]
+    show({"out": str(folder), **run_figures(log, map_log), **results}, "\n".join(lines), as_json)
 
 
 def finish_simulation(
@@ -50,7 +50,7 @@ def finish_simulation(
     out: Path | None,
     as_json: bool,
     *,
-    path: NDArray[np.float64] | None = None,
+    reference: Reference | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
 ) -> None:
@@ -64,7 +64,7 @@ def finish_simulation(
         simulation.log,
         out,
         as_json,
-        path=path,
+        reference=reference,
         results={**incidents.results(), **results},
         blocks=[*incidents.notes(), *blocks],
         map_log=simulation.map_log,
@@ -74,7 +74,12 @@ def finish_simulation(
 
 
 def _lines(blocks: Sequence[Block]) -> list[str]:
-    tiles = [item for block in blocks if isinstance(block, Figures) for item in block.items]
+    tiles = [
+        (label, f"{value} {block.marks[label].place}" if label in block.marks else value)
+        for block in blocks
+        if isinstance(block, Figures)
+        for label, value in block.items
+    ]
     width = max((len(label) for label, _ in tiles), default=0)
     notes = [f"{block.heading}: {block.text}" for block in blocks if isinstance(block, Note)]
     return [f"  {label:<{width}}  {value}" for label, value in tiles] + notes

@@ -1,15 +1,21 @@
 """A file of commands: one row is one message."""
 
+import itertools
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_tools.logs.table import read_table
+from ackermann_tools.report.blocks import Note
 from ackermann_tools.simulation.embedded import check_duration
 
 MOST_COMMANDS = 1_000_000
+_ROUNDING = 1e-3  # s or rad
 _DATE = 1e8  # s; a later time is read as a date, and counted from the first row
 
 
@@ -30,10 +36,17 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
 
     kinds = [name for name in ("yaw_rate", "steering") if table.find(name) is not None]
     if not kinds:
+        table.refuse_other_units("yaw_rate", "steering")
         raise AckermannError(
             f"{path}: needs a column yaw_rate or steering; its columns are {', '.join(table.names)}"
         )
     turns = {kind: table.column(kind, gaps=len(kinds) == 2) for kind in kinds}
+    angles = turns.get("steering", np.empty(0))
+    for row in np.flatnonzero(np.isfinite(angles) & (np.abs(angles) > math.pi / 2)).tolist():
+        raise AckermannError(
+            f"{path}:{table.lines[row]}: a steering of {angles[row]:g} looks like degrees;"
+            f" give radians, here {math.radians(angles[row]):.4f}"
+        )
     messages = []
     for row, (time, speed) in enumerate(zip(times.tolist(), speeds.tolist(), strict=True)):
         given = [kind for kind in kinds if len(kinds) == 1 or not np.isnan(turns[kind][row])]
@@ -41,3 +54,31 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
             raise AckermannError(f"{path}:{table.lines[row]}: give one of yaw_rate and steering")
         messages.append((time, Command(speed, **{given[0]: float(turns[given[0]][row])})))
     return messages
+
+
+def surprises(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> list[Note]:
+    """Where the car will not do what the file seems to say."""
+    notes, lock = [], vehicle.steering.max_angle
+    beyond = [(time, each) for time, each in messages if abs(each.steering or 0) > lock + _ROUNDING]
+    if beyond:
+        time, command = beyond[0]
+        text = (
+            f"{command.steering:g} rad at {time:.2f} s is more than the car's {lock:g} rad, so it"
+            " steers at full lock. If the file has degrees, convert them to radians."
+        )
+        notes.append(Note("Beyond full lock", text, time=time))
+    silences = []
+    for (time, command), (following, _) in itertools.pairwise(messages):
+        source = vehicle.sources["cmd_vel" if command.steering is None else "drive"]
+        timeout = source.timeout or vehicle.commands.timeout
+        if command.speed and following - time > timeout + _ROUNDING:
+            silences.append((time, following, timeout))
+    if silences:
+        time, following, timeout = silences[0]
+        others = f", and in {len(silences) - 1} more" if len(silences) > 1 else ""
+        text = (
+            f"the watchdog brakes the car in the gap from {time:g} s to {following:g} s{others}."
+            f" A row holds for {timeout:g} s, so repeat it more often than that."
+        )
+        notes.append(Note("Rows too far apart", text, time=time + timeout))
+    return notes

@@ -66,6 +66,11 @@ class Replay:
         return cls(messages)
 
     @property
+    def duration(self) -> float:
+        """Until its last message, in s."""
+        return self._messages[-1][0] if self._messages else 0.0
+
+    @property
     def finished(self) -> bool:
         return self._sent == len(self._messages)
 

@@ -1,6 +1,5 @@
 """A path from a CSV file."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.plan import MOST_POINTS
 from ackermann_kinematics.tracking.polyline import Array, chords
 from ackermann_kinematics.tracking.waypoints import facings
-from ackermann_tools.logs.table import Table, read_table
+from ackermann_tools.logs.table import OTHER_UNIT, Table, read_table
 
 _AXIS_FORMS = ("{}", "{}_m", "pos_{}", "{}_pos", "position_{}", "position.{}", "pose.position.{}")
 USUAL_NAMES = {
@@ -21,7 +20,6 @@ USUAL_NAMES = {
     "speed": ["speed", "speed_mps", "velocity", "vx_mps", "v_mps", "vx", "v"],
 }
 _NAME_THEM = "add a header with x and y, or give their numbers, as in --column x=1 --column y=2"
-_OTHER_UNIT = re.compile(r"[_\[(]([mck]m|ft|in|deg|°|km/?h|mph)[\])]?$")
 _WIDEST_IN_DEGREES = 0.2  # some 20 km
 _WIDEST_UNNAMED = 500  # m; without a header, a wider path may well be in millimetres
 
@@ -42,6 +40,7 @@ def read_path(file: Path, named: Mapping[str, str] = {}) -> GivenPath:
         _check_plainly_x_and_y(table)
         x, y = 0, 1
     if x is None or y is None:
+        table.refuse_other_units("x", "y")
         found = f"its columns are {', '.join(table.names)}; " * bool(table.names)
         raise AckermannError(f"{file}: needs columns x and y, in metres; {found}{_NAME_THEM}")
     points = np.column_stack([table.column(x), table.column(y)])
@@ -59,7 +58,7 @@ def _index(table: Table, role: str, name: str | None) -> int | None:
     if index is None or not 0 <= index < count:
         names = f", or one of {', '.join(table.names)}" * bool(table.names)
         raise AckermannError(f"{table.path}: has no column {name!r}; give 1 to {count}{names}")
-    if any(_OTHER_UNIT.search(each) for each in table.names[index : index + 1]):
+    if any(OTHER_UNIT.search(each) for each in table.names[index : index + 1]):
         raise AckermannError(f"{table.path}: {table.names[index]} is not in SI units; convert it")
     return index
 

@@ -30,8 +30,8 @@ class MapLog:
     @property
     def nearest_row(self) -> int:
         """The row of the log with the least clearance."""
-        return int(np.argmin(self.clearances))
+        return int(np.nanargmin(self.clearances))
 
     @property
     def least_clearance(self) -> float:
-        return min(self.clearances)
+        return self.clearances[self.nearest_row]

@@ -38,8 +38,12 @@ def read_recordings(
     return Recording.joined(parts), {role: " or ".join(names) for role, names in sources.items()}
 
 
+def is_bag(log: Path) -> bool:
+    return log.is_dir() or log.suffix.lower() in _BAGS
+
+
 def _read(log: Path, named: Mapping[str, str], car: Car) -> tuple[Recording, dict[str, str]]:
-    if not (log.is_dir() or log.suffix in _BAGS):
+    if not is_bag(log):
         return csv_recording(log, named, car)
     # rosbags is only in pip, and a CSV file needs none of it.
     from ackermann_tools.logs.bag_recording import bag_recording

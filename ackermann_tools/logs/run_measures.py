@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import RunLog
 
+_HALF_STEP = 0.1  # s each way, over which poses give a turn
+_RESTING_SPEED = 0.01  # m/s
+
 
 def poses(log: RunLog, prefix: str = "") -> NDArray[np.float64]:
     """Rows of x, y and yaw: the truth's, or with "odom_", odometry's."""
@@ -18,6 +21,29 @@ def poses(log: RunLog, prefix: str = "") -> NDArray[np.float64]:
 
 def has_true_pose(log: RunLog) -> bool:
     return not np.isnan(poses(log)).all()
+
+
+def best_poses(log: RunLog) -> NDArray[np.float64]:
+    """The true poses, or odometry's if the log has none."""
+    return poses(log, "" if has_true_pose(log) else "odom_")
+
+
+def turning(
+    times: NDArray[np.float64], table: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The curvature of the poses' path, and their slip angle. Both are NaN at rest.
+
+    The turning centre is 1 / curvature to the left of the direction yaw + slip angle.
+    """
+    before, after = (
+        np.array([np.interp(times + way * _HALF_STEP, times, axis) for axis in table.T])
+        for way in (-1, 1)
+    )
+    east, north, turned = after - before
+    chord = (east + 1j * north) * np.exp(-0.5j * (before[2] + after[2]))
+    way = np.where(chord.real < 0, -1, 1)
+    length = np.where(abs(chord) > 2 * _HALF_STEP * _RESTING_SPEED, way * abs(chord), np.nan)
+    return 2 * np.sin(turned / 2) / length, np.angle(chord * (1 / length))
 
 
 def measured_steering(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:

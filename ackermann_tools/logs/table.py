@@ -20,6 +20,9 @@ _SEPARATORS = (";", "\t", "|", ",", " ")
 _LINES_SNIFFED = 200
 _UNIT = re.compile(r"\s*[\[(](m|s|rad|m/s|rad/s)[\])]$")
 _ANY_UNIT = re.compile(r"[\[(].*[\])]|([mck]?m|ft|in|[mun]?s|rad|deg|°)(/[sh])?|-?")
+OTHER_UNIT = re.compile(
+    r"[_\[(]+([mck]m|ft|in|[mun]s|deg(ree)?s?|°|km/?h|mph|[mc]m/s|(deg|°)[/_]s)[\])]?$"
+)
 _COMMENT = re.compile(r"\s*(```|#(?!N/A|NAME\?|[A-Z/0]+!))")  # but not #REF! and its kind
 
 
@@ -50,6 +53,8 @@ class Table:
     def column(self, which: str | int, gaps: bool = False) -> NDArray[np.float64]:
         """One column, by name or index. With `gaps`, empty cells are allowed, as NaN."""
         index = self.find(which) if isinstance(which, str) else which
+        if isinstance(which, str) and index is None:
+            self.refuse_other_units(which)
         if index is None or index >= self.values.shape[1]:
             found = f"its columns are {', '.join(self.names)}" if self.names else "add a header"
             raise AckermannError(f"{self.path}: has no column {which!r}; {found}")
@@ -61,6 +66,14 @@ class Table:
                 f"{self.path}:{self.first_gaps[index]}: {name} is empty; fill it in"
             )
         return self.values[:, index]
+
+    def refuse_other_units(self, *names: str) -> None:
+        """For columns that were not found: say so if the header has one in another unit."""
+        for found in self.names:
+            if found not in names and OTHER_UNIT.sub("", found) in names:
+                raise AckermannError(
+                    f"{self.path}: {found} is not in SI units; convert it to m, s and radians"
+                )
 
 
 def column_name(text: str) -> str:

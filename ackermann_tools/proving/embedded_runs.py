@@ -3,15 +3,15 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.connection import Connection
 from typing import NamedTuple
-
-from rich.console import Console
-from rich.progress import track
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.progress import progress
 from ackermann_tools.proving.manoeuvres import manoeuvres
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
@@ -31,17 +31,16 @@ def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[s
     if len(trials) == 1:
         logs = _with_progress(map(_run, jobs), len(jobs))
     else:
-        # Not forked, since NumPy and the progress bar have threads. Ctrl-C is for this process.
-        with ProcessPoolExecutor(
-            min(len(jobs), os.cpu_count() or 1),
-            multiprocessing.get_context("spawn"),
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),
-        ) as pool:
+        # Not forked, since NumPy and the progress bar have threads.
+        spawn = multiprocessing.get_context("spawn")
+        lifeline, our_end = spawn.Pipe(duplex=False)
+        workers = min(len(jobs), os.cpu_count() or 1)
+        with lifeline, our_end, ProcessPoolExecutor(workers, spawn, _tie, (lifeline,)) as pool:
             try:
                 logs = _with_progress(pool.map(_run, jobs), len(jobs))
-            finally:
-                pool.shutdown(cancel_futures=True)
+            except BaseException:
+                our_end.close()
+                raise
     in_order = iter(logs)
     return [{name: next(in_order) for name in programme} for programme in programmes]
 
@@ -52,8 +51,21 @@ def _run(job: tuple[Trial, str]) -> RunLog:
     return simulate(vehicle, manoeuvre.driver(), truth)
 
 
+def _tie(lifeline: Connection) -> None:
+    """Make a worker end when its parent closes the pipe, or dies. Ctrl-C is for the parent."""
+
+    def watch() -> None:
+        lifeline.poll(None)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _with_progress(logs: Iterable[RunLog], count: int) -> list[RunLog]:
-    console = Console(stderr=True)
-    if console.is_terminal:
-        logs = track(logs, "Driving", total=count, console=console, transient=True)
-    return list(logs)
+    done = []
+    with progress("Driving", count) as reached:
+        for log in logs:
+            done.append(log)
+            reached(len(done))
+    return done

@@ -3,20 +3,22 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import measured_steering, poses, travel
+from ackermann_tools.logs.run_measures import best_poses, measured_steering, poses, travel
 from ackermann_tools.proving.faults import Cause
+from ackermann_tools.proving.manoeuvres import manoeuvres
 from ackermann_tools.proving.verdicts import Verdict, all_passed
-from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Table
+from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series, Table
+from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.playback import playback
-from ackermann_tools.report.run import vehicle_table
+from ackermann_tools.report.reference import mark_at
 
 _SHOWN_AS = {"rad": ("°", math.degrees(1), 2), "": ("%", 100.0, 2)}
 
@@ -27,7 +29,14 @@ def summary(verdicts: Sequence[Verdict]) -> str:
         textwrap.fill(f"Likely cause {number}: {cause.text}", 100, subsequent_indent="  ")
         for cause, number in numbered_causes(verdicts).items()
     ]
-    return "\n".join([as_text(_table(verdicts)), "", *causes, f"{tally(verdicts)} checks passed."])
+    table = _table(verdicts)
+    above = [[""], *table.rows]
+    rows = [
+        ["" if row[0] == above[at][0] else row[0], *row[1:]] for at, row in enumerate(table.rows)
+    ]
+    return "\n".join(
+        [as_text(replace(table, rows=rows)), "", *causes, f"{tally(verdicts)} checks passed."]
+    )
 
 
 def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
@@ -39,30 +48,38 @@ def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
 
 
 def report_files(
-    vehicle: Vehicle, logs: Mapping[str, RunLog], verdicts: Sequence[Verdict], simulator: str
+    vehicle: Vehicle,
+    logs: Mapping[str, RunLog],
+    verdicts: Sequence[Verdict],
+    simulator: str,
+    origin: Origin | None = None,
 ) -> dict[str, str]:
     """The text of report.html, and of each manoeuvre's log, by file name."""
-    failed = [verdict.manoeuvre for verdict in verdicts if not verdict.passed]
+    failed = list(dict.fromkeys(each.manoeuvre for each in verdicts if not each.passed))
     figures = {
         "Verdict": "FAIL" if failed else "Pass",
         "Checks passed": tally(verdicts),
-        "Manoeuvres passed": f"{len(logs) - len(set(failed))} of {len(logs)}",
+        "Manoeuvres passed": f"{len(logs) - len(failed)} of {len(logs)}",
         "Simulator": simulator,
     }
     replayed = [*failed, *(name for name in logs if name == "figure-of-eight"), *logs][0]
+    marks = _failures(vehicle, replayed, logs[replayed], verdicts)
+    checks = _table(verdicts)
+    failures = [row for row in checks.rows if "FAIL" in row]
+    in_order = dict.fromkeys([*failed, *logs])
     blocks: list[Block] = [
         Figures(list(figures.items())),
         *(
             Note(f"Likely cause {number}", cause.text, "bad")
             for cause, number in numbered_causes(verdicts).items()
         ),
-        _table(verdicts),
-        *playback(vehicle, logs[replayed], heading=f"Replay of {replayed}"),
-        *(_plot(vehicle, name, log, name in failed) for name, log in logs.items() if log),
-        vehicle_table(vehicle),
+        *([replace(checks, heading="Failed checks", rows=failures)] if failures else []),
+        *playback(vehicle, logs[replayed], marks=marks, heading=f"Replay of {replayed}"),
+        *(_plot(vehicle, name, logs[name], name in failed) for name in in_order if logs[name]),
+        replace(checks, folded=bool(failures)),
     ]
-    files = {f"{name}.csv": log.csv() for name, log in logs.items()}
-    return {"report.html": render_page("Proving ground", blocks), **files}
+    page = render_page("Proving ground", origin or Origin(vehicle), blocks)
+    return {"report.html": page, **{f"{name}.csv": log.csv() for name, log in logs.items()}}
 
 
 def tally(verdicts: Sequence[Verdict]) -> str:
@@ -103,7 +120,7 @@ def _table(verdicts: Sequence[Verdict]) -> Table:
     numbers = numbered_causes(verdicts)
     rows = [
         [
-            each.manoeuvre if row == 0 or verdicts[row - 1].manoeuvre != each.manoeuvre else "",
+            each.manoeuvre,
             each.quantity,
             amount(each.expected, each.unit),
             amount(each.measured, each.unit),
@@ -111,11 +128,24 @@ def _table(verdicts: Sequence[Verdict]) -> Table:
             "pass" if each.passed else "FAIL",
             ", ".join(str(numbers[cause]) for cause in each.causes),
         ]
-        for row, each in enumerate(verdicts)
+        for each in verdicts
     ]
     header = ["Manoeuvre", "Check", "Expected", "Measured", "Tolerance", "Verdict"]
     header += ["Cause"] if numbers else []
-    return Table("Checks", header, [row[: len(header)] for row in rows])
+    return Table("All checks", header, [row[: len(header)] for row in rows], keys=2)
+
+
+def _failures(vehicle: Vehicle, name: str, log: RunLog, verdicts: Sequence[Verdict]) -> list[Mark]:
+    """A mark in the middle of each stretch of a manoeuvre in which checks failed."""
+    failed = {each.quantity for each in verdicts if each.manoeuvre == name and not each.passed}
+    [manoeuvre] = manoeuvres(vehicle, [name])
+    quantities: dict[int, list[str]] = {}
+    for check in manoeuvre.checks:
+        during = (check.stretch.start <= log["time"]) & (log["time"] <= check.stretch.end)
+        rows = np.flatnonzero(during & ~np.isnan(best_poses(log)[:, 0]))
+        if check.quantity in failed and rows.size:
+            quantities.setdefault(rows[rows.size // 2], []).append(check.quantity)
+    return [mark_at(f"Failed: {', '.join(each)}", log, row) for row, each in quantities.items()]
 
 
 def _plot(vehicle: Vehicle, name: str, log: RunLog, failed: bool) -> Plot:

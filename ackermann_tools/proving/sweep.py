@@ -1,20 +1,22 @@
 """The proving ground for several values of one setting, side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import parse_assignments
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.tracking.polyline import Array, stations
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import results
 from ackermann_tools.proving.verdicts import Verdict
-from ackermann_tools.report.blocks import Block, Note, Plot, Series, Table
+from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series, Table
+from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 
 MOST_VALUES = 16
+_SHARES = np.linspace(0, 1, 200)
 _VISIBLE_CHANGE = 0.1  # of a check's tolerance
 
 
@@ -39,12 +41,26 @@ class Sweep:
     verdicts: Mapping[str, Sequence[Verdict]]
 
     def summary(self) -> str:
+        table = self._table()
+        tallies = ["", "checks passed", *map(results.tally, self.verdicts.values())]
         causes = [f"{note.heading}: {note.text}" for note in self._causes()]
-        return "\n".join([results.as_text(self._table()), "", *causes])
+        return "\n".join(
+            [results.as_text(replace(table, rows=[*table.rows, tallies])), "", *causes]
+        )
 
-    def report(self) -> str:
-        blocks: list[Block] = [*self._plots(), *self._paths(), self._table(), *self._causes()]
-        return render_page(f"Sweep of {self.key}", blocks)
+    def report(self, origin: Origin) -> str:
+        tallies = [(f"At {value}", _verdict(each)) for value, each in self.verdicts.items()]
+        table = self._table()
+        failures = [row for row in table.rows if any(cell.endswith("FAIL") for cell in row)]
+        blocks: list[Block] = [
+            Figures(tallies),
+            *self._paths(),
+            *self._plots(),
+            *([replace(table, heading="Failed checks", rows=failures)] if failures else []),
+            *self._causes(),
+            replace(table, folded=bool(failures)),
+        ]
+        return render_page(f"Sweep of {self.key}", origin, blocks)
 
     def _checks(self) -> dict[tuple[str, str], dict[str, Verdict]]:
         """By manoeuvre and quantity, and then by value."""
@@ -59,8 +75,7 @@ class Sweep:
             [*check, *(_cell(by_value.get(value)) for value in self.verdicts)]
             for check, by_value in self._checks().items()
         ]
-        rows.append(["", "checks passed", *map(results.tally, self.verdicts.values())])
-        return Table("Measured", [self.key, "", *self.verdicts], rows)
+        return Table("All checks", [self.key, "", *self.verdicts], rows, keys=2)
 
     def _causes(self) -> list[Note]:
         return [
@@ -69,50 +84,101 @@ class Sweep:
             for cause in results.numbered_causes(verdicts)
         ]
 
-    def _plots(self) -> list[Plot]:
-        """For each quantity that the setting moves, the check that it moves most."""
+    def _numbers(self) -> dict[str, float]:
+        """The values in rising order, if all are numbers; or else nothing."""
         try:
-            places, x_label = {value: float(value) for value in self.verdicts}, self.key
+            return {value: float(value) for value in sorted(self.verdicts, key=float)}
         except ValueError:
-            places = {value: float(place) for place, value in enumerate(self.verdicts, 1)}
-            x_label = ", ".join(f"{place:g}: {value}" for value, place in places.items())
+            return {}
+
+    def _plots(self) -> list[Plot]:
+        """For each quantity that fails or moves, the check that fails most, or else moves most."""
+        numbers = self._numbers()
+        places = numbers or {value: place for place, value in enumerate(self.verdicts)}
         plots: dict[str, Plot] = {}
-        ranked = sorted(self._checks().items(), key=lambda check: -_change(check[1]))
+        ranked = sorted(self._checks().items(), key=lambda check: _interest(check[1]), reverse=True)
         for (manoeuvre, quantity), by_value in ranked:
-            if quantity in plots or (plots and _change(by_value) < _VISIBLE_CHANGE):
+            if quantity in plots or (plots and _interest(by_value) < (0, _VISIBLE_CHANGE)):
                 continue
-            values = sorted(by_value, key=places.__getitem__)
-            x, verdicts = [places[each] for each in values], [by_value[each] for each in values]
-            unit, factor, _ = results.shown_as(verdicts[0].unit)
-            series = [
-                Series("expected", x, [factor * each.expected for each in verdicts], "wide"),
-                Series("measured", x, factor * _measured(verdicts), "marked"),
-            ]
-            plots[quantity] = Plot(
-                f"{manoeuvre}: {quantity}", x_label, unit.replace("°", "degrees"), series
-            )
+            checks = {
+                place: by_value[value] for value, place in places.items() if value in by_value
+            }
+            plot = _check_plot(f"{manoeuvre}: {quantity}", self.key, checks)
+            plots[quantity] = plot if numbers else replace(plot, x_names=list(places))
         return list(plots.values())
 
     def _paths(self) -> list[Plot]:
         """Of the figure of eight, where errors add up most; or else of the first manoeuvre."""
         shared = [name for name, _ in self._checks() if all(name in e for e in self.logs.values())]
         name = "figure-of-eight" if "figure-of-eight" in shared else shared[0]
-        paths = [results.path_series(value, logs[name]) for value, logs in self.logs.items()]
-        return [Plot(f"{name}: true path", "forward (m)", "left (m)", paths, equal_axes=True)]
+        paths, failures = {}, {}
+        for value in self._numbers() or self.verdicts:
+            own = [each.passed for each in self.verdicts[value] if each.manoeuvre == name]
+            paths[value] = results.path_series(_marked(value, all(own)), self.logs[value][name])
+            failures[value] = sum(not each.passed for each in self.verdicts[value])
+        # Paths that are centimetres apart look like one, so their gaps get a plot of their own.
+        best = min(self.verdicts, key=failures.__getitem__)
+        nearest = _evenly(paths[best])
+        gaps = [
+            Series(path.label, 100 * _SHARES, 100 * np.hypot(*(_evenly(path) - nearest)))
+            for path in paths.values()
+        ]
+        plots = [
+            Plot(f"{name}: true path", "forward (m)", "left (m)", list(paths.values()), True),
+            Plot(f"{name}: distance from the run at {best}", "% of the way", "cm", gaps),
+        ]
+        return [replace(plot, roomy=True, family=True) for plot in plots]
+
+
+def _evenly(path: Series) -> Array:
+    """The x and the y at each of `_SHARES` of a path's length."""
+    along = stations(np.c_[path.x, path.y])
+    axes = np.array([path.x, path.y])
+    return np.array([np.interp(_SHARES * along[-1], along, axis) for axis in axes])
+
+
+def _check_plot(heading: str, key: str, checks: Mapping[float, Verdict]) -> Plot:
+    """One check against the setting, with what it allows and where it fails."""
+    x, verdicts = np.array(list(checks), float), list(checks.values())
+    unit, factor, _ = results.shown_as(verdicts[0].unit)
+    measured, expected, tolerance = (
+        factor * np.array([getattr(each, name) for each in verdicts], float)
+        for name in ("measured", "expected", "tolerance")
+    )
+    least = expected - tolerance
+    if verdicts[0].at_most:
+        least = np.fmin(least, 0)
+    bars = np.c_[least, expected + tolerance, np.full(len(x), np.nan)]
+    failed = np.array([not each.passed for each in verdicts])
+    series = [
+        Series("tolerance", np.repeat(x, 3), bars.ravel(), "allowed"),
+        Series("expected", x, expected, "wide"),
+        Series("measured", x, measured, "marked"),
+        Series("failed", x[failed], measured[failed], "failed"),
+    ]
+    marks = [Mark("none", x[at], expected[at]) for at in np.flatnonzero(np.isnan(measured))]
+    unit = unit.strip().replace("°", "degrees")
+    return Plot(_marked(heading, not failed.any()), key, unit, series, marks=marks)
+
+
+def _verdict(verdicts: Sequence[Verdict]) -> str:
+    failed = sum(not each.passed for each in verdicts)
+    return f"{failed} of {len(verdicts)} FAIL" if failed else "Pass"
+
+
+def _marked(text: str, passed: bool) -> str:
+    return text if passed else f"{text} FAIL"
 
 
 def _cell(verdict: Verdict | None) -> str:
     if verdict is None:
         return "not run"
-    return results.amount(verdict.measured, verdict.unit) + ("" if verdict.passed else " FAIL")
+    return _marked(results.amount(verdict.measured, verdict.unit), verdict.passed)
 
 
-def _measured(verdicts: Sequence[Verdict]) -> NDArray[np.float64]:
-    return np.array([verdict.measured for verdict in verdicts], dtype=float)
-
-
-def _change(by_value: Mapping[str, Verdict]) -> float:
-    """How far a check's figure moves in the sweep, in tolerances."""
+def _interest(by_value: Mapping[str, Verdict]) -> tuple[int, float]:
+    """How often a check fails in the sweep, and how far its figure moves, in tolerances."""
     known = [each.measured for each in by_value.values() if each.measured is not None]
     tolerance = min(each.tolerance for each in by_value.values())
-    return (max(known) - min(known)) / tolerance if known else 0.0
+    failures = sum(not each.passed for each in by_value.values())
+    return failures, (max(known) - min(known)) / tolerance if known else 0.0

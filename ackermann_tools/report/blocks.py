@@ -1,10 +1,28 @@
-"""What a report is made of. All text is plain text, whoever wrote it."""
+"""What a report is made of. All text is plain text, whoever wrote it.
+
+A figure, a cell or a plot's heading that ends in `FAIL` is shown as a failure.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
+
+from ackermann_kinematics.tracking.polyline import written
+
+
+class Mark(NamedTuple):
+    """A labelled point. If it has a time, a click on it takes the replay there."""
+
+    label: str
+    x: float
+    y: float
+    time: float | None = None
+
+    @property
+    def place(self) -> str:
+        return f"at {written(self.x, self.y)}, {self.time:.1f} s"
 
 
 @dataclass(frozen=True)
@@ -12,6 +30,8 @@ class Figures:
     """Headline tiles, each a (label, value)."""
 
     items: Sequence[tuple[str, str]]
+    marks: Mapping[str, Mark] = field(default_factory=dict)
+    """Where and when a figure arose, by its label."""
 
 
 @dataclass(frozen=True)
@@ -19,15 +39,18 @@ class Note:
     heading: str
     text: str
     tone: Literal["plain", "good", "bad"] = "plain"
+    time: float | None = None
+    """The moment of the replay that it speaks of."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells that read `pass`, or end in `FAIL`, are coloured."""
-
     heading: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    keys: int = 0
+    """How many of a row's first cells name it. On a phone, they head its other cells."""
+    folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,8 +60,9 @@ class Series:
     label: str
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "dots", "marked", "wide"] = "line"
-    """`marked` has a dot on each point. `wide` is pale grey, for other lines to lie on."""
+    style: Literal["line", "dashed", "dots", "marked", "wide", "allowed", "failed"] = "line"
+    """`marked` has a dot on each point. `wide` is pale grey, for other lines to lie on.
+    `allowed` is a broad green bar, and `failed` a red square on each point."""
 
 
 class Backdrop(NamedTuple):
@@ -60,6 +84,13 @@ class Plot:
     follows_playback: bool = False
     """Whether x is the time of the page's playback, which then draws a cursor here."""
     backdrop: Backdrop | None = None
+    marks: Sequence[Mark] = ()
+    roomy: bool = False
+    """Whether it takes half of a wide page, and not a third."""
+    family: bool = False
+    """Whether the series are alike, and in order. Each then has its label on its curve."""
+    x_names: Sequence[str] = ()
+    """What x = 0, 1, 2, ... stand for, if not for numbers."""
 
 
 @dataclass(frozen=True)

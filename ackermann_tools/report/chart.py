@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
+from ackermann_kinematics.tracking.polyline import stations
 from ackermann_tools.report.blocks import Plot
 from ackermann_tools.report.thinning import telling_rows
 
-_GRID = 10_000  # The SVG's width and height, so that whole numbers are precise enough.
+_GRID = 100_000  # The SVG's width and height, so that whole numbers are precise enough.
 _MAP_ASPECT = 1.25  # Width over height, of a plot with equal axes.
-_COLOURS = 8  # in page.css; the first is grey
+_COLOURS = ("true", "estimate", "scan", "other")  # in page.css
+_STYLE_COLOURS = {"wide": "reference", "allowed": "good", "failed": "bad"}
+_HUES = (285, 25)  # degrees, of a family's first and last curve; red is kept for failures
 _MARGIN = 0.06
+_LABEL = (0.2, 0.08)  # The room that a curve's label needs, in shares of the plot.
+_LABEL_PLACES = np.linspace(0.05, 0.97, 80)  # shares of a curve's length
 _SPANS = 1200
 _MAP_SPANS = 5000  # A path may pass over the same pixels many times.
 
@@ -36,14 +42,6 @@ class Axis(NamedTuple):
         extra = max(0.0, span - self.span) / 2
         return Axis(self.low - extra, self.high + extra)
 
-    def ticks(self, most: float) -> list[tuple[float, str]]:
-        """Round values, each as its share of the axis and its label."""
-        power = math.floor(math.log10(self.span / most))
-        step = next(s for n in (1, 2, 5, 10, 20) if (s := n * 10.0**power) >= self.span / most)
-        decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-        counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-        return [((n * step - self.low) / self.span, f"{n * step:.{decimals}f}") for n in counts]
-
     def placed(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.rint((values - self.low) / self.span * _GRID)
 
@@ -51,10 +49,12 @@ class Axis(NamedTuple):
 class Trace(NamedTuple):
     label: str
     style: str
-    colour: int
-    """It stays the same when another series is missing."""
+    colour: str
+    """In CSS. It stays the same when another series is missing."""
     line: str
     dots: str
+    anchor: list[float] | None
+    """The point that bears its label."""
 
 
 class Chart(NamedTuple):
@@ -67,9 +67,8 @@ class Chart(NamedTuple):
 
 def chart_of(plot: Plot) -> Chart | None:
     """None if the plot has no point to show."""
-    shown, colours = [], itertools.cycle(range(1, _COLOURS))
-    for series in plot.series:
-        colour = 0 if series.style == "wide" else next(colours)
+    shown = []
+    for series, colour in zip(plot.series, _colours(plot), strict=True):
         x, y = np.asarray(series.x, float), np.asarray(series.y, float)
         rows = telling_rows(x, y, _MAP_SPANS if plot.equal_axes else _SPANS)
         points = np.c_[x[rows], y[rows]]
@@ -80,6 +79,7 @@ def chart_of(plot: Plot) -> Chart | None:
         return None
 
     known = np.concatenate([points[~np.isnan(points[:, 0])] for _, _, points in shown])
+    known = np.vstack([known, *((mark.x, mark.y) for mark in plot.marks)])
     across = Axis.around(known[:, 0], 0.0 if plot.follows_playback else _MARGIN)
     up = Axis.around(known[:, 1], _MARGIN)
     if plot.backdrop:
@@ -87,12 +87,40 @@ def chart_of(plot: Plot) -> Chart | None:
     if plot.equal_axes:
         across, up = across.widened(up.span * _MAP_ASPECT), up.widened(across.span / _MAP_ASPECT)
     traces = []
-    for colour, series, points in shown:
+    curves = [points for _, _, points in shown]
+    anchors = _anchors(curves, across, up) if plot.family else [None] * len(shown)
+    for (colour, series, points), anchor in zip(shown, anchors, strict=True):
         placed = np.c_[across.placed(points[:, 0]), _GRID - up.placed(points[:, 1])]
-        line = _path(placed, joined=True) if series.style != "dots" else ""
-        dots = _path(placed, joined=False) if series.style in ("dots", "marked") else ""
-        traces.append(Trace(series.label, series.style, colour, line, dots))
+        line = _path(placed, joined=True) if series.style not in ("dots", "failed") else ""
+        dots = _path(placed, joined=False) if series.style in ("dots", "marked", "failed") else ""
+        traces.append(Trace(series.label, series.style, colour, line, dots, anchor))
     return Chart(across, up, traces, _MAP_ASPECT if plot.equal_axes else None)
+
+
+def _colours(plot: Plot) -> list[str]:
+    if plot.family:
+        hues = enumerate(np.linspace(*_HUES, len(plot.series)))
+        return [f"hsl({hue:.0f} 80% var(--shade-{index % 2}))" for index, hue in hues]
+    free = itertools.cycle(_COLOURS)
+    return [f"var(--{_STYLE_COLOURS.get(each.style) or next(free)})" for each in plot.series]
+
+
+def _anchors(curves: list[NDArray[np.float64]], across: Axis, up: Axis) -> list[list[float] | None]:
+    """A point on each curve that is clear of the labels so far, and far from the other curves."""
+    label = np.multiply(_LABEL, (across.span, up.span))
+    choices = []
+    for curve in curves:
+        known = curve[~np.isnan(curve[:, 0])]
+        lengths = stations(known / (across.span, up.span))
+        along = [np.interp(_LABEL_PLACES * lengths[-1], lengths, axis) for axis in known.T]
+        choices.append(np.transpose(along) / label)
+    taken = [np.full(2, np.inf)]
+    for index, own in enumerate(choices):
+        others = np.vstack([taken[0], *choices[:index], *choices[index + 1 :]])
+        clear = np.minimum(cdist(own, taken, "chebyshev").min(axis=1), 1)
+        apart = np.minimum(cdist(own, others).min(axis=1), 1)
+        taken.append(own[np.lexsort((apart, clear))[-1]])
+    return [(place * label).tolist() for place in taken[1:]]
 
 
 def _path(points: NDArray[np.float64], joined: bool) -> str:

@@ -6,6 +6,7 @@ import jinja2
 
 from ackermann_tools.report.blocks import Block
 from ackermann_tools.report.chart import chart_of
+from ackermann_tools.report.origin import Origin
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ackermann_tools", "report"),
@@ -15,10 +16,13 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+_TEMPLATES.tests["failure"] = lambda text: text.endswith("FAIL")
 
 
-def render_page(title: str, blocks: Sequence[Block]) -> str:
-    kinds = [(type(block).__name__, block) for block in blocks]
-    page = _TEMPLATES.get_template("page.html").render(title=title, blocks=kinds, chart_of=chart_of)
+def render_page(title: str, origin: Origin, blocks: Sequence[Block]) -> str:
+    kinds = [(type(block).__name__, block) for block in (*blocks, *origin.tables)]
+    page = _TEMPLATES.get_template("page.html").render(
+        title=title, origin=origin, blocks=kinds, chart_of=chart_of
+    )
     # A file's name may hold bytes that are not UTF-8.
     return page.encode(errors="replace").decode()

@@ -1,46 +1,45 @@
-// Play, pause and scrub, with a cursor on each plot against the run's time.
+// The replay's controls: play, seek, zoom, and jump to a mark.
+
+const ZOOM_RANGE = [1 / 8, 256];
+const MARK_REACH = 22; // pixels from a mark, within which a click is on it
 
 function startPlayback(section) {
   const scene = JSON.parse(section.querySelector("script").textContent);
-  const [canvas, readings, button, slider, pace, view] = [
-    "canvas", ".readings", "button", "input", "[name=pace]", "[name=view]",
+  const [canvas, readings, scale, button, reset, slider, pace, mode] = [
+    "canvas", ".readings", "output", "[name=play]", "[name=reset]", "input", "[name=pace]",
+    "[name=view]",
   ].map((selector) => section.querySelector(selector));
   const [start, end] = [scene.frames.time[0], scene.frames.time.at(-1)];
-  const plots = [...document.querySelectorAll(".area[data-from]")].map(addCursor);
-  let time = start;
-  let nextFrame = null;
+  let [moment, view, nextFrame] = [null, null, null];
+  // What the user has done to the view: a factor, and a shift in m.
+  let [zoom, east, north] = [1, 0, 0];
 
-  function addCursor(area) {
-    const cursor = area.appendChild(element("div", { className: "cursor" }));
-    const [from, span] = [+area.dataset.from, area.dataset.to - area.dataset.from];
-    area.classList.add("seekable");
-    area.onpointerdown = area.onpointermove = (event) => {
-      const { left, width } = area.getBoundingClientRect();
-      if (event.buttons) seek(from + (span * (event.clientX - left)) / width);
-    };
-    return { cursor, from, span };
+  function draw() {
+    const usual = usualView(canvas, scene, moment, mode.value === "car");
+    view = { x: usual.x + east, y: usual.y + north, scale: usual.scale * zoom };
+    const { grid, enlarged } = drawScene(canvas, scene, moment, view);
+    scale.value = `grid ${grid} m` + (enlarged > 1.05 ? `, car ${enlarged.toFixed(1)}× its size` : "");
+    reset.hidden = zoom === 1 && !east && !north;
   }
 
   function show(wanted) {
-    slider.value = time = Math.min(Math.max(wanted, start), end);
-    const moment = momentAt(scene.frames, time);
-    drawScene(canvas, scene, moment, view.value === "car");
-    readings.replaceChildren(
-      ...reading("time", time, 2, " s"),
-      ...reading("speed", moment.speed, 2, " m/s"),
-      ...reading("left wheel", (moment.left * 180) / Math.PI, 1, "°"),
-      ...reading("right wheel", (moment.right * 180) / Math.PI, 1, "°"),
-      ...reading("radius", Math.abs(turningRadius(scene, moment)), 2, " m"),
-      ...(scene.map?.nearest ? reading("clearance", moment.clearance, 2, " m") : []),
-    );
-    for (const { cursor, from, span } of plots) {
-      cursor.style.left = `${100 * Math.min(Math.max((time - from) / span, 0), 1)}%`;
-    }
+    slider.value = timeline.time = clamp(wanted, start, end);
+    moment = momentAt(scene.frames, timeline.time);
+    draw();
+    readings.replaceChildren(...readingsAt(scene, moment));
+    timeline.plots.forEach((plot) => plot.follow());
   }
 
   function seek(wanted) {
     pause();
     show(wanted);
+  }
+
+  function jump(time) {
+    if (mode.value !== "car") zoom = 1;
+    [mode.value, east, north] = ["car", 0, 0];
+    seek(time);
+    section.scrollIntoView({ block: "nearest" });
   }
 
   function pause() {
@@ -53,31 +52,87 @@ function startPlayback(section) {
     button.textContent = "Pause";
     nextFrame = requestAnimationFrame((now) => {
       // A hidden tab gets no frames, and must not skip ahead when it is shown again.
-      show(time + (pace.value * Math.min(now - (before ?? now), 100)) / 1000);
-      time < end ? play(now) : pause();
+      show(timeline.time + (pace.value * Math.min(now - (before ?? now), 100)) / 1000);
+      timeline.time < end ? play(now) : pause();
     });
   }
 
+  function inWorld({ x, y }) {
+    return {
+      x: view.x + (x - canvas.clientWidth / 2) / view.scale,
+      y: view.y - (y - canvas.clientHeight / 2) / view.scale,
+    };
+  }
+
+  function pan(shift) {
+    east -= shift.x / view.scale;
+    north += shift.y / view.scale;
+    draw();
+  }
+
+  function resetView() {
+    [zoom, east, north] = [1, 0, 0];
+    draw();
+  }
+
+  listenForGestures(section, canvas, {
+    pan,
+    drag: (_, shift) => pan(shift),
+    reset: resetView,
+    zoom(factor, place) {
+      // The buttons zoom on the car, unless the user has moved the view off it.
+      const seen = Math.abs(moment.x - view.x) < canvas.clientWidth / 2 / view.scale
+        && Math.abs(moment.y - view.y) < canvas.clientHeight / 2 / view.scale;
+      const fixed = place ? inWorld(place) : seen ? moment : view;
+      const before = zoom;
+      zoom = clamp(zoom * factor, ...ZOOM_RANGE);
+      east += (fixed.x - view.x) * (1 - before / zoom);
+      north += (fixed.y - view.y) * (1 - before / zoom);
+      draw();
+    },
+    click(place) {
+      const { x, y } = inWorld(place);
+      const near = (mark) => Math.hypot(mark.x - x, mark.y - y) * view.scale < MARK_REACH;
+      const mark = scene.marks.find(near);
+      if (mark) jump(mark.time);
+    },
+  });
+  for (const link of document.querySelectorAll("[data-time]")) {
+    link.onclick = () => jump(+link.dataset.time);
+  }
   Object.assign(slider, { min: start, max: end, oninput: () => seek(+slider.value) });
   button.onclick = () => {
     if (nextFrame !== null) return pause();
-    if (time >= end) show(start);
+    if (timeline.time >= end) show(start);
     play();
   };
-  view.onchange = () => show(time);
-  new ResizeObserver(view.onchange).observe(canvas);
+  mode.onchange = resetView;
+  timeline.seek = seek;
   show(start);
+  new ResizeObserver(draw).observe(canvas);
   if (!matchMedia("(prefers-reduced-motion: reduce)").matches) play();
 }
 
-function reading(name, value, decimals, unit) {
-  const digits = value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
-  const text = isNaN(value) ? "unknown" : isFinite(value) ? digits + unit : "straight";
-  return [element("dt", { textContent: name }), element("dd", { textContent: text })];
+function readingsAt(scene, moment) {
+  const degrees = 180 / Math.PI;
+  const steered = Math.tan(moment.steering) / scene.car.wheelbase;
+  const source = scene.true_pose ? "true radius" : "radius by odometry";
+  return [
+    reading("time", moment.time, 2, " s"),
+    reading("speed", moment.speed, 2, " m/s"),
+    reading(source, Math.abs(radiusOf(scene, moment.curvature)), 3, " m", "at rest"),
+    reading("steered radius", Math.abs(radiusOf(scene, steered)), 3, " m"),
+    reading("left wheel", moment.left * degrees, 1, "°"),
+    reading("right wheel", moment.right * degrees, 1, "°"),
+    ...("error" in moment ? [reading("from the path", 100 * moment.error, 1, " cm")] : []),
+    ...(scene.map?.nearest ? [reading("clearance", moment.clearance, 3, " m")] : []),
+  ];
 }
 
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
+function reading(name, value, decimals, unit, absent = "unknown") {
+  const digits = value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
+  const text = isNaN(value) ? absent : isFinite(value) ? digits + unit : "straight";
+  return element("div", {}, element("dt", {}, name), element("dd", {}, text));
 }
 
 document.querySelectorAll(".playback").forEach(startPlayback);

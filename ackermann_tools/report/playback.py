@@ -1,6 +1,7 @@
 """What the replay needs of a run."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,9 +11,16 @@ from numpy.typing import NDArray
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import has_true_pose, measured_steering, poses
-from ackermann_tools.report.blocks import Playback
+from ackermann_tools.logs.run_measures import (
+    best_poses,
+    has_true_pose,
+    measured_steering,
+    poses,
+    turning,
+)
+from ackermann_tools.report.blocks import Mark, Playback
 from ackermann_tools.report.map_scene import map_scene
+from ackermann_tools.report.reference import Reference
 from ackermann_tools.report.thinning import telling_rows
 
 MOST_FRAMES = 20_000
@@ -22,13 +30,13 @@ _PATH_SPANS = 3000
 def playback(
     vehicle: Vehicle,
     log: RunLog,
-    path: NDArray[np.float64] | None = None,
-    heading: str = "Replay",
+    reference: Reference | None = None,
     map_log: MapLog | None = None,
+    marks: Sequence[Mark] = (),
+    heading: str = "Replay",
 ) -> list[Playback]:
     """The car is at its true pose, or else at odometry's. With neither, there is no replay."""
-    truth = has_true_pose(log)
-    pose, odometry = poses(log, "" if truth else "odom_"), poses(log, "odom_")
+    pose, odometry = best_poses(log), poses(log, "odom_")
     if np.isnan(pose).all():
         return []
     frames = {
@@ -36,14 +44,20 @@ def playback(
         **dict(zip(("x", "y", "yaw"), pose.T, strict=True)),
         **dict(zip(("odom_x", "odom_y", "odom_yaw"), odometry.T, strict=True)),
         "speed": log["true_speed"] if np.isfinite(log["true_speed"]).any() else log["speed"],
+        **dict(zip(("curvature", "slip"), turning(log["time"], pose), strict=True)),
         "steering": measured_steering(vehicle, log),
         "left": log["left_steering"],
         "right": log["right_steering"],
     }
+    if reference:
+        frames["error"] = reference.errors
     if map_log:
         frames["clearance"] = np.array(map_log.clearances)
     rows = np.r_[0 : len(log) - 1 : math.ceil(len(log) / MOST_FRAMES), len(log) - 1]
-    path = np.empty((0, 2)) if path is None else np.asarray(path, float)[:, :2]
+    times = np.array([mark.time for mark in marks], float)
+    # A mark's own row is kept, so that the replay reads there what the mark says.
+    rows = np.union1d(rows, np.flatnonzero(np.isin(log["time"], times)))
+    path = reference.points if reference else np.empty((0, 2))
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
     tail, nose, half_width = vehicle.outline
     in_map = map_scene(vehicle, map_log, pose) if map_log else None
@@ -53,7 +67,8 @@ def playback(
         | {"tail": tail, "nose": nose, "half_width": half_width}
         | {"turning_radius": vehicle.turning_radius},
         "map": in_map,
-        "true_pose": truth,
+        "true_pose": has_true_pose(log),
+        "marks": [mark._asdict() for mark in marks],
         "frames": {name: _numbers(values[rows]) for name, values in frames.items()},
         "path": _numbers(path[telling_rows(path[:, 0], path[:, 1], _PATH_SPANS)]),
         "bounds": _numbers(np.r_[np.nanmin(places, 0) - margin, np.nanmax(places, 0) + margin]),

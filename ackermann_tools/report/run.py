@@ -1,6 +1,7 @@
 """The report of one run."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,10 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs import run_measures
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.report.blocks import Block, Figures, Plot, Series, Table
+from ackermann_tools.report.blocks import Block, Figures, Mark, Plot, Series
 from ackermann_tools.report.map_scene import backdrop
 from ackermann_tools.report.playback import playback
+from ackermann_tools.report.reference import Reference, mark_at
 
 _FIGURES = {
     "duration": ("Duration", "{:.1f} s"),
@@ -26,32 +28,37 @@ _FIGURES = {
 def run_blocks(
     vehicle: Vehicle,
     log: RunLog,
-    path: NDArray[np.float64] | None = None,
+    reference: Reference | None = None,
     map_log: MapLog | None = None,
+    more: Sequence[Block] = (),
 ) -> list[Block]:
-    """`path` is a reference to draw, as rows of x and y."""
-    reference = np.empty((0, 2)) if path is None else path
+    """Of `more`, the figures and notes come first, and the plots last."""
+    points = reference.points if reference else np.empty((0, 2))
     paths = [
-        Series("reference", reference[:, 0], reference[:, 1], "wide"),
+        Series("reference", points[:, 0], points[:, 1], "wide"),
         Series("true", log["x"], log["y"]),
         Series("odometry", log["odom_x"], log["odom_y"], "dashed"),
     ]
-    walls, plots = None, _against_time(vehicle, log)
-    if map_log and map_log.least_clearance < math.inf:
-        walls, nearest = backdrop(vehicle, map_log), [map_log.nearest_row]
-        time, clearances = log["time"], np.array(map_log.clearances)
-        paths.append(Series("least clearance", log["x"][nearest], log["y"][nearest], "marked"))
-        series = [
-            Series("from the outline to the nearest wall", time, clearances),
-            Series("least", time[nearest], clearances[nearest], "marked"),
-        ]
-        plots.insert(0, Plot("Clearance", "time (s)", "m", series, follows_playback=True))
+    walls, marks, plots = None, [], []
+    if reference:
+        marks.append(reference.worst(log))
+        plots.append(reference.plot(log))
+    if map_log and (nearest := _nearest(log, map_log)):
+        walls = backdrop(vehicle, map_log)
+        marks.append(nearest)
+        series = [Series("from the outline to the nearest wall", log["time"], map_log.clearances)]
+        least = nearest._replace(x=log["time"][map_log.nearest_row], y=map_log.least_clearance)
+        plots.append(
+            Plot("Clearance", "time (s)", "m", series, follows_playback=True, marks=[least])
+        )
     return [
-        headline(run_figures(log, map_log)),
-        *playback(vehicle, log, path, map_log=map_log),
-        Plot("Path", "x (m)", "y (m)", paths, equal_axes=True, backdrop=walls),
+        *(each for each in more if not isinstance(each, Plot)),
+        headline(log, map_log),
+        *playback(vehicle, log, reference, map_log, marks),
+        Plot("Path", "x (m)", "y (m)", paths, equal_axes=True, backdrop=walls, marks=marks),
         *plots,
-        vehicle_table(vehicle),
+        *_against_time(vehicle, log),
+        *(each for each in more if isinstance(each, Plot)),
     ]
 
 
@@ -69,24 +76,20 @@ def run_figures(log: RunLog, map_log: MapLog | None = None) -> dict[str, float |
     return {name: value if math.isfinite(value) else None for name, value in figures.items()}
 
 
-def headline(figures: dict[str, float | None]) -> Figures:
-    known = [(*_FIGURES[name], value) for name, value in figures.items() if value is not None]
-    return Figures([(label, form.format(value)) for label, form, value in known])
+def headline(log: RunLog, map_log: MapLog | None = None) -> Figures:
+    figures = run_figures(log, map_log).items()
+    known = [(*_FIGURES[name], value) for name, value in figures if value is not None]
+    nearest = _nearest(log, map_log) if map_log else None
+    return Figures(
+        [(label, form.format(value)) for label, form, value in known],
+        {nearest.label: nearest} if nearest else {},
+    )
 
 
-def vehicle_table(vehicle: Vehicle) -> Table:
-    size, steering, limits = vehicle.geometry, vehicle.steering, vehicle.limits
-    cells = {
-        "Wheelbase": f"{size.wheelbase:g} m",
-        "Tracks, front and rear": f"{size.front_track:g} m, {size.rear_track:g} m",
-        "Wheel radius": f"{size.wheel_radius:g} m",
-        "Full lock": f"{math.degrees(steering.max_angle):.1f}°",
-        "Steering rate": f"{steering.max_rate:g} rad/s",
-        "Ackermann": f"{steering.ackermann_percent:g}%",
-        "Speed limit": f"{limits.max_speed:g} m/s",
-        "Lateral limit": f"{vehicle.max_lateral_accel:.3g} m/s²",
-    }
-    return Table("Vehicle", list(cells), [list(cells.values())])
+def _nearest(log: RunLog, map_log: MapLog) -> Mark | None:
+    if map_log.least_clearance == math.inf:
+        return None
+    return mark_at(_FIGURES["least_clearance"][0], log, map_log.nearest_row)
 
 
 def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:

@@ -1,6 +1,7 @@
 // Draws one moment of a run from above. playback.py makes the scene; null is "not known".
 
 const FARTHEST_CENTRE = 60; // wheelbases; beyond this, the car is going straight
+const SHORTEST_CAR = 28; // pixels
 
 /** Every column at `time`, between its frames, and the index of the frame before. */
 function momentAt(frames, time) {
@@ -16,29 +17,38 @@ function momentAt(frames, time) {
   return moment;
 }
 
-function turningRadius(scene, moment) {
-  const radius = scene.car.wheelbase / Math.tan(moment.steering);
-  return Math.abs(radius) > FARTHEST_CENTRE * scene.car.wheelbase ? Infinity : radius;
+function radiusOf(scene, curvature) {
+  return Math.abs(curvature) * FARTHEST_CENTRE * scene.car.wheelbase < 1 ? Infinity : 1 / curvature;
 }
 
-function drawScene(canvas, scene, moment, followCar) {
+/** The middle of the picture, and its pixels per metre: about the car, or of the whole run. */
+function usualView({ clientWidth: width, clientHeight: height }, scene, moment, followCar) {
+  const { car, bounds: [west, south, east, north] } = scene;
+  const reach = Math.min(2.7 * car.turning_radius, 10 * car.wheelbase) + car.wheelbase;
+  if (followCar && !isNaN(moment.x)) {
+    return { x: moment.x, y: moment.y, scale: Math.min(width, height) / reach };
+  }
+  const room = 2 * SHORTEST_CAR;
+  return {
+    x: (west + east) / 2,
+    y: (south + north) / 2,
+    scale: Math.min((width - room) / (east - west), (height - room) / (north - south)),
+  };
+}
+
+/** Returns the grid's step, and how many times too large the car had to be drawn. */
+function drawScene(canvas, scene, moment, view) {
   const { car, frames } = scene;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = canvas.getContext("2d");
   const style = getComputedStyle(canvas);
   const colour = (name) => style.getPropertyValue(`--${name}`);
-
-  const [west, south, east, north] = scene.bounds;
-  const reach = Math.min(2.7 * car.turning_radius, 10 * car.wheelbase) + car.wheelbase;
-  const view = followCar && !isNaN(moment.x)
-    ? { x: moment.x, y: moment.y, scale: Math.min(width, height) / reach }
-    : {
-        x: (west + east) / 2,
-        y: (south + north) / 2,
-        scale: Math.min(width / (east - west), height / (north - south)),
-      };
   const pixel = 1 / view.scale;
+  const carPixels = (car.nose - car.tail) / pixel;
+  const enlarged = Math.max(1, SHORTEST_CAR / carPixels);
+  // From close by, the car would hide the path and the trails that one has zoomed in to see.
+  const opacity = clamp((0.4 * Math.min(width, height)) / carPixels, 0.15, 1);
 
   function stroke(points, name, pixels, dashes = []) {
     pen.beginPath();
@@ -60,11 +70,12 @@ function drawScene(canvas, scene, moment, followCar) {
     pen.globalAlpha = 1;
   }
 
-  function placed(x, y, yaw, draw) {
+  function placed(x, y, yaw, draw, size = 1) {
     if (isNaN(x + y + yaw)) return;
     pen.save();
     pen.translate(x, y);
     pen.rotate(yaw);
+    pen.scale(size, size);
     draw();
     pen.restore();
   }
@@ -91,30 +102,56 @@ function drawScene(canvas, scene, moment, followCar) {
     box(0.62 * car.wheelbase, 0, 0.12 * length, 0.78 * breadth, back, "card", 0.7 * alpha);
   }
 
+  const wheels = [
+    [0, car.rear_track / 2, 0],
+    [0, -car.rear_track / 2, 0],
+    [car.wheelbase, car.front_track / 2, moment.left],
+    [car.wheelbase, -car.front_track / 2, moment.right],
+  ];
+
   function drawCar() {
-    const wheels = [
-      [0, car.rear_track / 2, 0],
-      [0, -car.rear_track / 2, 0],
-      [car.wheelbase, car.front_track / 2, moment.left],
-      [car.wheelbase, -car.front_track / 2, moment.right],
-    ];
-    const radius = turningRadius(scene, moment);
-    if (isFinite(radius)) {
-      // Each wheel's axle, as far as the rear axle's line. They meet only at 100% Ackermann.
-      stroke([[0, 0], [0, radius]], "faint", 1, [4, 3]);
-      for (const [x, y, angle] of wheels.slice(2)) {
-        stroke([[x, y], [0, y + x / Math.tan(angle)]], "faint", 1, [4, 3]);
-      }
-      box(0, radius, 9 * pixel, 9 * pixel, 5 * pixel, "ink");
-    }
-    for (const [x, y] of wheels) stroke([[x, 0], [x, y]], "ink", 2);
-    drawBody(scene.true_pose ? "true" : "estimate", 1);
+    for (const [x, y] of wheels) stroke([[x, 0], [x, y]], "ink", 2 / enlarged);
+    drawBody(scene.true_pose ? "true" : "estimate", opacity);
     for (const [x, y, angle] of wheels) {
       const [length, breadth] = [2 * car.wheel_radius, car.wheel_width];
       placed(x, y, angle || 0, () => {
         box(0, 0, length, breadth, breadth / 4, isNaN(angle) ? "reference" : "ink");
       });
     }
+  }
+
+  /** Where the wheels' axles point, and the point that the car really turns about. */
+  function drawTurn() {
+    const steered = radiusOf(scene, Math.tan(moment.steering) / car.wheelbase);
+    if (isFinite(steered)) {
+      // Each axle goes as far as the rear axle's line. They meet only at 100% Ackermann.
+      stroke([[0, 0], [0, steered]], "faint", 1, [4, 3]);
+      for (const [x, y, angle] of wheels.slice(2)) {
+        stroke([[x, y], [0, y + x / Math.tan(angle)]], "faint", 1, [4, 3]);
+      }
+    }
+    const radius = radiusOf(scene, moment.curvature);
+    const [x, y] = [-radius * Math.sin(moment.slip), radius * Math.cos(moment.slip)];
+    if (isFinite(radius)) box(x, y, 9 * pixel, 9 * pixel, 5 * pixel, "ink");
+  }
+
+  /** In pixels, so that text is upright. A label makes way for the car, and for other labels. */
+  function drawMark({ label, x, y }, index) {
+    const [left, top] = [width / 2 + (x - view.x) / pixel, height / 2 - (y - view.y) / pixel];
+    if (left < 0 || left > width || top < 0 || top > height) return;
+    pen.beginPath();
+    pen.arc(left, top, 8, 0, 2 * Math.PI);
+    Object.assign(pen, { strokeStyle: colour("bad"), lineWidth: 2 });
+    pen.stroke();
+    pen.font = `600 12px ${style.fontFamily}`;
+    const length = pen.measureText(label).width + 10;
+    const underCar = Math.hypot(x - moment.x, y - moment.y) / pixel < carPixels + length / 2;
+    const middle = clamp(underCar ? 0 : left, length / 2 + 6, width - length / 2 - 6);
+    const below = top > height - 60 ? -1 : 1;
+    const level = underCar ? 15 + 20 * index : top + below * (22 + 20 * index);
+    box(middle, level, length, 18, 4, "card", 0.9);
+    Object.assign(pen, { fillStyle: colour("bad"), textAlign: "center" });
+    pen.fillText(label, middle, level + 4);
   }
 
   function drawWalls(walls) {
@@ -155,25 +192,18 @@ function drawScene(canvas, scene, moment, followCar) {
   pen.save();
   pen.transform(view.scale, 0, 0, -view.scale, width / 2, height / 2);
   pen.translate(-view.x, -view.y);
-  const gridStep = 10 ** Math.ceil(Math.log10(20 * pixel));
-  drawGrid(gridStep);
+  const gridPower = Math.ceil(Math.log10(20 * pixel));
+  drawGrid(10 ** gridPower);
   if (scene.map) drawMap(scene.map);
-  stroke(scene.path, "reference", 1.5, [5, 5]);
-  if (scene.true_pose) stroke(trail("x", "y"), "true", 2.5);
-  stroke(trail("odom_x", "odom_y"), "estimate", 1.5, [6, 6]);
-  placed(moment.odom_x, moment.odom_y, moment.odom_yaw, () => drawBody("estimate", 0.35));
-  placed(moment.x, moment.y, moment.yaw, drawCar);
+  stroke(scene.path, "wall", 6);
+  if (scene.true_pose) stroke(trail("x", "y"), "true", 2);
+  // Dashes are costly along a line that is many screens long.
+  stroke(trail("odom_x", "odom_y"), "estimate", 1.5, opacity < 1 ? [] : [6, 6]);
+  const ghost = () => drawBody("estimate", 0.35 * opacity);
+  placed(moment.odom_x, moment.odom_y, moment.odom_yaw, ghost, enlarged);
+  if (enlarged === 1) placed(moment.x, moment.y, moment.yaw, drawTurn);
+  placed(moment.x, moment.y, moment.yaw, drawCar, enlarged);
   pen.restore();
-  const key = [["● turning centre", "faint"], [`grid ${gridStep} m`, "faint"]];
-  if (scene.map?.scans.length) key.push(["▪ scan", "scan"]);
-  if (scene.map?.nearest) key.push(["▭ least clearance", "bad"]);
-  pen.font = `12px ${style.fontFamily}`;
-  pen.fillStyle = colour("page");
-  pen.fillRect(0, height - 28, width, 28);
-  let left = 10;
-  for (const [text, name] of key) {
-    pen.fillStyle = colour(name);
-    pen.fillText(text, left, height - 10);
-    left += pen.measureText(text).width + 16;
-  }
+  scene.marks.forEach(drawMark);
+  return { grid: (10 ** gridPower).toFixed(Math.max(0, -gridPower)), enlarged };
 }

@@ -22,6 +22,7 @@ from ackermann_tools.drivers.driver import Driver, Observation
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
 from ackermann_tools.simulation.incidents import Incidents
@@ -56,6 +57,7 @@ class Simulation:
 
         if not isinstance(vehicle, Vehicle):
             raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
+        self._true_car = truth.differences
         vehicle, truth = as_simulated(vehicle, truth)
         start = _start_pose(start)
         grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
@@ -92,11 +94,15 @@ class Simulation:
             self._tick(Command(_number("speed", speed), _number("yaw_rate", yaw_rate)))
         return self.observation
 
-    def run(self, driver: Driver) -> RunLog:
-        """Step until the driver has finished and the car rests, or until it touches a wall."""
+    def run(self, driver: Driver, reached: Callable[[float], None] = lambda _: None) -> RunLog:
+        """Step until the driver has finished and the car rests, or until it touches a wall.
+
+        `reached` is told the time at each tick.
+        """
         with self._window:
             deadline = LONGEST_RUN + _LONGEST_STOP
             while (now := self.observation.time) < deadline:
+                reached(now)
                 resting = abs(self._car.speed) < _RESTING_SPEED
                 decision = self._tick(driver.command(self.observation))
                 idle = resting and not decision.source and not decision.sent.speed
@@ -121,8 +127,9 @@ class Simulation:
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
-        blocks = [*self.incidents.notes(), *run_blocks(self.vehicle, log, None, self.map_log)]
-        page = render_page(folder.resolve().name, blocks)
+        blocks = run_blocks(self.vehicle, log, None, self.map_log, self.incidents.notes())
+        origin = Origin(self.vehicle, true_car=self._true_car)
+        page = render_page(folder.resolve().name, origin, blocks)
         write_files(folder, {"run.csv": log.csv(), "report.html": page})
 
     def _tick(self, command: Command | None) -> Decision:

@@ -17,6 +17,8 @@ class Incidents:
     held_back: float = 0.0
     """For how long the obstacle stop has held the car back, in s."""
     first_held_back: float | None = None
+    touch_time: float | None = None
+    fault_time: float | None = None
 
     @property
     def failure(self) -> str:
@@ -26,12 +28,14 @@ class Incidents:
     def add_decision(self, decision: Decision, now: float, duration: float) -> None:
         if decision.fault and not self.fault:
             self.fault = f"the feedback monitor stopped the car at {now:.2f} s: {decision.fault}"
+            self.fault_time = now
         if decision.obstacle is not None:
             self.held_back += duration
             if self.first_held_back is None:
                 self.first_held_back = now
 
     def add_touch(self, now: float, pose: Pose, speed: float) -> None:
+        self.touch_time = now
         self.touch = (
             f"the car touched a wall at {now:.2f} s, at ({pose.x:.2f}, {pose.y:.2f}),"
             f" doing {abs(speed):.2f} m/s"
@@ -47,14 +51,14 @@ class Incidents:
     def notes(self) -> list[Block]:
         notes: list[Block] = []
         if self.touch:
-            notes.append(Note("Collision", self.touch, "bad"))
+            notes.append(Note("Collision", self.touch, "bad", self.touch_time))
         if self.fault:
             remedy = "To drive on regardless: --set feedback.monitor=false"
-            notes.append(Note("Fault", f"{self.fault}. {remedy}", "bad"))
+            notes.append(Note("Fault", f"{self.fault}. {remedy}", "bad", self.fault_time))
         if self.held_back:
             text = (
                 f"it held the car back for {self.held_back:.2f} s in all, first at"
                 f" {self.first_held_back:.2f} s. To drive without it: --set obstacles.stop=false"
             )
-            notes.append(Note("Obstacle stop", text))
+            notes.append(Note("Obstacle stop", text, time=self.first_held_back))
         return notes

@@ -1,6 +1,6 @@
 """How the embedded simulator's car and floor differ from the vehicle file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -46,6 +46,12 @@ class TrueCar(Section):
     patch_x: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_size: float = setting(0.0, "The side of the square patch; 0 for none", "m", 0, 2000)
+
+    @property
+    def differences(self) -> str:
+        """From the defaults, as `--true` takes them."""
+        changed = {key: new for key, new in asdict(self).items() if new != getattr(TrueCar, key)}
+        return ", ".join(f"{key}={str(value).lower()}" for key, value in changed.items())
 
     def on_patch(self, x: float, y: float) -> bool:
         return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size

@@ -16,7 +16,7 @@ from ackermann_tools.cli.calibration_output import as_blocks, as_result, as_text
 from ackermann_tools.logs.csv_recording import USUAL_NAMES
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.recordings import read_recordings
-from ackermann_tools.logs.roles import role_option
+from ackermann_tools.progress import progress
 from ackermann_tools.report.page import render_page
 
 _RELIED_ON = (
@@ -32,7 +32,7 @@ _RELIED_ON = (
 
 @click.command()
 @click.argument("logs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@role_option("--column", list(USUAL_NAMES), "The CSV column or the bag's topic")
+@options.role_option("--column", list(USUAL_NAMES), "The CSV column or the bag's topic")
 @click.option("--write", is_flag=True, help="Put the measured values into the vehicle file.")
 @options.vehicle_file_options
 @options.out_option
@@ -56,14 +56,15 @@ def calibrate(
     vehicle = load_vehicle(vehicle_name, changes)
     if write:
         _check_writing(vehicle_name, vehicle, changes)
-    recording, sources = read_recordings(logs, named, vehicle)
-    findings = fit(recording, vehicle)
-    withhold_if_worse(findings, vehicle)
+    with progress("Reading and fitting"):
+        recording, sources = read_recordings(logs, named, vehicle)
+        findings = fit(recording, vehicle)
+        withhold_if_worse(findings, vehicle)
     usable = bool(measured_settings(findings)) and not findings.faults
 
     folder = output_folder(out, "calibrate")
     title = f"Calibration from {logs[0].name if len(logs) == 1 else f'{len(logs)} logs'}"
-    page = render_page(title, as_blocks(findings, vehicle, sources))
+    page = render_page(title, options.origin(vehicle), as_blocks(findings, vehicle, sources))
     write_files(folder, {"report.html": page})
     lines = [as_text(findings, vehicle, sources), f"Report: {folder / 'report.html'}"]
     if write and usable:

@@ -7,8 +7,9 @@ import click
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_simulation
-from ackermann_tools.drivers.command_file import read_commands
+from ackermann_tools.drivers.command_file import read_commands, surprises
 from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.progress import progress
 
 
 @click.command()
@@ -30,6 +31,10 @@ def drive(
     than commands.timeout makes the car brake. The exit status is 1 if the car touches a wall, or
     the feedback monitor stops it.
     """
-    driver, simulation = Replay(read_commands(commands)), setup.simulation(vehicle)
-    simulation.run(driver)
-    finish_simulation("drive", commands.name, simulation, out, as_json)
+    messages = read_commands(commands)
+    driver = Replay(messages)
+    with progress("Driving", driver.duration) as reached:
+        simulation = setup.simulation(vehicle)
+        simulation.run(driver, reached)
+    notes = surprises(messages, vehicle)
+    finish_simulation("drive", commands.name, simulation, out, as_json, blocks=notes)

@@ -20,9 +20,9 @@ from ackermann_tools.drivers.following import (
     score_run,
 )
 from ackermann_tools.drivers.path_file import USUAL_NAMES
-from ackermann_tools.logs.roles import role_option
-from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series
+from ackermann_tools.progress import progress
+from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
+from ackermann_tools.report.reference import Reference
 from ackermann_tools.simulation.embedded import check_duration
 
 
@@ -42,7 +42,7 @@ from ackermann_tools.simulation.embedded import check_duration
 @click.option(
     "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
 )
-@role_option("--column", list(USUAL_NAMES), "The name, or the number from 1, of the column")
+@options.role_option("--column", list(USUAL_NAMES), "The name, or the number from 1, of the column")
 @options.vehicle_options
 @options.simulation_options
 @options.out_option
@@ -67,22 +67,24 @@ def follow(
     plan, speeds_unused = plan_file(path, vehicle, speed, path_speeds, laps or 0, named)
     check_duration(plan.duration, f"{path}: at this speed, the run")
     driver = PathDriver(vehicle, plan, tracker)
-    simulation = setup.simulation(vehicle, plan.start)
-    log = simulation.run(driver)
+    with progress("Driving", plan.duration) as reached:
+        simulation = setup.simulation(vehicle, plan.start)
+        log = simulation.run(driver, reached)
     lost = "the run was cut short" if simulation.incidents.failure else driver.lost
 
     scored = score_run(plan, log, completed=not lost)
-    blocks = _blocks(plan, log, scored, lost)
+    reference = Reference(plan.given, scored.from_given, scored.from_planned)
+    blocks = _blocks(plan, scored, reference.worst(log), lost)
     if speeds_unused:
-        blocks.insert(0, Note("Speeds", "The file's own are not used; --path-speeds uses them."))
+        blocks.append(Note("Speeds", "The file's own are not used; --path-speeds uses them."))
     finish_simulation(
         "follow",
         f"{path.name}, by {tracker}",
         simulation,
         out,
         as_json,
-        path=plan.given,
-        results={"tracker": tracker, **_results(plan, scored, lost)},
+        reference=reference,
+        results={"tracker": tracker, **reference.results(log), **_results(plan, scored, lost)},
         blocks=blocks,
     )
     if lost:
@@ -93,8 +95,6 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
     return {
         "completed": not lost,
         "lost": lost or None,
-        "max_cross_track": scored.from_given.max(),
-        "rms_cross_track": np.sqrt(np.mean(scored.from_given**2)),
         "max_cross_track_from_plan": scored.from_planned.max(),
         "end_error": scored.end_error,
         "mean_speed": scored.mean_speed,
@@ -109,13 +109,10 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
     }
 
 
-def _blocks(plan: Plan, log: RunLog, scored: Score, lost: str) -> list[Block]:
-    errors = [
-        Series("from the path", log["time"], scored.from_given),
-        Series("from the smoothed path", log["time"], scored.from_planned),
-    ]
+def _blocks(plan: Plan, scored: Score, worst: Mark, lost: str) -> list[Block]:
     blocks: list[Block] = [Note("Not finished", lost, "bad")] if lost else []
-    blocks += [Figures(scored.figures), Note("Feasibility", plan.feasibility)]
+    figures = Figures(scored.figures, {scored.figures[0][0]: worst})
+    blocks += [figures, Note("Feasibility", plan.feasibility)]
     if plan.tight_places:
         given, smoothed, tight = plan.given.T, plan.points.T, np.array(plan.tight_places).T
         series = [
@@ -124,7 +121,4 @@ def _blocks(plan: Plan, log: RunLog, scored: Score, lost: str) -> list[Block]:
             Series("too tight", tight[0], tight[1], "dots"),
         ]
         blocks.append(Plot("Where the path moved", "x (m)", "y (m)", series, equal_axes=True))
-    return [
-        *blocks,
-        Plot("Cross-track error", "time (s)", "error (m)", errors, follows_playback=True),
-    ]
+    return blocks

@@ -20,6 +20,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import Value
 from ackermann_tools.check.diagnosis import read_car
 from ackermann_tools.cli import options
+from ackermann_tools.logs.output import write_new
 
 _WIDTH = 100  # characters
 
@@ -53,12 +54,7 @@ def new(
         settings, notes = stated_settings(vehicle_name, changes), []
     for key in filter(settings.get, FILE_SETTINGS):
         settings[key] = os.path.relpath(str(settings[key]), file.resolve().parent)
-    text = vehicle_text(settings)
-    try:
-        with file.open("x", encoding="utf-8") as written:
-            written.write(text)
-    except FileExistsError:
-        raise AckermannError(f"{file}: already exists; choose another name") from None
+    write_new(file, vehicle_text(settings))
     for note in notes:
         click.echo(textwrap.fill(note, _WIDTH, subsequent_indent="    ", break_on_hyphens=False))
     if model:

@@ -81,7 +81,9 @@ def _prove(trial: Trial, names: Sequence[str]) -> _Outcome:
     options.warn_of_undercut_limits(trial.vehicle)
     [logs] = run_manoeuvres([trial], names)
     verdicts = judge(trial.vehicle, logs)
-    files = results.report_files(trial.vehicle, logs, verdicts, "MuJoCo")
+    files = results.report_files(
+        trial.vehicle, logs, verdicts, "MuJoCo", options.origin(trial.vehicle)
+    )
     return files, results.as_json(verdicts), results.summary(verdicts)
 
 
@@ -95,4 +97,5 @@ def _sweep(key: str, trials: Mapping[str, Trial], names: Sequence[str]) -> _Outc
         "setting": key,
         "runs": [{"value": value, **results.as_json(each)} for value, each in verdicts.items()],
     }
-    return {"report.html": sweep.report()}, result, sweep.summary()
+    first = next(iter(trials.values()))
+    return {"report.html": sweep.report(options.origin(first.vehicle))}, result, sweep.summary()

@@ -1,36 +1,158 @@
 """`ackermann report`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
+import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.map_file import read_map
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.tracking.polyline import Array, distances_to
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_run
-from ackermann_tools.logs.roles import role_option
-from ackermann_tools.report.blocks import Note
+from ackermann_tools.drivers.following import plan_file
+from ackermann_tools.drivers.path_file import USUAL_NAMES
+from ackermann_tools.logs.map_log import MapLog
+from ackermann_tools.logs.recordings import is_bag
+from ackermann_tools.logs.run_file import read_run
+from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import best_poses, has_true_pose
+from ackermann_tools.progress import progress
+from ackermann_tools.report.blocks import Block, Figures, Note
+from ackermann_tools.report.reference import Reference
 
 _ROLES = ("truth", "odom", "joints", "imu", "asked", "sent", "actuators")
 
 
 @click.command()
-@click.argument("bag", type=click.Path(exists=True, path_type=Path))
-@role_option("--topic", _ROLES, "The topic")
+@click.argument("run", type=click.Path(exists=True, path_type=Path))
+@options.role_option("--topic", _ROLES, "The bag's topic")
+@click.option(
+    "--path", type=options.INPUT_FILE, metavar="PATH.csv", help="Measure the error from this path."
+)
+@options.role_option("--column", list(USUAL_NAMES), "The path's column", "columns")
+@click.option(
+    "--map",
+    "map_file",
+    type=options.INPUT_FILE,
+    metavar="MAP.yaml",
+    help="Measure the clearance from this Nav2 map's walls.",
+)
 @options.vehicle_options
 @options.out_option
 @options.json_option
 def report(
-    bag: Path, named: dict[str, str], vehicle: Vehicle, out: Path | None, as_json: bool
+    run: Path,
+    named: dict[str, str],
+    path: Path | None,
+    columns: dict[str, str],
+    map_file: Path | None,
+    vehicle: Vehicle,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
-    """Write the report and run.csv of a recorded ROS run.
+    """Write the report of a recorded run.
 
-    BAG is a ROS 2 bag's folder, a .db3 or .mcap file, or a ROS 1 .bag file.
+    RUN is a run.csv, a ROS 2 bag's folder, a .db3 or .mcap file, or a ROS 1 .bag file. Its poses
+    must be in the frame of --path and --map. The exit status is 1 if the car touches a wall.
     """
-    # rosbags is only in pip, and `ackermann --help` must work without it.
-    from ackermann_tools.logs.bag_run import bag_run
-
-    log, sources = bag_run(bag, named, vehicle)
-    note = Note("Topics", ", ".join(f"{role} from {topic}" for role, topic in sources.items()))
+    if columns and not path:
+        raise AckermannError("--column names the columns of --path; give that too")
+    grid = read_map(map_file) if map_file else None
+    plan = plan_file(path, vehicle, None, False, 0, columns)[0] if path else None
+    with progress("Reading"):
+        log, sources, blocks = _read(run, named, vehicle)
+    results: dict[str, object] = {"read": sources}
+    reference = map_log = None
+    if plan or grid:
+        if np.isnan(best_poses(log)).all():
+            raise AckermannError(f"{run}: has no pose to hold against --path or --map")
+        if not has_true_pose(log):
+            text = "The run has no true pose, so errors and clearances are odometry's."
+            blocks.append(Note("Judged by odometry", text))
+    if plan:
+        reference = _reference(log, plan.given)
+        results |= reference.results(log)
+        blocks.insert(0, _path_figures(log, reference))
+    if grid:
+        map_log = _clearances(log, vehicle, grid)
+        results["touched"] = map_log.least_clearance == 0
+        if results["touched"]:
+            time = log["time"][map_log.nearest_row]
+            text = f"the car's outline touches a wall at {time:.2f} s"
+            blocks.insert(0, Note("Collision", text, "bad", time))
     finish_run(
-        "report", bag.name, vehicle, log, out, as_json, results={"read": sources}, blocks=[note]
+        "report",
+        run.name,
+        vehicle,
+        log,
+        out,
+        as_json,
+        reference=reference,
+        results=results,
+        blocks=blocks,
+        map_log=map_log,
     )
+    if results.get("touched"):
+        raise SystemExit(1)
+
+
+def _read(
+    run: Path, named: Mapping[str, str], vehicle: Vehicle
+) -> tuple[RunLog, dict[str, str], list[Block]]:
+    """The log, the topic of each role, and what to say of them."""
+    if is_bag(run):
+        # rosbags is only in pip, and a CSV file needs none of it.
+        from ackermann_tools.logs.bag_run import bag_run
+
+        log, sources = bag_run(run, named, vehicle)
+        topics = ", ".join(f"{role} from {topic}" for role, topic in sources.items())
+        return log, sources, [Note("Topics", topics)]
+    if named:
+        raise AckermannError(f"{run}: is not a bag, so it has no topics for --topic")
+    log, unused = read_run(run)
+    notes: list[Block] = []
+    if unused:
+        notes.append(Note("Not used", f"These are no columns of a run.csv: {', '.join(unused)}."))
+    if vehicle == load_vehicle():
+        text = (
+            "A run.csv does not name its car, so this is the default; give --vehicle for another."
+        )
+        notes.append(Note("Vehicle", text))
+    return log, {}, notes
+
+
+def _reference(log: RunLog, points: Array) -> Reference:
+    places = best_poses(log)[:, :2]
+    errors, known = np.full(len(log), np.nan), ~np.isnan(places[:, 0])
+    errors[known] = distances_to(points, places[known])
+    return Reference(points, errors)
+
+
+def _path_figures(log: RunLog, reference: Reference) -> Figures:
+    places = best_poses(log)[~np.isnan(reference.errors), :2]
+    lengths = {
+        "Worst error from the path": np.nanmax(reference.errors),
+        "Stopped from the end": np.hypot(*(places[-1] - reference.points[-1])),
+    }
+    return Figures(
+        [(label, f"{100 * length:.1f} cm") for label, length in lengths.items()],
+        {next(iter(lengths)): reference.worst(log)},
+    )
+
+
+def _clearances(log: RunLog, vehicle: Vehicle, grid: OccupancyMap) -> MapLog:
+    # Numba is only in pip.
+    from ackermann_tools.simulation.walls import Walls
+
+    walls, map_log, outline = Walls(grid), MapLog(grid), vehicle.outline
+    map_log.clearances.extend(
+        np.nan if np.isnan(x) else walls.clearance(outline, Pose(x, y, yaw))
+        for x, y, yaw in best_poses(log).tolist()
+    )
+    return map_log

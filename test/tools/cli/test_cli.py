@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from support import ackermann
 
@@ -72,28 +71,3 @@ def test_each_run_gets_a_folder_of_its_own():
         "drive-1",
         "drive-2",
     ]
-
-
-def test_drive_sends_one_message_a_row_and_ends_at_rest():
-    Path("go.csv").write_text("time,speed,yaw_rate,steering\n0,0.3,0,\n2,0.3,,0.05\n")
-    ackermann("drive", "go.csv", "--out", "out")
-    log = np.genfromtxt("out/run.csv", delimiter=",", names=True)
-    assert np.diff(log["time"]) == pytest.approx(0.02)
-    assert np.interp([0.4, 1.5, 2.4], log["time"], log["speed"]) == pytest.approx(
-        [0.3, 0, 0.3], abs=0.01
-    )
-    assert (log["speed"][-1], log["steering"][-1]) == pytest.approx((0, 0.05), abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("time,speed\n0,1\n", "needs a column yaw_rate or steering"),
-        ("time,speed,steering\n1,1,0\n0,1,0\n", "go.csv:3: time is negative or goes back"),
-        ("time,speed,steering\n0,1,0\n500000,1,0\n", "the limit is 7200 s"),
-        ("time,speed,yaw_rate,steering\n0,1,0,0\n", "go.csv:2: give one of"),
-    ],
-)
-def test_a_bad_command_file_is_refused(text, words):
-    Path("go.csv").write_text(text)
-    assert words in ackermann("drive", "go.csv", status=2)

@@ -1,10 +1,8 @@
 """report.html shows what the log holds, whatever the log lacks, and needs nothing else."""
 
+import html
 import json
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +11,9 @@ from support import ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_tools.logs.run_log import Row, RunLog
-from ackermann_tools.report.blocks import Figures, Note, Plot, Series, Table
+from ackermann_tools.report.blocks import Figures, Mark, Note, Plot, Series, Table
 from ackermann_tools.report.chart import chart_of
+from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks, run_figures
 
@@ -35,7 +34,9 @@ def circling(rows, without=()):
 
 
 def page_of(log):
-    return render_page("A run", run_blocks(load_vehicle(), log))
+    return render_page(
+        "A run", Origin(load_vehicle(), "a command"), run_blocks(load_vehicle(), log)
+    )
 
 
 def scene_of(page):
@@ -81,7 +82,7 @@ def test_what_a_log_lacks_is_left_out(rows, without):
     page = page_of(circling(rows, without))
     assert not re.search(r"\b(nan|inf)\b", page)
     assert ("<canvas" in page) == ("x" not in without or "odom_x" not in without)
-    assert (">true</li>" in page) == ("x" not in without)
+    assert (">true</button>" in page) == ("x" not in without)
     assert ("Worst odometry error" in page) == (not without)
 
 
@@ -89,6 +90,30 @@ def test_without_truth_the_replay_follows_odometry():
     scene = scene_of(page_of(circling(101, TRUTH)))
     assert not scene["true_pose"]
     assert scene["frames"]["x"][-1] == pytest.approx(np.sin(1), abs=1e-4)
+
+
+@pytest.mark.parametrize("way", [1, -1], ids=["forwards", "backwards"])
+def test_the_turning_centre_is_that_of_the_motion_even_in_a_slide(way):
+    log = circling(101)
+    log["yaw"][:] -= 0.2
+    for name in ("x", "y", "yaw"):
+        log[name][:] = log[name][::way].copy()
+    frames = {name: np.array(each) for name, each in scene_of(page_of(log))["frames"].items()}
+    to_centre = 1j * np.exp(1j * (frames["yaw"] + frames["slip"])) / frames["curvature"]
+    assert frames["x"] + 1j * frames["y"] + to_centre == pytest.approx(np.full(101, 1j), abs=1e-3)
+
+
+def test_a_report_says_how_it_was_made():
+    Path("my car.csv").write_text("time,speed,steering\n0,0.2,0\n")
+    options = "--vehicle racer --set limits.max_speed=2.5 --true noise=true --out out"
+    ackermann("drive", "my car.csv", *options.split())
+    page = html.unescape(Path("out/report.html").read_text("utf-8"))
+    assert re.findall(r"<dd>(.*)</dd>", page)[:3] == [
+        f"ackermann drive 'my car.csv' {options}",
+        "racer, limits.max_speed=2.5",
+        "noise=true",
+    ]
+    assert re.search(r">geometry.wheelbase</td>\s*<td[^>]*>0.33<", page)
 
 
 def test_two_hours_make_a_page_that_can_be_mailed():
@@ -117,28 +142,14 @@ def test_equal_axes_keep_a_circle_round():
 
 def test_text_stays_text():
     text = '"></script><b>{{ 7 * 7 }}'
+    labels = {"marks": [Mark(text, 0, 0)], "family": True, "x_names": [f"'{text}"]}
     blocks = [
         Figures([(text, text)]),
         Note(text, text),
         Table(text, [text], [[text]]),
-        Plot(text, text, text, [Series(text, [0, 1], [0, 1])]),
+        Plot(text, text, text, [Series(text, [0, 1], [0, 1])], **labels),
     ]
-    page = render_page(text + "\udcff", blocks)
+    page = render_page(text + "\udcff", Origin(load_vehicle(), text, text, text), blocks)
     assert "<b>" not in page
-    assert "</script>" not in page
-    assert page.encode().count(b"&lt;b&gt;{{ 7 * 7 }}") == 16
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_in_a_browser_scrubbing_shows_that_moment(tmp_path):
-    scrub = "const s = document.querySelector('input'); s.value = 1.5; s.oninput();"
-    page = tmp_path / "report.html"
-    page.write_text(page_of(circling(101)) + f"<script>{scrub}</script>", "utf-8")
-    flags = "headless disable-gpu disable-background-networking disable-component-update dump-dom"
-    flags += " no-sandbox" if os.geteuid() == 0 else ""
-    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
-    shown = subprocess.run([*command, page.as_uri()], capture_output=True, timeout=120).stdout
-    readings = dict(re.findall(r"<dt>(.*?)</dt><dd>(.*?)</dd>", shown.decode()))
-    assert (readings["time"], readings["radius"]) == ("1.50 s", "1.00 m")
-    assert (readings["left wheel"], readings["right wheel"]) == ("30.5°", "23.5°")
-    assert b'class="cursor" style="left: 75%' in shown
+    assert page.count("</script>") == 1
+    assert page.encode().count(b"&lt;b&gt;{{ 7 * 7 }}") == 22

@@ -1,0 +1,58 @@
+"""How a report was made."""
+
+import math
+import shlex
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_tools.report.blocks import Table
+
+
+class Origin(NamedTuple):
+    vehicle: Vehicle
+    command: str = ""
+    """As it was typed; by default, that of this Python process."""
+    vehicle_name: str = ""
+    true_car: str = ""
+    """How the simulated car differed from the vehicle."""
+
+    @property
+    def lines(self) -> dict[str, str]:
+        program = [Path(sys.executable).name, *sys.orig_argv[1:]]
+        lines = {
+            "Command": self.command or shlex.join(program),
+            "Vehicle": self.vehicle_name,
+            "True car": self.true_car,
+        }
+        return {label: text for label, text in lines.items() if text}
+
+    @property
+    def tables(self) -> list[Table]:
+        """The vehicle as it was, since its file may change."""
+        usual = load_vehicle().settings()
+        changed = [
+            (key, f"{value:.6g}" if isinstance(value, float) else str(value))
+            for key, value in self.vehicle.settings().items()
+            if value != usual.get(key)
+        ]
+        heading = "Settings that differ from the default preset"
+        settings = [Table(heading, ("Setting", "Value"), changed, folded=True)] if changed else []
+        return [_vehicle_table(self.vehicle), *settings]
+
+
+def _vehicle_table(vehicle: Vehicle) -> Table:
+    size, steering, limits = vehicle.geometry, vehicle.steering, vehicle.limits
+    cells = {
+        "Wheelbase": f"{size.wheelbase:g} m",
+        "Tracks, front and rear": f"{size.front_track:g} m, {size.rear_track:g} m",
+        "Wheel radius": f"{size.wheel_radius:g} m",
+        "Full lock": f"{math.degrees(steering.max_angle):.1f}°",
+        "Steering rate": f"{steering.max_rate:g} rad/s",
+        "Ackermann": f"{steering.ackermann_percent:g}%",
+        "Speed limit": f"{limits.max_speed:g} m/s",
+        "Lateral limit": f"{vehicle.max_lateral_accel:.3g} m/s²",
+    }
+    return Table("Vehicle", list(cells), [list(cells.values())])

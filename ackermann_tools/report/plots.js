@@ -1,0 +1,139 @@
+// The plots' scales, zoom and legends. Plots against the replay's time zoom together, in time only.
+
+const CLOSEST_PLOT = 64; // times; chart.py places points no finer than that needs
+const TICK_SPACING = { x: 60, y: 32 }; // pixels, at least
+
+/** What the plots against time share. playback.js gives it a time, and a way to seek. */
+const timeline = { view: wholeView(), plots: [], time: null, seek() {} };
+
+/** The part of a plot that is shown, in shares of its width and height from the top left. */
+function wholeView() {
+  return { left: 0, top: 0, size: 1 };
+}
+
+/** Round values from `low` to `high`, at most `most` steps apart, each with its label. */
+function roundValues(low, high, most) {
+  const least = (high - low) / Math.max(most, 2);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = [1, 2, 5, 10].map((each) => each * power).find((each) => each >= least) ?? least;
+  const decimals = Math.max(0, -Math.floor(Math.log10(step) + 1e-9));
+  const values = [];
+  for (let count = Math.ceil(low / step - 1e-9); count * step <= high; count++) {
+    values.push([count * step, (count * step).toFixed(decimals)]);
+  }
+  return values;
+}
+
+function startPlot(area) {
+  const section = area.closest("section");
+  const svg = area.querySelector("svg");
+  const grid = svg.viewBox.baseVal.width;
+  const { x: [west, east], y: [south, north], names } = JSON.parse(area.dataset.axes);
+  const timed = section.matches(".long");
+  const view = timed ? timeline.view : wholeView();
+  const cursor = area.appendChild(element("div", { className: "cursor", hidden: true }));
+  const height = () => (timed ? 1 : view.size);
+
+  // Between the plot's units, and shares of the area as it is zoomed.
+  const across = (x) => ((x - west) / (east - west) - view.left) / view.size;
+  const down = (y) => ((north - y) / (north - south) - view.top) / height();
+  const xAt = (share) => west + (view.left + share * view.size) * (east - west);
+  const yAt = (share) => north - (view.top + share * height()) * (north - south);
+  const inView = (share) => share > -1e-6 && share < 1 + 1e-6;
+
+  function tick(axis, side, share, label) {
+    const style = `${side}: ${100 * share}%`;
+    return element("div", { className: `${axis}-tick`, style }, element("span", {}, label));
+  }
+
+  function draw() {
+    const box = [view.left, view.top, view.size, height()];
+    svg.setAttribute("viewBox", box.map((share) => share * grid).join(" "));
+    const xs = names.length
+      ? [...names.entries()].filter(([x]) => inView(across(x)))
+      : roundValues(xAt(0), xAt(1), Math.min(area.clientWidth / TICK_SPACING.x, 12));
+    const ys = roundValues(yAt(1), yAt(0), Math.min(area.clientHeight / TICK_SPACING.y, 8));
+    area.querySelector(".ticks").replaceChildren(
+      ...xs.map(([x, label]) => tick("x", "left", across(x), label)),
+      ...ys.map(([y, label]) => tick("y", "top", down(y), label)),
+    );
+    for (const pin of area.querySelectorAll("[data-x]")) {
+      const [left, top] = [across(+pin.dataset.x), down(+pin.dataset.y)];
+      Object.assign(pin.style, { left: `${100 * left}%`, top: `${100 * top}%` });
+      pin.hidden = !inView(left) || !inView(top);
+      pin.classList.toggle("on-the-right", left > 0.6);
+    }
+    section.querySelector("[name=reset]").hidden = view.size === 1;
+    area.classList.toggle("zoomed", view.size < 1);
+    if (timed && timeline.time !== null) drawCursor();
+  }
+
+  function drawCursor() {
+    cursor.hidden = !inView(across(timeline.time));
+    cursor.style.left = `${100 * across(timeline.time)}%`;
+  }
+
+  function move(left, top, size = view.size) {
+    view.left = clamp(left, 0, 1 - size);
+    view.top = timed ? 0 : clamp(top, 0, 1 - size);
+    view.size = size;
+    timed ? timeline.plots.forEach((plot) => plot.draw()) : draw();
+  }
+
+  /** Keeps the cursor in view as the replay moves on. */
+  function follow() {
+    const share = across(timeline.time);
+    if (!inView(share)) move(view.left + (share - clamp(share, 0, 1)) * view.size, 0);
+    drawCursor();
+  }
+
+  /** Where the buttons zoom: on the cursor, or else on a mark, or else on the middle. */
+  function focus() {
+    const mark = timed ? null : area.querySelector(".mark:not([hidden])")?.dataset;
+    if (mark) return [across(+mark.x), down(+mark.y)];
+    return [cursor.hidden ? 0.5 : across(timeline.time), 0.5];
+  }
+
+  const shares = ({ x, y }) => [x / area.clientWidth, y / area.clientHeight];
+  const seek = (place) => timed && timeline.seek(xAt(shares(place)[0]));
+  function pan(shift) {
+    const [x, y] = shares(shift);
+    move(view.left - x * view.size, view.top - y * view.size);
+  }
+  listenForGestures(section, area, {
+    pan,
+    click: seek,
+    drag: (place, shift) => (timed ? seek(place) : pan(shift)),
+    reset: () => move(0, 0, 1),
+    zoom(factor, place) {
+      const [x, y] = place ? shares(place) : focus();
+      const size = clamp(view.size / factor, 1 / CLOSEST_PLOT, 1);
+      move(view.left + x * (view.size - size), view.top + y * (view.size - size), size);
+    },
+  });
+  if (timed) timeline.plots.push({ draw, follow });
+  new ResizeObserver(draw).observe(area);
+  startLegend(section);
+}
+
+/** Pointing at a series' name brings it out from the others, and a click keeps it so. */
+function startLegend(section) {
+  const parts = section.querySelectorAll("[data-trace]");
+  let kept = null;
+
+  function bringOut(trace) {
+    for (const part of parts) {
+      part.classList.toggle("faded", trace !== null && part.dataset.trace !== trace);
+      if (part.ariaPressed) part.ariaPressed = part.dataset.trace === kept;
+    }
+  }
+
+  for (const button of section.querySelectorAll("button[data-trace]")) {
+    const { trace } = button.dataset;
+    button.onclick = () => bringOut((kept = kept === trace ? null : trace));
+    button.onpointerenter = (event) => event.pointerType === "mouse" && bringOut(trace);
+    button.onpointerleave = () => bringOut(kept);
+  }
+}
+
+document.querySelectorAll(".area").forEach(startPlot);
