@@ -59,8 +59,8 @@ class _Verbs(click.Group):
             if package not in _ONLY_FROM_PIP:
                 raise
             raise _BadInput(
-                f"this needs {package}, which only pip has: `pip install {package} 'numpy<2'`,"
-                " or run `make setup` in the source folder and use .venv/bin/ackermann"
+                f"this needs {package}, which only pip has: run `make setup` in the source folder,"
+                " and use .venv/bin/ackermann"
             ) from None
 
 

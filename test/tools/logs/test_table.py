@@ -95,7 +95,7 @@ def test_yaml_is_refused_as_such():
         (",0\n1,1\n2,2\n", "in.csv:1: column 1 is empty"),
         ("x,y\n0,0\nnan,1\n", "in.csv:3: the point is not finite"),
         ("x,y\n0,0\n1,5,2,5\n", "in.csv:3: has more cells"),
-        ("x,y\nmm,mm\n0,0\n1,1\n", r"in metres; its columns are x_\(mm\)"),
+        ("x,y\nmm,mm\n0,0\n1,1\n", r"x_\(mm\) is not in SI"),
         ("lat,lon\n48.1,11.5\n48.2,11.5\n", "needs columns x and y"),
         ("x,x,y\n0,0,0\n1,1,1\n", "two columns 'x'"),
         ("0,5,1\n1,5,2\n2,5,4.5\n", "could be x, or a time"),
@@ -132,7 +132,7 @@ def test_commands_are_read_under_a_row_of_units():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("time,speed,steering\ns,m/s,deg\n0,1,20\n", r"its columns are .*steering_\(deg\)"),
+        ("time,speed,steering\ns,m/s,deg\n0,1,20\n", r"steering_\(deg\) is not in SI"),
         ("time,speed,steering\n0,1,0\nnan,1,0\n", "in.csv:3: time is not finite"),
     ],
 )
