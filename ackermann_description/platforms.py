@@ -28,6 +28,8 @@ class Platform:
     """The second word in the names of its plugins."""
     fixed_steering_lag: float | None
     """In s, where gz_ros2_control takes no position gain."""
+    window_follows_by_itself: bool
+    """Whether a layout is enough to make the window's camera follow a model."""
 
     controller_keys: Mapping[str, str | None]
     """What the stock controllers call the parameters that Humble names so. None: it is gone."""
@@ -98,6 +100,7 @@ HUMBLE = Platform(
     brand="ignition",
     simulator="gazebo",
     fixed_steering_lag=0.04,
+    window_follows_by_itself=True,
     controller_keys={},
     steers_by_front_track=False,
     hardware_refusal="seems not to be genuine",
@@ -116,6 +119,7 @@ JAZZY = Platform(
     brand="gz",
     simulator="sim",
     fixed_steering_lag=None,
+    window_follows_by_itself=False,
     controller_keys={
         "front_wheels_names": "steering_joints_names",
         "rear_wheels_names": "traction_joints_names",

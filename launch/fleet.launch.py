@@ -9,6 +9,7 @@ from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments, described
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.processes import in_order
+from ackermann_bringup.launching.rendering import renderer
 from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments, section_from
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import setting
@@ -40,7 +41,8 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         raise SettingError("cars", "give each car an x and y of its own")
 
     vehicles = [(Vehicle.from_settings(vehicle_settings(car)), car) for car in cars]
-    world, notes = gazebo.prepare_world(arguments.world, vehicles)
+    world, notes = gazebo.prepare_world(arguments, vehicles)
+    renderer(arguments.render_engine).works()  # The server starts before a later car asks for it.
     arguments = replace(arguments, world=str(world))
 
     # Each car's plugin overwrites Gazebo's ROS arguments, so one must run before the next is made.

@@ -5,7 +5,6 @@ from pathlib import Path
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo, OpaqueFunction
 
-from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import described
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.nav2 import (
@@ -17,6 +16,8 @@ from ackermann_bringup.launching.nav2 import (
     write_settings,
 )
 from ackermann_bringup.launching.processes import in_order
+from ackermann_bringup.launching.rendering import has_display
+from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 
@@ -76,8 +77,8 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         )
     if arguments.localization == "truth":
         nodes.append(car.node("ackermann_bringup", "true_localizer", WALL_TIME))
-    if arguments.rviz and gazebo.has_display():
-        nodes.append(car.rviz("navigation.rviz", vehicle))
+    if arguments.rviz and has_display():
+        nodes.append(car.rviz("navigation.rviz", vehicle, scale_of(vehicle)))
     elif arguments.rviz:
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 

@@ -18,6 +18,7 @@ from ackermann_bringup.launching.processes import (
     in_order,
 )
 from ackermann_description.model.urdf import car_model
+from ackermann_description.windows.scale import car_scale
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
 
@@ -39,7 +40,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if not controller:
         stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
     car = LaunchedCar(context, arguments, "hardware", stated)
-    urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform)
+    urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform, for_rviz=True)
     said = [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
@@ -70,7 +71,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:
-        nodes.append(car.rviz("car.rviz", car.vehicle))
+        nodes.append(car.rviz("car.rviz", car.vehicle, car_scale(car.vehicle)))
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",

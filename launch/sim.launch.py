@@ -11,7 +11,9 @@ from ackermann_bringup.launching.arguments import SimArguments, described
 from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.preflight import claim_namespace
 from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
+from ackermann_bringup.launching.rendering import renderer
 from ackermann_description.model.urdf import car_model
+from ackermann_description.windows.scale import car_scale
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -21,23 +23,25 @@ def generate_launch_description() -> LaunchDescription:
 def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     gazebo.require_gazebo()
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
+    renders = renderer(arguments.render_engine).works
     urdf, outputs, notes = car_model(
         car.vehicle,
         "gazebo",
         car.namespace,
         car.controllers_file,
         car.remappings,
-        gazebo.renders,
+        renders,
         car.platform,
+        for_rviz=True,
     )
 
     # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.
     world = []
     if arguments.start_gazebo:
-        sdf, world_notes = gazebo.prepare_world(arguments.world, [(car.vehicle, arguments)])
+        sdf, world_notes = gazebo.prepare_world(arguments, [(car.vehicle, arguments)])
         world += [
             *world_notes,
-            gazebo.server(sdf, arguments.gz_args),
+            *gazebo.server_and_window(sdf, arguments, car),
             car.node(
                 "ros_gz_bridge",
                 "parameter_bridge",
@@ -46,8 +50,6 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
                 arguments=[gazebo.CLOCK_TOPIC],
             ),
         ]
-        if arguments.gui:
-            world.append(gazebo.window())
     model = car.node("robot_state_publisher", "robot_state_publisher", {"robot_description": urdf})
     sensor_bridge = car.node(
         "ros_gz_bridge",
@@ -92,7 +94,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     if arguments.joy:
         last += car.gamepad()
     if arguments.rviz:
-        last.append(car.rviz("car.rviz", car.vehicle))
+        last.append(car.rviz("car.rviz", car.vehicle, car_scale(car.vehicle)))
 
     claim_namespace(car.namespace, "supervisor", "controller_manager")
     return [

@@ -17,6 +17,8 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.settings import Section, setting
 
 PACKAGE = "ackermann_bringup"
+ENGINES = ("ogre2", "ogre")
+"""Gazebo's render engines, the better one first."""
 _NEAR_MISS = 0.75  # how alike two names are, from 0 to 1
 _A = TypeVar("_A", bound=Section)
 
@@ -57,6 +59,11 @@ class WorldArguments(Section):
 
     world: str = setting("empty", "A Nav2 map's YAML file, an SDF file, or empty")
     gui: bool = setting(True, "Open Gazebo's window")
+    render_engine: str = setting(
+        "auto",
+        "For Gazebo's window, lidars and cameras: ogre2, ogre, or auto for the first that works",
+        choices=("auto", *ENGINES),
+    )
     gz_args: str = setting("", "More arguments for Gazebo's server, such as '-v 4'")
 
 

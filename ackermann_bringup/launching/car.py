@@ -34,6 +34,7 @@ from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
 from ackermann_description.vehicle_file import stated_settings
+from ackermann_description.windows.rviz import scaled_layout
 from ackermann_description.yaml_text import yaml_text
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import Section
@@ -41,7 +42,8 @@ from ackermann_kinematics.settings import Section
 WALL_TIME = {"use_sim_time": False}
 """For a node that needs no clock, or takes the time from its messages. /clock is costly."""
 _INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
-_CONTROLLER_TIMEOUT = "60"  # s
+# Gazebo's loop, and the controller manager in it, stand still while a slow renderer starts.
+_SPAWNER_TIMEOUTS = "--controller-manager-timeout 60 --service-call-timeout 60 --switch-timeout 60"
 _GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of its tyres with parallel front wheels
 
 
@@ -123,10 +125,10 @@ class CarNodes:
             self.node(PACKAGE, "gamepad", WALL_TIME),
         ]
 
-    def rviz(self, layout: str, vehicle: Vehicle) -> Action:
-        """Neither closing it nor its failure ends the launch."""
+    def rviz(self, layout: str, vehicle: Vehicle, scale: float) -> Action:
+        """With a scaled copy of a layout. Neither closing it nor its failure ends the launch."""
         require("rviz2")
-        arguments = ["-d", str(config_file(layout))]
+        arguments = ["-d", str(self.write(layout, scaled_layout(config_file(layout), scale)))]
         scan = {"scan": vehicle.scanner.topic}
         return self.node(
             "rviz2", "rviz2", remappings=scan, arguments=arguments, on_exit=optional("RViz")
@@ -188,5 +190,5 @@ class LaunchedCar(CarNodes):
             "controller_manager",
             "spawner",
             WALL_TIME,
-            arguments=[controller, "--controller-manager-timeout", _CONTROLLER_TIMEOUT],
+            arguments=[controller, *_SPAWNER_TIMEOUTS.split()],
         )

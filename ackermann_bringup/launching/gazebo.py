@@ -1,10 +1,8 @@
-"""Gazebo Fortress: its processes, its worlds, and the arguments of the nodes that talk to it."""
+"""Gazebo: its processes, its worlds, and the arguments of the nodes that talk to it."""
 
-import functools
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,55 +11,63 @@ from launch import Action, LaunchContext
 from launch.actions import ExecuteProcess, LogInfo, Shutdown
 from launch.events.process import ProcessExited
 
-from ackermann_bringup.launching.arguments import PACKAGE, SimulatedCarArguments
-from ackermann_bringup.launching.car import WALL_TIME, CarNodes
+from ackermann_bringup.launching.arguments import (
+    PACKAGE,
+    SimArguments,
+    SimulatedCarArguments,
+    WorldArguments,
+)
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, LaunchedCar
 from ackermann_bringup.launching.preflight import require, require_controllers
-from ackermann_bringup.launching.processes import OnExit, essential, scratch_folder
+from ackermann_bringup.launching.processes import (
+    ENDS_WITH_LAUNCH,
+    OnExit,
+    essential,
+    scratch_folder,
+)
+from ackermann_bringup.launching.rendering import has_display, renderer, server_flags
 from ackermann_bringup.ros.process import REFUSED
 from ackermann_description.model.gazebo_sensors import model_name
 from ackermann_description.platforms import sourced_platform
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.world.map_world import EMPTY_WORLD
-from ackermann_description.world.sdf_world import search_paths
+from ackermann_description.windows.gazebo import window_layout
+from ackermann_description.world.sdf_world import has_window_layout, search_paths
 from ackermann_description.world.worlds import world_to_run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
-CLOCK_TOPIC = "/clock@rosgraph_msgs/msg/Clock[ignition.msgs.Clock"
-
-_RENDER_PROBE = EMPTY_WORLD.with_name("_render_probe.sdf")
-_PROBE_TIMEOUT = 40  # s
-_GAZEBO = ["ign", "gazebo", "--force-version", "6"]
+_PLATFORM = sourced_platform()
+CLOCK_TOPIC = f"/clock@rosgraph_msgs/msg/Clock[{_PLATFORM.message('Clock')}"
+_WINDOW_TIMEOUT = "300000"  # ms
 _CLEAR_OF_FLOOR = 0.001  # m
 
 
 def require_gazebo() -> None:
     require("ros_gz_sim", "ros_gz_bridge", "gz_ros2_control")
     require_controllers()
-    if not shutil.which(_GAZEBO[0]):
-        raise AckermannError("this needs Gazebo Fortress: sudo apt install ros-humble-ros-gz")
+    if not shutil.which(_PLATFORM.gazebo_command[0]):
+        raise AckermannError(
+            f"this needs Gazebo {_PLATFORM.gazebo}: {_PLATFORM.install_hint('ros_gz')}"
+        )
 
 
 def prepare_world(
-    name: str, cars: Sequence[tuple[Vehicle, SimulatedCarArguments]]
+    arguments: WorldArguments, cars: Sequence[tuple[Vehicle, SimulatedCarArguments]]
 ) -> tuple[Path, list[Action]]:
-    """The SDF file to run for `world:=name`, and notes on it."""
+    """The SDF file to run for `world:=`, and notes on it."""
     require_gazebo()
     starts = [(vehicle, Pose(start.x, start.y, start.yaw)) for vehicle, start in cars]
-    world, notes = world_to_run(name, starts, scratch_folder(), renders, sourced_platform())
+    renders = renderer(arguments.render_engine).works
+    world, notes = world_to_run(arguments.world, starts, scratch_folder(), renders, _PLATFORM)
     return world, [LogInfo(msg=note) for note in notes]
 
 
-def server(world: Path, gz_args: str) -> Action:
-    flags = [*_server_flags(), *shlex.split(gz_args), str(world)]
-    return _process("gazebo", flags, essential("gazebo"))
-
-
-def window() -> Action:
-    """Closing it ends the launch."""
-    if not (has_display() and renders()):
-        return LogInfo(msg="There is no display with OpenGL, so Gazebo has no window.")
-    return _process("gazebo_window", ["-g"], lambda *_: [Shutdown(reason="the window was closed")])
+def server_and_window(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
+    # The window comes first, as it may be what makes the choice of an engine.
+    window = _window(world, arguments, car) if arguments.gui else []
+    engine = renderer(arguments.render_engine).flags
+    flags = [*server_flags(), *engine, *shlex.split(arguments.gz_args), str(world)]
+    return [_process("gazebo", flags, essential("gazebo")), *window]
 
 
 def create_arguments(start: SimulatedCarArguments, namespace: str) -> list[str]:
@@ -92,40 +98,51 @@ def end_after_standstill(car: CarNodes) -> OnExit:
     return on_exit
 
 
-def has_display() -> bool:
-    return bool(os.environ.get("DISPLAY"))
+def _window(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
+    """It follows the car, unless the world brings a layout of its own."""
+    rendering = renderer(arguments.render_engine)
+    if not (has_display() and rendering.works()):
+        return [LogInfo(msg="There is no display with OpenGL, so Gazebo has no window.")]
+    flags = ["-g", *rendering.flags]
+    if has_window_layout(world):
+        return [_process("gazebo_window", flags, _window_closed)]
+    model, start = model_name(car.namespace), Pose(arguments.x, arguments.y, arguments.yaw)
+    layout = window_layout(car.vehicle, model, start, arguments.z, rendering.engine, _PLATFORM)
+    flags += ["--gui-config", str(car.write("window.config", layout))]
+    window = _process("gazebo_window", flags, _window_closed)
+    return [window] if _PLATFORM.window_follows_by_itself else [window, _follow(model)]
 
 
-@functools.cache
-def renders() -> bool:
-    """Try it in a Gazebo of its own, because one that cannot render dies of it."""
-    try:
-        probe = subprocess.run(
-            [*_GAZEBO, *_server_flags(), "--iterations", "50", str(_RENDER_PROBE)],
-            env={**os.environ, "IGN_PARTITION": f"render_probe_{os.getpid()}"},
-            capture_output=True,
-            timeout=_PROBE_TIMEOUT,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return False
-    return probe.returncode == 0
+def _follow(model: str) -> Action:
+    """The request waits for the window, and the window for the model that its layout names."""
+    types = ["--reqtype", _PLATFORM.message("StringMsg"), "--reptype", _PLATFORM.message("Boolean")]
+    request = ["--service", "/gui/follow", *types, "--req", f'data: "{model}"']
+    return ExecuteProcess(
+        cmd=[_PLATFORM.gazebo_command[0], "service", *request, "--timeout", _WINDOW_TIMEOUT],
+        name="gazebo_camera",
+        prefix=ENDS_WITH_LAUNCH,
+    )
+
+
+def _window_closed(event: ProcessExited, context: LaunchContext) -> list[Action]:
+    """That ends the launch, and is no failure: the window often crashes as it closes."""
+    if context.is_shutdown:
+        return []
+    hint = " If you did not close it, try render_engine:=ogre, or gui:=false rviz:=true."
+    said = "Gazebo's window has closed, so the launch ends." + (hint if event.returncode else "")
+    return [LogInfo(msg=said), Shutdown(reason="the window was closed")]
 
 
 def _process(name: str, flags: list[str], on_exit: OnExit) -> Action:
     """Server and window are each started directly: a shell between would swallow the SIGINT."""
     shares = [Path(prefix, "share", each) for each, prefix in get_packages_with_prefixes().items()]
     return ExecuteProcess(
-        cmd=[*_GAZEBO, *flags],
+        cmd=[*_PLATFORM.gazebo_command, *flags],
         name=name,
         prefix="setpriv --pdeathsig KILL",  # It may hang on a signal, with nobody left to insist.
         output="screen",
-        additional_env=search_paths(shares, os.environ, sourced_platform()),
+        additional_env=search_paths(shares, os.environ, _PLATFORM),
         sigterm_timeout="4",
         sigkill_timeout="2",
         on_exit=on_exit,
     )
-
-
-def _server_flags() -> list[str]:
-    return ["-s", "-r"] if has_display() else ["-s", "-r", "--headless-rendering"]

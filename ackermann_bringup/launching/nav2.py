@@ -7,6 +7,7 @@ from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments
 from ackermann_bringup.launching.car import CarNodes
 from ackermann_bringup.launching.preflight import require
+from ackermann_bringup.launching.rendering import renderer
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -101,7 +102,7 @@ def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
         )
     if arguments.join == "no" and vehicle.scanner.enabled:
         gazebo.require_gazebo()
-        if not gazebo.renders():
+        if not renderer(arguments.render_engine).works():
             raise AckermannError(
                 "Gazebo cannot render on this machine, so the lidar would be blind. Launch under"
                 " `xvfb-run -a`, or with localization:=truth set:=lidar.enabled=false"

@@ -10,31 +10,34 @@ import rclpy
 from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
 
 from ackermann_description.model.controllers import STEERING_CONTROLLER
+from ackermann_description.platforms import sourced_platform
 from ackermann_kinematics.errors import AckermannError
 
-_OLDEST_CONTROLLER = (2, 40)
+_OLDEST = {
+    STEERING_CONTROLLER: ((2, 40), "its timeout snaps the wheels straight instead of holding them"),
+    "controller_manager": ((2, 46), "its spawner cannot be told to wait for a slow start"),
+}
 _DISCOVERY = 1.0  # s in which the nodes that already run are found
 
 
 def require(*packages: str) -> None:
     """Say what to install."""
     if missing := sorted(set(packages) - get_packages_with_prefixes().keys()):
-        names = " ".join(f"ros-humble-{package.replace('_', '-')}" for package in missing)
-        raise AckermannError(f"this needs {', '.join(missing)}: sudo apt install {names}")
+        hint = sourced_platform().install_hint(*missing)
+        raise AckermannError(f"this needs {', '.join(missing)}: {hint}")
 
 
 def require_controllers() -> None:
-    """Refuse a steering controller that stops the car in another way than we count on."""
-    require(
-        "controller_manager", STEERING_CONTROLLER, "joint_state_broadcaster", "position_controllers"
-    )
-    manifest = ElementTree.parse(get_package_share_path(STEERING_CONTROLLER) / "package.xml")
-    version = manifest.findtext("version", "0")
-    if tuple(map(int, version.split("."))) < _OLDEST_CONTROLLER:
-        raise AckermannError(
-            f"{STEERING_CONTROLLER} is at {version}, and before 2.40 its timeout snaps the wheels"
-            " straight instead of holding them: sudo apt update && sudo apt upgrade"
-        )
+    """Refuse versions that lack what we count on."""
+    require(*_OLDEST, "joint_state_broadcaster", "position_controllers")
+    for package, (oldest, lack) in _OLDEST.items():
+        manifest = ElementTree.parse(get_package_share_path(package) / "package.xml")
+        version = manifest.findtext("version", "0")
+        if tuple(map(int, version.split("."))) < oldest:
+            raise AckermannError(
+                f"{package} is at {version}, and before {oldest[0]}.{oldest[1]} {lack}:"
+                " sudo apt update && sudo apt upgrade"
+            )
 
 
 def claim_namespace(namespace: str, *nodes: str) -> None:

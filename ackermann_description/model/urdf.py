@@ -13,6 +13,7 @@ from ackermann_description.model.extra import add_extra, check_joined
 from ackermann_description.model.fitting import fit_model
 from ackermann_description.model.gazebo_sensors import Output, convert_sensors
 from ackermann_description.model.mounts import misplaced_sensors, mount_sensors
+from ackermann_description.model.paint import split_by_material
 from ackermann_description.model.running_gear import Target, running_gear
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.reading.robot import transform
@@ -38,6 +39,7 @@ def car_model(
     remappings: Sequence[tuple[str, str]] = (),
     renders: Callable[[], bool] = lambda: True,
     platform: Platform = HUMBLE,
+    for_rviz: bool = False,
 ) -> CarModel:
     """For Gazebo, its plugins get the `remappings`, and lidars and cameras only if it `renders`."""
     arguments = _checked_arguments(vehicle)
@@ -47,6 +49,8 @@ def car_model(
     notes = []
     if vehicle.model.urdf:
         notes += fit_model(robot, vehicle, target, arguments)
+    elif for_rviz:
+        split_by_material(robot)
     if vehicle.model.extra:
         notes += add_extra(robot, vehicle, target, arguments)
     mount_sensors(robot, vehicle)

@@ -80,6 +80,14 @@ def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
     return copy, ["The GPS goes by the world's own datum, not the vehicle's."] if differs else []
 
 
+def has_window_layout(path: Path) -> bool:
+    """Whether the world says what Gazebo's window shall show."""
+    try:
+        return _parse(path).find("world/gui/plugin") is not None
+    except expat.ExpatError:
+        return False  # `complete_world` has said so.
+
+
 def platform_world(path: Path, folder: Path, platform: Platform) -> Path:
     """The world, or a copy in `folder` if its systems have the other platform's names."""
     try:

@@ -1,0 +1,1 @@
+"""The layouts of RViz and of Gazebo's window, sized to a vehicle."""

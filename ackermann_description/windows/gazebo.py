@@ -1,0 +1,37 @@
+"""The layout of Gazebo's window, with a camera that follows the car."""
+
+import math
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ackermann_description.platforms import Platform
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.windows.scale import car_scale
+from ackermann_kinematics.pose import Pose
+
+_BEHIND, _LEFT, _ABOVE = 1.3, 1.0, 1.1  # m, for the default car
+
+
+def window_layout(
+    vehicle: Vehicle, model: str, start: Pose, floor: float, engine: str, platform: Platform
+) -> str:
+    """For `--gui-config`. `model` is the car's name in Gazebo, and `floor` a height."""
+    scale = car_scale(vehicle)
+    offset = Pose(-_BEHIND * scale, _LEFT * scale)
+    height = _ABOVE * scale
+    cos, sin = math.cos(start.yaw), math.sin(start.yaw)
+    east, north = offset.x * cos - offset.y * sin, offset.x * sin + offset.y * cos
+    pitch, yaw = math.atan2(height, math.hypot(east, north)), math.atan2(-north, -east)
+    template = Environment(
+        loader=PackageLoader(__package__, "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    ).get_template("gazebo.config.jinja")
+    return template.render(
+        platform=platform,
+        engine=engine,
+        model=model,
+        camera=(start.x + east, start.y + north, floor + height, 0, pitch, yaw),
+        offset=(offset.x, offset.y, height),
+    )
