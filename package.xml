@@ -64,6 +64,7 @@
   <exec_depend>ros_gz_sim</exec_depend>
 
   <test_depend>iproute2</test_depend>
+  <test_depend>xdotool</test_depend>
   <test_depend>xvfb</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-psutil</test_depend>

@@ -35,6 +35,8 @@ class Platform:
     """What the stock controllers call the parameters that Humble names so. None: it is gone."""
     steers_by_front_track: bool
     """If not, the stock controller splits the steering by the track of the driven wheels."""
+    virtual_joint_tag: str
+    """How mock hardware declares a joint that the model lacks. Each refuses the other's way."""
     hardware_refusal: str
     """What the controller manager logs when it gives up on the hardware. It then runs on idle."""
     loop_follows_wall_clock: bool
@@ -103,6 +105,7 @@ HUMBLE = Platform(
     window_follows_by_itself=True,
     controller_keys={},
     steers_by_front_track=False,
+    virtual_joint_tag="joint",
     hardware_refusal="seems not to be genuine",
     loop_follows_wall_clock=True,
     nav2_separator="/",
@@ -130,6 +133,7 @@ JAZZY = Platform(
         "use_stamped_vel": None,
     },
     steers_by_front_track=True,
+    virtual_joint_tag="gpio",
     hardware_refusal="Could not load and initialize hardware",
     loop_follows_wall_clock=False,
     nav2_separator="::",

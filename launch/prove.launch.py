@@ -1,5 +1,7 @@
 """The proving ground in Gazebo. The launch ends with it, and fails if it does."""
 
+import shlex
+import sys
 from dataclasses import dataclass
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -41,6 +43,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
             "manoeuvres": arguments.manoeuvres,
             "out": arguments.out,
             "place": f"Gazebo {car.platform.gazebo}",
+            "command": shlex.join(["ros2", *sys.argv[1:]]),
         },
     )
     return [simulation, in_order(car_runs, prove, then=[Shutdown(reason="the car passed")])]

@@ -1,4 +1,4 @@
-"""One car in Gazebo Fortress, behind the supervisor.
+"""One car in Gazebo, behind the supervisor.
 
 `car.node(package, executable, parameters)` is a launch_ros Node in the car's namespace.
 """

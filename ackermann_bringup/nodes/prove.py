@@ -26,6 +26,7 @@ from ackermann_tools.logs.run_table import numbers_by_role, run_table
 from ackermann_tools.proving.manoeuvres import manoeuvres
 from ackermann_tools.proving.results import report_files, summary
 from ackermann_tools.proving.verdicts import all_passed, judge
+from ackermann_tools.report.origin import Origin
 
 _TIMEOUT = 10.0  # s for the car's topics to be heard
 _SETTLING = 0.3  # s at rest, after a manoeuvre's last command has timed out
@@ -38,6 +39,9 @@ class ProveNode(DriverNode):
         self._runs = manoeuvres(self.vehicle, names.replace(",", " ").split())
         self._out = self.fixed("out", "", "Where to write; by default, a new folder under runs/")
         self._place = self.fixed("place", "ROS", "What the report calls the simulator")
+        self._command = self.fixed(
+            "command", "ros2 run ackermann_bringup prove", "What the report gives as its command"
+        )
         topics = {
             "truth": (Odometry, self.fixed("truth", "ground_truth", "The true pose's topic")),
             "odom": (Odometry, "odom"),
@@ -70,7 +74,8 @@ class ProveNode(DriverNode):
         verdicts = judge(self.vehicle, logs)
         print(summary(verdicts), flush=True)
         folder = output_folder(Path(self._out).expanduser() if self._out else None, "prove")
-        write_files(folder, report_files(self.vehicle, logs, verdicts, self._place))
+        origin = Origin(self.vehicle, self._command, "That of the running supervisor")
+        write_files(folder, report_files(self.vehicle, logs, verdicts, self._place, origin))
         print(f"Report: {folder / 'report.html'}", flush=True)
         return all_passed(verdicts)
 

@@ -46,6 +46,8 @@ def car_model(
     robot = running_gear(vehicle, target, namespace)
     for plugin in robot.findall("gazebo/plugin[ros]"):
         set_up_plugin(plugin, vehicle, controllers_file, remappings, platform)
+    for joint in robot.findall("ros2_control[@name='virtual_steering']/joint"):
+        joint.tag = platform.virtual_joint_tag
     notes = []
     if vehicle.model.urdf:
         notes += fit_model(robot, vehicle, target, arguments)

@@ -26,10 +26,10 @@
   </xacro:macro>
 
   <xacro:macro name="virtual" params="name">
-    <gpio name="${name}">
+    <joint name="${name}">
       <command_interface name="position"/>
       <state_interface name="position"><param name="initial_value">0</param></state_interface>
-    </gpio>
+    </joint>
   </xacro:macro>
 
   <ros2_control name="car" type="system">
@@ -49,8 +49,7 @@
   </ros2_control>
 
   <!-- One twist cannot give both the wheel speeds and a calibrated steering angle. So on hardware
-       the stock controller steers these two, and a position controller sets the real joints.
-       They are declared as <gpio>, since Jazzy refuses a <joint> that the model lacks. -->
+       the stock controller steers these two, and a position controller sets the real joints. -->
   <xacro:unless value="${in_gazebo}">
     <ros2_control name="virtual_steering" type="system">
       <hardware><plugin>mock_components/GenericSystem</plugin></hardware>

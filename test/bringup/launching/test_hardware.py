@@ -8,7 +8,17 @@ from pathlib import Path
 
 import pytest
 from board import GEOMETRY, car_on_topics
-from ros_harness import Bench, Car, drive, frames_parents, header, pose_of, set_parameters, twist
+from ros_harness import (
+    PLATFORM,
+    Bench,
+    Car,
+    drive,
+    frames_parents,
+    header,
+    pose_of,
+    set_parameters,
+    twist,
+)
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -62,6 +72,7 @@ def test_the_joints_get_exactly_what_the_supervisor_decided(bench, tmp_path):
         )
 
 
+@pytest.mark.platform
 @pytest.mark.parametrize("controller", [True, False])
 def test_the_default_car_moves_and_every_wheel_has_a_transform(bench, controller):
     launch = bench.launch("robot.launch.py", f"controller:={controller}")
@@ -75,10 +86,14 @@ def test_the_default_car_moves_and_every_wheel_has_a_transform(bench, controller
         else:
             bench.until(lambda: model and model[-1].position[0] > 0.1, "the model to steer")
     assert launch.warnings() == []
+    assert "deprecat" not in launch.output.lower()
 
 
-def test_a_plugin_that_does_not_exist_is_named(bench):
-    launch = bench.launch("robot.launch.py", "set:=hardware.plugin=no_such/Plugin")
+@pytest.mark.platform
+@pytest.mark.parametrize("namespace", ["", "fleet/red"])
+def test_a_plugin_that_does_not_exist_is_named(bench, namespace):
+    where = [f"namespace:={namespace}"] if namespace else []
+    launch = bench.launch("robot.launch.py", "set:=hardware.plugin=no_such/Plugin", *where)
     bench.until(lambda: not launch.living(), "every process to end")
     assert launch.wait() != 0
     assert "with the plugin no_such/Plugin" in launch.output
@@ -123,13 +138,19 @@ def test_a_step_of_the_wall_clock_does_not_defeat_the_watchdog(bench, tmp_path, 
     assert len(car.sent) - ticks < (0.5 + 0.25) / 0.02 + 10
 
 
-def test_a_step_back_that_halts_ros2_control_switches_the_hardware_off(bench, tmp_path):
+def test_a_step_back_switches_the_hardware_off_only_where_it_halts_ros2_control(bench, tmp_path):
     step = settable_clock(bench, tmp_path)
     launch = bench.launch("robot.launch.py")
     car = Car(bench).ready()
     with car.commanded(twist(0.5)):
         car.reaches(0.5)
         step(-3600)
+        if not PLATFORM.loop_follows_wall_clock:
+            bench.until(lambda: car.now < time.time() - 3000, "the step")
+            car.let_pass(1)
+            assert car.joint("rear_left_wheel", "velocity") == pytest.approx(0.5 / 0.06)
+            assert launch.popen.poll() is None
+            return
         bench.until(lambda: launch.popen.poll() is not None, "the launch to end")
     assert launch.wait() != 0
     assert "Successful 'deactivate' of hardware 'car'" in launch.output

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from ros_harness import (
     NO_RENDERING,
+    PLATFORM,
     Bench,
     Car,
     after,
@@ -97,7 +98,10 @@ def test_the_stock_controller_alone_runs_away(bench, speed_and_stamp):
         bench.until(lambda: car.joint("rear_left_wheel", "velocity") > 8, "the wheels to turn")
     bench.publish(reference, twist_stamped(speed, 0, stamp or car.now))
     car.let_pass(2)
-    assert car.joint("rear_left_wheel", "velocity") == pytest.approx(0.5 / 0.06, rel=0.01)
+    # Jazzy's controller has been mended for a NaN, and takes it for a stop.
+    runs_away = stamp or PLATFORM.name == "humble"
+    expected = pytest.approx(0.5 / 0.06, rel=0.01) if runs_away else pytest.approx(0, abs=0.01)
+    assert car.joint("rear_left_wheel", "velocity") == expected
 
 
 def test_a_controller_that_cannot_load_ends_the_launch_and_is_named(tmp_path):

@@ -82,4 +82,6 @@ def test_the_proving_ground(tmp_path, arguments, status, words):
         bench.until(lambda: launch.popen.poll() is not None, "the manoeuvres", timeout=600)
         assert words in launch.output
         assert launch.wait() == status
-    assert f"Gazebo {PLATFORM.gazebo}" in (tmp_path / "out/report.html").read_text("utf-8")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert f"Gazebo {PLATFORM.gazebo}" in page
+    assert "ros2 launch ackermann_bringup prove.launch.py" in page

@@ -37,10 +37,10 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
 def test_an_export_for_jazzy_is_clean_there_and_not_on_humble(target, monkeypatch):
     monkeypatch.setenv("ROS_DISTRO", "jazzy")
     ackermann("export", "--vehicle", "cart", "--target", target, "--out", "out")
-    said = ackermann("check", "out/robot.urdf", *SETTINGS[:2])
+    said = ackermann("check", "out/robot.urdf", *SETTINGS)
     assert "Jazzy, with Harmonic" in said
     assert "Note" not in said
-    said = ackermann("check", "out/robot.urdf", *SETTINGS[:2], "--platform", "humble", status=1)
+    said = ackermann("check", "out/robot.urdf", *SETTINGS, "--platform", "humble", status=1)
     assert "[ignored-setting]" in said
 
 
