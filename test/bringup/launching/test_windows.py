@@ -1,0 +1,93 @@
+"""Gazebo's window and RViz, as they look on a virtual screen."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from nav2_harness import BY_TRUE_POSE, NavigatingCar
+from ros_harness import NO_RENDERING, Bench, drive, needs, pose_of, simulated_car
+from screen import Screen
+
+# isort: split
+from geometry_msgs.msg import PoseStamped
+
+PAINT, GLASS, TRUTH, GOAL = 12, 210, 131, 120  # hues, in degrees
+GAZEBO_SCENE = (0, 130, 850, 690)  # pixels, clear of the orange buttons
+RVIZ_SCENE = (380, 80, 1250, 750)
+GOAL_TOOL = (190, 42)
+
+
+def middle(box):
+    return np.reshape(box, (2, 2)).mean(axis=0)
+
+
+def shows_the_car(window, scene, least_size):
+    """Near the middle, and neither a speck nor all that there is."""
+    paint = window.pixels(PAINT, *scene)
+    if len(paint) < least_size**2 / 6:
+        return False
+    size = np.ptp(paint, axis=0).max()
+    return least_size < size < 400 and math.dist(paint.mean(axis=0), middle(scene)) < 120
+
+
+def test_both_windows_show_a_small_car_after_a_drive():
+    needs("rviz2")
+    with Bench() as bench:
+        screen = Screen(bench)
+        car = simulated_car(bench, "gui:=true", "rviz:=true", "vehicle:=racer", NO_RENDERING)
+        gazebo, rviz = screen.window("^Gazebo$", 0), screen.window("RViz$", 1)
+        bench.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 60), "RViz to start")
+        with car.commanded(drive(2.0, 0.05)):
+            bench.until(lambda: pose_of(car.truth[-1])[0] > 3.5, "the drive")
+        car.rests()
+
+        # A window may lag, and still show the car at its start.
+        behind = (380, 600, 1250, 750)
+        bench.until(
+            lambda: len(rviz.pixels(TRUTH, *behind)) and shows_the_car(rviz, RVIZ_SCENE, 60),
+            "the car and its trail in RViz",
+        )
+        bench.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 90), "the car in Gazebo")
+        (left, top), (right, bottom) = np.percentile(rviz.pixels(PAINT, *RVIZ_SCENE), [25, 75], 0)
+        assert len(rviz.pixels(GLASS, left, top, right, bottom)), "the car is not all paint"
+
+        words = car.launch.child("rviz2").cmdline()
+        layout = Path(words[words.index("-d") + 1])
+        assert layout.is_relative_to(bench.environment["TMPDIR"]), "RViz would save to a copy"
+
+        [window] = (it for it in car.launch.living() if "--gui-config" in " ".join(it.cmdline()))
+        window.kill()
+        assert car.launch.wait() == 0
+        assert "Gazebo's window has closed" in car.launch.output
+
+
+def test_a_click_in_rviz_sends_a_large_car_to_the_marked_goal():
+    needs("rviz2")
+    with Bench() as bench:
+        screen = Screen(bench)
+        goals = bench.record("goal_pose", PoseStamped, qos=10)
+        car = NavigatingCar(bench, "rviz:=true", *BY_TRUE_POSE, vehicle="cart")
+        rviz = screen.window("RViz$", 0)
+        bench.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 30), "the car in RViz")
+
+        # The car faces right. Press ahead of it, and drag on.
+        x, y = middle(RVIZ_SCENE)
+        rviz.mouse(*GOAL_TOOL, "click", 1)
+        rviz.mouse(x + 110, y, "mousedown", 1)
+        rviz.mouse(x + 200, y, "mouseup", 1)
+        bench.until(lambda: goals, "the goal")
+        goal = goals[0].pose
+        assert goal.position.x > 2 * car.vehicle.geometry.wheelbase
+        assert (goal.position.y, goal.orientation.z) == pytest.approx((0, 0), abs=0.5)
+        bench.until(lambda: len(rviz.pixels(GOAL, x + 60, y - 40, x + 250, y + 40)) > 50, "a mark")
+
+        place = (goal.position.x, goal.position.y)
+        bench.until(lambda: math.dist(car.pose[:2], place) < 0.15, "the car to arrive")
+        bench.until(
+            lambda: (
+                not len(rviz.pixels(GOAL, x + 80, y - 40, x + 250, y + 40))
+                and shows_the_car(rviz, RVIZ_SCENE, 30)
+            ),
+            "the view to follow the car to its goal",
+        )
