@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from ackermann_description.world.occupancy_map import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from ackermann_description.yaml_text import read_yaml, yaml_text
@@ -50,6 +50,10 @@ def read_map(path: str | Path) -> OccupancyMap:
             if image.width * image.height > MOST_CELLS:
                 raise ValueError(f"it has over {MOST_CELLS:,} cells")
             shade, alpha = _shade_and_alpha(image)
+    except UnidentifiedImageError:
+        raise AckermannError(
+            f"{path}: cannot read its image {image_path}; save it as PNG, or as binary (raw) PGM"
+        ) from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or error
         raise AckermannError(f"{path}: cannot read its image {image_path}: {cause}") from None
@@ -81,7 +85,7 @@ def _parse(given: dict[str, Any]) -> tuple[_Description, Pose]:
     if not isinstance(given["origin"], list) or len(given["origin"]) != len(Pose._fields):
         raise SettingError("origin", "must be [x, y, yaw]")
     origin = Pose(*(float(_COORDINATE.checked("origin", each)) for each in given["origin"]))
-    values = {key: given[key] for key in _Description.declared() if key in given}
+    values = {key: given[key] for key in _Description.declared() if given.get(key) is not None}
     if str(values["negate"]).isdecimal():
         values["negate"] = bool(int(values["negate"]))
     return _Description(**values), origin
@@ -89,6 +93,8 @@ def _parse(given: dict[str, Any]) -> tuple[_Description, Pose]:
 
 def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     """The mean of the colour channels, and the opacity if the image has one, both from 0 to 1."""
+    if image.mode == "F":
+        raise ValueError("its shades are floating-point numbers; save it with 8 bits")
     if image.mode.startswith("I"):
         return np.asarray(image) / _WHITE_16_BIT, None
     pixels = np.asarray(image.convert("RGBA"))

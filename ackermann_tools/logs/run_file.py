@@ -5,32 +5,47 @@ from pathlib import Path
 import numpy as np
 
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.tracking.polyline import Array
 from ackermann_tools.logs.clock import check_times
 from ackermann_tools.logs.csv_recording import MOST_ROWS
 from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.logs.table import read_table
 
 _POSES = (("x", "y", "yaw"), ("odom_x", "odom_y", "odom_yaw"))
+_CLEARLY = 3  # times less sideways travel
 
 
 def read_run(path: Path) -> tuple[RunLog, list[str]]:
     """The log from time zero, with NaN for what the file lacks, and the columns it did not use."""
     table = read_table(path, MOST_ROWS)
     times = table.column("time")
-    for line in table.lines[~np.isfinite(times) | (np.diff(times, prepend=times[0]) < 0)]:
+    for line in table.lines[~np.isfinite(times) | (times < np.maximum.accumulate(times))]:
         raise AckermannError(f"{path}:{line}: time is not finite, or goes back; sort the rows")
     check_times(times, f"{path}: time")
     columns = {name: table.column(name, gaps=True) for name in Row._fields if name in table.names}
-    if not any(columns.keys() >= set(pose) for pose in _POSES):
+    poses = [names for names in _POSES if columns.keys() >= set(names)]
+    if not poses:
         table.refuse_other_units(*_POSES[0], *_POSES[1])
         raise AckermannError(
             f"{path}: needs the columns x, y and yaw of a run.csv, in m and rad;"
             f" its columns are {', '.join(table.names)}"
         )
     columns["time"] = times - times[0]
-    for name in columns.keys() & {"yaw", "odom_yaw"}:
-        known = np.isfinite(columns[name])
-        columns[name][known] = np.unwrap(columns[name][known])
+    for names in poses:
+        x, y, yaw = (columns[name] for name in names)
+        known = np.isfinite([x, y, yaw]).all(axis=0)
+        if _in_degrees(x[known], y[known], yaw[known]):
+            raise AckermannError(f"{path}: {names[2]} fits the path as degrees; give radians")
+        yaw[known] = np.unwrap(yaw[known])
     absent = np.full(len(times), np.nan)
     log = RunLog(np.column_stack([columns.get(name, absent) for name in Row._fields]))
     return log, [name for name in table.names if name and name not in columns]
+
+
+def _in_degrees(x: Array, y: Array, yaw: Array) -> bool:
+    """A car goes where it points, so the right unit has it slide far less than the wrong one."""
+    steps = np.diff(x + 1j * y)
+    as_radians, as_degrees = (
+        np.abs((steps * np.exp(-1j * each[1:])).imag).sum() for each in (yaw, np.radians(yaw))
+    )
+    return bool(np.abs(yaw).max(initial=0) > 2 * np.pi and as_radians > _CLEARLY * as_degrees)

@@ -88,7 +88,7 @@ def read_table(path: Path, most_rows: int) -> Table:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             head = list(itertools.islice(file, _LINES_SNIFFED))
-            separator = max(_SEPARATORS, key=lambda each: _rows_of_numbers(head, each))
+            separator = max(_SEPARATORS, key=lambda each: _fit(head, each))
             return _table(path, itertools.chain(head, file), separator, most_rows)
     except (UnicodeDecodeError, csv.Error):
         raise AckermannError(f"{path}: is not CSV in UTF-8; save it as “CSV UTF-8”") from None
@@ -116,8 +116,16 @@ def _is_data(cells: list[str]) -> bool:
     return numbers >= max(2, words) and not _COMMENT.match(cells[0])
 
 
-def _rows_of_numbers(lines: list[str], separator: str) -> int:
-    return sum(_is_data(cells) for _, cells in _rows(lines, separator))
+def _fit(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many rows of numbers it gives; and for a file of none, how many it splits at all."""
+    rows = [cells for _, cells in _rows(lines, separator)]
+    of_numbers = sum(map(_is_data, rows))
+    return of_numbers, 0 if of_numbers else sum(len(cells) > 1 for cells in rows)
+
+
+def _not_plain(path: Path, line: int, cell: str) -> str:
+    form = "with no unit, brackets or thousands separator"
+    return f"{path}:{line}: {cell[:40]!r} is not a plain number; write it in SI units, {form}"
 
 
 def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> Table:
@@ -128,6 +136,10 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
             break
         above = [*above[-20:], first]
     else:
+        for line, cells in above[-1:]:
+            for cell in cells:
+                if re.search(r"\d\W*$", cell) and _number(cell) is None and len(cells) > 1:
+                    raise AckermannError(_not_plain(path, line, cell))
         raise AckermannError(f"{path}: has no rows of numbers; give one row a line, under a header")
     if separator == " ":
         # Any prose splits into cells here, so a header must have one word for each column.
@@ -141,6 +153,8 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
     values, lines = array("d"), array("q")
     unreadable: dict[int, str] = {}
     first_gaps: dict[int, int] = {}
+    with_points: set[int] = set()
+    with_commas: dict[int, tuple[int, str]] = {}
     for line, cells in itertools.chain(damaged, [first], rows):
         if _COMMENT.match(cells[0]):
             continue
@@ -163,9 +177,18 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
             if number is None and not cell.strip():
                 first_gaps.setdefault(index, line)
             elif number is None and index not in unreadable:
-                unreadable[index] = (
-                    f"{path}:{line}: {cell[:40]!r} is not a plain number in SI units"
-                )
+                unreadable[index] = _not_plain(path, line, cell)
+            elif "." in cell:
+                with_points.add(index)
+            elif "," in cell:
+                with_commas.setdefault(index, (line, cell))
+    for index in with_points & with_commas.keys():
+        line, cell = with_commas[index]
+        unreadable.setdefault(
+            index,
+            f"{path}:{line}: {cell[:40]!r} has a comma, but its column has points too;"
+            " use one decimal mark, and no thousands separator",
+        )
     cells_read = np.frombuffer(values).reshape(-1, width)
     return Table(path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps)
 

@@ -111,16 +111,15 @@ class Sweep:
         """Of the figure of eight, where errors add up most; or else of the first manoeuvre."""
         shared = [name for name, _ in self._checks() if all(name in e for e in self.logs.values())]
         name = "figure-of-eight" if "figure-of-eight" in shared else shared[0]
-        paths, failures = {}, {}
+        paths = {}
         for value in self._numbers() or self.verdicts:
             own = [each.passed for each in self.verdicts[value] if each.manoeuvre == name]
             paths[value] = results.path_series(_marked(value, all(own)), self.logs[value][name])
-            failures[value] = sum(not each.passed for each in self.verdicts[value])
         # Paths that are centimetres apart look like one, so their gaps get a plot of their own.
-        best = min(self.verdicts, key=failures.__getitem__)
-        nearest = _evenly(paths[best])
+        best = min(self.verdicts, key=lambda value: sum(map(_miss, self.verdicts[value])))
+        reference = _evenly(paths[best])
         gaps = [
-            Series(path.label, 100 * _SHARES, 100 * np.hypot(*(_evenly(path) - nearest)))
+            Series(path.label, 100 * _SHARES, 100 * np.hypot(*(_evenly(path) - reference)))
             for path in paths.values()
         ]
         plots = [
@@ -174,6 +173,14 @@ def _cell(verdict: Verdict | None) -> str:
     if verdict is None:
         return "not run"
     return _marked(results.amount(verdict.measured, verdict.unit), verdict.passed)
+
+
+def _miss(verdict: Verdict) -> float:
+    """How far a check is from what was expected, in tolerances."""
+    if verdict.measured is None:
+        return np.inf
+    error = (verdict.measured - verdict.expected) / verdict.tolerance
+    return max(error, 0) if verdict.at_most else abs(error)
 
 
 def _interest(by_value: Mapping[str, Verdict]) -> tuple[int, float]:

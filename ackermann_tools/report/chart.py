@@ -81,6 +81,8 @@ def chart_of(plot: Plot) -> Chart | None:
     known = np.concatenate([points[~np.isnan(points[:, 0])] for _, _, points in shown])
     known = np.vstack([known, *((mark.x, mark.y) for mark in plot.marks)])
     across = Axis.around(known[:, 0], 0.0 if plot.follows_playback else _MARGIN)
+    if plot.x_names:
+        across = Axis(-0.5, len(plot.x_names) - 0.5)
     up = Axis.around(known[:, 1], _MARGIN)
     if plot.backdrop:
         across, up = (axis.widened(axis.span + 2 * plot.backdrop.margin) for axis in (across, up))

@@ -107,7 +107,7 @@ function startPlayback(section) {
     play();
   };
   mode.onchange = resetView;
-  timeline.seek = seek;
+  Object.assign(timeline, { seek, pause });
   show(start);
   new ResizeObserver(draw).observe(canvas);
   if (!matchMedia("(prefers-reduced-motion: reduce)").matches) play();

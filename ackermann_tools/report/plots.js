@@ -3,8 +3,8 @@
 const CLOSEST_PLOT = 64; // times; chart.py places points no finer than that needs
 const TICK_SPACING = { x: 60, y: 32 }; // pixels, at least
 
-/** What the plots against time share. playback.js gives it a time, and a way to seek. */
-const timeline = { view: wholeView(), plots: [], time: null, seek() {} };
+/** What the plots against time share. playback.js gives it its time and its functions. */
+const timeline = { view: wholeView(), plots: [], time: null, seek() {}, pause() {} };
 
 /** The part of a plot that is shown, in shares of its width and height from the top left. */
 function wholeView() {
@@ -108,7 +108,10 @@ function startPlot(area) {
     zoom(factor, place) {
       const [x, y] = place ? shares(place) : focus();
       const size = clamp(view.size / factor, 1 / CLOSEST_PLOT, 1);
-      move(view.left + x * (view.size - size), view.top + y * (view.size - size), size);
+      // What is under the pointer stays there. A button brings its focus to the middle.
+      const [toX, toY] = place ? [x, y] : [0.5, 0.5];
+      if (place && timed) timeline.pause(); // or the view would run off after the cursor
+      move(view.left + x * view.size - toX * size, view.top + y * view.size - toY * size, size);
     },
   });
   if (timed) timeline.plots.push({ draw, follow });

@@ -97,5 +97,9 @@ def _sweep(key: str, trials: Mapping[str, Trial], names: Sequence[str]) -> _Outc
         "setting": key,
         "runs": [{"value": value, **results.as_json(each)} for value, each in verdicts.items()],
     }
-    first = next(iter(trials.values()))
-    return {"report.html": sweep.report(options.origin(first.vehicle))}, result, sweep.summary()
+    first = next(iter(trials))
+    origin = options.origin(trials[first].vehicle)
+    if not key.startswith(_TRUE):
+        name = f"{origin.vehicle_name}; the last tables show it at {key}={first}"
+        origin = origin._replace(vehicle_name=name)
+    return {"report.html": sweep.report(origin)}, result, sweep.summary()

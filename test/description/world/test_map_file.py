@@ -92,6 +92,8 @@ def test_a_bad_key_is_named(keys, message):
 
 
 def test_a_bad_image_is_named(monkeypatch):
+    with pytest.raises(AckermannError, match="floating-point"):
+        read_map(save_map(Image.fromarray(np.float32([[0, 1]])), image="tif"))
     path = yard()
     with pytest.raises(AckermannError, match="is not a map's YAML file"):
         read_map("map.pgm")

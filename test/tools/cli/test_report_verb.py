@@ -60,6 +60,7 @@ def test_a_yaw_that_wraps_is_unwrapped():
         ("x,y\n0,0\n1,0\n", "", "has no column 'time'"),
         ("time,x,y\n0,0,0\n", "", "needs the columns x, y and yaw"),
         ("time,x (mm),y (mm),yaw\n0,0,0,0\n", "", "x_(mm) is not in SI units"),
+        ("time,x,y,yaw\n0,0,0,90\n1,0,1,90\n", "", "yaw fits the path as degrees"),
         ("time,x,y,yaw\n1,0,0,0\n0,0,0,0\n", "", "log.csv:3: time is not finite, or goes back"),
         ("time,x,y,yaw\n0,0,0,0\n9000,0,0,0\n", "", "the limit is"),
         ("time,x,y,yaw\n0,0,0,0\n", "--topic odom=odom", "is not a bag"),
