@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -33,14 +32,11 @@ def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[s
     else:
         # Not forked, since NumPy and the progress bar have threads.
         spawn = multiprocessing.get_context("spawn")
-        lifeline, our_end = spawn.Pipe(duplex=False)
-        workers = min(len(jobs), os.cpu_count() or 1)
-        with lifeline, our_end, ProcessPoolExecutor(workers, spawn, _tie, (lifeline,)) as pool:
+        with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1), spawn, _start_worker) as pool:
             try:
                 logs = _with_progress(pool.map(_run, jobs), len(jobs))
-            except BaseException:
-                our_end.close()
-                raise
+            finally:
+                pool.shutdown(cancel_futures=True)
     in_order = iter(logs)
     return [{name: next(in_order) for name in programme} for programme in programmes]
 
@@ -51,15 +47,16 @@ def _run(job: tuple[Trial, str]) -> RunLog:
     return simulate(vehicle, manoeuvre.driver(), truth)
 
 
-def _tie(lifeline: Connection) -> None:
-    """Make a worker end when its parent closes the pipe, or dies. Ctrl-C is for the parent."""
-
-    def watch() -> None:
-        lifeline.poll(None)
-        os._exit(1)
-
+def _start_worker() -> None:
+    """Ctrl-C is for the parent, which ends its workers. If it is killed, they end themselves."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _with_progress(logs: Iterable[RunLog], count: int) -> list[RunLog]:

@@ -6,6 +6,14 @@ import numpy as np
 import pytest
 from support import ackermann
 
+from ackermann_kinematics.motion import Command
+from ackermann_tools.drivers.command_file import read_commands
+
+
+def test_commands_are_read_under_a_row_of_units():
+    Path("go.csv").write_text("Time;Speed;Yaw rate\ns;m/s;rad/s\n0,5;1;-0,25\n")
+    assert read_commands(Path("go.csv")) == [(0.5, Command(1.0, -0.25))]
+
 
 def test_drive_sends_one_message_a_row_and_ends_at_rest():
     Path("go.csv").write_text("time,speed,yaw_rate,steering\n0,0.3,0,\n2,0.3,,0.05\n")
@@ -32,6 +40,8 @@ def test_drive_sends_one_message_a_row_and_ends_at_rest():
         ("time,speed,Steering (deg)\n0,1,1\n", "steering_(deg) is not in SI units"),
         ("time,speed,steering_deg\n0,1,1\n", "steering_deg is not in SI units"),
         ("time,speed,yaw rate [°/s]\n0,1,1\n", "yaw_rate_[°/s] is not in SI units"),
+        ("time,speed,steering\ns,m/s,deg\n0,1,20\n", "steering_(deg) is not in SI units"),
+        ("time,speed,steering\n0,1,0\nnan,1,0\n", "go.csv:3: time is not finite"),
         ("time (ms),speed,steering\n0,1,0\n", "time_(ms) is not in SI units"),
     ],
 )

@@ -165,6 +165,13 @@ def test_a_corner_is_reported_in_words_and_in_the_report():
     assert "Where the path moved" in Path("out/report.html").read_text("utf-8")
 
 
+def test_the_worst_error_is_placed_at_the_corner_that_was_cut():
+    Path("corner.csv").write_text("x,y\n0,0\n5,0\n5,5\n")
+    printed = ackermann("follow", "corner.csv")
+    place = re.search(r"Worst error from the path .* cm at \((.*), (.*)\), .* s", printed).groups()
+    assert math.dist(map(float, place), (5, 0)) < 1.5 * load_vehicle().turning_radius
+
+
 def test_a_car_that_loses_its_path_stops_and_fails():
     reversed_unseen = "--true", "steering_gain=-1", "--set", "feedback.monitor=false"
     result, run = follow(saved(eight()), *reversed_unseen, status=1)

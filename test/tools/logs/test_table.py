@@ -1,12 +1,10 @@
-"""CSV as people save it, through the readers of paths and of commands."""
+"""CSV as people save it, through the reader of paths."""
 
 from pathlib import Path
 
 import pytest
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.motion import Command
-from ackermann_tools.drivers.command_file import read_commands
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.table import read_table
 
@@ -126,20 +124,3 @@ def test_another_encoding_is_refused_with_the_remedy():
 def test_too_many_rows_are_refused():
     with pytest.raises(AckermannError, match="limit of 2 rows"):
         read_table(file("0,0\n1,1\n2,2\n"), most_rows=2)
-
-
-def test_commands_are_read_under_a_row_of_units():
-    commands = read_commands(file("Time;Speed;Yaw rate\ns;m/s;rad/s\n0,5;1;-0,25\n"))
-    assert commands == [(0.5, Command(1.0, -0.25))]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("time,speed,steering\ns,m/s,deg\n0,1,20\n", r"steering_\(deg\) is not in SI"),
-        ("time,speed,steering\n0,1,0\nnan,1,0\n", "in.csv:3: time is not finite"),
-    ],
-)
-def test_doubtful_commands_are_refused(text, message):
-    with pytest.raises(AckermannError, match=message):
-        read_commands(file(text))
