@@ -9,7 +9,7 @@ from ackermann_kinematics.supervisor.obstacles.braking import Braking, Emergency
 from ackermann_kinematics.supervisor.obstacles.dead_reckoning import DeadReckoning
 from ackermann_kinematics.supervisor.obstacles.lookout import Lookout
 from ackermann_kinematics.supervisor.obstacles.outline import Outline
-from ackermann_kinematics.supervisor.obstacles.sweep import Room, Sweep
+from ackermann_kinematics.supervisor.obstacles.sweep import Headway, Sweep
 
 _PLANNED_SHARE = 0.7  # of emergency braking: the most that an ordinary stop counts on
 _STEERING_SHARE = 0.85  # of emergency braking: the most that a change of steering may call for
@@ -72,17 +72,17 @@ class Rule:
         steering = last.steering if hold else step.steering
         return Restraint(Motion(allowed, steering), emergency, reason, room.gap)
 
-    def _look_along(self, sweep: Sweep, length: float) -> tuple[Room, str]:
+    def _look_along(self, sweep: Sweep, length: float) -> tuple[Headway, str]:
         """The room on this way, and what ends it."""
-        self.checked, room = (sweep, length), Room()
+        self.checked, room = (sweep, length), Headway()
         if self._lookout.look(self._reckoning, self.outline, sweep.bounds(length)):
             room = self._room(sweep, length)
         if (sight := self._lookout.sight(self.outline, sweep.direction)) < room.free:
-            return Room(sight, sight, sight), "the lidar sees no farther"
+            return Headway(sight, sight, sight), "the lidar sees no farther"
         return room, "an obstacle is ahead" if sweep.direction > 0 else "an obstacle is behind"
 
     def _must_hold(
-        self, last: Motion, step: Motion, asked: Motion, room: Room, length: float
+        self, last: Motion, step: Motion, asked: Motion, room: Headway, length: float
     ) -> bool:
         """Whether the steering must wait: it gains nothing, and is no swerve from a crash."""
         if step.steering == last.steering:
@@ -97,7 +97,7 @@ class Rule:
         swerve = clamp(asked.steering, min(sharpest, self.car.steering.max_angle))
         return self._room(self._sweep(Motion(last.speed, swerve)), length).to_touch < shortest
 
-    def _room(self, sweep: Sweep, length: float) -> Room:
+    def _room(self, sweep: Sweep, length: float) -> Headway:
         return sweep.room(self._lookout.points(self._reckoning), length, self._squeeze)
 
     def _sweep(self, motion: Motion) -> Sweep:

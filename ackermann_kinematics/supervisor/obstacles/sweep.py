@@ -16,7 +16,7 @@ _NEGLIGIBLE = 0.05  # of the margin
 _OUTLINES = 10
 
 
-class Room(NamedTuple):
+class Headway(NamedTuple):
     """Distances along the way, in m."""
 
     free: float = math.inf
@@ -65,12 +65,12 @@ class Sweep(NamedTuple):
             return Box(-behind, ahead, -right, left)
         return Box(-ahead, behind, -right, left)
 
-    def room(self, points: Points, horizon: float, squeeze: float) -> Room:
+    def room(self, points: Points, horizon: float, squeeze: float) -> Headway:
         """Exact up to `horizon`. A near miss, inside the margin, leaves `squeeze` free."""
         outline = self.outline
         near = outline.outside_skin(points[self.bounds(horizon + outline.length).holds(points)])
         if not near.size:
-            return Room()
+            return Headway()
         to_margin, to_skin = self._travel_to(near, horizon)
         # What is already beside the car must not keep it from driving away.
         beside = (near.real > outline.body.back) & (near.real < outline.body.front)
@@ -79,9 +79,9 @@ class Sweep(NamedTuple):
         first, to_touch = float(to_margin.min()), float(to_skin.min())
         free = max(first, min(to_touch - outline.length, squeeze))
         if free > horizon:
-            return Room()
+            return Headway()
         obstacle = near[to_margin < first + outline.margin]
-        return Room(free, to_touch, outline.body.distance_to(obstacle))
+        return Headway(free, to_touch, outline.body.distance_to(obstacle))
 
     @property
     def _lag_turn(self) -> float:
