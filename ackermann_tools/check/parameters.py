@@ -68,7 +68,7 @@ def read_parameters(path: Path) -> tuple[list[Parameter], list[Finding]]:
             )
         place = f"{path}:{line}: {keys[-1]}"
         if refusal := _refusal(keys, value, id(value) in seen):
-            symptom = "ROS refuses the file, and the node ends as it starts."
+            symptom = "ROS refuses or misreads the file, and the node fails to start."
             faults.setdefault(refusal, Finding("refused", place, refusal[0], symptom, refusal[1]))
         seen.add(id(value))
         if not isinstance(value, MappingNode):
@@ -114,6 +114,10 @@ def _refusal(keys: tuple[str, ...], value: Node, repeats: bool) -> tuple[str, st
     """The problem and its fix."""
     if repeats:
         return "is an alias, which ROS does not read", "Write the value out."
+    plain = isinstance(value, ScalarNode) and not value.style
+    if odd := re.search(r"[^\S ]|\u200b", keys[-1] + (value.value if plain else "")):
+        problem = f"holds U+{ord(odd[0]):04X}, which looks like a space but is part of the word"
+        return problem, "Type the line again."
     if isinstance(value, MappingNode):
         return None
     if _MARK not in keys[1:]:

@@ -44,7 +44,7 @@ JOINTS = "".join(
 
 def loaded(text, *edits, joints=JOINTS, platform=HUMBLE, tags=""):
     """As the file that the model gives to Gazebo."""
-    Path("own.yaml").write_text(text)
+    Path("own.yaml").write_text(text, "utf-8")
     gazebo = gazebo_control(joints, tags=f"<parameters>own.yaml</parameters>{tags}")
     return diagnose(saved(*gazebo, *edits), platform=platform)
 
@@ -80,6 +80,7 @@ def test_jazzy_takes_either_names_and_humble_only_its_own():
             "refused",
             "alias",
         ),
+        ("type:", "type\xa0:", "refused", "U\\+00A0"),
         ("true\n", "true\nrate: 5", "refused", "ros__parameters"),
     ],
 )
