@@ -91,10 +91,8 @@ class Outcome(NamedTuple):
     before: float
     after: float
     """The errors of path following, with the default vehicle file and with the written one."""
-
-    @property
-    def has_gain_and_offset(self):
-        return self.inside.keys() >= {"steering_gain", "steering_offset"}
+    has_gain_and_offset: bool
+    """Whether both are given, and are written."""
 
 
 def recording_of(log):
@@ -137,7 +135,8 @@ def outcome(seed, official=True):
         if isinstance(found, Estimate) and name in true
     }
     written = VEHICLE.changed({} if findings.faults else changed_settings(findings, VEHICLE))
-    return Outcome(inside, following_error(truth, VEHICLE), following_error(truth, written))
+    both = inside.keys() - findings.unwritten >= {"steering_gain", "steering_offset"}
+    return Outcome(inside, following_error(truth, VEHICLE), following_error(truth, written), both)
 
 
 def following_error(truth, vehicle):

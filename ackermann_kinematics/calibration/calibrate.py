@@ -11,7 +11,12 @@ from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.calibration.reference import Reference, reference_of
 from ackermann_kinematics.calibration.steering import STEERING, add_steering
 from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit, latency_prior
-from ackermann_kinematics.calibration.travel import fit_travel, heading_fault, speed_by_pose
+from ackermann_kinematics.calibration.travel import (
+    fit_travel,
+    heading_fault,
+    speed_by_pose,
+    unit_fault,
+)
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
 from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, STRIDE, Windows
 from ackermann_kinematics.car import Car
@@ -52,6 +57,9 @@ def calibrate(recording: Recording, car: Car) -> Findings:
         windows = windows.where(np.abs(windows.total(speed)) > crawl * windows.durations)
     if not speed or len(windows) < _FEWEST_WINDOWS:
         findings.withhold(_ALL, f"{_why_so_few(windows, reference, recording)}; {_LONGER}")
+        return findings
+    if recording.speed and reference.has_position and (fault := unit_fault(windows, speed)):
+        findings.fault(_ALL, fault)
         return findings
 
     scale = car.calibration.speed_scale if recording.speed else 1.0

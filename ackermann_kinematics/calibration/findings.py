@@ -70,17 +70,25 @@ class Findings:
     values: dict[str, Finding] = field(default_factory=dict)
     """Settings, and effects that no setting holds, such as `play`."""
     steering_model: Mapping[str, float] = field(default_factory=dict)
-    """The values of the fitted `Turning`, the drive's `top_speed`, and the `most_understeer`."""
+    """The values of the fitted `Turning`, and the drive's `top_speed`."""
+    possible_models: list[Mapping[str, float]] = field(default_factory=list)
+    """Other cars that would have left the same log."""
     comparisons: dict[str, Comparison] = field(default_factory=dict)
     """Of `speed` and `yaw_rate`."""
     following: tuple[float, float] | None = None
     """The RMS distance of the fitted car from a path, with the present values and the new."""
+    unwritten: set[str] = field(default_factory=set)
+    """Values that are right, but could do harm on a car that has what the drive hides."""
     faults: list[str] = field(default_factory=list)
     """What is wrong with the car or the log, such as a reversed sign."""
     notes: list[str] = field(default_factory=list)
 
     def withhold(self, names: tuple[str, ...], why: str) -> None:
         self.values |= dict.fromkeys(names, Withheld(why))
+
+    def leave_unwritten(self, names: tuple[str, ...], why: str) -> None:
+        self.unwritten |= set(names)
+        self.notes.append(f"--write leaves out {', '.join(names)}: {why}.")
 
     def fault(self, names: tuple[str, ...], what: str) -> None:
         self.faults.append(what)

@@ -74,6 +74,13 @@ class Fit:
         by_folds = (FOLDS - 1) * np.var(self._moves @ along)
         return Estimate.around(value, STUDENT * float(np.sqrt(max(by_scatter, by_folds))))
 
+    def ends(self, name: str) -> list[Values]:
+        """The likeliest values of all unknowns, with this one at each end of its interval."""
+        index = self._names.index(name)
+        along = np.linalg.solve(self._information, np.eye(len(self._names))[index])
+        move = along / along[index] * self[name].margin / self._spread[index]
+        return [self._named(np.clip(self._scaled + way * move, *self._bounds)) for way in (-1, 1)]
+
     def held_out(self, predict: Callable[[Values], Array]) -> Array:
         """Each part's prediction, under the values that the other parts give."""
         folds = [self._named(np.clip(self._scaled + move, *self._bounds)) for move in self._moves]

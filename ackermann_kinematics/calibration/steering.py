@@ -44,6 +44,10 @@ _NEGLIGIBLE = {
     "understeer": 0.0,
 }
 """An effect this near to the vehicle file's value leaves that standing, however sure it is."""
+_HARMLESS = {"steering_asymmetry": 0.03, "steering_dead_zone": 0.01}
+"""The margins within which an effect is as good as known."""
+_FAST_ENOUGH = 0.85  # of `steering.max_rate`; a plan asks for no more
+_SLOW_SERVOS = 4
 _WEAVE = "drive slowly, weaving left and right"
 _BOTH_WAYS = "drive both gentle and tight turns, each way"
 
@@ -81,10 +85,8 @@ def add_steering(
     while unproven := _unproven(final, steering.present):  # backward elimination
         final = steering.without(unproven, final)
     values = {**steering.present, **final.values}
-    findings.steering_model = values | {
-        "top_speed": float(np.abs(steering.speeds).max()),
-        "most_understeer": max(0.0, full["understeer"].high),
-    }
+    findings.steering_model = values | {"top_speed": float(np.abs(steering.speeds).max())}
+    findings.possible_models = _possible_models(steering, full, values)
     if why := _why_no_gain(steering, full, final):
         # Nor the delay: a tracker that knows it steers more softly against the wrong gain.
         findings.withhold(STEERING, why)
@@ -120,6 +122,22 @@ def add_steering(
     findings.values |= {name: found[name] for name in ("play", "understeer") if values[name]}
     findings.comparisons["yaw_rate"] = _comparison(steering, final, findings)
     return steering.model.turns(values) - steering.reference.windows.turn
+
+
+def _possible_models(steering: SteeringFit, full: Fit, fitted: Values) -> list[Values]:
+    """The worst that the drive leaves open of each effect that changes how a car follows a path."""
+    ends = full.ends("understeer")[1:]
+    for name, harmless in _HARMLESS.items():
+        if full[name].margin > harmless:
+            ends += full.ends(name)
+    models: list[Values] = [{**steering.present, **each} for each in ends]
+    fastest = steering.model.fastest_swing(fitted)
+    needed = _FAST_ENOUGH * steering.car.steering.max_rate
+    if not fitted["slew"] and 0 < fastest < needed:
+        # Behind a servo that cannot keep up, a slightly other rate gives quite another path.
+        rates = np.geomspace(fastest, needed, _SLOW_SERVOS, endpoint=False)
+        models += [{**fitted, "slew": 1 / rate} for rate in rates.tolist()]
+    return models
 
 
 def _fault(full: Fit) -> str:

@@ -23,6 +23,7 @@ _WIDEST_SCALE = 0.03
 _LEAST_SWING = 0.08  # rad of steering, before a turn shows where the reference point is
 _FARTHEST_ASIDE = 0.3  # wheelbases that the point may be, where the drive cannot show it
 _BACKWARD = -0.7  # the cosine of a misalignment of 135°
+_ANOTHER_UNIT = 5.0  # times as far as the wheels
 _WORST_FIT = 0.5  # of a step
 
 
@@ -57,6 +58,19 @@ def speed_by_pose(windows: Windows, car: Car) -> Signal:
     misalignment = Fit(sideways, unknowns, _FLOOR).values["misalignment"]
     distance = (windows.step * np.exp(1j * misalignment)).real
     return Signal(windows.middles, distance / windows.durations)
+
+
+def unit_fault(windows: Windows, speed: Signal) -> str:
+    """Of positions so much too large that every turn would seem too fast to fit."""
+    ratio = float(np.median(np.abs(windows.step / windows.total(speed))))
+    return _wrong_unit(ratio) if ratio > _ANOTHER_UNIT else ""
+
+
+def _wrong_unit(ratio: float) -> str:
+    return (
+        f"the pose moves {float(f'{ratio:.3g}'):g} times as far as the wheels;"
+        " give positions in m and wheel speed in m/s, and check geometry.wheel_radius"
+    )
 
 
 def fit_travel(reference: Reference, speed: Signal, car: Car, findings: Findings) -> bool:
@@ -99,10 +113,7 @@ def fit_travel(reference: Reference, speed: Signal, car: Car, findings: Findings
             " both must be forward when the car goes forward"
         )
     elif not declared.low <= scale <= declared.high:
-        fault = (
-            f"the pose moves {scale:.3g} times as far as the wheels;"
-            " give positions in m and wheel speed in m/s, and check geometry.wheel_radius"
-        )
+        fault = _wrong_unit(scale)
     else:
         fault = ""
     if fault:

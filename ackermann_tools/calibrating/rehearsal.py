@@ -1,11 +1,13 @@
-"""Follows a path with the fitted car, so that values which would make that worse are withheld.
+"""Follows paths with the fitted car, so that values which would make that worse are withheld.
 
 Right values can. Too high a gain may make up for play or understeer, which no setting corrects,
-and a tracker that is told of a delay steers more softly against both.
+and a tracker that is told of a delay steers more softly against both. A car that reads
+its speed too high is slower, and so suffers less from a slow servo. And what the drive hides may
+be anything, so each car that the log leaves possible is tried.
 """
 
+import functools
 import math
-from dataclasses import fields
 
 import numpy as np
 
@@ -21,15 +23,20 @@ from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.polyline import Array, distances_to
 from ackermann_tools.calibrating.settings import KEYS, changed_settings
+from ackermann_tools.drivers.following import DEFAULT_SPEED
 
 _BENDS = ((0, 0.5), (0.45, 2.5), (-0.45, 3), (0.2, 2), (-0.2, 2), (0, 1))
-"""The path: curvatures as shares of full lock's, each held for so many turning radii."""
+"""A smooth path: curvatures as shares of full lock's, each held for so many turning radii."""
+_CORNERS = ((0, 0.5, 0), (0.3, 2, 0), (-0.6, 2, -0.5), (0.6, 2, 0), (-0.3, 2, 0.5))
+"""Likewise, each after a corner of so many rad. These meet the lock and the rate limit."""
 _RAMP = 1.5  # turning radii from one curvature to the next
 _SPACING = 0.1  # turning radii between the path's points
 _OVERDUE = 3  # times the planned duration
-_FASTER = 1.25  # times the drive's top speed, for the worst case
-_WORSE = 1.02  # times the error before
+_FASTER = 1.25  # times the drive's top speed, for the most understeer
+_WORSE = 1.05  # times the error before
 _NEGLIGIBLE = 0.005  # wheelbases; an error under this is as good as none
+_UNSEEN = 0.25  # the range of `steering_asymmetry` that a drive to one side leaves
+_HARMLESS_SCALE = 0.04  # A path's error changes by up to about 2.5 times the speed's share.
 _STEERING = tuple(name for name in KEYS if name.startswith("steering_") and "noise" not in name)
 
 
@@ -39,7 +46,10 @@ class FittedCar:
     def __init__(self, model: Values, wheelbase: float) -> None:
         self.pose = Pose()
         self._model, self._wheelbase = model, wheelbase
-        self._curve = Calibration(**{each.name: model[each.name] for each in fields(Calibration)})
+        declared = Calibration.declared()
+        self._curve = Calibration(
+            **{name: min(max(model[name], each.low), each.high) for name, each in declared.items()}
+        )
         self._target = self._wheels = self._curve.true_angle(0.0)
         late = max(0.0, model["response"] - max(0.0, model["latency"]))
         lag = min(late, math.sqrt(model["lag_squared"]))
@@ -53,7 +63,7 @@ class FittedCar:
         self._servo.command(self._target)
         servo = self._servo.advance(tick / 2)
         self._servo.advance(tick / 2)
-        self._wheels = towards(servo, self._wheels, model["play"])
+        self._wheels = towards(servo, self._wheels, max(0.0, model["play"]))
         tangent = math.tan(self._curve.effective_steering(self._wheels))
         curvature = tangent / (self._wheelbase * (1 + model["understeer"] * speed**2))
         self.pose = self.pose.advanced(speed * tick, 0.0, speed * tick * curvature)
@@ -64,39 +74,77 @@ def withhold_if_worse(findings: Findings, vehicle: Vehicle) -> None:
     if not findings.steering_model:
         return
     scale = findings.value("speed_scale", vehicle.calibration.speed_scale)
-    model = {**findings.steering_model, "speed_scale": scale}
-    worst_case = {"understeer": model["most_understeer"], "top_speed": _FASTER * model["top_speed"]}
-    models = model, model | worst_case
+    _leave_out_a_blind_scale(findings, vehicle)
+    fitted = findings.steering_model
+    driven, (understeering, *others) = fitted["top_speed"], findings.possible_models
+    smooth, sharp = _smooth_path(vehicle.turning_radius), _sharp_path(vehicle.turning_radius)
+    trials = [
+        (fitted, smooth, driven),
+        (fitted, sharp, DEFAULT_SPEED),
+        (understeering, smooth, max(_FASTER * driven, DEFAULT_SPEED)),
+        *((each, sharp, DEFAULT_SPEED) for each in others),
+        *((each, smooth, DEFAULT_SPEED) for each in others if each["slew"] > fitted["slew"]),
+    ]
+
+    def error(car: Vehicle, index: int) -> float:
+        model, path, speed = trials[index]
+        return _following_error(car, {**model, "speed_scale": scale}, path, speed)
+
+    before = functools.cache(functools.partial(error, vehicle))
+    negligible = _NEGLIGIBLE * vehicle.geometry.wheelbase
     try:
-        before = np.array([_following_error(vehicle, each) for each in models])
-        allowed = np.maximum(_WORSE * before, _NEGLIGIBLE * vehicle.geometry.wheelbase)
         for names in ((*_STEERING, "slip_gain", "delay_plus_lag"), ("speed_scale",)):
-            written = vehicle.changed(changed_settings(findings, vehicle))
-            after = np.array([_following_error(written, each) for each in models])
-            if (after <= allowed).all():
-                if findings.value("steering_gain", 0):
-                    findings.following = float(before[0]), float(after[0])
-                return
             given = tuple(name for name in names if isinstance(findings.values.get(name), Estimate))
-            findings.withhold(given, _why(findings, float(max(after / before))))
-            findings.comparisons.pop("yaw_rate", None)
+            if set(given) <= findings.unwritten:
+                continue
+            written, errors = vehicle.changed(changed_settings(findings, vehicle)), []
+            for index in range(len(trials)):
+                errors.append((before(index), error(written, index)))
+                if errors[-1][1] > max(_WORSE * before(index), negligible):
+                    break
+            else:
+                if findings.value("steering_gain", 0) and "steering_gain" not in findings.unwritten:
+                    findings.following = errors[0]
+                return
+            _hold_back(findings, given, trials[index][0], errors[-1][1] / errors[-1][0])
     except AckermannError:
         return  # This vehicle may not follow a path, or would not load, which writing then says.
 
 
-def _why(findings: Findings, ratio: float) -> str:
-    effects = [name for name in ("play", "understeer") if name in findings.values]
-    return (
-        f"the car could follow a path {ratio - 1:.0%} less closely, since the file's values make up"
-        f" for its {' and '.join(effects) or 'other faults'}; mend those, or calibrate from a"
-        " longer drive at the speeds that you use"
+def _leave_out_a_blind_scale(findings: Findings, vehicle: Vehicle) -> None:
+    """With one side's steering unseen, a few cars cannot stand for all that are possible."""
+    present = vehicle.calibration.speed_scale
+    change = findings.value("speed_scale", present) / present - 1
+    unseen = np.ptp([each["steering_asymmetry"] for each in findings.possible_models]) > _UNSEEN
+    if unseen and abs(change) > _HARMLESS_SCALE:
+        why = (
+            "the present value may make up for steering that the drive hides;"
+            " drive both gentle and tight turns, each way"
+        )
+        findings.leave_unwritten(("speed_scale",), why)
+
+
+def _hold_back(findings: Findings, names: tuple[str, ...], model: Values, ratio: float) -> None:
+    worse = f"the car could follow a path {ratio - 1:.0%} less closely"
+    if model["slew"] and not findings.steering_model["slew"]:
+        why = (
+            f"{worse} if its servo makes only {1 / model['slew']:.2g} rad/s, which this drive"
+            " leaves open; add a log that swings the steering at its full rate, on the move"
+        )
+        findings.leave_unwritten(tuple(name for name in names if name in KEYS), why)
+        return
+    effects = " and ".join(name for name in ("play", "understeer") if name in findings.values)
+    why = (
+        f"{worse}, since the file's values make up for its {effects or 'other faults'}; mend"
+        " those, or calibrate from a longer drive, both ways and at the speeds that you use"
     )
+    findings.withhold(names, why)
+    findings.comparisons.pop("yaw_rate", None)
 
 
-def _following_error(vehicle: Vehicle, model: Values) -> float:
-    """The RMS distance from the path, at the top speed of the drive."""
-    speed = min(model["top_speed"], vehicle.limits.max_speed)
-    plan, tick = prepare(_path(vehicle.turning_radius), vehicle, speed), vehicle.tick
+def _following_error(vehicle: Vehicle, model: Values, path: Array, speed: float) -> float:
+    """The RMS distance from the path."""
+    plan, tick = prepare(path, vehicle, min(speed, vehicle.limits.max_speed)), vehicle.tick
     follower, supervisor = Follower(vehicle, vehicle.tracking, plan), Supervisor(vehicle)
     car, sent, driven = FittedCar(model, vehicle.geometry.wheelbase), Motion(), []
     for now in np.arange(0, _OVERDUE * plan.duration, tick).tolist():
@@ -113,10 +161,20 @@ def _following_error(vehicle: Vehicle, model: Values) -> float:
     return float(np.sqrt(np.mean(distances_to(plan.points, np.array(driven)) ** 2)))
 
 
-def _path(radius: float) -> Array:
+def _smooth_path(radius: float) -> Array:
     shares, lengths = np.array(_BENDS).T
-    curvature = np.repeat(shares, np.round(lengths / _SPACING).astype(int))
     ramp = round(_RAMP / _SPACING)
-    heading = np.cumsum(np.convolve(curvature, np.ones(ramp) / ramp)) * _SPACING
-    points = np.append(0, np.cumsum(np.exp(1j * heading))) * _SPACING * radius
+    curvature = np.repeat(shares, np.round(lengths / _SPACING).astype(int))
+    return _path(np.convolve(curvature, np.ones(ramp) / ramp) * _SPACING, radius)
+
+
+def _sharp_path(radius: float) -> Array:
+    turns = []
+    for share, length, corner in _CORNERS:
+        turns += [corner + share * _SPACING, *[share * _SPACING] * round(length / _SPACING - 1)]
+    return _path(np.array(turns), radius)
+
+
+def _path(turns: Array, radius: float) -> Array:
+    points = np.append(0, np.cumsum(np.exp(1j * np.cumsum(turns)))) * _SPACING * radius
     return np.column_stack([points.real, points.imag])

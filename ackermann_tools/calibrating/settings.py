@@ -26,11 +26,12 @@ def rounded(value: float) -> float:
 
 
 def measured_settings(findings: Findings) -> dict[str, float]:
-    """Each setting that was measured, by dotted name."""
+    """Each setting that was measured and is safe to write, by dotted name."""
     return {
         key: rounded(found.value)
         for name, key in KEYS.items()
         if isinstance(found := findings.values.get(name), Estimate)
+        and name not in findings.unwritten
     }
 
 

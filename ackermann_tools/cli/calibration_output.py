@@ -37,6 +37,7 @@ def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
         "present": {name: present[key] for name, key in KEYS.items()},
         "intervals": {name: found[1:] for name, found in estimates.items()},
         "withheld": _withheld(findings),
+        "unwritten": sorted(findings.unwritten),
         "held_out_errors": {
             name: dict(zip(("before", "after"), comparison.errors, strict=True))
             for name, comparison in findings.comparisons.items()

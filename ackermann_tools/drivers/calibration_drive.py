@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.motion import Command
+from ackermann_kinematics.motion import Command, towards
 from ackermann_tools.drivers.driver import Replay
 
 _REACH = 2.0  # wheelbases
@@ -19,6 +19,7 @@ _BRISK_SPEED = 2.0  # wheelbases a second
 _LEAST_SPEED = 0.01  # m/s, so that the drive ends even if the car may not move
 _MARGIN = 0.8  # of each limit, so that the supervisor has nothing to change
 _PAUSE = 1.0  # s at rest, which shows a gyro's bias
+_LEAST_SWING_TIME = 1.0  # s from one side to the other; a quicker zigzag would hardly turn the car
 _TURN = 0.65  # of full lock
 _TURNS = ((_TURN, 0.25), (-_TURN, -0.25))
 _SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5), (_TURN, 0.0))
@@ -27,7 +28,7 @@ offset and slip, and the weaves show the delay. The steady turn is driven faster
 
 
 def calibration_drive(vehicle: Car) -> Replay:
-    """About a minute of commands, scaled to the car and within its limits."""
+    """A minute or two of commands, scaled to the car and within its limits."""
     lock, reach = vehicle.steering.max_angle, _REACH * vehicle.geometry.wheelbase
     speed = vehicle.drivetrain.lifted(_top_speed(vehicle))
     if vehicle.limits.max_reverse_speed >= vehicle.drivetrain.lifted(speed / 2):
@@ -37,16 +38,40 @@ def calibration_drive(vehicle: Car) -> Replay:
         lap = math.tau / vehicle.geometry.curvature(_TURN * lock)
         shapes, stops = list(_TURNS), [0.0, lap]
 
-    segments: list[tuple[float, Command | None]] = []
+    swing = 2 * _TURN * lock / vehicle.steering.max_rate
+    stroke = list(_zigzag(vehicle, reach, speed))
+    if stops[-1] == 0:
+        stroke += [Command(-each.speed, steering=each.steering) for each in reversed(stroke)]
+    zigzag = [(_PAUSE + swing, Command(0.0, steering=0.0))]
+    zigzag += [(vehicle.tick, each) for each in stroke]
+
+    segments = list(zigzag)  # Twice, since the fit trusts nothing that it sees only once.
     for mean, weave in shapes:
-        swing = 2 * _TURN * lock / vehicle.steering.max_rate
         segments.append((_PAUSE + swing, Command(0.0, steering=mean * lock)))
         for start, end in itertools.pairwise(stops):
             brisk = _brisk_speed(vehicle, abs(end - start)) if mean and not weave else 0.0
             for along, velocity in _rest_to_rest(vehicle, start, end, max(speed, brisk)):
                 steering = lock * (mean + weave * math.sin(math.pi * along / reach))
                 segments.append((vehicle.tick, Command(velocity, steering=steering)))
-    return Replay.of_segments(segments, vehicle.tick)
+    return Replay.of_segments(segments + zigzag, vehicle.tick)
+
+
+def _zigzag(vehicle: Car, length: float, speed: float) -> Iterator[Command]:
+    """From side to side as fast as the file allows, which shows a servo that cannot keep up."""
+    widest, steering = _TURN * vehicle.steering.max_angle, 0.0
+    rate = _fastest_steering(vehicle)
+    each_side = max(_LEAST_SWING_TIME, 2 * widest / rate)
+    for tick, (_, velocity) in enumerate(_rest_to_rest(vehicle, 0.0, length, speed)):
+        side = (-1) ** round(tick * vehicle.tick / each_side)
+        steering = towards(steering, side * widest, rate * vehicle.tick)
+        yield Command(velocity, steering=steering)
+
+
+def _fastest_steering(vehicle: Car) -> float:
+    """Any faster, and the supervisor would hold the steering or the speed back."""
+    steering = vehicle.steering
+    late = steering.lag + vehicle.calibration.steering_delay + vehicle.tick
+    return min(steering.max_rate, steering.tolerance / late)
 
 
 def _rest_to_rest(
@@ -81,8 +106,7 @@ def _top_speed(vehicle: Car) -> float:
     """Slow enough for the tyres to roll, and for the motor and the servo to keep up."""
     limits, steering = vehicle.limits, vehicle.steering
     reach = _REACH * vehicle.geometry.wheelbase
-    late = steering.lag + vehicle.calibration.steering_delay + vehicle.tick
-    steering_rate = _MARGIN * min(steering.max_rate, steering.tolerance / late)
+    steering_rate = _MARGIN * _fastest_steering(vehicle)
     widest_weave = max(weave for _, weave in _SHUTTLES) * steering.max_angle
     return min(
         _SPEED * vehicle.geometry.wheelbase,

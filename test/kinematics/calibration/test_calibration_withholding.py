@@ -98,3 +98,10 @@ def test_an_effect_that_the_drive_hides_is_named(steering, speed, effect, named)
     findings = fitted(synthetic_log(steering, speed, replace(TRUTH, **effect)))
     check(findings, STEERING)
     assert named in findings.values["steering_offset"].why
+
+
+def test_positions_in_millimetres_are_named():
+    log = synthetic_log()
+    findings = fitted(log | {name: 1000 * log[name] for name in "xy"})
+    check(findings, TOLERANCES)
+    assert "1040 times as far" in findings.faults[0]

@@ -148,6 +148,17 @@ def test_a_real_sliding_drive_gives_no_gain():
     assert "slide" in result["withheld"]["steering_gain"] + "".join(result["notes"])
 
 
+def test_a_scale_that_may_make_up_for_hidden_steering_is_shown_but_not_written():
+    ackermann("new", "car.yaml")
+    truth = replace(TRUTH, speed_scale=1.07)
+    log = saved(csv_text(synthetic_log(lambda time: 0.25 + weave(time) / 2, truth=truth)))
+    options = "--vehicle", "car.yaml", "--write", "--json"
+    result = json.loads(ackermann("calibrate", log, *options))
+    assert result["calibration"]["speed_scale"] == pytest.approx(1.07, abs=0.005)
+    assert result["unwritten"] == ["speed_scale"]
+    assert load_vehicle("car.yaml").calibration.speed_scale == 1
+
+
 def test_a_straight_writes_the_scale_and_leaves_the_gain():
     ackermann("new", "car.yaml", "--set", "calibration.steering_gain=0.7")
     log = saved(csv_text(synthetic_log(steering=lambda _: 0.0)))
