@@ -9,7 +9,8 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.windows.scale import car_scale
 from ackermann_kinematics.pose import Pose
 
-_BEHIND, _LEFT, _ABOVE = 1.3, 1.0, 1.1  # m, for the default car
+# In m, for the default car. High enough to see it over a map's wall that it stands beside.
+_BEHIND, _LEFT, _ABOVE = 1.3, 0.6, 1.3
 
 
 def window_layout(
