@@ -47,6 +47,7 @@ _NEGLIGIBLE = {
 _HARMLESS = {"steering_asymmetry": 0.03, "steering_dead_zone": 0.01}
 """The margins within which an effect is as good as known."""
 _FAST_ENOUGH = 0.85  # of `steering.max_rate`; a plan asks for no more
+_SLOWEST_SERVO = 0.5  # of `steering.max_rate`; under load, a servo may lose that much
 _SLOW_SERVOS = 4
 _WEAVE = "drive slowly, weaving left and right"
 _BOTH_WAYS = "drive both gentle and tight turns, each way"
@@ -131,11 +132,11 @@ def _possible_models(steering: SteeringFit, full: Fit, fitted: Values) -> list[V
         if full[name].margin > harmless:
             ends += full.ends(name)
     models: list[Values] = [{**steering.present, **each} for each in ends]
-    fastest = steering.model.fastest_swing(fitted)
-    needed = _FAST_ENOUGH * steering.car.steering.max_rate
-    if not fitted["slew"] and 0 < fastest < needed:
+    stated = steering.car.steering.max_rate
+    slowest = max(steering.model.fastest_swing(fitted), _SLOWEST_SERVO * stated)
+    if not fitted["slew"] and slowest < _FAST_ENOUGH * stated:
         # Behind a servo that cannot keep up, a slightly other rate gives quite another path.
-        rates = np.geomspace(fastest, needed, _SLOW_SERVOS, endpoint=False)
+        rates = np.geomspace(slowest, _FAST_ENOUGH * stated, _SLOW_SERVOS, endpoint=False)
         models += [{**fitted, "slew": 1 / rate} for rate in rates.tolist()]
     return models
 
