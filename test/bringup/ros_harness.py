@@ -62,7 +62,8 @@ def needs(*packages, programs=()):
     missing = sorted({PACKAGE, *packages} - set(get_packages_with_prefixes()))
     missing += [program for program in programs if not shutil.which(program)]
     if missing:
-        pytest.skip(f"needs {', '.join(missing)}: rosdep install, colcon build, and source it")
+        hint = f"needs {', '.join(missing)}: rosdep install, colcon build, and source it"
+        pytest.skip(hint, allow_module_level=True)
 
 
 def seconds(message):

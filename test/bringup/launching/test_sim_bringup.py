@@ -57,6 +57,7 @@ def test_every_cold_launch_drives_and_leaves_no_process(bench, attempt):
     assert "Traceback" not in car.launch.output
 
 
+@pytest.mark.platform
 def test_a_start_pose_a_namespace_and_awkward_paths(tmp_path):
     # The scratch folder's name ends up in the model's text.
     folder = tmp_path / "my cars: #1"

@@ -41,6 +41,7 @@ def slip_reports(car):
     return [array for array in car.diagnostics if "wheels slip" in array.status[0].message]
 
 
+@pytest.mark.platform
 def test_the_lidar_and_the_camera_see_a_wall(tmp_path):
     with Bench() as bench:
         bench.give_display()

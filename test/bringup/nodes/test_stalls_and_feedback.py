@@ -195,6 +195,7 @@ def test_one_motor_cannot_tell_the_heading():
         assert "odometry.steering_source" in launch.output
 
 
+@pytest.mark.platform
 def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch():
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING)
