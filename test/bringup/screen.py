@@ -8,6 +8,7 @@ from PIL import ImageGrab
 from ros_harness import needs
 
 WIDTH, HEIGHT = 1280, 800
+_TIMEOUT = 400.0  # s; without a GPU, a busy computer draws a frame now and then
 
 
 class Screen:
@@ -23,6 +24,9 @@ class Screen:
         bench.environment.update(DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb")
         self.bench = bench
 
+    def until(self, condition, what):
+        return self.bench.until(condition, what, _TIMEOUT)
+
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
         return subprocess.run(
@@ -31,7 +35,7 @@ class Screen:
 
     def window(self, title, place):
         """Wait for a window, and put it in place 0 or 1."""
-        found = self.bench.until(
+        found = self.until(
             lambda: self.xdotool("search", "--onlyvisible", "--name", title), f"a window {title}"
         )
         self.xdotool("windowmove", found.split()[0], place * WIDTH, 0)

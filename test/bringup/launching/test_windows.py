@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from nav2_harness import BY_TRUE_POSE, NavigatingCar
-from ros_harness import NO_RENDERING, Bench, drive, needs, pose_of, simulated_car
+from ros_harness import NO_RENDERING, Bench, Car, drive, needs, pose_of, with_truth
 from screen import Screen
 
 # isort: split
@@ -35,31 +35,33 @@ def test_both_windows_show_a_small_car_after_a_drive():
     needs("rviz2")
     with Bench() as bench:
         screen = Screen(bench)
-        car = simulated_car(bench, "gui:=true", "rviz:=true", "vehicle:=racer", NO_RENDERING)
+        arguments = ("gui:=true", "rviz:=true", "vehicle:=racer", NO_RENDERING)
+        launch = bench.launch("sim.launch.py", *arguments)
         gazebo, rviz = screen.window("^Gazebo$", 0), screen.window("RViz$", 1)
-        bench.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 60), "RViz to start")
+        screen.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 60), "RViz to start")
+        car = with_truth(Car(bench))
         with car.commanded(drive(2.0, 0.05)):
-            bench.until(lambda: pose_of(car.truth[-1])[0] > 3.5, "the drive")
-        car.rests()
+            screen.until(lambda: pose_of(car.truth[-1])[0] > 3.5, "the drive")
+        screen.until(lambda: car.speed == 0, "rest")
 
         # A window may lag, and still show the car at its start.
         behind = (380, 600, 1250, 750)
-        bench.until(
+        screen.until(
             lambda: len(rviz.pixels(TRUTH, *behind)) and shows_the_car(rviz, RVIZ_SCENE, 60),
             "the car and its trail in RViz",
         )
-        bench.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 90), "the car in Gazebo")
+        screen.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 90), "the car in Gazebo")
         (left, top), (right, bottom) = np.percentile(rviz.pixels(PAINT, *RVIZ_SCENE), [25, 75], 0)
         assert len(rviz.pixels(GLASS, left, top, right, bottom)), "the car is not all paint"
 
-        words = car.launch.child("rviz2").cmdline()
+        words = launch.child("rviz2").cmdline()
         layout = Path(words[words.index("-d") + 1])
         assert layout.is_relative_to(bench.environment["TMPDIR"]), "RViz would save to a copy"
 
-        [window] = (it for it in car.launch.living() if "--gui-config" in " ".join(it.cmdline()))
+        [window] = (it for it in launch.living() if "--gui-config" in " ".join(it.cmdline()))
         window.kill()
-        assert car.launch.wait() == 0
-        assert "Gazebo's window has closed" in car.launch.output
+        assert launch.wait() == 0
+        assert "Gazebo's window has closed" in launch.output
 
 
 def test_a_click_in_rviz_sends_a_large_car_to_the_marked_goal():
@@ -69,22 +71,22 @@ def test_a_click_in_rviz_sends_a_large_car_to_the_marked_goal():
         goals = bench.record("goal_pose", PoseStamped, qos=10)
         car = NavigatingCar(bench, "rviz:=true", *BY_TRUE_POSE, vehicle="cart")
         rviz = screen.window("RViz$", 0)
-        bench.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 30), "the car in RViz")
+        screen.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 30), "the car in RViz")
 
         # The car faces right. Press ahead of it, and drag on.
         x, y = middle(RVIZ_SCENE)
         rviz.mouse(*GOAL_TOOL, "click", 1)
         rviz.mouse(x + 110, y, "mousedown", 1)
         rviz.mouse(x + 200, y, "mouseup", 1)
-        bench.until(lambda: goals, "the goal")
+        screen.until(lambda: goals, "the goal")
         goal = goals[0].pose
         assert goal.position.x > 2 * car.vehicle.geometry.wheelbase
         assert (goal.position.y, goal.orientation.z) == pytest.approx((0, 0), abs=0.5)
-        bench.until(lambda: len(rviz.pixels(GOAL, x + 60, y - 40, x + 250, y + 40)) > 50, "a mark")
+        screen.until(lambda: len(rviz.pixels(GOAL, x + 60, y - 40, x + 250, y + 40)) > 50, "a mark")
 
         place = (goal.position.x, goal.position.y)
-        bench.until(lambda: math.dist(car.pose[:2], place) < 0.15, "the car to arrive")
-        bench.until(
+        screen.until(lambda: math.dist(car.pose[:2], place) < 0.15, "the car to arrive")
+        screen.until(
             lambda: (
                 not len(rviz.pixels(GOAL, x + 80, y - 40, x + 250, y + 40))
                 and shows_the_car(rviz, RVIZ_SCENE, 30)
