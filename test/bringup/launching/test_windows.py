@@ -50,7 +50,7 @@ def test_both_windows_show_a_small_car_after_a_drive():
             lambda: len(rviz.pixels(TRUTH, *behind)) and shows_the_car(rviz, RVIZ_SCENE, 60),
             "the car and its trail in RViz",
         )
-        screen.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 90), "the car in Gazebo")
+        screen.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 70), "the car in Gazebo")
         (left, top), (right, bottom) = np.percentile(rviz.pixels(PAINT, *RVIZ_SCENE), [25, 75], 0)
         assert len(rviz.pixels(GLASS, left, top, right, bottom)), "the car is not all paint"
 
