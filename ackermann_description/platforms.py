@@ -37,6 +37,8 @@ class Platform:
     """If not, the stock controller splits the steering by the track of the driven wheels."""
     virtual_joint_tag: str
     """How mock hardware declares a joint that the model lacks. Each refuses the other's way."""
+    commands_start_as_nan: bool
+    """Whether hardware is sent NaN until a controller speaks, unless the model gives a value."""
     hardware_refusal: str
     """What the controller manager logs when it gives up on the hardware. It then runs on idle."""
     loop_follows_wall_clock: bool
@@ -106,6 +108,7 @@ HUMBLE = Platform(
     controller_keys={},
     steers_by_front_track=False,
     virtual_joint_tag="joint",
+    commands_start_as_nan=False,
     hardware_refusal="seems not to be genuine",
     loop_follows_wall_clock=True,
     nav2_separator="/",
@@ -134,6 +137,7 @@ JAZZY = Platform(
     },
     steers_by_front_track=True,
     virtual_joint_tag="gpio",
+    commands_start_as_nan=True,
     hardware_refusal="Could not load and initialize hardware",
     loop_follows_wall_clock=False,
     nav2_separator="::",

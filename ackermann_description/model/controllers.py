@@ -57,6 +57,16 @@ def set_up_plugin(
         SubElement(ros, "remapping").text = f"{name}:={new_name}"
 
 
+def set_up_hardware(robot: Element, platform: Platform) -> None:
+    """Suit a real car's `<ros2_control>` blocks to the platform."""
+    for joint in robot.findall("ros2_control[@name='virtual_steering']/joint"):
+        joint.tag = platform.virtual_joint_tag
+    if platform.commands_start_as_nan:
+        # The steering keeps its NaN, which means no command: any angle would jerk the wheels.
+        for speed in robot.findall("ros2_control/joint/command_interface[@name='velocity']"):
+            SubElement(speed, "param", name="initial_value").text = "0"
+
+
 def controller_settings(
     vehicle: Vehicle, target: Target = "gazebo", platform: Platform = HUMBLE
 ) -> dict[str, Any]:

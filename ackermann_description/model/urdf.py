@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ackermann_description.model.controllers import set_up_plugin
+from ackermann_description.model.controllers import set_up_hardware, set_up_plugin
 from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_links, unused
 from ackermann_description.model.extra import add_extra, check_joined
 from ackermann_description.model.fitting import fit_model
@@ -46,8 +46,8 @@ def car_model(
     robot = running_gear(vehicle, target, namespace)
     for plugin in robot.findall("gazebo/plugin[ros]"):
         set_up_plugin(plugin, vehicle, controllers_file, remappings, platform)
-    for joint in robot.findall("ros2_control[@name='virtual_steering']/joint"):
-        joint.tag = platform.virtual_joint_tag
+    if target == "hardware":
+        set_up_hardware(robot, platform)
     notes = []
     if vehicle.model.urdf:
         notes += fit_model(robot, vehicle, target, arguments)

@@ -43,6 +43,7 @@ class Board:
         self._states = bench.publisher(states, JointState, heard=False)
         self._timeout, self._stepped_at = timeout, time.time()
         self._count, self._told_at = 0, 0.0
+        self.unmeasured = 0.0  # the steering's velocity
         bench.node.create_timer(0.02, self._step)
 
     def speeds(self, since=0):
@@ -68,7 +69,7 @@ class Board:
             stamp, joints = report
             names, positions, velocities = zip(*joints, strict=True)
             assert names == WHEELS + STEERING
-            velocities = [0.0 if math.isnan(each) else float(each) for each in velocities]
+            velocities = [self.unmeasured if math.isnan(v) else float(v) for v in velocities]
             self._states.publish(
                 JointState(
                     header=header(stamp), name=names, position=positions, velocity=velocities
@@ -81,6 +82,8 @@ def car_on_topics(bench, folder, *arguments, wheel_angles=(0.0, 0.0), **options)
     needs(TOPIC_PLUGIN.partition("/")[0])
     (folder / "car.yaml").write_text(GEOMETRY + ON_TOPICS)
     board = Board(bench, "board/commands", "board/states", wheel_angles=wheel_angles)
+    if PLATFORM.name == "jazzy":
+        board.unmeasured = math.nan  # Its plugin fails at a number for a state that a joint lacks.
     launch = bench.launch("robot.launch.py", f"vehicle:={folder}/car.yaml", *arguments, **options)
     board.plant.fault = "stuck steering"  # The plugin writes zeros until a controller has spoken.
     car = Car(bench).ready()

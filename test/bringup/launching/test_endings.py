@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from board import car_on_board, car_on_topics
-from ros_harness import NO_RENDERING, Bench, Car, needs, simulated_car, twist
+from ros_harness import NO_RENDERING, PLATFORM, Bench, Car, needs, simulated_car, twist
 
 # isort: split
 from ament_index_python.packages import get_package_prefix
@@ -49,7 +49,9 @@ def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, process,
         bench.until(lambda: not launch.living(), "every process to end", timeout=30)
     assert list(board.written[-1].velocity) == [0, 0]
     assert sum(board.speeds(before)) / 100 < 1, "it is written to at 100 Hz, and stops within 1 m"
-    assert all(math.isfinite(sum(each.velocity) + sum(each.position)) for each in board.written)
+    assert all(math.isfinite(sum(each.velocity)) for each in board.written)
+    steered = board.written[before:] if PLATFORM.commands_start_as_nan else board.written
+    assert all(math.isfinite(sum(each.position)) for each in steered)
     assert board.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.03)
     assert launch.wait() == status
     if process == "all":
