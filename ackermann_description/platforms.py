@@ -26,6 +26,8 @@ class Platform:
     """The first word in the names of Gazebo's messages, tags and plugins."""
     simulator: str
     """The second word in the names of its plugins."""
+    bridge_sets_frames: bool
+    """Whether ros_gz_bridge is told the frame of a topic that Gazebo stamps wrongly."""
     fixed_steering_lag: float | None
     """In s, where gz_ros2_control takes no position gain."""
     window_follows_by_itself: bool
@@ -103,6 +105,7 @@ HUMBLE = Platform(
     gazebo_command=("ign", "gazebo", "--force-version", "6"),
     brand="ignition",
     simulator="gazebo",
+    bridge_sets_frames=False,
     fixed_steering_lag=0.04,
     window_follows_by_itself=True,
     controller_keys={},
@@ -124,6 +127,7 @@ JAZZY = Platform(
     gazebo_command=("gz", "sim", "--force-version", "8"),
     brand="gz",
     simulator="sim",
+    bridge_sets_frames=True,
     fixed_steering_lag=None,
     window_follows_by_itself=False,
     controller_keys={

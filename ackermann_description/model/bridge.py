@@ -30,6 +30,7 @@ def bridge_settings(
             "ros_type_name": _MESSAGES[output.kind][0],
             "direction": "GZ_TO_ROS",
             "lazy": output.kind in _COSTLY,  # Gazebo need not render what nobody reads.
+            **({"frame_id": output.frame} if output.frame and platform.bridge_sets_frames else {}),
         }
         for output in (Output("truth", f"{prefix}/ground_truth", "ground_truth"), *outputs)
     ]

@@ -51,6 +51,8 @@ class Output(NamedTuple):
     gazebo_topic: str
     ros_topic: str
     """Within the car's namespace."""
+    frame: str = ""
+    """The true one, where Gazebo gives another."""
 
 
 def model_name(namespace: str) -> str:
@@ -102,8 +104,9 @@ def _add(
     body = chain[-1].child if chain else tree.root
     pose = np.linalg.inv(tree.links[body].pose) @ sensor.pose
     frames = {sensor.frame: pose @ OPTICAL if sensor.kind in CAMERAS else pose}
+    own_frame = f"{model_name(namespace)}/{body}/{sensor.name}"
     if sensor.kind in _IGNORE_THEIR_FRAME:
-        frames[f"{model_name(namespace)}/{body}/{sensor.name}"] = pose
+        frames[own_frame] = pose
     for name in frames.keys() - names(robot, "link"):
         add_frame(robot, body, name, frames[name])
 
@@ -117,7 +120,12 @@ def _add(
     put(element, platform.frame_tag, sensor.frame)
     SubElement(robot, "gazebo", reference=body).append(element)
     published = fortress_topics(sensor.kind, topic)
-    return [Output(kind, published[kind], name) for kind, name in sensor.topics.items()]
+    # A depth camera's cloud has x forward, and yet is stamped with the optical frame.
+    true_frames = {"points": own_frame} if sensor.kind == "depth_camera" else {}
+    return [
+        Output(kind, published[kind], name, true_frames.get(kind, ""))
+        for kind, name in sensor.topics.items()
+    ]
 
 
 def _modernised(sensor: Sensor) -> Element:
