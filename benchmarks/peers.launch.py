@@ -63,7 +63,7 @@ def plugin_model(car):
 def peer(context, name, y, model, topics=(), controllers=True):
     arguments = SimArguments(set=BLIND, namespace=name, y=y)
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
-    bridged = car.bridge_parameters(car_model(car.vehicle, namespace=name).outputs)
+    bridged = car.bridges(car_model(car.vehicle, namespace=name).outputs)["sensor_bridge"]
     place = gazebo.create_arguments(arguments, name)
     steps = [car.step("creating the car", "ros_gz_sim", "create", arguments=place)]
     steps += [car.spawner(each) for each in car.controllers if controllers]

@@ -51,12 +51,10 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
             ),
         ]
     model = car.node("robot_state_publisher", "robot_state_publisher", {"robot_description": urdf})
-    sensor_bridge = car.node(
-        "ros_gz_bridge",
-        "parameter_bridge",
-        car.bridge_parameters(outputs),
-        name="sensor_bridge",
-    )
+    sensor_bridges = [
+        car.node("ros_gz_bridge", "parameter_bridge", parameters, name=name)
+        for name, parameters in car.bridges(outputs).items()
+    ]
     world_frame = car.node(
         "tf2_ros",
         "static_transform_publisher",
@@ -102,7 +100,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         brake_on_any_ending(supervisor),
         *world,
         model,
-        sensor_bridge,
+        *sensor_bridges,
         world_frame,
         in_order(create, *spawners, then=last),
     ]

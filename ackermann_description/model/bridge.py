@@ -22,15 +22,17 @@ def bridge_settings(
 ) -> list[dict[str, object]]:
     """The content of its `config_file`: the true pose, and each of these outputs."""
     prefix = f"/{namespace}" if namespace else ""
-    return [
-        {
-            "gz_topic_name": output.gazebo_topic,
-            "ros_topic_name": output.ros_topic,
-            "gz_type_name": platform.message(_MESSAGES[output.kind][1]),
-            "ros_type_name": _MESSAGES[output.kind][0],
-            "direction": "GZ_TO_ROS",
-            "lazy": output.kind in _COSTLY,  # Gazebo need not render what nobody reads.
-            **({"frame_id": output.frame} if output.frame and platform.bridge_sets_frames else {}),
-        }
-        for output in (Output("truth", f"{prefix}/ground_truth", "ground_truth"), *outputs)
-    ]
+    truth = Output("truth", f"{prefix}/ground_truth", "ground_truth")
+    return [topic_settings(output, platform) for output in (truth, *outputs)]
+
+
+def topic_settings(output: Output, platform: Platform) -> dict[str, object]:
+    return {
+        "gz_topic_name": output.gazebo_topic,
+        "ros_topic_name": output.ros_topic,
+        "gz_type_name": platform.message(_MESSAGES[output.kind][1]),
+        "ros_type_name": _MESSAGES[output.kind][0],
+        "direction": "GZ_TO_ROS",
+        "lazy": output.kind in _COSTLY,  # Gazebo need not render what nobody reads.
+        **({"frame_id": output.frame} if output.frame and platform.bridge_sets_frames else {}),
+    }
