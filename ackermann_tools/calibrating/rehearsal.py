@@ -74,7 +74,11 @@ def withhold_if_worse(findings: Findings, vehicle: Vehicle) -> None:
     if not findings.steering_model:
         return
     scale = findings.value("speed_scale", vehicle.calibration.speed_scale)
-    _leave_out_a_blind_scale(findings, vehicle)
+    # With one side's steering unseen, a few cars cannot stand for all that are possible.
+    if np.ptp([each["steering_asymmetry"] for each in findings.possible_models]) > _UNSEEN:
+        _leave_out_a_large_scale(
+            findings, vehicle, "that the drive hides; drive both gentle and tight turns, each way"
+        )
     fitted = findings.steering_model
     driven, (understeering, *others) = fitted["top_speed"], findings.possible_models
     smooth, sharp = _smooth_path(vehicle.turning_radius), _sharp_path(vehicle.turning_radius)
@@ -107,20 +111,18 @@ def withhold_if_worse(findings: Findings, vehicle: Vehicle) -> None:
                     findings.following = errors[0]
                 return
             _hold_back(findings, given, trials[index][0], errors[-1][1] / errors[-1][0])
+            if "speed_scale" not in names:
+                _leave_out_a_large_scale(findings, vehicle, "that stays uncorrected")
     except AckermannError:
         return  # This vehicle may not follow a path, or would not load, which writing then says.
 
 
-def _leave_out_a_blind_scale(findings: Findings, vehicle: Vehicle) -> None:
-    """With one side's steering unseen, a few cars cannot stand for all that are possible."""
+def _leave_out_a_large_scale(findings: Findings, vehicle: Vehicle, steering: str) -> None:
+    """Errors of steering and speed may cancel, on some paths and not on others."""
     present = vehicle.calibration.speed_scale
     change = findings.value("speed_scale", present) / present - 1
-    unseen = np.ptp([each["steering_asymmetry"] for each in findings.possible_models]) > _UNSEEN
-    if unseen and abs(change) > _HARMLESS_SCALE:
-        why = (
-            "the present value may make up for steering that the drive hides;"
-            " drive both gentle and tight turns, each way"
-        )
+    if abs(change) > _HARMLESS_SCALE and "speed_scale" not in findings.unwritten:
+        why = f"the present value may make up for steering {steering}"
         findings.leave_unwritten(("speed_scale",), why)
 
 
