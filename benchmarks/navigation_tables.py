@@ -84,7 +84,9 @@ def tables(results, cars, planned):
         f"Mean speed of the `follower` node over 25 m at up to {RENEWAL_SPEED:g} m/s, **driving by"
         " the true pose**:",
         _table("Car|One path|Five new paths a second", renewals),
-        "Mean time for the six goals with `predictive`, **driving by the true pose**, in one run:",
+        "Mean time for the six goals with `predictive`, **driving by the true pose**, in one run."
+        " The trip with the stop on comes first, and starts with the wheels as the goal before left"
+        " them. In the other order, the two times change places:",
         _table("Car|Goals|`obstacles.stop` on|Off", stop),
     ]
     return "\n\n".join(parts + [f"Not run: {'; '.join(missing)}."] * bool(missing))
