@@ -20,9 +20,9 @@ def window_layout(
     scale = car_scale(vehicle)
     offset = Pose(-_BEHIND * scale, _LEFT * scale)
     height = _ABOVE * scale
-    cos, sin = math.cos(start.yaw), math.sin(start.yaw)
-    east, north = offset.x * cos - offset.y * sin, offset.x * sin + offset.y * cos
-    pitch, yaw = math.atan2(height, math.hypot(east, north)), math.atan2(-north, -east)
+    camera = start.advanced(offset.x, offset.y, 0.0)
+    pitch = math.atan2(height, math.hypot(offset.x, offset.y))
+    yaw = math.atan2(start.y - camera.y, start.x - camera.x)
     template = Environment(
         loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,
@@ -33,6 +33,6 @@ def window_layout(
         platform=platform,
         engine=engine,
         model=model,
-        camera=(start.x + east, start.y + north, floor + height, 0, pitch, yaw),
+        camera=(camera.x, camera.y, floor + height, 0, pitch, yaw),
         offset=(offset.x, offset.y, height),
     )

@@ -133,7 +133,7 @@ class Trip:
         A planner knows only the near face of a new obstacle, and cuts close behind that.
         """
         self._cramped, self._fitted_to = False, self._obstacles
-        ahead = np.vstack([follower.poses_ahead()[:-1], self.goal])
+        ahead = self._ending_on_goal(follower.poses_ahead())
         with contextlib.suppress(AckermannError):
             found = self._fitted(ahead, self._present(pose, sent, age), sent)
             if not _is_abrupt(found, sent):
@@ -191,7 +191,10 @@ class Trip:
             self._refit(follower.poses_ahead(skipping=follower.to_next_stop))
 
     def _refit(self, ahead: Array) -> None:
-        self._unfitted = np.vstack([ahead[:-1], self.goal])
+        self._unfitted = self._ending_on_goal(ahead)
+
+    def _ending_on_goal(self, poses: Array) -> Array:
+        return np.vstack([poses[:-1], self.goal])
 
     def _end(self, pose: Pose, problem: str) -> None:
         self.arrived = self._settings.miss(pose, self.goal) <= self._settings.most_miss

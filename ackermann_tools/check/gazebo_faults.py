@@ -7,10 +7,9 @@ from ackermann_description.platforms import Platform
 from ackermann_description.reading.robot import Robot
 from ackermann_tools.check.finding import Finding, Note
 from ackermann_tools.check.names import closest, ignored, nearest, repeated
-from ackermann_tools.check.syntax_faults import is_numbers
+from ackermann_tools.check.syntax_faults import REFUSED_BY_GAZEBO, is_numbers
 from ackermann_tools.check.upstream import SENSOR_TAGS, SENSOR_TYPES, upstream
 
-_REFUSED = "Gazebo refuses the model."
 _FRAME_TAGS = ("ignition_frame_id", "gz_frame_id", "frame_id", "frame_name", "frameName")
 _HARMLESS_IN_A_SENSOR = ("alwaysOn", "material")
 _SCALARS = (
@@ -93,7 +92,9 @@ def _friction_tag_faults(place: str, gazebo: Element, platform: Platform) -> Ite
 def _sensor_faults(sensor: Element, platform: Platform) -> Iterator[Finding]:
     place, kind = f"sensor {sensor.get('name', '')}".strip(), sensor.get("type")
     if not (kind and sensor.get("name")):
-        yield Finding("refused", place, "lacks a name or a type", _REFUSED, "Give it both.")
+        yield Finding(
+            "refused", place, "lacks a name or a type", REFUSED_BY_GAZEBO, "Give it both."
+        )
     elif kind not in SENSOR_TYPES.split():
         beams = kind in ("ray", "lidar", "laser", "sonar")
         meant = "gpu_lidar" if beams else closest(kind, SENSOR_TYPES.split(), cutoff=0)
@@ -134,4 +135,4 @@ def _sensors_of_one_name(robot: Robot) -> Iterator[Finding]:
             bodies.setdefault(robot.chains[link], []).extend(names)
     for name in (name for names in bodies.values() for name in repeated(names)):
         problem, fix = "is defined more than once on one body", "Give each its own name."
-        yield Finding("listed-twice", f"sensor {name}", problem, _REFUSED, fix)
+        yield Finding("listed-twice", f"sensor {name}", problem, REFUSED_BY_GAZEBO, fix)

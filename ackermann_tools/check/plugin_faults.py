@@ -12,6 +12,7 @@ from ackermann_tools.check.controller_faults import controller_faults, dimension
 from ackermann_tools.check.finding import Finding, Note
 from ackermann_tools.check.names import closest, ignored
 from ackermann_tools.check.parameters import Group, Parameter
+from ackermann_tools.check.syntax_faults import REFUSED_BY_GAZEBO
 from ackermann_tools.check.upstream import CONTROL_PLUGIN, upstream
 
 _CONTROL_NAMES = (
@@ -63,7 +64,7 @@ def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Note]:
             name, filename = plugin.get("name", ""), plugin.get("filename", "")
             group = _tags(plugin)
             if not (name and filename):
-                symptom, fix = "Gazebo refuses the model.", "Give it both."
+                symptom, fix = REFUSED_BY_GAZEBO, "Give it both."
                 place = f"plugin {name or filename}"
                 yield Finding("refused", place, "lacks a name or a filename", symptom, fix)
             elif _is_classic(name, filename):

@@ -11,7 +11,7 @@ from ackermann_tools.check.finding import Finding, Note
 from ackermann_tools.check.names import repeated
 
 _BY_ROS = "robot_state_publisher and Gazebo refuse the model."
-_BY_GAZEBO = "Gazebo refuses the model."
+REFUSED_BY_GAZEBO = "Gazebo refuses the model."
 _DROPPED = "ROS logs an error and drops the rest of the link, its collisions included."
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MOMENTS = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
@@ -131,16 +131,16 @@ def _conversion_faults(robot: Robot) -> Iterator[Finding]:
             yield Finding("pinned", place, problem, "The car never moves.", fix)
         elif joint.kind in ("floating", "planar"):
             problem, fix = f"is {joint.kind}, which Gazebo cannot convert", "Remove it."
-            yield Finding("refused", place, problem, _BY_GAZEBO, fix)
+            yield Finding("refused", place, problem, REFUSED_BY_GAZEBO, fix)
         elif joint.kind != "fixed" and (joint.name == "world" or _names_a_body(robot, joint.name)):
             problem, fix = "has the name of a link, or of the world", "Rename the joint."
-            yield Finding("refused", place, problem, _BY_GAZEBO, fix)
+            yield Finding("refused", place, problem, REFUSED_BY_GAZEBO, fix)
     for element in robot.xml.findall("joint"):
         if element.get("type") != "fixed" and any(
             "xyz" not in axis.attrib for axis in element.findall("axis")
         ):
             place, fix = f"joint {element.get('name')}", "Give it the direction."
-            yield Finding("refused", place, "its <axis> lacks xyz", _BY_GAZEBO, fix)
+            yield Finding("refused", place, "its <axis> lacks xyz", REFUSED_BY_GAZEBO, fix)
 
 
 def _names_a_body(robot: Robot, name: str) -> bool:
