@@ -40,6 +40,8 @@ function listenForGestures(section, surface, on) {
     const other = [...pointers.values()].find((place) => place !== now);
     other ? pinch(before, now, other) : on.drag(now, { x: now.x - before.x, y: now.y - before.y });
   };
+  // Chromium would take a quick drag for a fling, and swallow the next tap to stop it.
+  surface.addEventListener("touchmove", (event) => moved && event.preventDefault());
   // The finger that is left after a pinch must not drag.
   surface.onpointerup = surface.onpointercancel = () => pointers.clear();
   surface.onclick = (event) => moved || event.target.closest("button") || on.click(placeOf(event));

@@ -4,6 +4,7 @@ import io
 import itertools
 import os
 import shutil
+import time
 from importlib.util import find_spec
 
 import numpy as np
@@ -30,9 +31,9 @@ expect.set_options(timeout=30_000)
 def reports(tmp_path_factory):
     """`run` drives 400 m along x at 4 m/s, and is 0.25 m off its path at x = 280 m."""
     folder = tmp_path_factory.mktemp("reports")
-    time = np.arange(1001) / 10
-    y = 0.25 * np.exp(-((time - 70) ** 2))
-    table = np.c_[time, 4 * time, y, np.arctan(np.gradient(y, 4 * time)), np.full_like(time, 4)]
+    t = np.arange(1001) / 10
+    y = 0.25 * np.exp(-((t - 70) ** 2))
+    table = np.c_[t, 4 * t, y, np.arctan(np.gradient(y, 4 * t)), np.full_like(t, 4)]
     np.savetxt(folder / "log.csv", table, delimiter=",", header="time,x,y,yaw,speed")
     (folder / "path.csv").write_text("x,y\n0,0\n400,0\n")
     ackermann("report", folder / "log.csv", "--path", folder / "path.csv", "--out", folder / "run")
@@ -81,9 +82,12 @@ class Reader:
             self.page.mouse.up()
             return
         kinds = ["touchStart", *["touchMove"] * 5, "touchEnd"]
-        for kind, places in zip(kinds, [*ways, []], strict=True):
+        # Stamped, so that it is as quick a flick on a slow computer as on a fast one.
+        stamps = time.time() + np.linspace(-0.05, 0, len(kinds))
+        for kind, places, stamp in zip(kinds, [*ways, []], stamps, strict=True):
             points = [{"x": x, "y": y, "id": id} for id, (x, y) in enumerate(places)]
-            self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            event = {"type": kind, "touchPoints": points, "timestamp": stamp}
+            self._devtools.send("Input.dispatchTouchEvent", event)
 
     def wheel(self, x, y, down):
         self.page.mouse.move(x, y)
@@ -239,3 +243,16 @@ def test_a_sweep_tells_its_curves_apart_and_marks_its_failures(read):
     radius = reader.section("full-lock-left: radius FAIL")
     assert radius.locator("g.allowed path").get_attribute("d").count("M") == 9
     assert radius.locator("g.failed path").get_attribute("d").count("M") == 5
+
+
+def test_a_press_straight_after_a_flick_counts(read):
+    reader = read("run")
+    reset = reader.section("Replay").get_by_role("button", name="Reset")
+    reader.press(reader.section("Replay").get_by_label("Zoom out"))
+    left, top, _, _ = reader.box(reader.page.locator("canvas"))
+    button = reset.bounding_box()
+    reader.stroke([(left + 300, top + 50), (left + 20, top + 50)])
+    # By its place, since finding the button would give the flick time to fade.
+    press = reader.page.touchscreen.tap if reader.touch else reader.page.mouse.click
+    press(button["x"] + 10, button["y"] + 10)
+    expect(reset).to_be_hidden()
