@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-from ros_harness import Bench, Car, after, pose_of, seconds, twist, twist_stamped
+from car_harness import Car
+from ros_harness import Bench, after, pose_of, seconds, twist, twist_stamped
 
 # isort: split
 from geometry_msgs.msg import Twist, TwistStamped

@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from ros_harness import BEST_EFFORT, NO_RENDERING, Bench, Car, drive, seconds, twist
+from car_harness import Car
+from ros_harness import BEST_EFFORT, NO_RENDERING, Bench, drive, seconds, twist
 
 # isort: split
 import psutil

@@ -4,7 +4,8 @@ import math
 import tempfile
 from pathlib import Path
 
-from ros_harness import NO_RENDERING, Bench, drive, simulated_car
+from car_harness import simulated_car
+from ros_harness import NO_RENDERING, Bench, drive
 from test_sim_driving import circle, wheel_degrees
 from test_sim_following import follow_the_eight
 

@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from car_harness import release, simulated_car
 from grip import row
 from random_cars import outcome_of, random_settings, random_stints, tilt_of, worst_of
-from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, release, seconds, simulated_car
+from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, seconds
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool
 

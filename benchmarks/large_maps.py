@@ -7,8 +7,9 @@ checkout of ros-navigation/navigation2, from Jazzy on.
 import os
 from pathlib import Path
 
+from car_harness import simulated_car
 from cost import cpu_seconds
-from ros_harness import Bench, drive, simulated_car
+from ros_harness import Bench, drive
 
 # isort: split
 from sensor_msgs.msg import LaserScan

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import navigation_scenes as scenes
 import numpy as np
+from car_harness import simulated_car
 from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, pose_message
-from ros_harness import NO_RENDERING, Bench, after, pose_of, simulated_car
+from ros_harness import NO_RENDERING, Bench, after, pose_of
 
 # isort: split
 from nav_msgs.msg import Path as Plan

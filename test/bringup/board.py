@@ -5,8 +5,9 @@ import sys
 import time
 from pathlib import Path
 
+from car_harness import Car
 from plant import STEERING, WHEELS, Plant
-from ros_harness import PLATFORM, Car, header, needs
+from ros_harness import PLATFORM, header, needs
 
 # isort: split
 from nav_msgs.msg import Odometry

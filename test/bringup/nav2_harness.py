@@ -7,7 +7,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
-from ros_harness import NO_RENDERING, Car, after, needs, pose_of
+from car_harness import Car
+from ros_harness import NO_RENDERING, after, needs, pose_of
 
 # isort: split
 from action_msgs.msg import GoalStatus

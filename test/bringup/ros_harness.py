@@ -1,4 +1,4 @@
-"""Starts the shipped launch files and nodes, and watches and drives them from outside.
+"""Starts the shipped launch files and nodes, and talks to them from outside.
 
 Everything keeps to localhost, in a domain and a Gazebo partition of its own, so that a test can
 never drive a real robot.
@@ -10,13 +10,11 @@ import math
 import os
 import re
 import shutil
-import signal
-import subprocess
 import tempfile
 import time
-from pathlib import Path
 
 import pytest
+from process import TIMEOUT, Process
 
 try:
     import rclpy
@@ -24,26 +22,17 @@ try:
 except ImportError:
     pytest.skip("needs ROS 2 Humble or Jazzy", allow_module_level=True)
 
-import psutil
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
-from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.parameter import Parameter
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import JointState
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Header
-from std_srvs.srv import Trigger
-from tf2_msgs.msg import TFMessage
 
 from ackermann_description.platforms import sourced_platform
 
 PLATFORM = sourced_platform()
 PACKAGE = "ackermann_bringup"
-TIMEOUT = 90.0
 NO_RENDERING = "set:=lidar.enabled=false"
 BEST_EFFORT = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -95,66 +84,6 @@ def drive(speed, steering):
 def pose_of(odometry):
     pose = odometry.pose.pose
     return pose.position.x, pose.position.y, 2 * math.atan2(pose.orientation.z, pose.orientation.w)
-
-
-class Process:
-    """A command in a session of its own, with its output kept."""
-
-    def __init__(self, command, environment, **options):
-        self._log = Path(tempfile.mkstemp(prefix="ackermann-test-")[1])
-        with self._log.open("w") as log:
-            self.popen = subprocess.Popen(
-                # Under nohup or in the background, these would be ignored.
-                ["env", "--default-signal=INT,HUP", *map(str, command)],
-                **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options},
-                env=environment,
-                start_new_session=True,
-            )
-        self._family = {psutil.Process(self.popen.pid)}
-
-    @property
-    def output(self):
-        return self._log.read_text(errors="replace")
-
-    def living(self):
-        """It and all that it has been seen to start, as far as they still run."""
-        alive = []
-        for process in list(self._family):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                self._family.update(process.children(recursive=True))
-        for process in self._family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    alive.append(process)
-        return alive
-
-    def child(self, executable):
-        [found] = [
-            process
-            for process in self.living()
-            if any(word.endswith(f"/{executable}") for word in process.cmdline()[:2])
-        ]
-        return found
-
-    def ctrl_c(self):
-        self.living()
-        os.killpg(self.popen.pid, signal.SIGINT)
-
-    def warnings(self):
-        """The lines in which the launch, or a node of ours, warns or reports an error."""
-        ours = r"^\[(?:(?:supervisor|odometry)-\d+\] \[)?(?:WARN|WARNING|ERROR)\].*"
-        return re.findall(ours, self.output, re.M)
-
-    def wait(self):
-        return self.popen.wait(TIMEOUT)
-
-    def close(self):
-        for process in self.living():
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.popen.wait()
-        print(self.output)
-        self._log.unlink()
 
 
 class Bench:
@@ -280,110 +209,6 @@ class Bench:
         self.until(future.done, f"an answer from {service}")
         self.node.destroy_client(client)
         return future.result()
-
-
-class Car:
-    """A running car, as its topics show it. Its time is that of the supervisor's stamps."""
-
-    def __init__(self, bench, namespace=""):
-        self.bench, self.prefix = bench, f"/{namespace}/".replace("//", "/")
-        self.sent = self.record("supervisor/sent", AckermannDriveStamped)
-        self.joint_states = self.record("joint_states", JointState)
-        self.diagnostics = self.record("diagnostics", DiagnosticArray)
-
-    def record(self, topic, kind, **options):
-        return self.bench.record(self.prefix + topic, kind, **options)
-
-    def ready(self):
-        launch = self.bench.last_launch
-        self.bench.until(lambda: self.sent or (launch and launch.popen.poll()), "the first tick")
-        assert self.sent, "the launch has failed"
-        return self
-
-    @property
-    def now(self):
-        return seconds(self.sent[-1])
-
-    @property
-    def speed(self):
-        return self.sent[-1].drive.speed
-
-    @property
-    def steering(self):
-        return self.sent[-1].drive.steering_angle
-
-    def joint(self, name, field="position"):
-        message = self.joint_states[-1]
-        return getattr(message, field)[message.name.index(f"{name}_joint")]
-
-    def let_pass(self, duration):
-        end = self.now + duration
-        self.bench.until(lambda: self.now >= end, f"{duration} s to pass")
-
-    def commanded(self, message, topic=None):
-        topics = {Twist: "cmd_vel", AckermannDriveStamped: "drive"}
-        return self.bench.repeating(self.prefix + (topic or topics[type(message)]), message)
-
-    def reaches(self, speed):
-        self.bench.until(lambda: abs(self.speed - speed) < 1e-4, f"a speed of {speed}")
-
-    def rests(self):
-        self.bench.until(lambda: self.speed == 0, "rest")
-
-    def says(self, words, node="supervisor"):
-        """The next status of a node that has these words in its message or its values."""
-        seen = len(self.diagnostics)
-
-        def found():
-            statuses = (status for array in self.diagnostics[seen:] for status in array.status)
-            for status in statuses:
-                text = " ".join([status.message, *(f"{v.key}={v.value}" for v in status.values)])
-                if status.name == node and words in text:
-                    return status
-            return None
-
-        return self.bench.until(found, f"{node} to say {words!r}", timeout=30)
-
-
-def frames_parents(car, *awaited):
-    """Each frame's parent, once these frames have one. No frame may have two."""
-    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    fixed, moving = car.record("tf_static", TFMessage, qos=latched), car.record("tf", TFMessage)
-
-    def links():
-        return {(t.child_frame_id, t.header.frame_id) for m in fixed + moving for t in m.transforms}
-
-    car.bench.until(lambda: set(awaited) <= dict(links()).keys(), f"the frames {awaited}", 30)
-    assert len(dict(links())) == len(links())
-    return dict(links())
-
-
-def set_parameters(car, **changes):
-    """As in `set_parameters(car, limits__max_speed=1)`."""
-    parameters = [
-        Parameter(name.replace("__", "."), value=value).to_parameter_msg()
-        for name, value in changes.items()
-    ]
-    service = f"{car.prefix}supervisor/set_parameters_atomically"
-    return car.bench.call(service, SetParametersAtomically, parameters=parameters).result
-
-
-def release(car):
-    return car.bench.call(f"{car.prefix}supervisor/release", Trigger)
-
-
-def simulated_car(bench, *arguments, namespace=""):
-    """Start sim.launch.py. The car also has its `launch`, and its `truth`."""
-    launch = bench.launch("sim.launch.py", *arguments)
-    car = with_truth(Car(bench, namespace))
-    car.launch = launch
-    return car
-
-
-def with_truth(car):
-    car.truth = car.ready().record("ground_truth", Odometry)
-    car.bench.until(lambda: car.truth, "the true pose")
-    return car
 
 
 def after(messages, start, end=math.inf):

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 from board import car_on_board, car_on_topics
-from ros_harness import NO_RENDERING, PLATFORM, Bench, Car, needs, simulated_car, twist
+from car_harness import Car, simulated_car
+from ros_harness import NO_RENDERING, PLATFORM, Bench, needs, twist
 
 # isort: split
 from ament_index_python.packages import get_package_prefix

@@ -5,7 +5,8 @@ import time
 
 import pytest
 from board import F1TENTH, LB, B, Y, car_on_vesc, pad
-from ros_harness import Bench, Car, drive, frames_parents, header, needs, pose_of, twist
+from car_harness import Car, frames_parents
+from ros_harness import Bench, drive, header, needs, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped

@@ -8,17 +8,8 @@ from pathlib import Path
 
 import pytest
 from board import GEOMETRY, car_on_topics
-from ros_harness import (
-    PLATFORM,
-    Bench,
-    Car,
-    drive,
-    frames_parents,
-    header,
-    pose_of,
-    set_parameters,
-    twist,
-)
+from car_harness import Car, frames_parents, set_parameters
+from ros_harness import PLATFORM, Bench, drive, header, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped

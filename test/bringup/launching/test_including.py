@@ -1,7 +1,8 @@
 """Our launch files in a user's own, and arguments with a mistake in them."""
 
 import pytest
-from ros_harness import Bench, Car, needs, twist
+from car_harness import Car
+from ros_harness import Bench, needs, twist
 
 # isort: split
 from controller_manager_msgs.srv import ListControllers

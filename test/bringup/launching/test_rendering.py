@@ -3,7 +3,8 @@
 import os
 import shutil
 
-from ros_harness import Bench, needs, simulated_car
+from car_harness import simulated_car
+from ros_harness import Bench, needs
 
 # isort: split
 from sensor_msgs.msg import LaserScan

@@ -6,19 +6,17 @@ import signal
 from pathlib import Path
 
 import pytest
+from car_harness import Car, simulated_car, with_truth
 from ros_harness import (
     NO_RENDERING,
     PLATFORM,
     Bench,
-    Car,
     after,
     needs,
     pose_of,
     seconds,
-    simulated_car,
     twist,
     twist_stamped,
-    with_truth,
 )
 
 # isort: split

@@ -2,17 +2,8 @@
 
 import numpy as np
 import pytest
-from ros_harness import (
-    NO_RENDERING,
-    PLATFORM,
-    Bench,
-    after,
-    drive,
-    pose_of,
-    seconds,
-    simulated_car,
-    twist,
-)
+from car_harness import simulated_car
+from ros_harness import NO_RENDERING, PLATFORM, Bench, after, drive, pose_of, seconds, twist
 
 # isort: split
 from support import fit_circle

@@ -4,18 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from ros_harness import (
-    NO_RENDERING,
-    Bench,
-    after,
-    drive,
-    pose_of,
-    seconds,
-    set_parameters,
-    simulated_car,
-    twist,
-    twist_stamped,
-)
+from car_harness import set_parameters, simulated_car
+from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, seconds, twist, twist_stamped
 
 # isort: split
 from geometry_msgs.msg import TwistStamped

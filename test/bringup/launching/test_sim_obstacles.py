@@ -3,7 +3,8 @@
 import math
 
 import pytest
-from ros_harness import Bench, after, drive, pose_of, simulated_car
+from car_harness import simulated_car
+from ros_harness import Bench, after, drive, pose_of
 
 # isort: split
 from obstacle_course import Course

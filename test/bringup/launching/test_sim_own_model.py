@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ros_harness import NO_RENDERING, Bench, drive, pose_of, simulated_car
+from car_harness import simulated_car
+from ros_harness import NO_RENDERING, Bench, drive, pose_of
 from test_sim_sensors import RED_WALL, world_with
 
 # isort: split

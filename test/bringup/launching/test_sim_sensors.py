@@ -5,17 +5,8 @@ import os
 
 import numpy as np
 import pytest
-from ros_harness import (
-    NO_RENDERING,
-    Bench,
-    after,
-    drive,
-    needs,
-    pose_of,
-    seconds,
-    simulated_car,
-    twist,
-)
+from car_harness import simulated_car
+from ros_harness import NO_RENDERING, Bench, after, drive, needs, pose_of, seconds, twist
 
 # isort: split
 from nav_msgs.msg import Odometry

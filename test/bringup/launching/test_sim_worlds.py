@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from car_harness import simulated_car
 from maps import ranges_in_yard, yard
 from nav2_harness import NavigatingCar
-from ros_harness import Bench, drive, needs, pose_of, simulated_car
+from ros_harness import Bench, drive, needs, pose_of
 
 # isort: split
 from sensor_msgs.msg import Imu, LaserScan

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from car_harness import Car, with_truth
 from nav2_harness import BY_TRUE_POSE, NavigatingCar
-from ros_harness import NO_RENDERING, Bench, Car, drive, needs, pose_of, with_truth
+from ros_harness import NO_RENDERING, Bench, drive, needs, pose_of
 from screen import Screen
 
 # isort: split

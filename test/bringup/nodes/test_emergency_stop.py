@@ -2,7 +2,8 @@
 
 import pytest
 from board import car_on_board
-from ros_harness import Bench, Car, release, twist
+from car_harness import Car, release
+from ros_harness import Bench, twist
 
 # isort: split
 from rclpy.qos import DurabilityPolicy, QoSProfile

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from ros_harness import BEST_EFFORT, Bench, Car, drive
+from car_harness import Car
+from ros_harness import BEST_EFFORT, Bench, drive
 
 # isort: split
 from diagnostic_msgs.msg import DiagnosticStatus

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from ros_harness import NO_RENDERING, PLATFORM, Bench, after, pose_of, simulated_car
+from car_harness import simulated_car
+from ros_harness import NO_RENDERING, PLATFORM, Bench, after, pose_of
 
 # isort: split
 from geometry_msgs.msg import PoseStamped

@@ -7,17 +7,8 @@ from itertools import pairwise
 
 import pytest
 from board import car_on_board, car_on_topics
-from ros_harness import (
-    NO_RENDERING,
-    Bench,
-    drive,
-    header,
-    release,
-    seconds,
-    set_parameters,
-    simulated_car,
-    twist,
-)
+from car_harness import release, set_parameters, simulated_car
+from ros_harness import NO_RENDERING, Bench, drive, header, seconds, twist
 
 # isort: split
 from controller_manager_msgs.srv import SwitchController
@@ -118,7 +109,7 @@ class TestWithRos2Control:
             ("dead encoder", drive(1, 0), "rear_left_wheel_joint does not turn"),
             ("stuck steering", drive(1, 0.3), "the steering is stuck"),
             ("missing", drive(1, 0), "joint_states is frozen"),
-            ("runaway", drive(0, 0), "turns at 1.8 m/s"),
+            ("runaway", drive(0, 0), "m/s while told to slow or stop"),
         ],
         ids=lambda value: value if isinstance(value, str) else "",
     )

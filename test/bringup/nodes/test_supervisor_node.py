@@ -6,18 +6,8 @@ import pty
 from itertools import pairwise
 
 import pytest
-from ros_harness import (
-    BEST_EFFORT,
-    Bench,
-    Car,
-    after,
-    drive,
-    header,
-    seconds,
-    set_parameters,
-    twist,
-    twist_stamped,
-)
+from car_harness import Car, set_parameters
+from ros_harness import BEST_EFFORT, Bench, after, drive, header, seconds, twist, twist_stamped
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
