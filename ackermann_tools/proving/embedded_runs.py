@@ -1,10 +1,11 @@
 """Manoeuvres on the embedded simulator: for one car, or for several at once."""
 
+import contextlib
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
@@ -34,7 +35,9 @@ def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[s
         spawn = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1), spawn, _start_worker) as pool:
             try:
-                logs = _with_progress(pool.map(_run, jobs), len(jobs))
+                with _ignoring_ctrl_c():  # The workers start here, and inherit that.
+                    running = pool.map(_run, jobs)
+                logs = _with_progress(running, len(jobs))
             finally:
                 pool.shutdown(cancel_futures=True)
     in_order = iter(logs)
@@ -47,9 +50,17 @@ def _run(job: tuple[Trial, str]) -> RunLog:
     return simulate(vehicle, manoeuvre.driver(), truth)
 
 
+@contextlib.contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def _start_worker() -> None:
     """Ctrl-C is for the parent, which ends its workers. If it is killed, they end themselves."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

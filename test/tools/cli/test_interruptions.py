@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from support import ROOT, ackermann
 
@@ -85,3 +86,23 @@ def test_a_sweep_shows_progress_on_a_terminal_and_takes_its_workers_with_it(endi
         with contextlib.suppress(ProcessLookupError):
             os.killpg(sweep.pid, signal.SIGKILL)
     assert not everything()
+
+
+def a_worker_is_importing(sweep):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        workers = (each for each in sweep.children() if "--multiprocessing-fork" in each.cmdline())
+        return any("numpy" in part.path for each in workers for part in each.memory_maps())
+
+
+def test_ctrl_c_while_a_sweeps_workers_start_prints_no_traceback():
+    sweep = psutil.Popen(
+        ["env", "--default-signal=INT", *COMMAND, "prove", "--sweep", "limits.max_speed=1,2"],
+        env=ENVIRONMENT,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    )
+    while not a_worker_is_importing(sweep):
+        assert sweep.poll() is None
+    os.killpg(sweep.pid, signal.SIGINT)
+    assert b"Traceback" not in sweep.communicate(timeout=60)[1]
+    assert sweep.returncode
