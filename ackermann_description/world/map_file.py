@@ -1,5 +1,6 @@
 """A map's YAML file and its image, with the meaning that Humble's `map_server` gives them."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from ackermann_kinematics.settings import Section, Setting, setting
 MOST_CELLS = 64_000_000
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _COORDINATE = Setting(0.0, "Of the origin", "", -1e8, 1e8)
+_BINARY_WITH_CRLF = re.compile(rb"P[456]\r\n")
 _WHITE, _GREY, _WHITE_16_BIT = 255, 205, 65535
 
 
@@ -49,6 +51,11 @@ def read_map(path: str | Path) -> OccupancyMap:
         with Image.open(image_path) as image:
             if image.width * image.height > MOST_CELLS:
                 raise ValueError(f"it has over {MOST_CELLS:,} cells")
+            if _BINARY_WITH_CRLF.match(image_path.read_bytes()):
+                raise ValueError(
+                    "its line ends were changed as if it were text, which shifts its cells;"
+                    " copy it again as a binary file"
+                )
             shade, alpha = _shade_and_alpha(image)
     except UnidentifiedImageError:
         raise AckermannError(

@@ -105,6 +105,9 @@ def test_a_bad_image_is_named(monkeypatch):
         Path("map.pgm").write_bytes(content)
         with pytest.raises(AckermannError, match=r"cannot read its image .*map\.pgm"):
             read_map(path)
+    Path("map.pgm").write_bytes(b"P5\r\n2 1\r\n255\r\n\xff\xff")
+    with pytest.raises(AckermannError, match="its line ends were changed"):
+        read_map(path)
     Path("map.pgm").unlink()
     with pytest.raises(AckermannError, match=r"map\.pgm: No such file"):
         read_map(path)
