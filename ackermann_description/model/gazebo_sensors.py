@@ -28,7 +28,7 @@ from ackermann_description.reading.sensors import (
     plugin_sensor,
     read_sensors,
 )
-from ackermann_description.reading.topics import fortress_topics
+from ackermann_description.reading.topics import gazebo_topics
 from ackermann_description.reading.urdf import read_robot
 
 _RENDERED = ("lidar", "lidar_3d", *CAMERAS)
@@ -119,7 +119,7 @@ def _add(
     put(element, "topic", topic)
     put(element, platform.frame_tag, sensor.frame)
     SubElement(robot, "gazebo", reference=body).append(element)
-    published = fortress_topics(sensor.kind, topic)
+    published = gazebo_topics(sensor.kind, topic)
     # A depth camera's cloud has x forward, and yet is stamped with the optical frame.
     true_frames = {"points": own_frame} if sensor.kind == "depth_camera" else {}
     return [

@@ -1,4 +1,4 @@
-"""The ROS topics of a sensor, by the rules of Fortress and of Gazebo Classic's plugins.
+"""The ROS topics of a sensor, by the rules of Gazebo and of Gazebo Classic's plugins.
 
 A sensor has one or more outputs, such as `image` and `info`. Topics are relative to the car.
 """
@@ -24,8 +24,8 @@ def text_of(element: Element | None, *paths: str) -> str:
     return next(filter(None, found), "")
 
 
-def fortress_topics(kind: str, topic: str) -> dict[str, str]:
-    """Where Fortress publishes each output of a sensor with this `<topic>`."""
+def gazebo_topics(kind: str, topic: str) -> dict[str, str]:
+    """Where Gazebo publishes each output of a sensor with this `<topic>`."""
     if kind == "camera":
         return {"image": topic, "info": _beside(topic)}
     if kind == "depth_camera":
@@ -71,7 +71,7 @@ def _native(kind: str, sensor: Element) -> dict[str, str]:
         topic = sensor.get("name", kind) + ("/image_raw" if kind == "camera" else "")
     if sensor.get("type") == "depth_camera":
         return {"depth": topic, "points": f"{topic}/points"}
-    return fortress_topics(kind, topic)
+    return gazebo_topics(kind, topic)
 
 
 def _classic_camera(kind: str, sensor: Element, plugin: Element, eye: str) -> dict[str, str]:

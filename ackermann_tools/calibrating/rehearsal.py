@@ -6,6 +6,7 @@ its speed too high is slower, and so suffers less from a slow servo. And what th
 be anything, so each car that the log leaves possible is tried.
 """
 
+import contextlib
 import functools
 import math
 
@@ -73,48 +74,61 @@ def withhold_if_worse(findings: Findings, vehicle: Vehicle) -> None:
     """Set `findings.following`. If need be, withhold the steering's values, then the speed's."""
     if not findings.steering_model:
         return
-    scale = findings.value("speed_scale", vehicle.calibration.speed_scale)
     # With one side's steering unseen, a few cars cannot stand for all that are possible.
     if np.ptp([each["steering_asymmetry"] for each in findings.possible_models]) > _UNSEEN:
         _leave_out_a_large_scale(
             findings, vehicle, "that the drive hides; drive both gentle and tight turns, each way"
         )
-    fitted = findings.steering_model
-    driven, (understeering, *others) = fitted["top_speed"], findings.possible_models
-    smooth, sharp = _smooth_path(vehicle.turning_radius), _sharp_path(vehicle.turning_radius)
-    trials = [
-        (fitted, smooth, driven),
-        (fitted, sharp, DEFAULT_SPEED),
-        (understeering, smooth, max(_FASTER * driven, DEFAULT_SPEED)),
-        *((each, sharp, DEFAULT_SPEED) for each in others),
-        *((each, smooth, DEFAULT_SPEED) for each in others if each["slew"] > fitted["slew"]),
-    ]
-
-    def error(car: Vehicle, index: int) -> float:
-        model, path, speed = trials[index]
-        return _following_error(car, {**model, "speed_scale": scale}, path, speed)
-
-    before = functools.cache(functools.partial(error, vehicle))
-    negligible = _NEGLIGIBLE * vehicle.geometry.wheelbase
-    try:
+    rehearsal = _Rehearsal(findings, vehicle)
+    # This vehicle may not follow a path, or would not load, which writing then says.
+    with contextlib.suppress(AckermannError):
         for names in ((*_STEERING, "slip_gain", "delay_plus_lag"), ("speed_scale",)):
             given = tuple(name for name in names if isinstance(findings.values.get(name), Estimate))
             if set(given) <= findings.unwritten:
                 continue
-            written, errors = vehicle.changed(changed_settings(findings, vehicle)), []
-            for index in range(len(trials)):
-                errors.append((before(index), error(written, index)))
-                if errors[-1][1] > max(_WORSE * before(index), negligible):
-                    break
-            else:
+            written = vehicle.changed(changed_settings(findings, vehicle))
+            if not (worse := rehearsal.first_worse(written)):
                 if findings.value("steering_gain", 0) and "steering_gain" not in findings.unwritten:
-                    findings.following = errors[0]
+                    findings.following = rehearsal.errors(written, 0)
                 return
-            _hold_back(findings, given, trials[index][0], errors[-1][1] / errors[-1][0])
+            _hold_back(findings, given, *worse)
             if "speed_scale" not in names:
                 _leave_out_a_large_scale(findings, vehicle, "that stays uncorrected")
-    except AckermannError:
-        return  # This vehicle may not follow a path, or would not load, which writing then says.
+
+
+class _Rehearsal:
+    """Trials of a possible car, a path and a speed. The first is the fitted car, as driven."""
+
+    def __init__(self, findings: Findings, vehicle: Vehicle) -> None:
+        fitted = findings.steering_model
+        driven, (understeering, *others) = fitted["top_speed"], findings.possible_models
+        smooth, sharp = _smooth_path(vehicle.turning_radius), _sharp_path(vehicle.turning_radius)
+        self._trials = [
+            (fitted, smooth, driven),
+            (fitted, sharp, DEFAULT_SPEED),
+            (understeering, smooth, max(_FASTER * driven, DEFAULT_SPEED)),
+            *((each, sharp, DEFAULT_SPEED) for each in others),
+            *((each, smooth, DEFAULT_SPEED) for each in others if each["slew"] > fitted["slew"]),
+        ]
+        self._negligible = _NEGLIGIBLE * vehicle.geometry.wheelbase
+        self._scale = findings.value("speed_scale", vehicle.calibration.speed_scale)
+        self._before = functools.cache(functools.partial(self._error, vehicle))
+
+    def first_worse(self, written: Vehicle) -> tuple[Values, float] | None:
+        """A car that follows worse by this file than by the present one, and the errors' ratio."""
+        for index, (model, _, _) in enumerate(self._trials):
+            before, after = self.errors(written, index)
+            if after > max(_WORSE * before, self._negligible):
+                return model, after / before
+        return None
+
+    def errors(self, written: Vehicle, index: int) -> tuple[float, float]:
+        """In one trial, by the present file and by this one."""
+        return self._before(index), self._error(written, index)
+
+    def _error(self, vehicle: Vehicle, index: int) -> float:
+        model, path, speed = self._trials[index]
+        return _following_error(vehicle, {**model, "speed_scale": self._scale}, path, speed)
 
 
 def _leave_out_a_large_scale(findings: Findings, vehicle: Vehicle, steering: str) -> None:
