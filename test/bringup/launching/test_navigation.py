@@ -1,6 +1,7 @@
 """The shipped navigation launch on real Nav2 and Gazebo, judged by the true pose."""
 
 import math
+import re
 import sys
 import time
 from dataclasses import replace
@@ -105,7 +106,7 @@ class TestByTruePose:
         assert not trip.succeeded
         assert trip.duration < 10
         assert trip.length < 0.002
-        assert "goal is occupied" in car.launch.output
+        assert re.search("goal is occupied|Goal was in lethal cost", car.launch.output)
 
     @pytest.mark.parametrize(
         "goal",
