@@ -101,8 +101,9 @@ def depot(vehicle, numbers):
         for number in numbers:
             began, goal = car.now, trips[number][1]
             handle = car.send(goal)
-            car.bench.until(lambda: car.speed, "the car to drive")
-            nearest = _step_in(car, plans[-1], stays=number % 2 == 1)
+            ended = handle.get_result_async().done
+            car.bench.until(lambda ended=ended: car.speed or ended(), "the car to drive")
+            nearest = None if ended() else _step_in(car, plans[-1], stays=number % 2 == 1)
             trip = car.trip(handle, goal, began)
             yield {**_record(trip), "stepped_in": nearest and nearest()}
             car.place(_OUTSIDE, "person", height=0.5)
