@@ -31,6 +31,9 @@ from ackermann_description.reading.sensors import (
 from ackermann_description.reading.topics import gazebo_topics
 from ackermann_description.reading.urdf import read_robot
 
+RAY_SLOPE = 1 / 128
+"""By which ogre2 can bend a level ray: half a pixel of the coarsest picture that it measures."""
+_LIFT = 0.001  # rad; within one pixel of its finest
 _RENDERED = ("lidar", "lidar_3d", *CAMERAS)
 _TYPES = {
     "lidar": "gpu_lidar",
@@ -142,9 +145,25 @@ def _modernised(sensor: Sensor) -> Element:
         if any(angles := [sensor.number(path) or 0.0 for path in paths]):
             for path, angle in zip(paths, sorted(angles), strict=True):
                 put(element, path, angle)
+    if sensor.kind == "lidar":
+        _keep_off_the_floor(sensor)
     if sensor.kind in CAMERAS:
         _complete_camera(sensor)
     return element
+
+
+def _keep_off_the_floor(sensor: Sensor) -> None:
+    """A level ray lies between two rows of ogre2's pixels, and is given the lower one.
+
+    A far-sighted lidar would read the floor as a wall all around it, so that gets the upper row.
+    """
+    paths = [f"lidar/scan/vertical/{end}_angle" for end in ("min", "max")]
+    drop = RAY_SLOPE * (sensor.number("lidar/range/max") or 0.0)
+    # The other half of its height is for when the car pitches.
+    if drop > sensor.pose[2, 3] / 2 and not any(sensor.number(path) for path in paths):
+        put(sensor.xml, "lidar/scan/vertical/samples", 1)
+        for path in paths:
+            put(sensor.xml, path, math.copysign(_LIFT, sensor.pose[2, 2]))
 
 
 def _complete_camera(sensor: Sensor) -> None:

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 from numpy.typing import NDArray
 
+from ackermann_description.model.gazebo_sensors import RAY_SLOPE
 from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.occupancy_map import OccupancyMap, rectangles, runs
@@ -42,7 +43,8 @@ _MODEL = """
 
 def wall_height(vehicle: Vehicle) -> float:
     """In m: in scale with the car, and too high for its lidar to see over."""
-    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * vehicle.scanner.z)
+    lidar = vehicle.scanner
+    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * lidar.z + RAY_SLOPE * lidar.range)
 
 
 def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:

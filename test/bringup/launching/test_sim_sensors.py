@@ -37,6 +37,7 @@ def test_the_lidar_and_the_camera_see_a_wall(tmp_path):
     with Bench() as bench:
         bench.give_display()
         settings = "set:=camera.enabled=true camera.width=160 camera.height=120 lidar.x=0.3"
+        settings += " lidar.range=60"  # ogre2 would put the floor at 26 m.
         car = simulated_car(bench, world_with(RED_WALL, tmp_path), settings)
         scans, images = car.record("scan", LaserScan), car.record("camera/image_raw", Image, qos=5)
         infos = car.record("camera/camera_info", CameraInfo)
@@ -50,7 +51,7 @@ def test_the_lidar_and_the_camera_see_a_wall(tmp_path):
     print(f"wall at {distances.mean():.4f} m of 2.7")
     assert distances.mean(axis=0) == pytest.approx(2.7, abs=0.03)
     assert distances.std(axis=0).mean() == pytest.approx(0.01, rel=0.5)
-    assert np.isinf(ranges[:, np.abs(angles) > 1.6]).all(), "the lidar sees the car itself"
+    assert np.isinf(ranges[:, np.abs(angles) > 1.6]).all(), "the lidar sees the car or the floor"
     assert scan.header.frame_id == "laser_link"
 
     picture = np.frombuffer(images[-1].data, np.uint8).reshape(120, 160, 3)

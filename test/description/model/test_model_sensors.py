@@ -79,6 +79,16 @@ def test_the_vehicle_file_takes_over_the_models_lidar():
     assert "trap/scan" not in built(**{"lidar.enabled": False})[1]
 
 
+@pytest.mark.parametrize(
+    ("changes", "lift"),
+    [({}, []), ({"lidar.range": 30}, [0.001]), ({"lidar.range": 30, "lidar.roll": 3.14}, [-0.001])],
+)
+def test_a_lidar_that_would_reach_the_floor_on_ogre2_looks_a_little_up(changes, lift):
+    model = ElementTree.fromstring(car_model(load_vehicle("default", changes)).urdf)
+    for end in ("min", "max"):
+        assert [float(each.text) for each in model.findall(f".//vertical/{end}_angle")] == lift
+
+
 def test_a_sensor_that_is_not_at_its_frame_gets_a_true_one():
     imported(classic("camera", "camera", "<frameName>chassis</frameName>"))
     robot, _, notes = built()

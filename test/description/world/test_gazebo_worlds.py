@@ -29,6 +29,11 @@ def users_world(content, before=""):
     return path
 
 
+def test_the_walls_are_above_a_far_sighted_lidars_rising_rays():
+    assert map_world.wall_height(load_vehicle("default")) == 0.5
+    assert map_world.wall_height(load_vehicle("default", {"lidar.range": 128})) > 0.2 + 1
+
+
 def systems(path):
     plugins = ElementTree.parse(path).iter("plugin")
     return sorted(plugin.get("name").split("::")[-1] for plugin in plugins)
