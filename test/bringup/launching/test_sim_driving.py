@@ -5,7 +5,17 @@ import math
 import numpy as np
 import pytest
 from car_harness import set_parameters, simulated_car
-from ros_harness import NO_RENDERING, Bench, after, drive, pose_of, seconds, twist, twist_stamped
+from ros_harness import (
+    NO_RENDERING,
+    PLATFORM,
+    Bench,
+    after,
+    drive,
+    pose_of,
+    seconds,
+    twist,
+    twist_stamped,
+)
 
 # isort: split
 from geometry_msgs.msg import TwistStamped
@@ -181,9 +191,11 @@ def test_a_front_track_unlike_the_rear_and_no_joint_sticks_at_its_stop():
     geometry = "geometry.wheelbase=0.33 geometry.front_track=0.2 geometry.wheel_radius=0.05"
     with Bench() as bench:
         car = simulated_car(bench, f"{NO_RENDERING} {geometry} steering.max_rate=8")
+        # By the rear track, the controller turns the joint to 0.66 rad and the trim turns it back.
+        lock = 0.6 if PLATFORM.steers_by_front_track else 0.65
         for side in [1, -1] * 20:
             inner = "front_left" if side > 0 else "front_right"
             with car.commanded(drive(0, side)):
-                bench.until(lambda: side * car.joint(f"{inner}_steering") > 0.65, "full lock")  # noqa: B023
+                bench.until(lambda: side * car.joint(f"{inner}_steering") > lock, "full lock")  # noqa: B023
         assert circle(car, 1, 1)[2] == pytest.approx(1, rel=0.005)
         assert wheel_degrees(car) == pytest.approx(np.degrees([0.3514, 0.2915]), abs=0.1)

@@ -33,7 +33,8 @@ def rises_gently(speeds):
 
 
 def reaches(car, speed):
-    car.bench.until(lambda: abs(car.board.speed - speed) < 1e-3, f"the hardware to get {speed} m/s")
+    near = pytest.approx(speed, abs=1e-3 if speed else 0)
+    car.bench.until(lambda: car.board.speed == near, f"the hardware to get {speed} m/s")
 
 
 class TestWithRos2Control:
