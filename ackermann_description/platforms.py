@@ -32,6 +32,12 @@ class Platform:
     """In s, where gz_ros2_control takes no position gain."""
     window_follows_by_itself: bool
     """Whether a layout is enough to make the window's camera follow a model."""
+    window_loses_new_models: bool
+    """Whether the window never shows a model that was created while it opened."""
+    window_shapes_width: int
+    """In pixels, for all its buttons that add a shape."""
+    window_control_width: int
+    """In pixels, for play and step. Harmonic's next button resets the world, and is left out."""
 
     controller_keys: Mapping[str, str | None]
     """What the stock controllers call the parameters that Humble names so. None: it is gone."""
@@ -108,6 +114,9 @@ HUMBLE = Platform(
     bridge_sets_frames=False,
     fixed_steering_lag=0.04,
     window_follows_by_itself=True,
+    window_loses_new_models=False,
+    window_shapes_width=250,
+    window_control_width=121,
     controller_keys={},
     steers_by_front_track=False,
     virtual_joint_tag="joint",
@@ -130,6 +139,9 @@ JAZZY = Platform(
     bridge_sets_frames=True,
     fixed_steering_lag=None,
     window_follows_by_itself=False,
+    window_loses_new_models=True,
+    window_shapes_width=300,
+    window_control_width=104,
     controller_keys={
         "front_wheels_names": "steering_joints_names",
         "rear_wheels_names": "traction_joints_names",

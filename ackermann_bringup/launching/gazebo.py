@@ -1,5 +1,6 @@
 """Gazebo: its processes, its worlds, and the arguments of the nodes that talk to it."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -8,8 +9,10 @@ from pathlib import Path
 
 from ament_index_python.packages import get_packages_with_prefixes
 from launch import Action, LaunchContext
-from launch.actions import ExecuteProcess, LogInfo, Shutdown
-from launch.events.process import ProcessExited
+from launch.actions import ExecuteProcess, LogInfo, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.event_handlers import OnProcessStart
+from launch.events.process import ProcessExited, ProcessStarted
+from launch_ros.actions import Node
 
 from ackermann_bringup.launching.arguments import (
     PACKAGE,
@@ -23,6 +26,7 @@ from ackermann_bringup.launching.processes import (
     ENDS_WITH_LAUNCH,
     OnExit,
     essential,
+    in_order,
     scratch_folder,
 )
 from ackermann_bringup.launching.rendering import has_display, renderer, server_flags
@@ -39,6 +43,8 @@ from ackermann_kinematics.pose import Pose
 _PLATFORM = sourced_platform()
 CLOCK_TOPIC = f"/clock@rosgraph_msgs/msg/Clock[{_PLATFORM.message('Clock')}"
 _WINDOW_TIMEOUT = "300000"  # ms
+_CAMERA_GAIN = "track_mode: USE_LAST, track_pgain: 0.1"
+_CAR_COUNT = "ackermann_car_count"
 _CLEAR_OF_FLOOR = 0.001  # m
 
 
@@ -54,17 +60,19 @@ def require_gazebo() -> None:
 def prepare_world(
     arguments: WorldArguments, cars: Sequence[tuple[Vehicle, SimulatedCarArguments]]
 ) -> tuple[Path, list[Action]]:
-    """The SDF file to run for `world:=`, and notes on it."""
+    """The SDF file to run for `world:=`, and actions to run first: mostly notes on it."""
     require_gazebo()
     starts = [(vehicle, Pose(start.x, start.y, start.yaw)) for vehicle, start in cars]
     renders = renderer(arguments.render_engine).works
     world, notes = world_to_run(arguments.world, starts, scratch_folder(), renders, _PLATFORM)
-    return world, [LogInfo(msg=note) for note in notes]
+    return world, [_expect_cars(len(cars)), *(LogInfo(msg=note) for note in notes)]
 
 
 def server_and_window(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
     # The window comes first, as it may be what makes the choice of an engine.
     window = _window(world, arguments, car) if arguments.gui else []
+    if window and _PLATFORM.window_loses_new_models:
+        window = [_when_all_cars_run(window)]
     engine = renderer(arguments.render_engine).flags
     flags = [*server_flags(), *engine, *shlex.split(arguments.gz_args), str(world)]
     return [_process("gazebo", flags, essential("gazebo")), *window]
@@ -98,6 +106,28 @@ def end_after_standstill(car: CarNodes) -> OnExit:
     return on_exit
 
 
+def _expect_cars(count: int) -> Action:
+    """The first count holds: a fleet gives its own before its first car says one."""
+
+    def expect(context: LaunchContext) -> None:
+        context.extend_globals({_CAR_COUNT: getattr(context.locals, _CAR_COUNT, count)})
+
+    return OpaqueFunction(function=expect)
+
+
+def _when_all_cars_run(actions: list[Action]) -> Action:
+    """The end of `create` would be too early: Gazebo has then only queued the model."""
+    started = itertools.count(1)
+
+    def is_supervisor(action: Action) -> bool:
+        return isinstance(action, Node) and action.node_executable == "supervisor"
+
+    def on_start(_: ProcessStarted, context: LaunchContext) -> list[Action]:
+        return actions if next(started) == getattr(context.locals, _CAR_COUNT) else []
+
+    return RegisterEventHandler(OnProcessStart(target_action=is_supervisor, on_start=on_start))
+
+
 def _window(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
     """It follows the car, unless the world brings a layout of its own."""
     rendering = renderer(arguments.render_engine)
@@ -117,10 +147,16 @@ def _follow(model: str) -> Action:
     """The request waits for the window, and the window for the model that its layout names."""
     types = ["--reqtype", _PLATFORM.message("StringMsg"), "--reptype", _PLATFORM.message("Boolean")]
     request = ["--service", "/gui/follow", *types, "--req", f'data: "{model}"']
-    return ExecuteProcess(
-        cmd=[_PLATFORM.gazebo_command[0], "service", *request, "--timeout", _WINDOW_TIMEOUT],
-        name="gazebo_camera",
-        prefix=ENDS_WITH_LAUNCH,
+    # The camera moves by this gain in each frame. It is 0.01 at first, and no layout can set it.
+    gain = ["--msgtype", _PLATFORM.message("CameraTrack"), "--pub", _CAMERA_GAIN]
+
+    def tool(*words: str) -> Action:
+        command = [_PLATFORM.gazebo_command[0], *words]
+        return ExecuteProcess(cmd=command, name="gazebo_camera", prefix=ENDS_WITH_LAUNCH)
+
+    return in_order(
+        tool("service", *request, "--timeout", _WINDOW_TIMEOUT),
+        tool("topic", "--topic", "/gui/track", *gain),
     )
 
 

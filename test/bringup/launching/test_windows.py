@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from car_harness import Car, with_truth
 from nav2_harness import BY_TRUE_POSE, NavigatingCar
-from ros_harness import NO_RENDERING, Bench, drive, needs, pose_of
+from ros_harness import NO_RENDERING, PLATFORM, Bench, drive, needs, pose_of
 from screen import Screen
 
 # isort: split
@@ -38,8 +38,10 @@ def test_both_windows_show_a_small_car_after_a_drive():
         screen = Screen(bench)
         arguments = ("gui:=true", "rviz:=true", "vehicle:=racer", NO_RENDERING)
         launch = bench.launch("sim.launch.py", *arguments)
-        gazebo, rviz = screen.window("^Gazebo$", 0), screen.window("RViz$", 1)
+        gazebo, rviz = screen.window("^Gazebo( Sim)?$", 0), screen.window("RViz$", 1)
         screen.until(lambda: shows_the_car(rviz, RVIZ_SCENE, 60), "RViz to start")
+        before_window = launch.output.partition("[gazebo_window")[0]
+        assert ("[supervisor" in before_window) == PLATFORM.window_loses_new_models
         car = with_truth(Car(bench))
         with car.commanded(drive(2.0, 0.05)):
             screen.until(lambda: pose_of(car.truth[-1])[0] > 3.5, "the drive")
