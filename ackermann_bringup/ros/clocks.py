@@ -70,7 +70,8 @@ class Lockstep:
     def __init__(self, node: Node, tick: Callable[[JointState], None]) -> None:
         self._node, self._tick = node, tick
         self._stamp = Time()
-        self._first = self._latest = self._world_time = 0.0
+        self._first = self._latest = 0.0
+        self._world_time = math.nan  # not heard since the last tick
         self._awake_at = self._ticked_at = self._backlog_until = -math.inf
         self._world_clock: Subscription | None = None
         node.create_subscription(JointState, "joint_states", self._on_joint_states, LATEST)
@@ -99,7 +100,7 @@ class Lockstep:
     def _on_world_clock(self, message: ClockMessage) -> None:
         before, self._world_time = self._world_time, seconds(message.clock)
         # Two readings, because one may have been overtaken by a joint state.
-        if max(before, self._world_time) < self._latest - _LEFT_BEHIND and before:
+        if all(each < self._latest - _LEFT_BEHIND for each in (before, self._world_time)):
             raise AckermannError(
                 "Gazebo's world was reset. Its controllers would sleep until time catches up,"
                 " with the wheels at their last speed, so the launch ends. Start it again."
@@ -113,7 +114,7 @@ class Lockstep:
         if (arrived := self._note_awake()) >= self._backlog_until:
             self._stamp, self._latest = message.header.stamp, stamp
             self._first = self._first or stamp
-            self._ticked_at, self._world_time = arrived, 0.0
+            self._ticked_at, self._world_time = arrived, math.nan
             self._tick(message)
 
     def _note_awake(self) -> float:

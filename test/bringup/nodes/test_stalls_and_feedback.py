@@ -187,8 +187,10 @@ def test_one_motor_cannot_tell_the_heading():
         assert "odometry.steering_source" in launch.output
 
 
-@pytest.mark.platform
-def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch():
+@pytest.mark.parametrize(
+    "pause", ["false", pytest.param("true", marks=pytest.mark.platform, id="as the window does")]
+)
+def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch(pause):
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING)
         others = bench.publisher("joint_states", JointState)
@@ -205,6 +207,7 @@ def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch():
         bench.node.create_subscription(JointState, "joint_states", echo, 1)
         with car.commanded(twist(1)):
             bench.until(lambda: car.truth[-1].twist.twist.linear.x > 0.98, "the true speed")
-            bench.ask_gazebo("/world/empty/control", "WorldControl", "reset: {all: true}")
+            reset = f"pause: {pause}, reset: {{all: true}}"
+            bench.ask_gazebo("/world/empty/control", "WorldControl", reset)
             assert bench.until(car.launch.popen.poll, "the launch to end") == 1
         assert "Gazebo's world was reset" in car.launch.output
