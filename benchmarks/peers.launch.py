@@ -60,7 +60,7 @@ def plugin_model(car):
     return ElementTree.tostring(robot, encoding="unicode")
 
 
-def peer(context, name, y, model, topics=(), controllers=True):
+def peer(context, name, y, model, controllers=True):
     arguments = SimArguments(set=BLIND, namespace=name, y=y)
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     bridged = car.bridges(car_model(car.vehicle, namespace=name).outputs)["sensor_bridge"]
@@ -70,7 +70,7 @@ def peer(context, name, y, model, topics=(), controllers=True):
     description = {"robot_description": model(car)}
     return [
         car.node("robot_state_publisher", "robot_state_publisher", description),
-        car.node("ros_gz_bridge", "parameter_bridge", bridged, arguments=list(topics)),
+        car.node("ros_gz_bridge", "parameter_bridge", bridged),
         in_order(*steps),
     ]
 
@@ -79,7 +79,11 @@ def start(context):
     ours = include("sim.launch.py", SimArguments(set=BLIND, namespace="ours", gui=False))
     runs = CarNodes(context, "ours", True).step("ours", "ackermann_bringup", "await_car", WALL_TIME)
     peers = peer(context, "stock", 100, stock_model)
-    peers += peer(context, "plugin", -100, plugin_model, PLUGIN_TOPICS, controllers=False)
+    peers += peer(context, "plugin", -100, plugin_model, controllers=False)
+    nodes = CarNodes(context, "", True)
+    peers.append(
+        nodes.node("ros_gz_bridge", "parameter_bridge", WALL_TIME, arguments=PLUGIN_TOPICS)
+    )
     return [ours, in_order(runs, then=peers)]
 
 
