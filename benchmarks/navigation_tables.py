@@ -78,8 +78,8 @@ def tables(results, cars, planned):
         f" {TRIES} random starts each.",
         _table(f"Car|Controller|Place|{_OUTCOME}|Mean time", parking),
         "Random goals on Nav2's depot map, **driving by AMCL** with `predictive`. One crate is not"
-        " on the map. On each long trip a box steps onto the plan 3 m ahead, and by turns leaves"
-        " again or stays.",
+        " on the map. On each long trip a box steps onto the plan 3 m ahead, clear of the goal, and"
+        " by turns leaves again or stays.",
         _table(f"Car|{_OUTCOME}|Localiser's worst|The box that steps in", depot),
         f"Mean speed of the `follower` node over 25 m at up to {RENEWAL_SPEED:g} m/s, **driving by"
         " the true pose**:",
