@@ -111,7 +111,7 @@ def test_a_twist_base_with_a_rival_and_an_imu_in_the_wrong_units():
             bench.repeating("imu", imu, 0.02),
             car.commanded(drive(0.5, 0.2)),
         ):
-            bench.until(lambda: told and told[-1].linear.x == 0.5, "the twist")
+            bench.until(lambda: told and told[-1].linear.x == pytest.approx(0.5), "the twist")
             car.says("it reports g", node="odometry")
             assert told[-1].angular.z == pytest.approx(math.tan(0.2), abs=1e-3)
             parents = frames_parents(car, "base_footprint", "base_link")
