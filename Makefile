@@ -54,7 +54,7 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites docs/figures.md. It needs ROS and Nav2, and an otherwise idle machine for an hour.
+# Rewrites docs/figures.md. It needs ROS and Nav2, and an otherwise idle machine for hours.
 bench: setup workspace
 	$(WITH_ROS) && source install$(SUFFIX)/local_setup.bash && $(VENV)/bin/python benchmarks/figures.py $(SECTIONS)
 

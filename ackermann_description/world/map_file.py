@@ -48,10 +48,10 @@ def read_map(path: str | Path) -> OccupancyMap:
         raise AckermannError(f"{path}: {error}") from None
     image_path = path.parent / description.image
     try:
-        with Image.open(image_path) as image:
+        with image_path.open("rb") as file, Image.open(image_path) as image:
             if image.width * image.height > MOST_CELLS:
                 raise ValueError(f"it has over {MOST_CELLS:,} cells")
-            if _BINARY_WITH_CRLF.match(image_path.read_bytes()):
+            if _BINARY_WITH_CRLF.match(file.read(4)):
                 raise ValueError(
                     "its line ends were changed as if it were text, which shifts its cells;"
                     " copy it again as a binary file"

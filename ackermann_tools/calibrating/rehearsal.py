@@ -87,11 +87,13 @@ def withhold_if_worse(findings: Findings, vehicle: Vehicle) -> None:
             if set(given) <= findings.unwritten:
                 continue
             written = vehicle.changed(changed_settings(findings, vehicle))
-            if not (worse := rehearsal.first_worse(written)):
+            errors, worse = rehearsal.until_worse(written)
+            if worse is None:
                 if findings.value("steering_gain", 0) and "steering_gain" not in findings.unwritten:
-                    findings.following = rehearsal.errors(written, 0)
+                    findings.following = errors[0]
                 return
-            _hold_back(findings, given, *worse)
+            before, after = errors[-1]
+            _hold_back(findings, given, worse, after / before)
             if "speed_scale" not in names:
                 _leave_out_a_large_scale(findings, vehicle, "that stays uncorrected")
 
@@ -114,17 +116,15 @@ class _Rehearsal:
         self._scale = findings.value("speed_scale", vehicle.calibration.speed_scale)
         self._before = functools.cache(functools.partial(self._error, vehicle))
 
-    def first_worse(self, written: Vehicle) -> tuple[Values, float] | None:
-        """A car that follows worse by this file than by the present one, and the errors' ratio."""
+    def until_worse(self, written: Vehicle) -> tuple[list[tuple[float, float]], Values | None]:
+        """Each trial's errors by the present file and by this one, and the first car to lose."""
+        errors = []
         for index, (model, _, _) in enumerate(self._trials):
-            before, after = self.errors(written, index)
+            before, after = self._before(index), self._error(written, index)
+            errors.append((before, after))
             if after > max(_WORSE * before, self._negligible):
-                return model, after / before
-        return None
-
-    def errors(self, written: Vehicle, index: int) -> tuple[float, float]:
-        """In one trial, by the present file and by this one."""
-        return self._before(index), self._error(written, index)
+                return errors, model
+        return errors, None
 
     def _error(self, vehicle: Vehicle, index: int) -> float:
         model, path, speed = self._trials[index]
