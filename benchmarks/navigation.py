@@ -27,6 +27,7 @@ TRIPS = {
     "parking": 2 * TRIES,
     "parking_with_rpp": 2 * TRIES,
     "depot": TRIES,
+    "depot_with_rpp": TRIES,
     "new_paths": 2,
     "obstacle_stop": 2 * len(SIX_GOALS),
 }
@@ -35,7 +36,7 @@ TRIPS = {
 def measure() -> str:
     for trial, count in TRIPS.items():
         for vehicle in VEHICLES:
-            if trial != "depot" or "DEPOT_MAP" in os.environ:
+            if not trial.startswith("depot") or "DEPOT_MAP" in os.environ:
                 run(trial, vehicle, count)
     page = tables(_results(), VEHICLES, TRIPS)
     RESULTS.unlink()  # The next run measures afresh.

@@ -39,11 +39,13 @@ def tables(results, cars, planned):
     depot = [
         [
             f"`{car}`",
+            name,
             *_outcome(trips, car, _BY_AMCL),
             _worst(trips, "localiser_off", "localiser_turned"),
             _stepping_in(trips),
         ]
-        for car, trips in of("depot")
+        for suffix, name in _CONTROLLERS.items()
+        for car, trips in of(f"depot{suffix}")
     ]
     renewals = [
         [f"`{car}`", *(f"{each['speed']:.3f} m/s" for each in trips)]
@@ -77,10 +79,10 @@ def tables(results, cars, planned):
         " a bay 1.8 car widths wide, and alongside a wall in a gap of two car lengths, from up to"
         f" {TRIES} random starts each.",
         _table(f"Car|Controller|Place|{_OUTCOME}|Mean time", parking),
-        "Random goals on Nav2's depot map, **driving by AMCL** with `predictive`. One crate is not"
-        " on the map. On each long trip a box steps onto the plan 3 m ahead, clear of the goal, and"
-        " by turns leaves again or stays.",
-        _table(f"Car|{_OUTCOME}|Localiser's worst|The box that steps in", depot),
+        "Random goals on Nav2's depot map, **driving by AMCL**. One crate is not on the map. On"
+        " each long trip a box steps onto the plan 3 m ahead, clear of the goal, and by turns"
+        " leaves again or stays.",
+        _table(f"Car|Controller|{_OUTCOME}|Localiser's worst|The box that steps in", depot),
         f"Mean speed of the `follower` node over 25 m at up to {RENEWAL_SPEED:g} m/s, **driving by"
         " the true pose**:",
         _table("Car|One path|Five new paths a second", renewals),

@@ -86,13 +86,13 @@ def obstacle_stop(vehicle, numbers):
             yield from _trips(car, scenes.six_goals(car.vehicle), [number // 2])
 
 
-def depot(vehicle, numbers):
+def depot(vehicle, numbers, controller="predictive"):
     """On each trip that is long enough, a box steps onto the plan. On every other one it stays."""
     file = os.environ["DEPOT_MAP"]
     walls = scenes.walls_of(read_map(file))
     trips = scenes.depot_goals(load_vehicle(vehicle), walls)
     start = _starting_at(trips[numbers[0]][0])
-    with _car(vehicle, f"world:={file}", *start, "controller:=predictive") as car:
+    with _car(vehicle, f"world:={file}", *start, f"controller:={controller}") as car:
         crate = scenes.DEPOT_CRATE
         car.walls, plans = [*walls, crate], car.record("plan", Plan)
         middle = Pose((crate.west + crate.east) / 2, (crate.south + crate.north) / 2)
@@ -107,6 +107,10 @@ def depot(vehicle, numbers):
             trip = car.trip(handle, goal, began)
             yield {**_record(trip), "stepped_in": nearest and nearest()}
             car.place(_OUTSIDE, "person", height=0.5)
+
+
+def depot_with_rpp(vehicle, numbers):
+    return depot(vehicle, numbers, "rpp")
 
 
 def new_paths(vehicle, numbers):
