@@ -18,6 +18,7 @@ from rclpy.action import ActionClient
 
 from ackermann_bringup.ros import messages
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.map_file import write_map
 from ackermann_description.world.room import Room
 from ackermann_kinematics.pose import wrapped
 
@@ -73,6 +74,13 @@ def clearance(vehicle, poses, walls):
         ).min()
         for west, east, south, north in walls
     )
+
+
+def own_map(folder):
+    """The launch argument for a map of the default car's room, in a new folder."""
+    folder.mkdir()
+    grid = Room.around(load_vehicle()).grid()
+    return f"map:={write_map(grid, folder / 'room.yaml')}"
 
 
 def pose_message(x, y, yaw):
