@@ -20,7 +20,7 @@ from ackermann_bringup.launching.processes import (
     optional,
     scratch_folder,
 )
-from ackermann_description.model.bridge import bridge_settings, topic_settings
+from ackermann_description.model.bridge import bridges
 from ackermann_description.model.controllers import (
     FRONT_CONTROLLER,
     controller_settings,
@@ -177,23 +177,13 @@ class LaunchedCar(CarNodes):
         self.controllers_file = self.write("controllers.yaml", yaml_text(settings))
 
     def bridges(self, outputs: Sequence[Output]) -> dict[str, dict[str, object]]:
-        """The parameters of each `parameter_bridge`, by its name: for the truth and these topics.
-
-        Where a bridge can set only one frame for all its topics, such a topic gets its own.
-        """
-        apart = [each for each in outputs if each.frame and not self.platform.bridge_sets_frames]
-        shared = [each for each in outputs if each not in apart]
-
-        def parameters(name: str, topics: Sequence[object]) -> dict[str, object]:
-            return {**WALL_TIME, "config_file": str(self.write(f"{name}.yaml", yaml_text(topics)))}
-
-        settings = bridge_settings(shared, self.namespace, self.platform)
-        bridges = {"sensor_bridge": parameters("bridge", settings)}
-        for number, output in enumerate(apart, 1):
-            name = f"cloud_bridge_{number}"
-            own = parameters(name, [topic_settings(output, self.platform)])
-            bridges[name] = own | {"override_frame_id": output.frame}
-        return bridges
+        """The parameters of each `parameter_bridge`, by its name."""
+        return {
+            name: {**WALL_TIME, **parameters, "config_file": str(self.write(file_name, config))}
+            for name, file_name, config, parameters in bridges(
+                outputs, self.namespace, self.platform
+            )
+        }
 
     def spawner(self, controller: str) -> Action:
         """The step that loads and activates one controller."""

@@ -1,9 +1,11 @@
 """The settings of ros_gz_bridge, which brings a model's sensors from Gazebo to ROS."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ackermann_description.model.gazebo_sensors import Output
 from ackermann_description.platforms import Platform
+from ackermann_description.yaml_text import yaml_text
 
 _MESSAGES = {
     "truth": ("nav_msgs/msg/Odometry", "Odometry"),
@@ -17,16 +19,35 @@ _MESSAGES = {
 _COSTLY = ("image", "depth", "info", "depth_info", "points")
 
 
-def bridge_settings(
-    outputs: Iterable[Output], namespace: str, platform: Platform
-) -> list[dict[str, object]]:
-    """The content of its `config_file`: the true pose, and each of these outputs."""
+class Bridge(NamedTuple):
+    """One `parameter_bridge`."""
+
+    name: str
+    file_name: str
+    config: str
+    """The text of its `config_file`."""
+    parameters: dict[str, str]
+
+
+def bridges(outputs: Sequence[Output], namespace: str, platform: Platform) -> list[Bridge]:
+    """For the true pose, and each of these outputs.
+
+    Where a bridge can set only one frame for all its topics, such a topic gets its own.
+    """
     prefix = f"/{namespace}" if namespace else ""
     truth = Output("truth", f"{prefix}/ground_truth", "ground_truth")
-    return [topic_settings(output, platform) for output in (truth, *outputs)]
+    apart = [each for each in outputs if each.frame and not platform.bridge_sets_frames]
+    shared = [_topic(each, platform) for each in (truth, *outputs) if each not in apart]
+    found = [Bridge("sensor_bridge", "bridge.yaml", yaml_text(shared), {})]
+    for number, output in enumerate(apart, 1):
+        name = f"cloud_bridge_{number}"
+        config = f"# For a bridge of its own, with override_frame_id set to {output.frame}\n"
+        config += yaml_text([_topic(output, platform)])
+        found.append(Bridge(name, f"{name}.yaml", config, {"override_frame_id": output.frame}))
+    return found
 
 
-def topic_settings(output: Output, platform: Platform) -> dict[str, object]:
+def _topic(output: Output, platform: Platform) -> dict[str, object]:
     return {
         "gz_topic_name": output.gazebo_topic,
         "ros_topic_name": output.ros_topic,

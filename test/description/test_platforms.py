@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ackermann_description.model.bridge import bridge_settings
+from ackermann_description.model.bridge import bridges
 from ackermann_description.model.controllers import controller_settings
 from ackermann_description.model.urdf import car_model
 from ackermann_description.navigation.files import nav2_files
@@ -32,7 +32,7 @@ def test_no_name_of_fortress_is_left_for_harmonic():
     vehicle = load_vehicle("default", {"gps.enabled": True, "camera.enabled": True})
     model = car_model(vehicle, platform=JAZZY)
     world, _ = world_to_run("empty", [(vehicle, Pose())], Path(), lambda: True, JAZZY)
-    bridge = bridge_settings(model.outputs, "", JAZZY)
+    [bridge] = bridges(model.outputs, "", JAZZY)
     assert "ignition" not in f"{model.urdf} {world.read_text()} {bridge}"
     assert 'filename="gz-sim-navsat-system" name="gz::sim::systems::NavSat"' in world.read_text()
     assert f"<gz_frame_id>{vehicle.lidar.frame}</gz_frame_id>" in model.urdf

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ackermann_description.model.bridge import bridge_settings
+from ackermann_description.model.bridge import bridges
 from ackermann_description.model.controllers import controller_settings
 from ackermann_description.model.running_gear import Target
 from ackermann_description.model.urdf import car_model
@@ -57,7 +57,7 @@ def export(
         **nav2_files(vehicle, folder.resolve(), controller, params_file, platform=platform),
     }
     if target == "gazebo":
-        files["bridge.yaml"] = yaml_text(bridge_settings(model.outputs, "", platform))
+        files |= {each.file_name: each.config for each in bridges(model.outputs, "", platform)}
     for note in model.notes:
         click.echo(note, err=True)
     write_files(folder, files)
