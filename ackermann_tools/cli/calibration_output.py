@@ -117,7 +117,7 @@ def _errors(findings: Findings) -> list[tuple[str, str]]:
     errors = []
     for name, comparison in findings.comparisons.items():
         (heading, unit), (before, after) = _COMPARED[name], comparison.errors
-        errors.append((f"{heading} error, held out", f"{before:.2g} → {after:.2g} {unit}"))
+        errors.append((f"{heading} error, held out", f"{before:.4f} → {after:.4f} {unit}"))
     if findings.following:
         before, after = (100 * error for error in findings.following)
         errors.append(("Path error of the fitted car", f"{before:.3g} → {after:.2g} cm"))
