@@ -140,7 +140,10 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
             for cell in cells:
                 if re.search(r"\d\W*$", cell) and _number(cell) is None and len(cells) > 1:
                     raise AckermannError(_not_plain(path, line, cell))
-        raise AckermannError(f"{path}: has no rows of numbers; give one row a line, under a header")
+        raise AckermannError(
+            f"{path}: has no rows of numbers in two columns or more;"
+            " give one row a line, under a header"
+        )
     if separator == " ":
         # Any prose splits into cells here, so a header must have one word for each column.
         words = [(line, _words(cells)) for line, cells in above]

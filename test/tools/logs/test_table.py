@@ -87,6 +87,7 @@ def test_yaml_is_refused_as_such():
     [
         ("", "no rows of numbers"),
         ("x,y\n", "no rows of numbers"),
+        ("x,y\n1,\n2,\n", "in two columns or more"),
         ("x,y\n#DIV/0!,0\n1,1\n2,2\n", "in.csv:2: '#DIV/0!'"),
         ("x,y\n0,0\n#N/A,1\n2,2\n", "in.csv:3: '#N/A'"),
         ("n/a,0\n1,1\n2,2\n", "in.csv:1: 'n/a'"),
