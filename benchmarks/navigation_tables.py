@@ -77,7 +77,7 @@ def tables(results, cars, planned):
         goals("by_truth", _BY_TRUTH),
         "Parking, **driving by the true pose**, with the lidar and the same target: tail first into"
         " a bay 1.8 car widths wide, and alongside a wall in a gap of two car lengths, from up to"
-        f" {TRIES} random starts each.",
+        f" {TRIES} random starts each. The padding that `rpp` needs fits in neither.",
         _table(f"Car|Controller|Place|{_OUTCOME}|Mean time", parking),
         "Random goals on Nav2's depot map, **driving by AMCL**. One crate is not on the map. On"
         " each long trip a box steps onto the plan 3 m ahead, clear of the goal, and by turns"
@@ -88,7 +88,7 @@ def tables(results, cars, planned):
         _table("Car|One path|Five new paths a second", renewals),
         "Mean time for the six goals with `predictive`, **driving by the true pose**, in one run."
         " The trip with the stop on comes first, and starts with the wheels as the goal before left"
-        " them. In the other order, the two times change places:",
+        " them. In the other order, the default car's two times change places:",
         _table("Car|Goals|`obstacles.stop` on|Off", stop),
     ]
     return "\n\n".join(parts + [f"Not run: {'; '.join(missing)}."] * bool(missing))
