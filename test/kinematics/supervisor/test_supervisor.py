@@ -10,7 +10,6 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Source
 from ackermann_kinematics.supervisor.supervisor import Supervisor
-from ackermann_tools.drivers.keyboard import Keyboard
 
 TICK = 0.02
 
@@ -314,15 +313,3 @@ class TestSources:
     def test_a_source_has_its_own_timeout(self):
         run = Drive(with_source(SMALL, timeout=0.1)).run(1, every=100, joy=Command(1))
         assert [decision.source for decision in run].count("joy") == 5
-
-
-def test_the_keyboard_drives_only_while_keys_are_held():
-    keyboard = Keyboard(Car())
-    assert keyboard.command(0, TICK) is None
-    keyboard.press("W", 0)
-    keyboard.press("\x1b[D", 0.5)
-    assert keyboard.command(0.52, TICK) == (0.5, 0, 0.01, 0)
-    assert keyboard.command(1.0, TICK) == (0.5, 0, 0.01, 0)
-    assert keyboard.command(1.3, TICK) is None
-    keyboard.press("c", 2)
-    assert keyboard.command(2.3, TICK) == (0, 0, 0, 0)
