@@ -1,5 +1,6 @@
 """What tests in several folders share."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,10 @@ def ackermann(*arguments, status=0):
     result = CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
+
+
+def calibrated(*arguments, status=0):
+    return json.loads(ackermann("calibrate", *arguments, "--json", status=status))
 
 
 def real_data(name):

@@ -1,12 +1,11 @@
 """How a simulated car drives once its file is calibrated."""
 
-import json
 import math
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ackermann, fit_circle
+from support import ackermann, calibrated, fit_circle
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
@@ -18,15 +17,15 @@ from ackermann_tools.simulation.true_car import TrueCar
 FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
 
 
-def calibrated(log, *options):
+def saved(log):
     Path("log.csv").write_text(log.csv(), "utf-8")
-    return json.loads(ackermann("calibrate", "log.csv", *options, "--json"))
+    return "log.csv"
 
 
 def drive_and_calibrate(truth):
     vehicle = load_vehicle("car.yaml")
     log = simulate(vehicle, calibration_drive(vehicle), truth)
-    return calibrated(log, "--vehicle", "car.yaml", "--write")
+    return calibrated(saved(log), "--vehicle", "car.yaml", "--write")
 
 
 def circle_errors(truth, side):
@@ -54,7 +53,7 @@ def test_the_loop_closes(source):
     assert (np.array(after) < np.array(before) / 5).all()
 
     written = Path("car.yaml").read_bytes()
-    ackermann("calibrate", "log.csv", "--vehicle", "car.yaml", "--write")
+    calibrated("log.csv", "--vehicle", "car.yaml", "--write")
     assert Path("car.yaml").read_bytes() == written
 
 
@@ -97,7 +96,7 @@ def test_the_drive_fits_its_room_and_shows_everything(preset, changes, room):
     ) / vehicle.geometry.wheelbase
     assert np.ptp(swept.real) < room[0]
     assert np.ptp(swept.imag) < room[1]
-    found = calibrated(log, "--vehicle", preset)["calibration"]
+    found = calibrated(saved(log), "--vehicle", preset)["calibration"]
     assert None not in found.values()
     assert found["steering_gain"] == pytest.approx(0.9, rel=0.02)
 

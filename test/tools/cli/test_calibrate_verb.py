@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from imperfect_cars import recording_of
-from support import ackermann, real_data
+from support import ackermann, calibrated, real_data
 from synthetic import TRUTH, csv_text, synthetic_log, weave
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -22,10 +22,6 @@ DART = {
     "yaw": "vicon yaw",
 }
 LOG = synthetic_log(seconds=20, rate=25)
-
-
-def calibrated(*arguments, status=0):
-    return json.loads(ackermann("calibrate", *arguments, "--json", status=status))
 
 
 def saved(text, name="log.csv"):

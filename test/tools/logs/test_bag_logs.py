@@ -4,7 +4,7 @@ from pathlib import Path
 import bags
 import numpy as np
 import pytest
-from support import ackermann
+from support import ackermann, calibrated
 from synthetic import TRACK, TRUTH, WHEELBASE, synthetic_log
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -19,10 +19,6 @@ COMMAND = bags.drive(LOG["speed"], LOG["steering"])
 MOCAP = bags.pose(LOG["x"], LOG["y"], LOG["yaw"])
 WHEELS = bags.odometry(ZERO, ZERO, ZERO, LOG["speed"])
 THEIRS = {"/drive": COMMAND, "/vesc/odom": WHEELS, "/mocap/pose": MOCAP}
-
-
-def calibrated(*arguments):
-    return json.loads(ackermann("calibrate", *arguments, "--json"))
 
 
 def assert_true(result):
