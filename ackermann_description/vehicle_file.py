@@ -7,14 +7,14 @@ from pathlib import Path
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from ackermann_description.vehicle.parts import FILE_SETTINGS
-from ackermann_description.vehicle.vehicle import SECTIONS, Vehicle, declaration, normal_key
+from ackermann_description.vehicle.vehicle import GROUPS, SECTIONS, Vehicle, declaration, normal_key
 from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError, SettingError
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("vehicle/presets/*.yaml"))}
 _DEEPEST_KEY = 4  # as in hardware.parameters.JOINT.NAME
 _MOST_SETTINGS = 2000
-_GROUPS = {*SECTIONS, "sources", "hardware.parameters"}
+_GROUPS = {*SECTIONS, *GROUPS, "hardware.parameters"}
 
 
 def find_vehicle(name: str | Path) -> Path:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
@@ -13,16 +13,20 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.grip import Grip
 from ackermann_kinematics.joints import TRIM_JOINTS, Joints
+from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.limits import Limits, Steering, Tyres
 from ackermann_kinematics.supervisor.settings import (
+    DEFAULT_E_STOPS,
     DEFAULT_SOURCES,
     Commands,
+    EStop,
     FeedbackChecks,
     Obstacles,
     Source,
 )
 
 _RPM = 60 / math.tau
+_LEAST_MARGIN = 3  # standard deviations of a lidar's range
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,12 @@ class Car:
     drivetrain: Drivetrain = field(default_factory=Drivetrain)
     joints: Joints = field(default_factory=Joints)
     odometry: OdometryModel = field(default_factory=OdometryModel)
+    lidar: Lidar = field(default_factory=Lidar)
+    lidar_3d: Lidar3d = field(default_factory=Lidar3d)
+    lidars: Mapping[str, Lidar] = field(default_factory=dict)
+    lidars_3d: Mapping[str, Lidar3d] = field(default_factory=dict)
     sources: Mapping[str, Source] = field(default_factory=DEFAULT_SOURCES.copy)
+    e_stops: Mapping[str, EStop] = field(default_factory=DEFAULT_E_STOPS.copy)
 
     def __post_init__(self) -> None:
         lock = self.steering.max_angle * (
@@ -58,10 +67,32 @@ class Car:
                 "odometry.steering_source",
                 "the rear wheels of a front-driven car are not read; use sensor or command",
             )
-        topics = {"e_stop": "the emergency stop"}
-        for name, source in self.sources.items():
-            if (owner := topics.setdefault(source.topic, f"sources.{name}")) != f"sources.{name}":
-                raise SettingError(f"sources.{name}.topic", f"is taken by {owner}; choose another")
+        topics = {f"e_stops.{name}": each.topic for name, each in self.e_stops.items()}
+        topics |= {f"sources.{name}": each.topic for name, each in self.sources.items()}
+        topics |= {name: each.flattened.topic for name, each in self.enabled_lidars.items()}
+        owners: dict[str, str] = {}
+        for name, topic in topics.items():
+            if (owner := owners.setdefault(topic, name)) != name:
+                raise SettingError(f"{name}.topic", f"is taken by {owner}; choose another")
+
+    @cached_property
+    def enabled_lidars(self) -> dict[str, Lidar]:
+        """By the names of their settings, such as `lidar` and `lidars.rear`."""
+        lidars = {"lidar": self.lidar, "lidar_3d": self.lidar_3d}
+        lidars |= {f"lidars.{name}": each for name, each in self.lidars.items()}
+        lidars |= {f"lidars_3d.{name}": each for name, each in self.lidars_3d.items()}
+        return {name: each for name, each in lidars.items() if each.enabled}
+
+    @cached_property
+    def margin(self) -> float:
+        """How far short of an obstacle the car rests: as stated, or more for a noisy lidar."""
+        noises = [_LEAST_MARGIN * each.noise for each in self.enabled_lidars.values()]
+        return max([self.obstacles.margin, *noises])
+
+    @cached_property
+    def creep_speed(self) -> float:
+        """As stated, or the least that the motor can drive."""
+        return self.drivetrain.lifted(self.obstacles.creep_speed)
 
     @cached_property
     def tick(self) -> float:
@@ -92,7 +123,7 @@ class Car:
         return Grip(
             self.geometry,
             self.body,
-            self.tyres.friction,
+            self.tyres.assumed_friction,
             self.steering.max_angle,
             self.tick,
             self.drivetrain.driven,
@@ -136,24 +167,33 @@ class Car:
         return self.grip.traction(-stated if speed >= 0 else stated, speed, steering)
 
     def undercut_limits(self) -> list[str]:
-        """A sentence for each stated limit that the car's grip does not allow on a straight."""
+        """A sentence for each stated limit that the car's grip does not allow on a straight.
+
+        While the friction is unknown, only for those that no good floor would allow either.
+        """
+        at_best = replace(self, tyres=Tyres(self.tyres.simulated_friction))._grip_caps()
+        unless = "" if self.tyres.friction else ", or more if you state tyres.friction"
+        return [
+            f"limits.{name} is {stated:g} m/s², but this car's grip allows only {cap:.3g}{where}"
+            + (unless if cap < at_best[name][0] else "")
+            for name, (cap, where) in self._grip_caps().items()
+            if at_best[name][0] < (stated := getattr(self.limits, name))
+        ]
+
+    def _grip_caps(self) -> dict[str, tuple[float, str]]:
+        """What is left of each limit on acceleration, and where that is so."""
         limits, top = self.limits, self.limits.max_speed
         remedy = " at top speed; a higher commands.rate allows more"
         when = remedy if self.grip.step_factor(top) > 1 else ""
         accel = self.acceleration(top, 0.0, 1), when
         if accel[0] == limits.max_accel and limits.top_speed(-1):
             accel = self.acceleration(-limits.top_speed(-1), 0.0, -1), " in reverse"
-        caps = {
+        return {
             "max_accel": accel,
             "max_decel": (self.braking(top, 0.0), when),
             "emergency_decel": (self.braking(top, 0.0, emergency=True), when),
             "max_lateral_accel": (self.max_lateral_accel, ""),
         }
-        return [
-            f"limits.{name} is {stated:g} m/s², but this car's grip allows only {cap:.3g}{where}"
-            for name, (cap, where) in caps.items()
-            if cap < (stated := getattr(limits, name))
-        ]
 
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
         """The steering that these joint positions stand for, or None if they do not tell."""

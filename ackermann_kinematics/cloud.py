@@ -1,49 +1,52 @@
 """A 3D lidar's point cloud, flattened into a planar scan of what the car could hit."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_kinematics.scan import Mount
+from ackermann_kinematics.lidar import Lidar3d
+from ackermann_kinematics.scan import Mount, Scan
 
-_FLOOR_SLOPE = 0.01  # rad by which the floor may seem to rise, as when the car pitches
+FLOOR_SLOPE = 0.01
+"""By how much the floor may seem to rise, as when the car pitches, in rad."""
+_ONE_FACE = 0.1  # m behind the nearest point, within which points show how high that thing is
 
 
-@dataclass(frozen=True)
-class Flattener:
-    """The scan is level, at the lidar's place and with its yaw. Heights are above the ground."""
+def flatten(
+    time: float,
+    points: NDArray[np.floating],
+    frame: Mount,
+    lidar: Lidar3d,
+    footprint: tuple[float, float, float],
+) -> Scan:
+    """The scan of `lidar.flattened`: for each ray, the nearest obstacle, and its height.
 
-    mount: Mount
-    outline: tuple[float, float, float]
-    """The car's tail, nose and half width, within which the lidar sees only the car."""
-    min_height: float
-    max_height: float
-    half_view: float
-    samples: int
+    `points` has a row of x, y and z for each, in `frame`. Within `footprint` they are the car.
+    A ray is `inf` if it shows only floor or ceiling, and NaN if not even the floor that it should.
+    """
+    (tail, nose, side), count = footprint, lidar.samples
+    increment = 2 * lidar.half_view / (count - 1)
+    points = points[np.isfinite(points).all(axis=1) & points.any(axis=1)]
+    x, y, z = frame.rotation @ points.T + np.array([[frame.x], [frame.y], [frame.z]])
+    distance = np.hypot(x - lidar.x, y - lidar.y)
+    # From half a step before the first ray, so that each ray gets the points around it.
+    first = lidar.yaw - lidar.half_view - increment / 2
+    rays = ((np.arctan2(y - lidar.y, x - lidar.x) - first) % math.tau // increment).astype(int)
+    seen = ~((tail < x) & (x < nose) & (abs(y) < side)) & (rays < count)
+    high = lidar.min_height + FLOOR_SLOPE * distance < z
+    hit = seen & high & (z < lidar.z + lidar.headroom)
 
-    @cached_property
-    def angle_increment(self) -> float:
-        return 2 * self.half_view / (self.samples - 1)
-
-    def ranges(self, points: NDArray[np.floating]) -> NDArray[np.float64]:
-        """For each ray, the distance to the nearest obstacle, or `inf`.
-
-        `points` has a row of x, y and z for each, in the lidar's own frame.
-        """
-        mount, (tail, nose, side) = self.mount, self.outline
-        ahead, left, up = mount.rotation @ points[np.isfinite(points).all(axis=1)].T
-        distance, x, y, z = np.hypot(ahead, left), ahead + mount.x, left + mount.y, up + mount.z
-        on_the_car = (tail < x) & (x < nose) & (abs(y) < side)
-        in_the_way = (self.min_height + _FLOOR_SLOPE * distance < z) & (z < self.max_height)
-        # From half a step before the first ray, so that each ray gets the points around it.
-        first = mount.yaw - self.half_view - self.angle_increment / 2
-        rays = ((np.arctan2(left, ahead) - first) % math.tau // self.angle_increment).astype(int)
-        kept = in_the_way & ~on_the_car & (rays < self.samples)
-        ranges = np.full(self.samples, math.inf)
-        np.minimum.at(ranges, rays[kept], distance[kept])
-        if self.half_view >= math.pi:
-            ranges[0] = ranges[-1] = min(ranges[0], ranges[-1])  # They are the same ray.
-        return ranges
+    ranges, heights = np.full(count, math.inf), np.zeros(count)
+    np.minimum.at(ranges, rays[hit], distance[hit])
+    hit[hit] = distance[hit] < ranges[rays[hit]] + _ONE_FACE
+    np.maximum.at(heights, rays[hit], z[hit])
+    downwards = -lidar.lowest_angle if math.cos(lidar.roll) > 0 else lidar.highest_angle
+    if lidar.range * math.sin(downwards - abs(lidar.pitch)) > lidar.z or not seen.any():
+        ranges[np.bincount(rays[seen], minlength=count) == 0] = math.nan
+    if lidar.half_view >= math.pi:
+        ranges[-1], heights[-1] = ranges[0], heights[0]  # They are the same ray.
+    mount = lidar.flattened.mount
+    return Scan(
+        time, ranges, -lidar.half_view, increment, lidar.min_range, lidar.range, mount, 0.0, heights
+    )

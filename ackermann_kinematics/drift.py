@@ -25,6 +25,12 @@ class OdometryModel(Section):
         " or the heading comes from the difference of the rear wheels",
         choices=("sensor", "command", "rear_wheels"),
     )
+    direction_source: str = setting(
+        "sensor",
+        "Whether the wheels' sensors tell forward from reverse, or count up both ways,"
+        " so that the direction comes from the command",
+        choices=("sensor", "command"),
+    )
     radius_mismatch: float = setting(
         0.0, "Right rear radius less the left, as a share of their mean", "", -0.2, 0.2
     )

@@ -8,7 +8,7 @@ import cmath
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ackermann_kinematics.body import Body
@@ -59,7 +59,12 @@ class Grip:
         """
         steering = min(abs(steering), self.full_lock)
         lateral = min(speed * speed * self.geometry.curvature(steering), self.cornering)
-        step_factor = math.copysign(self.step_factor(speed), wanted)
+        return _traction(self, wanted, self.step_factor(speed), lateral, steering)
+
+    def _largest_traction(
+        self, wanted: float, step_factor: float, lateral: float, steering: float
+    ) -> float:
+        step_factor = math.copysign(step_factor, wanted)
 
         def holds(accel: float) -> bool:
             # At a wide lock a slow turn can be the harder one, and a stop passes through it.
@@ -154,6 +159,9 @@ class Grip:
         track = max(size.front_track, size.rear_track)
         box = body.mass * (length**2 + (body.width or track) ** 2) / 12
         return (box + body.wheel_mass * (size.wheelbase**2 + track**2)) / body.total_mass
+
+
+_traction = lru_cache(maxsize=4096)(Grip._largest_traction)  # A bisection is slow.
 
 
 def _largest(holds: Callable[[float], bool], high: float) -> float:

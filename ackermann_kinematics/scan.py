@@ -1,6 +1,7 @@
 """One sweep of a planar lidar."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,12 @@ class Mount(NamedTuple):
     @property
     def rotation(self) -> NDArray[np.float64]:
         """The matrix that turns the sensor's axes into the car's."""
-        return np.asarray(Rotation.from_euler("xyz", [self.roll, self.pitch, self.yaw]).as_matrix())
+        return _rotation(self.roll, self.pitch, self.yaw).copy()
+
+
+@lru_cache
+def _rotation(*angles: float) -> NDArray[np.float64]:
+    return np.asarray(Rotation.from_euler("xyz", angles).as_matrix())
 
 
 class Scan(NamedTuple):
@@ -31,12 +37,16 @@ class Scan(NamedTuple):
     time: float
     """When it was measured, in s."""
     ranges: NDArray[np.floating]
-    """In m. `inf` means nothing in range; NaN and zero mean no reading."""
+    """In m. `inf` means nothing in range, and `-inf` too near; NaN and zero mean no reading."""
     angle_min: float
     angle_increment: float
     range_min: float = 0.0
     range_max: float = math.inf
     mount: Mount = Mount()
+    time_increment: float = 0.0
+    """From one ray to the next, in s."""
+    heights: NDArray[np.floating] | None = None
+    """Of a flattened cloud: how high above the ground each obstacle was seen, in m."""
 
     @property
     def angles(self) -> NDArray[np.float64]:

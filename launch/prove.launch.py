@@ -8,15 +8,10 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import Shutdown
 
 from ackermann_bringup.launching.arguments import SimArguments, described
-from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include
+from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.processes import in_order
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.settings import setting
-
-# The manoeuvres need no sensors, and nobody is there to send a heartbeat.
-SETTINGS = (
-    "lidar.enabled=false lidar_3d.enabled=false camera.enabled=false depth_camera.enabled=false"
-    " model.sensors=false commands.heartbeat=0"
-)
 
 
 @dataclass(frozen=True)
@@ -32,7 +27,11 @@ def generate_launch_description() -> LaunchDescription:
 
 def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     car = CarNodes(context, arguments.namespace, simulated=True)
-    simulation = include("sim.launch.py", arguments, set=f"{arguments.set} {SETTINGS}")
+    # The manoeuvres need no sensors, and nobody is there to send a heartbeat.
+    vehicle = Vehicle.from_settings(vehicle_settings(arguments))
+    off = [f"{name}.enabled=false" for name in (*vehicle.enabled_lidars, "camera", "depth_camera")]
+    off += ["model.sensors=false", *(f"e_stops.{name}.heartbeat=0" for name in vehicle.e_stops)]
+    simulation = include("sim.launch.py", arguments, set=" ".join([arguments.set, *off]))
     car_runs = car.step("waiting for the car", "ackermann_bringup", "await_car", WALL_TIME)
     prove = car.step(
         "the proving ground",

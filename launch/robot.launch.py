@@ -18,8 +18,10 @@ from ackermann_bringup.launching.processes import (
     in_order,
 )
 from ackermann_description.model.urdf import car_model
+from ackermann_description.vehicle.parts import Hardware
 from ackermann_description.windows.scale import car_scale
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.limits import SMOOTH_FLOOR
 from ackermann_kinematics.settings import setting
 
 
@@ -41,6 +43,14 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
     car = LaunchedCar(context, arguments, "hardware", stated)
     urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform, for_rviz=True)
+    mock = controller and car.vehicle.hardware.plugin == Hardware.plugin
+    if not mock:
+        notes += car.lidar_notes()
+    if not (mock or car.vehicle.tyres.friction):
+        notes.append(
+            f"tyres.friction is not stated, so the car counts on a smooth floor ({SMOOTH_FLOOR}),"
+            f" and brakes at {car.vehicle.braking(0.0, 0.0, emergency=True):.1f} m/s² at most."
+        )
     said = [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
@@ -53,7 +63,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     supervisor = car.node(
         "ackermann_bringup",
         "supervisor",
-        {**car.vehicle_parameters, "controller": controller},
+        {**car.vehicle_parameters, "controller": controller, "require_lidars": not mock},
         sigterm_timeout=TIME_TO_STOP,
     )
     odometry = car.node(
@@ -62,9 +72,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         {**car.vehicle_parameters, "publish_tf": not (arguments.ekf or base_publishes_tf)},
         remappings=own_odom,
     )
-    nodes = [supervisor, odometry]
-    if car.vehicle.lidar_3d.enabled:
-        nodes.append(car.node("ackermann_bringup", "cloud_to_scan", car.vehicle_parameters))
+    nodes = [supervisor, odometry, *car.cloud_flatteners()]
     if arguments.ekf:
         settings, topics = [config_file("ekf.yaml")], {**own_odom, "imu": car.vehicle.imu.topic}
         nodes.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
@@ -81,8 +89,14 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
 
     if not controller:
         relay = car.node("ackermann_bringup", "joint_relay", car.vehicle_parameters)
+        watchdog = car.node(
+            "ackermann_bringup",
+            "actuator_watchdog",  # It sends a zero if the supervisor falls silent.
+            car.vehicle_parameters,
+            sigterm_timeout=TIME_TO_STOP,
+        )
         claim_namespace(car.namespace, "supervisor")
-        return [*said, brake_on_any_ending(supervisor), model, relay, *nodes]
+        return [*said, brake_on_any_ending(supervisor, watchdog), model, relay, watchdog, *nodes]
 
     # With ros2_control, the hardware comes first, then each controller, and then those nodes.
     require_controllers()

@@ -34,6 +34,8 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         car.platform,
         for_rviz=True,
     )
+    has_lidars = bool(car.vehicle.enabled_lidars) and renders()
+    notes += car.lidar_notes() if has_lidars else []
 
     # 1. At once: Gazebo with its clock, the model, and the bridge from the sensors to ROS.
     world = []
@@ -76,16 +78,14 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     supervisor = car.node(
         "ackermann_bringup",
         "supervisor",
-        {**car.vehicle_parameters, "gazebo": True},
+        {**car.vehicle_parameters, "gazebo": True, "require_lidars": has_lidars},
         sigterm_timeout=TIME_TO_STOP,
         on_exit=gazebo.end_after_standstill(car),
     )
     odometry = car.node(
         "ackermann_bringup", "odometry", {**car.vehicle_parameters, "publish_tf": not arguments.ekf}
     )
-    last = [supervisor, odometry]
-    if car.vehicle.lidar_3d.enabled:
-        last.append(car.node("ackermann_bringup", "cloud_to_scan", car.vehicle_parameters))
+    last = [supervisor, odometry, *car.cloud_flatteners()]
     if arguments.ekf:
         settings, topics = [config_file("ekf.yaml")], {"imu": car.vehicle.imu.topic}
         last.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))

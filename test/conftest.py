@@ -18,6 +18,20 @@ MISSING = [package for package in ("mujoco", "numba", "rosbags") if not find_spe
 collect_ignore = ["tools"] if MISSING else []
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests marked `long`")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("long"):
+        config.hook.pytest_deselected(items=[each for each in items if _is_long(each)])
+        items[:] = [each for each in items if not _is_long(each)]
+
+
+def _is_long(item):
+    return item.get_closest_marker("long") is not None
+
+
 def pytest_report_header():
     if MISSING:
         return f"test/tools is left out without {' and '.join(MISSING)}; `make test` runs it"

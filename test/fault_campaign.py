@@ -8,16 +8,16 @@ import math
 import random
 from collections import Counter
 
-from cars import changed
+from cars import PLAIN, changed
 from plant import FAULTS, Plant
 
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
 STEP, TICK, LENGTH = 0.01, 0.02, 6.0  # s
 CONTROLLER_TIMEOUT = 0.2  # s
+GRIP = 3.5  # m/s² that the car's tyres surely give for braking
 SOURCES = ("cmd_vel", "drive", "teleop")
 LIVE = [("commands", "timeout", 0.05, 3), ("limits", "max_accel", 0.3, 4)]
 LIVE += [("limits", "max_speed", 0.2, 4), ("limits", "max_decel", 0.5, 4)]
@@ -33,7 +33,7 @@ class BadDay:
         self.seen = Counter()
         self.controller = dice.random() < 0.6
         self.timeout = CONTROLLER_TIMEOUT if self.controller else dice.choice([0.2, 0.5, math.inf])
-        self.supervisor = Supervisor(Car(), controller=self.controller)
+        self.supervisor = Supervisor(PLAIN, controller=self.controller)
         self.supervisor.ready(0.0)
         self.plant = Plant(0.06, lag=dice.choice([0, 0.05]), period=dice.choice([0.02, 0.1]))
         self.has_feedback = dice.random() < 0.8
@@ -43,6 +43,8 @@ class BadDay:
         self.recent_speeds = [0.0]
         self.fresh_until, self.driving_until = dict.fromkeys(SOURCES, -1.0), {}
         self.latched, self.barred = False, set()
+        self.most = math.inf
+        """The fastest that the hardware may be told, while the car must stop."""
         self.stream()
 
     def run(self):
@@ -73,14 +75,14 @@ class BadDay:
 
     def e_stop(self):
         def press():
-            self.supervisor.emergency_stop(True, self.now)
+            self.supervisor.on_e_stop(True, self.now)
             self.latched = True
 
         self.queue["e-stop"] = self.now, press
 
     def release(self):
         def call():
-            self.supervisor.emergency_stop(False, self.now)
+            self.supervisor.on_e_stop(False, self.now)
             with contextlib.suppress(AckermannError):
                 self.supervisor.release(self.now)
                 if self.latched:
@@ -116,13 +118,13 @@ class BadDay:
         message = self.has_feedback and self.plant.joint_states(self.now)
         # A full socket drops the newest readings, and keeps an old one.
         if message and not (stalled and "joints" in self.queue):
-            self.queue["joints"] = due, lambda: self.supervisor.joint_states(self.now, *message)
+            self.queue["joints"] = due, lambda: self.supervisor.on_joint_states(self.now, *message)
         if self.controller and self.now >= self.inactive_until and not stalled:
-            self.queue["state"] = due, lambda: self.supervisor.controller_is_active(self.now)
+            self.queue["state"] = due, lambda: self.supervisor.on_controller_state(self.now)
 
     def delivery(self, source, command, sent_at):
         def deliver():
-            self.supervisor.offer(source, command, self.now)
+            self.supervisor.on_command(source, command, self.now)
             timeout, driving = self.supervisor.car.commands.timeout, abs(command.speed) >= 0.03
             if not driving or sent_at >= self.driving_until.get(source, 0) - 1e-6:
                 self.barred.discard(source)
@@ -148,12 +150,13 @@ class BadDay:
         )
         decision = self.decision
         was, self.told = self.told, decision.sent.speed if decision and obeyed else 0.0
-        self.judge(abs(was), abs(self.told))
+        self.judge_rise(abs(was), abs(self.told))
+        self.judge_stop(abs(was), abs(self.told))
         speeds = decision.wheel_speeds if self.told else (0.0, 0.0)
         self.plant.step(self.now, STEP, speeds, decision.wheel_angles if decision else (0.0, 0.0))
         self.recent_speeds = [*self.recent_speeds[-11:], abs(self.plant.speed)]
 
-    def judge(self, was, told):
+    def judge_rise(self, was, told):
         if told <= was:
             return
         self.seen["rise"] += 1
@@ -170,6 +173,19 @@ class BadDay:
         fresh = max(self.fresh_until.values()) + 2 * TICK
         assert self.now <= fresh, f"rose without a fresh command at {self.now:.2f} s"
         assert not self.latched, f"rose in an emergency stop at {self.now:.2f} s"
+
+    def judge_stop(self, was, told):
+        """In an emergency stop, or without a fresh command, it must slow at the stated rate."""
+        limits, awake = self.supervisor.car.limits, self.now - self.decided_at < TICK
+        must_stop = self.latched or self.now > max(self.fresh_until.values()) + 2 * TICK
+        if not (must_stop and awake and was):
+            self.most = math.inf  # A stalled supervisor cannot brake; the hardware's timeout must.
+            return
+        rate = max(limits.max_decel, limits.emergency_decel * self.latched)
+        # It may begin two ticks late, and the tyres give no more than `GRIP`.
+        self.most = min(self.most, told + 2 * TICK * GRIP) - STEP * min(rate, GRIP)
+        self.seen["braking"] += 1
+        assert told <= max(self.most, 0), f"was told {told} at {self.now:.2f} s, while it must stop"
 
 
 def campaign(seeds):

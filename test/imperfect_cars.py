@@ -61,11 +61,15 @@ def random_truth(seed):
 @functools.cache
 def official_drive():
     """Steering and speed by time, as the supervisor passes them on; and the duration."""
-    driver, supervisor, sent = calibration_drive(VEHICLE), Supervisor(VEHICLE), [Motion()]
+    driver, supervisor, sent = (
+        calibration_drive(VEHICLE),
+        Supervisor(VEHICLE, require_lidars=False),
+        [Motion()],
+    )
     while not driver.finished or sent[-1].speed:
         now = len(sent) * VEHICLE.tick
         if command := driver.command(Observation(now, Pose(), sent[-1])):
-            supervisor.offer("drive", command, now)
+            supervisor.on_command("drive", command, now)
         sent.append(supervisor.tick(now).actuators)
     times, speed = np.arange(len(sent)) * VEHICLE.tick, np.transpose(sent)[0]
     return (
@@ -142,11 +146,14 @@ def outcome(seed, official=True):
 def following_error(truth, vehicle):
     """The RMS distance from a slalom at 1 m/s, with the default tracker on the true pose."""
     plan, tick = prepare(SLALOM, vehicle, 1.0), vehicle.tick
-    follower, supervisor = Follower(vehicle, vehicle.tracking, plan), Supervisor(vehicle)
+    follower, supervisor = (
+        Follower(vehicle, vehicle.tracking, plan),
+        Supervisor(vehicle, require_lidars=False),
+    )
     car, sent, driven = Bicycle(truth, tick), Motion(), []
     for now in np.arange(0, 4 * plan.duration, tick).tolist():
         driven.append((car.place.real, car.place.imag))
-        supervisor.offer("drive", follower.command(now, Pose(*driven[-1], car.yaw), sent), now)
+        supervisor.on_command("drive", follower.command(now, Pose(*driven[-1], car.yaw), sent), now)
         if follower.finished:
             break
         decision = supervisor.tick(now)

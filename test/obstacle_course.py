@@ -1,23 +1,23 @@
-"""A kinematic car among walls and posts, with a lidar and a referee, all by exact geometry.
+"""A kinematic car among walls and posts, with lidars and a referee, all by exact geometry.
 
 None of it shares code with the obstacle stop.
 """
 
 import math
 from collections import deque
-from dataclasses import dataclass
 
 import numpy as np
+from lidars import Lidar
 
 from ackermann_kinematics.motion import Command
-from ackermann_kinematics.scan import Mount, Scan
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
 
 class Course:
     """Walls are boxes (west, east, south, north), and posts are discs (x, y, radius)."""
 
-    def __init__(self, walls=(), posts=()):
+    def __init__(self, walls=(), posts=(), wall_height=math.inf, post_height=math.inf):
+        self.heights = wall_height, post_height
         self.walls = np.array(walls, float).reshape(-1, 4)
         self.posts = np.array(posts, float).reshape(-1, 3)
 
@@ -25,7 +25,7 @@ class Course:
         return Course(self.walls * factor, self.posts * factor)
 
     def ranges(self, x, y, bearings):
-        """Along each bearing, to the nearest surface."""
+        """Along each bearing, to the nearest wall and to the nearest post."""
         cos, sin = np.cos(bearings + 1e-12), np.sin(bearings + 1e-12)
         west, east, south, north = self.walls.T[:, :, None]
         x0, x1, y0, y1 = (west - x) / cos, (east - x) / cos, (south - y) / sin, (north - y) / sin
@@ -36,7 +36,7 @@ class Course:
         along = (post_x - x) * cos + (post_y - y) * sin
         square = along**2 + (radius**2 - (post_x - x) ** 2 - (post_y - y) ** 2)
         posts = np.where((square >= 0) & (along > 0), along - np.sqrt(np.abs(square)), np.inf)
-        return np.vstack([walls, posts]).min(axis=0, initial=np.inf)
+        return walls.min(axis=0, initial=np.inf), posts.min(axis=0, initial=np.inf)
 
     def clearance(self, outline, x, y, yaw):
         """From the car's rectangle to the nearest surface; zero or less if they touch."""
@@ -72,44 +72,11 @@ class Course:
         return least
 
 
-@dataclass
-class Lidar:
-    mount: Mount = Mount(x=0.2, z=0.2)
-    rays: int = 360
-    view: float = math.tau
-    period: float = 0.1
-    latency: float = 0.0
-    noise: float = 0.01
-    strays: float = 0.0
-    """The share of rays that return from nothing."""
-    dropouts: float = 0.0
-    """The share of rays that read NaN or zero."""
-    range_min: float = 0.1
-    range_max: float = 30.0
-
-    def scan(self, course, time, x, y, yaw, dice):
-        step = self.view / self.rays
-        angles = -self.view / 2 + step * np.arange(self.rays)
-        mount, cos, sin = self.mount, math.cos(yaw), math.sin(yaw)
-        ranges = course.ranges(
-            x + mount.x * cos - mount.y * sin,
-            y + mount.x * sin + mount.y * cos,
-            yaw + mount.yaw + (-angles if mount.roll else angles),
-        )
-        ranges += dice.normal(0, self.noise, self.rays)
-        if self.strays or self.dropouts:
-            luck = dice.random(self.rays)
-            stray = luck < self.strays
-            ranges[stray] = np.minimum(ranges[stray], self.range_max) * dice.random(stray.sum())
-            ranges[luck > 1 - self.dropouts] = np.nan
-            ranges[luck > 1 - self.dropouts / 2] = 0.0
-        ranges[ranges > self.range_max] = np.inf
-        ranges[(ranges > 0) & (ranges < self.range_min)] = -np.inf
-        return Scan(time, ranges, angles[0], step, self.range_min, self.range_max, mount)
-
-
 class Drive:
-    """One car on a course. Its servo is `lag_factor` times as slow as its vehicle file says."""
+    """One car on a course. Its servo is `lag_factor` times as slow as its vehicle file says.
+
+    The file is made to describe `lidar`, which may also be a dict of them by their settings' names.
+    """
 
     def __init__(
         self,
@@ -124,15 +91,21 @@ class Drive:
         overspeed=1.0,
         encoders=False,
     ):
-        self.supervisor, self.course, self.lidar = Supervisor(car), course, lidar or Lidar()
+        self.lidars = lidar if isinstance(lidar, dict) else {"lidar": lidar or Lidar()}
+        self.lidar, settings = next(iter(self.lidars.values())), {"lidar.enabled": False}
+        for name, each in self.lidars.items():
+            settings |= {f"{name}.{key}": value for key, value in each.settings().items()}
+        car = car.changed(settings)
+        self.supervisor, self.course = Supervisor(car), course
         self.x, self.y, self.yaw = start
         self.now = self.speed = self.steering = self.travel = 0.0
         self.clearance = self.least_clearance = course.clearance(car.outline, *start)
         self.scanning, self.decision = True, None
         self._car, self._dice, self._encoders = car, np.random.default_rng(seed), encoders
         self._lags = drive_lag, car.steering.lag * lag_factor
-        self._overspeed, self._scan_due, self._unjudged = overspeed, 0.0, 0.0
-        self._scans = deque()
+        self._overspeed, self._unjudged = overspeed, 0.0
+        self._scans, self._scan_due = [], dict.fromkeys(self.lidars, 0.0)
+        self._track = deque([(-1.0, *start), (0.0, *start)], maxlen=20)
         self._steerings = deque([0.0] * round(car.calibration.steering_delay / car.tick))
 
     def hold(self, seconds, speed, steering=0.0, source="drive"):
@@ -142,22 +115,34 @@ class Drive:
 
     def tick(self, command, source="drive"):
         self.sense()
-        while self._scans and self._scans[0].time + self.lidar.latency <= self.now + 1e-9:
-            self.supervisor.scan(self._scans.popleft(), self.now)
+        for due, name, scan in self._scans:
+            if due <= self.now + 1e-9:
+                self.supervisor.on_scan(scan, self.now, name)
+        self._scans = [each for each in self._scans if each[0] > self.now + 1e-9]
         if self._encoders:
             spin = self.speed / self._car.geometry.wheel_radius
-            self.supervisor.joint_states(self.now, 0.0, [("motor_joint", math.nan, spin)])
+            self.supervisor.on_joint_states(self.now, 0.0, [("motor_joint", math.nan, spin)])
         if command:
-            self.supervisor.offer(source, command, self.now)
+            self.supervisor.on_command(source, command, self.now)
         self.decision = self.supervisor.tick(self.now)
         self.move(*self.decision.sent)
         return self.decision
 
     def sense(self):
-        if self.scanning and self.now >= self._scan_due - 1e-9:
-            self._scan_due = max(self._scan_due, self.now - self._car.tick) + self.lidar.period
-            pose = self.x, self.y, self.yaw
-            self._scans.append(self.lidar.scan(self.course, self.now, *pose, self._dice))
+        for name, lidar in self.lidars.items():
+            if self.scanning and self.now >= self._scan_due[name] - 1e-9:
+                due = max(self._scan_due[name], self.now - self._car.tick)
+                self._scan_due[name] = due + lidar.period
+                if scan := lidar.scan(self.course, self.now, self._poses_at, self._dice):
+                    self._scans.append((self.now + lidar.latency, name, scan))
+
+    def _poses_at(self, times):
+        known, *columns = np.array(self._track).T
+        return [np.interp(times, known, column) for column in columns]
+
+    @property
+    def status(self):
+        return self.supervisor.obstacle_stop.status
 
     def move(self, speed, steering):
         """One tick of the car alone."""
@@ -174,6 +159,7 @@ class Drive:
         self.yaw += turn
         self.now += tick
         self.travel += abs(step)
+        self._track.append((self.now, self.x, self.y, self.yaw))
         # No corner has moved farther than this, so the referee can wait while it is far from all.
         self._unjudged += abs(step) + abs(turn) * (car.outline[1] - car.outline[0] + car.outline[2])
         if self._unjudged > max(self.clearance - self.least_clearance, 1e-5):
@@ -191,3 +177,14 @@ def _lagged(value, target, lag, duration):
     left = math.exp(-duration / lag) if lag else 0.0
     error = value - target
     return target + error * left, target + error * (1 - left) * lag / duration
+
+
+def wall_at(x):
+    return Course([(x, x + 1, -99, 99) if x > 0 else (x - 1, x, -99, 99)])
+
+
+def assert_rests_at_the_margin(drive):
+    margin = drive.supervisor.car.margin
+    assert drive.decision.sent.speed == 0, drive.status
+    assert drive.judge() < 2 * margin, drive.clearance
+    assert drive.least_clearance > margin / 2, drive.least_clearance

@@ -134,16 +134,20 @@ def drive_stint(vehicle, stint):
     """On MuJoCo, with the supervisor watching the joints as it does on a real car."""
     from ackermann_tools.simulation.mujoco_car import MujocoCar  # ROS's Python lacks MuJoCo.
 
-    car, supervisor, tick = MujocoCar(vehicle, TrueCar(), Pose()), Supervisor(vehicle), vehicle.tick
+    car, supervisor, tick = (
+        MujocoCar(vehicle, TrueCar(), Pose()),
+        Supervisor(vehicle, require_lidars=False),
+        vehicle.tick,
+    )
     commands = [each for duration, each in stint.segments for _ in range(round(duration / tick))]
     rows, alarm, speed = [], "", 0.0
     while len(rows) <= len(commands) or speed:
         now = len(rows) * tick
-        supervisor.joint_states(now, now, car.joint_states())
+        supervisor.on_joint_states(now, now, car.joint_states())
         if len(rows) < len(commands):
-            supervisor.offer("drive", commands[len(rows)], now)
+            supervisor.on_command("drive", commands[len(rows)], now)
         elif stint.emergency:
-            supervisor.emergency_stop(True, now)
+            supervisor.on_e_stop(True, now)
         decision = supervisor.tick(now)
         car.step(decision)
         speed, alarm = decision.sent.speed, alarm or decision.fault

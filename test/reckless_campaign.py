@@ -2,17 +2,23 @@
 
 import math
 import random
+from dataclasses import replace
 from typing import NamedTuple
 
-from obstacle_course import Course, Drive, Lidar
+import numpy as np
+from lidars import DRIVERS, FAILURES, Lidar, Lidar3d
+from obstacle_course import Course, Drive
 
 from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.scan import Mount
+from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
 
-LENGTH = 18.0  # s
+LENGTH, FAILS_FOR = 18.0, 3.0  # s
+IN_TIME = 0.6  # s; a creeping car cannot stop for what was first seen later than that
+CONTACT = 0.01  # m round the car, within which a ray's end is the thing that was touched
 PRESETS = ("default", "racer", "cart")
 KINDS = (*PRESETS, "random", "random", "random")
 
@@ -53,6 +59,10 @@ class Outcome(NamedTuple):
     """In car lengths."""
     top_speed: float
     """As a share of the limit."""
+    failure: str
+    """What the obstacle stop did wrong; empty if nothing."""
+    went_on: bool
+    """Whether the way was seen to clear at the end, and the car then drove."""
 
 
 def random_vehicle(dice):
@@ -105,11 +115,11 @@ def reckless_commands(dice, vehicle):
             yield from [command] * round(dice.uniform(0.2, 2) / vehicle.tick)
 
 
-def run(seed, stop=True):
-    """It ends at the first touch."""
-    dice, vehicle, course, start = set_up(seed)
-    lidar = Lidar(
-        Mount(vehicle.lidar.x, yaw=dice.choice([0, 2.0]), roll=dice.choice([0, math.pi])),
+def healthy_lidar(dice, vehicle, seed):
+    """It is level, sees all round, and writes its scans as ROS says that it should."""
+    turned = {"yaw": dice.choice([0, 2.0]), "roll": dice.choice([0, math.pi])}
+    return Lidar(
+        Mount(vehicle.lidar.x, z=vehicle.lidar.z, **turned),
         period=0.025 if seed % 7 == 0 else 0.1,
         latency=dice.choice([0, 0.04, 0.1]),
         strays=0.001,
@@ -117,10 +127,70 @@ def run(seed, stop=True):
         range_min=2 * vehicle.geometry.wheel_radius,
         range_max=vehicle.lidar.range,
     )
+
+
+def real_lidars(dice, vehicle):
+    """One flat lidar, two, or a 3D one, by the names of their settings."""
+    tail, nose, _ = vehicle.outline
+    luck = dice.random()
+    if luck < 0.12:
+        mount = Mount(dice.uniform(0, nose), z=vehicle.lidar_3d.z * dice.uniform(0.8, 1.3))
+        return {"lidar_3d": Lidar3d(mount, latency=dice.uniform(0, 0.15), **_ranges(vehicle))}
+    if luck < 0.24:
+        front, rear = _flat_lidar(dice, vehicle, nose, 0), _flat_lidar(dice, vehicle, tail, math.pi)
+        return {"lidar": front, "lidars.rear": rear}
+    x = dice.choice([nose, dice.uniform(tail, nose), dice.uniform(0, nose)])
+    return {"lidar": _flat_lidar(dice, vehicle, x, dice.choice([0, 0, 0, dice.uniform(-3, 3)]))}
+
+
+def _ranges(vehicle):
+    return {"range_min": vehicle.lidar.min_range, "range_max": vehicle.lidar.range}
+
+
+def _flat_lidar(dice, vehicle, x, yaw):
+    (tail, nose, side), driver = vehicle.outline, dice.choice(list(DRIVERS))
+    roll, pitch = (dice.choice([0, math.radians(dice.uniform(-3, 3))]) for _ in range(2))
+    view = 360 if driver == "sllidar" else dice.choice([180, 240, 270, 270, 360, 360, 360])
+    period = dice.choice([0.025, 0.067, 0.1, 0.1, 0.18])
+    first, sector = dice.uniform(-math.pi, math.pi), dice.choice(["", "", "masked", "cropped"])
+    width = math.radians(dice.uniform(45 if sector == "cropped" else 5, 120))
+    return Lidar(
+        Mount(
+            min(max(x, tail + 0.02), nose - 0.02),
+            dice.choice([0, 0, side * dice.uniform(-0.8, 0.8)]),
+            yaw,
+            vehicle.lidar.z * dice.uniform(0.7, 1.3),
+            roll + dice.choice([0, 0, math.pi]),
+            pitch,
+        ),
+        driver,
+        rays=round(view * dice.choice([1, 1, 2])),
+        view=math.radians(view),
+        period=period,
+        latency=dice.uniform(0, 0.15),
+        sweep=dice.choice([0, period * view / 360]),
+        stamps_the_end=dice.random() < 0.3,
+        noise=dice.choice([0.005, 0.01, 0.01, 0.02]),
+        strays=0.001,
+        dropouts=dice.choice([0, 0.02, 0.2]),
+        lost_scans=dice.choice([0, 0, 0.05]),
+        range_min=dice.uniform(0.15, 0.2) if driver in ("sllidar", "ydlidar") else 0.1,
+        range_max=vehicle.lidar.range * dice.choice([1, 1, 1, 0.3]),
+        **{sector: (first, first + width)} if sector else {},
+    )
+
+
+def run(seed, real=True, stop=True):
+    """With `real` lidars, or a healthy one. It ends at the first touch."""
+    dice, vehicle, course, start = set_up(seed)
+    lidars, luck = {"lidar": healthy_lidar(dice, vehicle, seed)}, random.Random(f"lidars {seed}")
+    if real:
+        lidars = real_lidars(luck, vehicle)
+        course = Course(course.walls, course.posts, *_heights(luck, vehicle, lidars))
     drive = Drive(
-        vehicle if stop else vehicle.changed({"obstacles.stop": False}),
+        vehicle.changed({"obstacles.stop": stop}),
         course,
-        lidar,
+        lidars,
         start,
         seed=seed,
         lag_factor=dice.uniform(0.7, 1.3),
@@ -128,14 +198,59 @@ def run(seed, stop=True):
         encoders=dice.random() < 0.5,
     )
     drive.scanning, source, fastest = stop, dice.choice(["drive", "keyboard"]), 0.0
+    fails_at = luck.uniform(1, LENGTH - 3) if real and luck.random() < 0.4 else math.inf
+    failing, failure = luck.choice(list(lidars.values())), luck.choice(FAILURES)
     for command in reckless_commands(dice, vehicle):
+        failing.failure = failure if fails_at < drive.now < fails_at + FAILS_FOR else ""
         drive.tick(command, source)
         fastest = max(fastest, abs(drive.speed))
         if drive.now >= LENGTH or drive.least_clearance <= 0:
             break
     tail, nose, _ = vehicle.outline
-    return Outcome(
-        drive.least_clearance / vehicle.obstacles.margin,
-        drive.travel / (nose - tail),
-        fastest / vehicle.limits.max_speed,
-    )
+    margins, travel = drive.least_clearance / vehicle.obstacles.margin, drive.travel / (nose - tail)
+    wrong, went_on = _judge_touch(drive, vehicle) if margins <= 0 else "", False
+    if stop and margins > 0 and _sees_ahead(lidars):
+        failing.failure = ""
+        went_on = _goes_on(drive, vehicle)
+        wrong = "" if went_on else f"held for good: {drive.status}"
+    return Outcome(margins, travel, fastest / vehicle.limits.max_speed, wrong, went_on)
+
+
+def _heights(dice, vehicle, lidars):
+    """Of the walls and the posts: little more than the lowest that the launch would promise."""
+    highest = max(lidar.mount.z for lidar in lidars.values())
+    if lidar := lidars.get("lidar_3d"):
+        promised = lowest_obstacle(vehicle, replace(vehicle.lidar_3d, **lidar.settings()))
+        return 3 * max(highest, promised), promised * dice.uniform(1, 1.3)
+    return 2.05 * highest, 2.05 * highest
+
+
+def _judge_touch(drive, vehicle):
+    """Only what no lidar has seen in time may be touched, at a creep, and not while `guarded`."""
+    tail, nose, side = vehicle.outline
+    sightings = 0
+    for time, hits in (each for lidar in drive.lidars.values() for each in lidar.true_hits):
+        near = (hits - complex(drive.x, drive.y)) * np.exp(-1j * drive.yaw) - (tail + nose) / 2
+        touched = (abs(near.real) < (nose - tail) / 2 + CONTACT) & (abs(near.imag) < side + CONTACT)
+        sightings += touched.any() and time < drive.now - IN_TIME
+    if sightings >= 2:
+        return f"touched what {sightings} scans had seen, at {drive.speed:.2f} m/s: {drive.status}"
+    if abs(drive.speed) > vehicle.obstacles.creep_speed + 0.01 or drive.status == "guarded":
+        return f"touched at {drive.speed:.2f} m/s: {drive.status}"
+    return ""
+
+
+def _sees_ahead(lidars):
+    """Whether a flat lidar looks at all that is ahead of the car and beside its nose."""
+    lidar = lidars.get("lidar")
+    whole = lidar and not (lidar.masked or lidar.cropped) and len(lidars) == 1
+    return whole and (lidar.view > 6 or (lidar.mount.yaw == 0 and lidar.view > 4))
+
+
+def _goes_on(drive, vehicle):
+    """Everything goes away, but for walls at the edge of the lidar's range."""
+    drive.hold(4, 0)
+    far, x, y, start = 0.6 * drive.lidar.range_max, drive.x, drive.y, drive.travel
+    drive.course = Course(np.array(_room(2 * far, 2 * far)) + np.array([x, x, y, y]))
+    drive.hold(2, 1, source="keyboard")
+    return drive.travel - start > 2 * vehicle.obstacles.margin

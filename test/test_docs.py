@@ -12,9 +12,9 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_the_table_of_settings_is_up_to_date():
-    reference = runpy.run_path(str(ROOT / "docs/make_reference.py"))
-    assert reference["PAGE"].read_text("utf-8") == reference["page_text"](), "run `make docs`"
+def test_the_generated_tables_are_up_to_date():
+    for page, text in runpy.run_path(str(ROOT / "docs/make_reference.py"))["pages"]().items():
+        assert page.read_text("utf-8") == text, "run `make docs`"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -24,6 +24,8 @@ MEANINGS = json.loads((RELEASED / "meanings.json").read_text())
 @pytest.mark.parametrize("name", MEANINGS)
 def test_a_vehicle_file_means_what_it_did(name):
     then, now = MEANINGS["calibrated.yaml"] | MEANINGS[name], load_vehicle(RELEASED / name)
+    then["e_stops.e_stop.heartbeat"] = then.pop("commands.heartbeat")
+    assert now.tyres.simulated_friction == then.pop("tyres.friction")
     assert {key: now.settings().get(key) for key in then} == then
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction
 
-from ackermann_description.vehicle.vehicle import SECTIONS, SETTINGS
+from ackermann_description.vehicle.vehicle import GROUPS, SECTIONS, SETTINGS
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.settings import Section, setting
 
@@ -114,7 +114,7 @@ def _mistaken_names(given: Mapping[str, Any], known: Collection[str], file: Path
         plain = name.lower()
         meant = difflib.get_close_matches(plain.removeprefix("use_"), known, 1, _NEAR_MISS)
         settings = [key for key in SETTINGS if plain in (key, key.partition(".")[2])]
-        if plain.partition(".")[0] in (*SECTIONS, "sources") and "." in plain:
+        if plain.partition(".")[0] in (*SECTIONS, *GROUPS) and "." in plain:
             remedy = f"it is a setting: write set:={name}={given[name]}"
         elif meant:
             remedy = f"did you mean {meant[0]}?"

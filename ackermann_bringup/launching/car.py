@@ -37,7 +37,9 @@ from ackermann_description.vehicle_file import stated_settings
 from ackermann_description.windows.rviz import scaled_layout
 from ackermann_description.yaml_text import yaml_text
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.settings import Section
+from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
 
 WALL_TIME = {"use_sim_time": False}
 """For a node that needs no clock, or takes the time from its messages. /clock is costly."""
@@ -184,6 +186,31 @@ class LaunchedCar(CarNodes):
                 outputs, self.namespace, self.platform
             )
         }
+
+    def cloud_flatteners(self) -> list[Action]:
+        """A `cloud_to_scan` for each 3D lidar."""
+        return [
+            self.node(
+                PACKAGE,
+                "cloud_to_scan",
+                {**self.vehicle_parameters, "lidar": name},
+                name="_".join(["cloud_to_scan", *name.split(".")[1:]]),
+            )
+            for name, lidar in self.vehicle.enabled_lidars.items()
+            if isinstance(lidar, Lidar3d)
+        ]
+
+    def lidar_notes(self) -> list[str]:
+        """What the obstacle stop needs, and what it can do with it."""
+        vehicle = self.vehicle
+        return [
+            f"The {name} guards against obstacles that are at least"
+            f" {lowest_obstacle(vehicle, lidar):.2f} m high. Without its data on {lidar.topic}, the"
+            f" car does not drive by itself. If the car has no such lidar, write"
+            f" `{name}.enabled: false` in its vehicle file."
+            for name, lidar in vehicle.enabled_lidars.items()
+            if vehicle.obstacles.stop
+        ]
 
     def spawner(self, controller: str) -> Action:
         """The step that loads and activates one controller."""

@@ -86,9 +86,9 @@ def in_order(*steps: Action, then: Sequence[Action] = ()) -> Action:
 
 
 def brake_on_any_ending(*braking: Action) -> Action:
-    """Makes SIGTERM and SIGHUP end the launch as Ctrl-C does, and tells these processes at once.
+    """Makes SIGTERM, SIGHUP and SIGQUIT end the launch as Ctrl-C does, and tells these at once.
 
-    Left alone, launch dies of those two. And in a terminal it passes no SIGINT on, since it takes
+    Left alone, launch dies of those three. And in a terminal it passes no SIGINT on, since it takes
     that for a Ctrl-C, which reaches every process by itself.
     """
 
@@ -100,7 +100,7 @@ def brake_on_any_ending(*braking: Action) -> Action:
         return RegisterEventHandler(OnShutdown(on_shutdown=tell))
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
-    for ending in (signal.SIGTERM, signal.SIGHUP):
+    for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(ending) != signal.SIG_IGN:
             # A handler in Python would wake launch's own, which abandons the processes.
             ctypes.CDLL(None).signal(ending, ctypes.pythonapi.PyErr_SetInterrupt)

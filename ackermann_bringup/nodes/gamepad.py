@@ -25,11 +25,15 @@ class GamepadNode(ConfiguredNode):
         super().__init__("gamepad")
         vehicle = self.load_vehicle(timeout=math.inf)
         self._pad = GamepadDriver(vehicle)
-        self._stop_pressed = self._release_pressed = False
+        self._stop_pressed = False
+        self._services_pressed: set[str] = set()
         topic = vehicle.sources["keyboard"].topic
         self._drive = self.create_publisher(AckermannDriveStamped, topic, 1)
-        self._e_stop = self.create_publisher(Bool, "e_stop", 10)
-        self._release = self.create_client(Trigger, "supervisor/release")
+        self._e_stop = self.create_publisher(Bool, vehicle.e_stops["gamepad"].topic, 10)
+        self._clients = {
+            name: self.create_client(Trigger, f"supervisor/{name}")
+            for name in ("release", "override")
+        }
         self.create_subscription(Joy, "joy", self._on_joy, EVERY)
         steady_timer(self, _PERIOD, self._drive_on)
 
@@ -44,11 +48,14 @@ class GamepadNode(ConfiguredNode):
 
     def _pass_buttons_on(self) -> None:
         pad = self._pad
-        if pad.stop_pressed or self._stop_pressed:
+        # For as long as the pad is there, so that its stop can have a heartbeat.
+        if pad.is_connected(time.monotonic()) or self._stop_pressed:
             self._e_stop.publish(Bool(data=pad.stop_pressed))
-        if pad.release_pressed and not self._release_pressed:
-            self._release.call_async(Trigger.Request()).add_done_callback(self._on_answer)
-        self._stop_pressed, self._release_pressed = pad.stop_pressed, pad.release_pressed
+        buttons = {"release": pad.release_pressed, "override": pad.override_pressed}
+        pressed = {name for name, down in buttons.items() if down}
+        for name in pressed - self._services_pressed:
+            self._clients[name].call_async(Trigger.Request()).add_done_callback(self._on_answer)
+        self._stop_pressed, self._services_pressed = pad.stop_pressed, pressed
 
     def _on_answer(self, answer: Future) -> None:
         self.get_logger().info(answer.result().message)

@@ -9,6 +9,7 @@ import tty
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
+from std_srvs.srv import Trigger
 
 from ackermann_bringup.ros.messages import drive_message
 from ackermann_bringup.ros.parameters import ConfiguredNode
@@ -33,6 +34,7 @@ def main() -> None:
 def _drive(node: ConfiguredNode) -> None:
     vehicle = node.load_vehicle()
     publisher = node.create_publisher(AckermannDriveStamped, vehicle.sources["keyboard"].topic, 1)
+    override = node.create_client(Trigger, "supervisor/override")
     keyboard, quitting = Keyboard(vehicle), False
     tty.setcbreak(sys.stdin)
     print(HELP, flush=True)
@@ -42,6 +44,9 @@ def _drive(node: ConfiguredNode) -> None:
         if select.select([sys.stdin], [], [], 0)[0]:
             typed = os.read(sys.stdin.fileno(), 1024).decode(errors="ignore")
         quitting = "q" in typed.lower() or interrupted.is_set()
+        if "o" in typed:
+            print(f"\nCreeping unguarded for {vehicle.obstacles.override_time:g} s.", flush=True)
+            override.call_async(Trigger.Request())
         keyboard.press(" " if quitting else typed, time.monotonic())
         if command := keyboard.command(time.monotonic(), vehicle.tick):
             # With no stamp it is obeyed on any clock, simulated or not.

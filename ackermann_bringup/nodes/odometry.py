@@ -46,7 +46,7 @@ class OdometryNode(LeanNode):
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
 
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
-        echo = vehicle.odometry.steering_source == "command"
+        echo = "command" in (vehicle.odometry.steering_source, vehicle.odometry.direction_source)
         self._imu = Mailbox(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
         self._imu_axes = vehicle.imu.mount.rotation.tolist()
         self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
@@ -67,6 +67,7 @@ class OdometryNode(LeanNode):
             odometry.imu(stamp or self._now(), *reading)
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
+            odometry.speed_sent(sent.drive.speed)
         if odometry.joint_states(self._time(message.header), messages.joints_of(message)):
             self._publish()
         if odometry.slipping != self._reported_slip:

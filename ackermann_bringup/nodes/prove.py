@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from ackermann_msgs.msg import AckermannDriveStamped
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters
 from sensor_msgs.msg import JointState
 
 from ackermann_bringup.ros.driver_node import DriverNode
 from ackermann_bringup.ros.messages import EVERY, seconds
-from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_bringup.ros.process import call, interrupted, ros_process, spin_until
 from ackermann_kinematics.calibration.recording import Signal
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
@@ -29,14 +30,19 @@ from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.report.origin import Origin
 
 _TIMEOUT = 10.0  # s for the car's topics to be heard
+_FASTEST = "top-speed-stop"
 _SETTLING = 0.3  # s at rest, after a manoeuvre's last command has timed out
 
 
 class ProveNode(DriverNode):
     def __init__(self) -> None:
         super().__init__("prove", twists=True)
+        self._driver: Driver | None = None
         names = self.fixed("manoeuvres", "", "Names, with commas between; by default, all")
         self._runs = manoeuvres(self.vehicle, names.replace(",", " ").split())
+        if not names.strip() and not self._in_gazebo():
+            print(f"{_FASTEST} is left out on a real car; name it in manoeuvres:= to drive it")
+            self._runs = [run for run in self._runs if run.name != _FASTEST]
         self._out = self.fixed("out", "", "Where to write; by default, a new folder under runs/")
         self._place = self.fixed("place", "ROS", "What the report calls the simulator")
         self._command = self.fixed(
@@ -50,7 +56,6 @@ class ProveNode(DriverNode):
             "sent": (AckermannDriveStamped, "supervisor/sent"),
             "actuators": (AckermannDriveStamped, "actuators/drive"),
         }
-        self._driver: Driver | None = None
         self._ticks: list[float] = []
         self._busy_until = math.inf
         self._heard: dict[str, list[tuple[float, ...]]] = {role: [] for role in topics}
@@ -78,6 +83,10 @@ class ProveNode(DriverNode):
         write_files(folder, report_files(self.vehicle, logs, verdicts, self._place, origin))
         print(f"Report: {folder / 'report.html'}", flush=True)
         return all_passed(verdicts)
+
+    def _in_gazebo(self) -> bool:
+        answer = call(self, GetParameters, "supervisor/get_parameters", _TIMEOUT, names=["gazebo"])
+        return bool(answer and answer.values[0].bool_value)
 
     def _hear(self, role: str, numbers: Callable[[Any], Sequence[float]], message: Any) -> None:
         self._heard[role].append((seconds(message.header.stamp), *numbers(message)))

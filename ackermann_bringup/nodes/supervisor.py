@@ -1,5 +1,6 @@
 """The `supervisor` node: the wiring of `ackermann_kinematics.supervisor`."""
 
+import signal
 import time
 from collections.abc import Iterable
 from functools import partial
@@ -13,6 +14,7 @@ from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_t
 from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
 from ackermann_bringup.ros.halting import Halting
 from ackermann_bringup.ros.lean_node import LeanNode
+from ackermann_bringup.ros.markers import Markers
 from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, seconds
 from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput, ControllerOutput, PlotOutput
 from ackermann_bringup.ros.parameters import declare_vehicle
@@ -20,11 +22,11 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.scans import ScanInput
 from ackermann_bringup.ros.subscriptions import Mailbox
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
-from ackermann_bringup.ros.swept_outline import SweptOutline
 from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 
 _REPORT_PERIOD = 0.5  # s
@@ -37,8 +39,11 @@ class SupervisorNode(LeanNode):
         super().__init__("supervisor")
         controller = self.fixed("controller", True, "Whether ros2_control drives the car")
         gazebo = self.fixed("gazebo", False, "Command the trim joints, and tick on joint_states")
+        lidars = self.fixed(
+            "require_lidars", True, "False lets a car drive whose lidars have never sent a scan"
+        )
         vehicle = declare_vehicle(self, self.load_vehicle("default"), self._adopt)
-        self._supervisor = Supervisor(vehicle, controller=controller)
+        self._supervisor = Supervisor(vehicle, controller, lidars)
         self._started = self._wheels_placed = False
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0
@@ -51,13 +56,15 @@ class SupervisorNode(LeanNode):
         self._status, self._halting = SupervisorStatus(self), Halting(self)
         self._status.note_limits(vehicle)
 
-        self._scans = ScanInput(self, self._supervisor, vehicle.scanner)
-        self._swept = SweptOutline(self, self._supervisor)
-        self._e_stop = EStopInput(self, self._supervisor)
+        self._scans = ScanInput(self, self._supervisor)
+        self._markers = Markers(self, self._supervisor)
         self._simulated = gazebo or self.get_parameter("use_sim_time").value
         self._latch_file = None if self._simulated else LatchFile(self)
-        if self._latch_file and self._latch_file.latched:
-            self._supervisor.e_stop.latched_by = "emergency stop, from before the restart"
+        if self._latch_file and self._latch_file.pressed is not None:
+            self._supervisor.e_stops.restore(self._latch_file.pressed)
+        if not self._simulated:
+            # Ctrl-Z would suspend us with the motor running.
+            signal.signal(signal.SIGTSTP, lambda *_: interrupted.set())
 
         self._ticker: Ticker
         if gazebo:
@@ -65,10 +72,12 @@ class SupervisorNode(LeanNode):
         else:
             joints = Mailbox(self, JointState, "joint_states")
             self._ticker = TimerTicker(self, vehicle.tick, lambda: self._tick(joints.collect()))
+        self._e_stop = EStopInput(self, self._supervisor, self._ticker.now)
         for name, source in vehicle.sources.items():
             kind = COMMAND_TYPES[source.type][0]
             self.create_subscription(kind, source.topic, partial(self._on_command, name), LATEST)
         self.create_service(Trigger, "~/release", self._on_release)
+        self.create_service(Trigger, "~/override", self._on_override)
         self.create_service(Trigger, "~/shut_down", self._on_shut_down)
         self._reports = steady_timer(self, _REPORT_PERIOD, self._report)
 
@@ -83,7 +92,7 @@ class SupervisorNode(LeanNode):
         spin_until(self, ended)
         self._reports.cancel()
         self._ticks_at_rest, self._ticked_at = 0, time.monotonic()
-        self._supervisor.emergency_stop(True, self._ticker.now(), publisher="the end")
+        self._supervisor.shut_down()
 
         def at_rest() -> bool:
             time_has_ended = self._simulated and self._stalled()
@@ -94,22 +103,22 @@ class SupervisorNode(LeanNode):
     def _tick(self, joint_states: Iterable[JointState]) -> None:
         # In this order: should the process stall in between, an old stamp is what is safe.
         stamp, now, supervisor = self._ticker.stamp(), self._ticker.now(), self._supervisor
-        self._e_stop.collect(now)
+        self._e_stop.count_publishers(now)
         for message in joint_states:
-            supervisor.joint_states(now, seconds(message.header.stamp), joints_of(message))
+            supervisor.on_joint_states(now, seconds(message.header.stamp), joints_of(message))
             if not self._wheels_placed:
                 self._place_wheels(message)
         self._scans.collect(now, seconds(stamp))
         controller_active = bool(self._controller and self._controller.is_active())
         self._started = self._started or self._may_start(controller_active)
         if controller_active and self._started:
-            supervisor.controller_is_active(now)
+            supervisor.on_controller_state(now)
         if not (supervisor.ready(now) and self._started):
             return
         decision = supervisor.tick(now)
         if self._ticker.now() - now < supervisor.car.commands.actuator_timeout:
             self._publish(stamp, decision)
-        self._swept.publish(now, decision)
+        self._markers.publish(now, decision)
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0 if decision.sent.speed else self._ticks_at_rest + 1
         if not interrupted.is_set():
@@ -124,9 +133,11 @@ class SupervisorNode(LeanNode):
             self._controller.publish(stamp, decision)
         if self._base:
             # From the start, because some drivers report nothing until they are told something.
-            self._base.publish(stamp, decision)
+            self._base.publish(stamp, decision.actuators)
         if self._wheels_placed:
-            self._board.publish(stamp, decision)
+            self._board.publish(
+                stamp, decision.actuators, decision.wheel_angles, decision.wheel_speeds
+            )
         self._plots.publish(stamp, decision)
 
     def _may_start(self, controller_active: bool) -> bool:
@@ -148,23 +159,34 @@ class SupervisorNode(LeanNode):
     def _note_halt(self) -> None:
         self._halting.update(self._supervisor.halted)
         if self._latch_file:
-            self._latch_file.keep(bool(self._supervisor.e_stop.latched_by))
+            stops = self._supervisor.e_stops
+            self._latch_file.keep(stops.pressed if stops.latched else None)
 
     def _on_command(self, source: str, message: Any) -> None:
         command = COMMAND_TYPES[self._supervisor.car.sources[source].type][1](message)
         stamp = seconds(message.header.stamp) if hasattr(message, "header") else 0.0
         age = seconds(self._ticker.stamp()) - stamp if stamp else 0.0
-        self._supervisor.offer(source, command, self._ticker.now(), age)
+        self._supervisor.on_command(source, command, self._ticker.now(), age)
 
     def _on_release(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._e_stop.collect(self._ticker.now())
-        self._e_stop.forget_the_gone()
+        self._e_stop.count_publishers(self._ticker.now())
         try:
+            if not self._e_stop.has_listened:
+                raise AckermannError(f"still {Cause.LISTENING()}; try again in a second")
             self._supervisor.release(self._ticker.now())
             self._note_halt()
             response.success, response.message = True, "released"
         except AckermannError as refusal:
             response.success, response.message = False, str(refusal)
+        return response
+
+    def _on_override(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._supervisor.override_obstacles(self._ticker.now())
+        duration = self._supervisor.car.obstacles.override_time
+        response.success, response.message = (
+            True,
+            f"a person may creep unguarded for {duration:g} s",
+        )
         return response
 
     def _on_shut_down(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -180,8 +202,8 @@ class SupervisorNode(LeanNode):
         return time.monotonic() - self._ticked_at > _STALLED
 
     def _report(self) -> None:
-        mistakes = self._supervisor.complaints() + self._scans.mistakes()
-        mistakes += wiring_mistakes(self, self._supervisor.car.sources)
+        mistakes = self._supervisor.warnings()
+        mistakes += wiring_mistakes(self, self._supervisor.car)
         if self._base:
             mistakes += base_mistakes(self, self._base.topic)
         if self._controller:
@@ -192,12 +214,14 @@ class SupervisorNode(LeanNode):
         if self._started and self._stalled():
             mistakes.append(self._ticker.why_silent())
         if self._controller and not self._wheels_placed:
-            waiting = "waiting for the steering in joint_states"
+            waiting = Cause.STEERING_UNKNOWN
         elif self._controller and self._e_stop.has_listened:
-            waiting = "waiting for the steering controller to be active"
+            waiting = Cause.CONTROLLER_INACTIVE
         else:
-            waiting = "listening for an emergency stop from before the start"
-        self._status.report(self._ticker.stamp(), mistakes, waiting, self._supervisor.obstacle_stop)
+            waiting = Cause.LISTENING
+        self._status.report(
+            self._ticker.stamp(), mistakes, str(waiting()), self._supervisor.obstacle_stop
+        )
 
 
 def main() -> None:

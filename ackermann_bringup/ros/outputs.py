@@ -1,6 +1,7 @@
 """Where the supervisor's decisions go: the controller, a motor board, and plots."""
 
 import math
+from collections.abc import Sequence
 
 from ackermann_msgs.msg import AckermannDriveStamped
 from builtin_interfaces.msg import Time
@@ -115,14 +116,17 @@ class BoardOutput:
         self._drive = node.create_publisher(AckermannDriveStamped, "actuators/drive", 1)
         self._joints = node.create_publisher(JointState, "actuators/joints", 1)
 
-    def publish(self, stamp: Time, decision: Decision) -> None:
-        _publish_if_read(self._drive, stamp, decision.actuators)
+    def publish(
+        self, stamp: Time, motion: Motion, angles: Sequence[float], speeds: Sequence[float]
+    ) -> None:
+        """The command for the whole car, and each wheel's angle and speed."""
+        _publish_if_read(self._drive, stamp, motion)
         if self._joints.get_subscription_count():
             targets = JointState(
                 header=Header(stamp=stamp),
                 name=self._names,
-                position=[*decision.wheel_angles, *(0.0 for _ in decision.wheel_speeds)],
-                velocity=[0.0, 0.0, *decision.wheel_speeds],
+                position=[*angles, *(0.0 for _ in speeds)],
+                velocity=[0.0, 0.0, *speeds],
             )
             self._joints.publish(targets)
 
@@ -136,8 +140,8 @@ class BaseOutput:
         kind = type(self._message(Time(), Motion()))
         self._publisher = node.create_publisher(kind, self.topic, 1)
 
-    def publish(self, stamp: Time, decision: Decision) -> None:
-        self._publisher.publish(self._message(stamp, decision.actuators))
+    def publish(self, stamp: Time, motion: Motion) -> None:
+        self._publisher.publish(self._message(stamp, motion))
 
     def _message(self, stamp: Time, motion: Motion) -> object:
         if self._type.startswith("Ackermann"):

@@ -14,7 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from ackermann_kinematics.errors import AckermannError
 
-_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _POLL = 0.1  # s
 _ASK_AGAIN = 3.0  # s
 

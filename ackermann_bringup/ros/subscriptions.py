@@ -1,6 +1,5 @@
 """Ways of listening that rclpy does not offer. No other module reaches below its public API."""
 
-import ctypes
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,7 +11,6 @@ from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.messages import EVERY
 
 _LOOK_EVERY = 0.25  # s
-_RCL = ctypes.CDLL("librcl.so")
 
 
 def has_latched_publisher(node: Node, topic: str) -> bool:
@@ -38,17 +36,6 @@ def subscribe_reliably(node: Node, kind: type, topic: str, callback: Callable[[A
 class _NeverCalled(ReentrantCallbackGroup):
     def can_execute(self, _: object) -> bool:
         return False
-
-
-class _MessageInfo(ctypes.Structure):
-    """rmw_message_info_t, up to the 16 bytes of the publisher's id that every distribution has."""
-
-    _fields_ = (
-        ("stamps_and_sequence_numbers", ctypes.c_int64 * 4),
-        ("implementation", ctypes.c_char_p),
-        ("publisher", ctypes.c_uint8 * 16),
-        ("rest", ctypes.c_uint8 * 64),
-    )
 
 
 class Mailbox:
@@ -78,11 +65,3 @@ class Mailbox:
         """Drop the oldest message unread, and say whether there was one."""
         with self._subscription.handle:
             return bool(self._subscription.handle.take_message(self._kind, True))
-
-    def collect_bools(self) -> Iterator[tuple[bytes, bool]]:
-        """Each Bool with its publisher's id, which rcl knows and rclpy does not pass on."""
-        data, info = ctypes.c_bool(), _MessageInfo()
-        with self._subscription.handle:
-            subscription = ctypes.c_void_p(self._subscription.handle.pointer)
-            while _RCL.rcl_take(subscription, ctypes.byref(data), ctypes.byref(info), None) == 0:
-                yield bytes(info.publisher), data.value

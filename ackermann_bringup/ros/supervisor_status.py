@@ -47,8 +47,9 @@ class SupervisorStatus:
     def report(self, stamp: Time, mistakes: list[str], waiting: str, stop: ObstacleStop) -> None:
         """`waiting` is what the first tick waits for."""
         decision = self._decision
-        mistakes = [*mistakes, stop.blindness] if stop.blindness else mistakes
+        mistakes = [*mistakes, *map(str, stop.blindness)] if decision else mistakes
         stopping = decision.stopping if decision else waiting
+        slowed = str(decision.reason) if decision and decision.reason and not stopping else ""
         source, fault = (decision.source, decision.fault) if decision else ("", "")
         if decision or time.monotonic() > self._began + _START_UP:
             self._log({self._alarm, *mistakes} if decision else {waiting, *mistakes})
@@ -62,7 +63,7 @@ class SupervisorStatus:
             "obstacles": stop.status,
             "mistakes": "; ".join(mistakes) or "none",
         }
-        parts = dict.fromkeys([stopping or f"driven by {source}", fault, *mistakes])
+        parts = dict.fromkeys([stopping or f"driven by {source}", slowed, fault, *mistakes])
         summary = "; ".join(filter(None, parts))
         level = DiagnosticStatus.ERROR if self._alarm else level
         self._publisher.publish(diagnostics_message(self._node, stamp, level, summary, values))

@@ -1,16 +1,18 @@
 """The usual mistakes in connecting a car, as the ROS graph shows them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
-from ackermann_kinematics.supervisor.settings import Source
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.lidar import Lidar3d
 
 _TAKES_TURNS = {"behavior_server"}  # Nav2's recoveries never speak while its controller does.
 
 
-def wiring_mistakes(node: Node, sources: Mapping[str, Source]) -> Iterator[str]:
+def wiring_mistakes(node: Node, car: Car) -> Iterator[str]:
+    sources = car.sources
     for source in sources.values():
         speakers = []
         for publisher in node.get_publishers_info_by_topic(source.topic):
@@ -29,15 +31,28 @@ def wiring_mistakes(node: Node, sources: Mapping[str, Source]) -> Iterator[str]:
                 f"{source.topic} has {len(speakers)} publishers ({', '.join(sorted(speakers))}),"
                 " whose commands would alternate; give each a source of its own"
             )
-    for publisher in node.get_publishers_info_by_topic("e_stop"):
-        unreliable = publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
-        if unreliable or publisher.topic_type != "std_msgs/msg/Bool":
-            yield f"e_stop from {publisher.node_name} is not heard; it must be a reliable Bool"
+    for topic in (stop.topic for stop in car.e_stops.values()):
+        publishers = node.get_publishers_info_by_topic(topic)
+        for publisher in publishers:
+            unreliable = publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
+            if unreliable or publisher.topic_type != "std_msgs/msg/Bool":
+                yield f"{topic} from {publisher.node_name} is not heard; it must be a reliable Bool"
+        if len(publishers) > 1:
+            names = ", ".join(sorted(each.node_name for each in publishers))
+            yield (
+                f"{topic} has {len(publishers)} publishers ({names}), so `false` on it does not"
+                " count; give each its own entry under e_stops"
+            )
+    for name, lidar in car.enabled_lidars.items():
+        kind = "PointCloud2" if isinstance(lidar, Lidar3d) else "LaserScan"
+        for publisher in node.get_publishers_info_by_topic(lidar.topic):
+            if publisher.topic_type != f"sensor_msgs/msg/{kind}":
+                yield f"{name}.topic takes {kind}, but {lidar.topic} has {publisher.topic_type}"
 
 
 def base_mistakes(node: Node, command_topic: str) -> Iterator[str]:
     for publisher in node.get_publishers_info_by_topic(command_topic):
-        if publisher.node_name != node.get_name():
+        if publisher.node_name not in (node.get_name(), "actuator_watchdog"):
             yield f"{publisher.node_name} commands {command_topic} past the supervisor; stop it"
     if not node.get_subscriptions_info_by_topic(command_topic):
         yield f"no driver is listening on {command_topic}"

@@ -44,9 +44,9 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
         steering_speed=(
             _CATCH_UP * most["steering.max_rate"] * inner_per_steering * actuator_per_steering
         ),
-        steering_effort=vehicle.tyres.friction * weight * size.wheelbase,
+        steering_effort=vehicle.tyres.simulated_friction * weight * size.wheelbase,
         wheel_speed=_CATCH_UP * widest.front_wheel_speeds(rim_speed, lock)[1],
-        wheel_effort=vehicle.tyres.friction * weight * size.wheel_radius,
+        wheel_effort=vehicle.tyres.simulated_friction * weight * size.wheel_radius,
     )
 
 

@@ -8,8 +8,10 @@ from ackermann_description.model.running_gear import XACRO
 from ackermann_description.reading.robot import Array, roll_pitch_yaw, transform
 from ackermann_description.reading.sensors import fits
 from ackermann_description.reading.urdf import read_robot
-from ackermann_description.vehicle.sensors import Camera, Lidar, Mounted
+from ackermann_description.vehicle.sensors import Camera
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.lidar import Lidar, Lidar3d
+from ackermann_kinematics.mounted import Mounted
 
 
 def mount_sensors(robot: Element, vehicle: Vehicle) -> None:
@@ -37,8 +39,8 @@ def misplaced_sensors(robot: Element, vehicle: Vehicle) -> Iterator[str]:
 
 
 def _mounted(vehicle: Vehicle) -> list[tuple[str, Mounted]]:
-    sensors = [*vehicle.sensors.items(), ("lidar_3d", vehicle.lidar_3d.flattened)]
-    return [(kind, sensor) for kind, sensor in sensors if sensor.enabled]
+    sensors = [(name, each) for name, each in vehicle.sensors.items() if each.enabled]
+    return sensors + [(name, it.flattened) for name, it in sensors if isinstance(it, Lidar3d)]
 
 
 def _pose(sensor: Mounted) -> Array:

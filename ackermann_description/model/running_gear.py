@@ -22,7 +22,8 @@ XACRO = Path(__file__).parent / "xacro" / "car.urdf.xacro"
 
 def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
     """Each setting as a xacro argument, under its dotted name."""
-    return {key: str(value) for key, value in vehicle.settings().items() if key in SETTINGS}
+    settings = (vehicle.settings() | {"tyres.friction": vehicle.tyres.simulated_friction}).items()
+    return {key: str(it) for key, it in settings if key in SETTINGS or key.startswith("lidars")}
 
 
 def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
@@ -31,6 +32,8 @@ def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
     arguments = {
         **setting_arguments(vehicle),
         **{f"joint_limits.{name}": str(value) for name, value in limits.items()},
+        "lidars": " ".join(["lidar", *(f"lidars.{name}" for name in vehicle.lidars)]),
+        "lidars_3d": " ".join(["lidar_3d", *(f"lidars_3d.{name}" for name in vehicle.lidars_3d)]),
         "target": target,
         "prefix": f"/{namespace}" if namespace else "",
     }

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 
 from ackermann_description.vehicle.vehicle import Vehicle
 
-_CORRECTIONS = ("calibration.", "odometry.radius_mismatch", "odometry.effective_track")
+_CORRECTIONS = (
+    "calibration.",
+    *("odometry.radius_mismatch", "odometry.effective_track", "odometry.direction_source"),
+)
 
 
 def uncalibrated(settings: Mapping[str, object], scrub: float) -> dict[str, object]:

@@ -7,26 +7,29 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
 from ackermann_description.vehicle.parts import Base, Gamepad, Hardware, Model
-from ackermann_description.vehicle.sensors import (
-    Camera,
-    DepthCamera,
-    Gps,
-    Imu,
-    Lidar,
-    Lidar3d,
-    Mounted,
-)
+from ackermann_description.vehicle.sensors import Camera, DepthCamera, Gps, Imu
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.lidar import Lidar, Lidar3d
+from ackermann_kinematics.mounted import Mounted
 from ackermann_kinematics.settings import Section, Setting, Value
-from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Source
+from ackermann_kinematics.supervisor.settings import DEFAULT_E_STOPS, DEFAULT_SOURCES, EStop, Source
 from ackermann_kinematics.tracking.settings import Tracking
 
 REQUIRED = ("geometry.wheelbase", "geometry.rear_track", "geometry.wheel_radius")
 HARDWARE_PARAMETERS = "hardware.parameters."
 _ALIKE = 0.65  # difflib's ratio; `rate` and `max_rate` reach it, `width` and `pitch` do not
-_SOURCE_KEY = re.compile(r"sources\.(\w+)\.(\w+)", re.ASCII)
+_MEMBER_KEY = re.compile(r"(\w+)\.(\w+)\.(\w+)", re.ASCII)
+GROUPS: dict[str, type[Section]] = {
+    "lidars": Lidar,
+    "lidars_3d": Lidar3d,
+    "sources": Source,
+    "e_stops": EStop,
+}
+"""Sections of which a car may have several, each under a name of the user's."""
+_MOVED = {"commands.heartbeat": "e_stops.e_stop.heartbeat"}
+"""Where the settings of stored files are now."""
 
 _S = TypeVar("_S", bound=Section)
 
@@ -37,8 +40,6 @@ class Vehicle(Car):
 
     tracking: Tracking = field(default_factory=Tracking)
     model: Model = field(default_factory=Model)
-    lidar: Lidar = field(default_factory=Lidar)
-    lidar_3d: Lidar3d = field(default_factory=Lidar3d)
     imu: Imu = field(default_factory=Imu)
     camera: Camera = field(default_factory=Camera)
     depth_camera: DepthCamera = field(default_factory=DepthCamera)
@@ -59,12 +60,14 @@ class Vehicle(Car):
 
     @property
     def sensors(self) -> dict[str, Mounted]:
-        """By their sections' names, enabled or not."""
-        return {name: each for name in SECTIONS if isinstance(each := getattr(self, name), Mounted)}
+        """By the names of their settings. The sections are there even if not enabled."""
+        sections = {name: getattr(self, name) for name in SECTIONS}
+        mounted = {name: each for name, each in sections.items() if isinstance(each, Mounted)}
+        return mounted | self.enabled_lidars
 
     @property
     def scanner(self) -> Lidar:
-        """The lidar that the car steers by: the 3D one, flattened, if it has one."""
+        """The lidar that the car navigates by: the 3D one, flattened, if it has one."""
         return self.lidar_3d.flattened if self.lidar_3d.enabled else self.lidar
 
     @staticmethod
@@ -78,9 +81,10 @@ class Vehicle(Car):
             sections["hardware"].plugin,
             {key: str(value) for key, value in _under(HARDWARE_PARAMETERS, values).items()},
         )
-        names = dict.fromkeys(key.split(".")[0] for key in _under("sources.", values))
-        sources = {name: _section(Source, f"sources.{name}", values) for name in names}
-        return Vehicle(**sections, sources=sources)
+        for group, kind in GROUPS.items():
+            names = _members(group, values)
+            sections[group] = {name: _section(kind, f"{group}.{name}", values) for name in names}
+        return Vehicle(**sections)
 
     def settings(self) -> dict[str, Value]:
         """Every setting by its dotted name."""
@@ -109,12 +113,12 @@ def declaration(key: str) -> Setting:
         return SETTINGS[key]
     if key.startswith(HARDWARE_PARAMETERS):
         return Setting("", "A parameter of the hardware plugin")
-    if source := _SOURCE_KEY.fullmatch(key):
-        if source[2] in Source.declared():
-            return Source.declared()[source[2]]
-        raise unknown_setting(key, [f"sources.{source[1]}.{name}" for name in Source.declared()])
-    if key.split(".")[0] == "sources":
-        raise SettingError(key, "name each source, as in `sources: {joy: {topic: joy/cmd_vel}}`")
+    if (group := key.split(".")[0]) in GROUPS:
+        if not (member := _MEMBER_KEY.fullmatch(key)):
+            raise SettingError(key, f"name each one, as in `{group}: {{NAME: {{topic: TOPIC}}}}`")
+        if member[3] in (declared := GROUPS[group].declared()):
+            return declared[member[3]]
+        raise unknown_setting(key, [f"{group}.{member[2]}.{name}" for name in declared])
     raise unknown_setting(key, SETTINGS)
 
 
@@ -145,9 +149,9 @@ def section_from(kind: type[_S], given: Mapping[str, Any]) -> _S:
 def normal_key(key: str) -> str:
     """Letter case is free in our names, but a hardware plugin's own are passed on as typed."""
     key, cut = key.strip(), len(HARDWARE_PARAMETERS)
-    return (
-        HARDWARE_PARAMETERS + key[cut:] if key[:cut].lower() == HARDWARE_PARAMETERS else key.lower()
-    )
+    if key[:cut].lower() == HARDWARE_PARAMETERS:
+        return HARDWARE_PARAMETERS + key[cut:]
+    return _MOVED.get(key.lower(), key.lower())
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
@@ -162,17 +166,36 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
 
 
 def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
+    given = {_MOVED.get(key, key): value for key, value in given.items()}
     values = {key: declaration(key).checked(key, value) for key, value in given.items()}
     for key in REQUIRED:
         if key not in values:
             raise SettingError(key, "is missing; every vehicle needs " + ", ".join(REQUIRED))
-    for key, declared in SETTINGS.items():
+    declarations, defaults = dict(SETTINGS), _default_members()
+    for group in ("lidars", "lidars_3d"):
+        for name in _members(group, values):
+            own = {"enabled": True, "frame": f"{name}_link", "topic": f"{name}/scan"}
+            if group == "lidars_3d":
+                own |= {"topic": f"{name}/points", "scan_topic": f"{name}/points/scan"}
+            defaults |= _dotted(f"{group}.{name}.", own)
+            for key, declared in GROUPS[group].declared().items():
+                declarations[f"{group}.{name}.{key}"] = declared
+    for key, declared in declarations.items():
         if declared.scales_with and key not in values:
             size = float(values[f"geometry.{declared.scales_with}"])
             scale = (size / getattr(Geometry, declared.scales_with)) ** declared.power
             values[key] = float(f"{float(declared.default) * scale:.12g}")
-    default_sources = {name: asdict(source) for name, source in DEFAULT_SOURCES.items()}
-    return _dotted("sources.", default_sources) | values
+    return defaults | values
+
+
+def _default_members() -> dict[str, Value]:
+    sources = {name: asdict(source) for name, source in DEFAULT_SOURCES.items()}
+    stops = {name: asdict(stop) for name, stop in DEFAULT_E_STOPS.items()}
+    return _dotted("", {"sources": sources, "e_stops": stops})
+
+
+def _members(group: str, values: Mapping[str, Value]) -> Iterable[str]:
+    return dict.fromkeys(key.split(".")[0] for key in _under(f"{group}.", values))
 
 
 def _section(kind: type[_S], name: str, values: Mapping[str, Value]) -> _S:

@@ -42,9 +42,10 @@ _MODEL = """
 
 
 def wall_height(vehicle: Vehicle) -> float:
-    """In m: in scale with the car, and too high for its lidar to see over."""
-    lidar = vehicle.scanner
-    return max(_HEIGHT * scale_of(vehicle), _OVER_LIDAR * lidar.z + RAY_SLOPE * lidar.range)
+    """In m: in scale with the car, and too high for its lidars to see over."""
+    lidars = vehicle.scanner, *vehicle.enabled_lidars.values()
+    over = [_OVER_LIDAR * lidar.z + RAY_SLOPE * lidar.range for lidar in lidars]
+    return max(_HEIGHT * scale_of(vehicle), *over)
 
 
 def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:

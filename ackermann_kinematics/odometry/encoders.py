@@ -20,29 +20,40 @@ def fastest_wheel(car: Car) -> float:
 
 
 class Encoder(TimeSeries):
-    """How far a wheel has turned in all, from positions, velocities or both."""
+    """How far a wheel has turned in all, from positions, velocities or both.
 
-    def __init__(self, fastest: float) -> None:
+    One that is not `signed` counts up both ways, and takes its direction from `on_speed_sent`.
+    """
+
+    def __init__(self, fastest: float, signed: bool = True) -> None:
         super().__init__()
         self.speed = 0.0
-        self._fastest = fastest
+        self._fastest, self._signed = fastest, signed
         self._position = math.nan
+        self._reading = 0.0
+        self._direction = self._direction_sent = 1.0
+
+    def on_speed_sent(self, speed: float) -> None:
+        if speed and not self._signed:
+            self._direction_sent = math.copysign(1, speed)
 
     def read(self, stamp: float, position: float, velocity: float) -> None:
         """Take a reading. What the driver does not report is NaN."""
         has_velocity = abs(velocity) <= self._fastest
         if stamp <= self.latest or not (has_velocity or math.isfinite(position)):
             return
-        turn = 0.0
+        turn, before = 0.0, self._reading
         if self._samples:
             duration = stamp - self.latest
-            mean_speed = (self.speed + velocity) / 2 if has_velocity else self.speed
+            mean_speed = (before + velocity) / 2 if has_velocity else before
             turn = self._turn(position, mean_speed * min(duration, LONGEST_GAP), duration)
-            self.speed = turn / duration
+            self._reading = turn / duration
         if has_velocity:
-            self.speed = velocity
-        self._position = position
-        self.add(stamp, self._value + turn)
+            self._reading = velocity
+        if not 0 < self._reading < before:  # A wheel that is still slowing has not turned round.
+            self._direction = self._direction_sent
+        self._position, self.speed = position, self._direction * self._reading
+        self.add(stamp, self._value + self._direction * turn)
 
     def _turn(self, position: float, expected: float, duration: float) -> float:
         turn = position - self._position

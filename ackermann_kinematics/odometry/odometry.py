@@ -43,9 +43,9 @@ class Odometry:
         """The time that `pose` and `twist` are for."""
         self._stamps_behind = 0
         self._turned = (0.0, 0.0)
-        fastest = fastest_wheel(car)
-        self._encoders = {name: Encoder(fastest) for name in car.driven.main_pair}
-        self._motor = Encoder(fastest * car.drivetrain.gear_ratio)
+        fastest, signed = fastest_wheel(car), car.odometry.direction_source == "sensor"
+        self._encoders = {name: Encoder(fastest, signed) for name in car.driven.main_pair}
+        self._motor = Encoder(fastest * car.drivetrain.gear_ratio, signed)
         self._motor_since = math.inf
         self._angles = {name: TimeSeries() for name in car.joints.steering + TRIM_JOINTS}
         self._sent = TimeSeries()
@@ -99,6 +99,11 @@ class Odometry:
         """Take the steering command itself, in place of its echo in the joint states."""
         if stamp < self.stamp + LONGEST_GAP:
             self._sent.add(stamp, actuator_angle)
+
+    def speed_sent(self, speed: float) -> None:
+        """Take the speed command, which gives the direction if the sensors do not."""
+        for encoder in (*self._encoders.values(), self._motor):
+            encoder.on_speed_sent(speed)
 
     def joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
         """Take (name, position, velocity) of any joints, and say whether the estimate advanced."""

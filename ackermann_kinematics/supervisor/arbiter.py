@@ -1,10 +1,11 @@
-"""Which source is in control: priorities, the watchdog, and the hold-off after a person."""
+"""Which source is in control: priorities, the watchdog, and a person's take-over."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ackermann_kinematics.motion import Command
+from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit, Who
 from ackermann_kinematics.supervisor.settings import Commands, Source
 
 _RESTING_STICK = 0.01  # rad or rad/s
@@ -27,50 +28,59 @@ class Arbiter:
     """Keeps each source's latest command and picks one. Time must not run backwards."""
 
     def __init__(self, sources: Mapping[str, Source]) -> None:
-        self.disarmed: set[str] = set()
-        """Sources that are not obeyed until they have sent a stop, or been silent."""
         self._sources = sources
         self._offers: dict[str, Offer] = {}
-        self._driving_until: dict[str, float] = {}
-        self._in_control = ""
+        self._driving_until = dict.fromkeys(sources, -math.inf)
+        self._interrupted: set[str] = set()
+        self._in_control: Offer | None = None
         self._person_drove_at: float | None = None
-        self._person_priority = 0
+        self._below_person: list[str] = []
 
-    def offer(
+    def on_command(
         self, source: str, command: Command, now: float, arrival: float, commands: Commands
     ) -> None:
         """Take a command that has waited since `arrival`."""
         timeout = self.timeout(source, commands)
         driving = command.speed and abs(command.speed) >= commands.deadband
-        if not driving or now >= self._driving_until.get(source, -math.inf):
-            self.disarmed.discard(source)
+        if not driving or now >= self._driving_until[source]:
+            self._interrupted.discard(source)
         self._driving_until[source] = now + timeout if driving else -math.inf
-        if source not in self.disarmed:
+        if source not in self._interrupted:
             last = self._offers.get(source)
             interval = arrival - last.arrival if last else math.inf
             self._offers[source] = Offer(source, command, arrival, interval, timeout)
 
-    def choose(self, now: float, commands: Commands, manual_only: bool = False) -> Offer | None:
+    def choose(self, now: float, commands: Commands, who: Who) -> Offer | None:
         """The command to obey now. Among equals, the source in control stays."""
-        if self.disarmed:
-            self.disarmed = {each for each in self.disarmed if now < self._driving_until[each]}
-        chosen = None
+        self._interrupted = {each for each in self._interrupted if now < self._driving_until[each]}
+        allowed = []
         for offer in list(self._offers.values()):
             timeout = min(offer.timeout, self.timeout(offer.source, commands))
             if now - offer.arrival + _ROUNDING >= timeout:
                 del self._offers[offer.source]
-            elif self._may_drive(offer, now, commands, manual_only):
-                chosen = max(chosen, offer, key=self._rank) if chosen else offer
-        self._in_control = chosen.source if chosen else ""
-        if chosen and (source := self._sources[chosen.source]).manual:
-            self._person_drove_at, self._person_priority = now, source.priority
-        return chosen
+            elif self._may_drive(offer, now, commands, who):
+                allowed.append(offer)
+        self._in_control = max(allowed, key=self._rank, default=None)
+        if person := self._person:
+            self._person_drove_at = now
+            self._below_person = [
+                name
+                for name, source in self._sources.items()
+                if not source.manual and source.priority <= person.priority
+            ]
+            if not commands.resume_after_take_over:
+                self.interrupt(self._below_person)
+        return self._in_control
 
-    def holds_off(self, now: float, commands: Commands) -> bool:
-        """Whether autonomy is shut out because a person has driven."""
-        if self._person_drove_at is None:
-            return False
-        return commands.hold_until_released or now - self._person_drove_at < commands.hold_off
+    def take_over(self, commands: Commands) -> list[Inhibit]:
+        """One inhibit for as long as a person's driving ends the goals."""
+        return [Cause.TAKEN_OVER()] if self._person and not commands.resume_after_take_over else []
+
+    def why_nobody(self, now: float, commands: Commands) -> Inhibit:
+        """Why `choose` has found no command, though anyone may drive."""
+        if self._interrupted:
+            return Cause.INTERRUPTED(self._sources[min(self._interrupted)].topic)
+        return Cause.HELD_OFF() if self._holds_off(now, commands) else Cause.NO_COMMAND()
 
     def timeout(self, source: str, commands: Commands) -> float:
         return self._sources[source].timeout or commands.timeout
@@ -78,12 +88,11 @@ class Arbiter:
     def forget_commands(self) -> None:
         self._offers.clear()
 
-    def disarm(self, manual_only: bool = False) -> None:
-        """Forget all commands, and obey no source that merely keeps on asking to drive."""
-        self.forget_commands()
-        self.disarmed.update(
-            each for each in self._driving_until if self._sources[each].manual or not manual_only
-        )
+    def interrupt(self, sources: Iterable[str]) -> None:
+        """Obey these again only after they have sent a stop, or have been silent."""
+        for source in sources:
+            self._offers.pop(source, None)
+            self._interrupted.add(source)
 
     def excuse_silence(self, duration: float) -> None:
         """Nobody was listening for so long, which must not count as the sources' silence."""
@@ -93,14 +102,25 @@ class Arbiter:
     def end_hold_off(self) -> None:
         self._person_drove_at = None
 
-    def _rank(self, offer: Offer) -> tuple[int, bool]:
-        return self._sources[offer.source].priority, offer.source == self._in_control
+    @property
+    def _person(self) -> Source | None:
+        """The source in control, if a person drives it."""
+        source = self._sources[self._in_control.source] if self._in_control else None
+        return source if source and source.manual else None
 
-    def _may_drive(self, offer: Offer, now: float, commands: Commands, manual_only: bool) -> bool:
+    def _holds_off(self, now: float, commands: Commands) -> bool:
+        if self._person_drove_at is None:
+            return False
+        return commands.hold_until_released or now - self._person_drove_at < commands.hold_off
+
+    def _rank(self, offer: Offer) -> tuple[int, bool]:
+        in_control = self._in_control is not None and offer.source == self._in_control.source
+        return self._sources[offer.source].priority, in_control
+
+    def _may_drive(self, offer: Offer, now: float, commands: Commands, who: Who) -> bool:
         source, command = self._sources[offer.source], offer.command
         idle = abs(command.speed) <= commands.deadband and abs(command.turn) <= _RESTING_STICK
-        if idle and source.yield_when_idle:
+        if who is Who.NOBODY or (idle and source.yield_when_idle):
             return False
-        if source.manual or manual_only:
-            return source.manual
-        return source.priority > self._person_priority or not self.holds_off(now, commands)
+        held_off = offer.source in self._below_person and self._holds_off(now, commands)
+        return source.manual or (who is Who.ANYONE and not held_off)

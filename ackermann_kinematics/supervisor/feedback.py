@@ -9,25 +9,28 @@ from collections.abc import Iterable
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
+from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 
 _SPEED_WINDOW = 0.2  # s; evens out coarse encoders and uneven arrivals
+_NAMES_SHOWN = 4
 
 
 class WheelSensor:
     """One encoder, of a wheel or of a motor that turns `ratio` times as fast."""
 
-    def __init__(self, fastest: float, ratio: float) -> None:
-        self._fastest, self._ratio = fastest * ratio, ratio
+    def __init__(self, fastest: float, ratio: float, signed: bool) -> None:
+        self._fastest, self._ratio, self._signed = fastest * ratio, ratio, signed
         self._position = math.nan
         self._counts = False
         self.forget_history()
 
     def forget_history(self) -> None:
-        self._encoder = Encoder(self._fastest)
+        self._encoder = Encoder(self._fastest, self._signed)
         self._since, self._forgotten_position = math.inf, self._position
         self.has_speed = False
 
-    def read(self, now: float, position: float, velocity: float) -> None:
+    def read(self, now: float, position: float, velocity: float, sent: float) -> None:
+        self._encoder.on_speed_sent(sent)
         self._counts |= abs(position - self._position) > 0
         self._position = position
         if self._counts and position == self._forgotten_position:
@@ -64,21 +67,28 @@ class Feedback:
         self._car = car
         self._driven = {*car.driven.joints, car.joints.motor}
         self._steered = {*car.joints.steering, *TRIM_JOINTS}
+        self._named: set[str] = set()
         self._stamps: dict[str, float] = {}
         self._heard_at: dict[str, float] = {}
         self._queued_until = -math.inf
 
-    def read(self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]]) -> None:
-        """Take (name, position, velocity) of any joints, with NaN for what is not reported."""
+    def read(
+        self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]], sent: float
+    ) -> None:
+        """Take (name, position, velocity) of any joints, with NaN for what is not reported.
+
+        `sent` is the speed that the car is being told.
+        """
         if now < self._queued_until:
             return
         for name, position, velocity in joints:
+            self._named.add(name)
             if stamp and stamp == self._stamps.get(name):
                 continue
             if name in self._driven:
                 if not (math.isfinite(position) or math.isfinite(velocity)):
                     continue
-                self._wheel(name).read(now, position, velocity)
+                self._wheel(name).read(now, position, velocity, sent)
             elif name in self._steered and math.isfinite(position):
                 self.angles[name] = position
             else:
@@ -95,6 +105,17 @@ class Feedback:
     def silent(self, since: float) -> list[str]:
         """The joints that have had no new reading since then."""
         return [name for name, heard_at in self._heard_at.items() if heard_at < since]
+
+    def misnamed(self) -> Inhibit | None:
+        """If joints that the car needs are missing while others come, the names may be misspelt."""
+        car, named, joints = self._car, self._named, self._car.joints
+        needed: tuple[str, ...] = () if joints.motor in named else car.driven.main_pair
+        if car.odometry.steering_source == "sensor":
+            needed += joints.steering
+        if not (missing := [name for name in needed if name not in named]):
+            return None
+        others = sorted(named.difference(vars(joints).values(), TRIM_JOINTS))[:_NAMES_SHOWN]
+        return Cause.JOINTS_MISNAMED(", ".join(others), ", ".join(missing)) if others else None
 
     @property
     def has_speed(self) -> bool:
@@ -121,5 +142,6 @@ class Feedback:
     def _wheel(self, name: str) -> WheelSensor:
         if name not in self.wheels:
             ratio = self._car.drivetrain.gear_ratio if name == self._car.joints.motor else 1.0
-            self.wheels[name] = WheelSensor(fastest_wheel(self._car), ratio)
+            signed = self._car.odometry.direction_source == "sensor"
+            self.wheels[name] = WheelSensor(fastest_wheel(self._car), ratio, signed)
         return self.wheels[name]

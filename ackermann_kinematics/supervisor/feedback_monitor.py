@@ -10,6 +10,7 @@ from collections import defaultdict, deque
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.feedback import Feedback, WheelSensor
+from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 
 _PERIOD = 0.05  # s between comparisons
 _LASTING = 0.35  # s
@@ -45,10 +46,10 @@ class _Mismatch:
 
 
 class FeedbackMonitor:
-    """A fault stays until the joint is seen to follow again, or until `reset`."""
+    """A fault stays until the joint is seen to follow again, and a runaway until `reset`."""
 
     def __init__(self, feedback: Feedback) -> None:
-        self.faults: dict[tuple[str, str], str] = {}
+        self.faults: dict[tuple[str, str], Inhibit] = {}
         """What is wrong, by the kind of check and the joint."""
         self._feedback = feedback
         self._sent: deque[tuple[float, Motion]] = deque()
@@ -105,7 +106,7 @@ class FeedbackMonitor:
             sure = self._mismatches[key].travel > _SURE_TURN * radius
             starting = abs(least) < min(_STARTING_SPEED, abs(speeds[-1]) / _RISING)
             if lasted >= _LASTING and sure and not starting:
-                self.faults.setdefault(key, _stall_cause(name, wheel, measured, told, radius))
+                self.faults.setdefault(key, _stall_cause(wheel, measured, told, radius)(name))
 
     def _check_runaway(
         self, now: float, car: Car, name: str, wheel: WheelSensor, told: float
@@ -113,11 +114,9 @@ class FeedbackMonitor:
         key = ("runaway", name)
         measured = abs(wheel.mean_speed) * car.geometry.wheel_radius * car.calibration.speed_scale
         if measured <= _RUNAWAY_FACTOR * told + _RUNAWAY_SPEED:
-            self._clear(key)
+            self._mismatches[key].end()  # That it stands now does not show that it will obey.
         elif self._mismatches[key].duration(now, -measured, _SPEED_PROGRESS) >= _LASTING:
-            self.faults.setdefault(
-                key, f"{name} turns at {measured:.1f} m/s while told to slow or stop"
-            )
+            self.faults.setdefault(key, Cause.RUNAWAY(name, f"{measured:.1f}"))
 
     def _check_steering(self, now: float, car: Car, side: str, angle: float, told: float) -> None:
         key, error = ("steering", side), angle - told
@@ -127,20 +126,16 @@ class FeedbackMonitor:
         towards_told = -angle if error > 0 else angle
         lasted = self._mismatches[key].duration(now, towards_told, _STEERING_PROGRESS)
         if lasted >= _LASTING + car.calibration.steering_delay:
-            self.faults.setdefault(
-                key,
-                f"the steering is stuck: the {side} wheel stands at {angle:.2f} rad,"
-                f" and was told {told:.2f}",
-            )
+            self.faults.setdefault(key, Cause.STEERING_STUCK(side, f"{angle:.2f}", f"{told:.2f}"))
 
     def _clear(self, key: tuple[str, str]) -> None:
         self._mismatches[key].end()
         self.faults.pop(key, None)
 
 
-def _stall_cause(name: str, wheel: WheelSensor, measured: float, told: float, radius: float) -> str:
+def _stall_cause(wheel: WheelSensor, measured: float, told: float, radius: float) -> Cause:
     if measured < -_STALLED * told:
-        return f"{name} turns the wrong way: its motor or its encoder is reversed"
+        return Cause.WHEEL_REVERSED
     if abs(wheel.speed) * radius > _STALLED * told:
-        return f"joint_states is frozen: {name} has a speed, but its position stands"
-    return f"{name} does not turn: the motor has stalled, or the encoder is dead"
+        return Cause.WHEEL_FROZEN
+    return Cause.WHEEL_BLOCKED

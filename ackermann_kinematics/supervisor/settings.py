@@ -23,8 +23,8 @@ class Commands(Section):
     hold_until_released: bool = setting(
         False, "Keep autonomy out until `supervisor/release` instead", live=True
     )
-    heartbeat: float = setting(
-        0.0, "Silence on `e_stop` that counts as an emergency stop; 0 for never", "s", 0, 10
+    resume_after_take_over: bool = setting(
+        False, "Whether goals and commands go on by themselves after a person drove", live=True
     )
 
     @property
@@ -48,11 +48,17 @@ class FeedbackChecks(Section):
 
 @dataclass(frozen=True)
 class Obstacles(Section):
-    """The obstacle stop, which acts once the lidar's scans arrive."""
+    """The obstacle stop."""
 
     stop: bool = setting(True, "Whether the car brakes for what the lidar sees", live=True)
     margin: float = setting(
-        0.05, "How far short of it the car rests", "m", 0.005, 2, live=True, scales_with="wheelbase"
+        0.05,
+        "How far short of it the car rests; at least three times the lidar's noise is used",
+        "m",
+        0.005,
+        2,
+        live=True,
+        scales_with="wheelbase",
     )
     reaction_time: float = setting(
         0.1, "How late the drive may answer a command to brake", "s", 0, 2, live=True
@@ -61,7 +67,10 @@ class Obstacles(Section):
         0.5, "Age of the newest scan at which autonomy stops", "s", 0.05, 5, live=True
     )
     creep_speed: float = setting(
-        0.3, "A person's top speed without scans, or against an obstacle", "m/s", 0, 2, live=True
+        0.3, "Top speed into space that no lidar sees, and in an override", "m/s", 0, 2, live=True
+    )
+    override_time: float = setting(
+        10.0, "How long `supervisor/override` lets a person creep on", "s", 0, 60, live=True
     )
 
 
@@ -85,6 +94,18 @@ class Source(Section):
         check_topic("topic", self.topic)
 
 
+@dataclass(frozen=True)
+class EStop(Section):
+    """An emergency stop."""
+
+    topic: str = setting("", "Where its one publisher sends a `Bool`: true stops the car")
+    heartbeat: float = setting(0.0, "Silence that counts as a stop; 0 for never", "s", 0, 10)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_topic("topic", self.topic)
+
+
 def check_topic(key: str, topic: str) -> None:
     if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", topic, re.ASCII):
         raise SettingError(key, f"{topic!r} is not a topic name, such as joy/cmd_vel")
@@ -97,3 +118,4 @@ DEFAULT_SOURCES = {
     "teleop": Source("teleop/cmd_vel", "Twist", priority=100, manual=True),
     "keyboard": Source("teleop/drive", "AckermannDriveStamped", priority=100, manual=True),
 }
+DEFAULT_E_STOPS = {"e_stop": EStop("e_stop"), "gamepad": EStop("gamepad/e_stop")}

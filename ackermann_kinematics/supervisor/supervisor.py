@@ -1,21 +1,20 @@
 """The command path: choose a source, watchdog, (speed, steering), limits, obstacles, wheels."""
 
 import math
-from collections.abc import Hashable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.motion import STOP, Command, Motion, towards
+from ackermann_kinematics.motion import STOP, Command, Motion, clamp, towards
 from ackermann_kinematics.scan import Scan
-from ackermann_kinematics.supervisor import complaints
+from ackermann_kinematics.supervisor import input_warnings
 from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
-from ackermann_kinematics.supervisor.drive_watch import DriveWatch
-from ackermann_kinematics.supervisor.emergency_stop import EmergencyStop
-from ackermann_kinematics.supervisor.limiter import Limiter
-from ackermann_kinematics.supervisor.obstacles.rule import Restraint
+from ackermann_kinematics.supervisor.drive_monitor import DriveMonitor
+from ackermann_kinematics.supervisor.emergency_stops import EmergencyStops
+from ackermann_kinematics.supervisor.inhibits import Braking, Cause, Inhibit, Who, strictest
+from ackermann_kinematics.supervisor.limiter import Tick, limit
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
-from ackermann_kinematics.supervisor.timekeeper import Timekeeper
+from ackermann_kinematics.supervisor.overruns import OverrunDetector
 
 _LONGEST_STEP = 1.5  # ticks; a late tick brakes by all of its time, but gains no more than this
 _PERCENT_RATE = 100.0  # %/s, when the Ackermann percentage is changed live
@@ -35,14 +34,16 @@ class Decision(NamedTuple):
     """In rad/s, in the order of `car.driven.joints`."""
     source: str
     binding: set[str]
+    reason: Inhibit | None
+    """Why the car stands, or is slower than it was asked to be."""
     stopping: str
-    """Why the car stands or is braking to a stop; empty while it drives."""
+    """That reason in words, if the car stands or is braking to a stop; otherwise empty."""
     emergency: bool
     """Whether an emergency stop or a fault has it brake as hard as it may."""
     fault: str
     """What the feedback shows to be wrong with the car; empty if nothing."""
-    obstacle: float | None = None
-    """While the obstacle stop holds the car back: from the outline to the obstacle, in m."""
+    obstacle: float | None
+    """While the car is held back for an obstacle: from the footprint to it, in m."""
 
 
 class Supervisor:
@@ -50,59 +51,70 @@ class Supervisor:
 
     Assign to `car` to change live settings; the motion follows at the permitted rates.
     With `controller`, the actuators are behind one that times out, and that reports when it runs.
+    Without `require_lidars`, as on mock hardware, a lidar guards only from its first scan on.
     """
 
-    def __init__(self, car: Car, steering: float = 0.0, controller: bool = False) -> None:
+    def __init__(self, car: Car, controller: bool = False, require_lidars: bool = True) -> None:
         self.car = car
-        self.e_stop = EmergencyStop(car.commands.heartbeat)
-        self.obstacle_stop = ObstacleStop(car)
+        self.e_stops = EmergencyStops(car.e_stops)
+        self.obstacle_stop = ObstacleStop(car, require_lidars)
         self._arbiter = Arbiter(car.sources)
-        self._complaints = complaints.Complaints()
-        self._time = Timekeeper(car.commands)
-        self._watch = DriveWatch(car, self._time, controller)
+        self._warnings = input_warnings.InputWarnings()
+        self._time = OverrunDetector(car.commands)
+        self._drive = DriveMonitor(car, self._time, controller)
+        self._shutting_down: Inhibit | None = None
         self._percent = car.steering.ackermann_percent
         self._ticked_at = -car.tick
-        self.start_from(steering)
+        self.start_from(0.0)
 
     def start_from(self, steering: float) -> None:
         """Begin at rest with the wheels where they are."""
-        self._limiter = Limiter(Motion(0.0, steering))
+        self._sent = Motion(0.0, steering)
         self._wheels = self.car.steering_response(steering)
 
-    def offer(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
+    def on_command(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
         """Take a command. `age` is by its stamp, if it has one; the watchdog goes by arrival."""
         now, commands = self._keep_time(now), self.car.commands
         timeout = self._arbiter.timeout(source, commands)
         if age > timeout:
-            self._complaints.add(source, complaints.TOO_OLD, now)
+            self._warnings.add(source, input_warnings.TOO_OLD, now)
             return
         if age < -timeout:
-            self._complaints.add(source, complaints.FROM_THE_FUTURE, now)
+            self._warnings.add(source, input_warnings.FROM_THE_FUTURE, now)
         if not (math.isfinite(command.speed) and math.isfinite(command.turn)):
-            self._complaints.add(source, complaints.NOT_FINITE, now)
+            self._warnings.add(source, input_warnings.NOT_FINITE, now)
             command = STOP
         if command.sideways:
-            self._complaints.add(source, complaints.SIDEWAYS, now)
-        self._arbiter.offer(source, command, now, self._time.earliest_arrival, commands)
+            self._warnings.add(source, input_warnings.SIDEWAYS, now)
+        self._arbiter.on_command(source, command, now, self._time.earliest_arrival, commands)
 
-    def emergency_stop(self, pressed: bool, now: float, publisher: Hashable = None) -> None:
-        """Take one publisher's state of the emergency stop, which is also its heartbeat."""
-        self.e_stop.hear(pressed, self._keep_time(now), publisher)
+    def forget_commands(self) -> None:
+        """Obey only those that come from now on."""
+        self._arbiter.forget_commands()
 
-    def joint_states(
+    def on_e_stop(self, pressed: bool, now: float, name: str = "e_stop") -> None:
+        """Take the state of one of `car.e_stops`, which is also its heartbeat."""
+        self.e_stops.on_message(name, pressed, self._keep_time(now))
+
+    def on_e_stop_publishers(self, count: int, now: float, name: str = "e_stop") -> None:
+        """Take how many publishers that stop's topic has."""
+        self.e_stops.on_publisher_count(name, count, self._keep_time(now))
+
+    def on_joint_states(
         self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]]
     ) -> None:
         """Take (name, position, velocity) of any joints. A stamp that repeats marks old news."""
-        self._watch.feedback.read(self._keep_time(now), stamp, joints)
+        self._drive.feedback.read(self._keep_time(now), stamp, joints, self._sent.speed)
 
-    def scan(self, scan: Scan, now: float) -> None:
+    def on_scan(self, scan: Scan, now: float, lidar: str = "lidar") -> None:
         """Take a scan, whose time is by the same clock as `now`. A later time counts as now."""
         age, now = max(now - scan.time, 0.0), self._keep_time(now)
-        self.obstacle_stop.lookout.take(self.car, scan._replace(time=now - age), now)
+        self.obstacle_stop.lidars[lidar].on_scan(scan._replace(time=now - age), now)
 
-    def controller_is_active(self, now: float) -> None:
+    def on_controller_state(self, now: float) -> None:
+        """Take the sign that the controller has run."""
         self._keep_time(now)
-        self._watch.note_controller()
+        self._drive.on_controller_state()
 
     def release(self, now: float) -> None:
         """End an emergency stop, a fault and a hold-off, or raise the reason why not.
@@ -110,113 +122,121 @@ class Supervisor:
         That permits motion, and starts none: a source that kept on asking must first stop.
         """
         now = self._keep_time(now)
-        was_halted = self.halted
-        self.e_stop.release(now)
-        if was_halted:
-            self._arbiter.disarm()
-        self._watch.monitor.reset()
+        was_latched = self.e_stops.latched or self._drive.monitor.faults
+        self.e_stops.release(now)
+        if was_latched:
+            self._arbiter.interrupt(self.car.sources)
+        self._drive.monitor.reset()
         self._arbiter.end_hold_off()
+
+    def override_obstacles(self, now: float) -> None:
+        """Let a person creep against obstacles, for `obstacles.override_time` from now."""
+        self.obstacle_stop.override_until = self._keep_time(now) + self.car.obstacles.override_time
+
+    def shut_down(self) -> None:
+        """Brake as in an emergency, and never drive again."""
+        self._shutting_down = Cause.SHUTTING_DOWN()
 
     @property
     def halted(self) -> str:
-        """Why goals and paths must end: a latched emergency stop, or a car that does not obey."""
-        return self.e_stop.latched_by or self._watch.mismatch
+        """Why goals and paths must end; empty if they may go on."""
+        inhibits = [*self._inhibits(), *self._arbiter.take_over(self.car.commands)]
+        return next((str(each) for each in inhibits if each.rule.ends_goals), "")
 
     def ready(self, now: float) -> bool:
         """Whether to tick now. After a stall, it takes a moment to learn how the car moves."""
         self._keep_time(now)
-        self._time.note_awake()
-        return not self._watch.awaits_speed
+        self._time.on_awake()
+        return not self._drive.awaits_speed
 
     def tick(self, now: float) -> Decision:
+        """Estimate the motion, update the obstacle memory, choose a source, limit, and check."""
         car, now = self.car, self._keep_time(now)
-        elapsed, self._ticked_at = now - self._ticked_at, now
-        duration = min(elapsed, _LONGEST_STEP * car.tick)
-        self._time.note_awake()
+        tick = self._estimate_motion(now)
+        measured = self._drive.trusted_speed(car, tick.wheels_at)
+        self.obstacle_stop.update(car, now, tick.last, measured, tick.wheels_at)
 
-        self._follow_car(elapsed)
-        if self._watch.new_mismatch or self._watch.new_silence:
-            # Autonomy sits out a silence, and goes on after it. A person may drive through it.
-            self._arbiter.disarm(manual_only=not self._watch.new_mismatch)
-        forbidden = self.e_stop.reason(now) or self._watch.forbids_driving
-        fault = self._watch.fault
-        offer = None if forbidden else self._arbiter.choose(now, car.commands, bool(fault))
-        emergency = bool(forbidden or fault) and not offer
-        asked = self._motion_asked(offer, duration)
-        sent, restraint = self._step(offer, asked, emergency, elapsed, duration)
-        self._wheels.command(sent.steering)
+        inhibits = self._inhibits()
+        inhibit = strictest(inhibits)
+        who = inhibit.rule.who if inhibit else Who.ANYONE
+        offer = self._arbiter.choose(now, car.commands, who)
+        emergency = not offer and any(each.rule.braking is Braking.EMERGENCY for each in inhibits)
+        asked = self._motion_asked(offer, tick.duration)
 
-        percent = car.steering.ackermann_percent
-        self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
-        actuators = Motion(
-            car.actuator_speed(sent.speed), car.calibration.actuator_angle(sent.steering)
-        )
-        if restraint and not restraint.motion.speed and asked.speed:
-            stopping = restraint.reason
+        manual = offer is not None and car.sources[offer.source].manual
+        speed = car.drivetrain.lifted(asked.speed)
+        creeping = inhibit if who is Who.CREEPING_PERSON else self.obstacle_stop.override(manual)
+        if creeping and abs(speed) > car.creep_speed:
+            speed = clamp(speed, car.creep_speed)
         else:
-            stopping = (forbidden or fault) if emergency else self._why_stopping(offer, asked, sent)
+            creeping = None
+        target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
+        # A stream needs no more smoothing than the gaps that it leaves.
+        smoothing = min(car.commands.smoothing, max(0.0, offer.interval - car.tick)) if offer else 0
+        sent, binding, slowed = limit(car, tick, target, smoothing, emergency)
+
+        reason, stands = slowed or creeping, not (speed and sent.speed)
+        if cap := self.obstacle_stop.check(tick.last, sent, asked, manual):
+            sent = limit(car, tick, cap.motion, 0.0, emergency or cap.emergency).motion
+            reason, stands, binding = cap.reason, not cap.motion.speed, {"obstacles.stop"}
+        if not offer:
+            reason, stands = inhibit or self._arbiter.why_nobody(now, car.commands), True
+        elif not asked.speed:
+            reason, stands = _why_no_speed(offer.command), True
+        elif reason and reason.cause in (Cause.DIRECTION_FORBIDDEN, Cause.UNDER_MIN_SPEED):
+            stands = True
+
         return Decision(
             asked,
             sent,
-            actuators,
-            car.geometry.wheel_angles(actuators.steering, self._percent),
-            car.driven.speeds(actuators.speed, self._wheels.angle),
+            *self._send(sent, tick.duration),
             offer.source if offer else "",
-            {"obstacles.stop"} if restraint else self._limiter.binding,
-            stopping,
+            binding,
+            reason,
+            str(reason) if reason and stands else "",
             emergency,
-            fault,
-            restraint.distance if restraint else None,
+            "; ".join(map(str, self._drive.faults)),
+            cap.distance if cap else None,
         )
 
-    def complaints(self) -> list[str]:
+    def warnings(self) -> list[str]:
         """The mistakes that sources have made lately."""
-        return self._complaints.recent(self.car, self._time.now)
+        return self._warnings.recent(self.car, self._time.now)
 
     def _keep_time(self, clock: float) -> float:
         if self._time.follow(clock) < 0:
             self._arbiter.forget_commands()  # Their age can no longer be known.
         if stall := self._time.new_stall():
             self._arbiter.excuse_silence(stall)
-            self._watch.note_stall(stall)
-            self.obstacle_stop.lookout.note_stall(self._time.now)
+            self._drive.on_stall(stall)
+            self.obstacle_stop.on_stall(self._time.now)
         return self._time.now
 
-    def _follow_car(self, elapsed: float) -> None:
+    def _estimate_motion(self, now: float) -> Tick:
         """Catch up with what the car has done since the last tick."""
-        car = self.car
-        self._limiter.motion = self._watch.update(car, self._limiter.motion)
-        wheels_at = self._wheels.advance(elapsed)
-        trusted = car.feedback.monitor and not self._watch.fault
-        measured = self._watch.feedback.speed(wheels_at) if trusted else None
-        self.obstacle_stop.follow(car, self._time.now, self._limiter.motion, measured, wheels_at)
-
-    def _step(
-        self, offer: Offer | None, asked: Motion, emergency: bool, elapsed: float, duration: float
-    ) -> tuple[Motion, Restraint | None]:
-        """One step of the limits. If the obstacle stop refuses it, it is taken again."""
-        car = self.car
-        # A stream needs no more smoothing than the gaps that it leaves.
-        gap = max(0.0, offer.interval - car.tick) if offer else 0.0
-        step = partial(
-            self._limiter.step,
-            car,
-            duration=duration,
-            braking_time=min(elapsed, car.commands.actuator_timeout),
-            wheels_at=self._wheels.angle,
+        car, elapsed, known = self.car, now - self._ticked_at, self._drive.faults
+        self._ticked_at = now
+        self._time.on_awake()
+        last = self._drive.update(car, self._sent)
+        for fault in self._drive.faults:
+            if fault not in known:
+                # A person must start anew. Autonomy may sit out a fault that leaves its goal.
+                sources, all_of_them = car.sources.items(), fault.rule.ends_goals
+                self._arbiter.interrupt(name for name, it in sources if it.manual or all_of_them)
+        return Tick(
+            last,
+            self._wheels.advance(elapsed),
+            min(elapsed, _LONGEST_STEP * car.tick),
+            min(elapsed, car.commands.actuator_timeout),
         )
-        last = self._limiter.motion
-        speed = self._watch.followable(car.drivetrain.lifted(asked.speed), last.speed)
-        target = Motion(speed, asked.steering)
-        sent = step(target, smoothing=min(car.commands.smoothing, gap), emergency=emergency)
-        manual = offer is not None and car.sources[offer.source].manual
-        if restraint := self.obstacle_stop.restrain(last, sent, asked, manual):
-            self._limiter.motion = last
-            sent = step(restraint.motion, emergency=emergency or restraint.emergency)
-        return sent, restraint
+
+    def _inhibits(self) -> list[Inhibit]:
+        """What each monitor has found."""
+        found = self._shutting_down, self.e_stops.inhibit(self._time.now), self._drive.not_ready
+        return [*filter(None, found), *self._drive.faults, *self.obstacle_stop.blindness]
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
-        car, now, held = self.car, self._time.now, self._limiter.motion.steering
+        car, now, held = self.car, self._time.now, self._sent.steering
         if offer is None:
             return Motion(0.0, held)
         command = offer.command
@@ -225,27 +245,29 @@ class Supervisor:
             return Motion(speed, command.steering)
         if not speed:
             if command.yaw_rate:
-                self._complaints.add(offer.source, complaints.TURN_IN_PLACE, now)
+                self._warnings.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
             return Motion(0.0, held)
         steering = car.geometry.steering_for(command.yaw_rate / speed)
-        self._complaints.time_tight_turn(car, offer.source, steering, held, now, duration)
+        self._warnings.time_tight_turn(car, offer.source, steering, held, now, duration)
         return Motion(speed, steering)
 
-    def _why_stopping(self, offer: Offer | None, asked: Motion, sent: Motion) -> str:
-        if offer is None:
-            if waiting := sorted(self.car.sources[each].topic for each in self._arbiter.disarmed):
-                return f"{waiting[0]} must first send a stop, or fall silent"
-            if self._arbiter.holds_off(self._time.now, self.car.commands):
-                return "autonomy is held off, because a person has driven"
-            return "no fresh command"
-        if not asked.speed:
-            if offer.command.steering is None and offer.command.yaw_rate:
-                return complaints.TURN_IN_PLACE
-            return "the speed is within the dead-band" if offer.command.speed else "asked to stop"
-        if not self.car.limits.top_speed(asked.speed):
-            return "the speed limit in that direction is zero"
-        if not sent.speed and "steering.tolerance" in self._limiter.binding:
-            return "waiting for the steering"
-        if "drivetrain.min_speed" in self._limiter.binding:
-            return "the limits allow less than drivetrain.min_speed"
-        return ""
+    def _send(
+        self, sent: Motion, duration: float
+    ) -> tuple[Motion, tuple[float, float], tuple[float, ...]]:
+        """Note what is sent, and give the actuators' command, the wheels' angles and speeds."""
+        car, self._sent = self.car, sent
+        self._wheels.command(sent.steering)
+        percent = car.steering.ackermann_percent
+        self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
+        speed, angle = car.actuator_speed(sent.speed), car.calibration.actuator_angle(sent.steering)
+        return (
+            Motion(speed, angle),
+            car.geometry.wheel_angles(angle, self._percent),
+            car.driven.speeds(speed, self._wheels.angle),
+        )
+
+
+def _why_no_speed(command: Command) -> Inhibit:
+    if command.steering is None and command.yaw_rate:
+        return Cause.TURN_IN_PLACE()
+    return Cause.DEADBAND() if command.speed else Cause.ASKED_TO_STOP()

@@ -161,13 +161,15 @@ def _hold_back(findings: Findings, names: tuple[str, ...], model: Values, ratio:
 def _following_error(vehicle: Vehicle, model: Values, path: Array, speed: float) -> float:
     """The RMS distance from the path."""
     plan, tick = prepare(path, vehicle, min(speed, vehicle.limits.max_speed)), vehicle.tick
-    follower, supervisor = Follower(vehicle, vehicle.tracking, plan), Supervisor(vehicle)
+    follower = Follower(vehicle, vehicle.tracking, plan)
+    supervisor = Supervisor(vehicle, require_lidars=False)
     car, sent, driven = FittedCar(model, vehicle.geometry.wheelbase), Motion(), []
     for now in np.arange(0, _OVERDUE * plan.duration, tick).tolist():
         if follower.finished:
             break
-        supervisor.emergency_stop(False, now)  # the heartbeat, which the file may demand
-        supervisor.offer("drive", follower.command(now, car.pose, sent), now)
+        for name in vehicle.e_stops:
+            supervisor.on_e_stop(False, now, name)  # the heartbeat, which the file may demand
+        supervisor.on_command("drive", follower.command(now, car.pose, sent), now)
         decision = supervisor.tick(now)
         car.drive(decision.actuators, tick)
         sent = decision.sent

@@ -15,7 +15,7 @@ class GamepadDriver:
     """Turns the pad's states into commands. It is silent while nobody holds the dead-man."""
 
     def __init__(self, vehicle: Vehicle) -> None:
-        self.stop_pressed = self.release_pressed = False
+        self.stop_pressed = self.release_pressed = self.override_pressed = False
         self._vehicle = vehicle
         self._asked = Command(0.0, steering=0.0)
         self._held_at = self._heard_at = -math.inf
@@ -32,15 +32,25 @@ class GamepadDriver:
         self._heard_at, self._dead_man = now, bool(buttons[pad.dead_man_button])
         self.stop_pressed = bool(buttons[pad.stop_button])
         self.release_pressed = bool(buttons[pad.release_button])
+        has_other_job = pad.override_button in (
+            pad.dead_man_button,
+            pad.stop_button,
+            pad.release_button,
+        )
+        self.override_pressed = bool(buttons[pad.override_button]) and not has_other_job
         if self._dead_man:
             throttle = axes[pad.speed_axis]
             speed = throttle * limits.top_speed(throttle)
             steering = axes[pad.steering_axis] * self._vehicle.steering.max_angle
             self._asked, self._held_at = Command(speed, steering=steering), now
 
+    def is_connected(self, now: float) -> bool:
+        return now - self._heard_at <= _SILENCE
+
     def command(self, now: float) -> Command | None:
-        if now - self._heard_at > _SILENCE:
+        if not self.is_connected(now):
             self._dead_man = self.stop_pressed = self.release_pressed = False
+            self.override_pressed = False
         if self._dead_man:
             return self._asked
         return (

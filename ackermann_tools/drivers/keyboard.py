@@ -11,6 +11,7 @@ HELP = """\
   c                straighten the wheels
   + / -            faster / slower
   space            stop
+  o                override the obstacle stop for a short time, to creep on
   q                quit"""
 
 _ARROWS = {"\x1b[A": "w", "\x1b[B": "s", "\x1b[D": "a", "\x1b[C": "d"}

@@ -1,4 +1,4 @@
-"""A car in a map: what its lidar reads, and how near it is to the walls."""
+"""A car in a map: what its lidars read, and how near it is to the walls."""
 
 import math
 
@@ -13,21 +13,23 @@ from ackermann_tools.simulation.walls import Walls
 
 
 class CarInMap:
-    """`clearance` and `scan` are the latest. `map_log` keeps them for the report."""
+    """`clearance` and the main lidar's `scan` are the latest. `map_log` keeps them."""
 
     def __init__(self, vehicle: Vehicle, truth: TrueCar, grid: OccupancyMap, start: Pose) -> None:
         self.map_log = MapLog(grid)
         self.clearance = math.inf
         self.scan: Scan | None = None
         self._walls = Walls(grid)
-        self._lidar = SimulatedLidar(vehicle, truth, self._walls)
+        lidars = vehicle.enabled_lidars.items()
+        self._lidars = {name: SimulatedLidar(each, truth, self._walls) for name, each in lidars}
+        self._main = "lidar_3d" if vehicle.lidar_3d.enabled else next(iter(self._lidars), "")
         self._outline, self._pose = vehicle.outline, start
         tail, nose, half_width = vehicle.outline
         self._radius = math.hypot(max(nose, -tail), half_width)
         self._longest_step = min(nose - tail, 2 * half_width)
 
-    def move(self, now: float, pose: Pose) -> Scan | None:
-        """Take the car's true pose, and return a new scan if one is due."""
+    def move(self, now: float, pose: Pose) -> dict[str, Scan]:
+        """Take the car's true pose, and return the scans that are due, by their lidars' names."""
         before, self._pose = self._pose, pose
         # No point of the outline has moved farther than this.
         moved = math.dist(before[:2], pose[:2]) + self._radius * abs(pose.yaw - before.yaw)
@@ -39,7 +41,8 @@ class CarInMap:
             between = Pose(*(a + (b - a) * step / steps for a, b in zip(before, pose, strict=True)))
             if not self._walls.clearance(self._outline, between, self._longest_step):
                 self.clearance = 0.0
-        if scan := self._lidar.scan(now, pose):
+        scans = {name: it for name, lidar in self._lidars.items() if (it := lidar.scan(now, pose))}
+        if scan := scans.get(self._main):
             self.scan = scan
             self.map_log.add_scan(pose, scan)
-        return scan
+        return scans

@@ -69,7 +69,8 @@ class Simulation:
             self._in_map = CarInMap(vehicle, truth, grid, start)
         self.vehicle, self.incidents = vehicle, Incidents()
         self._car = MujocoCar(vehicle, truth, start, visuals=view)
-        self._supervisor, self._odometry = Supervisor(vehicle), Odometry(vehicle)
+        self._supervisor = Supervisor(vehicle, require_lidars=bool(grid))
+        self._odometry, self._source = Odometry(vehicle), ""
         self._odometry.reset(start)
         self._rows, self._ticks = array("d"), 0
         self._window = ExitStack()
@@ -139,10 +140,15 @@ class Simulation:
             )
         now, car, supervisor = self.observation.time, self._car, self._supervisor
         joints = car.joint_states()
-        supervisor.joint_states(now, now, joints)
-        supervisor.emergency_stop(False, now)  # the heartbeat, if the file asks for one
+        supervisor.on_joint_states(now, now, joints)
+        for name in self.vehicle.e_stops:
+            supervisor.on_e_stop(False, now, name)  # the heartbeat, if the file asks for one
         if command:
-            supervisor.offer("cmd_vel" if command.steering is None else "drive", command, now)
+            source = "cmd_vel" if command.steering is None else "drive"
+            if source != self._source:
+                supervisor.forget_commands()  # Both are one caller, whose last word counts.
+            supervisor.on_command(source, command, now)
+            self._source = source
         decision = supervisor.tick(now)
         self.incidents.add_decision(decision, now, self.vehicle.tick)
         self._record(decision, joints)
@@ -186,8 +192,8 @@ class Simulation:
     def _observe(self, sent: Motion, stopping: str) -> Observation:
         car, tick, in_map = self._car, self.vehicle.tick, self._in_map
         now = self._ticks * tick
-        if in_map and (scan := in_map.move(now, car.pose)):
-            self._supervisor.scan(scan, now)
+        for lidar, scan in in_map.move(now, car.pose).items() if in_map else ():
+            self._supervisor.on_scan(scan, now, lidar)
         # Odometry was updated a tick ago, since it may need that tick's steering command.
         speed, _, yaw_rate = self._odometry.twist
         odometry = self._odometry.pose.advanced(speed * tick, 0.0, yaw_rate * tick)

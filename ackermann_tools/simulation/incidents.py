@@ -1,11 +1,15 @@
-"""What a run's summary must mention: a touched wall, a fault, and the obstacle stop's doing."""
+"""What a run's summary must mention: a touched wall, a fault, and what slowed the car."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from typing import Any
 
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.supervisor.inhibits import Braking, Cause
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.report.blocks import Block, Note
+
+_AS_ASKED = (Cause.NO_COMMAND, Cause.ASKED_TO_STOP)
 
 
 @dataclass
@@ -17,6 +21,9 @@ class Incidents:
     held_back: float = 0.0
     """For how long the obstacle stop has held the car back, in s."""
     first_held_back: float | None = None
+    slowed: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """For how long each reason has kept the car slower than it was asked to be, in s."""
+    first_slowed: float | None = None
     touch_time: float | None = None
     fault_time: float | None = None
 
@@ -29,7 +36,13 @@ class Incidents:
         if decision.fault and not self.fault:
             self.fault = f"the feedback monitor stopped the car at {now:.2f} s: {decision.fault}"
             self.fault_time = now
-        if decision.obstacle is not None:
+        reason = decision.reason
+        if not reason or reason.cause in _AS_ASKED:
+            return
+        self.slowed[str(reason)] += duration
+        if self.first_slowed is None:
+            self.first_slowed = now
+        if reason.rule.braking is Braking.AS_NEEDED:
             self.held_back += duration
             if self.first_held_back is None:
                 self.first_held_back = now
@@ -46,6 +59,7 @@ class Incidents:
             "touched": bool(self.touch),
             "fault": self.fault or None,
             "held_back": self.held_back,
+            "slowed": dict(self.slowed),
         }
 
     def notes(self) -> list[Block]:
@@ -55,6 +69,9 @@ class Incidents:
         if self.fault:
             remedy = "To drive on regardless: --set feedback.monitor=false"
             notes.append(Note("Fault", f"{self.fault}. {remedy}", "bad", self.fault_time))
+        if self.slowed:
+            text = "; ".join(f"{why} ({time:.2f} s)" for why, time in self.slowed.items())
+            notes.append(Note("Slowed or held", text, time=self.first_slowed))
         if self.held_back:
             text = (
                 f"it held the car back for {self.held_back:.2f} s in all, first at"

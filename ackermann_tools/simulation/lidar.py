@@ -1,11 +1,11 @@
-"""The vehicle file's lidar, among the walls of a map."""
+"""A lidar of the vehicle file, among the walls of a map."""
 
 import math
 import random
 
 import numpy as np
 
-from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Mount, Scan
 from ackermann_tools.simulation.true_car import TrueCar
@@ -18,9 +18,10 @@ _ROUNDING = 1e-6  # of a period
 class SimulatedLidar:
     """Its rays are those of the car's lidar in Gazebo. It scans at most once a tick."""
 
-    def __init__(self, vehicle: Vehicle, truth: TrueCar, walls: Walls) -> None:
-        self._lidar = lidar = vehicle.scanner
+    def __init__(self, lidar: Lidar, truth: TrueCar, walls: Walls) -> None:
+        self._lidar = lidar
         self._walls = walls
+        wall_height = lidar.z + lidar.headroom if isinstance(lidar, Lidar3d) else None
         view = min(lidar.field_of_view, math.tau)
         self._blank = Scan(
             0.0,
@@ -30,6 +31,7 @@ class SimulatedLidar:
             range_min=lidar.min_range,
             range_max=lidar.range,
             mount=Mount(lidar.x, lidar.y, lidar.yaw, lidar.z),
+            heights=np.full(lidar.samples, wall_height) if wall_height else None,
         )
         self._directions = np.exp(1j * self._blank.angles)
         # Each scan takes a random stretch of this, which is much quicker than drawing anew.
@@ -42,7 +44,7 @@ class SimulatedLidar:
         """A scan from the car's true pose, if one is due."""
         lidar = self._lidar
         period = int(now * lidar.rate + _ROUNDING)
-        if not lidar.enabled or period == self._period:
+        if period == self._period:
             return None
         self._period = period
         x, y, yaw = pose.advanced(lidar.x, lidar.y, 0.0)

@@ -149,7 +149,9 @@ class MujocoCar:
     def _lay_patch(self) -> None:
         for tyre in self._tyres:
             slippery = self._truth.on_patch(*self.data.geom_xpos[tyre, :2])
-            friction = self._truth.patch_friction if slippery else self._vehicle.tyres.friction
+            friction = (
+                self._truth.patch_friction if slippery else self._vehicle.tyres.simulated_friction
+            )
             self.model.geom_friction[tyre, 0] = friction
 
     def _read(self) -> None:

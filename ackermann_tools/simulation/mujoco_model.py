@@ -94,7 +94,7 @@ def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
             [radius, radius, size.wheel_width / 2],
         )
         tyre.name, tyre.priority = wheel, 1
-        tyre.friction[0] = vehicle.tyres.friction
+        tyre.friction[0] = vehicle.tyres.simulated_friction
         tyre.solref[0] = 2 * spec.option.timestep
 
 

@@ -59,6 +59,8 @@ class TrueCar(Section):
 
 def as_simulated(vehicle: Vehicle, truth: TrueCar) -> tuple[Vehicle, TrueCar]:
     """A car without errors is driven without corrections, and has the file's steering delay."""
+    if vehicle.odometry.direction_source == "command":
+        vehicle = vehicle.changed({"odometry.direction_source": "sensor"})  # Simulated ones tell.
     if truth.keep_calibration or any(
         getattr(truth, key) != getattr(TrueCar, key) for key in MEASURABLE
     ):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from car_harness import Car
 from plant import STEERING, WHEELS, Plant
-from ros_harness import PLATFORM, header, needs
+from ros_harness import NO_LIDAR, PLATFORM, header, needs
 
 # isort: split
 from nav_msgs.msg import Odometry
@@ -15,9 +15,10 @@ from sensor_msgs.msg import JointState, Joy
 from support import ROOT
 
 GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
+GEOMETRY += "lidar: {enabled: false}\n"
 RADIUS = 0.06
 F1TENTH = ROOT / "examples" / "f1tenth.yaml"
-LB, B, Y = 4, 1, 3
+LB, B, X, Y = 4, 1, 2, 3
 # This plugin publishes every write, NaN and all.
 TOPIC_PLUGIN = {
     "humble": "topic_based_ros2_control/TopicBasedSystem",
@@ -96,7 +97,7 @@ def car_on_topics(bench, folder, *arguments, wheel_angles=(0.0, 0.0), **options)
 def car_on_board(bench, *arguments, timeout=0.3):
     """The same without ros2_control."""
     board = Board(bench, "actuators/joints", "joint_states", timeout)
-    launch = bench.launch("robot.launch.py", "controller:=false", *arguments)
+    launch = bench.launch("robot.launch.py", "controller:=false", NO_LIDAR, *arguments)
     car = Car(bench).ready()
     car.launch, car.board = launch, board
     return car

@@ -33,7 +33,7 @@ from ackermann_description.platforms import sourced_platform
 
 PLATFORM = sourced_platform()
 PACKAGE = "ackermann_bringup"
-NO_RENDERING = "set:=lidar.enabled=false"
+NO_LIDAR = NO_RENDERING = "set:=lidar.enabled=false"
 BEST_EFFORT = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 _USERS_DOMAIN = os.environ.get("ROS_DOMAIN_ID", "0")

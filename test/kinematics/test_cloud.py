@@ -3,16 +3,21 @@ import math
 import numpy as np
 import pytest
 
-from ackermann_kinematics.cloud import Flattener
+from ackermann_kinematics.cloud import flatten
+from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.scan import Mount
 
 OUTLINE = (-0.1, 0.6, 0.2)
 
 
-def scan_of(points, **turned):
+def flattened(points, frame=None, **changes):
     """By whole degrees, from a lidar 0.2 m ahead of the axle and 0.3 m up."""
-    flattener = Flattener(Mount(0.2, z=0.3, **turned), OUTLINE, 0.05, 0.4, math.pi, 361)
-    ranges = flattener.ranges(np.array(points, dtype=np.float32).reshape(-1, 3))
+    lidar, points = Lidar3d(x=0.2, z=0.3, samples=361, **changes), np.array(points, np.float32)
+    return flatten(0.0, points.reshape(-1, 3), frame or lidar.mount, lidar, OUTLINE)
+
+
+def scan_of(points, **turned):
+    ranges = flattened(points, **turned).ranges
     return {ray - 180: ranges[ray] for ray in np.flatnonzero(np.isfinite(ranges))}
 
 
@@ -29,3 +34,23 @@ def test_a_tilted_or_turned_lidar_gives_a_level_scan_about_its_own_heading():
     assert scan_of([(0.6, 0, 0)], pitch=math.radians(30)) == {}, "that is the floor"
     assert scan_of([(3**0.5, 0, 1)], pitch=math.radians(30)) == pytest.approx({0: 2})
     assert scan_of([(0, 1, 0)], roll=math.pi, yaw=1.0) == pytest.approx({-90: 1})
+
+
+def test_a_cloud_in_a_frame_of_its_own_is_turned_back():
+    frame = Mount(0.2, z=0.34, yaw=math.pi)
+    assert scan_of([(0, 2, -0.04), (1, 0, 0)], frame=frame) == pytest.approx(
+        {-180: 1, -90: 2, 180: 1}
+    )
+
+
+def test_each_obstacle_is_as_high_as_its_own_face():
+    scan = flattened([(2, 0, -0.2), (2.05, 0, -0.1), (3, 0, 0.05)])
+    assert (scan.ranges[180], scan.heights[180]) == pytest.approx((2, 0.2))
+
+
+def test_a_direction_without_even_the_floor_is_unknown():
+    floor, zero = (2, 0, -0.3), (0, 0, 0)
+    assert flattened([floor, zero]).ranges[180] == math.inf
+    assert np.isnan(flattened([floor, zero]).ranges).sum() == 360
+    assert np.isinf(flattened([(2, 0, 1)], lowest_angle=0).ranges).all(), "it never sees the floor"
+    assert np.isnan(flattened([zero], lowest_angle=0).ranges).all()

@@ -21,10 +21,10 @@ def car(driven, **changes):
 
 
 def driven_for(vehicle, seconds, dead=""):
-    supervisor, joints = Supervisor(vehicle), []
+    supervisor, joints = Supervisor(vehicle, require_lidars=False), []
     for now in (tick * vehicle.tick for tick in range(round(seconds / vehicle.tick))):
-        supervisor.joint_states(now, now, joints)
-        supervisor.offer("drive", Command(1.0, steering=STEERING), now)
+        supervisor.on_joint_states(now, now, joints)
+        supervisor.on_command("drive", Command(1.0, steering=STEERING), now)
         decision = supervisor.tick(now)
         spins = zip(vehicle.driven.joints, decision.wheel_speeds, strict=True)
         joints = [(name, math.nan, 0.0 if name == dead else spin) for name, spin in spins]

@@ -7,7 +7,7 @@ from cars import changed
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion
-from ackermann_kinematics.supervisor.limiter import Limiter
+from ackermann_kinematics.supervisor.limiter import Tick, limit
 
 G, WHEELBASE, TRACK = 9.81, 0.5, 0.3
 ANYTHING = dict.fromkeys(["max_accel", "max_decel", "emergency_decel", "max_lateral_accel"], 100)
@@ -58,14 +58,12 @@ def test_braking_weakens_in_a_bend_but_never_ends(friction, height):
 @pytest.mark.parametrize("speed", [2.0, -1.0])
 @pytest.mark.parametrize("emergency", [False, True])
 def test_the_limiter_brakes_as_the_car_says(speed, emergency):
-    car, limiter = car_with(0.5, 0.1, max_decel=1), Limiter(Motion(speed, 0.05))
-    sent = limiter.step(
-        car, Motion(0, 0.05), 0.02, braking_time=0.02, wheels_at=0.05, emergency=emergency
-    )
+    car, tick = car_with(0.5, 0.1, max_decel=1), Tick(Motion(speed, 0.05), 0.05, 0.02, 0.02)
+    sent, binding, _ = limit(car, tick, Motion(0, 0.05), 0.0, emergency)
     assert (abs(speed) - abs(sent.speed)) / 0.02 == pytest.approx(
         car.braking(speed, 0.05, emergency)
     )
-    assert limiter.binding == {"tyres.friction" if emergency else "limits.max_decel"}
+    assert binding == {"tyres.friction" if emergency else "limits.max_decel"}
 
 
 def test_only_a_moving_car_has_its_steering_slowed():

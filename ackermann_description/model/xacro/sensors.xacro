@@ -5,7 +5,7 @@
   <xacro:macro name="sensor" params="name type frame:=frame **details">
     <xacro:if value="$(arg ${name}.enabled)">
       <gazebo reference="base_footprint">
-        <sensor name="${name}" type="${type}">
+        <sensor name="${name.replace('.', '_')}" type="${type}">
           <pose>
             $(arg ${name}.x) $(arg ${name}.y) $(arg ${name}.z)
             $(arg ${name}.roll) $(arg ${name}.pitch) $(arg ${name}.yaw)
@@ -53,27 +53,41 @@
     <z><xacro:noise stddev="${stddev}"/></z>
   </xacro:macro>
 
-  <xacro:sensor name="lidar" type="gpu_lidar">
-    <details>
-      <topic>$(arg lidar.topic)</topic>
-      <xacro:rays name="lidar"><layers/></xacro:rays>
-    </details>
-  </xacro:sensor>
+  <xacro:macro name="flat_lidars" params="names">
+    <xacro:if value="${len(names)}">
+      <xacro:property name="lidar" value="${names[0]}"/>
+      <xacro:sensor name="${lidar}" type="gpu_lidar">
+        <details>
+          <topic>$(arg ${lidar}.topic)</topic>
+          <xacro:rays name="${lidar}"><layers/></xacro:rays>
+        </details>
+      </xacro:sensor>
+      <xacro:flat_lidars names="${names[1:]}"/>
+    </xacro:if>
+  </xacro:macro>
+  <xacro:flat_lidars names="${'$(arg lidars)'.split()}"/>
 
-  <xacro:sensor name="lidar_3d" type="gpu_lidar">
-    <details>
-      <ros><remapping>lidar_3d/points:=$(arg lidar_3d.topic)</remapping></ros>
-      <xacro:rays name="lidar_3d">
-        <layers>
-          <vertical>
-            <samples>$(arg lidar_3d.layers)</samples>
-            <min_angle>$(arg lidar_3d.lowest_angle)</min_angle>
-            <max_angle>$(arg lidar_3d.highest_angle)</max_angle>
-          </vertical>
-        </layers>
-      </xacro:rays>
-    </details>
-  </xacro:sensor>
+  <xacro:macro name="lidars_3d" params="names">
+    <xacro:if value="${len(names)}">
+      <xacro:property name="lidar" value="${names[0]}"/>
+      <xacro:sensor name="${lidar}" type="gpu_lidar">
+        <details>
+          <ros><remapping>${lidar.replace('.', '_')}/points:=$(arg ${lidar}.topic)</remapping></ros>
+          <xacro:rays name="${lidar}">
+            <layers>
+              <vertical>
+                <samples>$(arg ${lidar}.layers)</samples>
+                <min_angle>$(arg ${lidar}.lowest_angle)</min_angle>
+                <max_angle>$(arg ${lidar}.highest_angle)</max_angle>
+              </vertical>
+            </layers>
+          </xacro:rays>
+        </details>
+      </xacro:sensor>
+      <xacro:lidars_3d names="${names[1:]}"/>
+    </xacro:if>
+  </xacro:macro>
+  <xacro:lidars_3d names="${'$(arg lidars_3d)'.split()}"/>
 
   <xacro:sensor name="imu" type="imu">
     <details>

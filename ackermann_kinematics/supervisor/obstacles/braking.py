@@ -1,12 +1,12 @@
 """Stopping distances, for a drive that answers late and may be faster than it was told."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
 
-_SPEED_STEP, _STEERING_STEP = 0.1, 0.01  # m/s and rad, to which the grip's inputs are rounded up
+_PLANNED_SHARE = 0.7  # of emergency braking: the most that an ordinary stop counts on
+_SPEED_STEP, _STEERING_STEP = 0.1, 0.01  # m/s and rad; the grip is quick for inputs that repeat
 
 
 class Braking(NamedTuple):
@@ -26,13 +26,19 @@ class Braking(NamedTuple):
         return math.sqrt((late - half) ** 2 + 2 * self.deceleration * distance) - late - half
 
 
-class EmergencyBraking:
-    """`Car.braking` in an emergency, which is too slow to work out afresh in every tick."""
+def emergency_deceleration(car: Car, speed: float, steering: float) -> float:
+    """`Car.braking` in an emergency, for a speed and a steering that are rounded up."""
+    rounded = math.copysign(math.ceil(abs(speed) / _SPEED_STEP) * _SPEED_STEP, speed)
+    return car.braking(rounded, math.ceil(abs(steering) / _STEERING_STEP) * _STEERING_STEP, True)
 
-    def __init__(self, car: Car) -> None:
-        self._braking = lru_cache(maxsize=4096)(car.braking)
 
-    def at(self, speed: float, steering: float) -> float:
-        rounded = math.copysign(math.ceil(abs(speed) / _SPEED_STEP) * _SPEED_STEP, speed)
-        angle = math.ceil(abs(steering) / _STEERING_STEP) * _STEERING_STEP
-        return self._braking(rounded, angle, True)
+def planned_braking(car: Car, hardest: float, excess: float = 0.0) -> Braking:
+    """An ordinary stop, of a car that can brake at `hardest` in an emergency."""
+    deceleration = min(car.limits.max_decel, _PLANNED_SHARE * hardest)
+    return Braking(deceleration, car.obstacles.reaction_time + car.tick, excess)
+
+
+def longest_stop(car: Car) -> float:
+    """The planned stop from top speed on a straight, in m."""
+    top = car.limits.max_speed
+    return planned_braking(car, emergency_deceleration(car, top, 0.0)).distance(top)

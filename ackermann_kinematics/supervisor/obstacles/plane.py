@@ -1,7 +1,6 @@
-"""Points in the plane, and boxes round them."""
+"""Points in the plane as complex numbers, and boxes round them."""
 
 import cmath
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from ackermann_kinematics.pose import Pose
 Points = NDArray[np.complex128]
 Lengths = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 NO_POINTS: Points = np.empty(0, complex)
 
@@ -33,15 +33,8 @@ class Box(NamedTuple):
         x, y = points.real, points.imag
         return (x >= self.back) & (x <= self.front) & (y >= self.right) & (y <= self.left)
 
-    def grown(self, along: float, across: float) -> "Box":
-        return Box(self.back - along, self.front + along, self.right - across, self.left + across)
-
-    def encloses(self, other: "Box", pose: Pose) -> bool:
-        """Whether a box in the frame of `pose` surely lies within this one."""
-        back, front, right, left = other
-        swing = abs(pose.yaw) * math.hypot(max(front, -back), max(left, -right))
-        along = self.back + swing <= back + pose.x and front + pose.x <= self.front - swing
-        return along and self.right + swing <= right + pose.y and left + pose.y <= self.left - swing
+    def grown(self, by: float) -> "Box":
+        return Box(self.back - by, self.front + by, self.right - by, self.left + by)
 
     def distance_to(self, points: Points) -> float:
         """To the nearest of them."""
@@ -49,3 +42,11 @@ class Box(NamedTuple):
         ahead = x - np.minimum(np.maximum(x, self.back), self.front)
         aside = y - np.minimum(np.maximum(y, self.right), self.left)
         return float(np.hypot(ahead, aside).min())
+
+    def exit_distance(self, origin: complex, directions: Points) -> Lengths:
+        """How far each ray from `origin` goes until it leaves. From outside, that may be zero."""
+        x, y = directions.real, directions.imag
+        with np.errstate(divide="ignore", invalid="ignore"):
+            along = np.where(x > 0, self.front - origin.real, origin.real - self.back) / abs(x)
+            across = np.where(y > 0, self.left - origin.imag, origin.imag - self.right) / abs(y)
+        return np.asarray(np.fmax(np.fmin(along, across), 0.0))

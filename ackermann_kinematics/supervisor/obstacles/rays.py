@@ -5,17 +5,17 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ackermann_kinematics.scan import Mount, Scan
-from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points
+from ackermann_kinematics.supervisor.obstacles.plane import Indices, Lengths, Mask, Points
 
-_TINY = 1e-30
 _FLOOR = 0.3  # of the lidar's height; a return from below this is the floor
+OVERHEAD = 2.0
+"""Times the lidar's height. A ray above that may pass over an obstacle, so it shows no way free."""
 
 
 class Rays:
-    """For any mounting: turned, tilted or upside down."""
+    """For any mounting: turned, tilted or upside down. Ranges are measured along the rays."""
 
     def __init__(self, mount: Mount, first: float, increment: float, count: int) -> None:
         self.origin = complex(mount.x, mount.y)
@@ -26,38 +26,41 @@ class Rays:
         sin_pitch, cos_pitch = math.sin(mount.pitch), math.cos(mount.pitch)
         self._x_axis = cmath.rect(cos_pitch, mount.yaw)
         self._y_axis = cmath.rect(1, mount.yaw) * complex(sin_roll * sin_pitch, cos_roll)
-        self._upright = math.copysign(1, cos_roll * cos_pitch)
+        self._upright = cos_roll * cos_pitch
 
-        angles = first + increment * np.arange(count)
-        cos, sin = np.cos(angles), np.sin(angles)
+        self._angles = first + increment * np.arange(count)
+        cos, sin = np.cos(self._angles), np.sin(self._angles)
         self.directions: Points = self._x_axis * cos + self._y_axis * sin
-        # Never exactly zero, which would make NaN of an infinite range.
-        self._aheads, self._lefts = self.directions.real + _TINY, self.directions.imag + _TINY
-        descent = sin_pitch * cos - sin_roll * cos_pitch * sin
-        drop = (1 - _FLOOR) * mount.z if mount.z > 0 else math.inf
-        self.floor: Lengths = np.divide(
-            drop, descent, out=np.full(count, math.inf), where=descent > 0
-        )
+        rise = sin_roll * cos_pitch * sin - sin_pitch * cos
+        self.floor = _range_to_cover((1 - _FLOOR) * mount.z, -rise)
         """The range beyond which each ray's return is the floor."""
+        self.reach = np.minimum(self.floor, _range_to_cover((OVERHEAD - 1) * mount.z, rise))
+        """The range up to which each ray is at the height of obstacles."""
 
-    def any_end_in(self, box: Box, ranges: NDArray[np.floating]) -> bool:
-        """A quick look at a raw scan."""
-        y = ranges * self._lefts
-        between = (y >= box.right - self.origin.imag) & (y <= box.left - self.origin.imag)
-        x = ranges[between] * self._aheads[between] + self.origin.real
-        return bool(np.count_nonzero((x >= box.back) & (x <= box.front)))
-
-    def towards(self, points: Points) -> NDArray[np.intp]:
-        """The index of the ray nearest to each point. One past the last means a blind sector."""
-        offsets = (points - self.origin) * self._upright
+    def towards(self, points: Points) -> tuple[Indices, Lengths]:
+        """The ray nearest to each point, and the point's range. One past the last ray is none."""
+        offsets = (points - self.origin) / self._upright
         sin = (offsets * self._x_axis.conjugate()).imag
         cos = -(offsets * self._y_axis.conjugate()).imag
         swept = (np.arctan2(sin, cos) - self._first) * self._sense + self.spacing / 2
         indices = (swept % math.tau / self.spacing).astype(np.intp)
-        return np.minimum(indices, len(self.directions))
+        return np.minimum(indices, len(self.directions)), np.hypot(sin, cos)
+
+    def within(self, sectors: tuple[tuple[float, float], ...]) -> Mask:
+        """Whether each ray is in one of these sectors, each a first angle and a width."""
+        inside = np.zeros(len(self._angles), bool)
+        for first, width in sectors:
+            inside |= (self._angles - first) % math.tau <= width
+        return inside
 
 
-_cached_rays = lru_cache(maxsize=8)(Rays)
+def _range_to_cover(height: float, slopes: Lengths) -> Lengths:
+    """A mount without a height limits nothing."""
+    never = np.full(len(slopes), math.inf)
+    return np.asarray(np.divide(height or math.inf, slopes, out=never, where=slopes > 1e-9))
+
+
+_cached_rays = lru_cache(maxsize=64)(Rays)
 
 
 def rays_of(scan: Scan) -> Rays:

@@ -1,86 +1,104 @@
-"""The obstacle stop as the supervisor sees it: the rule, a lidar that fails, and creeping."""
+"""The obstacle stop as the supervisor sees it: the lidars, their memory, and the check."""
 
 import math
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion
-from ackermann_kinematics.supervisor.obstacles.creep import Creep
-from ackermann_kinematics.supervisor.obstacles.dead_reckoning import DeadReckoning
-from ackermann_kinematics.supervisor.obstacles.lookout import Lookout
-from ackermann_kinematics.supervisor.obstacles.plane import Points
-from ackermann_kinematics.supervisor.obstacles.rule import Restraint, Rule
+from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
+from ackermann_kinematics.supervisor.obstacles.braking import longest_stop
+from ackermann_kinematics.supervisor.obstacles.check import Scene, SpeedCap, Verdict, check
+from ackermann_kinematics.supervisor.obstacles.lidar_monitor import LidarMonitor
+from ackermann_kinematics.supervisor.obstacles.memory import ObstacleMemory
+from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
+from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
+from ackermann_kinematics.supervisor.obstacles.plane import Points, seen_from
+
+_REMEMBERED = 8.0  # car lengths beyond the longest stop; dead reckoning is not trusted farther
+_AT_REST = 1e-3  # m/s
 
 
 class ObstacleStop:
-    """Each tick, call `follow` with how the car has moved, then `restrain` with its next step."""
+    """Each tick, call `update` with how the car has moved, then `check` with its next step."""
 
-    def __init__(self, car: Car) -> None:
-        self.lookout = Lookout()
-        self._car, self._now = car, 0.0
-        self._reckoning: DeadReckoning | None = None
-        self._rule: Rule | None = None
-        self._restraint: Restraint | None = None
-        self._creep, self._creeping = Creep(), False
+    def __init__(self, car: Car, require_lidars: bool) -> None:
+        self.lidars = {name: LidarMonitor(car, name, require_lidars) for name in car.enabled_lidars}
+        self.override_until = -math.inf
+        self._car, self._now, self._footprint = car, 0.0, PaddedFootprint(car)
+        self._memory, self._motion = ObstacleMemory(), MotionEstimate(car)
+        self._verdict: Verdict | None = None
+        self._overridden = False
 
     @property
-    def blindness(self) -> str:
-        """Why a car that should be guarded has no fresh scan; empty if it has one."""
-        return self.lookout.blindness(self._car, self._now) if self._rule else ""
+    def blindness(self) -> list[Inhibit]:
+        """One for each lidar that should guard the car, and does not see."""
+        found = (each.blindness(self._car, self._now) for each in self._guarding)
+        return [each for each in found if each]
 
     @property
     def status(self) -> str:
+        """`guarded` only while the whole way to a stop is seen to be free."""
         if not self._car.obstacles.stop:
             return "unguarded: obstacles.stop is false"
-        if not self._rule:
-            return "unguarded: no scan has arrived"
-        if self._creeping:
-            return "unguarded: a person creeps on against an obstacle"
-        if self._restraint and self._restraint.distance is not None:
-            return f"{self._restraint.reason}, {self._restraint.distance:.2f} m away"
-        return self.blindness or "guarded"
+        if not self._guarding:
+            return f"unguarded: {'no scan has arrived' if self.lidars else 'the car has no lidar'}"
+        if self._overridden:
+            return f"unguarded: {Cause.OVERRIDDEN()}"
+        if blindness := self.blindness:
+            return f"blind: {blindness[0]}"
+        cap, unseen = self._verdict[:2] if self._verdict else (None, None)
+        if cap and cap.distance is not None:
+            return f"{cap.reason}, {cap.distance:.2f} m away"
+        return str(cap.reason if cap else unseen or "guarded")
 
     def swept_outlines(self) -> list[Points]:
         """The corners of the car with its margin, at places from here to the end of a stop."""
-        if not (self._rule and self._rule.checked):
-            return []
-        sweep, length = self._rule.checked
-        return sweep.outlines(length)
+        return self._verdict.sweep.outlines(self._verdict.length) if self._verdict else []
 
-    def follow(
+    def on_stall(self, now: float) -> None:
+        for lidar in self.lidars.values():
+            lidar.on_stall(now)
+
+    def update(
         self, car: Car, now: float, sent: Motion, speed: float | None, steering: float
     ) -> None:
         """Take what was sent since the last tick, and the wheels' speed (if known) and angle."""
-        self._car, self._now = car, now
-        if not (car.obstacles.stop and self.lookout.has_lidar):
-            if self._rule:
-                self.lookout.forget()
-            self._rule = self._reckoning = None
-            return
-        self._reckoning = self._reckoning or DeadReckoning(car, now, Motion(sent.speed, steering))
-        self._reckoning.advance(car, now, sent, speed, steering)
-        if not self._rule or self._rule.car is not car:
-            self._rule = Rule(car, self.lookout, self._reckoning)
+        if car is not self._car:
+            self._car, self._footprint = car, PaddedFootprint(car)
+        self._now, footprint = now, self._footprint
+        self._motion.advance(car, now, sent, speed, steering)
+        if not car.obstacles.stop:
+            self._memory = ObstacleMemory()
+        for monitor in self._guarding:
+            for view, scan in monitor.views(car, now, self._motion, footprint):
+                radius = longest_stop(car) + _REMEMBERED * footprint.length
+                self._memory.add(view, scan, monitor.lidar, footprint, radius)
+                self._memory.rule_out_lag(view, self._motion.lag)
+        if self._overridden:
+            self._memory.forget(footprint.body, self._motion.pose)  # The car has driven through it.
 
-    def restrain(self, last: Motion, step: Motion, asked: Motion, manual: bool) -> Restraint | None:
+    def override(self, manual: bool) -> Inhibit | None:
+        """Why this source may only creep, if it has overridden the stop."""
+        return Cause.OVERRIDDEN() if manual and self._now < self.override_until else None
+
+    def check(self, last: Motion, step: Motion, asked: Motion, manual: bool) -> SpeedCap | None:
         """Judge the limiter's step from `last` towards what a source has asked."""
-        if not self._rule:
-            return None
-        restraint = self._rule.judge(last, step, asked)
-        if asked.speed * step.speed > 0 or not asked.speed:
-            blocked = restraint is not None and not restraint.motion.speed
-            self._creeping = self._creep.update(self._car, self._now, asked.speed, manual, blocked)
-        restraint = self._slow_if_blind(None if self._creeping else restraint, step, manual)
-        if step.speed or not asked.speed:  # A tick in which a held car cannot try says nothing.
-            self._restraint = restraint
-        return restraint
+        # A car that is still faster than that must first be braked as ever.
+        slow = abs(step.speed) <= self._car.creep_speed
+        self._overridden = slow and self.override(manual) is not None
+        if self._overridden or not self._guarding:
+            self._verdict = None
+        elif step.speed:
+            motion, lidars = self._motion, [each.coverage for each in self._guarding]
+            points = self._memory.possible_points(motion.speed, motion.lag)
+            obstacles = seen_from(motion.pose, points)
+            doubt = max(each.stamp_doubt for each in self._guarding)
+            scene = Scene(self._car, self._footprint, motion, obstacles, lidars, doubt)
+            self._verdict = check(scene, last, step, asked)
+            return self._verdict.cap
+        elif not asked.speed and abs(self._motion.speed) < _AT_REST:
+            self._verdict = None
+        return None
 
-    def _slow_if_blind(
-        self, restraint: Restraint | None, step: Motion, manual: bool
-    ) -> Restraint | None:
-        """Without fresh scans, only a person drives, and only slowly."""
-        speed, steering = restraint.motion if restraint else step
-        most = self._car.drivetrain.lifted(self._car.obstacles.creep_speed) if manual else 0.0
-        if abs(speed) <= most or not (blindness := self.blindness):
-            return restraint
-        slower = Motion(math.copysign(most, speed), steering)
-        return Restraint(slower, bool(restraint and restraint.emergency), blindness, None)
+    @property
+    def _guarding(self) -> list[LidarMonitor]:
+        return [each for each in self.lidars.values() if each.guards and self._car.obstacles.stop]

@@ -1,35 +1,40 @@
 """The way that the car would take if it held its steering, and how much of that way is free."""
 
+import cmath
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.obstacles.outline import Outline
+from ackermann_kinematics.supervisor.obstacles.coverage import Coverage, unseen
+from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
 
 _HEADING_ERROR = 0.01  # rad by which any car may leave its arc
 _LAG_ERROR = 0.5  # the share by which the steering's true lag may differ
 _NEGLIGIBLE = 0.05  # of the margin
+_STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
 _OUTLINES = 10
+_SAMPLES = np.arange(1, 25) / 24  # shares of the way, at which the lidars' coverage is checked
 
 
-class Headway(NamedTuple):
+class FreeDistance(NamedTuple):
     """Distances along the way, in m."""
 
     free: float = math.inf
     """To where the car should rest."""
     to_touch: float = math.inf
-    gap: float = math.inf
-    """Straight from the body to the obstacle."""
+    gap: float | None = None
+    """Straight from the body to the obstacle, if one ends the way."""
 
 
 class Sweep(NamedTuple):
     """Two arcs: a short one while the wheels catch up with their command, then the command's."""
 
-    outline: Outline
+    footprint: PaddedFootprint
     direction: float
     lag_length: float
     lag_curvature: float
@@ -43,14 +48,28 @@ class Sweep(NamedTuple):
 
     def outlines(self, travel: float) -> list[Points]:
         """The corners of the car with its margin, at even steps along the way."""
-        back, front, right, left = self.outline.with_margin(self.direction)
+        back, front, right, left = self.footprint.with_margin(self.direction)
         corners = np.array([back, front, front, back]) + 1j * np.array([right, right, left, left])
-        poses = map(self.pose_at, np.linspace(0, travel, _OUTLINES))
-        return [seen_from(Pose().seen_from(pose), corners) for pose in poses]
+        return list(self._carried(corners, np.linspace(0, travel, _OUTLINES)))
+
+    def seen_distance(self, horizon: float, pose: Pose, lidars: Sequence[Coverage]) -> float:
+        """How far the car can go until its margin enters unseen space; `inf` beyond `horizon`."""
+        footprint = self.footprint
+        back, front, right, left = footprint.body
+        leading, trailing = (front, back) if self.direction > 0 else (back, front)
+        sides = [complex(x, y) for x in (leading, 0, trailing) for y in (right, left)]
+        travels = _SAMPLES * (horizon + footprint.margin)
+        points = self._carried(np.array([leading, *sides]), travels)
+        outside = ~footprint.padded.holds(points)
+        steps, edges = np.nonzero(outside)
+        placed = complex(pose.x, pose.y) + cmath.rect(1, pose.yaw) * points[outside]
+        if not (steps := steps[unseen(placed, edges == 0, lidars)]).size:
+            return math.inf
+        return max(0.0, float(travels[steps[0]] - travels[0]) - footprint.margin)
 
     def bounds(self, travel: float) -> Box:
         """A box round all that the margin sweeps, by sin θ ≤ θ and 1 - cos θ ≤ θ² / 2."""
-        back, front, _, side = self.outline.with_margin(self.direction)
+        back, front, _, side = self.footprint.with_margin(self.direction)
         leading, trailing = (front, -back) if self.direction > 0 else (-back, front)
         left_turn = travel * max(self.curvature, self.lag_curvature, 0.0)
         right_turn = -travel * min(self.curvature, self.lag_curvature, 0.0)
@@ -65,23 +84,34 @@ class Sweep(NamedTuple):
             return Box(-behind, ahead, -right, left)
         return Box(-ahead, behind, -right, left)
 
-    def room(self, points: Points, horizon: float, squeeze: float) -> Headway:
-        """Exact up to `horizon`. A near miss, inside the margin, leaves `squeeze` free."""
-        outline = self.outline
-        near = outline.outside_skin(points[self.bounds(horizon + outline.length).holds(points)])
+    def room(self, points: Points, horizon: float, allowance: float) -> FreeDistance:
+        """Exact up to `horizon`. A near miss, inside the margin, leaves `allowance` free."""
+        footprint = self.footprint
+        near = footprint.outside_padding(
+            points[self.bounds(horizon + footprint.length).holds(points)]
+        )
         if not near.size:
-            return Headway()
-        to_margin, to_skin = self._travel_to(near, horizon)
+            return FreeDistance()
+        to_margin, to_padding = self._travel_to(near, horizon)
         # What is already beside the car must not keep it from driving away.
-        beside = (near.real > outline.body.back) & (near.real < outline.body.front)
-        to_margin[beside & (to_margin == 0) & (to_skin > outline.length)] = math.inf
+        beside = (near.real > footprint.body.back) & (near.real < footprint.body.front)
+        to_margin[beside & (to_margin == 0) & (to_padding > footprint.length)] = math.inf
 
-        first, to_touch = float(to_margin.min()), float(to_skin.min())
-        free = max(first, min(to_touch - outline.length, squeeze))
+        first, to_touch = float(to_margin.min()), float(to_padding.min())
+        free = max(first, min(to_touch - footprint.length, allowance))
         if free > horizon:
-            return Headway()
-        obstacle = near[to_margin < first + outline.margin]
-        return Headway(free, to_touch, outline.body.distance_to(obstacle))
+            return FreeDistance()
+        obstacle = near[to_margin < first + footprint.margin]
+        return FreeDistance(free, to_touch, footprint.body.distance_to(obstacle))
+
+    def _carried(self, points: Points, travels: Lengths) -> Points:
+        """Where these points of the car are after each travel: one row for each."""
+        first = self.direction * np.minimum(travels, self.lag_length)
+        second = self.direction * travels - first
+        first_end, first_turn = _arc(first, self.lag_curvature)
+        second_end, second_turn = _arc(second, self.curvature)
+        carried: Points = first_end + first_turn * (second_end + second_turn * points)
+        return carried
 
     @property
     def _lag_turn(self) -> float:
@@ -93,10 +123,17 @@ class Sweep(NamedTuple):
         return _HEADING_ERROR + _LAG_ERROR * self._lag_turn
 
     def _travel_to(self, points: Points, horizon: float) -> Lengths:
-        outline, lag = self.outline, self.lag_length
-        travel_to = partial(outline.travel_to, direction=self.direction, spread=self._spread)
-        if self._lag_turn * (horizon + outline.length) < _NEGLIGIBLE * outline.margin:
+        footprint, lag = self.footprint, self.lag_length
+        travel_to = partial(footprint.travel_to, direction=self.direction, spread=self._spread)
+        if self._lag_turn * (horizon + footprint.length) < _NEGLIGIBLE * footprint.margin:
             return travel_to(points, self.curvature)
         first = travel_to(points, self.lag_curvature)
         second = travel_to(seen_from(self.pose_at(lag), points), self.curvature)
         return np.where(first < lag, first, lag + second)
+
+
+def _arc(lengths: Lengths, curvature: float) -> tuple[Points, Points]:
+    """The ends of these arcs, and their headings as unit vectors, each as a column."""
+    curvature = curvature if abs(curvature) > _STRAIGHT else _STRAIGHT
+    turns = np.exp(1j * curvature * lengths[:, None])
+    return (turns - 1) / (1j * curvature), turns

@@ -6,7 +6,7 @@ import click
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.supervisor.complaints import TURN_IN_PLACE
+from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_tools.cli import options
 
 
@@ -57,7 +57,7 @@ def wheels(
 def _steering(vehicle: Vehicle, speed: float, yaw_rate: float | None, given: float | None) -> float:
     if yaw_rate is not None and given is None:
         if yaw_rate and not speed:
-            raise AckermannError(TURN_IN_PLACE)
+            raise AckermannError(str(Cause.TURN_IN_PLACE()))
         given = vehicle.geometry.steering_for(yaw_rate / speed) if speed else 0.0
     elif yaw_rate is not None or given is None:
         raise AckermannError("give one of --yaw-rate and --steering")

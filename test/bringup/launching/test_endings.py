@@ -27,6 +27,7 @@ def bench():
     ("process", "ending", "status"),
     [
         ("all", signal.SIGINT, 0),
+        ("terminal", signal.SIGQUIT, None),
         ("launch", signal.SIGTERM, 0),
         ("launch", signal.SIGHUP, 0),
         ("launch", signal.SIGKILL, -signal.SIGKILL),
@@ -45,6 +46,8 @@ def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, process,
         before = len(board.written)
         if process == "all":
             launch.ctrl_c()
+        elif process == "terminal":
+            os.killpg(launch.popen.pid, ending)
         else:
             os.kill((launch.popen if process == "launch" else launch.child(process)).pid, ending)
         bench.until(lambda: not launch.living(), "every process to end", timeout=30)
@@ -54,9 +57,33 @@ def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, process,
     steered = board.written[before:] if PLATFORM.commands_start_as_nan else board.written
     assert all(math.isfinite(sum(each.position)) for each in steered)
     assert board.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.03)
-    assert launch.wait() == status
+    assert status in (None, launch.wait())
     if process == "all":
         assert [line for line in launch.warnings() if "ctrl-c" not in line] == []
+
+
+@pytest.mark.parametrize(
+    ("process", "ending"),
+    [
+        ("supervisor", signal.SIGKILL),
+        ("supervisor", signal.SIGTSTP),
+        ("terminal", signal.SIGQUIT),
+    ],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_a_board_without_a_timeout_is_told_to_stop(bench, process, ending):
+    car = car_on_board(bench, timeout=math.inf)
+    with car.commanded(twist(1, 0.5)):
+        bench.until(lambda: car.board.speed > 0.99, "full speed")
+        car.launch.living()
+        if process == "terminal":
+            os.killpg(car.launch.popen.pid, ending)
+        else:
+            os.kill(car.launch.child(process).pid, ending)
+        bench.until(lambda: not car.board.speed, "a zero", timeout=3)
+        bench.until(lambda: not car.launch.living(), "every process to end", timeout=30)
+    assert list(car.board.written[-1].velocity) == [0, 0, 0, 0]
+    assert car.board.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.01)
 
 
 def test_ctrl_c_brakes_for_as_long_as_that_takes(bench, tmp_path):

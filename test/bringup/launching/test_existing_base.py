@@ -4,9 +4,9 @@ import math
 import time
 
 import pytest
-from board import F1TENTH, LB, B, Y, car_on_vesc, pad
+from board import F1TENTH, LB, B, X, Y, car_on_vesc, pad
 from car_harness import Car, frames_parents
-from ros_harness import Bench, drive, header, needs, pose_of, twist
+from ros_harness import NO_LIDAR, Bench, drive, header, needs, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -58,7 +58,8 @@ def test_the_stick_steers_like_a_wheel_and_only_with_the_dead_man(car):
         bench.until(lambda: abs(car.steering + 0.13) < 1e-3, "half lock to the right")
     assert pose_of(car.truth[-1]) == pytest.approx(before, abs=0.05)
     with bench.repeating("joy", pad(-0.5, -0.5, LB)):
-        car.reaches(-0.5)
+        car.says("creeping, because no lidar sees the way behind")
+        car.reaches(-0.4)
         assert car.steering == pytest.approx(-0.13, abs=1e-3)
     with bench.repeating("joy", pad(-0.5, -0.5)):
         car.rests()
@@ -87,10 +88,16 @@ def test_the_pads_buttons_stop_and_release(car):
         car.reaches(1)
 
 
+def test_a_button_overrides_the_obstacle_stop(car):
+    with car.bench.repeating("joy", pad(1, 0, LB, X)):
+        car.says("obstacles=unguarded: creeping, because a person has overridden")
+        car.reaches(0.4)
+
+
 def test_a_twist_base_with_a_rival_and_an_imu_in_the_wrong_units():
     base = "command_topic=base/cmd command_type=Twist odometry_topic=base/odom publishes_tf=false"
     with Bench() as bench:
-        bench.launch("robot.launch.py", "set:=" + " ".join(f"base.{each}" for each in base.split()))
+        bench.launch("robot.launch.py", " base.".join([NO_LIDAR, *base.split()]))
         car = Car(bench).ready()
         car.says("no driver is listening on base/cmd")
         told = car.record("base/cmd", Twist)
@@ -119,3 +126,8 @@ def test_a_twist_base_with_a_rival_and_an_imu_in_the_wrong_units():
         assert not any("slip:" in each.status[0].message for each in car.diagnostics)
         bench.publisher("base/cmd", Twist)
         car.says("bench commands base/cmd past the supervisor")
+        with bench.repeating("base/odom", odometry, 0.02), car.commanded(drive(0.5, 0)):
+            bench.until(lambda: told[-1].linear.x, "the base to be driven")
+            bench.last_launch.child("supervisor").kill()
+            bench.until(lambda: not bench.last_launch.living(), "the launch to end")
+        assert told[-1].linear.x == 0

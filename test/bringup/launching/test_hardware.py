@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from board import GEOMETRY, car_on_topics
 from car_harness import Car, frames_parents, set_parameters
-from ros_harness import PLATFORM, Bench, drive, header, pose_of, twist
+from ros_harness import NO_LIDAR, PLATFORM, Bench, drive, header, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -66,7 +66,9 @@ def test_the_joints_get_exactly_what_the_supervisor_decided(bench, tmp_path):
 @pytest.mark.platform
 @pytest.mark.parametrize("controller", [True, False])
 def test_the_default_car_moves_and_every_wheel_has_a_transform(bench, controller):
-    launch = bench.launch("robot.launch.py", f"controller:={controller}")
+    launch = bench.launch(
+        "robot.launch.py", f"controller:={controller}", *([] if controller else [NO_LIDAR])
+    )
     car = Car(bench).ready()
     odom, model = car.record("odom", Odometry), car.record("model/joint_states", JointState)
     wheels = [f"{end}_{side}_wheel" for end in ("front", "rear") for side in ("left", "right")]
@@ -118,7 +120,7 @@ def settable_clock(bench, folder):
 @pytest.mark.parametrize("offset", [-3600, 3600])
 def test_a_step_of_the_wall_clock_does_not_defeat_the_watchdog(bench, tmp_path, offset):
     step = settable_clock(bench, tmp_path)
-    bench.run("supervisor", "controller:=false")
+    bench.run("supervisor", "controller:=false", "require_lidars:=false")
     car = Car(bench)
     with car.commanded(twist(0.5)):
         car.ready().reaches(0.5)

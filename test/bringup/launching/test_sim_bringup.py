@@ -41,7 +41,9 @@ def moves(car, distance=0.05):
         )
 
 
-@pytest.mark.parametrize("attempt", range(10))
+@pytest.mark.parametrize(
+    "attempt", [0, *(pytest.param(each, marks=pytest.mark.long) for each in range(1, 10))]
+)
 def test_every_cold_launch_drives_and_leaves_no_process(bench, attempt):
     car = simulated_car(bench, NO_RENDERING)
     assert moves(car)

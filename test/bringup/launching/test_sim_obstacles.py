@@ -17,15 +17,15 @@ FAR = Pose(400, 400)
 THICKNESS = 0.3
 WIDTHS = {"wall": 30, "box": 0.4}
 BLOCK = """<model name="{name}"><static>true</static><pose>400 400 0 0 0 0</pose><link name="it">
-  <visual name="it"><pose>{middle} 0 1 0 0 0</pose>
+  <visual name="it"><pose>{middle} 0 0 0 0 0</pose>
     <geometry><box><size>{size}</size></box></geometry>
   </visual></link></model>"""
 
 
-def world_with_blocks(folder):
-    """A block's origin is the middle of its near face."""
+def world_with_blocks(folder, height=2):
+    """A block's origin is the foot of its near face. As much of it is under the floor as above."""
     blocks = "".join(
-        BLOCK.format(name=name, middle=THICKNESS / 2, size=f"{THICKNESS} {width} 2")
+        BLOCK.format(name=name, middle=THICKNESS / 2, size=f"{THICKNESS} {width} {2 * height}")
         for name, width in WIDTHS.items()
     )
     empty = (ROOT / "ackermann_description/world/empty.sdf").read_text()
@@ -81,7 +81,11 @@ def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
             ("in reverse", -limits.top_speed(-1), 0),
             ("in a turn", min(limits.max_speed, vehicle.cornering_speed(bend)), bend),
         ]:
-            run_up = speed**2 / 2 * (1 / limits.max_accel + 1.3 / limits.max_decel) + abs(speed) / 2
+            accel, decel = (
+                vehicle.acceleration(speed, steering, speed),
+                vehicle.braking(speed, steering),
+            )
+            run_up = speed**2 / 2 * (1 / accel + 1.6 / decel) + abs(speed) / 2
             travel = run_up + nose if speed > 0 else tail - run_up
             end = true_pose(car).advanced(travel, 0, travel * vehicle.geometry.curvature(steering))
             # In the turn, the wall is met at 60°.
@@ -99,7 +103,8 @@ def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
             car.reaches(limits.max_speed)
             ask_gazebo(car, "control", "WorldControl", "pause: true")
             bench.let_pass(0.5)
-            stopping = limits.max_speed**2 / (2 * limits.max_decel)
+            braking = min(limits.max_decel, 0.75 * vehicle.braking(limits.max_speed, 0, True))
+            stopping = limits.max_speed**2 / (2 * braking)
             box = true_pose(car).advanced(nose + stopping + vehicle.obstacles.margin, 0, 0)
             place(car, "box", box)
             ask_gazebo(car, "control", "WorldControl", "pause: false")
@@ -108,3 +113,24 @@ def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
 
     assert all(0.5 < least <= last < 2 for least, last in results.values()), results
     assert nearest > 0
+
+
+@pytest.mark.long
+def test_a_crate_under_the_lowest_layer_and_a_second_lidar_for_the_way_back(tmp_path):
+    lidars = "lidar.enabled=false lidar_3d.enabled=true lidar_3d.field_of_view=4"
+    rear = " lidars.rear.".join(["", "x=-0.36", "z=0.3", "yaw=3.1416", "field_of_view=3.14"])
+    vehicle = load_vehicle("cart")
+    with Bench() as bench:
+        bench.give_display()
+        world = world_with_blocks(tmp_path, height=0.4)
+        car = simulated_car(bench, "vehicle:=cart", f"set:={lidars}{rear}", world)
+        car.says("obstacles=guarded")
+        assert (
+            "The lidars.rear guards against obstacles that are at least 0.30 m" in car.launch.output
+        )
+        for speed, block in (1.5, Pose(10, 0, 0)), (-1.5, Pose(2, 0, math.pi)):
+            place(car, "box", block)
+            with car.commanded(drive(speed, 0)):
+                car.reaches(speed)
+                least, last = clearances_until_held(car, vehicle, "box", block)
+            assert 0.5 < least <= last < 2.5

@@ -3,7 +3,7 @@
 import pytest
 from board import car_on_board
 from car_harness import Car, release
-from ros_harness import Bench, twist
+from ros_harness import NO_LIDAR, Bench, twist
 
 # isort: split
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -62,26 +62,27 @@ def test_a_release_permits_motion_and_starts_none(bench):
         car.reaches(0.3)
 
 
-def test_a_heartbeat_does_not_speak_for_a_button(bench):
+def test_two_publishers_on_one_topic_do_not_release_each_other(bench):
     car = car_on_board(bench)
     with bench.repeating("e_stop", LET_GO):
         button = publisher(bench)
-        for leaves in (False, True):
-            second_heartbeat = publisher(bench)
-            button.publish(PRESSED)
-            car.says("emergency stop")
-            for _ in range(3):
-                car.let_pass(0.1)
-                second_heartbeat.publish(LET_GO)
-            bench.node.destroy_publisher(second_heartbeat)
-            car.let_pass(0.5)
-            assert not release(car).success
-            if leaves:
-                bench.node.destroy_publisher(button)
-            else:
-                button.publish(LET_GO)
-            bench.until(lambda: release(car).success, "the release", timeout=20)
-            car.says("standing=no fresh command")
+        button.publish(PRESSED)
+        car.says("standing=emergency stop on e_stop")
+        car.says("e_stop has 2 publishers")
+        assert "more than one publisher" in release(car).message
+        bench.node.destroy_publisher(button)
+        bench.until(lambda: release(car).success, "the release", timeout=20)
+
+
+def test_a_bumper_does_not_feed_the_radios_heartbeat(bench):
+    radio = "e_stops.radio.topic=radio/e_stop e_stops.radio.heartbeat=1"
+    car = car_on_board(bench, f"{NO_LIDAR} {radio}")
+    with bench.repeating("e_stop", LET_GO), car.commanded(twist(0.5)):
+        car.says("standing=waiting for the heartbeat on radio/e_stop")
+        with bench.repeating("radio/e_stop", LET_GO):
+            car.reaches(0.5)
+        car.says("the heartbeat was lost on radio/e_stop")
+        assert stands(car)
 
 
 def test_the_manuals_three_commands_and_a_restart_between_them(bench):
@@ -96,7 +97,7 @@ def test_the_manuals_three_commands_and_a_restart_between_them(bench):
         car.launch.ctrl_c()
         bench.until(lambda: not car.launch.living(), "the launch to end")
         car.sent.clear()
-        car.launch = bench.launch("robot.launch.py", "controller:=false")
+        car.launch = bench.launch("robot.launch.py", "controller:=false", NO_LIDAR)
         Car(bench).ready()
 
     car = car_on_board(bench)
@@ -104,13 +105,16 @@ def test_the_manuals_three_commands_and_a_restart_between_them(bench):
     car.says("emergency stop")
     tell("false")
     bench.until(lambda: release(car).success, "the release", timeout=20)
-    tell("true")
+    button = publisher(bench)
+    button.publish(PRESSED)
     car.says("emergency stop")
     restart()
     with car.commanded(twist(1)):
         assert stands(car)
         car.says("from before the restart")
-    assert release(car).success
+    assert "still true" in release(car).message
+    button.publish(LET_GO)
+    bench.until(lambda: release(car).success, "the release", timeout=20)
     restart()
     with car.commanded(twist(0.3)):
         car.reaches(0.3)

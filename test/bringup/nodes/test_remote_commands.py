@@ -68,7 +68,7 @@ def test_a_cut_link_stops_the_car_and_nothing_queued_is_obeyed(hosts):
     with Bench(ROS_LOCALHOST_ONLY="0", ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET") as bench:
         on_car = ["ip", "netns", "exec", car]
         supervisor = ["ros2", "run", PACKAGE, "supervisor", "--ros-args", "-p", "controller:=false"]
-        bench.start(*on_car, *supervisor)
+        bench.start(*on_car, *supervisor, "-p", "require_lidars:=false")
         witness = bench.start(*on_car, sys.executable, "-c", WITNESS)
         bench.start("ip", "netns", "exec", operator, sys.executable, "-c", OPERATOR)
 

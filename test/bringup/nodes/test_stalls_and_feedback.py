@@ -20,11 +20,13 @@ ONE_STEP = 1.0 * 0.03 + 1e-6  # m/s: the default car's acceleration, for a tick 
 
 
 @contextlib.contextmanager
-def stalled(car):
-    supervisor = car.launch.child("supervisor")
-    supervisor.suspend()
+def stalled(car, *others):
+    processes = [car.launch.child(name) for name in (*others, "supervisor")]
+    for process in processes:
+        process.suspend()
     yield
-    supervisor.resume()
+    for process in reversed(processes):
+        process.resume()
 
 
 def rises_gently(speeds):
@@ -142,7 +144,7 @@ def test_a_board_goes_on_from_its_real_speed_and_a_silent_one_is_stopped():
         for duration, least, most in [(0.4, 1, 2), (1.5, 0, 0)]:
             with car.commanded(twist(2)):
                 reaches(car, 2)
-            with stalled(car):
+            with stalled(car, "actuator_watchdog"):
                 bench.let_pass(duration)
                 since = len(car.board.written)
             bench.until(lambda: car.board.speeds(since)[-1:] == [0], "rest")  # noqa: B023
@@ -165,7 +167,7 @@ def test_late_ticks_do_not_weaken_the_brake():
             since = len(car.board.written)
             bench.publish("e_stop", Bool(data=True))
             while car.board.speed:
-                with stalled(car):
+                with stalled(car, "actuator_watchdog"):
                     bench.let_pass(0.14)
                     ticks = len(car.board.written)
                 bench.until(lambda: len(car.board.written) > ticks, "a tick")  # noqa: B023

@@ -15,7 +15,7 @@ from geometry_msgs.msg import Twist
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 
 SETTINGS = "set:=commands.hold_off=1 sources.joy.topic=joy/cmd sources.joy.priority=50"
 
@@ -76,16 +76,20 @@ def test_a_refused_change_says_why_and_changes_nothing(running, name, value, rea
     assert get_parameter(running, "commands.deadband") == 0.03
 
 
-def test_teleop_takes_over_and_autonomy_is_held_off(car):
+def test_teleop_takes_over_and_autonomy_must_start_anew(car):
+    halted = car.record("supervisor/halted", String)
     with car.commanded(twist(0.5)):
         car.reaches(0.5)
         with car.commanded(twist(0), "teleop/cmd_vel"):
             car.rests()
             car.says("source=teleop")
-        handed_back = car.now
-        car.says("held off")
-        car.bench.until(lambda: car.speed, "autonomy to return")
-    assert car.now - handed_back > 1.3
+            assert halted[-1].data == "a person has taken over"
+        car.let_pass(2)
+        car.says("standing=cmd_vel must first send a stop")
+        assert (car.speed, halted[-1].data) == (0, "")
+    car.says("standing=no fresh command")
+    with car.commanded(twist(0.5)):
+        car.reaches(0.5)
 
 
 def test_a_listed_source_and_a_best_effort_publisher(car):
@@ -176,7 +180,7 @@ def test_a_deaf_controller_is_named():
 
 def test_simulated_time_that_starts_late_pauses_and_restarts():
     with Bench() as bench:
-        bench.run("supervisor", "use_sim_time:=true", "controller:=false")
+        bench.run("supervisor", "use_sim_time:=true", "controller:=false", "require_lidars:=false")
         car = Car(bench)
         bench.until(lambda: bench.node.count_publishers("/supervisor/sent"), "the supervisor")
 

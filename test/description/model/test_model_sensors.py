@@ -108,3 +108,12 @@ def test_a_topic_is_published_once():
     _, topics, notes = built(**{"lidar.frame": "mine"})
     assert "The sensor hokuyo is left out, as another publishes trap/scan." in notes
     assert list(topics).count("trap/scan") == 1
+
+
+def test_each_further_lidar_has_a_frame_and_a_sensor_in_gazebo():
+    more = {"lidars.rear.yaw": 3, "lidars.off.enabled": False, "lidars_3d.roof.z": 0.5}
+    made = car_model(load_vehicle("default", more))
+    robot = read_robot(ElementTree.fromstring(made.urdf), Path("made.urdf"))
+    assert {each.ros_topic for each in made.outputs} == {"scan", "rear/scan", "roof/points", "imu"}
+    assert robot.links["roof_link_level"].pose[2, 3] == pytest.approx(0.5)
+    assert robot.links["rear_link"].pose[0, 0] == pytest.approx(-0.99, abs=0.01)

@@ -72,7 +72,7 @@ def test_the_body_keeps_its_links_and_looks_and_the_file_is_unchanged():
 
 def test_an_import_lists_its_defaults_and_not_what_it_measured():
     said = imported().partition("Left at their defaults")[2]
-    assert all(name in said for name in ("max_speed=2", "friction=1.2", "driven=rear", " mass="))
+    assert all(name in said for name in ("max_speed=2", "friction=0", "driven=rear", " mass="))
     assert not any(name in said for name in ("wheelbase", "max_angle", "samples"))
 
 

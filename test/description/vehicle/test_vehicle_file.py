@@ -78,7 +78,7 @@ def test_a_file_as_people_type_it(text, encoding):
         (THREE.replace("  rear", "\trear"), "no tabs"),
         (THREE.replace(": ", ":"), "with the space"),
         ("geometry: {wheelbase: 1}", "geometry.rear_track: is missing"),
-        (THREE + "sources:\n  - topic: joy", "name each source"),
+        (THREE + "sources:\n  - topic: joy", "name each one"),
         (THREE + "sources.joy: {topic: cmd_vel}", "is taken by sources.cmd_vel"),
         (THREE + "sources.joy: {topic: joy, type: Joy}", "not one of Twist,"),
         ("", "has no settings"),
@@ -128,3 +128,28 @@ def test_a_setting_of_another_section_is_offered_only_if_it_means_the_same(key, 
     with pytest.raises(AckermannError) as error:
         load_vehicle("default", {key: 1})
     assert f"no such setting; {advice}" in str(error.value)
+
+
+def test_further_lidars_and_stops_go_by_their_names():
+    vehicle = load(THREE + "Lidars: {Rear: {yaw: 3, masks: '2.9 : -2.9,'}}\ne_stops.radio.topic: r")
+    rear = vehicle.enabled_lidars["lidars.rear"]
+    assert (rear.z, rear.frame, rear.topic) == (0.4, "rear_link", "rear/scan")
+    assert rear.masked_sectors == ((2.9, pytest.approx(0.4832, abs=1e-4)),)
+    assert list(vehicle.e_stops) == ["e_stop", "gamepad", "radio"]
+    assert load(vehicle_text(stated_settings("car.yaml"))) == vehicle
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("lidar.masks: 135:225", "in radians"),
+        ("lidar.masks: 2,4:3,9", "is not like '2.4:-2.4, 1.5:1.6'"),
+        ("lidars.rear.topic: scan", "lidars.rear.topic: is taken by lidar"),
+        ("e_stops.radio.topic: e_stop", "is taken by e_stops.e_stop"),
+        ("e_stops.radio.heartbeat: 1", "e_stops.radio.topic: '' is not a topic name"),
+        ("tyres.friction: 0.01", "at least 0.05, or 0 if unknown"),
+    ],
+)
+def test_a_wrong_lidar_stop_or_friction_is_named(line, words):
+    with pytest.raises(AckermannError, match=words):
+        load(THREE + line)

@@ -62,14 +62,19 @@ class Run:
 
     def __init__(self, path, car=CAR, boxes=(), locating=None, meddling=None, gain=1.0):
         trip = self.trip = Trip(car, Tracking(), Navigation(), np.array(path, float))
-        self.supervisor, servo = Supervisor(car), SteeringResponse(car.steering.lag, 0)
+        self.supervisor, servo = (
+            Supervisor(car, require_lidars=False),
+            SteeringResponse(car.steering.lag, 0),
+        )
         self.pose, sent, rows = Pose(), Motion(), []
         late = deque([self.pose], 2)
         trip.see(grid(*boxes), self.pose)
         for now in itertools.count(0, car.tick):
             assert now < 60, "the trip does not end"
             located = locating(now, late[0]) if locating else late[0]
-            self.supervisor.offer("drive", trip.command(now, late[0], located, sent, car.tick), now)
+            self.supervisor.on_command(
+                "drive", trip.command(now, late[0], located, sent, car.tick), now
+            )
             if meddling:
                 meddling(now, self)
             sent = self.supervisor.tick(now).sent
@@ -210,7 +215,7 @@ def test_a_lasting_block_fails_the_path_with_room_to_steer_round():
 def test_a_car_that_the_supervisor_holds_for_long_fails_the_path():
     run = Run(
         planned([(6, 0)]),
-        meddling=lambda now, run: run.supervisor.offer("teleop", Command(0.0), now),
+        meddling=lambda now, run: run.supervisor.on_command("teleop", Command(0.0), now),
     )
     assert "has held the car" in run.trip.failure
 

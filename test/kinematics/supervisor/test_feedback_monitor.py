@@ -5,13 +5,14 @@ import random
 
 import numpy as np
 import pytest
-from cars import changed
+from cars import PLAIN, changed
 from plant import WHEELS, Plant
 from support import real_data
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.supervisor.feedback import Feedback
 from ackermann_kinematics.supervisor.feedback_monitor import FeedbackMonitor
 from ackermann_kinematics.supervisor.supervisor import Supervisor
@@ -23,7 +24,7 @@ AHEAD, LEFT, STAND = Command(1, steering=0), Command(1, steering=0.3), Command(0
 
 class Loop:
     def __init__(self, car=None, controller=False, **plant):
-        self.supervisor, self.plant = Supervisor(car or Car(), 0, controller), Plant(0.06, **plant)
+        self.supervisor, self.plant = Supervisor(car or PLAIN, controller), Plant(0.06, **plant)
         self.now, self.active, self.last = 0.0, True, None
 
     def run(self, seconds, **commands):
@@ -31,11 +32,11 @@ class Loop:
         for _ in range(round(seconds / TICK)):
             self.now += TICK
             for source, command in commands.items():
-                self.supervisor.offer(source, command, self.now)
+                self.supervisor.on_command(source, command, self.now)
             if message := self.plant.joint_states(self.now):
-                self.supervisor.joint_states(self.now, *message)
+                self.supervisor.on_joint_states(self.now, *message)
             if self.active:
-                self.supervisor.controller_is_active(self.now)
+                self.supervisor.on_controller_state(self.now)
             if self.supervisor.ready(self.now):
                 self.last = self.supervisor.tick(self.now)
                 decisions.append(self.last)
@@ -91,8 +92,55 @@ def test_after_a_fault_autonomy_needs_a_release_and_a_person_only_a_stop():
     assert loop.run(2, drive=AHEAD)[-1].sent.speed == 1
 
 
+def test_a_runaway_that_has_come_to_rest_still_needs_a_release():
+    loop = Loop()
+    loop.plant.fault = "runaway"
+    loop.run(2, drive=STAND)
+    loop.plant.fault = ""
+    loop.run(3, drive=STAND)
+    assert "turns at 1.8 m/s" in loop.supervisor.halted
+    assert not any(each.sent.speed for each in loop.run(2, drive=AHEAD))
+    loop.supervisor.release(loop.now)
+    loop.run(0.1, drive=STAND)
+    assert loop.run(2, drive=AHEAD)[-1].sent.speed == 1
+
+
+@pytest.mark.parametrize("key", ["rear_left_wheel", "front_right_steering"])
+def test_a_misspelt_joint_is_named_and_only_a_person_drives(key):
+    loop = Loop(changed(PLAIN, joints={key: "typo"}))
+    last = loop.run(1, drive=AHEAD)[-1]
+    assert (last.sent.speed, last.stopping) == (0, f"joint_states has {key}_joint but not typo")
+    assert loop.run(2, teleop=Command(1))[-1].sent.speed == 1
+
+
+def test_other_joints_beside_the_cars_own_are_no_mistake():
+    loop = Loop()
+    loop.supervisor.on_joint_states(0, 0, [("arm_joint", 0.0, 0.0)])
+    assert loop.run(2, drive=AHEAD)[-1].sent.speed == 1
+
+
+@pytest.mark.parametrize(("source", "reverses"), [("command", True), ("sensor", False)])
+@pytest.mark.parametrize("reports_velocity", [True, False])
+def test_a_sensor_that_counts_up_both_ways(source, reverses, reports_velocity):
+    car = changed(PLAIN, odometry={"steering_source": "command", "direction_source": source})
+    supervisor, odometry, speed, x, turned = Supervisor(car), Odometry(car), 0.0, 0.0, 0.0
+    for tick in range(400):
+        now, spin = tick * TICK, abs(speed) / 0.06
+        turned, x = turned + spin * TICK, x + speed * TICK
+        joints = [("motor_joint", turned, spin if reports_velocity else math.nan)]
+        odometry.joint_states(now, joints)
+        supervisor.on_joint_states(now, now, joints)
+        supervisor.on_command("drive", Command(0.5 if now < 2 else -0.5, steering=0), now)
+        decision = supervisor.tick(now)
+        odometry.speed_sent(decision.sent.speed)
+        speed += 0.2 * (decision.sent.speed - speed)
+    assert (x < -1.5) == reverses
+    assert ("turns the wrong way" in decision.fault) != reverses
+    assert (odometry.pose.x == pytest.approx(x, abs=0.01)) == reverses
+
+
 def test_a_silence_stops_a_person_once_and_autonomy_while_it_lasts():
-    loop = Loop(changed(Car(), commands={"hold_off": 0}))
+    loop = Loop(changed(PLAIN, commands={"hold_off": 0, "resume_after_take_over": True}))
     loop.run(2, teleop=Command(1))
     loop.plant.fault = "missing"
     assert loop.run(2, teleop=Command(1))[-1].sent.speed == 0
@@ -121,7 +169,7 @@ def test_after_a_stall_a_board_is_braked_from_the_speed_that_it_has(rolling_at, 
     loop.run(3, drive=Command(2, steering=0))
     loop.now += 3
     loop.last = loop.last._replace(wheel_speeds=[rolling_at / 0.06] * 2)
-    loop.supervisor.offer("drive", Command(2, steering=0), loop.now)  # from the queue
+    loop.supervisor.on_command("drive", Command(2, steering=0), loop.now)  # from the queue
     speeds = [each.sent.speed for each in loop.run(2)]
     assert speeds[0] == pytest.approx(first)
     assert speeds == sorted(speeds, reverse=True)
@@ -138,7 +186,7 @@ def test_the_stop_that_the_controllers_timeout_began_is_finished_first():
 
 
 def test_each_rear_wheel_is_held_to_its_own_speed_in_a_very_tight_turn():
-    loop = Loop(changed(Car(), steering={"max_angle": 1.1}, limits={"max_lateral_accel": 4}))
+    loop = Loop(changed(PLAIN, steering={"max_angle": 1.1}, limits={"max_lateral_accel": 4}))
     assert not any(each.fault for each in loop.run(6, drive=Command(1, steering=1.1)))
     inner, outer = loop.plant.speeds
     assert outer > 3.5 * inner > 0
@@ -151,7 +199,7 @@ def test_a_car_without_a_sensor_drives_as_before(lacking):
         "steering": {"odometry": {"steering_source": "command"}},
         "monitor": {"feedback": {"monitor": False}},
     }
-    loop = Loop(changed(Car(), **settings[lacking]))
+    loop = Loop(changed(PLAIN, **settings[lacking]))
     loop.plant.fault = {"all": "missing", "steering": "stuck steering"}.get(lacking, "stalled")
     assert loop.run(4, drive=LEFT)[-1].sent == (1, 0.3)
 
@@ -163,7 +211,7 @@ def test_a_car_without_a_sensor_drives_as_before(lacking):
     ids=["gain 0.9", "gain 1.1", "four magnets", "sluggish"],
 )
 def test_a_sloppy_car_raises_no_alarm(plant, quick):
-    car = Car()
+    car = PLAIN
     if quick:
         limits = {"max_speed": 5, "max_accel": 4, "max_decel": 4, "max_lateral_accel": 6}
         car = changed(car, limits=limits, steering={"max_rate": 3.2, "tolerance": 0.25})
@@ -191,7 +239,7 @@ def test_a_real_cars_logs_raise_no_alarm(log):
     monitor = FeedbackMonitor(feedback)
     for now, speed, row in zip(time, speeds, rows, strict=False):
         joints = [(name, math.nan, row["vel_encoder"] / 0.03) for name in WHEELS]
-        feedback.read(now, now, joints)
+        feedback.read(now, now, joints, speed)
         monitor.update(now, car, Motion(speed, 0.386 * row["steering"]))
         assert not monitor.faults, now
     assert speeds.max() > 1.4

@@ -15,7 +15,7 @@ def settled(car, command, every=1):
     supervisor = Supervisor(car)
     for tick in range(100):
         if tick % every == 0:
-            supervisor.offer("cmd_vel", command, 0.02 * tick)
+            supervisor.on_command("cmd_vel", command, 0.02 * tick)
         decision = supervisor.tick(0.02 * tick)
     return decision
 

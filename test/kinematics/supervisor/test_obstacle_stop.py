@@ -1,12 +1,12 @@
 """The obstacle stop's promises, judged by the exact geometry of `obstacle_course`."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from obstacle_course import Course, Drive, Lidar
-from reckless_campaign import PRESETS, run
+from lidars import Lidar
+from obstacle_course import Course, Drive, assert_rests_at_the_margin, wall_at
+from reckless_campaign import PRESETS
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
@@ -18,19 +18,8 @@ MARGIN = CAR.obstacles.margin
 PERSON = "keyboard"
 
 
-def wall_at(x):
-    return Course([(x, x + 1, -99, 99) if x > 0 else (x - 1, x, -99, 99)])
-
-
 def lidar_of(car, **changes):
-    return Lidar(Mount(car.lidar.x), range_min=2 * car.geometry.wheel_radius, **changes)
-
-
-def assert_rests_at_the_margin(drive):
-    margin = drive.supervisor.car.obstacles.margin
-    assert drive.decision.sent.speed == 0
-    assert drive.judge() < 2 * margin
-    assert drive.least_clearance > margin / 2
+    return Lidar(car.lidar.mount, range_min=car.lidar.min_range, **changes)
 
 
 def hardest_braking(decisions):
@@ -39,17 +28,9 @@ def hardest_braking(decisions):
 
 def held_at_a_wall(car=CAR, **options):
     drive = Drive(car, wall_at(1.5), **options)
-    drive.hold(3, 2, source=PERSON)
+    drive.hold(3.5, 2, source=PERSON)
     assert_rests_at_the_margin(drive)
     return drive
-
-
-def test_reckless_commands_touch_nothing_but_would_without_the_stop():
-    seeds = range(18)
-    guarded = [run(seed) for seed in seeds]
-    assert min(each.least_clearance for each in guarded) > 0
-    assert np.median([each.travel for each in guarded]) > 5
-    assert sum(run(seed, stop=False).least_clearance <= 0 for seed in seeds) >= 17
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -76,15 +57,13 @@ def test_it_slows_by_ordinary_braking_and_says_why():
     assert decisions[0].obstacle is None
     assert decisions[-1].stopping == "an obstacle is ahead"
     assert decisions[-1].binding == {"obstacles.stop"}
-    assert (
-        drive.supervisor.obstacle_stop.status == f"an obstacle is ahead, {drive.judge():.2f} m away"
-    )
+    assert drive.status == f"an obstacle is ahead, {drive.judge():.2f} m away"
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("period", [0.1, 0.025])
 def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset, period):
-    car = load_vehicle(preset)
+    car = load_vehicle(preset, {"tyres.friction": 1.2})
     top = car.limits.max_speed
     drive = Drive(car, Course(), lidar_of(car, period=period), drive_lag=0.05)
     drive.hold(6.02, top)  # The worst moment: just after a scan.
@@ -143,7 +122,7 @@ def test_a_swerve_into_a_wall_waits_for_the_brakes_and_nothing_else_is_steered()
 
 
 def test_a_driver_may_swerve_round_what_no_braking_can_avoid():
-    racer = load_vehicle("racer")
+    racer = load_vehicle("racer", {"tyres.friction": 1.2})
     guarded, free = (
         Drive(racer, Course()),
         Drive(racer.changed({"obstacles.stop": False}), Course()),
@@ -170,33 +149,18 @@ def test_any_mounting_finds_a_post_off_the_centre_line(mount):
     assert_rests_at_the_margin(drive)
 
 
-def test_a_lidar_that_looks_down_does_not_take_the_floor_for_a_wall():
-    class Tilted(Lidar):
-        def scan(self, course, time, x, *more):
-            scan = super().scan(Course(), time, x, *more)
-            forward, mount = np.maximum(np.cos(scan.angles), 1e-9), self.mount
-            floor = mount.z / (math.sin(mount.pitch) * forward)
-            wall = (4 - x - mount.x) / (math.cos(mount.pitch) * forward)
-            return scan._replace(ranges=np.minimum(floor, wall))
-
-    drive = Drive(CAR, wall_at(4), Tilted(Mount(0.5, z=0.3, pitch=0.25), view=2))
-    assert all(each.obstacle is None for each in drive.hold(1, 2))
-    drive.hold(4, 2)
-    assert_rests_at_the_margin(drive)
-
-
 def test_it_remembers_a_post_that_has_passed_into_the_blind_sector():
     lidar = Lidar(Mount(0.5), rays=1080, view=math.radians(270), period=0.025)
     drive = Drive(CAR, Course(posts=[(1.5, 0.42, 0.08)]), lidar)
     drive.hold(3, 1)
     drive.hold(2, 0, 0.25)
     assert drive.x > 2.5
-    drive.hold(4, -1, 0.25)
-    assert_rests_at_the_margin(drive)
+    assert drive.hold(7, -1, 0.25)[-1].stopping == "an obstacle is behind"
+    assert MARGIN / 2 < drive.least_clearance < 3 * MARGIN
 
 
 def test_it_remembers_a_wall_that_is_nearer_than_the_lidar_can_measure():
-    drive = held_at_a_wall(lidar=Lidar(Mount(NOSE - 0.02), range_min=0.3))
+    drive = held_at_a_wall(lidar=Lidar(Mount(NOSE - 0.02), range_min=0.3), encoders=True)
     drive.hold(10, 2, source=PERSON)
     assert_rests_at_the_margin(drive)
 
@@ -206,12 +170,14 @@ def test_its_own_body_and_steered_wheels_are_no_obstacles():
         def scan(self, *where):
             scan = super().scan(*where)
             tyre = (CAR.geometry.wheelbase + 0.04, HALF_WIDTH + 0.01, 0.01)
-            parts = Course([(TAIL + 0.04, TAIL + 0.06, -0.1, 0.1)], [tyre, (0.52, 0, 0.03)])
-            return scan._replace(ranges=scan.ranges.clip(0, parts.ranges(0.2, 0, scan.angles)))
+            parts = Course([(TAIL + 0.04, TAIL + 0.06, -0.1, 0.1)], [tyre, (0.52, 0, 0.003)])
+            nearest = np.minimum(*parts.ranges(0.2, 0, scan.angles))
+            return scan._replace(ranges=scan.ranges.clip(0, nearest))
 
     drive = Drive(CAR, Course(), SeesItself())
     drive.hold(1.2, 0, 0.5)
     assert all(each.obstacle is None for each in drive.hold(2, 1, 0.5) + drive.hold(3, -1, 0.5))
+    assert drive.travel > 1
 
 
 def test_stray_returns_and_missing_ones_do_not_slow_it():
@@ -250,45 +216,10 @@ def test_a_motor_that_cannot_turn_slowly_is_not_left_humming():
 def test_it_goes_no_faster_than_it_can_stop_within_the_lidars_range():
     drive = Drive(load_vehicle("racer"), wall_at(15), Lidar(range_max=2))
     drive.hold(3, 5)
-    assert 2 < drive.speed < 3
-    assert drive.supervisor.obstacle_stop.status.startswith("the lidar sees no farther")
-    drive.hold(5, 5)
+    assert 1.5 < drive.speed < 2.4
+    assert drive.status == "the lidar sees no farther"
+    drive.hold(8, 5)
     assert_rests_at_the_margin(drive)
-
-
-def test_without_scans_autonomy_stops_and_a_person_creeps():
-    drive = Drive(CAR, Course())
-    drive.hold(2, 2)
-    drive.scanning = False
-    assert drive.hold(1.6, 2)[-1].sent.speed == 0
-    assert drive.decision.stopping == "scans have stopped"
-    drive.scanning = True
-    assert drive.hold(1, 2)[-1].sent.speed > 0.9
-    drive.scanning = False
-    assert drive.hold(2, 2, source=PERSON)[-1].sent.speed == CAR.obstacles.creep_speed
-
-
-def test_scans_by_another_clock_are_named_or_taken_as_new():
-    def first_decision(stamp):
-        drive = Drive(CAR, Course())
-        drive.scanning = False
-        scan = Lidar().scan(Course(), stamp, 0, 0, 0, np.random.default_rng(0))
-        drive.supervisor.scan(scan, 0)
-        return drive.tick(Command(1))
-
-    assert "another clock" in first_decision(-1000).stopping
-    assert first_decision(1000).sent.speed > 0
-
-
-def test_a_scan_that_waited_out_a_stall_starts_nothing_and_the_lidar_is_not_blamed():
-    drive = Drive(CAR, Course())
-    drive.hold(1, 0)
-    drive.sense()
-    drive.now += 2
-    drive.scanning = False
-    assert "stall of the supervisor" in drive.hold(0.3, 1)[-1].stopping
-    drive.scanning = True
-    assert drive.hold(0.1, 1)[-1].sent.speed > 0
 
 
 def test_late_ticks_do_not_cost_the_margin():
@@ -301,47 +232,65 @@ def test_late_ticks_do_not_cost_the_margin():
     assert_rests_at_the_margin(drive)
 
 
-def test_a_person_creeps_on_by_letting_go_twice_and_asking_gently():
+def test_an_override_lets_a_person_creep_on_until_it_expires():
     drive = held_at_a_wall()
-    drive.hold(0.2, 0, source=PERSON)
-    assert not any(each.sent.speed for each in drive.hold(4, 0.2, source=PERSON))
-    drive.hold(0.2, 0, source=PERSON)
-    assert not any(each.sent.speed for each in drive.hold(2.9, 0.2, source=PERSON))
-    assert drive.hold(0.5, 0.2, source=PERSON)[-1].sent.speed == 0.2
-    assert "creeps" in drive.supervisor.obstacle_stop.status
-    drive.course = Course([(3, 4, -9, 9)])
-    drive.hold(10, 0.2, source=PERSON)
-    assert 3 - NOSE - drive.x == pytest.approx(MARGIN, abs=MARGIN / 2)
+    drive.course = Course([(1.5, 1.55, -9, 9), (5.2, 6, -9, 9)])
+    drive.supervisor.override_obstacles(drive.now)
+    last = drive.hold(9.9, 2, source=PERSON)[-1]
+    assert (last.sent.speed, last.stopping) == (CAR.obstacles.creep_speed, "")
+    assert drive.status == f"unguarded: {last.reason}"
+    assert "overridden" in drive.status
+    assert drive.hold(0.2, 2, source=PERSON)[-1].sent.speed > CAR.obstacles.creep_speed
+    drive.hold(3, 2, source=PERSON)
+    assert 5.2 - NOSE - drive.x == pytest.approx(MARGIN, abs=MARGIN / 2)
 
 
-@pytest.mark.parametrize(
-    ("pause", "speed", "source"), [(0, 0.2, PERSON), (1, 0.4, PERSON), (4, 0.2, "drive")]
-)
-def test_nothing_else_creeps(pause, speed, source):
+def test_what_the_car_has_crept_through_is_forgotten():
+    front = Lidar(Mount(NOSE - 0.02, z=0.2), view=math.pi)
+    drive = Drive(CAR, Course(posts=[(1.2, 0, 0.05)]), front)
+    drive.hold(3, 1, source=PERSON)
+    drive.supervisor.override_obstacles(drive.now)
+    drive.hold(4, 1, source=PERSON)
+    drive.hold(6, 0, source=PERSON)
+    drive.hold(4, -1, source=PERSON)
+    assert drive.x < 1
+
+
+def test_an_override_does_nothing_for_autonomy_nor_for_a_car_that_is_still_fast():
+    for source, start in ("drive", 0), (PERSON, 1.5):
+        drive = Drive(CAR, wall_at(3))
+        drive.hold(start, 2, source=source)
+        drive.course = wall_at(drive.x + NOSE + 0.7)
+        drive.hold(0.1, 2, source=source)
+        drive.supervisor.override_obstacles(drive.now)
+        decisions = drive.hold(0.3 if start else 3, 2, source=source)
+        assert decisions[-1].obstacle is not None
+
+
+def test_gaps_in_the_link_are_no_override():
     drive = held_at_a_wall()
-    for _ in range(2):
-        drive.hold(pause, None)
-        drive.hold(5, speed, source=source)
+    for _ in range(3):
+        drive.hold(0.6, None)
+        drive.hold(4, 0.2, source=PERSON)
     assert_rests_at_the_margin(drive)
+
+
+def test_a_noisy_lidar_widens_the_margin():
+    drive = Drive(CAR.changed({"obstacles.margin": 0.01}), wall_at(2), Lidar(noise=0.04))
+    drive.hold(8, 1)
+    assert 2 * 0.04 < drive.least_clearance < 7 * 0.04
 
 
 def test_settings_change_live():
     drive = held_at_a_wall()
-    supervisor = drive.supervisor
-    supervisor.car = CAR.changed({"obstacles.margin": 0.3})
+    supervisor, car = drive.supervisor, drive.supervisor.car
+    supervisor.car = car.changed({"obstacles.margin": 0.3})
     drive.hold(2, -1, source=PERSON)
     drive.hold(4, 2, source=PERSON)
     assert drive.judge() == pytest.approx(0.3, abs=0.03)
-    supervisor.car = replace(CAR, obstacles=replace(CAR.obstacles, stop=False))
+    supervisor.car = car.changed({"obstacles.stop": False})
     assert drive.hold(0.2, 2, source=PERSON)[-1].sent.speed > 0
     assert supervisor.obstacle_stop.status == "unguarded: obstacles.stop is false"
-    supervisor.car = CAR
+    supervisor.car = car
     drive.hold(2, 2, source=PERSON)
     assert_rests_at_the_margin(drive)
-
-
-def test_a_car_without_a_lidar_drives_and_is_called_unguarded():
-    drive = Drive(CAR, Course())
-    drive.scanning = False
-    assert drive.hold(3, 2)[-1].sent.speed == 2
-    assert drive.supervisor.obstacle_stop.status == "unguarded: no scan has arrived"

@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cars import SMALL, changed
+from cars import PLAIN, SMALL, changed
 
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.settings import DEFAULT_SOURCES, Source
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
 TICK = 0.02
+RESUMING = changed(SMALL, commands={"resume_after_take_over": True})
 
 
 class Drive:
@@ -27,7 +27,7 @@ class Drive:
             for source, given in commands.items():
                 command, period = (given, every) if isinstance(given, Command) else given
                 if tick % period == 0:
-                    self.supervisor.offer(source, command, self.now)
+                    self.supervisor.on_command(source, command, self.now)
             decisions.append(self.supervisor.tick(self.now))
             self.now += TICK
         return decisions
@@ -82,19 +82,19 @@ class TestWhatATwistMeans:
         for _ in range(3):
             drive.run(1, cmd_vel=Command(0.5, 2))
             drive.run(2, cmd_vel=Command(0.5, 0.1))
-        assert not drive.supervisor.complaints()
+        assert not drive.supervisor.warnings()
         assert drive.run(2.2, cmd_vel=Command(0.5, 2))[-1].sent == (0.5, 0.5)
-        assert "tighter than full lock" in drive.supervisor.complaints()[0]
+        assert "tighter than full lock" in drive.supervisor.warnings()[0]
 
 
 class TestLimits:
     def test_cornering_keeps_the_curvature_and_lowers_the_speed(self):
-        last = Drive(Car()).run(4, drive=Command(2, steering=math.pi / 6))[-1]
+        last = Drive(PLAIN).run(4, drive=Command(2, steering=math.pi / 6))[-1]
         assert last.sent == pytest.approx((0.9306, math.pi / 6), abs=1e-4)
         assert last.binding == {"limits.max_lateral_accel"}
 
     def test_a_car_that_is_too_fast_steers_as_far_as_its_speed_allows(self):
-        drive = Drive(changed(Car(), steering={"max_rate": 20}))
+        drive = Drive(changed(PLAIN, steering={"max_rate": 20}))
         drive.run(3, drive=Command(2, steering=0))
         turn = drive.run(2, drive=Command(2, steering=0.5))
         lateral = speeds(turn) ** 2 * np.tan(steerings(turn)) / 0.5
@@ -104,7 +104,7 @@ class TestLimits:
     def test_friction_caps_every_acceleration(self):
         drive = Drive(changed(SMALL, tyres={"friction": 0.1}))
         run = drive.run(8, cmd_vel=Command(3, 3))
-        drive.supervisor.emergency_stop(True, drive.now)
+        drive.supervisor.on_e_stop(True, drive.now)
         run += drive.run(5)
         along = np.diff(speeds(run)) / TICK
         across = (speeds(run) ** 2 * np.tan(steerings(run)) / 0.33)[:-1]
@@ -113,20 +113,20 @@ class TestLimits:
         assert run[-1].sent.speed == 0
 
     def test_speed_waits_for_the_steering(self):
-        run = Drive(Car()).run(2, cmd_vel=Command(0.5, 0.5))
+        run = Drive(PLAIN).run(2, cmd_vel=Command(0.5, 0.5))
         assert not speeds(run)[steerings(run) < 0.25].any()
         assert run[0].stopping == "waiting for the steering"
 
     def test_small_corrections_at_speed_cause_no_braking(self):
-        drive = Drive(Car())
+        drive = Drive(PLAIN)
         drive.run(3, drive=Command(2, steering=0))
         for steering in (0.05, -0.04, 0.04, 0.1):
             assert set(speeds(drive.run(0.5, drive=Command(2, steering=steering)))) == {2}
 
     def test_a_new_percentage_moves_the_wheels_smoothly(self):
-        drive = Drive(Car())
+        drive = Drive(PLAIN)
         drive.run(2, drive=Command(0, steering=0.5))
-        drive.supervisor.car = changed(Car(), steering={"ackermann_percent": 0})
+        drive.supervisor.car = changed(PLAIN, steering={"ackermann_percent": 0})
         left = [each.wheel_angles[0] for each in drive.run(1.1, drive=Command(0, steering=0.5))]
         assert left[0] > 0.57
         assert np.abs(np.diff(left)).max() < 0.002
@@ -185,11 +185,11 @@ class TestStopping:
     def test_an_emergency_stop_brakes_at_once_and_nothing_resumes(self):
         drive = Drive()
         drive.run(2, cmd_vel=Command(1))
-        drive.supervisor.emergency_stop(True, drive.now)
+        drive.supervisor.on_e_stop(True, drive.now)
         assert speeds(drive.run(0.26, cmd_vel=Command(1)))[[0, -1]] == pytest.approx([0.92, 0])
         with pytest.raises(AckermannError, match="still true"):
             drive.supervisor.release(drive.now)
-        drive.supervisor.emergency_stop(False, drive.now)
+        drive.supervisor.on_e_stop(False, drive.now)
         assert not speeds(drive.run(0.1, cmd_vel=Command(1))).any()
         drive.supervisor.release(drive.now)
         streaming = drive.run(2, cmd_vel=Command(1))
@@ -200,31 +200,21 @@ class TestStopping:
 
     def test_after_a_release_a_source_that_has_sent_a_stop_is_obeyed(self):
         drive = Drive()
-        drive.supervisor.emergency_stop(True, drive.now)
+        drive.supervisor.on_e_stop(True, drive.now)
         drive.run(0.1, cmd_vel=Command(0))
         drive.run(0.1, cmd_vel=Command(1))
-        drive.supervisor.emergency_stop(False, drive.now)
+        drive.supervisor.on_e_stop(False, drive.now)
         drive.supervisor.release(drive.now)
         drive.now += 3  # A stall of our own is not the source's silence.
         assert not speeds(drive.run(1, cmd_vel=Command(1))).any()
         drive.run(TICK, cmd_vel=Command(0))
         assert speeds(drive.run(0.1, cmd_vel=Command(1))).all()
 
-    def test_a_heartbeat_does_not_speak_for_a_button(self):
-        supervisor = Supervisor(SMALL)
-        supervisor.emergency_stop(True, 0.0, "button")
-        supervisor.emergency_stop(False, 0.1, "heartbeat")
-        with pytest.raises(AckermannError, match="still true"):
-            supervisor.release(0.2)
-        supervisor.emergency_stop(False, 0.3, "button")
-        supervisor.release(0.4)
-        assert not supervisor.halted
-
     @pytest.mark.parametrize("tick", [0.02, 0.06, 0.18])
     def test_late_ticks_do_not_weaken_the_brake(self, tick):
         drive = Drive()
         drive.run(2, cmd_vel=Command(2))
-        drive.supervisor.emergency_stop(True, drive.now - TICK)
+        drive.supervisor.on_e_stop(True, drive.now - TICK)
         sent = [drive.supervisor.tick(drive.now - TICK + tick * n).sent.speed for n in range(1, 40)]
         assert 0.3 < tick * sum(sent) <= 2**2 / (2 * 4)
 
@@ -242,17 +232,6 @@ class TestStopping:
         drive.supervisor.car = changed(SMALL, commands={"timeout": 0.1})
         assert drive.run(0.12)[-1].stopping == "no fresh command"
 
-    def test_a_heartbeat_is_awaited_and_its_loss_latches(self):
-        drive = Drive(changed(SMALL, commands={"heartbeat": 0.3}))
-        assert "waiting for the heartbeat" in drive.run(1, cmd_vel=Command(1))[-1].stopping
-        drive.supervisor.emergency_stop(False, drive.now)
-        assert speeds(drive.run(0.28, cmd_vel=Command(1))).all()
-        assert drive.run(1, cmd_vel=Command(1))[-1].sent.speed == 0
-        with pytest.raises(AckermannError, match="no heartbeat"):
-            drive.supervisor.release(drive.now)
-        drive.supervisor.emergency_stop(False, drive.now)
-        assert "heartbeat was lost" in drive.run(0.1, cmd_vel=Command(1))[-1].stopping
-
     def test_a_command_just_after_time_zero_is_obeyed(self):
         assert speeds(Drive(now=0.05).run(0.2, every=100, cmd_vel=Command(1))).all()
 
@@ -268,11 +247,11 @@ class TestStopping:
     @pytest.mark.parametrize(("age", "drives"), [(5, False), (-1.7e9, True)])
     def test_stamps_from_another_clock_are_named_and_the_watchdog_fires(self, age, drives):
         drive = Drive()
-        drive.supervisor.offer("cmd_vel_stamped", Command(1), 0.0, age)
+        drive.supervisor.on_command("cmd_vel_stamped", Command(1), 0.0, age)
         run = drive.run(1.2)
         assert speeds(run).any() == drives
         assert run[-1].sent.speed == 0
-        assert "stamps" in drive.supervisor.complaints()[0]
+        assert "stamps" in drive.supervisor.warnings()[0]
 
 
 class TestSources:
@@ -287,23 +266,46 @@ class TestSources:
         assert {decision.source for decision in run} == {"drive"}
         assert drive.run(0.6, cmd_vel=Command(-1))[-1].source == "cmd_vel"
 
-    def test_a_zero_from_above_is_a_stop_and_autonomy_is_then_held_off(self):
+    @pytest.mark.parametrize("person", [Command(0), Command(-0.5)])
+    def test_a_take_over_ends_the_goal_and_what_it_interrupted_must_start_anew(self, person):
         drive = Drive()
         drive.run(1, cmd_vel=Command(1))
+        assert not drive.supervisor.halted
+        drive.run(1, cmd_vel=Command(1), teleop=person)
+        assert drive.supervisor.halted == "a person has taken over"
+        drive.run(TICK, cmd_vel=Command(0), teleop=person)  # too early to count
+        drive.run(TICK, cmd_vel=Command(1), teleop=person)
+        after = drive.run(20, cmd_vel=Command(1))
+        assert not speeds(after)[50:].any()
+        assert after[-1].stopping == "cmd_vel must first send a stop, or fall silent"
+        assert not drive.supervisor.halted
+        drive.run(TICK, cmd_vel=Command(0))
+        assert speeds(drive.run(0.1, cmd_vel=Command(1))).all()
+
+    def test_a_source_above_the_person_is_neither_interrupted_nor_held_off(self):
+        drive = Drive(with_source(SMALL, priority=101))
+        drive.run(1, teleop=Command(-1))
+        assert drive.run(2, teleop=Command(-1), joy=Command(1))[-1].sent.speed == 1
+        assert not drive.supervisor.halted
+
+    def test_by_a_setting_autonomy_is_only_held_off(self):
+        drive = Drive(RESUMING)
+        drive.run(1, cmd_vel=Command(1))
         assert drive.run(1, cmd_vel=Command(1), teleop=Command(0))[-1].sent.speed == 0
+        assert not drive.supervisor.halted
         after = drive.run(4, cmd_vel=Command(1))
         assert np.argmax(speeds(after) > 0) * TICK == pytest.approx(0.5 + 3, abs=0.05)
         assert "held off" in after[100].stopping
 
     def test_the_hold_off_can_last_until_it_is_released(self):
-        drive = Drive(changed(SMALL, commands={"hold_until_released": True}))
+        drive = Drive(changed(RESUMING, commands={"hold_until_released": True}))
         drive.run(0.1, teleop=Command(0))
         assert not speeds(drive.run(20, cmd_vel=Command(1))).any()
         drive.supervisor.release(drive.now)
         assert speeds(drive.run(0.1, cmd_vel=Command(1))).all()
 
     def test_a_joystick_can_yield_while_it_sends_zeros(self):
-        drive = Drive(with_source(SMALL, priority=200, manual=True, yield_when_idle=True))
+        drive = Drive(with_source(RESUMING, priority=200, manual=True, yield_when_idle=True))
         assert drive.run(1, cmd_vel=Command(1), joy=Command(0))[-1].source == "cmd_vel"
         assert drive.run(1, cmd_vel=Command(1), joy=Command(-0.5))[-1].source == "joy"
         released = drive.run(3.5, cmd_vel=Command(1), joy=Command(0))

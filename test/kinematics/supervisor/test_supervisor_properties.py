@@ -6,15 +6,14 @@ import random
 import sys
 
 import pytest
-from cars import changed
+from cars import PLAIN, changed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
-SOURCES = list(Car().sources)
+SOURCES = list(PLAIN.sources)
 SLACK = 1e-9
 LIVE = {
     ("limits", "max_speed"): (0, 5),
@@ -37,14 +36,14 @@ class Referee:
     """Ticks a supervisor, and checks each tick against the settings alone."""
 
     def __init__(self):
-        self.supervisor, self.now = Supervisor(Car()), 0.0
+        self.supervisor, self.now = Supervisor(PLAIN), 0.0
         self.last = self.supervisor.tick(0.0).sent
 
     def set(self, section, name, value):
         self.supervisor.car = changed(self.supervisor.car, **{section: {name: value}})
 
     def stop(self, pressed):
-        self.supervisor.emergency_stop(pressed, self.now)
+        self.supervisor.on_e_stop(pressed, self.now)
         if not pressed:
             self.supervisor.release(self.now)
 
@@ -116,7 +115,7 @@ def test_no_limit_is_ever_broken(spells):
             referee.stop(pressed)
         for tick in range(ticks):
             if message and tick % message[2] == 0:
-                referee.supervisor.offer(*message[:2], referee.now)
+                referee.supervisor.on_command(*message[:2], referee.now)
             referee.tick(step)
 
 
@@ -125,11 +124,12 @@ def test_a_lowered_lateral_limit_is_met_by_braking_on_the_same_arc():
     for tick in range(300):
         if tick == 200:
             referee.set("limits", "max_lateral_accel", 0.25)
-        referee.supervisor.offer("cmd_vel", Command(1, 1), referee.now)
+        referee.supervisor.on_command("cmd_vel", Command(1, 1), referee.now)
         referee.tick(0.02)
     assert referee.last == pytest.approx((0.5, math.atan(0.5)))
 
 
+@pytest.mark.long
 def test_an_hour_of_bad_messages_and_clock_jumps_breaks_nothing_and_does_not_grow():
     referee, dice = Referee(), random.Random(1)
     hostile = [math.nan, math.inf, -math.inf, 1e308, -1e308, 5e-324, 0.0]
@@ -141,12 +141,12 @@ def test_an_hour_of_bad_messages_and_clock_jumps_breaks_nothing_and_does_not_gro
             command = Command(dice.uniform(-3, 3), dice.uniform(-2, 2), steering)
         luck = dice.random()
         for _ in range(0 if luck < 0.6 else 2 if luck > 0.95 else 1):
-            referee.supervisor.offer(
+            referee.supervisor.on_command(
                 source, command, referee.now, dice.choice([0, 0, 0.1, 5, -1e9])
             )
         if luck < 0.005:
             nonsense = Command(*(dice.choice(hostile) for _ in range(4)))
-            referee.supervisor.offer(dice.choice(SOURCES[:3]), nonsense, referee.now)
+            referee.supervisor.on_command(dice.choice(SOURCES[:3]), nonsense, referee.now)
         if tick % 5000 in (0, 100):
             referee.stop(tick % 5000 == 0)
         if tick % 997 == 0:

@@ -22,6 +22,7 @@ from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.trackers import TRACKERS, Situation
 
 CAR = Car()
+RESUMING = changed(CAR, commands={"resume_after_take_over": True})
 LINE = np.array([(0.0, 0), (10, 0)])
 
 
@@ -45,7 +46,10 @@ class Run:
         queued=0,
     ):
         plan, renewals = prepare(points, car, speed), list(renewals)
-        self.follower, supervisor = Follower(car, Tracking(), plan), Supervisor(car)
+        self.follower, supervisor = (
+            Follower(car, Tracking(), plan),
+            Supervisor(car, require_lidars=False),
+        )
         servo = SteeringResponse(car.steering.lag, car.calibration.steering_delay)
         dice = random.Random(0)
         now, pose, sent, rows = 0.0, start or plan.start, Motion(), []
@@ -57,7 +61,7 @@ class Run:
                 self.follower.follow(prepare(self.follower.poses_ahead()[:, :2], car, speed))
             seen = seeing(now, under_way[0]) if seeing else under_way[0]
             commands.append(self.follower.command(now, seen, sent))
-            supervisor.offer("drive", commands[0], now)
+            supervisor.on_command("drive", commands[0], now)
             if meddling:
                 meddling(now, supervisor)
             sent = supervisor.tick(now).sent
@@ -152,9 +156,9 @@ def test_a_car_far_from_the_path_or_facing_away_is_refused_and_stays(start):
 def test_it_goes_on_after_a_person_has_held_the_car_for_long():
     def meddling(now, supervisor):
         if 5 < now < 40:
-            supervisor.offer("teleop", Command(0.0), now)
+            supervisor.on_command("teleop", Command(0.0), now)
 
-    run = Run(eight(), meddling=meddling)
+    run = Run(eight(), car=RESUMING, meddling=meddling)
     assert not run.speed[(run.time > 6) & (run.time < 40)].any()
     assert not run.follower.lost
     assert run.errors.max() < 0.01
@@ -163,9 +167,9 @@ def test_it_goes_on_after_a_person_has_held_the_car_for_long():
 def test_it_goes_on_after_a_person_has_backed_the_car_up():
     def meddling(now, supervisor):
         if 5 < now < 10:
-            supervisor.offer("teleop", Command(-0.5, 0.03), now)
+            supervisor.on_command("teleop", Command(-0.5, 0.03), now)
 
-    run = Run(LINE, meddling=meddling)
+    run = Run(LINE, car=RESUMING, meddling=meddling)
     assert run.speed.min() == -0.5
     assert (run.x[-1], run.y[-1]) == pytest.approx((10, 0), abs=0.005)
 

@@ -62,4 +62,4 @@ def test_drive_says_where_the_car_will_not_do_as_the_file_reads(rows, notes):
     Path("go.csv").write_text("\n".join(["time,speed,steering", *rows.split()]))
     said = ackermann("drive", "go.csv")
     assert all(words in said for words in notes)
-    assert said.count(": ") == 1 + bool(notes)  # and "Report: "
+    assert said.replace("Slowed or held: ", "").count(": ") == 1 + bool(notes)  # and "Report: "

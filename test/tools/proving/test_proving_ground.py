@@ -164,10 +164,10 @@ def test_caps_that_ignore_load_transfer_fail_the_stop_from_top_speed_alone(monke
 
 
 def test_a_floor_with_less_grip_than_the_file_says_is_named():
-    verdicts = verdicts_of(
-        load_vehicle("racer"), ["top-speed-stop"], patch_size=100, patch_friction=0.6
-    )
-    assert list(causes_of(verdicts)) == ["grip"]
+    for stated, causes in ({"tyres.friction": 1.2}, ["grip"]), ({}, []):
+        racer = load_vehicle("racer", stated)
+        verdicts = verdicts_of(racer, ["top-speed-stop"], patch_size=100, patch_friction=0.6)
+        assert list(causes_of(verdicts)) == causes
 
 
 class AfterFullLock:

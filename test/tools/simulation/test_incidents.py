@@ -12,8 +12,10 @@ from maps import ranges_in_yard, yard
 from support import ROOT, ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.occupancy_map import OCCUPIED, OccupancyMap
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.simulation import Simulation
+from ackermann_kinematics.pose import Pose
+from ackermann_tools.simulation import Simulation, TrueCar
 
 NO_STOP = {"obstacles.stop": False}
 
@@ -61,6 +63,32 @@ def test_the_obstacle_stop_holds_the_car_back_and_the_summary_says_how_to_lift_i
     assert result["held_back"] > 2
     assert "--set obstacles.stop=false" in ackermann(*arguments)
     assert "Obstacle stop" not in ackermann("drive", commands(1, 1), "--map", yard())
+
+
+def test_the_summary_names_whatever_slowed_the_car():
+    narrow = "--set", "lidar.field_of_view=3"
+    slowed = json.loads(ackermann("drive", commands(-3, 1), "--map", yard(), *narrow, "--json"))
+    assert slowed["slowed"]["creeping, because no lidar sees the way behind"] > 0.9
+    assert "Slowed or held: slowed by limits.max_speed (" in ackermann("drive", commands(3, 1))
+    assert "Slowed" not in ackermann("drive", commands(1, 1))
+
+
+def test_a_second_lidar_guards_the_way_back():
+    rear = {"lidar.field_of_view": 3, "lidars.rear.x": -0.05, "lidars.rear.yaw": math.pi}
+    simulation = Simulation(load_vehicle("default", rear), yard(), start=(1, 0, math.pi))
+    speeds = [simulation.step(-1).sent.speed for _ in range(400)]
+    assert min(speeds) == -1
+    assert simulation.observation.stopping == "an obstacle is behind"
+
+
+@pytest.mark.parametrize(("stated", "touches"), [({}, False), ({"tyres.friction": 1.2}, True)])
+def test_on_a_smooth_floor_the_racer_stops_unless_its_file_says_more(stated, touches):
+    cells = np.zeros((40, 300), np.int8)
+    cells[:, -5:] = OCCUPIED
+    hall = OccupancyMap(cells, 0.05, Pose(-1, -1))
+    floor = TrueCar(patch_size=100, patch_friction=0.6)
+    simulation = Simulation(load_vehicle("racer", stated), hall, truth=floor)
+    assert any(simulation.step(5).touched for _ in range(350)) == touches
 
 
 def test_follow_gives_the_least_clearance_and_its_report_has_the_map():

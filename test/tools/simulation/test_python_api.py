@@ -81,3 +81,10 @@ def test_the_car_is_driven_by_what_hardware_gets(monkeypatch, wrong):
     tick = Supervisor.tick
     monkeypatch.setattr(Supervisor, "tick", lambda *arguments: tick(*arguments)._replace(**wrong))
     assert "FAIL" in ackermann("prove", "full-lock-left", status=1)
+
+
+@pytest.mark.parametrize("turn", [{"steering": 0.0}, {"yaw_rate": 0.0}])
+def test_the_last_step_counts_whichever_way_it_turns(turn):
+    simulation = Simulation(load_vehicle())
+    drive(simulation, 0.5, speed=2, steering=0)
+    assert simulation.step(0, **turn).sent.speed == pytest.approx(0.5 - 2 * 0.02)

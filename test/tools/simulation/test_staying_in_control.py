@@ -96,7 +96,8 @@ def test_a_simulation_that_blows_up_is_an_error_and_leaves_no_file(speed):
 def test_a_preset_keeps_its_limits_and_brakes_fully_in_its_hardest_turn(preset):
     vehicle = load_vehicle(preset)
     assert vehicle.undercut_limits() == []
-    assert vehicle.least_traction > vehicle.limits.max_decel
+    on_a_good_floor = vehicle.changed({"tyres.friction": vehicle.tyres.simulated_friction})
+    assert on_a_good_floor.least_traction > vehicle.limits.max_decel
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,6 @@ def test_each_verb_names_an_undercut_limit_once_and_needs_no_heartbeat(verb):
     changes = ("--set", "limits.max_decel=9", "--set", "commands.heartbeat=0.5")
     printed = ackermann(*verb.split(), *changes, "--json")
     warning, result = printed.split("\n", 1)
-    assert "limits.max_decel is 9 m/s², but this car's grip allows only 4.66" in warning
+    assert "limits.max_decel is 9 m/s², but this car's grip allows only 2.51, or more" in warning
     result = json.loads(result)
     assert result.get("passed") or result["distance"] > 1

@@ -9,7 +9,7 @@ _LATE = 2.0  # ticks
 _DRAIN = 0.2  # s after a stall, in which what is read may have waited all through it
 
 
-class Timekeeper:
+class OverrunDetector:
     """A stall is a gap between ticks in which the actuators may have timed out."""
 
     def __init__(self, commands: Commands) -> None:
@@ -27,7 +27,7 @@ class Timekeeper:
         self.now += max(0.0, elapsed)
         return elapsed
 
-    def note_awake(self) -> None:
+    def on_awake(self) -> None:
         self._awake_at = self.now
 
     def new_stall(self) -> float:

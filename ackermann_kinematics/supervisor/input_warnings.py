@@ -6,7 +6,6 @@ NOT_FINITE = "a command was not finite, and was taken as a stop"
 TOO_OLD = "commands are refused: their stamps are older than the timeout, or from another clock"
 FROM_THE_FUTURE = "stamps are ahead of this clock, and are ignored; check use_sim_time"
 SIDEWAYS = "linear.y is ignored: a car cannot move sideways"
-TURN_IN_PLACE = "a car cannot turn in place; give a speed with the yaw rate"
 TOO_TIGHT = "keeps asking for turns tighter than full lock; raise the planner's turning radius"
 
 _LASTS = 3.0  # s for which a mistake is still named
@@ -14,7 +13,7 @@ _TOO_TIGHT_TIMEOUT = 2.0  # s of asking for more than full lock, before it is ca
 _NEAR_LOCK = 0.95
 
 
-class Complaints:
+class InputWarnings:
     """The mistakes of the last few seconds, by source."""
 
     def __init__(self) -> None:

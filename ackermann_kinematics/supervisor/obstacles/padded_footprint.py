@@ -1,4 +1,4 @@
-"""The car's outline, and how far it can go along an arc before it meets a point."""
+"""The car's footprint and margin, and how far they go along an arc before they meet a point."""
 
 import math
 
@@ -8,23 +8,24 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Mask, Points
 
 _SIDE_SHARE = 0.75  # of the margin, kept to each side
-_SKIN_SHARE = 0.4  # of the margin; a return this near to a side is the car itself
+_PADDING_SHARE = 0.4  # of the margin; a return this near to a side is the car itself
 _STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
 _MARGIN_ONLY = np.array([[1.0], [0.0]])
-_JUST_OUTSIDE = 1.01  # skins
+_JUST_OUTSIDE = 1.01  # paddings
 
 
-class Outline:
-    """Three nested rectangles: the body, its skin, and the margin."""
+class PaddedFootprint:
+    """Three nested rectangles: the body, its padding, and the margin."""
 
     def __init__(self, car: Car) -> None:
         tail, nose, half_width = car.outline
-        self.margin = margin = car.obstacles.margin
-        self.length = nose - tail
+        self.margin = margin = car.margin
+        self.length, self.radius = nose - tail, math.hypot(max(nose, -tail), half_width)
         self.body = Box(tail, nose, -half_width, half_width)
-        self._geometry, self._skin = car.geometry, _SKIN_SHARE * margin
-        self._sides = np.array([[half_width + _SIDE_SHARE * margin], [half_width + self._skin]])
-        self._leads = np.array([[margin], [self._skin]])
+        self._geometry, self._padding = car.geometry, _PADDING_SHARE * margin
+        self.padded = self.body.grown(_JUST_OUTSIDE * self._padding)
+        self._sides = np.array([[half_width + _SIDE_SHARE * margin], [half_width + self._padding]])
+        self._leads = np.array([[margin], [self._padding]])
 
     def with_margin(self, direction: float) -> Box:
         """The margin lies at the end that leads, and at the sides."""
@@ -34,29 +35,29 @@ class Outline:
             return Box(tail, nose + self.margin, -side, side)
         return Box(tail - self.margin, nose, -side, side)
 
-    def owns(self, points: Points, steering: float) -> Mask:
+    def self_filter(self, points: Points, steering: float) -> Mask:
         """Whether each point is on the car, whose steered wheels stick out of its sides."""
         x, y = points.real, np.abs(points.imag)
-        size, side = self._geometry, self.body.left + self._skin
+        size, side = self._geometry, self.body.left + self._padding
         bulge = size.wheel_radius * abs(math.sin(steering))
         on_wheel = (np.abs(x - size.wheelbase) < size.wheel_radius) & (y < side + bulge)
         return on_wheel | ((x > self.body.back) & (x < self.body.front) & (y < side))
 
-    def outside_skin(self, points: Points) -> Points:
-        """Points in the skin move out to it, where they block only a move towards them.
+    def outside_padding(self, points: Points) -> Points:
+        """Points in the padding move out to it, where they block only a move towards them.
 
         Those in the body are dropped: the car has crept through them.
         """
         body, x, y = self.body, points.real, points.imag
         beside = (x > body.back) & (x < body.front)
-        least = np.where(beside, body.left + _JUST_OUTSIDE * self._skin, 0.0)
+        least = np.where(beside, self.padded.left, 0.0)
         moved: Points = x + 1j * np.copysign(np.maximum(np.abs(y), least), y)
         return moved[~beside | (np.abs(y) > body.left)]
 
     def travel_to(
         self, points: Points, curvature: float, direction: float, spread: float
     ) -> Lengths:
-        """How far the rear axle goes until each point is in the margin (row 0) and the skin (1).
+        """How far the rear axle goes until each point is in the margin (row 0) and padding (1).
 
         Seen from the car, a point circles the turning centre. It enters a rectangle through the
         leading end or the inner side, or through the outer side as the trailing end swings out.

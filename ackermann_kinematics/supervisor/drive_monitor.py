@@ -6,41 +6,32 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.supervisor.feedback import Feedback
 from ackermann_kinematics.supervisor.feedback_monitor import FeedbackMonitor
-from ackermann_kinematics.supervisor.timekeeper import Timekeeper
+from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
+from ackermann_kinematics.supervisor.overruns import OverrunDetector
 
 _READINGS_DRAIN = 0.03  # s after a stall, in which a reading may be an old one from a queue
 _CONTROLLER_LATE = 2.5  # ticks
 _ROUNDING = 1e-9  # s
 _RESTING_SPEED = 0.15  # m/s
 
-INACTIVE = "the steering controller is not active"
-_COASTING = "finishing the stop that a stall of the supervisor began"
 
-
-class DriveWatch:
+class DriveMonitor:
     """Call `update` once a tick. The attributes hold its findings."""
 
-    def __init__(self, car: Car, time: Timekeeper, controller: bool) -> None:
+    def __init__(self, car: Car, time: OverrunDetector, controller: bool) -> None:
         self.feedback = Feedback(car)
         self.monitor = FeedbackMonitor(self.feedback)
-        self._controller_heard_at = self._controller_heard_before = -math.inf
-        self.forbids_driving = ""
-        """Why no source may drive."""
-        self.new_mismatch = self.new_silence = False
-        """Whether one has begun in this tick."""
+        self.not_ready: Inhibit | None = None
+        """Why the actuators cannot take any command."""
         self._time, self._controller = time, controller
-        self._silence = ""
+        self._controller_heard_at = self._controller_heard_before = -math.inf
+        self._unread: list[Inhibit] = []
         self._stalled = self._coasting = self._controller_missed_tick = False
 
     @property
-    def mismatch(self) -> str:
-        """How the car fails to obey."""
-        return "; ".join(self.monitor.faults.values())
-
-    @property
-    def fault(self) -> str:
-        """Why only a person may drive."""
-        return self._silence or self.mismatch
+    def faults(self) -> list[Inhibit]:
+        """How the car fails to obey, or to report."""
+        return [*self._unread, *self.monitor.faults.values()]
 
     @property
     def awaits_speed(self) -> bool:
@@ -48,16 +39,20 @@ class DriveWatch:
         unknown = bool(self.feedback.wheels) and not self.feedback.has_speed
         return self._stalled and unknown and not self._controller and self._time.just_stalled
 
+    def trusted_speed(self, car: Car, steering: float) -> float | None:
+        """The measured speed, unless the readings are wrong or not wanted."""
+        return self.feedback.speed(steering) if car.feedback.monitor and not self.faults else None
+
     def followable(self, speed: float, sent: float) -> float:
         """The asked speed, but no more than was sent while the controller may not be listening."""
         return clamp(speed, abs(sent)) if self._controller_missed_tick else speed
 
-    def note_controller(self) -> None:
+    def on_controller_state(self) -> None:
         if self._controller_heard_at == -math.inf:
             self._controller_heard_before = self._time.now - _ROUNDING
         self._controller_heard_at = self._time.now
 
-    def note_stall(self, duration: float) -> None:
+    def on_stall(self, duration: float) -> None:
         self._stalled = True
         self._controller_heard_at += duration
         self._controller_heard_before += duration
@@ -68,8 +63,9 @@ class DriveWatch:
         """Take the motion that was last sent, and return the one that the limits start from."""
         now, watching = self._time.now, car.feedback.monitor
         silent = self.feedback.silent(now - car.feedback.timeout) if watching else []
-        self.new_silence = bool(silent) and not self._silence
-        self._silence = f"joint_states has stopped for {', '.join(silent)}" if silent else ""
+        self._unread = [Cause.JOINTS_SILENT(", ".join(silent))] if silent else []
+        if watching and (misnamed := self.feedback.misnamed()):
+            self._unread.append(misnamed)
         measured = self.feedback.speed(sent.steering) if watching and not silent else None
         # By what the last tick knew, so that a silence counts even if it has only just ended.
         heard_at = self._controller_heard_before
@@ -85,20 +81,21 @@ class DriveWatch:
         elif measured is None:
             speed = 0.0 if self._stalled or inactive else speed
         elif self._stalled or controller_silence > _CONTROLLER_LATE * car.tick:
-            speed = sorted((0.0, speed, measured))[1]
+            speed = clamp(measured, abs(speed)) if measured * speed > 0 else 0.0
         self._stalled = False
 
-        known = set(self.monitor.faults)
         if not watching:
             self.monitor.reset()
         elif silent or inactive:
             self.monitor.restart_timing()
         else:
             self.monitor.update(now, car, sent)
-        self.new_mismatch = not known.issuperset(self.monitor.faults)
 
         if self._coasting:
             at_rest = measured is not None and abs(measured) < _RESTING_SPEED
-            self._coasting = watching and bool(self.feedback.wheels) and not (at_rest or self.fault)
-        self.forbids_driving = INACTIVE if inactive else _COASTING if self._coasting else ""
+            can_tell = watching and bool(self.feedback.wheels) and not self.faults
+            self._coasting = can_tell and not at_rest
+        self.not_ready = Cause.FINISHING_A_STOP() if self._coasting else None
+        if inactive:
+            self.not_ready = Cause.CONTROLLER_INACTIVE()
         return Motion(speed, sent.steering)

@@ -1,0 +1,63 @@
+"""How high an obstacle is known to be, and which lidar could see one that low."""
+
+import math
+
+import numpy as np
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.cloud import FLOOR_SLOPE
+from ackermann_kinematics.lidar import Lidar, Lidar3d
+from ackermann_kinematics.scan import Scan
+from ackermann_kinematics.supervisor.obstacles.braking import longest_stop
+from ackermann_kinematics.supervisor.obstacles.plane import Indices, Lengths, Mask
+from ackermann_kinematics.supervisor.obstacles.rays import OVERHEAD, Rays
+
+_SLACK = 0.02  # m by which a ray may be higher or lower than reckoned
+_LEVEL = 1e-3  # rad
+
+
+def heights_of(scan: Scan, lidar: Lidar) -> Lengths:
+    """For each ray: how high what it hit is at least. It is taken to stand on the floor."""
+    if not isinstance(lidar, Lidar3d):
+        return np.full(len(scan.ranges), lidar.z)
+    seen = np.zeros(len(scan.ranges)) if scan.heights is None else scan.heights
+    return np.asarray(np.fmax(seen, lidar.min_height), float)
+
+
+def would_see(lidar: Lidar, rays: Rays, ray: Indices, ranges: Lengths, heights: Lengths) -> Mask:
+    """Whether a layer of rays passes through obstacles of these heights, on these rays."""
+    if not isinstance(lidar, Lidar3d):
+        return heights > lidar.z - _SLACK
+    normal = lidar.mount.rotation[:, 2]
+    directions = np.append(rays.directions, 0)[ray]
+    tilt = -np.arctan((normal[0] * directions.real + normal[1] * directions.imag) / normal[2])
+    layers = np.sort(np.sign(normal[2]) * np.array(lidar.elevations))
+    foot = np.arctan2(-lidar.z, ranges) - tilt
+    top = np.arctan2(heights - _SLACK - lidar.z, ranges) - tilt
+    return np.asarray(np.searchsorted(layers, top) > np.searchsorted(layers, foot))
+
+
+def lowest_obstacle(car: Car, lidar: Lidar) -> float:
+    """How high a thing on the way ahead must be for this lidar to see it in time, in m."""
+    if not isinstance(lidar, Lidar3d):
+        level = abs(math.sin(lidar.roll)) + abs(lidar.pitch) < _LEVEL
+        return lidar.z if level else OVERHEAD * lidar.z
+    distance = car.outline[1] - lidar.x + longest_stop(car)
+    # The layers are spread over the floor there, or all of them pass above it.
+    gap = distance * (lidar.elevations[1] - lidar.elevations[0])
+    floor = lidar.min_height + FLOOR_SLOPE * distance
+    return max(floor + gap, lidar.z + distance * _lowest_slope(lidar))
+
+
+def blind_radius(car: Car, lidar: Lidar) -> float:
+    """Within this distance, even the lowest layer passes over the `lowest_obstacle`."""
+    if not isinstance(lidar, Lidar3d) or (slope := _lowest_slope(lidar)) >= 0:
+        return 0.0
+    return max(0.0, (lowest_obstacle(car, lidar) - lidar.z) / slope)
+
+
+def _lowest_slope(lidar: Lidar3d) -> float:
+    """Of its rays that look ahead."""
+    forward, _, up = lidar.mount.rotation[:, 2]
+    lowest = lidar.lowest_angle if up > 0 else -lidar.highest_angle
+    return math.tan(lowest - math.atan(forward / up))

@@ -1,0 +1,165 @@
+"""The obstacles that the lidars have seen. One stays until a ray shows that it has gone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.lidar import Lidar
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Scan
+from ackermann_kinematics.supervisor.obstacles.heights import heights_of, would_see
+from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
+from ackermann_kinematics.supervisor.obstacles.plane import (
+    NO_POINTS,
+    Box,
+    Indices,
+    Lengths,
+    Mask,
+    Points,
+    seen_from,
+)
+from ackermann_kinematics.supervisor.obstacles.readings import AGREEMENT, NOTHING, Readings
+from ackermann_kinematics.supervisor.obstacles.view import View
+
+_NOISE_BAND = 4  # standard deviations, for a lidar that is noisier than that
+_UNMOVED = 0.001  # m
+_GONE_AFTER, _LONGEST_PERIOD = 0.5, 0.2  # s
+_NEGLIGIBLE = 0.01  # m
+_CROWD = 2000  # remembered points, above which they are thinned
+_CELL = 0.25  # of the margin; thinning leaves one point in each
+
+
+class _Obstacles(NamedTuple):
+    """One value for each point."""
+
+    points: Points
+    heights: Lengths
+    """How high it is at least, in m."""
+    measured_ranges: Lengths
+    missing_for: Lengths
+    """For how long rays that are probably free have passed through it, in s."""
+    speeds: Lengths
+    headings: Points
+    """The car's when it was seen, the heading as a unit vector."""
+
+
+class ObstacleMemory:
+    """Points are in the fixed frame of the car's dead reckoning."""
+
+    def __init__(self) -> None:
+        self._known = _Obstacles._make(np.empty((len(_Obstacles._fields), 0)))
+        self._unconfirmed: dict[Lidar, Points] = {}
+        self._scanned_at: dict[Lidar, float] = {}
+
+    @property
+    def points(self) -> Points:
+        return self._known.points
+
+    def possible_points(self, speed: float, lag: float) -> Points:
+        """`points`, and where they are instead if the car follows its commands `lag` late.
+
+        Such a car is behind its dead reckoning by speed × lag, which changes with the speed.
+        """
+        return np.append(self.points, self._lagging_points(speed, lag)[1])
+
+    def rule_out_lag(self, view: View, lag: float) -> None:
+        """A point cannot be in that other place if a ray has passed through it."""
+        which, points = self._lagging_points(view.speed, lag)
+        if which.size:
+            rays, ranges = view.towards(points)
+            nearest, farthest = (
+                np.append(each, 0.0)[rays]
+                for each in (view.readings.free_from, view.readings.free_to - AGREEMENT)
+            )
+            passed = (ranges < farthest) & ((nearest == 0) | (ranges > nearest + AGREEMENT))
+            self._known.speeds[which[passed]] = view.speed
+
+    def add(
+        self, view: View, scan: Scan, lidar: Lidar, footprint: PaddedFootprint, radius: float
+    ) -> None:
+        """Replace what this scan has checked. Keep the rest, up to `radius` from the lidar."""
+        agreement = max(AGREEMENT, _NOISE_BAND * lidar.noise)
+        period = min(scan.time - self._scanned_at.get(lidar, scan.time), _LONGEST_PERIOD)
+        self._scanned_at[lidar] = scan.time
+        rays, ranges = view.towards(self.points)
+        hits = self._with_too_near(view, ranges, footprint)
+        hits = self._without_strays(view, hits, lidar, agreement)
+
+        checked = self._checked(view.readings, rays, ranges, agreement, period)
+        checked &= would_see(lidar, view.readings.rays, rays, ranges, self._known.heights)
+        self._keep(~checked & (ranges < radius))
+        if len(self.points) > _CROWD:
+            # The oldest of each cell stays, so that a point cannot wander by being replaced.
+            cells = np.round(self.points / (_CELL * footprint.margin))
+            self._keep(np.unique(cells, return_index=True)[1])
+        each = np.ones(len(hits))
+        fresh = _Obstacles(
+            points=view.points_at(hits),
+            heights=heights_of(scan, lidar),
+            measured_ranges=hits,
+            missing_for=0 * each,
+            speeds=view.speed * each,
+            headings=np.exp(1j * view.pose.yaw) * each,
+        )
+        columns = zip(self._known, fresh, strict=True)
+        self._known = _Obstacles._make(np.append(old, new[hits < NOTHING]) for old, new in columns)
+
+    def forget(self, box: Box, pose: Pose) -> None:
+        """All that is in this box, in the frame of `pose`."""
+        self._keep(~box.holds(seen_from(pose, self.points)))
+
+    def _lagging_points(self, speed: float, lag: float) -> tuple[Indices, Points]:
+        known = self._known
+        shifts = lag * (speed - known.speeds)
+        which = np.flatnonzero(np.abs(shifts) > _NEGLIGIBLE)
+        return which, known.points[which] + shifts[which] * known.headings[which]
+
+    def _checked(
+        self, readings: Readings, rays: Indices, ranges: Lengths, agreement: float, period: float
+    ) -> Mask:
+        """Whether each point, on that ray and at that range, has gone or is seen again."""
+        known = self._known
+        free_from = np.append(readings.free_from, 0.0)[rays]
+        # Noise blurs the edge of the minimum range. A point that has come no nearer is outside it.
+        edge = np.clip(known.measured_ranges - _UNMOVED, free_from, free_from + agreement)
+        passed = ranges < np.append(readings.free_to, 0.0)[rays]
+        passed &= (free_from == 0) | (ranges > edge)
+        seen_again = np.abs(ranges - np.append(readings.hits, NOTHING)[rays]) < agreement
+        # With some drivers, nothing else would ever clear the trail of a person in a large hall.
+        reach = np.minimum(readings.rays.reach, readings.max_range) * readings.probably_free
+        missing = (readings.min_range + agreement < ranges) & (ranges < np.append(reach, 0.0)[rays])
+        known.missing_for[missing] += period
+        return np.asarray(passed | seen_again | (known.missing_for >= _GONE_AFTER))
+
+    def _with_too_near(self, view: View, ranges: Lengths, footprint: PaddedFootprint) -> Lengths:
+        """What is too near to measure is a known obstacle, or else is taken to touch the car."""
+        readings, rays = view.readings, view.readings.rays
+        if not readings.too_near.any():
+            return readings.hits
+        exits = footprint.padded.exit_distance(rays.origin, rays.directions)
+        new = readings.too_near & (exits < readings.min_range)
+        if (near := self.points[ranges < readings.min_range + AGREEMENT]).size:
+            start, ends = view.points_at(0 * exits)[new], view.points_at(0 * exits + 1)[new]
+            offsets = (near[:, None] - start) / (ends - start)
+            new[new] = ~((offsets.real > 0) & (np.abs(offsets.imag) < AGREEMENT)).any(axis=0)
+        return np.where(new, exits, readings.hits)
+
+    def _without_strays(self, view: View, hits: Lengths, lidar: Lidar, agreement: float) -> Lengths:
+        """A hit that stands alone may be dust, or a thin post. It counts once it is seen again."""
+        smooth = _median_of_three(hits)
+        alone = np.flatnonzero(hits < smooth - agreement)
+        lone_points = view.points_at(hits)[alone]
+        earlier = np.concatenate((self.points, self._unconfirmed.get(lidar, NO_POINTS)))
+        within = agreement + view.readings.rays.spacing * hits[alone]
+        confirmed = alone[(np.abs(earlier[:, None] - lone_points) < within).any(axis=0)]
+        self._unconfirmed[lidar], smooth[confirmed] = lone_points, hits[confirmed]
+        return smooth
+
+    def _keep(self, which: Mask | Indices) -> None:
+        self._known = _Obstacles._make(column[which] for column in self._known)
+
+
+def _median_of_three(ranges: Lengths) -> Lengths:
+    padded = np.concatenate(([NOTHING], ranges, [NOTHING]))
+    before, after = padded[:-2], padded[2:]
+    return np.minimum(np.maximum(ranges, np.minimum(before, after)), np.maximum(before, after))

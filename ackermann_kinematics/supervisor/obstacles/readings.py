@@ -1,0 +1,116 @@
+"""What each ray of a scan says: a hit, free, or unknown. Drivers write these in many ways."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ackermann_kinematics.lidar import Lidar
+from ackermann_kinematics.scan import Scan
+from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
+from ackermann_kinematics.supervisor.obstacles.plane import Lengths, Mask
+from ackermann_kinematics.supervisor.obstacles.rays import Rays, rays_of
+
+NOTHING = 1e6
+"""The range of a ray without a hit, in m."""
+AGREEMENT = 0.04
+"""By how much two readings of one surface may differ, in m."""
+_ERROR_CODES = 0.0195  # m; Hokuyo's drivers give a code of 1 to 19 as that many millimetres
+_SECTORS = 360  # of the field of view; the number of rays may vary
+_NARROW_GAP = math.radians(45)
+_NOTHING_THERE = 0.001  # m; that one of the codes
+
+
+class Readings(NamedTuple):
+    """One value for each ray."""
+
+    rays: Rays
+    hits: Lengths
+    """The range of an obstacle, or `NOTHING`."""
+    free_from: Lengths
+    free_to: Lengths
+    """Between these two ranges the ray met nothing. `free_to` is zero where it is unknown."""
+    too_near: Mask
+    """The ray met something within `min_range`, and cannot say where."""
+    blocked: Mask
+    """The ray is masked, or ends on the car."""
+    gaps: Lengths
+    """For an unknown ray, the angle that it and its unknown neighbours span. Otherwise zero."""
+    flanks: Lengths
+    """For an unknown ray, the nearer of the hits on both sides of its gap. Otherwise zero."""
+    probably_free: Mask
+    """An unknown ray that has worked before, near others that work now, from a driver that has
+    no other way to say that nothing is in range."""
+    min_range: float
+    max_range: float
+
+
+class ScanReader:
+    """Reads the scans of one lidar, and learns the habits of its driver from them."""
+
+    def __init__(self, lidar: Lidar) -> None:
+        self._lidar = lidar
+        self._range_min: float | None = None
+        self._works = np.zeros(_SECTORS, bool)
+        self._limits_from_data = self._reports_too_near = self._reports_nothing = False
+
+    def read(self, scan: Scan, footprint: PaddedFootprint, steering: float) -> Readings:
+        lidar, rays, ranges = self._lidar, rays_of(scan), scan.ranges
+        min_range, max_range = self._limits(scan)
+        returned = (ranges > _ERROR_CODES) & (ranges < scan.range_max)
+        too_near = ranges == -math.inf
+        hits = np.where(returned & (ranges < rays.floor), ranges, NOTHING).astype(float)
+        blocked = rays.within(lidar.masked_sectors)
+        blocked |= footprint.self_filter(rays.origin + hits * rays.directions, steering)
+        hits[blocked] = NOTHING
+
+        silent = ranges >= scan.range_max
+        self._reports_nothing |= bool(silent.any())
+        if lidar.no_reading_is_free:
+            silent |= np.isnan(ranges) | (ranges == 0)
+        # Some drivers are also silent about what is too near, so silence clears only from there.
+        self._reports_too_near |= bool((too_near | returned & (ranges <= scan.range_min)).any())
+        free_from = np.where(silent, 0.0 if self._reports_too_near else min_range, 0.0)
+        silent |= np.abs(ranges - _NOTHING_THERE) < _NOTHING_THERE / 2
+        free_to = np.where(returned, ranges, silent * max_range)
+        free_to = np.minimum(free_to, rays.reach) * ~blocked
+        too_near &= ~blocked
+        known, sectors = (free_to > 0) | too_near, np.arange(len(hits)) * _SECTORS // len(hits)
+        self._works[sectors[known]] = True
+        gaps, flanks = _gaps(known, hits, rays)
+        probably_free = self._works[sectors] & ~known & ~blocked & (gaps < _NARROW_GAP)
+        return Readings(
+            rays=rays,
+            hits=hits,
+            free_from=free_from,
+            free_to=free_to,
+            too_near=too_near,
+            blocked=blocked,
+            gaps=gaps,
+            flanks=flanks,
+            probably_free=probably_free & (not self._reports_nothing),
+            min_range=min_range,
+            max_range=max_range,
+        )
+
+    def _limits(self, scan: Scan) -> tuple[float, float]:
+        """The nearest and farthest that the lidar sees. Some drivers give each scan's own."""
+        self._limits_from_data |= self._range_min not in (None, scan.range_min)
+        self._range_min, lidar = scan.range_min, self._lidar
+        if self._limits_from_data:
+            return lidar.min_range, lidar.range
+        farthest = scan.range_max if scan.range_max < NOTHING else lidar.range
+        return max(lidar.min_range, scan.range_min), farthest
+
+
+def _gaps(known: Mask, hits: Lengths, rays: Rays) -> tuple[Lengths, Lengths]:
+    """`Readings.gaps` and `flanks`. What lies outside the field of view is part of a gap."""
+    gaps, flanks = np.where(known, 0.0, math.tau), np.zeros(len(hits))
+    unknown, edges = np.flatnonzero(~known), np.flatnonzero(known)
+    if unknown.size and edges.size:
+        after = np.searchsorted(edges, unknown)
+        first, last = edges[after - 1], edges[after % edges.size]
+        circle = max(len(hits), round(math.tau / rays.spacing))
+        gaps[unknown] = (last - first - 1) % circle * rays.spacing
+        flanks[unknown] = np.minimum(hits[first] % NOTHING, hits[last] % NOTHING)
+    return gaps, flanks
