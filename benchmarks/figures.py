@@ -52,6 +52,7 @@ SECTIONS = {
     "grip": ("Staying in control", in_venv),
     "driven": ("Driven wheels", in_venv),
     "obstacles": ("The obstacle stop", in_venv),
+    "real_scans": ("The obstacle stop on real scans", in_venv),
     "navigation": ("Nav2", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
@@ -61,6 +62,7 @@ SECTIONS = {
     "vesc": ("Through a VESC's driver", under_ros),
 }
 OUTSIDE_PATHS = {
+    "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
     "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},
 }

@@ -16,31 +16,39 @@ from ackermann_kinematics.pose import Pose
 from ackermann_tools.drivers.following import PathDriver, plan_file
 from ackermann_tools.simulation import Simulation, TrueCar
 
-RUNS, MUJOCO_RUNS = 3000, 54
-CLOSE_CALL = 0.3  # margins
+FIRST_SEED = 100_002  # far from any seed that the stop was debugged with
+RUNS, SAMPLE, MUJOCO_RUNS = 3000, 180, 54
 PROGRESS = 250  # runs
 LAP_SPEEDS = (2.0, 5.0)  # m/s
 
 
-def guarded_run(seed):
-    outcome = run(seed)
-    if outcome.least_clearance < CLOSE_CALL or seed % PROGRESS == 0:
-        print(f"seed {seed} came within {outcome.least_clearance:.2f} margins", flush=True)
-    return outcome
+def outcomes(count, **options):
+    found = []
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        found.append(run(seed, **options))
+        if seed % PROGRESS == 0 or (found[-1].failure and not options):
+            print(f"seed {seed}: {found[-1].failure or 'right'}", flush=True)
+    return found
+
+
+def campaign_row(name, runs):
+    failed = sum(bool(each.failure) for each in runs)
+    crept = sum(each.least_clearance <= 0 and not each.failure for each in runs)
+    travel, top_speed = np.median([(each.travel, each.top_speed) for each in runs], axis=0)
+    went_on = sum(each.went_on for each in runs)
+    return (
+        f"| {name} | {len(runs)} | **{failed}** | {crept} | {went_on} | {travel:.0f}"
+        f" | {top_speed:.0%} |"
+    )
 
 
 def campaign_rows():
-    guarded = np.array([guarded_run(seed) for seed in range(RUNS)])
-    unguarded = np.array([run(seed, stop=False) for seed in range(RUNS)])
-    kinds = np.resize(KINDS, RUNS)
+    real = outcomes(RUNS)
     for kind in dict.fromkeys(KINDS):
-        clearance, travel, top_speed = guarded[kinds == kind].T
-        yield (
-            f"| {kind} | {len(clearance)} | **{sum(clearance <= 0)}**"
-            f" | {sum(unguarded[kinds == kind, 0] <= 0)}"
-            f" | {clearance.min():.2f} | {np.median(clearance):.2f}"
-            f" | {np.median(travel):.0f} | {np.median(top_speed):.0%} |"
-        )
+        own = [it for seed, it in enumerate(real, FIRST_SEED) if KINDS[seed % len(KINDS)] == kind]
+        yield campaign_row(f"{kind}, real lidars", own)
+    yield campaign_row("All, a healthy lidar", outcomes(SAMPLE, real=False))
+    yield campaign_row("All, without the stop", outcomes(SAMPLE, stop=False))
 
 
 def as_map(course, cell):
@@ -73,6 +81,7 @@ def least_clearance_in_mujoco(seed):
 
 def lap_time(track, speed, stop):
     settings = {"lidar.samples": 1080, "lidar.rate": 40, "lidar.field_of_view": 4.7}
+    settings["tyres.friction"] = 1.2
     vehicle = load_vehicle("racer", settings | {"obstacles.stop": stop})
     plan, _ = plan_file(Path(f"{track}_centerline.csv"), vehicle, speed, False, 0, {})
     simulation = Simulation(
@@ -94,26 +103,37 @@ def lap_rows(track):
 def measure():
     if "F1TENTH_RACETRACKS" not in os.environ:
         raise SystemExit(__doc__)
+    seeds = range(FIRST_SEED, FIRST_SEED + MUJOCO_RUNS)
     laps = list(lap_rows(Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg")))
-    in_mujoco = np.array([least_clearance_in_mujoco(seed) for seed in range(MUJOCO_RUNS)])
+    in_mujoco = np.array([least_clearance_in_mujoco(seed) for seed in seeds])
     return "\n".join(
         [
             f"Reckless commands for {LENGTH:g} s, half of them by teleop, in three maps with posts"
             " and doorways that are scaled to the car. The car is kinematic, so its tyres never"
             " slide. Its steering lag is up to 30% off the vehicle file's, its drive lags by up to"
-            " 0.08 s, and half of the cars have no encoders. The lidar sees all round, with 360"
-            " rays at 10 Hz (40 Hz in every seventh run), 1 cm of noise, 0.1% stray and 2% missing"
-            " returns, and up to 0.1 s of latency. Random vehicles have wheelbases of 0.25 to 2 m."
-            " Exact geometry judges each run.\n",
-            "| Vehicle | Runs | Touched | Touched without the stop | Least clearance, in margins"
-            " | Its median | Median travel, in car lengths | Median top speed, of the limit |",
-            "|---|---|---|---|---|---|---|---|",
+            " 0.08 s, and half of the cars have no encoders. Random vehicles have wheelbases of"
+            " 0.25 to 2 m. Exact geometry judges each run.\n",
+            "The real lidars are drawn at random: one flat lidar, two, or a 3D one. A flat one"
+            " writes its scans as one of six drivers does. It sees 180° to 360° at 5.5 to 40 Hz,"
+            " from any place on the car, tilted by up to 3° or upside down. It has up to 2 cm of"
+            " noise, 20% of missing rays, 5% of lost scans and 0.15 s of latency. Half of them have"
+            " a masked sector, or one of at least 45° that the driver crops. In 40% of the runs a"
+            " lidar fails for 3 s: silent, covered, frozen, all NaN, all zero, or half lost. The"
+            " vehicle file has the true mount and minimum range, and the obstacles are as high as"
+            " the launch asks for. The healthy lidar is level and sees all round.\n",
+            "A run fails if the car touches what a lidar has seen in time, or touches anything"
+            " above the creeping speed or while `guarded`. Where one flat lidar sees the whole way"
+            " ahead, the obstacles are taken away at the end, and a car that stays has failed.\n",
+            "| Vehicle and lidar | Runs | Failed | Crept into something unseen | Went on at the end"
+            " | Median travel, in car lengths | Median top speed, of the limit |",
+            "|---|---|---|---|---|---|---|",
             *campaign_rows(),
             f"\nOf the first {MUJOCO_RUNS} of those vehicles and maps in the embedded simulator,"
-            f" which has tyres, {sum(in_mujoco <= 0)} touched. The least clearance was"
+            f" which has tyres and a healthy lidar, {sum(in_mujoco <= 0)} touched. The least clearance was"
             f" {in_mujoco.min():.2f} margins.\n",
             "The `racer` follows Spielberg's centre line by its true pose, from rest to rest, with"
-            " 1080 noisy rays over 270° at 40 Hz. The follower itself slows for the bends.\n",
+            " 1080 noisy rays over 270° at 40 Hz. The follower itself slows for the bends."
+            " Its file states a friction of 1.2.\n",
             "| Top speed | Without the stop | With it | Slower by |\n|---|---|---|---|",
             *laps,
         ]

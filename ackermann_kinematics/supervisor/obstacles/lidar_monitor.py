@@ -89,7 +89,7 @@ class LidarMonitor:
 
     def _is_news(self, scan: Scan, view: View) -> bool:
         readings, original = view.readings, self._original
-        has_hits = readings.hits.min() < NOTHING
+        has_hits = np.count_nonzero(readings.hits < NOTHING) >= _FEW
         if original and has_hits and np.array_equal(scan.ranges, original[0].ranges, True):
             # A perfect lidar repeats itself at rest, and between two straight walls.
             if _contradicts(view, original[1]):
