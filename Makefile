@@ -20,7 +20,7 @@ endif
 SUFFIX := $(patsubst -humble,,-$(DISTRO))
 FOLDERS := --build-base build$(SUFFIX) --install-base install$(SUFFIX)
 
-.PHONY: demo setup test test-python test-ros lint bench docs workspace clean
+.PHONY: demo setup test test-python test-ros test-long lint bench docs workspace clean
 
 demo: setup
 	$(BIN)/ackermann demo
@@ -36,12 +36,16 @@ $(VENV)/.installed: setup.cfg
 
 test: test-python $(if $(WITH_ROS),test-ros)
 
+# Every test, also those marked `long`. With ROS, that takes most of an hour.
+test-long:
+	$(MAKE) test PYTEST_FLAGS=--long
+
 test-python: setup
-	$(BIN)/pytest $(if $(WITH_ROS),--ignore test/bringup)
+	$(BIN)/pytest $(PYTEST_FLAGS) $(if $(WITH_ROS),--ignore test/bringup)
 
 test-ros: workspace
 	$(WITH_ROS) && colcon test $(FOLDERS) --return-code-on-test-failure --event-handlers console_direct+ \
-	  --pytest-args $(ROS_TESTS)
+	  --pytest-args $(ROS_TESTS) $(PYTEST_FLAGS)
 
 workspace:
 	$(if $(WITH_ROS),,$(error This needs ROS 2 Humble or Jazzy: source its setup.bash))
@@ -58,7 +62,7 @@ lint: setup
 bench: setup workspace
 	$(WITH_ROS) && source install$(SUFFIX)/local_setup.bash && $(VENV)/bin/python benchmarks/figures.py $(SECTIONS)
 
-# Rewrites the table in docs/vehicle-file.md from the declarations.
+# Rewrites the tables in docs/vehicle-file.md and docs/reasons.md from the declarations.
 docs: setup
 	$(BIN)/python docs/make_reference.py
 

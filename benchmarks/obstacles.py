@@ -129,8 +129,8 @@ def measure():
             "|---|---|---|---|---|---|---|",
             *campaign_rows(),
             f"\nOf the first {MUJOCO_RUNS} of those vehicles and maps in the embedded simulator,"
-            f" which has tyres and a healthy lidar, {sum(in_mujoco <= 0)} touched. The least clearance was"
-            f" {in_mujoco.min():.2f} margins.\n",
+            f" which has tyres and a healthy lidar, {sum(in_mujoco <= 0)} touched."
+            f" The least clearance was {in_mujoco.min():.2f} margins.\n",
             "The `racer` follows Spielberg's centre line by its true pose, from rest to rest, with"
             " 1080 noisy rays over 270° at 40 Hz. The follower itself slows for the bends."
             " Its file states a friction of 1.2.\n",
