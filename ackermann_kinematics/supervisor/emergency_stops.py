@@ -23,7 +23,7 @@ class _Button:
         self.beat_at = self.let_go_at = self.shared_at = -math.inf
 
     def is_shared(self, now: float) -> bool:
-        return now < self.shared_at + _GRAPH_LAG
+        return self.publishers > 1 or now < self.shared_at + _GRAPH_LAG
 
     def is_silent(self, now: float) -> bool:
         return 0 < self.heartbeat < now - self.beat_at

@@ -54,6 +54,7 @@ class FeedbackMonitor:
         self._feedback = feedback
         self._sent: deque[tuple[float, Motion]] = deque()
         self._mismatches: dict[tuple[str, str], _Mismatch] = defaultdict(_Mismatch)
+        self._stuck_at: dict[str, float] = {}
         self._compared_at = -math.inf
 
     def reset(self) -> None:
@@ -79,8 +80,10 @@ class FeedbackMonitor:
                 self._check_stall(now, car, name, wheel, speeds, min(shares))
                 self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
         if angles := self._feedback.wheel_angles:
-            rightmost = car.geometry.wheel_angles(min(steerings))
-            leftmost = car.geometry.wheel_angles(max(steerings))
+            ends = map(car.calibration.actuator_angle, (min(steerings), max(steerings)))
+            rightmost, leftmost = map(
+                car.geometry.wheel_angles, map(car.calibration.true_angle, ends)
+            )
             for side, angle, low, high in zip(_SIDES, angles, rightmost, leftmost, strict=True):
                 self._check_steering(now, car, side, angle, min(max(angle, low), high))
 
@@ -121,11 +124,15 @@ class FeedbackMonitor:
     def _check_steering(self, now: float, car: Car, side: str, angle: float, told: float) -> None:
         key, error = ("steering", side), angle - told
         if not abs(error) > _STEERING_SHARE * abs(told) + _STEERING_ANGLE:
-            self._clear(key)
+            # Being told to stay where it is stuck does not show that it follows.
+            if abs(angle - self._stuck_at.get(side, math.inf)) > _STEERING_ANGLE:
+                self._clear(key)
+            self._mismatches[key].end()
             return
         towards_told = -angle if error > 0 else angle
         lasted = self._mismatches[key].duration(now, towards_told, _STEERING_PROGRESS)
         if lasted >= _LASTING + car.calibration.steering_delay:
+            self._stuck_at[side] = angle
             self.faults.setdefault(key, Cause.STEERING_STUCK(side, f"{angle:.2f}", f"{told:.2f}"))
 
     def _clear(self, key: tuple[str, str]) -> None:

@@ -173,7 +173,7 @@ class Supervisor:
         target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
         # A stream needs no more smoothing than the gaps that it leaves.
         smoothing = min(car.commands.smoothing, max(0.0, offer.interval - car.tick)) if offer else 0
-        sent, binding, slowed = limit(car, tick, target, smoothing, emergency)
+        sent, binding, slowed = limit(car, tick, target, 0 if creeping else smoothing, emergency)
 
         reason, stands = slowed or creeping, not (speed and sent.speed)
         if cap := self.obstacle_stop.check(tick.last, sent, asked, manual):

@@ -136,15 +136,15 @@ class _Look(NamedTuple):
         car = self.scene.car
         if step.steering == last.steering:
             return False
-        held, _ = self.along(self.sweep(last))
-        if room.free > held.free and room.to_touch >= min(held.to_touch, self.length):
+        sharpest = car.geometry.steering_for(car.max_lateral_accel / last.speed**2)
+        goal = Motion(last.speed, clamp(asked.steering, min(sharpest, car.steering.max_angle)))
+        held, swerve = (self.along(self.sweep(each))[0] for each in (last, goal))
+        # One step may gain a little, on the way to an arc that ends in the obstacle.
+        to_touch = min(room.to_touch, swerve.to_touch)
+        if room.free > held.free and to_touch >= min(held.to_touch, self.length):
             return False
         shortest = last.speed**2 / (2 * emergency_deceleration(car, *last))
-        if held.to_touch + car.margin > shortest:
-            return True
-        sharpest = car.geometry.steering_for(car.max_lateral_accel / last.speed**2)
-        swerve = clamp(asked.steering, min(sharpest, car.steering.max_angle))
-        return self.along(self.sweep(Motion(last.speed, swerve)))[0].to_touch < shortest
+        return held.to_touch + car.margin > shortest or swerve.to_touch < shortest
 
     def _seen_distance(self, sweep: Sweep, horizon: float) -> float:
         _, footprint, motion, obstacles, lidars, _ = self.scene

@@ -62,7 +62,7 @@ class ObstacleMemory:
         """
         return np.append(self.points, self._lagging_points(speed, lag)[1])
 
-    def rule_out_lag(self, view: View, lag: float) -> None:
+    def rule_out_lag(self, view: View, lidar: Lidar, lag: float) -> None:
         """A point cannot be in that other place if a ray has passed through it."""
         which, points = self._lagging_points(view.speed, lag)
         if which.size:
@@ -72,6 +72,8 @@ class ObstacleMemory:
                 for each in (view.readings.free_from, view.readings.free_to - AGREEMENT)
             )
             passed = (ranges < farthest) & ((nearest == 0) | (ranges > nearest + AGREEMENT))
+            heights = self._known.heights[which]
+            passed &= would_see(lidar, view.readings.rays, rays, ranges, heights)
             self._known.speeds[which[passed]] = view.speed
 
     def add(

@@ -33,7 +33,7 @@ class Readings(NamedTuple):
     too_near: Mask
     """The ray met something within `min_range`, and cannot say where."""
     blocked: Mask
-    """The ray is masked, or ends on the car."""
+    """The ray is masked, ends on the car, or is too near."""
     gaps: Lengths
     """For an unknown ray, the angle that it and its unknown neighbours span. Otherwise zero."""
     flanks: Lengths
@@ -57,25 +57,28 @@ class ScanReader:
     def read(self, scan: Scan, footprint: PaddedFootprint, steering: float) -> Readings:
         lidar, rays, ranges = self._lidar, rays_of(scan), scan.ranges
         min_range, max_range = self._limits(scan)
-        returned = (ranges > _ERROR_CODES) & (ranges < scan.range_max)
+        no_return = math.inf if self._limits_from_data else scan.range_max
+        returned = (ranges > _ERROR_CODES) & (ranges < no_return)
         too_near = ranges == -math.inf
         hits = np.where(returned & (ranges < rays.floor), ranges, NOTHING).astype(float)
         blocked = rays.within(lidar.masked_sectors)
         blocked |= footprint.self_filter(rays.origin + hits * rays.directions, steering)
         hits[blocked] = NOTHING
 
-        silent = ranges >= scan.range_max
-        self._reports_nothing |= bool(silent.any())
+        silent = ranges >= no_return
+        self._reports_nothing |= bool(np.isposinf(ranges).any())
         if lidar.no_reading_is_free:
             silent |= np.isnan(ranges) | (ranges == 0)
         # Some drivers are also silent about what is too near, so silence clears only from there.
         self._reports_too_near |= bool((too_near | returned & (ranges <= scan.range_min)).any())
-        free_from = np.where(silent, 0.0 if self._reports_too_near else min_range, 0.0)
+        trusted = self._reports_too_near and not self._limits_from_data
+        free_from = np.where(silent, 0.0 if trusted else min_range, 0.0)
         silent |= np.abs(ranges - _NOTHING_THERE) < _NOTHING_THERE / 2
         free_to = np.where(returned, ranges, silent * max_range)
         free_to = np.minimum(free_to, rays.reach) * ~blocked
         too_near &= ~blocked
-        known, sectors = (free_to > 0) | too_near, np.arange(len(hits)) * _SECTORS // len(hits)
+        blocked |= too_near
+        known, sectors = free_to > 0, np.arange(len(hits)) * _SECTORS // len(hits)
         self._works[sectors[known]] = True
         gaps, flanks = _gaps(known, hits, rays)
         probably_free = self._works[sectors] & ~known & ~blocked & (gaps < _NARROW_GAP)

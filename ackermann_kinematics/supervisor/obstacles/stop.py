@@ -66,13 +66,11 @@ class ObstacleStop:
             self._car, self._footprint = car, PaddedFootprint(car)
         self._now, footprint = now, self._footprint
         self._motion.advance(car, now, sent, speed, steering)
-        if not car.obstacles.stop:
-            self._memory = ObstacleMemory()
         for monitor in self._guarding:
             for view, scan in monitor.views(car, now, self._motion, footprint):
                 radius = longest_stop(car) + _REMEMBERED * footprint.length
                 self._memory.add(view, scan, monitor.lidar, footprint, radius)
-                self._memory.rule_out_lag(view, self._motion.lag)
+                self._memory.rule_out_lag(view, monitor.lidar, self._motion.lag)
         if self._overridden:
             self._memory.forget(footprint.body, self._motion.pose)  # The car has driven through it.
 

@@ -92,6 +92,20 @@ def test_after_a_fault_autonomy_needs_a_release_and_a_person_only_a_stop():
     assert loop.run(2, drive=AHEAD)[-1].sent.speed == 1
 
 
+def test_a_stuck_steering_stays_a_fault_until_it_has_moved():
+    loop = Loop()
+    loop.plant.fault = "stuck steering"
+    loop.run(2, teleop=Command(0, steering=0.4))
+    assert "steering is stuck" in loop.run(2, teleop=STAND)[-1].fault
+    loop.plant.fault = ""
+    assert not loop.run(1, teleop=Command(0, steering=0.2))[-1].fault
+
+
+def test_wheels_that_steer_further_to_make_up_for_slip_are_not_stuck():
+    loop = Loop(changed(PLAIN, calibration={"slip_gain": 1}))
+    assert not any(each.fault for each in loop.run(3, drive=Command(0, steering=0.52)))
+
+
 def test_a_runaway_that_has_come_to_rest_still_needs_a_release():
     loop = Loop()
     loop.plant.fault = "runaway"

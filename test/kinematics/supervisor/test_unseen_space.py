@@ -50,6 +50,16 @@ def test_the_creeping_speed(changes, speed):
     assert fastest(Drive(CAR.changed(changes), Course(), front_lidar()).hold(1, -1)) == speed
 
 
+def test_rays_that_are_too_near_cover_nothing():
+    class HalfCovered(Lidar):
+        def scan(self, *where):
+            scan = super().scan(*where)
+            scan.ranges[90:270] = -math.inf
+            return scan
+
+    assert fastest(Drive(CAR, Course(), HalfCovered()).hold(1, 2)) == CREEP
+
+
 def test_a_second_lidar_covers_the_way_back():
     rear = Lidar(Mount(TAIL + 0.02, yaw=math.pi, z=0.2), rays=180, view=math.pi)
     drive = Drive(CAR, wall_at(-2), {"lidar": front_lidar(), "lidars.rear": rear})
