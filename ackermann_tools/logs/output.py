@@ -1,5 +1,6 @@
 """Writing results: all or nothing, and never over a file of the user's."""
 
+import atexit
 import contextlib
 import hashlib
 import itertools
@@ -13,11 +14,27 @@ from ackermann_kinematics.errors import AckermannError
 _LEDGER = ".ackermann-written"
 """The digests of the files that we wrote in a folder. Only those may be replaced."""
 
+_claims: dict[Path, contextlib.ExitStack] = {}
+"""For each folder that `output_folder` made, what removes it if nothing is written into it."""
+
 
 def output_folder(out: Path | None, verb: str) -> Path:
-    """The folder that was asked for, or the first free one of runs/VERB-1, runs/VERB-2, ..."""
-    numbered = (Path("runs", f"{verb}-{number}") for number in itertools.count(1))
-    return out or next(folder for folder in numbered if not folder.exists())
+    """The folder that was asked for, or the first free one of runs/VERB-1, runs/VERB-2, ...
+
+    That one is made at once, since only one of several runs can succeed in making it.
+    """
+    if out:
+        return out
+    runs, undo = Path("runs"), contextlib.ExitStack()
+    atexit.register(undo.close)
+    try:
+        _make(runs, undo)
+        numbered = (runs / f"{verb}-{number}" for number in itertools.count(1))
+        folder = next(each for each in numbered if _make(each, undo))
+    except OSError as error:
+        raise AckermannError(f"{runs}: {error.strerror}; nothing was written") from None
+    _claims[folder] = undo
+    return folder
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
@@ -32,7 +49,8 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
             )
     digests = "\n".join(sorted(ours.union(map(_digest, contents.values()))))
     # The ledger is replaced first, so that whatever follows it counts as ours.
-    _replace({ledger: digests.encode(), **contents})
+    with _claims.pop(folder, contextlib.nullcontext()):
+        _replace({ledger: digests.encode(), **contents})
 
 
 def write_new(path: Path, text: str) -> None:
@@ -52,8 +70,7 @@ def _replace(contents: Mapping[Path, bytes]) -> None:
                 target = path.resolve()
                 for folder in reversed(target.parents):
                     if not folder.exists():
-                        folder.mkdir(exist_ok=True)
-                        undo.callback(_remove_if_empty, folder)
+                        _make(folder, undo)
                 drafts[path] = target.with_name(f".ackermann-draft-{uuid.uuid4().hex}")
                 with drafts[path].open("xb") as file:
                     undo.callback(drafts[path].unlink, missing_ok=True)
@@ -66,6 +83,16 @@ def _replace(contents: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path.resolve())
         undo.pop_all()
+
+
+def _make(folder: Path, undo: contextlib.ExitStack) -> bool:
+    """Make the folder, and say whether it is new."""
+    try:
+        folder.mkdir()
+    except FileExistsError:
+        return False
+    undo.callback(_remove_if_empty, folder.resolve())
+    return True
 
 
 def _remove_if_empty(folder: Path) -> None:

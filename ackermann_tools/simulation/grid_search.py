@@ -5,6 +5,8 @@ distance to the nearest occupied cell, so it is 0 in a wall, and all nearer cell
 """
 
 import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -15,8 +17,16 @@ _BUNDLE = 16  # neighbouring rays that cross open space together
 _TINY = 1e-30  # added to a direction's components, since they are divided by
 
 Gaps = NDArray[np.uint8]
-# These flags allow fused multiply-adds and quick minima, and keep infinity's meaning.
-_compiled = njit(cache=True, error_model="numpy", fastmath={"contract", "nnan", "nsz"})
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _compiled(function: _Function) -> _Function:
+    # These flags allow fused multiply-adds and quick minima, and keep infinity's meaning.
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}}
+    try:
+        return cast(_Function, njit(cache=True, **options)(function))
+    except RuntimeError:  # Neither this folder nor the user's own cache can be written.
+        return cast(_Function, njit(**options)(function))
 
 
 @_compiled

@@ -1,10 +1,16 @@
 """Ranges and clearances against brute-force geometry."""
 
 import math
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from maps import ranges_in_yard, save_map, yard
+from support import ROOT
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.occupancy_map import OccupancyMap
@@ -94,3 +100,13 @@ def test_a_map_without_walls_and_unknown_cells_are_open_floor():
     assert observation.pose.x > 1.4
     assert observation.clearance == observation.scan.ranges.min() == math.inf
     simulation.save("out")
+
+
+def test_walls_work_where_numba_can_write_no_cache():
+    # Files stand where the folders of the caches would be, since root may write anywhere.
+    shutil.copy(ROOT / "ackermann_tools/simulation/grid_search.py", ".")
+    Path("__pycache__").touch()
+    blocked = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), "__pycache__")
+    code = "import grid_search; print(grid_search._point_to_box(4 + 5j, 1.0, 1.0))"
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | blocked)
+    assert float(printed) == 5
