@@ -40,8 +40,12 @@ def odometry(x, y, yaw, speed):
     return kind, fields | {"twist.twist.linear.x": speed}
 
 
-def imu(yaw_rate):
-    return "sensor_msgs/msg/Imu", {"angular_velocity.z": yaw_rate}
+def imu(yaw_rate, up=(0, 0, 1)):
+    """`up` is the car's vertical, in the IMU's own axes."""
+    rates = {
+        f"angular_velocity.{axis}": share * yaw_rate for axis, share in zip("xyz", up, strict=True)
+    }
+    return "sensor_msgs/msg/Imu", rates
 
 
 def joint_states(positions):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
@@ -34,7 +35,7 @@ _SPEEDS = ("JointState", "Odometry", "TwistWithCovarianceStamped", *COMMANDS, *_
 
 
 def bag_recording(
-    path: Path, named: Mapping[str, str], car: Car
+    path: Path, named: Mapping[str, str], car: Vehicle
 ) -> tuple[Recording, dict[str, str]]:
     """The recording, and the topic that each role came from. `x` stands for the whole pose."""
     with Bag(path) as bag:
@@ -43,7 +44,7 @@ def bag_recording(
         has_joints = bag.types.get(chosen.get("speed", "")) == "JointState"
         extracts: dict[str, Extract] = {
             "x": pose_numbers if kind in POSES else position_numbers,
-            "yaw_rate": gyro_numbers,
+            "yaw_rate": gyro_numbers(car.imu.mount),
             "speed": partial(wheel_signals.joint_numbers, car=car) if has_joints else _speed,
             "steering": lambda message: [_steering(message, car)],
         }

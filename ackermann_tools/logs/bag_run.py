@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.bag import Bag
@@ -15,7 +16,7 @@ from ackermann_tools.logs.topics import (
 )
 
 
-def bag_run(path: Path, named: Mapping[str, str], car: Car) -> tuple[RunLog, dict[str, str]]:
+def bag_run(path: Path, named: Mapping[str, str], car: Vehicle) -> tuple[RunLog, dict[str, str]]:
     """The log, with NaN for all that the bag lacks, and the topic that each role came from."""
     numbers = numbers_by_role(car)
     with Bag(path) as bag:

@@ -1,10 +1,12 @@
 """The numbers in each kind of message, whether rosbags or rclpy made it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.pose import yaw_of
+from ackermann_kinematics.scan import Mount
 
 _SLOWEST_TWIST = 1e-3  # m/s
 
@@ -44,5 +46,13 @@ def position_numbers(message: Any) -> tuple[float, float]:
     return (message.longitude, message.latitude) if has_fix else (math.nan, math.nan)
 
 
-def gyro_numbers(message: Any) -> tuple[float]:
-    return (message.angular_velocity.z,)
+def gyro_numbers(imu: Mount) -> Callable[[Any], tuple[float]]:
+    """What reads the car's yaw rate from the messages of an IMU that is mounted so."""
+    x, y, z = imu.rotation[2].tolist()
+
+    def yaw_rate(message: Any) -> tuple[float]:
+        spin = message.angular_velocity
+        # A gyro with one axis may send NaN for the others.
+        return (sum(up * rate for up, rate in ((x, spin.x), (y, spin.y), (z, spin.z)) if up),)
+
+    return yaw_rate

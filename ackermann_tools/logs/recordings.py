@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.calibration.recording import LONGEST_RECORDING, Recording
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.csv_recording import csv_recording
 
@@ -14,7 +14,7 @@ _REFERENCES = ("pose", "yaw", "yaw_rate", "position")
 
 
 def read_recordings(
-    logs: Sequence[Path], named: Mapping[str, str], car: Car
+    logs: Sequence[Path], named: Mapping[str, str], car: Vehicle
 ) -> tuple[Recording, dict[str, str]]:
     """The logs one after the other, and the columns or topics that each role came from."""
     # A log that counted twice would narrow the intervals.
@@ -42,7 +42,7 @@ def is_bag(log: Path) -> bool:
     return log.is_dir() or log.suffix.lower() in _BAGS
 
 
-def _read(log: Path, named: Mapping[str, str], car: Car) -> tuple[Recording, dict[str, str]]:
+def _read(log: Path, named: Mapping[str, str], car: Vehicle) -> tuple[Recording, dict[str, str]]:
     if not is_bag(log):
         return csv_recording(log, named, car)
     # rosbags is only in pip, and a CSV file needs none of it.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.car import Car
 from ackermann_tools.logs.numbers import gyro_numbers, motion_numbers, pose_numbers
@@ -26,14 +27,14 @@ _COLUMNS = {
 }
 
 
-def numbers_by_role(car: Car) -> dict[str, Callable[[Any], Sequence[float]]]:
+def numbers_by_role(car: Vehicle) -> dict[str, Callable[[Any], Sequence[float]]]:
     """What to keep of each message, for `run_table`."""
     motion = functools.partial(motion_numbers, car=car)
     return {
         **dict.fromkeys(("truth", "odom"), pose_numbers),
         **dict.fromkeys(("asked", "sent", "actuators"), motion),
         "joints": functools.partial(joint_numbers, car=car),
-        "imu": gyro_numbers,
+        "imu": gyro_numbers(car.imu.mount),
     }
 
 

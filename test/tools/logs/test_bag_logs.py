@@ -68,6 +68,20 @@ def test_a_gyro_serves_where_there_is_no_pose_and_odometry_never_does(tmp_path):
     assert "comes from the wheels" in ackermann("calibrate", bag, *both, status=2)
 
 
+@pytest.mark.parametrize(
+    ("mount", "up"),
+    [("imu.roll=3.14159", (0, 0, -1)), ("imu.pitch=0.6435", (-0.6, 0, 0.8))],
+)
+def test_a_gyro_is_turned_as_the_vehicle_file_says(tmp_path, mount, up):
+    topics = {"/drive": COMMAND, "/odom": WHEELS, "/imu": bags.imu(LOG["yaw_rate"], up)}
+    bag = bags.write_bag(tmp_path, TIME, topics)
+    found = calibrated(bag, "--set", mount, "--set", f"calibration.speed_scale={TRUTH.speed_scale}")
+    assert found["calibration"]["steering_gain"] == pytest.approx(TRUTH.steering_gain, rel=0.02)
+    ackermann("report", bag, "--set", mount, "--out", "out")
+    run = np.genfromtxt("out/run.csv", delimiter=",", names=True)
+    assert run["true_yaw_rate"][::2] == pytest.approx(LOG["yaw_rate"], abs=0.001)
+
+
 def test_several_cars_are_listed_and_naming_one_topic_chooses_the_rest(tmp_path):
     other = {"/drive": bags.drive(ZERO, ZERO), "/vesc/odom": WHEELS, "/mocap/pose": MOCAP}
     topics = {
