@@ -52,6 +52,8 @@ class Platform:
     loop_follows_wall_clock: bool
     """Whether a step of the wall clock can halt the controller manager."""
 
+    map_by_luminance: bool
+    """Whether `map_server` has the rules of Nav2 1.3.7 for colours, alpha and thresholds."""
     nav2_separator: str
     """Between the package and the class of a planner or a behaviour."""
     tree_format: int
@@ -123,6 +125,7 @@ HUMBLE = Platform(
     commands_start_as_nan=False,
     hardware_refusal="seems not to be genuine",
     loop_follows_wall_clock=True,
+    map_by_luminance=False,
     nav2_separator="/",
     tree_format=3,
     pursuit_search_steps=1,
@@ -156,6 +159,7 @@ JAZZY = Platform(
     commands_start_as_nan=True,
     hardware_refusal="Could not load and initialize hardware",
     loop_follows_wall_clock=False,
+    map_by_luminance=True,
     nav2_separator="::",
     tree_format=4,
     pursuit_search_steps=2,
@@ -165,12 +169,12 @@ JAZZY = Platform(
 PLATFORMS = {platform.name: platform for platform in (HUMBLE, JAZZY)}
 
 
-def sourced_platform() -> Platform:
-    """That of the ROS in this shell. Without one, Humble."""
+def sourced_platform(otherwise: Platform | None = None) -> Platform:
+    """That of the ROS in this shell. Without one, Humble; and with an unknown one, `otherwise`."""
     name = os.environ.get("ROS_DISTRO") or HUMBLE.name
-    if name not in PLATFORMS:
+    if (platform := PLATFORMS.get(name, otherwise)) is None:
         raise AckermannError(
             f"the sourced ROS 2 is {name}, and this package runs on {' and '.join(PLATFORMS)};"
             " source one of those in a new shell"
         )
-    return PLATFORMS[name]
+    return platform

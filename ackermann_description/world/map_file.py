@@ -1,4 +1,4 @@
-"""A map's YAML file and its image, with the meaning that Humble's `map_server` gives them."""
+"""A map's YAML file and its image, with the meaning that Nav2's `map_server` gives them."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
+from ackermann_description.platforms import HUMBLE, Platform, sourced_platform
 from ackermann_description.world.occupancy_map import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError, SettingError
@@ -20,6 +21,8 @@ _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free
 _COORDINATE = Setting(0.0, "Of the origin", "", -1e8, 1e8)
 _BINARY_WITH_CRLF = re.compile(rb"P[456]\r\n")
 _WHITE, _GREY, _WHITE_16_BIT = 255, 205, 65535
+_DEPTH_RATIO = _WHITE_16_BIT // _WHITE
+_LUMA = (299, 587, 114)  # Rec. 601's weights of red, green and blue, in thousandths
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,10 @@ def is_map_file(path: Path) -> bool:
     return path.suffix.lower() in (".yaml", ".yml")
 
 
-def read_map(path: str | Path) -> OccupancyMap:
-    """The grid that `map_server` would publish for this YAML file."""
+def read_map(path: str | Path, platform: Platform | None = None) -> OccupancyMap:
+    """The grid that `map_server` would publish for this YAML file: by default, the sourced one."""
+    # The embedded simulator also runs in the shell of a ROS that the launch files refuse.
+    platform = platform or sourced_platform(otherwise=HUMBLE)
     path = Path(path).expanduser()
     given = read_yaml(path) if is_map_file(path) else None
     if not isinstance(given, dict) or not given.keys() & set(_REQUIRED):
@@ -51,12 +56,15 @@ def read_map(path: str | Path) -> OccupancyMap:
         with image_path.open("rb") as file, Image.open(image_path) as image:
             if image.width * image.height > MOST_CELLS:
                 raise ValueError(f"it has over {MOST_CELLS:,} cells")
+            if image.mode == "F":
+                raise ValueError("its shades are floating-point numbers; save it with 8 bits")
             if _BINARY_WITH_CRLF.match(file.read(4)):
                 raise ValueError(
                     "its line ends were changed as if it were text, which shifts its cells;"
                     " copy it again as a binary file"
                 )
-            shade, alpha = _shade_and_alpha(image)
+            rule = _luminance_cells if platform.map_by_luminance else _mean_cells
+            cells = rule(description, image)
     except UnidentifiedImageError:
         raise AckermannError(
             f"{path}: cannot read its image {image_path}; save it as PNG, or as binary (raw) PGM"
@@ -64,7 +72,6 @@ def read_map(path: str | Path) -> OccupancyMap:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or error
         raise AckermannError(f"{path}: cannot read its image {image_path}: {cause}") from None
-    cells = _cells(description, shade, alpha)
     return OccupancyMap(cells[::-1], description.resolution, origin)
 
 
@@ -100,8 +107,6 @@ def _parse(given: dict[str, Any]) -> tuple[_Description, Pose]:
 
 def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     """The mean of the colour channels, and the opacity if the image has one, both from 0 to 1."""
-    if image.mode == "F":
-        raise ValueError("its shades are floating-point numbers; save it with 8 bits")
     if image.mode.startswith("I"):
         return np.asarray(image) / _WHITE_16_BIT, None
     pixels = np.asarray(image.convert("RGBA"))
@@ -112,14 +117,15 @@ def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[n
     return shade, pixels[..., 3] / _WHITE if has_alpha else None
 
 
-def _cells(
-    description: _Description, shade: NDArray[np.float64], alpha: NDArray[np.float64] | None
-) -> NDArray[np.int8]:
+def _mean_cells(description: _Description, image: Image.Image) -> NDArray[np.int8]:
+    """Humble's rules."""
+    shade, alpha = _shade_and_alpha(image)
     if description.mode == "raw":
         percent = np.rint(shade * _WHITE)
         return np.where(percent <= OCCUPIED, percent, UNKNOWN).astype(np.int8)
     if description.mode == "trinary" and alpha is not None:
-        shade = (3 * shade + alpha) / 4  # map_server averages it in, as a fourth channel.
+        # map_server averages it in, as a fourth channel. Rounding keeps a tie with a threshold.
+        shade = np.rint(_WHITE * (3 * shade + alpha)) / (4 * _WHITE)
     occupancy = shade if description.negate else 1 - shade
     free, occupied = description.free_thresh, description.occupied_thresh
     cells = np.full(shade.shape, UNKNOWN, np.int8)
@@ -130,3 +136,26 @@ def _cells(
     if description.mode == "scale" and alpha is not None:
         cells[alpha < 1] = UNKNOWN
     return cells
+
+
+def _luminance_cells(description: _Description, image: Image.Image) -> NDArray[np.int8]:
+    """Jazzy's rules. Its single precision decides on which side of a threshold a shade is."""
+    if image.mode.startswith("I"):
+        grey, opaque = np.asarray(image) // _DEPTH_RATIO, np.True_
+    else:
+        pixels = np.asarray(image.convert("RGBA"))
+        # GraphicsMagick rounds the luminance to 16 bits, and then cuts it to 8.
+        luminance = np.einsum("...c,c", pixels[..., :3], _DEPTH_RATIO * np.array(_LUMA, np.uint32))
+        grey, opaque = (luminance + 500) // (1000 * _DEPTH_RATIO), pixels[..., 3] == _WHITE
+    if description.mode == "raw":
+        return np.where(grey <= OCCUPIED, grey.astype(np.int8), np.int8(UNKNOWN))
+    shade = grey.astype(np.float32) / np.float32(_WHITE)
+    occupancy = shade if description.negate else 1 - shade
+    free, occupied = np.float32(description.free_thresh), np.float32(description.occupied_thresh)
+    cells = np.full(shade.shape, UNKNOWN, np.int8)
+    if description.mode == "scale" and occupied > free:
+        span = np.float32(description.occupied_thresh - description.free_thresh)
+        cells[:] = np.floor(OCCUPIED * np.clip((occupancy - free) / span, 0, 1) + 0.5)
+    cells[occupancy >= occupied] = OCCUPIED
+    cells[occupancy <= free] = FREE
+    return np.where(opaque, cells, np.int8(UNKNOWN))

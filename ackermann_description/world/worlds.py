@@ -23,7 +23,7 @@ def world_to_run(
 
     `cars` have their starts. New files go into `folder`. `renders` says whether Gazebo can.
     """
-    world, notes = _world(name, cars, folder, renders)
+    world, notes = _world(name, cars, folder, renders, platform)
     for vehicle, _ in sorted(cars, key=lambda car: not car[0].gps.enabled):
         # The user's own files may have a GPS too.
         if vehicle.gps.enabled or vehicle.model.urdf or vehicle.model.extra:
@@ -33,7 +33,11 @@ def world_to_run(
 
 
 def _world(
-    name: str, cars: Sequence[tuple[Vehicle, Pose]], folder: Path, renders: Callable[[], bool]
+    name: str,
+    cars: Sequence[tuple[Vehicle, Pose]],
+    folder: Path,
+    renders: Callable[[], bool],
+    platform: Platform,
 ) -> tuple[Path, list[str]]:
     path = EMPTY_WORLD if name == EMPTY_WORLD.stem else Path(name).expanduser()
     if not path.is_file():
@@ -42,7 +46,7 @@ def _world(
         )
     if not is_map_file(path):
         return complete_world(path.absolute(), folder, renders)
-    grid = read_map(path)
+    grid = read_map(path, platform)
     for vehicle, start in cars:
         grid.check_start(vehicle, start, "try x:={x} y:={y}")
     height = max(wall_height(vehicle) for vehicle, _ in cars)

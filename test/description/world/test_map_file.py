@@ -1,4 +1,4 @@
-"""Maps mean what they mean to Humble's map_server. The expected cells follow its formulas."""
+"""Maps mean what they mean to each map_server. The expected cells follow its formulas."""
 
 import math
 import re
@@ -10,16 +10,19 @@ from maps import save_map, yard
 from PIL import Image
 from scipy.ndimage import label
 
+from ackermann_description.platforms import HUMBLE, JAZZY
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world import map_file
 from ackermann_description.world.map_file import read_map, write_map
 from ackermann_description.world.occupancy_map import rectangles
+from ackermann_description.world.worlds import world_to_run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 SHADES = [[0, 89, 90, 100, 101, 205, 206, 255]]
 
 
+@pytest.mark.parametrize("platform", [HUMBLE, JAZZY], ids=lambda each: each.name)
 @pytest.mark.parametrize("image", ["pgm", "png", "bmp"])
 @pytest.mark.parametrize(
     ("keys", "cells"),
@@ -32,8 +35,44 @@ SHADES = [[0, 89, 90, 100, 101, 205, 206, 255]]
         ({"mode": "raw", "negate": 1}, [0, 89, 90, 100, -1, -1, -1, -1]),
     ],
 )
-def test_shades(image, keys, cells):
-    assert read_map(save_map(SHADES, image=image, **keys)).cells.tolist() == [cells]
+def test_shades(platform, image, keys, cells):
+    assert read_map(save_map(SHADES, image=image, **keys), platform).cells.tolist() == [cells]
+
+
+@pytest.mark.parametrize(
+    ("pixels", "keys", "on_humble", "on_jazzy"),
+    [
+        # Green is bright to the eye, and blue is dark.
+        ([[0, 255, 0], [50, 30, 255]], {}, [100, -1], [-1, 100]),
+        (
+            [[60, 60, 60, 255], [0, 0, 0, 254], [255] * 3 + [254]],
+            {},
+            [-1, 100, 0],
+            [100, -1, -1],
+        ),
+        ([[0, 0], [0, 255]], {}, [100, 100], [-1, 100]),
+        ([0, 255], {"occupied_thresh": 1, "free_thresh": 0}, [-1, -1], [100, 0]),
+        ([[100, 100, 100, 0], [0, 171, 0, 255]], {"mode": "raw"}, [100, 57], [100, 100]),
+    ],
+)
+def test_jazzy_has_other_rules_for_colour_alpha_and_thresholds(pixels, keys, on_humble, on_jazzy):
+    path = save_map([pixels], image="png", **keys)
+    assert read_map(path, HUMBLE).cells.tolist() == [on_humble]
+    assert read_map(path, JAZZY).cells.tolist() == [on_jazzy]
+
+
+@pytest.mark.parametrize(("distro", "cell"), [("", -1), ("jazzy", 100), ("rolling", -1)])
+def test_a_map_is_read_as_the_sourced_ros_reads_it(monkeypatch, distro, cell):
+    monkeypatch.setenv("ROS_DISTRO", distro)
+    assert read_map(save_map([[[60, 60, 60, 255]]], image="png")).cells.tolist() == [[cell]]
+
+
+def test_gazebo_has_the_walls_that_its_own_nav2_sees():
+    dark_grey = save_map([[[60, 60, 60, 255]]], image="png")
+    cars = [(load_vehicle(), Pose())]
+    world_to_run(str(dark_grey), cars, Path(), lambda: True, HUMBLE)
+    with pytest.raises(AckermannError, match="would start on a wall"):
+        world_to_run(str(dark_grey), cars, Path(), lambda: True, JAZZY)
 
 
 @pytest.mark.parametrize(
@@ -50,12 +89,13 @@ def test_the_alpha_of_a_grey_image_counts_as_opaque():
         assert read_map(save_map(pixels, image="png", mode=mode)).cells.tolist() == [cells]
 
 
+@pytest.mark.parametrize("platform", [HUMBLE, JAZZY], ids=lambda each: each.name)
 @pytest.mark.parametrize("kind", ["1", "P", "RGB", "LA", "I;16"])
-def test_any_kind_of_png(kind):
+def test_any_kind_of_png(kind, platform):
     black_and_white = Image.fromarray(np.uint8([[0, 255]]))
     deep = Image.fromarray(np.uint16([[300, 65535]]))
     picture = deep if kind == "I;16" else black_and_white.convert(kind)
-    assert read_map(save_map(picture, image="png")).cells.tolist() == [[100, 0]]
+    assert read_map(save_map(picture, image="png"), platform).cells.tolist() == [[100, 0]]
 
 
 def test_the_origin_is_the_images_lower_left_corner_and_its_yaw_turns_the_map():
