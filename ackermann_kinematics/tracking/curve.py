@@ -6,7 +6,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg import solveh_banded
 
-from ackermann_kinematics.tracking.polyline import Array, chords, stations, subdivided, turns
+from ackermann_kinematics.tracking.polyline import (
+    Array,
+    Indices,
+    chords,
+    stations,
+    subdivided,
+    turns,
+)
 
 # All in turning radii, so that every car sees the same problem.
 SPACING = 1 / 16
@@ -26,14 +33,27 @@ def smoothing_length(noise: float, spacing: float, radius: float) -> float:
     return max(_LEAST_SMOOTHING * radius, math.pow(3 * noise * spacing**0.5 * radius**2, 2 / 7))
 
 
-def curve_through(waypoints: Array, radius: float, smoothing: float) -> Array:
-    """Curved where the waypoints sample a curve, and straight where they are far-apart corners."""
-    longest = np.where(_straight(waypoints, radius), SPACING * radius, np.inf)
-    points = resampled(subdivided(waypoints, longest), radius)
-    exact_ends = smoothing <= _LEAST_SMOOTHING * radius
-    return _smoothed(
-        points, smoothing / max(chords(points).mean(), SPACING * radius / 2), exact_ends
-    )
+def curves_through(legs: list[Array], radius: float, smoothing: float) -> list[Array]:
+    """Curved where the waypoints sample a curve, and straight where they are far-apart corners.
+
+    Several legs are smoothed as one line, unfolded at its cusps, so that they meet in one heading.
+    """
+    curves = [
+        resampled(
+            subdivided(leg, np.where(_straight(leg, radius), SPACING * radius, np.inf)), radius
+        )
+        for leg in legs
+    ]
+    moves = [(-1) ** number * np.diff(curve, axis=0) for number, curve in enumerate(curves)]
+    unfolded = np.cumsum(np.concatenate([[(0, 0)], *moves]), axis=0)
+    ends = np.cumsum([0, *map(len, moves)])
+    pinned = ends if smoothing <= _LEAST_SMOOTHING * radius else ends[1:-1]
+    steps = smoothing / max(chords(unfolded).mean(), SPACING * radius / 2)
+    changes = _smoothing_changes(unfolded, steps, pinned)
+    return [
+        curve + (-1) ** number * changes[ends[number] : ends[number + 1] + 1]
+        for number, curve in enumerate(curves)
+    ]
 
 
 def resampled(points: Array, radius: float) -> Array:
@@ -54,17 +74,16 @@ def _straight(waypoints: Array, radius: float) -> Array:
     return straight
 
 
-def _smoothed(points: Array, steps: float, exact_ends: bool) -> Array:
+def _smoothing_changes(points: Array, steps: float, pinned: Indices) -> Array:
     """Whittaker's smoother on the third difference, which leaves lines and arcs as they are."""
     count = len(points)
     weights = np.ones(count)
-    weights[[0, -1]] = _PINNED if exact_ends else 1
+    weights[pinned] = _PINNED
     band = np.zeros((4, count))
     band[0] = weights
     for row, first in enumerate(_THIRD_DIFFERENCE):
         for gap, second in enumerate(_THIRD_DIFFERENCE[row:]):
             band[gap, row : row + count - 3] += steps**6 * first * second
-    # Solving for the change keeps the digits of coordinates that are far from the origin.
     roughness = np.diff(np.pad(np.diff(points, 3, axis=0), ((3, 3), (0, 0))), 3, axis=0)
-    smooth: Array = points + solveh_banded(band, steps**6 * roughness, lower=True)
-    return smooth
+    changes: Array = solveh_banded(band, steps**6 * roughness, lower=True)
+    return changes

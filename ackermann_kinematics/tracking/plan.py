@@ -1,6 +1,7 @@
 """From a user's points to segments that the car can drive, with their speeds."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,20 +14,22 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline, waypoints
 from ackermann_kinematics.tracking.curvature_limit import limit_curvature
-from ackermann_kinematics.tracking.curve import SPACING, curve_through, resampled, smoothing_length
-from ackermann_kinematics.tracking.polyline import Array, written
+from ackermann_kinematics.tracking.curve import SPACING, curves_through, resampled, smoothing_length
+from ackermann_kinematics.tracking.legs import Leg, split_at_cusps
+from ackermann_kinematics.tracking.polyline import Array, Indices, written
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
+from ackermann_kinematics.tracking.steps import Steps, weigh_steps
 
 MOST_POINTS = 200_000
 MOST_SEGMENTS = 1000
 LONGEST_PATH = 20_000  # turning radii
 
 _LOCK_SHARE = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
-_REPEATED = 1e-6  # m
 _CORNER = 0.15  # rad between the ways into and out of a cusp
 _LIMITING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
 _PLACES_NAMED = 3
+_GOES_NOWHERE = "the path goes nowhere; give two or more different points, in metres"
 
 
 class TightPlace(NamedTuple):
@@ -37,19 +40,28 @@ class TightPlace(NamedTuple):
     radius: float
 
 
+class Outlier(NamedTuple):
+    """A given point that was left out, with its number from 1."""
+
+    point: int
+    x: float
+    y: float
+
+
 @dataclass(frozen=True)
 class Plan:
     """A path made drivable for one car."""
 
     given: Array
-    """The user's points; for a lap, with the first at the end as well."""
+    """The user's points without outliers; for a lap, with the first at the end as well."""
     segments: list[Segment]
     turning_radius: float
     tight_places: list[TightPlace]
     moved: float
-    """The widest gap between the segments and the straight lines through the given points."""
+    """The widest gap between the segments and the given path, once its noise is averaged."""
     laps: int = 0
     """How many were asked for, if any."""
+    outliers: tuple[Outlier, ...] = ()
 
     @property
     def points(self) -> Array:
@@ -65,6 +77,10 @@ class Plan:
         return sum(segment.length for segment in self.segments)
 
     @property
+    def length_in_reverse(self) -> float:
+        return sum((segment.length for segment in self.segments if segment.direction < 0), 0.0)
+
+    @property
     def duration(self) -> float:
         """Of the driving, without the time that it takes to steer at a standstill."""
         return sum(segment.duration for segment in self.segments)
@@ -77,6 +93,10 @@ class Plan:
             moved += " It begins in reverse."
         if cusps := len(self.segments) - 1:
             moved += f" The car changes direction {cusps} time{'s' * (cusps > 1)}."
+        if self.length_in_reverse:
+            moved += f" It drives {self.length_in_reverse:.2f} m in reverse."
+        if self.outliers:
+            moved += f" {describe_outliers(self.outliers)}"
         if not (count := len(self.tight_places)):
             return f"The car can turn every bend of the path. {moved}"
         worst = sorted(self.tight_places, key=lambda place: place.radius)[:_PLACES_NAMED]
@@ -97,64 +117,82 @@ def prepare(
     *,
     speeds: ArrayLike | None = None,
     laps: int = 0,
+    max_error: float = math.inf,
 ) -> Plan:
     """Plan the drive along points of shape (n, 2), at up to `speed`.
 
     `headings`, the car's yaw at each point, only tell whether the path begins in reverse, and are
     ignored unless they fit it. `facing` is the car's yaw now, if it is already somewhere: headings
     that are all alike and oppose it are taken as never filled in. `speeds` are further limits, one
-    for each point. With `laps`, a closed path is driven that many times.
+    for each point. With `laps`, a closed path is driven that many times. A path that smoothing
+    moves by more than `max_error` is refused.
     """
     given, radius = np.asarray(points, dtype=float).reshape(-1, 2), car.turning_radius
-    _check_size(given, radius)
-    distinct = np.append(True, polyline.chords(given) > _REPEATED)
-    given = given[distinct]
-    noise = waypoints.noise_of(given, radius)
-    order = waypoints.lap_order(given, radius, laps, MOST_POINTS)
+    order, outliers = driving_order(given, radius, laps)
     lap = given[order]
-    if laps:
-        _check_size(lap, radius)
-    stretches = waypoints.split_at_cusps(lap, radius, noise)
-    if not stretches:
-        raise AckermannError("the path goes nowhere; give two or more different points, in metres")
-    if len(stretches) > MOST_SEGMENTS:
+    steps = weigh_steps(lap, radius)
+    legs = split_at_cusps(steps, radius)
+    if not legs:
+        raise AckermannError(_GOES_NOWHERE)
+    if len(legs) > MOST_SEGMENTS:
         raise AckermannError(
             f"the path reverses over {MOST_SEGMENTS} times; are its points in order?"
         )
 
     direction = 1
     if headings is not None:
-        yaws = np.asarray(headings, dtype=float)[distinct]
+        yaws = np.asarray(headings, dtype=float)[order]
         unset = facing is not None and not np.ptp(yaws) and math.cos(yaws[0] - facing) < 0
-        if not unset and waypoints.begins_in_reverse(given, yaws, radius, noise):
+        if not unset and waypoints.begins_in_reverse(legs, yaws):
             direction = -1
 
-    smoothing = smoothing_length(noise, float(np.median(polyline.chords(given))), radius)
-    segments: list[Segment] = []
-    tight_places: list[TightPlace] = []
-    for stretch in stretches:
-        _check_speed(car, speed, direction, stretch[0])
-        curve = curve_through(stretch, radius, smoothing)
-        start = _turning_back(segments[-1]) if segments else None
-        if start and abs(wrapped(start.yaw - polyline.headings(curve)[0])) > _CORNER:
-            tight_places.append(TightPlace(start.x, start.y, 0.0))
-        tight_places += _tight_places(curve, radius)
-        segments.append(Segment(_drivable(curve, radius, start), direction, car, speed))
-        direction = -direction
+    segments, tight_places = _fitted(legs, steps, car, speed, direction)
     if speeds is not None:
-        limits = np.minimum(np.abs(np.asarray(speeds, dtype=float)[distinct][order]), speed)
-        segments = _within_speeds(segments, car, lap, limits)
-    plan = Plan(lap, segments, radius, tight_places, _widest_gap(lap, segments), laps)
-    if tight_places and plan.length < sum(polyline.chords(each).sum() for each in stretches) / 2:
+        limits = np.minimum(np.abs(np.asarray(speeds, dtype=float)[order]), speed)
+        segments = _within_speeds(segments, car, legs, limits)
+    line = np.concatenate([leg.points for leg in legs])
+    moved, place = _widest_gap(line, segments)
+    plan = Plan(lap, segments, radius, tight_places, moved, laps, outliers)
+    if tight_places and plan.length < polyline.chords(line).sum() / 2:
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
+    if moved > max_error:
+        raise AckermannError(
+            f"smoothing would move the path by {moved:.2f} m near {written(*place)}, which is over"
+            f" tracking.max_error ({max_error:g} m); redraw it there with a radius of"
+            f" {radius:.2f} m or more, or raise that setting"
+        )
     return plan
 
 
-def _check_size(points: Array, radius: float) -> None:
+def driving_order(
+    points: Array, radius: float, laps: int = 0
+) -> tuple[Indices, tuple[Outlier, ...]]:
+    """The indices of the points to drive through, and the outliers that are left out."""
+    _check_points(points)
+    usable, outlying = waypoints.usable_points(points, radius)
+    if len(usable) < 2:
+        raise AckermannError(_GOES_NOWHERE)
+    order = usable[waypoints.lap_order(points[usable], radius, laps, MOST_POINTS)]
+    _check_length(points[order], radius)
+    return order, tuple(Outlier(index + 1, *points[index].tolist()) for index in outlying.tolist())
+
+
+def describe_outliers(outliers: Sequence[Outlier]) -> str:
+    count = len(outliers)
+    named = [f"point {point} at {written(x, y)}" for point, x, y in outliers[:_PLACES_NAMED]]
+    if count > len(named):
+        named.append("and others")
+    return f"{count} {'outliers are' if count > 1 else 'outlier is'} left out: {', '.join(named)}."
+
+
+def _check_points(points: Array) -> None:
     if not 2 <= len(points) <= MOST_POINTS:
         raise AckermannError(f"a path needs 2 to {MOST_POINTS:,} points, not {len(points):,}")
     for index in np.flatnonzero(~np.isfinite(points).all(axis=1)):
         raise AckermannError(f"point {index + 1} of the path is not finite; remove it")
+
+
+def _check_length(points: Array, radius: float) -> None:
     length, longest = polyline.chords(points).sum(), LONGEST_PATH * radius
     if not length <= longest:
         raise AckermannError(
@@ -175,6 +213,43 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
             f"the path {'goes forward' if direction > 0 else 'reverses'}"
             f" from {written(*start)}, which {limit} forbids; raise it"
         )
+
+
+def _fitted(
+    legs: list[Leg], steps: Steps, car: Car, speed: float, direction: int
+) -> tuple[list[Segment], list[TightPlace]]:
+    """The legs, smoothed and within the car's lock."""
+    lines, radius = [leg.points for leg in legs], car.turning_radius
+    whole = np.concatenate(lines)
+    smoothing = smoothing_length(steps.noise, float(np.median(polyline.chords(whole))), radius)
+    if not steps.recorded:  # A kink at a cusp of a drawn path is reported, and not smoothed away.
+        curves = [curves_through([line], radius, smoothing)[0] for line in lines]
+        return _segments(curves, car, speed, direction)
+    # Noise that drifted during a pause leaves a jog. Limiting the curvature may make a loop of it,
+    # and more smoothing then stays nearer to the path.
+    tries = []
+    for more in (1, 2, 4):
+        fit = _segments(curves_through(lines, radius, more * smoothing), car, speed, direction)
+        if (moved := _widest_gap(whole, fit[0])[0]) < radius / 4:
+            return fit
+        tries.append((moved, fit))
+    return min(tries, key=lambda each: each[0])[1]
+
+
+def _segments(
+    curves: list[Array], car: Car, speed: float, direction: int
+) -> tuple[list[Segment], list[TightPlace]]:
+    segments: list[Segment] = []
+    tight_places: list[TightPlace] = []
+    for curve in curves:
+        _check_speed(car, speed, direction, curve[0])
+        start = _turning_back(segments[-1]) if segments else None
+        if start and abs(wrapped(start.yaw - polyline.headings(curve)[0])) > _CORNER:
+            tight_places.append(TightPlace(start.x, start.y, 0.0))
+        tight_places += _tight_places(curve, car.turning_radius)
+        segments.append(Segment(_drivable(curve, car.turning_radius, start), direction, car, speed))
+        direction = -direction
+    return segments, tight_places
 
 
 def _tight_places(curve: Array, radius: float) -> list[TightPlace]:
@@ -209,7 +284,12 @@ def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
     )
 
 
-def _within_speeds(segments: list[Segment], car: Car, given: Array, limits: Array) -> list[Segment]:
+def _within_speeds(
+    segments: list[Segment], car: Car, legs: list[Leg], limits: Array
+) -> list[Segment]:
+    given = np.concatenate([leg.points for leg in legs])
+    # A point of a leg may stand for many given points.
+    limits = np.minimum.reduceat(limits, np.concatenate([leg.sources for leg in legs]))
     for index in np.flatnonzero(np.isnan(limits)):
         raise AckermannError(f"the speed at {written(*given[index])} is not a number; fill it in")
     planned = np.concatenate([each.points for each in segments])
@@ -223,7 +303,8 @@ def _within_speeds(segments: list[Segment], car: Car, given: Array, limits: Arra
     ]
 
 
-def _widest_gap(given: Array, segments: list[Segment]) -> float:
+def _widest_gap(given: Array, segments: list[Segment]) -> tuple[float, Array]:
+    """The Hausdorff distance, and its place."""
     planned = np.concatenate([segment.points for segment in segments])
-    both_ways = polyline.distances_to(given, planned), polyline.distances_to(planned, given)
-    return float(np.concatenate(both_ways).max())
+    gaps = np.append(polyline.distances_to(given, planned), polyline.distances_to(planned, given))
+    return float(gaps.max()), np.concatenate([planned, given])[gaps.argmax()]

@@ -1,10 +1,13 @@
 """Measures of a line through points, given as an array of shape (n, 2)."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 _CANDIDATES = 3  # pieces with the nearest middles, which are measured along with their neighbours
 _ALONG_WEIGHT = 0.1
@@ -52,6 +55,28 @@ def subdivided(points: Array, longest: Array | float) -> Array:
     numbers = np.concatenate([[0.0], np.cumsum(pieces)])
     every = np.arange(numbers[-1] + 1)
     return np.column_stack([np.interp(every, numbers, axis) for axis in points.T])
+
+
+def spaced(points: Array, clearance: float) -> Indices:
+    """The indices of the first point, and of each that is clear of the one kept before it."""
+    places, kept = points.tolist(), [0]
+    for index, place in enumerate(places):
+        if math.dist(place, places[kept[-1]]) >= clearance:
+            kept.append(index)
+    return np.array(kept)
+
+
+def means(points: Array, firsts: Indices) -> Array:
+    """The mean of each group of points, given the first of each."""
+    sums: Array = np.add.reduceat(points, firsts)
+    return sums / np.diff(firsts, append=len(points))[:, None]
+
+
+def chords_around(line: Array, reach: float) -> NDArray[np.complex128]:
+    """To each point from `reach` before it, and from it to `reach` after it, as x + y·j."""
+    along, places = stations(line), line @ [1, 1j]
+    before, after = (np.interp(along + way * reach, along, places) for way in (-1, 1))
+    return np.array([places - before, after - places])
 
 
 def distances_to(line: Array, points: Array) -> Array:

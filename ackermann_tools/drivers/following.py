@@ -34,12 +34,15 @@ def plan_file(
     """The plan, and whether the file has speeds that it does not use."""
     points, headings, speeds = read_path(file, columns)
     if path_speeds and speeds is None:
-        raise AckermannError(f"{file}: has no column speed or vx_mps to take the speeds from")
+        raise AckermannError(
+            f"{file}: has no column speed or vx_mps to take the speeds from;"
+            " give its name or its number, as in --column speed=3"
+        )
     if speed is None:
         speed = vehicle.limits.max_speed if path_speeds else DEFAULT_SPEED
-    limits = speeds if path_speeds else None
+    limits, most = speeds if path_speeds else None, vehicle.tracking.max_error
     try:
-        plan = prepare(points, vehicle, speed, headings, speeds=limits, laps=laps)
+        plan = prepare(points, vehicle, speed, headings, speeds=limits, laps=laps, max_error=most)
     except AckermannError as error:
         raise AckermannError(f"{file}: {error}") from None
     return plan, limits is not speeds

@@ -7,7 +7,11 @@ import click
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.plan import Plan
+from ackermann_kinematics.tracking.polyline import distances_to, written
 from ackermann_kinematics.tracking.score import Score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
@@ -24,6 +28,8 @@ from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
 from ackermann_tools.report.reference import Reference
 from ackermann_tools.simulation.embedded import check_duration
+
+_UNMOVED = 0.005  # m
 
 
 @click.command()
@@ -62,10 +68,13 @@ def follow(
     """Start on the first point of a CSV path, and drive it.
 
     The file has columns x and y, in metres. Bends that the car cannot turn are widened, and
-    reported. The exit status is 1 if the car loses the path, or touches a wall.
+    reported. A path that this moves too far, or into a wall of --map, is refused. The exit status
+    is 1 if the car loses the path, or touches a wall.
     """
     plan, speeds_unused = plan_file(path, vehicle, speed, path_speeds, laps or 0, named)
     check_duration(plan.duration, f"{path}: at this speed, the run")
+    if setup.grid:
+        _check_walls(path, plan, vehicle, setup.grid)
     driver = PathDriver(vehicle, plan, tracker)
     with progress("Driving", plan.duration) as reached:
         simulation = setup.simulation(vehicle, plan.start)
@@ -91,6 +100,23 @@ def follow(
         raise SystemExit(1)
 
 
+def _check_walls(path: Path, plan: Plan, vehicle: Vehicle, grid: OccupancyMap) -> None:
+    """Refuse a touch that smoothing may have caused. A path drawn through a wall is driven."""
+    # Numba is only in pip.
+    from ackermann_tools.simulation.walls import Walls
+
+    walls, outline = Walls(grid), vehicle.outline
+    poses = np.concatenate([segment.poses_from(0.0) for segment in plan.segments])
+    moved = distances_to(plan.given, poses[:, :2])
+    for x, y, yaw, gap in np.column_stack([poses, moved])[moved > _UNMOVED].tolist():
+        if not walls.clearance(outline, Pose(x, y, yaw), grid.resolution):
+            raise AckermannError(
+                f"{path}: smoothing would take the car into a wall at {written(x, y)},"
+                f" {gap:.2f} m from the path; redraw it there, farther from the wall or with a"
+                f" radius of {plan.turning_radius:.2f} m or more"
+            )
+
+
 def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
     return {
         "completed": not lost,
@@ -102,6 +128,8 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
         "path": {
             "length": plan.length,
             "reversals": len(plan.segments) - 1,
+            "length_in_reverse": plan.length_in_reverse,
+            "outliers": [outlier._asdict() for outlier in plan.outliers],
             "feasible": not plan.tight_places,
             "tight_places": [place._asdict() for place in plan.tight_places],
             "moved": plan.moved,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from maps import save_map
 from scipy.spatial import cKDTree
 from shapes import arc, eight, three_point_turn
 from support import ROOT, ackermann, real_data
@@ -153,7 +154,7 @@ def test_the_files_speeds_are_limits_on_every_lap_and_are_named_when_unused():
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("--path-speeds", "no column speed"), ("--laps=2", "ends 4.00 m from its start")],
+    [("--path-speeds", "--column speed=3"), ("--laps=2", "ends 4.00 m from its start")],
 )
 def test_racing_needs_speeds_and_a_closed_path(option, message):
     assert message in ackermann("follow", saved(arc(2, math.pi)), option, status=2)
@@ -163,6 +164,39 @@ def test_a_corner_is_reported_in_words_and_in_the_report():
     said = ackermann("follow", saved([(0, 0), (3, 0), (3, 3)]), "--out", "out")
     assert "tighter than the car's turning radius" in said
     assert "Where the path moved" in Path("out/report.html").read_text("utf-8")
+
+
+def test_an_outlier_is_named_and_the_row_is_driven_straight():
+    row = np.linspace((0, 0), (6, 0), 61)
+    row[30] = 3, 2
+    result, run = follow(saved(row))
+    assert np.abs(run["y"]).max() < 0.005
+    assert result["path"]["outliers"] == [{"point": 31, "x": 3, "y": 2}]
+    assert result["path"]["length_in_reverse"] == 0
+    assert "1 outlier is left out: point 31 at (3.00, 2.00)" in ackermann("follow", "path.csv")
+
+
+def test_the_metres_in_reverse_are_printed():
+    assert "0.40 m in reverse" in ackermann("follow", saved([(0, 0), (1, 0), (0.6, 0), (1.6, 0)]))
+
+
+def test_a_path_that_smoothing_moves_too_far_is_refused_before_the_car_moves():
+    # A circle of the car's 0.87 m is 0.77 m wider than this hairpin on each side.
+    hairpin = saved([(0, 0), (4, 0), (4, 0.2), (0, 0.2)])
+    said = ackermann("follow", hairpin, "--set", "tracking.max_error=0.6", status=2)
+    assert "over tracking.max_error (0.6 m)" in said
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(("room", "status"), [(0.5, 2), (1.5, 0)])
+def test_a_path_that_smoothing_moves_into_a_wall_is_refused(room, status):
+    pixels = np.full((100, 200), 255)
+    pixels[: round(20 * (2.5 - room))] = 0
+    walls = "--map", save_map(pixels, origin=[-2, -2.5, 0]), "--set", "obstacles.stop=false"
+    said = ackermann(
+        "follow", saved([(0, -0.1), (4, -0.1), (4, 0.1), (0, 0.1)]), *walls, status=status
+    )
+    assert ("smoothing would take the car into a wall" in said) == bool(status)
 
 
 def test_the_worst_error_is_placed_at_the_corner_that_was_cut():
