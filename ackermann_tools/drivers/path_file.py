@@ -14,8 +14,8 @@ from ackermann_tools.logs.table import OTHER_UNIT, Table, read_table
 
 _AXIS_FORMS = ("{}", "{}_m", "pos_{}", "{}_pos", "position_{}", "position.{}", "pose.position.{}")
 USUAL_NAMES = {
-    "x": [form.format("x") for form in _AXIS_FORMS],
-    "y": [form.format("y") for form in _AXIS_FORMS],
+    "x": [form.format("x") for form in _AXIS_FORMS] + ["easting", "easting_m"],
+    "y": [form.format("y") for form in _AXIS_FORMS] + ["northing", "northing_m"],
     "yaw": ["yaw", "yaw_rad", "heading", "heading_rad", "psi", "psi_rad", "theta", "theta_rad"],
     "speed": ["speed", "speed_mps", "velocity", "vx_mps", "v_mps", "vx", "v"],
 }
@@ -32,8 +32,8 @@ class GivenPath(NamedTuple):
 
 def read_path(file: Path, named: Mapping[str, str] = {}) -> GivenPath:
     """The columns of `USUAL_NAMES`. `named` gives any of them by its name, or its number from 1."""
-    if file.suffix.lower() in (".yaml", ".yml", ".json"):
-        raise AckermannError(f"{file}: YAML and JSON are not read; save it as CSV, under x,y")
+    if file.suffix.lower() in (".yaml", ".yml"):
+        raise AckermannError(f"{file}: is YAML, which is not read; save it as CSV, under x,y")
     table = read_table(file, MOST_POINTS)
     x, y, yaw, speed = (_index(table, role, named.get(role)) for role in USUAL_NAMES)
     if not (table.names or named.keys() & {"x", "y"}):

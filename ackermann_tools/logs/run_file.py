@@ -1,5 +1,6 @@
 """A `run.csv`, or any table with some of its columns, as the log of a run."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,26 +10,32 @@ from ackermann_kinematics.tracking.polyline import Array
 from ackermann_tools.logs.clock import check_times
 from ackermann_tools.logs.csv_recording import MOST_ROWS
 from ackermann_tools.logs.run_log import Row, RunLog
-from ackermann_tools.logs.table import read_table
+from ackermann_tools.logs.table import column_name, read_table
 
+RUN_ROLES = ("time", "x", "y", "yaw", "speed", "steering")
 _POSES = (("x", "y", "yaw"), ("odom_x", "odom_y", "odom_yaw"))
 _CLEARLY = 3  # times less sideways travel
 
 
-def read_run(path: Path) -> tuple[RunLog, list[str]]:
-    """The log from time zero, with NaN for what the file lacks, and the columns it did not use."""
+def read_run(path: Path, named: Mapping[str, str] = {}) -> tuple[RunLog, list[str]]:
+    """The log from time zero, with NaN for what the file lacks, and the columns it did not use.
+
+    `named` gives the file's own name for any column of a run.csv.
+    """
     table = read_table(path, MOST_ROWS)
-    times = table.column("time")
+    usual = {name: name for name in Row._fields if name in table.names}
+    sources = {role: column_name(name) for role, name in {**usual, **named}.items() if name}
+    times = table.column(sources.get("time", "time"))
     for line in table.lines[~np.isfinite(times) | (times < np.maximum.accumulate(times))]:
         raise AckermannError(f"{path}:{line}: time is not finite, or goes back; sort the rows")
     check_times(times, f"{path}: time")
-    columns = {name: table.column(name, gaps=True) for name in Row._fields if name in table.names}
+    columns = {role: table.column(name, gaps=True) for role, name in sources.items()}
     poses = [names for names in _POSES if columns.keys() >= set(names)]
     if not poses:
         table.refuse_other_units(*_POSES[0], *_POSES[1])
         raise AckermannError(
             f"{path}: needs the columns x, y and yaw of a run.csv, in m and rad;"
-            f" its columns are {', '.join(table.names)}"
+            f" choose with --run-column ROLE=NAME from {', '.join(table.names)}"
         )
     columns["time"] = times - times[0]
     for names in poses:
@@ -39,7 +46,7 @@ def read_run(path: Path) -> tuple[RunLog, list[str]]:
         yaw[known] = np.unwrap(yaw[known])
     absent = np.full(len(times), np.nan)
     log = RunLog(np.column_stack([columns.get(name, absent) for name in Row._fields]))
-    return log, [name for name in table.names if name and name not in columns]
+    return log, [name for name in table.names if name and name not in sources.values()]
 
 
 def _in_degrees(x: Array, y: Array, yaw: Array) -> bool:

@@ -23,6 +23,7 @@ _ANY_UNIT = re.compile(r"[\[(].*[\])]|([mck]?m|ft|in|[mun]?s|rad|deg|°)(/[sh])?
 OTHER_UNIT = re.compile(
     r"[_\[(]+([mck]m|ft|in|[mun]s|deg(ree)?s?|°|km/?h|mph|[mc]m/s|(deg|°)[/_]s)[\])]?$"
 )
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{])')
 _COMMENT = re.compile(r"\s*(```|#(?!N/A|NAME\?|[A-Z/0]+!))")  # but not #REF! and its kind
 
 
@@ -88,6 +89,8 @@ def read_table(path: Path, most_rows: int) -> Table:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             head = list(itertools.islice(file, _LINES_SNIFFED))
+            if _JSON.match("".join(head)):
+                raise AckermannError(f"{path}: is JSON, which is not read; save it as CSV")
             separator = max(_SEPARATORS, key=lambda each: _fit(head, each))
             return _table(path, itertools.chain(head, file), separator, most_rows)
     except (UnicodeDecodeError, csv.Error):

@@ -12,14 +12,14 @@ from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.tracking.plan import Outlier, describe_outliers, driving_order
 from ackermann_kinematics.tracking.polyline import Array, distances_to
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_run
-from ackermann_tools.drivers.following import plan_file
-from ackermann_tools.drivers.path_file import USUAL_NAMES
+from ackermann_tools.drivers.path_file import USUAL_NAMES, read_path
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.recordings import is_bag
-from ackermann_tools.logs.run_file import read_run
+from ackermann_tools.logs.run_file import RUN_ROLES, read_run
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import best_poses, has_true_pose
 from ackermann_tools.progress import progress
@@ -35,7 +35,10 @@ _ROLES = ("truth", "odom", "joints", "imu", "asked", "sent", "actuators")
 @click.option(
     "--path", type=options.INPUT_FILE, metavar="PATH.csv", help="Measure the error from this path."
 )
-@options.role_option("--column", list(USUAL_NAMES), "The path's column", "columns")
+@options.role_option(
+    "--column", [*USUAL_NAMES, "time"], "The column of --path, or without that of RUN,", "columns"
+)
+@options.role_option("--run-column", RUN_ROLES, "The run's CSV column", "run_columns")
 @click.option(
     "--map",
     "map_file",
@@ -51,6 +54,7 @@ def report(
     named: dict[str, str],
     path: Path | None,
     columns: dict[str, str],
+    run_columns: dict[str, str],
     map_file: Path | None,
     vehicle: Vehicle,
     out: Path | None,
@@ -61,22 +65,26 @@ def report(
     RUN is a run.csv, a ROS 2 bag's folder, a .db3 or .mcap file, or a ROS 1 .bag file. Its poses
     must be in the frame of --path and --map. The exit status is 1 if the car touches a wall.
     """
-    if columns and not path:
-        raise AckermannError("--column names the columns of --path; give that too")
+    if path and "time" in columns:
+        raise AckermannError("with --path, --column is the path's; give --run-column time=NAME")
+    if not path:  # There is then only one file that they can be meant for.
+        run_columns = columns | run_columns
     grid = read_map(map_file) if map_file else None
-    plan = plan_file(path, vehicle, None, False, 0, columns)[0] if path else None
+    points, outliers = _path(path, columns, vehicle) if path else (None, ())
     with progress("Reading"):
-        log, sources, blocks = _read(run, named, vehicle)
+        log, sources, blocks = _read(run, named, run_columns, vehicle)
     results: dict[str, object] = {"read": sources}
     reference = map_log = None
-    if plan or grid:
+    if path or grid:
         if np.isnan(best_poses(log)).all():
             raise AckermannError(f"{run}: has no pose to hold against --path or --map")
         if not has_true_pose(log):
             text = "The run has no true pose, so errors and clearances are odometry's."
             blocks.append(Note("Judged by odometry", text))
-    if plan:
-        reference = _reference(log, plan.given)
+    if outliers:
+        blocks.append(Note("Path", describe_outliers(outliers)))
+    if points is not None:
+        reference = _reference(log, points)
         results |= reference.results(log)
         blocks.insert(0, _path_figures(log, reference))
     if grid:
@@ -102,11 +110,25 @@ def report(
         raise SystemExit(1)
 
 
+def _path(
+    path: Path, columns: Mapping[str, str], vehicle: Vehicle
+) -> tuple[Array, tuple[Outlier, ...]]:
+    """The points that `follow` measures from. This car need not be able to drive them."""
+    points = read_path(path, columns).points
+    try:
+        order, outliers = driving_order(points, vehicle.turning_radius)
+    except AckermannError as error:
+        raise AckermannError(f"{path}: {error}") from None
+    return points[order], outliers
+
+
 def _read(
-    run: Path, named: Mapping[str, str], vehicle: Vehicle
+    run: Path, named: Mapping[str, str], columns: Mapping[str, str], vehicle: Vehicle
 ) -> tuple[RunLog, dict[str, str], list[Block]]:
     """The log, the topic of each role, and what to say of them."""
     if is_bag(run):
+        if columns:
+            raise AckermannError(f"{run}: is a bag, so it has no columns; choose with --topic")
         # rosbags is only in pip, and a CSV file needs none of it.
         from ackermann_tools.logs.bag_run import bag_run
 
@@ -115,7 +137,7 @@ def _read(
         return log, sources, [Note("Topics", topics)]
     if named:
         raise AckermannError(f"{run}: is not a bag, so it has no topics for --topic")
-    log, unused = read_run(run)
+    log, unused = read_run(run, columns)
     notes: list[Block] = []
     if unused:
         notes.append(Note("Not used", f"These are no columns of a run.csv: {', '.join(unused)}."))

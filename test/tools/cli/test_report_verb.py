@@ -43,6 +43,23 @@ def test_a_run_is_judged_against_a_path_and_a_map(header):
     )
 
 
+@pytest.mark.parametrize("option", ["--column", "--run-column"])
+def test_a_runs_columns_can_be_named(option):
+    log = saved_run("stamp,Pose X,pose_y,pose_theta", side=0)
+    named = [
+        f"{option}={each}" for each in ("time=stamp", "x=Pose X", "y=pose_y", "yaw=pose_theta")
+    ]
+    assert reported(log, *named)["distance"] == pytest.approx(2, abs=0.05)
+    assert "--run-column ROLE=NAME from stamp" in ackermann("report", log, named[0], status=2)
+
+
+def test_a_run_is_judged_against_a_path_that_this_car_would_be_refused():
+    Path("path.csv").write_text("x,y\n0,0\n2,0\n2,2\n")
+    strict = "--set", "tracking.max_error=0.01"
+    result = reported(saved_run(), "--path", "path.csv", *strict)
+    assert result["max_cross_track"] == pytest.approx(0.3)
+
+
 def test_a_run_through_a_wall_fails():
     assert reported(saved_run(length=5), "--map", yard(), status=1)["touched"]
 

@@ -20,6 +20,7 @@ def file(text, encoding="utf-8"):
     "text",
     [
         "x,y\n0,0.5\n1.5,-2\n1,3\n",
+        "Northing (m),Easting (m)\n0.5,0\n-2,1.5\n3,1\n",
         "0,0.5\n1.5,-2\n1,3",
         "0,0.5,0\n1.5,-2,0\n1,3,1",
         "0,0.5,,\n1.5,-2,,\n1,3,,",
@@ -78,7 +79,7 @@ def test_a_column_that_cannot_be_meant_is_refused(x, message):
 
 def test_yaml_is_refused_as_such():
     Path("way.yaml").write_text("- x: 0\n  y: 0\n")
-    with pytest.raises(AckermannError, match="YAML and JSON are not read"):
+    with pytest.raises(AckermannError, match="is YAML"):
         read_path(Path("way.yaml"))
 
 
@@ -87,6 +88,8 @@ def test_yaml_is_refused_as_such():
     [
         ("", "no rows of numbers"),
         ("x,y\n", "no rows of numbers"),
+        ('{"points": [{"x": 0.0, "y": 0.0}, {"x": 1.5, "y": 0.1}]}', "is JSON"),
+        ("[\n  [0, 0],\n  [1.5, 0.1]\n]", "is JSON"),
         ("x,y\n1,\n2,\n", "in two columns or more"),
         ("x,y\n#DIV/0!,0\n1,1\n2,2\n", "in.csv:2: '#DIV/0!'"),
         ("x,y\n0,0\n#N/A,1\n2,2\n", "in.csv:3: '#N/A'"),
