@@ -47,6 +47,7 @@ def in_venv(module):
 SECTIONS = {
     "comparison": ("Beside the alternatives", under_ros),
     "tracking": ("Following a path", in_venv),
+    "recordings": ("Following a recording", in_venv),
     "fortress": ("Driving on Fortress", under_ros),
     "faults": ("On a bad day", in_venv),
     "grip": ("Staying in control", in_venv),

@@ -1,0 +1,10 @@
+"""A share of the campaign of benchmarks/recordings.py."""
+
+from pathlib import Path
+
+from recording_campaign import drive, recording
+
+
+def test_recordings_are_driven_with_the_right_reversals_or_refused():
+    outcomes = [drive(recording(seed), Path("path.csv")) for seed in range(6)]
+    assert [kind for kind, _ in outcomes if kind != "right"] in ([], ["refused"]), outcomes
