@@ -30,7 +30,7 @@ class GamepadNode(ConfiguredNode):
         topic = vehicle.sources["keyboard"].topic
         self._drive = self.create_publisher(AckermannDriveStamped, topic, 1)
         self._e_stop = self.create_publisher(Bool, vehicle.e_stops["gamepad"].topic, 10)
-        self._clients = {
+        self._triggers = {
             name: self.create_client(Trigger, f"supervisor/{name}")
             for name in ("release", "override")
         }
@@ -54,7 +54,7 @@ class GamepadNode(ConfiguredNode):
         buttons = {"release": pad.release_pressed, "override": pad.override_pressed}
         pressed = {name for name, down in buttons.items() if down}
         for name in pressed - self._services_pressed:
-            self._clients[name].call_async(Trigger.Request()).add_done_callback(self._on_answer)
+            self._triggers[name].call_async(Trigger.Request()).add_done_callback(self._on_answer)
         self._stop_pressed, self._services_pressed = pad.stop_pressed, pressed
 
     def _on_answer(self, answer: Future) -> None:

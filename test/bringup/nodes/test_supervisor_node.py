@@ -170,6 +170,14 @@ def test_the_keyboard_steers_like_a_car(car):
     assert keyboard.wait() == 0
 
 
+@pytest.mark.parametrize(("named", "driven"), [("", "straight"), ("top-speed-stop",) * 2])
+def test_prove_takes_a_real_car_to_top_speed_only_if_asked(car, named, driven):
+    prove = car.bench.run("prove", "truth:=odom", *([f"manoeuvres:={named}"] if named else []))
+    car.bench.until(lambda: f"Driving {driven}" in prove.output, "the first manoeuvre")
+    prove.ctrl_c()
+    assert ("top-speed-stop is left out on a real car" in prove.output) != bool(named)
+
+
 def test_a_deaf_controller_is_named():
     with Bench() as bench:
         bench.run("supervisor")
