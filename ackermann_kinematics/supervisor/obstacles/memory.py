@@ -59,6 +59,7 @@ class ObstacleMemory:
         """`points`, and where they are instead if the car follows its commands `lag` late.
 
         Such a car is behind its dead reckoning by speed × lag, which changes with the speed.
+        A scan that is older than its stamp says has the same effect.
         """
         return np.append(self.points, self._lagging_points(speed, lag)[1])
 

@@ -70,7 +70,7 @@ class ObstacleStop:
             for view, scan in monitor.views(car, now, self._motion, footprint):
                 radius = longest_stop(car) + _REMEMBERED * footprint.length
                 self._memory.add(view, scan, monitor.lidar, footprint, radius)
-                self._memory.rule_out_lag(view, monitor.lidar, self._motion.lag)
+                self._memory.rule_out_lag(view, monitor.lidar, self._motion.lag + self._stamp_doubt)
         if self._overridden:
             self._memory.forget(footprint.body, self._motion.pose)  # The car has driven through it.
 
@@ -87,15 +87,18 @@ class ObstacleStop:
             self._verdict = None
         elif step.speed:
             motion, lidars = self._motion, [each.coverage for each in self._guarding]
-            points = self._memory.possible_points(motion.speed, motion.lag)
+            points = self._memory.possible_points(motion.speed, motion.lag + self._stamp_doubt)
             obstacles = seen_from(motion.pose, points)
-            doubt = max(each.stamp_doubt for each in self._guarding)
-            scene = Scene(self._car, self._footprint, motion, obstacles, lidars, doubt)
+            scene = Scene(self._car, self._footprint, motion, obstacles, lidars, self._stamp_doubt)
             self._verdict = check(scene, last, step, asked)
             return self._verdict.cap
         elif not asked.speed and abs(self._motion.speed) < _AT_REST:
             self._verdict = None
         return None
+
+    @property
+    def _stamp_doubt(self) -> float:
+        return max(each.stamp_doubt for each in self._guarding)
 
     @property
     def _guarding(self) -> list[LidarMonitor]:

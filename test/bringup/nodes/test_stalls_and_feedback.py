@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from board import car_on_board, car_on_topics
 from car_harness import release, set_parameters, simulated_car
-from ros_harness import NO_RENDERING, Bench, drive, header, seconds, twist
+from ros_harness import NO_LIDAR, NO_RENDERING, Bench, drive, header, seconds, twist
 
 # isort: split
 from controller_manager_msgs.srv import SwitchController
@@ -161,7 +161,7 @@ def test_a_board_goes_on_from_its_real_speed_and_a_silent_one_is_stopped():
 def test_late_ticks_do_not_weaken_the_brake():
     with Bench() as bench:
         bench.publisher("e_stop", Bool, heard=False)
-        car = car_on_board(bench, timeout=math.inf)
+        car = car_on_board(bench, f"{NO_LIDAR} tyres.friction=1.2", timeout=math.inf)
         with car.commanded(twist(2)):
             reaches(car, 2)
             since = len(car.board.written)
