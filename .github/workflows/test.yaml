@@ -35,4 +35,4 @@ jobs:
       - run: >-
           docker run --rm --privileged --network none --env ACKERMANN_REQUIRE_ROS=1 ackermann
           bash -c 'ip link set lo multicast on &&
-          colcon test --return-code-on-test-failure --event-handlers console_direct+'
+          colcon test --return-code-on-test-failure --event-handlers console_direct+ --pytest-args --long'

@@ -213,3 +213,9 @@ class Bench:
 
 def after(messages, start, end=math.inf):
     return [message for message in messages if start <= seconds(message) <= end]
+
+
+def long_cases(*cases):
+    """Parameters that run only with --long."""
+    as_tuples = (case if isinstance(case, tuple) else (case,) for case in cases)
+    return [pytest.param(*case, marks=pytest.mark.long) for case in as_tuples]

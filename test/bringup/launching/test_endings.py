@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from board import car_on_board, car_on_topics
 from car_harness import Car, simulated_car
-from ros_harness import NO_RENDERING, PLATFORM, Bench, needs, twist
+from ros_harness import NO_RENDERING, PLATFORM, Bench, long_cases, needs, twist
 
 # isort: split
 from ament_index_python.packages import get_package_prefix
@@ -27,12 +27,14 @@ def bench():
     ("process", "ending", "status"),
     [
         ("all", signal.SIGINT, 0),
-        ("terminal", signal.SIGQUIT, None),
-        ("launch", signal.SIGTERM, 0),
-        ("launch", signal.SIGHUP, 0),
-        ("launch", signal.SIGKILL, -signal.SIGKILL),
-        ("hardware_guard", signal.SIGTERM, 1),
-        ("supervisor", signal.SIGKILL, 1),
+        *long_cases(
+            ("terminal", signal.SIGQUIT, None),
+            ("launch", signal.SIGTERM, 0),
+            ("launch", signal.SIGHUP, 0),
+            ("launch", signal.SIGKILL, -signal.SIGKILL),
+            ("hardware_guard", signal.SIGTERM, 1),
+            ("supervisor", signal.SIGKILL, 1),
+        ),
     ],
     ids=lambda value: getattr(value, "name", value),
 )
@@ -66,8 +68,7 @@ def test_the_last_speed_that_the_hardware_gets_is_zero(bench, tmp_path, process,
     ("process", "ending"),
     [
         ("supervisor", signal.SIGKILL),
-        ("supervisor", signal.SIGTSTP),
-        ("terminal", signal.SIGQUIT),
+        *long_cases(("supervisor", signal.SIGTSTP), ("terminal", signal.SIGQUIT)),
     ],
     ids=lambda value: getattr(value, "name", value),
 )
@@ -86,6 +87,7 @@ def test_a_board_without_a_timeout_is_told_to_stop(bench, process, ending):
     assert car.board.written[-1].position[0] == pytest.approx(math.atan(0.25 / 0.925), abs=0.01)
 
 
+@pytest.mark.long
 def test_ctrl_c_brakes_for_as_long_as_that_takes(bench, tmp_path):
     limits = "limits.max_speed=3 limits.max_accel=3 limits.max_decel=0.2 limits.emergency_decel=0.2"
     car = car_on_topics(bench, tmp_path, f"set:={limits}")
@@ -99,6 +101,7 @@ def test_ctrl_c_brakes_for_as_long_as_that_takes(bench, tmp_path):
     assert max(a - b for a, b in pairwise(speeds)) < 0.1
 
 
+@pytest.mark.long
 def test_killing_a_simulations_launch_leaves_no_gazebo(bench):
     launch = simulated_car(bench, NO_RENDERING).launch
     assert len(launch.living()) > 5
@@ -106,6 +109,7 @@ def test_killing_a_simulations_launch_leaves_no_gazebo(bench):
     bench.until(lambda: not launch.living(), "every process to end", timeout=20)
 
 
+@pytest.mark.long
 def test_a_second_launch_or_supervisor_refuses_and_touches_nothing(bench, tmp_path):
     car = car_on_topics(bench, tmp_path)
     with car.commanded(twist(1)):
@@ -122,6 +126,7 @@ def test_a_second_launch_or_supervisor_refuses_and_touches_nothing(bench, tmp_pa
     assert min(car.board.speeds(before)) > 0.5
 
 
+@pytest.mark.long
 def test_a_launch_refuses_a_supervisor_that_only_the_graph_shows(bench):
     bench.run("supervisor", "controller:=false")
     Car(bench).ready()
@@ -139,6 +144,7 @@ def overlay(folder, package):
     return f"{folder}:{os.environ['AMENT_PREFIX_PATH']}"
 
 
+@pytest.mark.long
 def test_a_failing_rviz_does_not_end_a_real_cars_launch(tmp_path):
     prefixes = overlay(tmp_path, "rviz2")
     rviz = tmp_path / "lib/rviz2/rviz2"

@@ -24,6 +24,7 @@ def bench():
         yield bench
 
 
+@pytest.mark.long
 def test_a_start_with_the_wheels_turned_holds_them_at_a_speed_of_exactly_zero(bench, tmp_path):
     car = car_on_topics(bench, tmp_path, wheel_angles=(0.3879, 0.3171))
     car.let_pass(0.6)
@@ -118,6 +119,7 @@ def settable_clock(bench, folder):
 
 
 @pytest.mark.parametrize("offset", [-3600, 3600])
+@pytest.mark.long
 def test_a_step_of_the_wall_clock_does_not_defeat_the_watchdog(bench, tmp_path, offset):
     step = settable_clock(bench, tmp_path)
     bench.run("supervisor", "controller:=false", "require_lidars:=false")
@@ -131,6 +133,7 @@ def test_a_step_of_the_wall_clock_does_not_defeat_the_watchdog(bench, tmp_path, 
     assert len(car.sent) - ticks < (0.5 + 0.25) / 0.02 + 10
 
 
+@pytest.mark.long
 def test_a_step_back_switches_the_hardware_off_only_where_it_halts_ros2_control(bench, tmp_path):
     step = settable_clock(bench, tmp_path)
     launch = bench.launch("robot.launch.py")
@@ -183,6 +186,7 @@ def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
 
 
 @pytest.mark.parametrize("driven", ["front", "all"])
+@pytest.mark.long
 def test_other_driven_wheels_turn_under_their_own_names_and_stop_with_the_supervisor(bench, driven):
     names = "joints.front_left_wheel=a_joint joints.front_left_steering=servo_joint"
     launch = bench.launch("robot.launch.py", f"set:=drivetrain.driven={driven} {names}")

@@ -2,7 +2,7 @@
 
 import pytest
 from car_harness import Car
-from ros_harness import Bench, needs, twist
+from ros_harness import Bench, long_cases, needs, twist
 
 # isort: split
 from controller_manager_msgs.srv import ListControllers
@@ -43,7 +43,7 @@ wheel_broadcaster:
 """
 
 
-@pytest.mark.parametrize("file", ["sim.launch.py", "robot.launch.py"])
+@pytest.mark.parametrize("file", [*long_cases("sim.launch.py"), "robot.launch.py"])
 def test_a_user_includes_ours_remaps_its_topics_and_adds_a_controller(tmp_path, file):
     needs("gz_ros2_control")
     (tmp_path / "extra.yaml").write_text(EXTRA)

@@ -107,6 +107,7 @@ class TestByTruePose:
         [(-1.5, 1, 0), (1.5, -3.8, 0), (1.5, -3.8, math.pi)],
         ids=["to the side", "behind a wall", "facing back"],
     )
+    @pytest.mark.long
     def test_a_goal_is_reached_clear_of_the_walls(self, car, goal):
         trip = car.go(goal)
         assert trip.within(EXACTLY)
@@ -154,6 +155,7 @@ class TestByTruePose:
         car.bench.until(lambda: math.dist(car.pose[:2], goal[:2]) < 0.15, "the new goal")
 
 
+@pytest.mark.long
 def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
     needs("nav2_amcl")
     crate = Wall(2.5, 3.1, 0.2, 0.8)  # in the way, and too far off to be seen from the start
@@ -175,6 +177,7 @@ def test_amcl_drives_a_route_round_an_obstacle_that_is_not_on_the_map(tmp_path):
         assert np.hypot(*(trip.poses[:, :2] - pose[:2]).T).min() < 0.35
 
 
+@pytest.mark.long
 def test_slam_draws_the_room_and_drives_in_it():
     needs("slam_toolbox")
     with Bench() as bench:
@@ -187,6 +190,7 @@ def test_slam_draws_the_room_and_drives_in_it():
     assert size.width * size.resolution == pytest.approx(11, abs=0.3)
 
 
+@pytest.mark.long
 def test_it_joins_a_namespaced_car_which_stops_when_nav2_is_killed(tmp_path):
     joining = ("join:=sim", own_map(tmp_path / "map"), *BY_TRUE_POSE)
     with Bench() as bench:
@@ -220,6 +224,7 @@ def mock_car(bench, *arguments, x=0.0, lidar=True):
     return car
 
 
+@pytest.mark.long
 def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
     """Within the costmap's padding, Nav2 would refuse every move, for good."""
     wall, tail = ROOM.walls[0].east, Vehicle().outline[0]
@@ -241,6 +246,7 @@ def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
         ("rpp", "controller_server", "FollowPath.desired_linear_vel"),
     ],
 )
+@pytest.mark.long
 def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(
     tmp_path, controller, node, speed
 ):

@@ -44,6 +44,7 @@ def test_without_nav2_it_says_what_to_install(tmp_path):
     assert f"apt install ros-{PLATFORM.name}-nav2-amcl" in refusal(AMENT_PREFIX_PATH=str(tmp_path))
 
 
+@pytest.mark.long
 def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
     own = tmp_path / "own.yaml"
     own.write_text("controller_server: {ros__parameters: {FollowPath: {plugin: no_such::Plugin}}}")
@@ -57,6 +58,7 @@ def test_a_server_that_cannot_start_ends_the_launch(tmp_path):
     assert "starting Nav2 failed" in output
 
 
+@pytest.mark.long
 def test_joining_takes_the_outline_from_the_running_car(tmp_path):
     with Bench() as bench:
         bench.run("supervisor", "controller:=false", "vehicle:=cart")

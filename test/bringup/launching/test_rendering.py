@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import pytest
 from car_harness import simulated_car
 from ros_harness import Bench, needs
 
@@ -39,6 +40,7 @@ def test_where_ogre2_aborts_the_lidar_runs_on_ogre_and_the_launch_says_why(tmp_p
         assert "this driver has no copyTo" in car.launch.output
 
 
+@pytest.mark.long
 def test_an_engine_that_is_asked_for_is_the_only_one_tried(tmp_path):
     needs("nav2_amcl")
     with Bench(PATH=gazebo_without("ogre", tmp_path)) as bench:

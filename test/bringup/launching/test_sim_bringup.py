@@ -12,6 +12,7 @@ from ros_harness import (
     PLATFORM,
     Bench,
     after,
+    long_cases,
     needs,
     pose_of,
     seconds,
@@ -41,9 +42,7 @@ def moves(car, distance=0.05):
         )
 
 
-@pytest.mark.parametrize(
-    "attempt", [0, *(pytest.param(each, marks=pytest.mark.long) for each in range(1, 10))]
-)
+@pytest.mark.parametrize("attempt", [0, *long_cases(*range(1, 10))])
 def test_every_cold_launch_drives_and_leaves_no_process(bench, attempt):
     car = simulated_car(bench, NO_RENDERING)
     assert moves(car)
@@ -73,6 +72,7 @@ def test_a_start_pose_a_namespace_and_awkward_paths(tmp_path):
         assert outside <= {"/clock", "/rosout", "/parameter_events"}
 
 
+@pytest.mark.long
 def test_a_killed_supervisor_stops_the_car_before_the_launch_ends(bench):
     car = simulated_car(bench, NO_RENDERING)
     with car.commanded(twist(1.5)):
@@ -88,6 +88,7 @@ def test_a_killed_supervisor_stops_the_car_before_the_launch_ends(bench):
 
 
 @pytest.mark.parametrize("speed_and_stamp", [(math.nan, None), (0.5, 1.7e9)], ids=["nan", "future"])
+@pytest.mark.long
 def test_the_stock_controller_alone_runs_away(bench, speed_and_stamp):
     """The reason for the supervisor. If this fails, the controller has been mended."""
     car = simulated_car(bench, NO_RENDERING)
@@ -105,6 +106,7 @@ def test_the_stock_controller_alone_runs_away(bench, speed_and_stamp):
     assert car.joint("rear_left_wheel", "velocity") == expected
 
 
+@pytest.mark.long
 def test_a_controller_that_cannot_load_ends_the_launch_and_is_named(tmp_path):
     needs("position_controllers")
     # An overlay that hides the plugin's registration.
@@ -138,6 +140,7 @@ def test_bad_input_gets_a_short_message(bench, tmp_path, text, argument, words):
     assert "process started" not in launch.output
 
 
+@pytest.mark.long
 def test_two_cars_each_have_their_own_geometry(bench, tmp_path):
     (tmp_path / "small.yaml").write_text(SMALL_CAR)
     cars = f"namespace=a vehicle={tmp_path}/small.yaml; namespace=b y=-3 set=lidar.enabled=false"

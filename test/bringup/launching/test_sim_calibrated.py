@@ -14,6 +14,7 @@ REAL_CAR = (
 )
 
 
+@pytest.mark.long
 def test_it_drives_a_true_circle_at_the_true_speed():
     with Bench() as bench:
         car = simulated_car(bench, f"{NO_RENDERING} {REAL_CAR}")

@@ -83,6 +83,7 @@ def test_from_rest_the_circle_is_where_it_was_asked_for(car):
 @pytest.mark.parametrize(
     ("speed", "yaw_rate"), [(0.5, 0.5), (1, 1), (-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (1, -1)]
 )
+@pytest.mark.long
 def test_circles_have_a_radius_of_one_metre(car, speed, yaw_rate):
     radius = circle(car, speed, yaw_rate)[2]
     print(f"radius {radius:.5f} m")
@@ -178,6 +179,7 @@ def test_one_bad_command_ends_with_the_car_at_rest(car, topic, message):
     ],
     ids=["racer", "cart", "tiny", "huge"],
 )
+@pytest.mark.long
 def test_other_cars_drive_their_own_circles(arguments, speed, radius):
     if len(arguments) == 1:
         arguments = [f"{NO_RENDERING} {arguments[0]}"]
@@ -187,6 +189,7 @@ def test_other_cars_drive_their_own_circles(arguments, speed, radius):
     assert measured == pytest.approx(radius, rel=0.01)
 
 
+@pytest.mark.long
 def test_a_front_track_unlike_the_rear_and_no_joint_sticks_at_its_stop():
     geometry = "geometry.wheelbase=0.33 geometry.front_track=0.2 geometry.wheel_radius=0.05"
     with Bench() as bench:

@@ -103,6 +103,7 @@ def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
 
 
 @pytest.mark.parametrize("driven", ["front", "all"])
+@pytest.mark.long
 def test_other_driven_wheels_keep_the_arc_and_stop_when_the_supervisor_dies(driven):
     with Bench() as bench:
         askew = "imu.roll=2.5 imu.pitch=0.4 imu.topic=gyro"

@@ -73,6 +73,7 @@ def test_a_machine_that_cannot_render_still_drives_and_is_told():
 
 
 @pytest.mark.parametrize("ekf", [False, True])
+@pytest.mark.long
 def test_the_tf_tree_is_whole_with_one_publisher_of_the_pose(ekf):
     needs("robot_localization")
     with Bench() as bench:
@@ -103,6 +104,7 @@ def test_the_tf_tree_is_whole_with_one_publisher_of_the_pose(ekf):
     assert math.dist((place.x, place.y), pose_of(car.truth[-1])[:2]) < 0.05
 
 
+@pytest.mark.long
 def test_after_a_slalom_odometry_is_as_good_as_the_stock_controllers():
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING)
@@ -122,6 +124,7 @@ def test_after_a_slalom_odometry_is_as_good_as_the_stock_controllers():
 
 
 @pytest.mark.parametrize("percent", [100, 70])
+@pytest.mark.long
 def test_no_slip_is_reported_at_the_default_limits(percent):
     with Bench() as bench:
         car = simulated_car(bench, f"{NO_RENDERING} steering.ackermann_percent={percent}")
@@ -132,6 +135,7 @@ def test_no_slip_is_reported_at_the_default_limits(percent):
     assert not slip_reports(car)
 
 
+@pytest.mark.long
 def test_slip_on_ice_is_reported_and_widens_the_covariance(tmp_path):
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING, world_with("</world>", tmp_path, 0.03))

@@ -56,6 +56,7 @@ def test_the_lidar_reads_a_turned_maps_walls_and_they_stop_the_car():
     assert farthest + NOSE == pytest.approx(2, abs=0.04)
 
 
+@pytest.mark.long
 def test_nav2_takes_a_turned_world_as_its_map():
     needs("nav2_amcl")
     # Unturned, this corridor would not hold the goal.
@@ -67,6 +68,7 @@ def test_nav2_takes_a_turned_world_as_its_map():
         assert math.dist(car.pose[:2], goal[:2]) < 0.3
 
 
+@pytest.mark.long
 def test_a_bare_world_gets_its_systems_and_models_and_the_truth_has_its_height(tmp_path):
     export = '<export><gazebo_ros gazebo_model_path="${prefix}/models"/></export>'
     write("prefix/share/ament_index/resource_index/packages/hills", "")

@@ -67,6 +67,7 @@ def test_both_windows_show_a_small_car_after_a_drive():
         assert "Gazebo's window has closed" in launch.output
 
 
+@pytest.mark.long
 def test_a_click_in_rviz_sends_a_large_car_to_the_marked_goal():
     needs("rviz2")
     with Bench() as bench:

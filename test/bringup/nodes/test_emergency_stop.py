@@ -31,6 +31,7 @@ def publisher(bench):
     return made
 
 
+@pytest.mark.long
 def test_a_stop_that_was_latched_before_the_start_never_lets_the_car_move(bench):
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     bench.publisher("e_stop", Bool, latched, heard=False).publish(PRESSED)
@@ -85,6 +86,7 @@ def test_a_bumper_does_not_feed_the_radios_heartbeat(bench):
         assert stands(car)
 
 
+@pytest.mark.long
 def test_the_manuals_three_commands_and_a_restart_between_them(bench):
     def tell(pressed):
         message = f"{{data: {pressed}}}"
@@ -120,6 +122,7 @@ def test_the_manuals_three_commands_and_a_restart_between_them(bench):
         car.reaches(0.3)
 
 
+@pytest.mark.long
 def test_it_ends_the_followers_path(bench, tmp_path):
     (tmp_path / "line.csv").write_text("x,y\n0,0\n50,0\n")
     car, button = car_on_board(bench), publisher(bench)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from car_harness import simulated_car
-from ros_harness import NO_RENDERING, PLATFORM, Bench, after, pose_of
+from ros_harness import NO_RENDERING, PLATFORM, Bench, after, long_cases, pose_of
 
 # isort: split
 from geometry_msgs.msg import PoseStamped
@@ -41,6 +41,7 @@ def test_the_figure_of_eight_to_half_a_centimetre(tmp_path):
     assert speed >= 0.9
 
 
+@pytest.mark.long
 def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
     with Bench() as bench:
         car = simulated_car(bench, NO_RENDERING, "x:=2", "y:=1")
@@ -72,7 +73,7 @@ def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        ([], 0, "32 of 32 checks passed"),
+        *long_cases(([], 0, "32 of 32 checks passed")),
         (["manoeuvres:=circle-left", "set:=steering.ackermann_percent=0"], 1, "Likely cause"),
     ],
     ids=["a correct car", "parallel steering"],

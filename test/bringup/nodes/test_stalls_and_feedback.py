@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from board import car_on_board, car_on_topics
 from car_harness import release, set_parameters, simulated_car
-from ros_harness import NO_LIDAR, NO_RENDERING, Bench, drive, header, seconds, twist
+from ros_harness import NO_LIDAR, NO_RENDERING, Bench, drive, header, long_cases, seconds, twist
 
 # isort: split
 from controller_manager_msgs.srv import SwitchController
@@ -138,6 +138,7 @@ class TestWithRos2Control:
         assert not any(car.board.speeds(since))
 
 
+@pytest.mark.long
 def test_a_board_goes_on_from_its_real_speed_and_a_silent_one_is_stopped():
     with Bench() as bench:
         car = car_on_board(bench, timeout=1)
@@ -158,6 +159,7 @@ def test_a_board_goes_on_from_its_real_speed_and_a_silent_one_is_stopped():
             reaches(car, 0)
 
 
+@pytest.mark.long
 def test_late_ticks_do_not_weaken_the_brake():
     with Bench() as bench:
         bench.publisher("e_stop", Bool, heard=False)
@@ -176,6 +178,7 @@ def test_late_ticks_do_not_weaken_the_brake():
     assert sum(speed * (end - at) for (speed, at), (_, end) in pairwise(braking)) < 0.7
 
 
+@pytest.mark.long
 def test_one_motor_cannot_tell_the_heading():
     with Bench() as bench:
         settings = "set:=odometry.steering_source=rear_wheels"
@@ -190,7 +193,11 @@ def test_one_motor_cannot_tell_the_heading():
 
 
 @pytest.mark.parametrize(
-    "pause", ["false", pytest.param("true", marks=pytest.mark.platform, id="as the window does")]
+    "pause",
+    [
+        *long_cases("false"),
+        pytest.param("true", marks=pytest.mark.platform, id="as the window does"),
+    ],
 )
 def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch(pause):
     with Bench() as bench:
