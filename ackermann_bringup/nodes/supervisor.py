@@ -54,7 +54,7 @@ class SupervisorNode(LeanNode):
         self._base = BaseOutput(self, vehicle) if has_base else None
         self._board, self._plots = BoardOutput(self, vehicle), PlotOutput(self)
         self._status, self._halting = SupervisorStatus(self), Halting(self)
-        self._status.note_limits(vehicle)
+        self._status.warn_of_limits(vehicle)
 
         self._scans = ScanInput(self, self._supervisor)
         self._markers = Markers(self, self._supervisor)
@@ -122,8 +122,8 @@ class SupervisorNode(LeanNode):
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0 if decision.sent.speed else self._ticks_at_rest + 1
         if not interrupted.is_set():
-            self._note_halt()
-            if self._status.note(decision):
+            self._share_halt()
+            if self._status.on_decision(decision):
                 self._report()
 
     def _publish(self, stamp: Time, decision: Decision) -> None:
@@ -156,7 +156,7 @@ class SupervisorNode(LeanNode):
             self._supervisor.start_from(steering)
             self._wheels_placed = True
 
-    def _note_halt(self) -> None:
+    def _share_halt(self) -> None:
         self._halting.update(self._supervisor.halted)
         if self._latch_file:
             stops = self._supervisor.e_stops
@@ -174,7 +174,7 @@ class SupervisorNode(LeanNode):
             if not self._e_stop.has_listened:
                 raise AckermannError(f"still {Cause.LISTENING()}; try again in a second")
             self._supervisor.release(self._ticker.now())
-            self._note_halt()
+            self._share_halt()
             response.success, response.message = True, "released"
         except AckermannError as refusal:
             response.success, response.message = False, str(refusal)
@@ -196,7 +196,7 @@ class SupervisorNode(LeanNode):
 
     def _adopt(self, vehicle: Vehicle) -> None:
         self._supervisor.car = vehicle
-        self._status.note_limits(vehicle)
+        self._status.warn_of_limits(vehicle)
 
     def _stalled(self) -> bool:
         return time.monotonic() - self._ticked_at > _STALLED

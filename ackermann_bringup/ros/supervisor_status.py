@@ -8,6 +8,7 @@ from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import diagnostics_message
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.supervisor import Decision
 
@@ -27,7 +28,7 @@ class SupervisorStatus:
         self._undercuts: set[str] = set()
         self._alarm = ""
 
-    def note(self, decision: Decision) -> bool:
+    def on_decision(self, decision: Decision) -> bool:
         """Take a tick's decision, and say whether it has news that must not wait."""
         before, self._alarm = (
             self._alarm,
@@ -37,7 +38,7 @@ class SupervisorStatus:
         self._binding.update(decision.binding)
         return self._alarm != before
 
-    def note_limits(self, car: Car) -> None:
+    def warn_of_limits(self, car: Car) -> None:
         """Say once which stated limits the car's grip does not allow."""
         for undercut in car.undercut_limits():
             if undercut not in self._undercuts:
@@ -47,11 +48,13 @@ class SupervisorStatus:
     def report(self, stamp: Time, mistakes: list[str], waiting: str, stop: ObstacleStop) -> None:
         """`waiting` is what the first tick waits for."""
         decision = self._decision
-        mistakes = [*mistakes, *map(str, stop.blindness)] if decision else mistakes
+        starting = time.monotonic() < self._began + _START_UP
+        blind = [it for it in stop.blindness if not (starting and it.cause is Cause.NO_SCAN_YET)]
+        mistakes = [*mistakes, *map(str, blind)] if decision else mistakes
         stopping = decision.stopping if decision else waiting
         slowed = str(decision.reason) if decision and decision.reason and not stopping else ""
         source, fault = (decision.source, decision.fault) if decision else ("", "")
-        if decision or time.monotonic() > self._began + _START_UP:
+        if decision or not starting:
             self._log({self._alarm, *mistakes} if decision else {waiting, *mistakes})
 
         level = DiagnosticStatus.WARN if mistakes or not decision else DiagnosticStatus.OK

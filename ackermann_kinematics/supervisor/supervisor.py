@@ -12,12 +12,13 @@ from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
 from ackermann_kinematics.supervisor.drive_monitor import DriveMonitor
 from ackermann_kinematics.supervisor.emergency_stops import EmergencyStops
 from ackermann_kinematics.supervisor.inhibits import Braking, Cause, Inhibit, Who, strictest
-from ackermann_kinematics.supervisor.limiter import Tick, limit
+from ackermann_kinematics.supervisor.limiter import Limited, Tick, limit
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.overruns import OverrunDetector
 
 _LONGEST_STEP = 1.5  # ticks; a late tick brakes by all of its time, but gains no more than this
 _PERCENT_RATE = 100.0  # %/s, when the Ackermann percentage is changed live
+_NO_SPEED_LEFT = (Cause.DIRECTION_FORBIDDEN, Cause.UNDER_MIN_SPEED)
 
 
 class Decision(NamedTuple):
@@ -164,18 +165,9 @@ class Supervisor:
         asked = self._motion_asked(offer, tick.duration)
 
         manual = offer is not None and car.sources[offer.source].manual
-        speed = car.drivetrain.lifted(asked.speed)
-        creeping = inhibit if who is Who.CREEPING_PERSON else self.obstacle_stop.override(manual)
-        if creeping and abs(speed) > car.creep_speed:
-            speed = clamp(speed, car.creep_speed)
-        else:
-            creeping = None
-        target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
-        # A stream needs no more smoothing than the gaps that it leaves.
-        smoothing = min(car.commands.smoothing, max(0.0, offer.interval - car.tick)) if offer else 0
-        sent, binding, slowed = limit(car, tick, target, 0 if creeping else smoothing, emergency)
-
-        reason, stands = slowed or creeping, not (speed and sent.speed)
+        creep = inhibit if who is Who.CREEPING_PERSON else self.obstacle_stop.override(manual)
+        sent, binding, reason = self._limit(tick, offer, asked, creep, emergency)
+        stands = not sent.speed or (reason is not None and reason.cause in _NO_SPEED_LEFT)
         if cap := self.obstacle_stop.check(tick.last, sent, asked, manual):
             sent = limit(car, tick, cap.motion, 0.0, emergency or cap.emergency).motion
             reason, stands, binding = cap.reason, not cap.motion.speed, {"obstacles.stop"}
@@ -183,8 +175,6 @@ class Supervisor:
             reason, stands = inhibit or self._arbiter.why_nobody(now, car.commands), True
         elif not asked.speed:
             reason, stands = _why_no_speed(offer.command), True
-        elif reason and reason.cause in (Cause.DIRECTION_FORBIDDEN, Cause.UNDER_MIN_SPEED):
-            stands = True
 
         return Decision(
             asked,
@@ -250,6 +240,21 @@ class Supervisor:
         steering = car.geometry.steering_for(command.yaw_rate / speed)
         self._warnings.time_tight_turn(car, offer.source, steering, held, now, duration)
         return Motion(speed, steering)
+
+    def _limit(
+        self, tick: Tick, offer: Offer | None, asked: Motion, creep: Inhibit | None, emergency: bool
+    ) -> Limited:
+        """One step towards what is asked. `creep` is a reason to go at the creeping speed."""
+        car, speed = self.car, self.car.drivetrain.lifted(asked.speed)
+        # A stream needs no more smoothing than the gaps that it leaves.
+        gap = max(0.0, offer.interval - car.tick) if offer else 0.0
+        if creep and abs(speed) > car.creep_speed:
+            speed, gap = clamp(speed, car.creep_speed), 0.0
+        else:
+            creep = None
+        target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
+        limited = limit(car, tick, target, min(car.commands.smoothing, gap), emergency)
+        return limited._replace(slowed=limited.slowed or creep)
 
     def _send(
         self, sent: Motion, duration: float

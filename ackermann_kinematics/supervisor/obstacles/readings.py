@@ -58,8 +58,10 @@ class ScanReader:
         lidar, rays, ranges = self._lidar, rays_of(scan), scan.ranges
         min_range, max_range = self._limits(scan)
         no_return = math.inf if self._limits_from_data else scan.range_max
-        returned = (ranges > _ERROR_CODES) & (ranges < no_return)
         too_near = ranges == -math.inf
+        if scan.range_min > _ERROR_CODES and not self._limits_from_data:
+            too_near |= ranges == scan.range_min  # Some drivers give no less.
+        returned = (ranges > _ERROR_CODES) & (ranges < no_return) & ~too_near
         hits = np.where(returned & (ranges < rays.floor), ranges, NOTHING).astype(float)
         blocked = rays.within(lidar.masked_sectors)
         blocked |= footprint.self_filter(rays.origin + hits * rays.directions, steering)

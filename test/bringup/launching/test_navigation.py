@@ -135,9 +135,8 @@ class TestByTruePose:
         car.bench.until(lambda: car.bench.call("supervisor/release", Trigger).success, "release")
         assert_stops(car, within=0.01)
 
-    def test_teleop_overrides_nav2_which_then_finishes_the_route(self, car):
-        start, goal = car.now, (-2, 1, math.pi / 2)
-        handle = under_way(car, goal)
+    def test_a_person_takes_over_which_ends_the_goal(self, car):
+        result = under_way(car, (-2, 1, math.pi / 2)).get_result_async()
         against = -math.copysign(0.3, car.speed)
         with car.commanded(twist(against), "teleop/cmd_vel"):
             car.reaches(against)
@@ -145,7 +144,10 @@ class TestByTruePose:
             car.let_pass(1.0)
             assert all(abs(each.drive.speed - against) < 1e-3 for each in car.sent[ticks:])
         assert Pose(*car.pose).seen_from(before).x == pytest.approx(against, abs=0.1)
-        assert car.trip(handle, goal, start).within(EXACTLY)
+        car.bench.until(result.done, "the goal to end")
+        assert result.result().status != GoalStatus.STATUS_SUCCEEDED
+        car.says("standing=no fresh command")
+        assert_stops(car, within=0.01)
 
     def test_a_goal_from_rviz_replaces_the_one_under_way(self, car):
         car.bench.publisher("goal_pose", PoseStamped)

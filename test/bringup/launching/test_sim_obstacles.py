@@ -139,3 +139,18 @@ def test_a_crate_under_the_lowest_layer_and_a_second_lidar_for_the_way_back(tmp_
                 car.reaches(speed)
                 least, last = clearances_until_held(car, vehicle, "box", block)
             assert 0.5 < least <= last < 2.5
+
+
+@pytest.mark.long
+def test_a_lidar_on_the_nose_waits_at_a_box_and_goes_on_when_it_has_gone(tmp_path):
+    with Bench() as bench:
+        bench.give_display()
+        car = simulated_car(bench, "set:=lidar.x=0.58", world_with_blocks(tmp_path))
+        place(car, "wall", Pose(4, 0))
+        place(car, "box", box := Pose(1.2, 0))
+        with car.commanded(drive(0.5, 0)):
+            car.bench.until(lambda: car.speed, "the car to drive")
+            least, last = clearances_until_held(car, load_vehicle(), "box", box)
+            assert 0.5 < least <= last < 3
+            place(car, "box", FAR)
+            car.reaches(0.5)

@@ -73,6 +73,12 @@ def test_the_summary_names_whatever_slowed_the_car():
     assert "Slowed" not in ackermann("drive", commands(1, 1))
 
 
+def test_a_wall_within_the_minimum_range_of_a_lidar_on_the_nose_still_holds_the_car():
+    simulation = Simulation(load_vehicle("default", {"lidar.x": 0.58}), yard())
+    assert not any(simulation.step(2).touched for _ in range(400))
+    assert 0.025 < simulation.observation.clearance < 0.1
+
+
 def test_a_second_lidar_guards_the_way_back():
     rear = {"lidar.field_of_view": 3, "lidars.rear.x": -0.05, "lidars.rear.yaw": math.pi}
     simulation = Simulation(load_vehicle("default", rear), yard(), start=(1, 0, math.pi))
