@@ -23,7 +23,8 @@ CHECKED_SCANS = 12
 
 
 def embedded(track, stop):
-    vehicle = load_vehicle("racer", GYMS_LIDAR | {"lidar.rate": 40, "obstacles.stop": stop})
+    settings = {"lidar.rate": 40, "obstacles.stop": stop, "tyres.friction": 1.2}
+    vehicle = load_vehicle("racer", GYMS_LIDAR | settings)
     _, start = timed_lap.centre_line(track)
     simulation = Simulation(vehicle, f"{track}_map.yaml", start=start, truth=TrueCar(noise=True))
     return timed_lap.simulated_per_cpu_second(

@@ -46,6 +46,7 @@ WALL_TIME = {"use_sim_time": False}
 _INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
 # Gazebo's loop, and the controller manager in it, stand still while a slow renderer starts.
 _SPAWNER_TIMEOUTS = "--controller-manager-timeout 60 --service-call-timeout 60 --switch-timeout 60"
+_LEAST_RANGE = 0.01  # m
 _GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of its tyres with parallel front wheels
 
 
@@ -62,7 +63,18 @@ def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str,
     """Gazebo's car has none of a real one's errors, and its servo may be quicker."""
     vehicle = Vehicle.from_settings(stated)
     lag = min(vehicle.steering.lag, gazebo_lag(vehicle, platform))
-    return uncalibrated(stated, _GAZEBO_SCRUB) | {"steering.lag": lag}
+    changes = {"steering.lag": lag, **_min_ranges(vehicle)}
+    return uncalibrated(stated, _GAZEBO_SCRUB) | changes
+
+
+def _min_ranges(vehicle: Vehicle) -> dict[str, float]:
+    """Gazebo's lidars see through what is too near, so an obstacle at the margin must not be."""
+    (tail, nose, side), ranges = vehicle.outline, {}
+    for name, lidar in vehicle.enabled_lidars.items():
+        to_edge = max(0.0, min(nose - lidar.x, lidar.x - tail, side - abs(lidar.y)))
+        if lidar.min_range > to_edge + vehicle.margin / 2:
+            ranges[f"{name}.min_range"] = max(_LEAST_RANGE, (to_edge + vehicle.margin) / 2)
+    return ranges
 
 
 def include(file: str, arguments: Section, **changes: object) -> Action:

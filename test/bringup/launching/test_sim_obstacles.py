@@ -15,7 +15,7 @@ from ackermann_kinematics.pose import Pose
 
 FAR = Pose(400, 400)
 THICKNESS = 0.3
-WIDTHS = {"wall": 30, "box": 0.4}
+WIDTHS = {"wall": 30, "box": 0.4, "post": 0.05}
 BLOCK = """<model name="{name}"><static>true</static><pose>400 400 0 0 0 0</pose><link name="it">
   <visual name="it"><pose>{middle} 0 0 0 0 0</pose>
     <geometry><box><size>{size}</size></box></geometry>
@@ -142,15 +142,15 @@ def test_a_crate_under_the_lowest_layer_and_a_second_lidar_for_the_way_back(tmp_
 
 
 @pytest.mark.long
-def test_a_lidar_on_the_nose_waits_at_a_box_and_goes_on_when_it_has_gone(tmp_path):
+def test_a_lidar_on_the_nose_waits_at_a_post_and_goes_on_when_it_has_gone(tmp_path):
     with Bench() as bench:
         bench.give_display()
         car = simulated_car(bench, "set:=lidar.x=0.58", world_with_blocks(tmp_path))
         place(car, "wall", Pose(4, 0))
-        place(car, "box", box := Pose(1.2, 0))
+        place(car, "post", post := Pose(1.2, 0))
         with car.commanded(drive(0.5, 0)):
             car.bench.until(lambda: car.speed, "the car to drive")
-            least, last = clearances_until_held(car, load_vehicle(), "box", box)
+            least, last = clearances_until_held(car, load_vehicle(), "post", post)
             assert 0.5 < least <= last < 3
-            place(car, "box", FAR)
+            place(car, "post", FAR)
             car.reaches(0.5)
