@@ -1,8 +1,10 @@
 """Which space the latest scans and some earlier ones have looked into."""
 
+import math
+
 import numpy as np
 import pytest
-from rig import AHEAD, LEFT, coverage, on_ray, scan, view
+from rig import AHEAD, LEFT, RIGHT, coverage, on_ray, scan, view
 
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Mount
@@ -38,6 +40,7 @@ def test_the_latest_scans_fill_each_others_dropouts():
 def test_one_lidar_fills_the_gap_of_another():
     assert not is_unseen([DEAD_AHEAD], [OPEN], [DEAD_AHEAD], leading=True)
     assert not is_unseen([WALL_AHEAD], [OPEN])
+    assert not is_unseen([DEAD_AHEAD, OPEN, WALL_AHEAD])
 
 
 @pytest.mark.parametrize("leading", [True, False])
@@ -48,6 +51,14 @@ def test_an_earlier_scan_is_enough_for_the_flank_but_not_for_the_leading_end(lea
 def test_a_shadow_is_unseen_unless_an_earlier_scan_saw_into_it():
     assert is_unseen([WALL_AHEAD], leading=True)
     assert not is_unseen([OPEN, *[WALL_AHEAD] * 3], leading=True)
+
+
+@pytest.mark.parametrize("older", [0, 3])
+def test_each_point_needs_only_one_scan_that_saw_it(older):
+    points = np.array([on_ray(AHEAD, 2), on_ray(LEFT, 2), on_ray(RIGHT, 2)])
+    one_way = [scan({(ray - 5, ray + 5): math.inf}, rest=0) for ray in (AHEAD, LEFT)]
+    lidars = [coverage(*map(view, [each, *[scan(rest=0)] * older])) for each in one_way]
+    assert unseen(points, np.zeros(3, bool), lidars).tolist() == [False, False, True]
 
 
 def test_without_a_scan_nothing_is_surrounded():

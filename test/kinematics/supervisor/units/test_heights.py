@@ -32,12 +32,13 @@ def test_a_hit_is_as_high_as_a_planar_lidar():
 
 def test_a_hit_in_a_cloud_is_as_high_as_it_was_seen_and_at_least_above_the_floor():
     heights = np.array([0.5, 0.01, math.nan], np.float32)
-    assert heights_of(scan(count=3, heights=heights), LAYERED) == pytest.approx([0.5, 0.05, 0.05])
+    found = heights_of(scan(count=3, heights=heights), LAYERED)
+    assert (found, found.dtype) == (pytest.approx([0.5, 0.05, 0.05]), np.float64)
     assert heights_of(scan(count=2), LAYERED).tolist() == [0.05, 0.05]
 
 
 def test_a_planar_lidar_sees_what_reaches_to_two_centimetres_below_it():
-    assert sees(LIDAR, AHEAD, 2, 0.17, 0.19) == [False, True]
+    assert sees(LIDAR, AHEAD, 2, 0.2 - 0.02, 0.181) == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_a_layer_that_has_met_the_floor_sees_nothing_beyond(pitch, distance):
     [
         ({}, 0.2),
         ({"roll": math.pi}, 0.2),
-        ({"pitch": -0.01}, 0.4),
+        ({"pitch": -0.001}, 0.4),
         ({"roll": -0.01, "pitch": 0.01}, 0.4),
     ],
 )

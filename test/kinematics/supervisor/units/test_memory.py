@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from rig import AHEAD, DEGREE, FOOTPRINT, LEFT, LIDAR, on_ray, scan, view
 
+from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.obstacles.memory import ObstacleMemory
 from ackermann_kinematics.supervisor.obstacles.plane import Box
@@ -55,6 +56,9 @@ class TestHits:
     def test_it_may_have_moved_by_four_centimetres_and_the_gap_between_rays(self, again, ahead):
         assert Memory().see({AHEAD: 2, LEFT: 3}).see({AHEAD: again, 50: 3}).ahead == ahead
 
+    def test_each_lone_hit_is_confirmed_by_itself(self):
+        assert Memory().see({AHEAD: 2}).see({50: 3, AHEAD: 2}).points == pytest.approx([2.5])
+
     def test_a_scan_in_between_or_another_lidar_does_not_confirm_it(self):
         assert Memory().see({AHEAD: 2}).see().see({AHEAD: 2}).ahead == []
         assert Memory().see({AHEAD: 2}).see({AHEAD: 2}, lidar=replace(LIDAR, z=0.3)).ahead == []
@@ -62,7 +66,7 @@ class TestHits:
     def test_a_known_obstacle_confirms_it(self):
         assert Memory().see({POST: 2}).see({AHEAD: 2.01}).ahead == [2.51]
 
-    @pytest.mark.parametrize(("reading", "ahead"), [(1.97, 2.5), (1.95, 2.45), (5, 2.5)])
+    @pytest.mark.parametrize(("reading", "ahead"), [(1.96, 2.5), (1.95, 2.45), (5, 2.5)])
     def test_noise_and_a_dropout_in_a_wall_are_smoothed_but_not_a_post_before_it(
         self, reading, ahead
     ):
@@ -112,6 +116,11 @@ class TestClearing:
         memory = Memory(AT_THE_NOSE).see({POST: measured}).see(x=measured - now_at)
         assert bool(memory.ahead) == stays
 
+    @pytest.mark.parametrize(("height", "ahead"), [(0.1, [2.5]), (0.3, [])])
+    def test_a_3d_lidar_does_not_clear_what_is_under_its_lowest_layer(self, height, ahead):
+        layered = Lidar3d(x=0.5, z=0.4, lowest_angle=-0.1)  # That layer is 0.2 m high there.
+        assert Memory(replace(LIDAR, z=height)).see({POST: 2}).see(lidar=layered).ahead == ahead
+
     def test_a_ray_with_a_return_clears_even_the_nearest_point(self):
         assert Memory(AT_THE_NOSE).see({POST: 1}).see({AROUND: 3}, x=0.98).ahead == [4.98]
 
@@ -139,11 +148,17 @@ class TestADriverWithoutInf:
         assert self.after([0.125, 0.25, 0.375, 0.49])
         assert not self.after([0.125, 0.25, 0.375, 0.5])
 
+    def test_they_never_do_if_the_driver_has_sent_inf(self):
+        memory = Memory().see({POST: 2})
+        for time in range(5):
+            memory.see({AROUND: 0}, time=time)
+        assert memory.ahead == [2.5]
+
     def test_a_pause_between_scans_counts_for_a_fifth_of_a_second(self):
         assert self.after([5, 10])
         assert not self.after([5, 10, 15])
 
-    @pytest.mark.parametrize(("distance", "stays"), [(0.53, True), (0.55, False)])
+    @pytest.mark.parametrize(("distance", "stays"), [(0.54, True), (0.55, False)])
     def test_they_clear_nothing_that_is_nearly_too_near(self, distance, stays):
         assert self.after([1, 2, 3], distance, AT_THE_NOSE) == stays
 
@@ -176,6 +191,13 @@ class TestTooNear:
         touching = np.isclose(memory.points, 1j * max(lidar.x, 1.0808), atol=1e-4)
         assert touching.any() != explained
 
+    def test_it_explains_only_the_rays_that_point_at_it(self):
+        memory = Memory(AT_THE_NOSE).see({POST: 0.3}).see({POST: -math.inf, (224, 226): -math.inf})
+        assert (memory.ahead, len(memory.points)) == ([1.3], 6)
+
+    def test_it_explains_them_even_if_it_is_nearer_than_the_padding(self):
+        assert Memory(AT_THE_NOSE).see({POST: 0.05}).see({POST: -math.inf}).ahead == [1.05]
+
 
 class TestADriveThatMayLag:
     def seen_at_2_m_s(self, lidar=LIDAR):
@@ -194,9 +216,9 @@ class TestADriveThatMayLag:
         ("later", "x", "ruled_out"),
         [
             (scan({AROUND: 1.75}), 0, True),
-            (scan({AROUND: 1.73}), 0, False),
+            (scan({AROUND: 1.74}), 0, False),
             (scan(rest=math.nan), 0, False),
-            (scan(count=90), 1, False),
+            (scan(count=90), 1.5, False),
             (scan(range_min=1.65), 0, True),
             (scan(range_min=1.67), 0, False),
             (scan(rest=3), 1.67, True),
@@ -206,3 +228,4 @@ class TestADriveThatMayLag:
         memory = self.seen_at_2_m_s()  # The other place is 1.7 m from the lidar.
         memory.rule_out_lag(view(later, Pose(x), speed=0.5), lag=0.2)
         assert len(memory.possible_points(0.5, 0.2)) == (3 if ruled_out else 6)
+        assert len(memory.possible_points(2, 0.2)) == (6 if ruled_out else 3)

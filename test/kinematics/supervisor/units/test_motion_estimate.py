@@ -21,6 +21,7 @@ def estimate(*steps, car=CAR):
 def test_it_starts_at_rest():
     motion = estimate()
     assert (motion.pose, motion.speed, motion.steering, motion.lag) == ((0, 0, 0), 0, 0, 0)
+    assert motion.lagging_steering(CAR) == 0
 
 
 def test_a_measured_speed_is_averaged_over_each_step():

@@ -49,15 +49,26 @@ def test_points_in_the_padding_move_out_of_it_and_those_in_the_body_are_dropped(
 
 
 def test_on_a_straight_the_margin_widens_with_the_distance_but_the_padding_does_not():
-    points = np.array([3, 3 + 0.59j, 3 - 0.61j, 3 + 0.34j, 1.1, -0.3])
+    points = np.array([3, 3 + 0.59j, 3 - 0.61j, 3 + 0.34j, 3 + 0.32j, 1.1, -0.3, 0.5 + 0.41j])
     margin, padding = np.minimum(PaddedFootprint(CAR).travel_to(points, 0, 1, spread=0.1), 99)
-    assert margin == close_to([1.8, 1.8, 99, 1.8, 0, 99])
-    assert padding == close_to([1.92, 99, 99, 99, 0.02, 99])
+    assert margin == close_to([1.8, 1.8, 99, 1.8, 1.8, 0, 99, 99])
+    assert padding == close_to([1.92, 99, 99, 99, 1.92, 0.02, 99, 99])
 
 
 def test_a_point_on_the_edge_of_the_margin_is_in_it():
     points = np.array([-0.25, 1.2, 0.4j, -0.4j])
     assert FOOTPRINT.travel_to(points, 0.5, 1, 0)[0].tolist() == [0, 0, 0, 0]
+
+
+def test_a_point_that_only_grazes_the_inner_side_or_the_outer_corner_is_met():
+    # The centre is at 0.5 m. The inner side circles at 0.1 m, and the corner at 1.5 m.
+    travel = FOOTPRINT.travel_to(np.array([0.6j, 2j]), 2, 1, 0)[0]
+    assert travel == pytest.approx([0.5 * math.pi, 0.5 * (math.pi - math.asin(1.2 / 1.5))])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_car_that_turns_about_a_point_within_its_margin_is_already_at_that_point():
+    assert FOOTPRINT.travel_to(np.array([0.26j]), 4, 1, 0).tolist() == [[0], [0]]
 
 
 @pytest.mark.filterwarnings("error")

@@ -26,7 +26,7 @@ def test_upside_down_swaps_left_and_right():
 def test_a_tilted_ray_counts_from_three_tenths_of_the_lidars_height_to_twice_that_height():
     rays, angles = Rays(ASKEW, 0.2, 0.8, 7), 0.2 + 0.8 * np.arange(7)
     x, y, rise = ASKEW.rotation @ [np.cos(angles), np.sin(angles), 0 * angles]
-    assert rays.directions == pytest.approx(x + 1j * y)
+    assert (rays.origin, rays.directions) == (0.3 - 0.1j, pytest.approx(x + 1j * y))
     assert 0.4 + rays.reach * rise == pytest.approx(np.where(rise < 0, 0.12, 0.8))
     assert rays.floor == pytest.approx(np.where(rise < 0, rays.reach, math.inf))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rig import AHEAD, DEGREE, FOOTPRINT, LEFT, LIDAR, read, scan, which
+from rig import AHEAD, DEGREE, FOOTPRINT, LEFT, LIDAR, RIGHT, read, scan, which
 
 from ackermann_kinematics.supervisor.obstacles.readings import NOTHING, ScanReader
 
@@ -29,8 +29,9 @@ def meaning(readings, ray=AHEAD):
         (math.inf, NOTHING, 0.125, 8),
         (8, NOTHING, 0.125, 8),
         (0.001, NOTHING, 0, 8),
+        (0.0014, NOTHING, 0, 8),
         (0.002, NOTHING, 0, 0),
-        (0.019, NOTHING, 0, 0),
+        (0.0195, NOTHING, 0, 0),
         (0, NOTHING, 0, 0),
         (math.nan, NOTHING, 0, 0),
         (-math.inf, NOTHING, 0, 0),
@@ -55,6 +56,11 @@ def test_masked_rays_and_those_that_end_on_the_car_say_nothing():
     assert which(readings.free_to == 0) == which(readings.blocked)
     assert (readings.hits == NOTHING).all()
     assert not readings.too_near.any()
+
+
+def test_the_car_itself_is_found_in_the_cars_frame_for_a_lidar_off_its_middle():
+    lidar = replace(LIDAR, y=0.2)
+    assert which(read(scan({RIGHT: 0.3, LEFT: 0.3}, lidar=lidar), lidar).blocked) == [RIGHT]
 
 
 @pytest.mark.parametrize(("steering", "hit"), [(0, 0.36), (0.5, NOTHING)])

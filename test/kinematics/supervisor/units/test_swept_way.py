@@ -65,6 +65,7 @@ class TestShape:
             (arc(0.25), 2, (-0.45, 3.4, -0.422 - 0.25 / 2, 0.422 + 2.2 / 2)),
             (arc(-0.25), 2, (-0.45, 3.4, -0.422 - 2.2 / 2, 0.422 + 0.25 / 2)),
             (arc(0.25, -1), 2, (-2.65, 1.2, -0.422 - 1 / 2, 0.422 + 1.45 / 2)),
+            (arc(0.75), 2, (-0.85, 3.8, -0.426 - 0.25 * 1.5, 0.426 + 2.2 * 1.5)),
             # Beyond a quarter turn, the car comes back.
             (arc(0.8), 2, (-3.84, 3.84, -0.4264 - 0.25 * 1.6, 0.4264 + 2.2 * 1.6)),
             # Wheels that swing by 0.2 rad spread it by 0.1 more, and it may turn either way.
@@ -86,6 +87,9 @@ class TestRoom:
         assert room(arc(), 3, horizon=1.79) == CLEAR
         assert room(arc(), 3, horizon=1.81).free == close_to(1.8)
         assert room(arc(), 3 + 0.425j, -1, 0.5) == CLEAR
+
+    def test_what_the_margin_touches_already_counts_at_any_horizon(self):
+        assert room(arc(), 1.1, horizon=0).free == 0
 
     def test_the_way_widens_by_a_centimetre_for_each_metre(self):
         assert room(arc(), 3 + 0.415j).free == close_to(1.8)

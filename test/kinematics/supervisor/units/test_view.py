@@ -60,7 +60,7 @@ def test_nothing_is_seen_within_the_blind_radius():
 
 
 def test_an_obstacle_hides_what_is_over_four_centimetres_behind_it():
-    assert covers(view(scan({(179, 181): 2})), AHEAD, 0.01, 2.03, 2.05) == [SEEN, SEEN, HIDDEN]
+    assert covers(view(scan({(179, 181): 2})), AHEAD, 0.01, 2.03, 2.04) == [SEEN, SEEN, HIDDEN]
 
 
 @pytest.mark.parametrize("rays", [(180, 181), (179, 180)])
