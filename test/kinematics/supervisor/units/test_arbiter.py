@@ -70,6 +70,12 @@ def test_a_command_lives_for_the_shortest_timeout_since_it_came(source, later_se
     assert desk.why_nobody(0.2 + life) == Cause.NO_COMMAND()
 
 
+def test_it_stays_even_if_its_equal_was_there_first():
+    desk = Desk(resume_after_take_over=True, hold_off=0)
+    assert desk.winner(0, Who.PERSON, peer=GO, person=GO) == "person"
+    assert desk.winner(0.25) == "person"
+
+
 def test_forgotten_commands_are_not_obeyed():
     desk = Desk()
     desk.send(0, nav=GO)

@@ -9,6 +9,7 @@ from cars import changed
 from rig import CAR, FOOTPRINT, close_to, coverage, scan, view
 
 from ackermann_kinematics.motion import Motion
+from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.obstacles.check import Scene, check
 from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
@@ -129,6 +130,10 @@ class TestSight:
         )
         assert judge(last=Motion(-2, 0), scans=[scan(range_max=2.2)]).cap is None
 
+    def test_a_lidar_at_the_rear_axle_must_reach_past_the_nose_the_stop_and_the_margin(self):
+        for sight, capped in (2.3, True), (2.45, False):
+            assert bool(judge(scans=[scan(range_max=sight, mount=Mount())]).cap) == capped
+
     def test_an_obstacles_own_shadow_is_not_unseen_space(self):
         verdict = judge(ahead(0.8), scans=[scan({(160, 200): 1.5})])
         assert (verdict.cap.reason, verdict.unseen) == (Cause.OBSTACLE("ahead"), None)
@@ -180,3 +185,26 @@ class TestSteering:
             point, step=turning(0.01), asked=Motion(2, asked), car=changed(CAR, **changes)
         ).cap
         assert (cap.motion.steering == 0) == waits
+
+    @pytest.mark.parametrize(("to_touch", "waits"), [(0.07, False), (0.09, True)])
+    def test_the_shortest_stop_goes_with_the_square_of_the_speed(self, to_touch, waits):
+        point, last = 1.08 + to_touch - 0.31j, Motion(1.5, 0)  # That stop takes 0.28 m.
+        cap = judge(point, last=last, step=turning(0.01, 1.5), asked=Motion(1.5, 0.5)).cap
+        assert (cap.motion.steering == 0) == waits
+
+    @pytest.mark.parametrize(("asked", "waits"), [(0.01, False), (0.4, True)])
+    def test_a_step_that_gains_room_waits_if_the_arc_that_was_asked_for_loses_it(
+        self, asked, waits
+    ):
+        points = ahead(0.6) - 0.3j, on_the_arc(-0.4, 0.3, aside=-0.3)
+        cap = judge(*points, step=turning(-0.01), asked=turning(-asked)).cap
+        assert (cap.motion.steering == 0) == waits
+
+    def test_it_waits_if_it_gains_nothing_in_unseen_space(self):
+        assert judge(step=turning(0.01), scans=[]).cap.motion == (0.4, 0)
+
+    def test_it_goes_on_out_of_unseen_space(self):
+        blind_on_the_left = [scan({(210, 270): 0})]
+        last, step = turning(0.5), turning(0)
+        cap = judge(ahead(0.6) - 0.3j, last=last, step=step, scans=blind_on_the_left).cap
+        assert cap.motion.steering == 0

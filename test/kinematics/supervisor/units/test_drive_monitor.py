@@ -134,7 +134,7 @@ class TestAController:
         [
             (0.049, 1, 2, None),
             (0.051, 1, 1, None),
-            (0.19, None, 2, None),
+            (0.2, None, 2, None),
             (0.21, None, 0, INACTIVE),
             (0.21, 1, 1, INACTIVE),
         ],
@@ -144,6 +144,18 @@ class TestAController:
     ):
         drive = running(True, rim=rim)
         assert (drive.tick(2, rim, heard, after=silence), drive.not_ready) == (start, not_ready)
+
+    def test_a_stall_of_our_own_is_not_its_silence(self):
+        drive = running(True, sent=0, rim=None)
+        drive.wait(1)
+        drive.stall()
+        drive.tick(0, heard=False)
+        assert drive.not_ready == INACTIVE  # Only the stall is excused.
+        drive.tick(0)
+        drive.stall()
+        for _ in range(2):
+            drive.tick(0, heard=False)
+            assert drive.not_ready is None
 
     def test_the_wheels_are_not_blamed_while_it_is_inactive(self):
         drive = running(True, rim=0)

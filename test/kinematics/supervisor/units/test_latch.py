@@ -63,6 +63,13 @@ def test_false_does_not_count_just_after_a_second_publisher_or_just_before(now, 
     assert after.pressed == before.pressed == down
 
 
+def test_a_topic_stays_shared_until_its_publishers_are_counted_again():
+    stops = pressed()
+    stops.on_publisher_count("button", 2, 1)
+    stops.on_message("button", False, 9)
+    assert refusal(stops, 9) == SHARED.format("red")
+
+
 def test_a_newcomer_does_not_press_a_stop_that_has_been_released():
     stops = pressed()
     stops.on_message("button", False, 1)

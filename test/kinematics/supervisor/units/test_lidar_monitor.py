@@ -145,7 +145,18 @@ class TestARepeatedScan:
 
     @pytest.mark.parametrize(("last", "blindness"), [(181, None), (182, FROZEN)])
     def test_three_rays_must_contradict_it(self, last, blindness):
-        assert self.blindness(scan({(180, last): 2}), moved=0.1) == blindness
+        assert self.blindness(scan({(180, last): 2, (269, 271): 9}), moved=0.05) == blindness
+
+    def test_three_hits_are_enough_for_that(self):
+        assert self.blindness(scan({(179, 181): 2}), moved=0.05) == FROZEN
+
+    def test_each_hit_is_compared_with_its_own_rays(self):
+        assert self.blindness(scan({(170, 190): 2, (268, 272): 1}), moved=0.05) == FROZEN
+
+    def test_one_with_only_a_stray_or_two_is_as_good_as_empty(self):
+        watch, strays = Watch(speed=1), scan({10: 2, 20: 2})
+        watch.take(strays)
+        assert len(watch.take(strays._replace(time=1))) == 1
 
     def test_a_straight_corridor_looks_the_same_all_along(self):
         sines = np.abs(np.sin(DEGREE * (np.arange(360) - 180)))

@@ -66,6 +66,10 @@ class TestSpeed:
         limited = step((0, 0), (asked, 0), changed(CAR, limits={name: 0}))
         assert (limited.motion, limited.slowed.cause) == ((0, 0), Cause.DIRECTION_FORBIDDEN)
 
+    def test_a_slow_car_is_held_by_the_same_setting(self):
+        limited = step((0.25, 0), (0.5, 0), changed(CAR, limits={"max_speed": 0.25}))
+        assert limited.binding == {"limits.max_speed"}
+
     @pytest.mark.parametrize(("last", "wheels"), [(0.3, 0.1), (0.1, -0.3)])
     @pytest.mark.parametrize("way", [1, -1])
     def test_the_grip_in_the_sharper_of_command_and_wheels_limits_both_ways(
@@ -128,6 +132,8 @@ class TestSmoothing:
     def test_a_stop_and_the_motors_least_speed_are_not(self, asked):
         car = changed(CAR, drivetrain={"min_speed": 0.1})
         assert step((0.2, 0), (asked, 0), car, smoothing=0.3) == result(asked, 0)
+        assert step((0.2, 0), (0, 0), smoothing=0.3) == result(0, 0)
+        assert step((1.2, 0), (1, 0), car, smoothing=0.3) == result(1.15, 0)
 
     @pytest.mark.parametrize(
         ("last", "asked", "wheels", "reached"),

@@ -200,8 +200,8 @@ class TestTooNear:
 
 
 class TestADriveThatMayLag:
-    def seen_at_2_m_s(self, lidar=LIDAR):
-        return Memory(lidar).see({POST: 2}, speed=2)
+    def seen_at_2_m_s(self):
+        return Memory().see({POST: 2}, speed=2)
 
     def test_a_point_may_be_off_by_the_change_of_speed_times_the_lag_along_the_old_heading(self):
         memory = Memory().see({POST: 2}, yaw=math.pi / 2, speed=2)
@@ -226,6 +226,12 @@ class TestADriveThatMayLag:
     )
     def test_a_ray_through_the_other_place_rules_it_out(self, later, x, ruled_out):
         memory = self.seen_at_2_m_s()  # The other place is 1.7 m from the lidar.
-        memory.rule_out_lag(view(later, Pose(x), speed=0.5), lag=0.2)
+        memory.rule_out_lag(view(later, Pose(x), speed=0.5), LIDAR, lag=0.2)
         assert len(memory.possible_points(0.5, 0.2)) == (3 if ruled_out else 6)
         assert len(memory.possible_points(2, 0.2)) == (6 if ruled_out else 3)
+
+    @pytest.mark.parametrize(("lowest_angle", "ruled_out"), [(-0.1, False), (-0.15, True)])
+    def test_but_not_a_ray_that_passes_over_it(self, lowest_angle, ruled_out):
+        memory, layered = self.seen_at_2_m_s(), Lidar3d(x=0.5, z=0.4, lowest_angle=lowest_angle)
+        memory.rule_out_lag(view(scan(), speed=0.5), layered, lag=0.2)
+        assert len(memory.possible_points(0.5, 0.2)) == (3 if ruled_out else 6)

@@ -64,14 +64,14 @@ class TestAStall:
         ("rim", "cause"),
         [
             (0.41, None),
-            (0.4, Cause.WHEEL_BLOCKED),
+            (0.39, Cause.WHEEL_BLOCKED),
             (-0.39, Cause.WHEEL_BLOCKED),
             (-0.41, Cause.WHEEL_REVERSED),
         ],
     )
     def test_a_wheel_must_make_a_fifth_of_its_speed(self, way, rim, cause):
         bench = Bench()
-        assert bench.run(0.5, speed=2 * way, rim=(rim - 1e-9) * way) == (cause and 0.375)
+        assert bench.run(0.5, speed=2 * way, rim=rim * way) == (cause and 0.375)
         assert bench.faults == ([cause(WHEEL)] if cause else [])
 
     def test_a_position_that_stands_under_a_speed_is_frozen(self):
@@ -115,7 +115,7 @@ class TestAStall:
         bench = Bench()
         bench.run(speed=2, rim=0)
         bench.run(speed=0, rim=0)
-        assert bench.faults == [BLOCKED]
+        assert bench.monitor.faults == {("stall", WHEEL): BLOCKED}
         bench.run(speed=2, rim=2)
         assert bench.faults == []
 
@@ -142,7 +142,7 @@ class TestARunaway:
         bench = Bench(changed(CAR, calibration={"speed_scale": 1.2}))
         bench.run(rim=2)
         bench.run(speed=2, rim=2)
-        assert bench.faults == [Cause.RUNAWAY(WHEEL, "2.4")]
+        assert bench.monitor.faults == {("runaway", WHEEL): Cause.RUNAWAY(WHEEL, "2.4")}
         bench.monitor.reset()
         assert bench.faults == []
 
@@ -180,7 +180,26 @@ class TestStuckSteering:
         right = Cause.STEERING_STUCK("right", "0.00", "-0.56")
         assert bench.faults == [Cause.STEERING_STUCK("left", "0.00", "-0.39"), right]
         bench.run(steering=-BEND, left=-self.OUTER, right=0)
-        assert bench.faults == [right]
+        assert bench.monitor.faults == {("steering", "right"): right}
+
+    @pytest.mark.parametrize(
+        ("moved_to", "stuck"), [(0.2, True), (0.26, True), (0.28, False), (0.12, False)]
+    )
+    def test_it_must_be_seen_to_move_as_well(self, moved_to, stuck):
+        bench = Bench()
+        bench.run(left=0.2)
+        bench.run(steering=0.2, left=moved_to)
+        assert bool(bench.faults) == stuck
+
+    def test_the_time_starts_again_after_a_match(self):
+        bench = Bench()
+        bench.run(0.25, left=0.2)
+        bench.run(0.125, left=0)
+        assert bench.run(left=0.2) == 0.375
+
+    def test_wheels_that_steer_farther_to_make_up_for_slip_are_not_stuck(self):
+        car = changed(CAR, calibration={"slip_gain": 2, "steering_gain": 0.5})
+        assert Bench(car).run(steering=0.3, left=0.58, right=0.41) is None  # as for 0.48 rad
 
     def test_a_servos_dead_time_is_allowed_for(self):
         car = changed(CAR, calibration={"steering_delay": 0.25})

@@ -100,6 +100,12 @@ def test_the_drivers_limits_count_unless_they_change_from_scan_to_scan(stated, l
     assert (readings.min_range, readings.max_range) == limits
 
 
+def test_limits_that_are_each_scans_own_nearest_and_farthest_hit_clear_nothing():
+    scans = [scan({LEFT: near, RIGHT: 3}, range_min=near, range_max=3) for near in (2, 2.1)]
+    assert meaning(last_of(*scans), RIGHT) == (3, 0, 3)
+    assert meaning(last_of(*scans), AHEAD) == (NOTHING, 0.125, 12)
+
+
 class TestGaps:
     def test_an_unknown_ray_knows_its_gap_and_the_nearer_hit_beside_it(self):
         readings = read(scan({9: 2, (10, 12): 0, 99: 4, (100, 104): 0, 105: 3}, rest=5))

@@ -118,12 +118,26 @@ def test_a_new_margin_counts_at_once():
     assert cap(stop).motion.speed == pytest.approx(1.2, abs=1e-3)
 
 
-def test_what_was_seen_before_the_stop_was_off_is_forgotten():
+def test_what_was_seen_is_not_forgotten_while_the_stop_is_off():
     stop = seeing(wall(1.5))
     stop.update(OFF, 0, REST, 0, 0)
     assert cap(stop) is None
-    show(stop, scan({(179, 181): math.nan}))
-    assert cap(stop) is None
+    stop.update(CAR, 0, REST, 0, 0)
+    assert cap(stop).distance == pytest.approx(1, abs=1e-3)
+
+
+def test_what_is_too_near_to_measure_holds_the_car():
+    stop = seeing(scan({(170, 190): -math.inf}, range_min=0.7))
+    assert cap(stop, CREEP).motion.speed == 0
+
+
+def test_a_swerve_is_judged_by_the_steering_that_was_asked_for():
+    stop, step = (
+        seeing(scan({(159, 161): 0.9}), speed=2),
+        Motion(2, 0.005),
+    )  # before the right corner
+    assert stop.check(FAST, step, Motion(2, 0.5), False).motion.steering == 0.005
+    assert stop.check(FAST, step, step, False).motion.steering == 0
 
 
 class TestOverride:

@@ -11,6 +11,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import STOP, Command
 from ackermann_kinematics.supervisor import input_warnings
 from ackermann_kinematics.supervisor.inhibits import Cause
+from ackermann_kinematics.supervisor.settings import EStop
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
 GO = Command(2)
@@ -240,6 +241,11 @@ class TestEmergencies:
         loop.release(loop.now)
         assert loop.run().source == "cmd_vel"
 
+    def test_a_heartbeat_is_timed_by_the_ticks(self):
+        loop = Loop(replace(BARE, e_stops={"e_stop": EStop("radio", heartbeat=0.05)}))
+        loop.on_e_stop(False, loop.now)
+        assert [loop.run().emergency for _ in range(3)] == [False, False, True]
+
     def test_a_shutdown_is_one(self):
         loop = Loop()
         loop.shut_down()
@@ -253,6 +259,11 @@ class TestFaults:
         assert decision.fault == "; ".join(str(Cause.RUNAWAY(name, "2.0")) for name in WHEELS)
         assert (decision.source, decision.emergency) == ("", True)
         return loop
+
+    def test_a_sensor_without_a_sign_is_not_taken_for_reversed(self):
+        loop = Loop(quick(odometry={"direction_source": "command"}))
+        loop.run(4, every=0.03, cmd_vel=Command(-0.8))
+        assert loop.run(9, every=0.1, rim=0.8, cmd_vel=Command(-0.8)).fault == ""
 
     def test_a_person_may_drive_on_after_a_stop(self):
         loop = self.runaway(teleop=GO)
@@ -316,6 +327,11 @@ class TestObstacles:
         )
         assert (decision.reason, decision.binding) == (Cause.OBSTACLE("ahead"), {"obstacles.stop"})
         assert (bool(decision.stopping), decision.emergency) == (stopping, False)
+
+    def test_smoothing_does_not_delay_the_drop_to_a_creep(self):
+        loop = at_speed(CAR, "teleop", sees=scan())
+        loop.car = quick(CAR, commands={"smoothing": 1}, obstacles={"timeout": 0.05})
+        assert loop.run(every=0.15, teleop=GO).sent.speed == pytest.approx(0.8 - 2 * 0.15)
 
     def test_a_wall_does_not_soften_an_emergency_stop(self):
         loop = at_speed(CAR, sees=scan())

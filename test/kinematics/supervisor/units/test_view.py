@@ -77,6 +77,10 @@ def test_a_gap_covers_space_only_if_it_is_a_dropout_or_the_end_of_a_corridor(wid
     assert farthest[AHEAD] == sight
 
 
+def test_rays_that_meet_something_too_near_cover_nothing_even_between_walls():
+    assert covers(view(scan({(175, 185): -math.inf}, rest=2)), AHEAD, 1) == [UNWATCHED]
+
+
 def test_a_mask_between_walls_covers_nothing():
     masked = view(scan(rest=2), lidar=replace(LIDAR, masks="-0.1:0.1"))
     assert covers(masked, AHEAD, 1) == [UNWATCHED]
