@@ -61,6 +61,13 @@ def test_each_point_needs_only_one_scan_that_saw_it(older):
     assert unseen(points, np.zeros(3, bool), lidars).tolist() == [False, False, True]
 
 
+def test_what_the_latest_scans_saw_adds_up():
+    points = np.array([on_ray(AHEAD, 2), on_ray(LEFT, 2)])
+    one_way = [scan({(ray - 5, ray + 5): math.inf}, rest=0) for ray in (AHEAD, LEFT)]
+    lidar = coverage(*map(view, [scan(rest=0), *one_way]))
+    assert not unseen(points, np.zeros(2, bool), [lidar]).any()
+
+
 def test_without_a_scan_nothing_is_surrounded():
     assert not coverage().surrounds(BODY, Pose(), 1)
 

@@ -328,10 +328,16 @@ class TestObstacles:
         assert (decision.reason, decision.binding) == (Cause.OBSTACLE("ahead"), {"obstacles.stop"})
         assert (bool(decision.stopping), decision.emergency) == (stopping, False)
 
-    def test_smoothing_does_not_delay_the_drop_to_a_creep(self):
+    def test_a_person_whose_lidar_goes_blind_is_braked_as_usual(self):
         loop = at_speed(CAR, "teleop", sees=scan())
         loop.car = quick(CAR, commands={"smoothing": 1}, obstacles={"timeout": 0.05})
         assert loop.run(every=0.15, teleop=GO).sent.speed == pytest.approx(0.8 - 2 * 0.15)
+
+    def test_smoothing_does_not_delay_the_drop_to_a_creep(self):
+        loop = at_speed(CAR, "teleop", sees=scan())
+        loop.run(5)
+        loop.car = quick(CAR, commands={"smoothing": 1}, obstacles={"timeout": 0.05})
+        assert loop.run(teleop=GO).sent.speed == pytest.approx(0.8 - 2 * 0.02)
 
     def test_a_wall_does_not_soften_an_emergency_stop(self):
         loop = at_speed(CAR, sees=scan())
