@@ -127,6 +127,8 @@ class ObstacleMemory:
         edge = np.clip(known.measured_ranges - _UNMOVED, free_from, free_from + agreement)
         passed = ranges < np.append(readings.free_to, 0.0)[rays]
         passed &= (free_from == 0) | (ranges > edge)
+        # A point that is a little off may really be in the dead sector, and would be lost for good.
+        passed &= ~np.append(readings.at_edge, True)[rays]
         seen_again = np.abs(ranges - np.append(readings.hits, NOTHING)[rays]) < agreement
         # With some drivers, nothing else would ever clear the trail of a person in a large hall.
         reach = np.minimum(readings.rays.reach, readings.max_range) * readings.probably_free

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ackermann_kinematics.lidar import Lidar
 from ackermann_kinematics.scan import Scan
@@ -18,6 +19,7 @@ AGREEMENT = 0.04
 _ERROR_CODES = 0.0195  # m; Hokuyo's drivers give a code of 1 to 19 as that many millimetres
 _SECTORS = 360  # of the field of view; the number of rays may vary
 _NARROW_GAP = math.radians(45)
+_EDGE = math.radians(2)
 _NOTHING_THERE = 0.001  # m; that one of the codes
 
 
@@ -41,6 +43,8 @@ class Readings(NamedTuple):
     probably_free: Mask
     """An unknown ray that has worked before, near others that work now, from a driver that has
     no other way to say that nothing is in range."""
+    at_edge: Mask
+    """The ray is next to a sector that the lidar never sees."""
     min_range: float
     max_range: float
 
@@ -94,6 +98,7 @@ class ScanReader:
             gaps=gaps,
             flanks=flanks,
             probably_free=probably_free & (not self._reports_nothing),
+            at_edge=_near(~self._works[sectors], rays.spacing),
             min_range=min_range,
             max_range=max_range,
         )
@@ -119,3 +124,12 @@ def _gaps(known: Mask, hits: Lengths, rays: Rays) -> tuple[Lengths, Lengths]:
         gaps[unknown] = (last - first - 1) % circle * rays.spacing
         flanks[unknown] = np.minimum(hits[first] % NOTHING, hits[last] % NOTHING)
     return gaps, flanks
+
+
+def _near(dead: Mask, spacing: float) -> Mask:
+    """Whether each ray is within `_EDGE` of a dead one, or of the end of the field of view."""
+    all_round = (len(dead) + 1) * spacing > math.tau
+    width = 2 * int(_EDGE / spacing) + 1
+    return np.asarray(
+        maximum_filter1d(dead, width, mode="wrap" if all_round else "constant", cval=1)
+    )
