@@ -105,7 +105,7 @@ class Sizing:
     def goal_distance(self) -> float:
         """How near the goal the controller must bring the car."""
         if self.predictive:
-            return max(self.cell, Sizing(self.vehicle).cell) / 4
+            return max(self.cell, Sizing(self.vehicle).cell) / 2
         # The planner uses the other half in moving the goal to a cell's middle.
         return GOAL_ERROR / 2 * min(1.0, self.scale)
 

@@ -13,6 +13,7 @@ from ackermann_kinematics.navigation.obstacle_map import ObstacleMap
 from ackermann_kinematics.navigation.optimiser import optimise
 from ackermann_kinematics.navigation.route import Stretch
 from ackermann_kinematics.navigation.settings import Navigation
+from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.curve import resampled
 from ackermann_kinematics.tracking.plan import Plan
@@ -25,7 +26,8 @@ _NEEDLESS_SHUNT = 0.2
 _SHUNTS = (0.4, 0.15)
 
 _MOST_SLIP = 0.01  # rad between a pose and the way of the path
-_EXACT = 0.3  # of the goal's tolerances; the rest is for the tracker
+_MOST_CHECKS = 10  # of the clearance, from one point of a plan to the next
+_EXACT = 0.15  # of the goal's tolerances; the rest is for the tracker
 _OF_ENDS = 0.8  # of the clearance at the start and the goal: enough on the way between them
 # In margins. Clearance is to the middle of a cell, and the obstacle stop's is to its face.
 _AIM = 2.5
@@ -36,6 +38,8 @@ class Fit(NamedTuple):
     plan: Plan
     clearance: float
     """The least on the way, up to the margin."""
+    obstacles: ObstacleMap
+    """Those that it was fitted to."""
 
 
 def fit(
@@ -46,32 +50,34 @@ def fit(
     start: Pose,
     speed: float = 0.0,
     curvature: float = 0.0,
+    zones: SpeedZones | None = None,
 ) -> Fit:
     """The first variant of the path that can be driven, from a car with this speed and curvature.
 
-    If none ends exactly on the last of the poses, it is the one that comes nearest.
+    If none ends exactly on the last of the poses, it is the nearest within the tolerances.
     """
     goal, margin = Pose(*poses[-1]), settings.margin
     # A car may start or end nearer to a wall than it should pass one.
     at_ends = _OF_ENDS * obstacles.clearances(np.array([start, goal]), 2 * _AIM * margin).min()
     given = route.stretches_of(route.reaching(poses, start))
     problem = f"the car cannot turn from {written(*start[:2])} onto the path and end on its goal"
-    nearest, least_miss = None, settings.most_miss
+    nearest, least_miss = None, 1.0
     for variant in _variants(car, given, speed):
         moving = curvature if speed else None
         stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin)
-        driven = np.concatenate([each.poses for each in stretches])
-        miss = settings.miss(Pose(*driven[-1]), goal)
+        miss = settings.miss(Pose(*stretches[-1].poses[-1]), goal)
         if not miss < least_miss or not all(_drivable(car, each) for each in stretches):
             continue
+        # The optimiser may pull its knots far apart, so check the curve that will be driven.
+        plan = _plan(car, settings, stretches, zones)
+        driven = np.concatenate([_swept(car, each, margin) for each in plan.segments])
         # A shunt is not worth saving at the cost of room.
         least = min(at_ends, margin if len(variant) >= len(given) else _SHORTCUT * margin)
-        clearances = obstacles.clearances(driven, _AIM * margin)
+        clearances = obstacles.clearances(driven, _SHORTCUT * margin)
         if clearances.min() < max(least, 0):
             problem = f"the car does not fit at {written(*driven[clearances.argmin(), :2])}"
             continue
-        nearest = Fit(_plan(car, settings, stretches), min(margin, clearances.min()))
-        least_miss = miss
+        nearest, least_miss = Fit(plan, min(margin, clearances.min()), obstacles), miss
         if miss <= _EXACT:
             break
     if nearest is None:
@@ -104,10 +110,24 @@ def _drivable(car: Car, stretch: Stretch) -> bool:
     return bool(aligned.all() and np.abs(curvatures(points)).max() * car.turning_radius <= 1)
 
 
-def _plan(car: Car, settings: Navigation, stretches: list[Stretch]) -> Plan:
-    radius = car.turning_radius
-    segments = [
-        Segment(resampled(poses[:, :2], radius), direction, car, settings.speed)
-        for poses, direction in stretches
-    ]
+def _plan(
+    car: Car, settings: Navigation, stretches: list[Stretch], zones: SpeedZones | None
+) -> Plan:
+    radius, segments = car.turning_radius, []
+    for poses, direction in stretches:
+        segment = Segment(resampled(poses[:, :2], radius), direction, car, settings.speed)
+        if zones:
+            speeds = np.minimum(settings.speed, zones.limits_along(car, segment))
+            segment = Segment(segment.points, direction, car, speeds)
+        segments.append(segment)
     return Plan(np.concatenate([each.poses[:, :2] for each in stretches]), segments, radius, [], 0)
+
+
+def _swept(car: Car, segment: Segment, spacing: float) -> Array:
+    """Poses along the segment, between which no corner of the car moves more than `spacing`."""
+    tail, nose, half_width = car.outline
+    corner_speed = 1 + math.hypot(max(nose, -tail), half_width) / car.turning_radius
+    between = min(_MOST_CHECKS, math.ceil(segment.step * corner_speed / spacing))
+    stretch = Stretch(segment.poses_from(0.0), segment.direction)
+    stretch.poses[:, 2] = np.unwrap(stretch.poses[:, 2])
+    return stretch.resampled(between * (len(segment.points) - 1))

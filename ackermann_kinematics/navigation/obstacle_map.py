@@ -1,5 +1,6 @@
 """A map's obstacles as points, and their signed distance from the car's outline."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,22 @@ class ObstacleMap:
         return Gaps(distances, (-outward.real, -outward.imag, turning))
 
     def clearances(self, poses: Array, reach: float) -> Array:
-        """The least distance at each pose, up to `reach`."""
-        least: Array = self.gaps(poses, reach).distances.min(axis=0)
+        """The least distance at each pose, up to `reach`. Unlike `gaps`, it misses no point."""
+        place, facing = poses[:, 0] + 1j * poses[:, 1], np.exp(1j * poses[:, 2])
+        middles = place + facing * self._middle
+        pairs = cKDTree(np.column_stack([middles.real, middles.imag])).sparse_distance_matrix(
+            self._tree, reach + math.hypot(self._half_length, self._half_width), 2, "ndarray"
+        )
+        seen = (self._points[pairs["j"]] - middles[pairs["i"]]) * facing.conj()[pairs["i"]]
+        past_end = np.abs(seen.real) - self._half_length
+        past_side = np.abs(seen.imag) - self._half_width
+        outside = np.hypot(np.maximum(past_end, 0), np.maximum(past_side, 0))
+        least = np.full(len(poses), float(reach))
+        np.minimum.at(least, pairs["i"], outside + np.minimum(np.maximum(past_end, past_side), 0))
         return least
+
+
+def obstacles_near(car: Car, grid: Grid, poses: Array) -> ObstacleMap:
+    """Those that a car could meet as it manoeuvres about these poses."""
+    tail, nose, _ = car.outline
+    return ObstacleMap(car, grid.edges(poses[:, :2], nose - tail + 2 * car.turning_radius))

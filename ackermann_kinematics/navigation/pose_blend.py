@@ -21,6 +21,10 @@ class PoseBlend:
         """Whether the last correction was too large to blend in, and was taken at once."""
         self._radius, self._odometry = radius, odometry
 
+    def reset(self, located: Pose) -> None:
+        """Take the rest of the localiser's correction at once, as a car at rest can."""
+        self.pose = located
+
     def update(self, odometry: Pose, located: Pose) -> Pose:
         """Take the car's pose in the odometry's frame and, for the same instant, on the map."""
         ahead, left, turn = odometry.seen_from(self._odometry)

@@ -11,15 +11,12 @@ from ackermann_kinematics.settings import Section, setting
 class Navigation(Section):
     """The defaults suit the default car; Nav2's settings derive them for any other."""
 
-    speed: float = setting(1.0, "The most to drive at", "m/s", 0.02, 30)
+    speed: float = setting(1.0, "Maximum speed", "m/s", 0.02, 30)
     margin: float = setting(0.05, "The least clearance from the costmap's obstacles", "m", 0.001, 5)
     xy_goal_tolerance: float = setting(
-        0.0125, "Farther from the goal than this, the car shunts again", "m", 0.001, 5
+        0.025, "A goal is reached only within this distance", "m", 0.001, 5
     )
-    yaw_goal_tolerance: float = setting(0.012, "The same for its heading", "rad", 0.001, 3.2)
-    most_miss: float = setting(
-        6.0, "Tolerances within which a goal is reached if no shunt gets nearer", "", 1, 1000
-    )
+    yaw_goal_tolerance: float = setting(0.03, "The same for its heading", "rad", 0.001, 3.2)
     block_timeout: float = setting(
         3.0, "How long a block lasts before the path fails", "s", 0, 3600
     )

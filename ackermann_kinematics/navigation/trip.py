@@ -1,8 +1,11 @@
 """One trip to a goal: takes a planner's paths, drives them, waits at a block, and parks."""
 
-import contextlib
 import math
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +14,16 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation import route
 from ackermann_kinematics.navigation.fit import Fit, fit
-from ackermann_kinematics.navigation.obstacle_map import Grid, ObstacleMap
+from ackermann_kinematics.navigation.obstacle_map import Grid, obstacles_near
+from ackermann_kinematics.navigation.outage import LONGEST_GAP, OutageTimer
+from ackermann_kinematics.navigation.path_monitor import PathMonitor
 from ackermann_kinematics.navigation.pose_blend import PoseBlend
+from ackermann_kinematics.navigation.progress import ProgressChecker
 from ackermann_kinematics.navigation.settings import Navigation
+from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
-from ackermann_kinematics.tracking.polyline import Array, stations, written
+from ackermann_kinematics.tracking.polyline import Array, stations
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
 
@@ -25,181 +32,317 @@ _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has cau
 _HELD = 0.5  # s in which the car has not moved off
 _STRAYED = 0.1  # turning radii from the path, beyond which the way back must be checked too
 _STAND_OFF = 1.2  # turning radii before a block, so that a new path has room to go round it
-_ROOMY = 5.0  # margins; a path with this much room is left as it is
-_NOISE = 1.5  # cells by which a wall may seem to come nearer
 _ABRUPT = 0.6  # of the car's speed; it stops before it takes a path that starts slower
 
 
-class Trip:
-    """Call `command` at about the control rate, until `arrived` or `failure` is set."""
+class Phase(Enum):
+    STOPPING = auto()
+    """The car brakes, so that its route can be fitted from rest."""
+    FITTING = auto()
+    """The optimiser runs, and the car has no plan to drive meanwhile."""
+    REFITTING = auto()
+    """The optimiser runs, and the car drives its old plan meanwhile."""
+    DRIVING = auto()
+    WAITING = auto()
+    """Something blocks the plan. The car stops before it."""
+    PARKING = auto()
+    """The plan has ended. When the car rests, it has arrived or it shunts."""
+    ARRIVED = auto()
+    FAILED = auto()
 
-    def __init__(self, car: Car, tracking: Tracking, settings: Navigation, path: Array) -> None:
-        self.arrived = False
-        self.failure = ""
+
+_ON_PLAN = (Phase.REFITTING, Phase.DRIVING, Phase.WAITING, Phase.PARKING)
+
+
+class Cause(Enum):
+    """Why a trip has failed."""
+
+    NO_POSE = auto()
+    NO_COSTMAP = auto()
+    INVALID_PATH = auto()
+    BLOCKED = auto()
+    NO_PROGRESS = auto()
+    GOAL_MISSED = auto()
+    INTERRUPTED = auto()
+
+    @property
+    def may_retry(self) -> bool:
+        """Whether to plan again. After the other causes, only a new goal may move the car."""
+        return self in (Cause.INVALID_PATH, Cause.BLOCKED, Cause.NO_PROGRESS)
+
+
+class _State(NamedTuple):
+    """What one tick knows."""
+
+    now: float
+    located: Pose
+    blend: PoseBlend
+    sent: Motion
+    age: float
+    costmap: Grid
+
+
+class _Job(NamedTuple):
+    """A run of the optimiser."""
+
+    result: Future[Fit]
+    from_rest: bool
+    optional: bool
+
+
+class _Driven(NamedTuple):
+    """The plan that the car drives."""
+
+    follower: Follower
+    monitor: PathMonitor
+
+
+def at_once(task: Callable[[], Fit]) -> Future[Fit]:
+    """In place of an executor's `submit`, where time waits for the optimiser."""
+    result: Future[Fit] = Future()
+    try:
+        result.set_result(task())
+    except AckermannError as problem:
+        result.set_exception(problem)
+    return result
+
+
+class Trip:
+    """Call `command` at about the control rate, until `arrived` or `failure` is set.
+
+    `submit` runs the optimiser. On a real clock, give it that of a thread pool.
+    """
+
+    def __init__(
+        self,
+        car: Car,
+        tracking: Tracking,
+        settings: Navigation,
+        path: Array,
+        submit: Callable[[Callable[[], Fit]], Future[Fit]] = at_once,
+    ) -> None:
+        self.phase = Phase.STOPPING
+        self.failure, self.shunts = "", 0
+        self.cause: Cause | None = None
+        self.goal = Pose(math.nan)
+        self.costmap: Grid | None = None
+        self.speed_zones: SpeedZones | None = None
         self.speed_limit = math.inf
-        self._car, self._settings = car, settings
+        self._car, self._settings, self._submit = car, settings, submit
         # The blended pose is smooth, and a second filter would only lag as the car brakes.
         self._tracking = replace(tracking, pose_smoothing=0.0)
-        self._obstacles = self._fitted_to = ObstacleMap(car)
+        self._progress = ProgressChecker(car, settings)
         self._blend: PoseBlend | None = None
-        self._follower: Follower | None = None
-        self._clearance = 0.0
+        self._driven: _Driven | None = None
+        self._job: _Job | None = None
         self._stop: Command | None = None
-        self._free_at = self._moved_at = self._asked_at = math.nan
-        self.take(path)
+        self._outage, self._waiting_since = OutageTimer(), math.nan
+        self._new_path: Array | None = None
+        self._route = path
+        self.set_path(path)
+
+    @property
+    def arrived(self) -> bool:
+        return self.phase is Phase.ARRIVED
 
     @property
     def remaining(self) -> float:
         """The distance to the goal along the path, in m."""
-        return self._follower.remaining if self._follower else 0.0
+        return self._driven.follower.remaining if self._driven else 0.0
 
-    def take(self, path: Array) -> None:
+    def set_path(self, path: Array) -> None:
         """Drive these rows of x, y and yaw from now on. The last is the goal."""
         if not len(path) or not np.isfinite(path).all():
             raise AckermannError("the path is empty, or has a pose that is not finite")
-        self._path = route.with_headings(path, self._car.turning_radius)
-        self._unfitted: Array | None = self._path
-        self.goal = Pose(*self._path[-1])
-        self.shunts, self._must_stop, self._cramped = 0, False, False
-        self._block: tuple[float, str] | None = None
-
-    def see(self, grid: Grid, pose: Pose) -> None:
-        """Take the map as it is now, and look for a block on the rest of the path."""
-        tail, nose, _ = self._car.outline
-        reach = nose - tail + 2 * self._car.turning_radius
-        edges = grid.edges(np.vstack([pose, self._path])[:, :2], reach)
-        obstacles = self._obstacles = ObstacleMap(self._car, edges)
-        self._block = None
-        if self._follower and self._unfitted is None:
-            ahead, roomy = self._follower.poses_ahead(), _ROOMY * self._settings.margin
-            clearances = obstacles.clearances(ahead, roomy)
-            # Half, or a wall that the lidar sees one cell nearer would block a path beside it.
-            for index in np.flatnonzero(clearances < self._clearance / 2)[:1]:
-                beyond = self.remaining - stations(ahead[:, :2])[index]
-                self._block = beyond, written(*ahead[index, :2])
-            lost_room = self._fitted_to.clearances(ahead, roomy) - clearances
-            self._cramped = not self._block and lost_room.max() > _NOISE * grid.cell
+        self._new_path = route.with_headings(path, self._car.turning_radius)
+        if (goal := Pose(*self._new_path[-1])) != self.goal:
+            self.goal, self.shunts = goal, 0
+            self._progress.on_new_goal()
 
     def command(
         self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float = 0.0
     ) -> Command:
-        """Given the car's pose by odometry and on the map, `age` old, and the last motion sent."""
-        if self._blend is None:
-            self._blend = PoseBlend(self._car.turning_radius, odometry, located)
-            self._free_at = self._moved_at = self._asked_at = now
-        pose = self._blend.update(odometry, located)
-        if sent.speed:
-            self._moved_at = now
-        if self._follower and self._unfitted is None and self._off_path(self._follower):
-            self._refit(self._follower.poses_ahead())
-        elif self._follower and self._unfitted is None and self._cramped:
-            self._make_room(self._follower, pose, sent, age)
-        if self._unfitted is not None and not (self._must_stop and sent.speed):
-            self._fit(self._unfitted, pose, sent, age)
-        if self._follower and self._unfitted is None and not (self.arrived or self.failure):
+        """Given the car's pose by odometry and on the map, `age` old, and the last motion sent.
+
+        Without a pose, `age` is infinite.
+        """
+        ended = self.arrived or self.failure
+        state = None if ended else self._state(now, odometry, located, sent, age)
+        command = self._step(state) if state else None
+        if command:
             self._stop = None
-            return self._drive(now, self._follower, pose, sent, age)
-        self._free_at = self._asked_at = now
+            return command
+        # The angle is latched, since echoing a `sent` that comes late would rock the wheels.
         self._stop = self._stop or Command(0.0, steering=sent.steering)
         return self._stop
 
-    def _off_path(self, follower: Follower) -> bool:
-        jumped = self._blend is not None and self._blend.jumped
-        return jumped or abs(follower.offset) > _STRAYED * self._car.turning_radius
+    def _state(
+        self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float
+    ) -> _State | None:
+        """None while an input is missing. If that lasts, the trip fails, and is never resumed."""
+        has_pose = age <= self._settings.pose_timeout and math.isfinite(sum(odometry + located))
+        self._outage.update(now, has_pose and self.costmap is not None)
+        if self._outage.expired:
+            cause, what = (Cause.NO_POSE, "pose") if self.costmap else (Cause.NO_COSTMAP, "costmap")
+            self._fail(cause, f"there has been no {what} for {LONGEST_GAP:g} s")
+        if self.failure or not has_pose or self.costmap is None:
+            return None
+        self._blend = self._blend or PoseBlend(self._car.turning_radius, odometry, located)
+        self._blend.update(odometry, located)
+        return _State(now, located, self._blend, sent, age, self.costmap)
 
-    def _fit(self, poses: Array, pose: Pose, sent: Motion, age: float) -> None:
-        """Start a plan from the car's pose, without a stop if the car can take it at its speed."""
-        radius, pose = self._car.turning_radius, self._present(pose, sent, age)
-        ahead = route.still_ahead(poses, pose, radius)
-        if not sent.speed and len(ahead) == 1 and self._settings.miss(pose, self.goal) <= 1:
-            self.arrived = True
-            return
-        try:
-            found = self._fitted(ahead, pose, sent)
-        except AckermannError as problem:
-            self._must_stop = True
-            if not sent.speed and stations(ahead[:, :2])[-1] < radius:
-                self._end(pose, str(problem))
-            elif not sent.speed:
-                self.failure = str(problem)  # On a lap, the car starts on its goal.
-            return
-        self._must_stop = _is_abrupt(found, sent)
-        if not self._must_stop:
-            self._adopt(found)
+    def _step(self, state: _State) -> Command | None:
+        """None stops the car."""
+        self._fit_if_needed(state)
+        if self._job and self._job.result.done():
+            self._on_fit(self._job, state)
+        command = None
+        if self.phase is Phase.STOPPING:
+            self._stopping(state)
+        elif self._driven and self.phase in _ON_PLAN:
+            command = self._follow(self._driven, state)
+            if self.phase is Phase.DRIVING:
+                self._driving(self._driven, state)
+            elif self.phase is Phase.WAITING:
+                self._waiting(self._driven, state)
+            elif self.phase is Phase.PARKING:
+                self._parking(self._driven, state)
+        if self.phase is not Phase.FITTING:
+            self._progress.on_command(state.now, command or Command(0.0), state.sent)
+        if self._progress.problem and not (self.arrived or self.failure):
+            self._fail(Cause.NO_PROGRESS, self._progress.problem)
+        return None if self.failure else command
 
-    def _make_room(self, follower: Follower, pose: Pose, sent: Motion, age: float) -> None:
-        """Move the path away from what has come into view beside it, if that needs no stop.
+    def _stopping(self, state: _State) -> None:
+        if not state.sent.speed:
+            self._start_fit(state, Phase.FITTING)
 
-        A planner knows only the near face of a new obstacle, and cuts close behind that.
-        """
-        self._cramped, self._fitted_to = False, self._obstacles
-        ahead = self._ending_on_goal(follower.poses_ahead())
-        with contextlib.suppress(AckermannError):
-            found = self._fitted(ahead, self._present(pose, sent, age), sent)
-            if not _is_abrupt(found, sent):
-                self._adopt(found)
+    def _driving(self, driven: _Driven, state: _State) -> None:
+        if driven.follower.finished:
+            self.phase, self._waiting_since = Phase.PARKING, state.now
+        elif driven.monitor.block:
+            self.phase, self._waiting_since = Phase.WAITING, state.now
+        elif (
+            self._progress.held_for > _HELD and driven.follower.to_next_stop < self._settings.margin
+        ):
+            self._park(driven.follower, state)  # The obstacle stop has ended this move early.
+        elif driven.monitor.cramped and self._new_path is None:
+            # A planner knows only the near face of a new obstacle, and cuts close behind that.
+            driven.monitor.accept_room()
+            self._route = self._rest_of(driven.follower)
+            self._start_fit(state, Phase.REFITTING, optional=True)
 
-    def _present(self, pose: Pose, sent: Motion, age: float) -> Pose:
-        travel = sent.speed * age
-        return pose.advanced(travel, 0.0, travel * self._car.geometry.curvature(sent.steering))
+    def _waiting(self, driven: _Driven, state: _State) -> None:
+        if not driven.monitor.block:
+            self.phase = Phase.DRIVING
+        elif state.now - self._waiting_since > self._settings.block_timeout:
+            self._fail(Cause.BLOCKED, f"the path is blocked at {driven.monitor.block.place}")
 
-    def _fitted(self, poses: Array, pose: Pose, sent: Motion) -> Fit:
-        curvature = self._car.geometry.curvature(sent.steering)
-        return fit(self._car, self._settings, self._obstacles, poses, pose, sent.speed, curvature)
+    def _parking(self, driven: _Driven, state: _State) -> None:
+        if state.sent.speed:
+            self._waiting_since = state.now
+        elif state.now - self._waiting_since >= _SETTLING:
+            self._park(driven.follower, state)
 
-    def _adopt(self, found: Fit) -> None:
-        if self._follower:
-            self._follower.follow(found.plan, relocated=True)
-        else:
-            self._follower = Follower(self._car, self._tracking, found.plan)
-        self._clearance, self._unfitted, self._block = found.clearance, None, None
-        self._cramped, self._fitted_to = False, self._obstacles
-
-    def _drive(
-        self, now: float, follower: Follower, pose: Pose, sent: Motion, age: float
-    ) -> Command:
+    def _follow(self, driven: _Driven, state: _State) -> Command:
+        follower, monitor = driven
+        monitor.check(state.costmap, follower)
         follower.speed_limit = self.speed_limit
-        if self._block:
-            room = self.remaining - self._block[0] - _STAND_OFF * self._car.turning_radius
+        if monitor.block:
+            stand_off = _STAND_OFF * self._car.turning_radius
+            room = follower.remaining - monitor.block.before_goal - stand_off
             follower.speed_limit = min(self.speed_limit, braking_speed(self._car, room))
-        else:
-            self._free_at = now
-        command = follower.command(now, pose, sent, age)
-        if sent.speed * command.speed > 0 or not command.speed:
-            self._asked_at = now
-
-        timeout = self._settings.block_timeout
+        command = follower.command(state.now, state.blend.pose, state.sent, state.age)
         if follower.lost:
-            self.failure = follower.lost
-        elif self._block and now - self._free_at > timeout:
-            self.failure = f"the path is blocked at {self._block[1]}"
-        elif now - self._asked_at > timeout:
-            self.failure = f"the supervisor has held the car for {timeout:g} s; see `diagnostics`"
-        elif follower.finished and now - self._moved_at >= _SETTLING:
-            self._shunt(follower, pose)
-        elif now - self._asked_at > _HELD and follower.to_next_stop < self._settings.margin:
-            self._asked_at = now
-            self._shunt(follower, pose)  # The obstacle stop has ended this move a little early.
+            self._fail(Cause.NO_PROGRESS, follower.lost)
         return command
 
-    def _shunt(self, follower: Follower, pose: Pose) -> None:
+    def _park(self, follower: Follower, state: _State) -> None:
         """Go on from where a move has ended, unless that is on the goal."""
-        if self._settings.miss(pose, self.goal) <= 1 or self.shunts == _MOST_SHUNTS:
-            self._end(pose, f"{_MOST_SHUNTS} more shunts have not brought the car onto the goal")
+        if self._is_on_goal(state):
+            self.phase = Phase.ARRIVED
+        elif self.shunts == _MOST_SHUNTS:
+            self._fail(
+                Cause.GOAL_MISSED,
+                f"{_MOST_SHUNTS} more shunts have not brought the car within xy_goal_tolerance and"
+                " yaw_goal_tolerance; calibrate the car, or widen them",
+            )
         else:
             self.shunts += 1
-            self._refit(follower.poses_ahead(skipping=follower.to_next_stop))
+            self.phase = Phase.STOPPING
+            self._route = self._rest_of(follower, skipping=follower.to_next_stop)
 
-    def _refit(self, ahead: Array) -> None:
-        self._unfitted = self._ending_on_goal(ahead)
+    def _fit_if_needed(self, state: _State) -> None:
+        """For a new path, and for a car that is not where its plan, or the next, expects it."""
+        follower = self._driven.follower if self._driven and self.phase in _ON_PLAN else None
+        strayed = follower and abs(follower.offset) > _STRAYED * self._car.turning_radius
+        off_path = strayed or (state.blend.jumped and self.phase is not Phase.STOPPING)
+        if off_path:
+            self._progress.on_refit(state.now, self.remaining)
+        # A run of the optimiser is not given up for a new path, or frequent paths would starve it.
+        if self._new_path is not None and (off_path or not self._job):
+            self._route, self._new_path = self._new_path, None
+            self._start_fit(state, Phase.REFITTING if follower and not off_path else Phase.FITTING)
+        elif off_path:
+            if follower and not self._job:
+                self._route = self._rest_of(follower)
+            self._start_fit(state, Phase.FITTING)
 
-    def _ending_on_goal(self, poses: Array) -> Array:
-        return np.vstack([poses[:-1], self.goal])
+    def _start_fit(self, state: _State, phase: Phase, optional: bool = False) -> None:
+        """Fit the route from the car's pose, speed and steering."""
+        car, speed, zones = self._car, state.sent.speed, self.speed_zones
+        if self._job:
+            self._job.result.cancel()
+        if not speed:
+            state.blend.reset(state.located)
+        curvature, travel = car.geometry.curvature(state.sent.steering), speed * state.age
+        start = state.blend.pose.advanced(travel, 0.0, travel * curvature)
+        self._route = poses = route.still_ahead(self._route, start, car.turning_radius)
+        if not speed and len(poses) == 1 and self._is_on_goal(state):
+            self.phase, self._job = Phase.ARRIVED, None
+            return
 
-    def _end(self, pose: Pose, problem: str) -> None:
-        self.arrived = self._settings.miss(pose, self.goal) <= self._settings.most_miss
-        self.failure = "" if self.arrived else problem
+        def task() -> Fit:
+            obstacles = obstacles_near(car, state.costmap, np.vstack([start, poses]))
+            return fit(car, self._settings, obstacles, poses, start, speed, curvature, zones)
 
+        self.phase, self._job = phase, _Job(self._submit(task), not speed, optional)
 
-def _is_abrupt(found: Fit, sent: Motion) -> bool:
-    return found.plan.segments[0].speed_at(0.0) < _ABRUPT * abs(sent.speed)
+    def _on_fit(self, job: _Job, state: _State) -> None:
+        """Take the plan without a stop if the car can. Otherwise it stops, and tries once more."""
+        self._job, speed = None, state.sent.speed
+        self.phase = Phase.DRIVING if job.optional else Phase.STOPPING
+        try:
+            found = job.result.result()
+        except AckermannError as problem:
+            if job.from_rest and not (job.optional or speed) and self._new_path is None:
+                self._on_no_fit(state, str(problem))
+            return
+        first = found.plan.segments[0]
+        if first.direction * speed < 0 or first.speed_at(0.0) < _ABRUPT * abs(speed):
+            return
+        if self._driven:
+            follower = self._driven.follower  # It keeps what it has learnt about the steering.
+            follower.follow(found.plan, relocated=True)
+        else:
+            follower = Follower(self._car, self._tracking, found.plan)
+        self._driven = _Driven(follower, PathMonitor(self._car, self._settings.margin, found))
+        self.phase = Phase.DRIVING
+
+    def _on_no_fit(self, state: _State, problem: str) -> None:
+        # On a lap, the car starts on its goal.
+        near_end = stations(self._route[:, :2])[-1] < self._car.turning_radius
+        if near_end and self._is_on_goal(state):
+            self.phase = Phase.ARRIVED
+        else:
+            self._fail(Cause.INVALID_PATH, problem)
+
+    def _is_on_goal(self, state: _State) -> bool:
+        """By the localiser's pose. The blended one may still lack a part of its last correction."""
+        return self._settings.miss(state.located, self.goal) <= 1
+
+    def _rest_of(self, follower: Follower, skipping: float = 0.0) -> Array:
+        return np.vstack([follower.poses_ahead(skipping)[:-1], self.goal])
+
+    def _fail(self, cause: Cause, reason: str) -> None:
+        self.phase, self.cause, self.failure = Phase.FAILED, cause, reason

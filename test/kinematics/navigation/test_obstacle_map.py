@@ -42,3 +42,9 @@ def test_a_grid_gives_the_edges_of_what_is_near():
     edges = Grid(occupied, (-1.0, 5.0), 0.1).edges(np.array([(1.0, 6.0)]), 3.0)
     ring = {(x, y) for x in (1.05, 1.15, 1.25) for y in (6.05, 6.15, 6.25)} - {(1.15, 6.15)}
     assert set(map(tuple, edges.round(6))) == ring
+
+
+def test_a_point_inside_the_car_is_not_hidden_by_a_wall_beside_it():
+    wall = [(x, SIDE + 0.03) for x in np.arange(-1, 2, 0.02)]
+    obstacles = ObstacleMap(CAR, [*wall, ((TAIL + NOSE) / 2, SIDE - 0.01)])
+    assert obstacles.clearances(np.zeros((1, 3)), 1.0) == pytest.approx([-0.01])

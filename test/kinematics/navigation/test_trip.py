@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import deque
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -14,7 +15,8 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.settings import Navigation
-from ackermann_kinematics.navigation.trip import Trip
+from ackermann_kinematics.navigation.speed_zones import SpeedZones
+from ackermann_kinematics.navigation.trip import Cause, Phase, Trip, at_once
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
@@ -32,6 +34,7 @@ MANOEUVRES = {
     "a short first shunt": [(-0.08, 1), (1.5, -1), (1, 0)],
     "a few centimetres": [(0.07, 1), (-0.07, -1)],
 }
+any_fit_time = pytest.mark.parametrize("fit_time", [0, 0.3])
 
 
 def planned(arcs, car=CAR):
@@ -58,30 +61,62 @@ def grid(*boxes):
 
 
 class Run:
-    """`locating` spoils the pose on the map, and `meddling` is called at each tick."""
+    """`locating` spoils the pose on the map, and `meddling` is called at each tick.
 
-    def __init__(self, path, car=CAR, boxes=(), locating=None, meddling=None, gain=1.0):
-        trip = self.trip = Trip(car, Tracking(), Navigation(), np.array(path, float))
+    Each run of the optimiser takes `fit_time`. The wheels spin once the car has reached `stuck_at`.
+    """
+
+    def __init__(
+        self,
+        path,
+        car=CAR,
+        boxes=(),
+        locating=None,
+        meddling=None,
+        gain=1.0,
+        fit_time=0.0,
+        stuck_at=math.inf,
+        zones=None,
+        **settings,
+    ):
+        jobs = deque()
+
+        def submit(task):
+            jobs.append((now + fit_time, task, Future()))
+            return jobs[-1][2]
+
+        path, submitting = np.array(path, float), submit if fit_time else at_once
+        trip = self.trip = Trip(car, Tracking(), Navigation(**settings), path, submitting)
         self.supervisor, servo = (
             Supervisor(car, require_lidars=False),
             SteeringResponse(car.steering.lag, 0),
         )
-        self.pose, sent, rows = Pose(), Motion(), []
-        late = deque([self.pose], 2)
-        trip.see(grid(*boxes), self.pose)
+        self.pose, odometry, sent, rows = Pose(), Pose(), Motion(), []
+        late = deque([(odometry, self.pose)], 2)
+        trip.costmap, trip.speed_zones = grid(*boxes), zones
         for now in itertools.count(0, car.tick):
             assert now < 60, "the trip does not end"
-            located = locating(now, late[0]) if locating else late[0]
-            self.supervisor.on_command(
-                "drive", trip.command(now, late[0], located, sent, car.tick), now
-            )
+            while jobs and jobs[0][0] <= now:
+                _, task, result = jobs.popleft()
+                if result.set_running_or_notify_cancel():
+                    try:
+                        result.set_result(task())
+                    except AckermannError as problem:
+                        result.set_exception(problem)
+            counted, true = late[0]
+            located = locating(now, true) if locating else true
+            age = car.tick if located else math.inf
+            command = trip.command(now, counted, located or Pose(), sent, age)
+            self.supervisor.on_command("drive", command, now)
             if meddling:
                 meddling(now, self)
             sent = self.supervisor.tick(now).sent
             servo.command(sent.steering)
             travel, steering = sent.speed * car.tick, gain * servo.advance(car.tick)
-            self.pose = self.pose.advanced(travel, 0, travel * car.geometry.curvature(steering))
-            late.append(self.pose)
+            step = travel, 0, travel * car.geometry.curvature(steering)
+            odometry = odometry.advanced(*step)
+            self.pose = self.pose.advanced(*step) if self.pose.x < stuck_at else self.pose
+            late.append((odometry, self.pose))
             rows.append((now, *self.pose, *sent))
             if (trip.arrived or trip.failure) and not sent.speed:
                 break
@@ -125,14 +160,16 @@ def test_a_car_that_is_on_its_goal_stays_there():
 
 def test_a_car_that_steers_less_than_it_should_shunts_once_more():
     path = planned([(1, 0), (1.5, 1)])
-    run = Run(path, gain=0.85)
+    run = Run(path, gain=0.85, yaw_goal_tolerance=0.01)
     run.assert_on(path[-1], within=0.0125)
     assert run.reversals > 0
 
 
 def test_a_car_that_may_not_reverse_gets_as_near_as_it_can_or_says_why_not():
     car = changed(CAR, limits={"max_reverse_speed": 0})
-    assert Run([(0, 0, 0), (0.1, 0, 0), (0.2, 0.03, 0)], car).trip.arrived
+    aside = [(0, 0, 0), (0.1, 0, 0), (0.2, 0.06, 0)]
+    assert Run(aside, car, xy_goal_tolerance=0.07).trip.arrived
+    assert not Run(aside, car).trip.arrived
     refused = Run([(0, 0, 0), (0.1, 0, 0), (0.2, 0.3, 0)], car)
     assert "cannot turn" in refused.trip.failure
     assert not refused.speed.any()
@@ -157,14 +194,15 @@ def test_a_path_that_grazes_a_corner_is_moved_clear_of_it():
     assert run.clearance(post) > 0.1
 
 
-def test_a_corner_that_comes_into_view_on_the_way_is_given_room_without_a_stop():
+@any_fit_time
+def test_a_corner_that_comes_into_view_on_the_way_is_given_room_without_a_stop(fit_time):
     crate = (4.0, 4.6, SIDE + 0.04, 1.0)
 
     def seeing(now, run):
         if round(now / CAR.tick) % 12 == 0:
-            run.trip.see(grid(*[crate] * bool(run.pose.x > 2)), run.pose)
+            run.trip.costmap = grid(*[crate] * bool(run.pose.x > 2))
 
-    run = Run(planned([(7, 0)]), meddling=seeing)
+    run = Run(planned([(7, 0)]), meddling=seeing, fit_time=fit_time)
     run.assert_on((7, 0, 0))
     assert run.clearance(crate) > 0.1
     assert run.speed[(run.x > 1) & (run.x < 6)].min() > 0.5
@@ -194,7 +232,7 @@ def test_a_lap_that_is_closed_off_is_no_arrival():
 def blocking(until):
     def meddling(now, run):
         if round(now / CAR.tick) % 25 == 0:
-            run.trip.see(grid(*[(4, 4.4, -0.2, 0.2)] * (2 < now < until)), run.pose)
+            run.trip.costmap = grid(*[(4, 4.4, -0.2, 0.2)] * (2 < now < until))
 
     return meddling
 
@@ -212,12 +250,82 @@ def test_a_lasting_block_fails_the_path_with_room_to_steer_round():
     assert run.x[-1] + NOSE < 4 - CAR.turning_radius
 
 
-def test_a_car_that_the_supervisor_holds_for_long_fails_the_path():
-    run = Run(
-        planned([(6, 0)]),
-        meddling=lambda now, run: run.supervisor.on_command("teleop", Command(0.0), now),
-    )
+@pytest.mark.parametrize("side", [0, 1], ids=["its speed", "its steering too"])
+def test_a_car_that_the_supervisor_holds_for_long_fails_the_path(side):
+    def holding(now, run):
+        run.supervisor.on_command("teleop", Command(0.0, steering=0.0), now)
+
+    run = Run(planned([(2, side)]), meddling=holding)
     assert "has held the car" in run.trip.failure
+    assert run.time[-1] < 10
+
+
+def test_a_car_whose_wheels_spin_against_something_unseen_gives_up():
+    run = Run(planned([(6, 0)]), stuck_at=2)
+    assert "wheels slip" in run.trip.failure
+    assert run.time[-1] < 15
+
+
+@pytest.mark.parametrize("lost", [None, Pose(2, 0, math.nan)], ids=["silent", "NaN"])
+def test_a_dead_localiser_ends_the_trip_and_its_return_moves_nothing(lost):
+    run = Run(planned([(6, 0)]), locating=lambda now, pose: lost if 2 < now < 30 else pose)
+    assert run.trip.cause is Cause.NO_POSE
+    assert not run.trip.cause.may_retry
+    assert run.time[-1] < 6
+    assert not run.speed[run.time > 2.7].any()
+    assert run.trip.command(31, run.pose, run.pose, Motion()).speed == 0
+
+
+def test_a_short_gap_in_the_pose_only_stops_the_car():
+    run = Run(planned([(6, 0)]), locating=lambda now, pose: None if 2 < now < 4 else pose)
+    run.assert_on((6, 0, 0))
+    assert not run.speed[(run.time > 2.7) & (run.time < 4)].any()
+
+
+def test_a_correction_just_before_the_goal_counts_in_full():
+    def locating(_, pose):
+        return pose.seen_from(Pose(0, 0.07)) if pose.x > 2.97 or corrected else pose
+
+    def meddling(_, run):
+        nonlocal corrected
+        corrected |= run.pose.x > 2.98
+
+    corrected = False
+    run = Run(planned([(3, 0)]), locating=locating, meddling=meddling)
+    run.assert_on((3, 0.07, 0))
+
+
+def test_a_car_that_always_rests_two_tolerances_off_has_not_arrived():
+    def locating(_, pose):
+        return pose.advanced(0, 0.05 * parkings, 0)
+
+    def meddling(_, run):
+        nonlocal parkings
+        parkings = run.trip.shunts + (run.trip.phase is Phase.PARKING)
+
+    parkings = 0
+    run = Run(planned([(2, 0)]), locating=locating, meddling=meddling, xy_goal_tolerance=0.025)
+    assert run.trip.cause is Cause.GOAL_MISSED
+
+
+@pytest.mark.parametrize("aside", [0.6, 1.0, 1.4, 2.5])
+def test_a_goal_behind_a_wall_is_neither_driven_to_nor_counted_as_reached(aside):
+    wall = (-3, 9, aside / 2 - 0.05, aside / 2 + 0.05)
+    run = Run([(0, aside, 0)], boxes=[wall], xy_goal_tolerance=0.25, yaw_goal_tolerance=0.25)
+    assert run.trip.cause is Cause.INVALID_PATH
+    assert not run.speed.any()
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_the_whole_car_is_slow_in_a_speed_zone_and_fast_outside_it(way):
+    mask = np.full((2, 1), 70, np.int8)  # 30% of 1 m/s, over the square metre beyond 3 m
+    zones = SpeedZones(mask, (3.5 * way - 0.5, -1.0), 1.0, 1.0, -0.01)
+    run = Run(planned([(7 * way, 0)]), zones=zones)
+    run.assert_on((7 * way, 0, 0))
+    inside = np.abs(run.x + (NOSE + TAIL) / 2 - 3.5 * way) < 0.5 + (NOSE - TAIL) / 2
+    assert np.abs(run.speed[inside]).max() == pytest.approx(0.3, abs=0.001)
+    for outside in (np.abs(run.x) < 2, np.abs(run.x) > 5):
+        assert np.abs(run.speed[outside]).max() > 0.45
 
 
 def test_a_speed_limit_is_kept():
@@ -226,35 +334,38 @@ def test_a_speed_limit_is_kept():
 
 
 @pytest.mark.parametrize("jump", [(0, 0.05, 0.03), (0.05, -0.3, -0.1), (-0.6, 0.5, 0)])
-def test_a_jump_of_the_localiser_neither_jerks_the_wheel_nor_loses_the_path(jump):
+@any_fit_time
+def test_a_jump_of_the_localiser_neither_jerks_the_wheel_nor_loses_the_path(jump, fit_time):
     def locating(now, pose):
-        return pose.seen_from(Pose(*jump)) if now > 2 else pose
+        return pose.seen_from(Pose(*jump)) if now > 2 + fit_time else pose
 
-    run = Run(planned([(7, 0)]), locating=locating)
+    run = Run(planned([(7, 0)]), locating=locating, fit_time=fit_time)
     assert run.trip.arrived
     assert math.dist(locating(3, run.pose)[:2], (7, 0)) < 0.0125
-    soon = (run.time > 2) & (run.time < 2.1)
+    soon = np.abs(run.time - fit_time - 2.05) < 0.05
     assert np.abs(run.steering[soon]).max() < 0.7 * CAR.steering.max_rate * 0.1
 
 
-def test_five_new_paths_a_second_cost_no_speed():
+@any_fit_time
+def test_five_new_paths_a_second_cost_no_speed(fit_time):
     path = planned([(2, 0), (2, 0.5), (2, -0.5), (2, 0)])
 
     def renewing(now, run):
         if round(now / CAR.tick) % 10 == 0 and run.trip.remaining > 0.3:
-            run.trip.take(path)
+            run.trip.set_path(path)
 
-    renewed = Run(path, meddling=renewing)
+    renewed = Run(path, meddling=renewing, fit_time=fit_time)
     renewed.assert_on(path[-1])
-    assert renewed.time[-1] < 1.05 * Run(path).time[-1]
+    assert renewed.time[-1] - fit_time < 1.05 * Run(path).time[-1]
 
 
-def test_a_new_path_that_starts_in_reverse_is_taken_from_where_the_car_stops():
+@any_fit_time
+def test_a_new_path_that_starts_in_reverse_is_taken_from_where_the_car_stops(fit_time):
     def turning_back(now, run):
         if round(now / CAR.tick) == 100:
-            run.trip.take(planned([(-1, 0), (-1, 1)]) + run.pose)
+            run.trip.set_path(planned([(-1, 0), (-1, 1)]) + run.pose)
             run.goal = run.trip.goal
 
-    run = Run(planned([(6, 0)]), meddling=turning_back)
+    run = Run(planned([(6, 0)]), meddling=turning_back, fit_time=fit_time)
     run.assert_on(run.goal)
     assert run.reversals == 1
