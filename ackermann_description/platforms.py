@@ -63,6 +63,12 @@ class Platform:
     raw_costmap_sends_changes: bool
     """Whether `costmap_raw` comes only once, unless the whole map is asked for each time."""
     slam_has_lifecycle: bool
+    nav2_has_error_codes: bool
+    """Whether the result of an action says why it failed."""
+    commander_has_extras: bool
+    """Whether nav2_simple_commander can dock, follow GPS waypoints and clear part of a costmap."""
+    behavior_costmap_keys: tuple[str, str, str]
+    """What `behavior_server` calls its costmap's topic, its footprint's topic, and their frame."""
 
     def variable(self, name: str) -> str:
         """One of Gazebo's environment variables, such as `PARTITION` or `IP`."""
@@ -131,6 +137,9 @@ HUMBLE = Platform(
     pursuit_search_steps=1,
     raw_costmap_sends_changes=False,
     slam_has_lifecycle=False,
+    nav2_has_error_codes=False,
+    commander_has_extras=False,
+    behavior_costmap_keys=("costmap_topic", "footprint_topic", "global_frame"),
 )
 JAZZY = Platform(
     name="jazzy",
@@ -165,6 +174,9 @@ JAZZY = Platform(
     pursuit_search_steps=2,
     raw_costmap_sends_changes=True,
     slam_has_lifecycle=True,
+    nav2_has_error_codes=True,
+    commander_has_extras=True,
+    behavior_costmap_keys=("local_costmap_topic", "local_footprint_topic", "local_frame"),
 )
 PLATFORMS = {platform.name: platform for platform in (HUMBLE, JAZZY)}
 

@@ -14,6 +14,7 @@ from ackermann_bringup.ros.subscriptions import subscribe_reliably
 from ackermann_description.vehicle.vehicle import parse_assignments
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.navigation.outage import OutageTimer
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import Plan, prepare
@@ -22,6 +23,7 @@ from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.drivers.following import DEFAULT_SPEED, TRACKER_HELP, load_tracker, plan_file
 
 _ANNOUNCE_EVERY = 2.0  # s, at most, for paths that replace each other
+_FIRST_POSE = 10.0  # s to wait for it; a new node must first find its publishers
 
 
 class FollowerNode(DriverNode):
@@ -37,8 +39,9 @@ class FollowerNode(DriverNode):
         self._speed = self.fixed("speed", usual, "The most to drive at, in m/s")
         self._laps = round(self.fixed("laps", 0.0, "Drive and time so many laps of a closed path"))
         self._tracker = load_tracker(self.fixed("tracker", DEFAULT_TRACKER, TRACKER_HELP))
-        self._pose_timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
-        self._poses = PoseSource(self, self.fixed("pose", "odom", "The Odometry topic to drive by"))
+        timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
+        topic = self.fixed("pose", "", "An Odometry topic to drive by, in place of TF")
+        self._poses, self._outage = PoseSource(self, timeout, topic), OutageTimer(_FIRST_POSE)
         self.exit_status: int | None = None
         self._follower: Follower | None = None
         self._path: list[Pose] = []
@@ -83,17 +86,23 @@ class FollowerNode(DriverNode):
             self._follower.follow(plan)
         else:
             self.get_logger().info(announcement)
+            self._outage = OutageTimer(_FIRST_POSE)
             self._follower = Follower(self.vehicle, self.vehicle.tracking, plan, self._tracker)
 
     def command(self, now: float, sent: Motion) -> Command | None:
         now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
-        _, pose, age = self._poses.at(now, self._frame)
-        fresh = age <= self._pose_timeout
-        self._facing = pose.yaw if fresh else None
+        _, pose, age, problem = self._poses.at(now, self._frame)
+        self._facing = None if problem else pose.yaw
         if self._follower is None:
             return None
-        if not fresh:
-            self.get_logger().warning("Standing: there is no fresh pose.", throttle_duration_sec=2)
+        self._outage.update(now, not problem)
+        if self._outage.expired:
+            self._finish(
+                f"the pose was missing for too long: {problem or 'it has only now returned'}"
+            )
+        elif problem:
+            self.get_logger().warning(f"Waiting for a pose: {problem}.", throttle_duration_sec=2)
+        if problem or self._outage.expired:
             return Command(0.0, steering=sent.steering)
         command = self._follower.command(now, pose, sent, age)
         if self._driven or sent.speed:

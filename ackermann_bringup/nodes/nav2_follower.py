@@ -1,29 +1,45 @@
 """The `nav2_follower` node: Nav2's `FollowPath`, served by `ackermann_kinematics.navigation`."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from nav2_msgs.action import FollowPath
-from nav2_msgs.msg import Costmap, SpeedLimit
+from lifecycle_msgs.msg import State, TransitionEvent
+from nav2_msgs.action import FollowPath, Wait
+from nav2_msgs.msg import SpeedLimit
 from nav_msgs.msg import Path
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.task import Future
 
+from ackermann_bringup.ros.clocks import steady_timer
+from ackermann_bringup.ros.costmaps import Costmaps
 from ackermann_bringup.ros.driver_node import DriverNode
-from ackermann_bringup.ros.exact_planner import MAP_FRAME, ExactPlanner
-from ackermann_bringup.ros.messages import LATCHED, pose_of
-from ackermann_bringup.ros.pose_source import PoseSource
+from ackermann_bringup.ros.exact_planner import ExactPlanner
+from ackermann_bringup.ros.messages import pose_of
+from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
+from ackermann_bringup.ros.pose_source import Located, PoseSource
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from ackermann_bringup.ros.transforms import MAP_FRAME
+from ackermann_description.navigation.sizing import is_within_planners_step
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
-from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.outage import OutageTimer
 from ackermann_kinematics.navigation.settings import Navigation
-from ackermann_kinematics.navigation.trip import Trip
+from ackermann_kinematics.navigation.trip import Cause, Trip
 from ackermann_kinematics.pose import Pose, wrapped
 
-_LETHAL = 254  # the cost of a cell that holds an obstacle
 _FEEDBACK_PERIOD = 0.1  # s
+_SUPERVISOR_CHECK = 1.0  # s
+_ERROR_CODES = {
+    Cause.NO_POSE: "TF_ERROR",
+    Cause.NO_COSTMAP: "CONTROLLER_TIMED_OUT",
+    Cause.INVALID_PATH: "INVALID_PATH",
+    Cause.BLOCKED: "PATIENCE_EXCEEDED",
+    Cause.NO_PROGRESS: "FAILED_TO_MAKE_PROGRESS",
+    Cause.GOAL_MISSED: "NO_VALID_CONTROL",
+    Cause.INTERRUPTED: "UNKNOWN",
+}
 
 
 class Nav2FollowerNode(DriverNode):
@@ -33,41 +49,51 @@ class Nav2FollowerNode(DriverNode):
         self._settings = Navigation(
             **{name: self.fixed(name, float(each.default), each.help) for name, each in declared}
         )
-        self._poses = PoseSource(self, "odom")
-        self._pose: Pose | None = None
+        speed_info = self.fixed("speed_filter_info", "", "The topic that names a speed mask")
+        self._costmaps = Costmaps(self, speed_info, self._settings.speed)
+        self._poses = PoseSource(self, self._settings.pose_timeout)
+        self._located, self._outage = Located(), OutageTimer()
+        self._optimiser = ThreadPoolExecutor(1)
         self._trip: Trip | None = None
         self._handle: Any = None
         self._outcome = Future()
-        self._costmap: Costmap | None = None
-        self._costmap_seen: Costmap | None = None
         self._speed_limit, self._fed_back_at = math.inf, -math.inf
-        self._braking = False
-        self.create_subscription(Costmap, "global_costmap/costmap_raw", self._on_costmap, LATCHED)
+        self._braking, self._may_retry = False, True
         self.create_subscription(SpeedLimit, "speed_limit", self._on_speed_limit, 1)
-        ExactPlanner(self, self._poses, self._is_there)
-        ActionServer(self, FollowPath, "follow_path", self._follow, cancel_callback=self._cancel)
+        self.create_subscription(
+            TransitionEvent, "planner_server/transition_event", self._on_transition, 10
+        )
+        steady_timer(self, _SUPERVISOR_CHECK, self._check_supervisor)
+        ExactPlanner(self, self._poses.transforms, self._is_near)
+        ActionServer(self, Wait, "~/may_retry", self._on_may_retry, result_timeout=RESULT_TIMEOUT)
+        ActionServer(
+            self,
+            FollowPath,
+            "follow_path",
+            self._follow,
+            cancel_callback=self._cancel,
+            result_timeout=RESULT_TIMEOUT,
+        )
 
     def command(self, now: float, sent: Motion) -> Command | None:
         now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
-        odometry, pose, age = self._poses.at(now, MAP_FRAME)
-        self._pose = pose if age <= self._settings.pose_timeout else None
-        if self._trip is None:
+        odometry, pose, age, problem = self._located = self._poses.at(now, MAP_FRAME)
+        self._outage.update(now, not problem)
+        self._may_retry &= not self._outage.expired
+        trip = self._trip
+        if trip is None:
             self._braking &= bool(sent.speed)
             return Command(0.0, steering=sent.steering) if self._braking else None
-        self._braking = True
-        if self._pose is None or self._costmap is None:
-            missing = "costmap" if self._pose else "fresh pose"
-            self.get_logger().warning(f"Standing: there is no {missing}.", throttle_duration_sec=2)
-            return Command(0.0, steering=sent.steering)
-        if self._costmap_seen is not self._costmap:
-            self._costmap_seen = self._costmap
-            self._trip.see(_grid(self._costmap), pose)
-        self._trip.speed_limit, shunts = self._speed_limit, self._trip.shunts
-        command = self._trip.command(now, odometry, pose, sent, age)
-        self._report(now, self._trip, pose, sent, shunts)
+        if problem:
+            self.get_logger().warning(f"Waiting for a pose: {problem}.", throttle_duration_sec=2)
+        trip.costmap, trip.speed_zones = self._costmaps.grid, self._costmaps.speed_zones
+        trip.speed_limit, shunts, self._braking = self._speed_limit, trip.shunts, True
+        command = trip.command(now, odometry, pose, sent, age)
+        self._report(now, trip, pose, sent, shunts)
         return command
 
     def halted(self, reason: str) -> None:
+        self._may_retry = False
         self._end(reason)
 
     def _report(self, now: float, trip: Trip, pose: Pose, sent: Motion, shunts: int) -> None:
@@ -77,8 +103,10 @@ class Nav2FollowerNode(DriverNode):
                 f"{'Arrived' if trip.arrived else 'Shunting'}, {100 * math.hypot(x, y):.1f} cm"
                 f" and {abs(wrapped(yaw)):.3f} rad from the goal by the localiser."
             )
-        if trip.arrived or trip.failure:
-            self._end(trip.failure)
+        if trip.cause:
+            self._end(trip.failure, trip.cause)
+        elif trip.arrived:
+            self._end()
         elif abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
             self._fed_back_at = now
             feedback = FollowPath.Feedback(distance_to_goal=trip.remaining, speed=abs(sent.speed))
@@ -87,62 +115,71 @@ class Nav2FollowerNode(DriverNode):
     async def _follow(self, handle: Any) -> FollowPath.Result:
         """Lasts as long as the goal, which a new one replaces without a stop."""
         if not self._outcome.done():
-            self._outcome.set_result(False)
+            self._outcome.set_result(("a new path has replaced this one", Cause.INTERRUPTED))
         outcome = self._outcome = Future()
-        self._handle = handle
+        self._handle, self._may_retry = handle, True
         try:
-            self._take(handle.request.path)
+            self._set_path(handle.request.path)
         except AckermannError as refusal:
-            self.get_logger().error(f"Refused: {refusal}")
-            self._end()
+            self._end(str(refusal), Cause.INVALID_PATH)
         if handle.is_cancel_requested:
             self._cancel(handle)
-        arrived = await outcome
-        if handle.is_cancel_requested:
-            handle.canceled()
-        elif arrived:
-            handle.succeed()
-        else:
-            handle.abort()
-        return FollowPath.Result()
+        failure, cause = await outcome
+        return end_goal(handle, FollowPath.Result(), failure, _ERROR_CODES[cause])
 
-    def _take(self, message: Path) -> None:
-        origin, _ = self._poses.origin_of(MAP_FRAME, message.header.frame_id)
+    def _set_path(self, message: Path) -> None:
+        origin, _ = self._poses.transforms.lookup(MAP_FRAME, message.header.frame_id)
         path = np.array([pose_of(each.pose).seen_from(origin) for each in message.poses])
         if self._trip:
-            self._trip.take(path)
+            self._trip.set_path(path)
         else:
-            self._trip = Trip(self.vehicle, self.vehicle.tracking, self._settings, path)
-        self._costmap_seen = None
+            car = self.vehicle
+            self._trip = Trip(car, car.tracking, self._settings, path, self._optimiser.submit)
 
     def _cancel(self, handle: Any) -> CancelResponse:
         if handle is self._handle:
-            self._end()
+            self._end("the goal was cancelled", log=False)
         return CancelResponse.ACCEPT
 
-    def _end(self, failure: str = "") -> None:
-        if self._trip and failure:
-            self.get_logger().error(f"Stopped: {failure}")
-        if not self._outcome.done():
-            self._outcome.set_result(bool(self._trip and self._trip.arrived))
+    def _end(self, failure: str = "", cause: Cause = Cause.INTERRUPTED, log: bool = True) -> None:
+        """Without a failure, the car has arrived."""
         self._trip = None
+        if not self._outcome.done() and self._handle:
+            self._may_retry &= cause.may_retry
+            self._outcome.set_result((failure, cause))
+            if failure and log:
+                self.get_logger().error(f"Stopped: {failure}")
 
-    def _is_there(self, goal: Pose) -> bool:
-        settings = self._settings
-        return self._pose is not None and settings.miss(self._pose, goal) <= settings.most_miss
+    def _on_may_retry(self, handle: Any) -> Wait.Result:
+        """Our trees ask this before each new plan, since Humble's cannot tell why a path failed."""
+        if self._may_retry:
+            handle.succeed()
+        else:
+            handle.abort()
+        return Wait.Result()
 
-    def _on_costmap(self, costmap: Costmap) -> None:
-        self._costmap = costmap
+    def _is_near(self, goal: Pose) -> bool:
+        pose, grid = self._located.pose, self._costmaps.grid
+        if self._located.problem or grid is None:
+            return False
+        return self._settings.miss(pose, goal) <= 1 or is_within_planners_step(
+            pose, goal, grid.cell
+        )
 
     def _on_speed_limit(self, limit: SpeedLimit) -> None:
         unit = self._settings.speed / 100 if limit.percentage else 1.0
         self._speed_limit = unit * limit.speed_limit if limit.speed_limit > 0 else math.inf
 
+    def _on_transition(self, event: TransitionEvent) -> None:
+        """This node has no lifecycle, so it follows that of the costmap's owner."""
+        if event.start_state.id == State.PRIMARY_STATE_ACTIVE:
+            self._costmaps.forget()
+            self._end("Nav2 was paused or shut down")
 
-def _grid(costmap: Costmap) -> Grid:
-    about = costmap.metadata
-    costs = np.frombuffer(costmap.data, np.uint8).reshape(about.size_y, about.size_x)
-    return Grid(costs == _LETHAL, pose_of(about.origin)[:2], about.resolution)
+    def _check_supervisor(self) -> None:
+        """Without the supervisor's ticks, nothing else would end the goal."""
+        if not self.count_publishers(self.resolve_topic_name("supervisor/sent")):
+            self.halted("the supervisor does not run")
 
 
 def main() -> None:

@@ -16,69 +16,76 @@ from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import pose_of
-from ackermann_bringup.ros.pose_source import PoseSource
+from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
+from ackermann_bringup.ros.transforms import MAP_FRAME, Transforms, pose_on_map
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import written
 
-MAP_FRAME = "map"
 _ACTIONS = {
     "compute_path_to_pose": ComputePathToPose,
     "compute_path_through_poses": ComputePathThroughPoses,
 }
 
 
-class ExactPlanner:
-    """Serves the actions under the node's name. `is_there` tells a goal that needs no planner."""
+class _NoPlanError(AckermannError):
+    def __init__(self, reason: str, code: str | int = "UNKNOWN") -> None:
+        super().__init__(reason)
+        self.code = code
 
-    def __init__(self, node: Node, poses: PoseSource, is_there: Callable[[Pose], bool]) -> None:
-        self._node, self._poses, self._is_there = node, poses, is_there
+
+class ExactPlanner:
+    """Serves the actions under the node's name. `is_near` tells a goal that needs no planner."""
+
+    def __init__(self, node: Node, transforms: Transforms, is_near: Callable[[Pose], bool]) -> None:
+        self._node, self._transforms, self._is_near = node, transforms, is_near
         for name, kind in _ACTIONS.items():
-            plan = partial(self._plan, kind, ActionClient(node, kind, name))
             ActionServer(
-                node, kind, f"~/{name}", plan, cancel_callback=lambda _: CancelResponse.ACCEPT
+                node,
+                kind,
+                f"~/{name}",
+                partial(self._plan, kind, ActionClient(node, kind, name)),
+                cancel_callback=lambda _: CancelResponse.ACCEPT,
+                result_timeout=RESULT_TIMEOUT,
             )
 
     async def _plan(self, kind: Any, planner: ActionClient, handle: Any) -> Any:
-        result = kind.Result()
         try:
-            result.path = await self._path(planner, handle.request)
-        except AckermannError as problem:
+            path = await self._path(planner, handle.request)
+        except _NoPlanError as problem:
             self._node.get_logger().error(f"No plan: {problem}")
-        if handle.is_cancel_requested:
-            handle.canceled()
-        elif result.path.poses:
-            handle.succeed()
-        else:
-            handle.abort()
-        return result
+            return end_goal(handle, kind.Result(), str(problem), problem.code)
+        return end_goal(handle, kind.Result(path=path))
 
     async def _path(self, planner: ActionClient, request: Any) -> Path:
-        goals = request.goals if hasattr(request, "goals") else [request.goal]
-        if not goals:
-            raise AckermannError("the route has no pose")
-        map_origin, _ = self._poses.origin_of(MAP_FRAME, goals[-1].header.frame_id)
-        goal = pose_of(goals[-1].pose).seen_from(map_origin)
-        end = _on_map(goal)
-        if len(goals) == 1 and not request.use_start and self._is_there(goal):
-            return Path(header=end.header, poses=[end])  # Smac finds no path within one cell.
+        given = request.goals if hasattr(request, "goals") else [request.goal]
+        if not given:
+            raise _NoPlanError("the route has no pose", "NO_VIAPOINTS_GIVEN")
+        *_, goal = [self._on_map(each) for each in given]
+        end = pose_on_map(goal)
+        if len(given) == 1 and not request.use_start and self._is_near(goal):
+            return Path(header=end.header, poses=[end])
         if not planner.server_is_ready():
-            raise AckermannError("planner_server does not answer")
+            raise _NoPlanError("planner_server does not answer")
         sent = await planner.send_goal_async(request)
-        answer = await sent.get_result_async() if sent.accepted else None
-        if answer is None or answer.status != GoalStatus.STATUS_SUCCEEDED:
-            raise AckermannError(
-                f"the car cannot get to {written(goal.x, goal.y)}; planner_server says why above"
+        if not sent.accepted:
+            raise _NoPlanError("planner_server is not active")
+        answer = await sent.get_result_async()
+        if answer.status != GoalStatus.STATUS_SUCCEEDED:
+            raise _NoPlanError(
+                f"the car cannot get to {written(goal.x, goal.y)}; planner_server says why above",
+                getattr(answer.result, "error_code", 0) or "UNKNOWN",
             )
         path: Path = answer.result.path
         path.poses[-1] = end
         return path
 
-
-def _on_map(pose: Pose) -> PoseStamped:
-    message = PoseStamped()
-    message.header.frame_id = MAP_FRAME
-    position, orientation = message.pose.position, message.pose.orientation
-    position.x, position.y = pose.x, pose.y
-    orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
-    return message
+    def _on_map(self, goal: PoseStamped) -> Pose:
+        pose, turn = pose_of(goal.pose), goal.pose.orientation
+        if not math.isfinite(sum(pose)) or not any((turn.x, turn.y, turn.z, turn.w)):
+            raise _NoPlanError("a goal is not finite, or its quaternion is all zeros")
+        try:
+            origin, _ = self._transforms.lookup(MAP_FRAME, goal.header.frame_id)
+        except AckermannError as problem:
+            raise _NoPlanError(str(problem), "TF_ERROR") from None
+        return pose.seen_from(origin)

@@ -1,57 +1,93 @@
-"""Where the car is, in any frame, and how old that knowledge is."""
+"""Where the middle of the rear axle is, in any frame, and how old that knowledge is."""
 
 import math
+from functools import cached_property
+from typing import NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.time import Time
-from tf2_ros import Buffer, TransformException, TransformListener
 
-from ackermann_bringup.ros.messages import pose_of, pose_of_transform, seconds
+from ackermann_bringup.ros.messages import BASE_FRAME, pose_of, seconds
 from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.transforms import Transforms
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 _LOCALISER_TIMEOUT = 2.0  # s; odometry carries the pose between a localiser's corrections
 
 
-class PoseSource:
-    """An Odometry topic, and TF where another frame than the topic's is asked for."""
+class Located(NamedTuple):
+    odometry: Pose = Pose()
+    """Smooth, but in a frame that drifts."""
+    pose: Pose = Pose()
+    """The same instant, in the frame that was asked for."""
+    age: float = math.inf
+    problem: str = ""
+    """Why there is no fresh pose."""
 
-    def __init__(self, node: Node, topic: str) -> None:
-        self._node = node
-        self._mailbox = Mailbox(node, Odometry, topic)
+
+class PoseSource:
+    """The pose that TF has, or that of an Odometry topic whose frame is fixed to the wanted one.
+
+    A localiser's correction is never added to a topic's pose. It was measured against the odometry
+    in TF, which an EKF or a base's driver may publish, and any other odometry drifts from that.
+    """
+
+    def __init__(self, node: Node, timeout: float, topic: str = "") -> None:
+        self._node, self._timeout = node, timeout
+        self._topic = Mailbox(node, Odometry, topic) if topic else None
         self._latest: Odometry | None = None
         self._heard_at = -math.inf
-        self._listener: TransformListener | None = None
 
-    def at(self, now: float, frame: str) -> tuple[Pose, Pose, float]:
-        """The topic's pose, the same in `frame`, and their age: infinite if one is missing.
+    @cached_property
+    def transforms(self) -> Transforms:
+        """Made only when it is needed, because reading TF is costly."""
+        return Transforms(self._node)
 
-        No frame means the topic's.
-        """
-        for message in self._mailbox.collect():
+    def at(self, now: float, frame: str) -> Located:
+        """No frame means that of the topic, or else that of TF's odometry."""
+        try:
+            if self._topic:
+                return self._of_topic(now, frame, self._topic)
+            self.transforms.update(now)
+            return self._of_tf(now, frame)
+        except AckermannError as problem:
+            return Located(problem=str(problem))
+
+    def _of_tf(self, now: float, frame: str) -> Located:
+        tf = self.transforms
+        odom, child = tf.odometry_link()
+        odometry, stamp = tf.lookup(BASE_FRAME, odom)
+        age = self._age(now, tf.heard_at[child], stamp, f"{odom} → {child}", self._timeout)
+        # Each link is taken at its latest, so that a slow localiser does not make the pose old.
+        origin, stamp = tf.lookup(frame, odom)
+        if stamp:
+            self._age(now, tf.heard_at.get(odom, now), stamp, f"{frame} → {odom}")
+        return Located(odometry, odometry.seen_from(origin), age)
+
+    def _of_topic(self, now: float, frame: str, topic: Mailbox) -> Located:
+        for message in topic.collect():
             self._latest, self._heard_at = message, now
         if self._latest is None:
-            return Pose(), Pose(), math.inf
-        header, pose = self._latest.header, pose_of(self._latest.pose.pose)
-        age = max(abs(now - self._heard_at), now - (seconds(header.stamp) or now))
-        try:
-            origin, stamp = self.origin_of(frame, header.frame_id)
-        except AckermannError:
-            return pose, pose, math.inf
-        if now - (stamp or now) > _LOCALISER_TIMEOUT:
-            return pose, pose, math.inf
-        return pose, pose.seen_from(origin), age
+            raise AckermannError(f"nothing has come on {topic.topic}")
+        header, child = self._latest.header, self._latest.child_frame_id
+        pose = pose_of(self._latest.pose.pose)
+        if frame not in ("", header.frame_id) or child not in ("", BASE_FRAME):
+            self.transforms.update(now)
+            origin, moving = self.transforms.lookup(frame, header.frame_id)
+            if moving:
+                return self._of_tf(now, frame)
+            axle, _ = self.transforms.lookup(BASE_FRAME, child)
+            pose = axle.seen_from(Pose().seen_from(pose)).seen_from(origin)
+        age = self._age(now, self._heard_at, seconds(header.stamp), topic.topic, self._timeout)
+        return Located(pose, pose, age)
 
-    def origin_of(self, frame: str, seen_from: str) -> tuple[Pose, float]:
-        """The latest pose of one frame in another, and its stamp, which is 0 if it is fixed."""
-        if frame == seen_from or not (frame and seen_from):
-            return Pose(), 0.0
-        # Only when it is needed, because listening to TF is costly.
-        self._listener = self._listener or TransformListener(Buffer(), self._node)
-        try:
-            found = self._listener.buffer.lookup_transform(seen_from, frame, Time())
-        except TransformException:
-            raise AckermannError(f"TF does not link {seen_from} to {frame}") from None
-        return pose_of_transform(found.transform), seconds(found.header.stamp)
+    @staticmethod
+    def _age(
+        now: float, heard_at: float, stamp: float, name: str, most: float = _LOCALISER_TIMEOUT
+    ) -> float:
+        """By the stamp and by the arrival, because a stamp may be missing or of another clock."""
+        age = max(abs(now - heard_at), now - (stamp or now))
+        if age > most:
+            raise AckermannError(f"{name} is over {most:g} s old")
+        return age

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.pose import Pose, wrapped
 
 GOAL_ERROR = 0.15
 """How far from its goal pure pursuit may leave a car that knows its pose, in m and in rad."""
@@ -22,6 +23,12 @@ def scale_of(vehicle: Vehicle) -> float:
         return max(car.turning_radius, nose - tail, 2 * half_width)
 
     return size(vehicle) / size(Vehicle())
+
+
+def is_within_planners_step(pose: Pose, goal: Pose, cell: float) -> bool:
+    """Whether the planner may round both to one cell and heading. It then finds no path."""
+    near = max(abs(pose.x - goal.x), abs(pose.y - goal.y)) <= cell
+    return near and abs(wrapped(pose.yaw - goal.yaw)) <= 2 * math.tau / HEADINGS
 
 
 @dataclass(frozen=True)

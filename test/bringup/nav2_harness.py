@@ -198,3 +198,9 @@ class NavigatingCar(Car):
         )
         print(f"{np.round(goal, 2)}: {trip}")
         return trip
+
+
+def joined(bench, folder, *arguments):
+    """Nav2 in the default room, for a car that runs and has a localiser."""
+    joining = "join:=real", "localization:=external", own_map(folder / "map")
+    return NavigatingCar(bench, *joining, *arguments)

@@ -1,0 +1,63 @@
+"""Nav2's global costmap and speed mask, as the library's types."""
+
+import numpy as np
+from nav2_msgs.msg import Costmap, CostmapFilterInfo
+from nav_msgs.msg import OccupancyGrid
+from rclpy.node import Node
+from rclpy.subscription import Subscription
+
+from ackermann_bringup.ros.messages import LATCHED, pose_of
+from ackermann_description.navigation.masks import SPEED_IN_PERCENT
+from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.speed_zones import SpeedZones
+
+_LETHAL = 254  # the cost of a cell that holds an obstacle
+
+
+class Costmaps:
+    """`speed_info` is the topic of a speed filter's info, if any. `speed` is 100%, in m/s."""
+
+    def __init__(self, node: Node, speed_info: str, speed: float) -> None:
+        self.speed_zones: SpeedZones | None = None
+        self._node, self._speed, self._needs_zones = node, speed, bool(speed_info)
+        self._message: Costmap | None = None
+        self._grid: Grid | None = None
+        self._mask: Subscription | None = None
+        node.create_subscription(Costmap, "global_costmap/costmap_raw", self._on_costmap, LATCHED)
+        if speed_info:
+            node.create_subscription(CostmapFilterInfo, speed_info, self._on_info, LATCHED)
+
+    @property
+    def grid(self) -> Grid | None:
+        """None until the speed mask has come too, so that the car never drives without it."""
+        if self._message is not None:
+            about = self._message.metadata
+            costs = np.frombuffer(self._message.data, np.uint8).reshape(about.size_y, about.size_x)
+            self._grid = Grid(costs == _LETHAL, pose_of(about.origin)[:2], about.resolution)
+            self._message = None
+        return None if self._needs_zones and self.speed_zones is None else self._grid
+
+    def forget(self) -> None:
+        self._message = self._grid = None
+
+    def _on_costmap(self, message: Costmap) -> None:
+        self._message = message
+
+    def _on_info(self, info: CostmapFilterInfo) -> None:
+        unit = self._speed / 100 if info.type == SPEED_IN_PERCENT else 1.0
+
+        def on_mask(mask: OccupancyGrid) -> None:
+            about = mask.info
+            self.speed_zones = SpeedZones(
+                np.frombuffer(mask.data, np.int8).reshape(about.height, about.width),
+                pose_of(about.origin)[:2],
+                about.resolution,
+                unit * info.base,
+                unit * info.multiplier,
+            )
+
+        if self._mask:
+            self._node.destroy_subscription(self._mask)
+        self._mask = self._node.create_subscription(
+            OccupancyGrid, info.filter_mask_topic, on_mask, LATCHED
+        )

@@ -1,0 +1,97 @@
+"""Keep-out zones and speed zones, from Nav2's own masks."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import maximum_filter
+
+from ackermann_description.navigation.sizing import Sizing
+from ackermann_description.world.map_file import read_map
+from ackermann_description.world.occupancy_map import OccupancyMap
+from ackermann_description.yaml_text import yaml_text
+from ackermann_kinematics.errors import AckermannError
+
+KEEPOUT, SPEED = "keepout", "speed"
+SPEED_IN_PERCENT = 1
+"""The `type` of a filter's info."""
+WIDENED_MASK = "speed_mask.yaml"
+
+# As in Nav2's tutorials: a cell's darkness is the percentage that it takes off the speed.
+_INFO = {
+    KEEPOUT: {"type": 0, "base": 0.0, "multiplier": 1.0},
+    SPEED: {"type": SPEED_IN_PERCENT, "base": 100.0, "multiplier": -1.0},
+}
+_FILTERS = {KEEPOUT: "KeepoutFilter", SPEED: "SpeedFilter"}
+_FILTER_DELAY = 0.8  # s from entering a zone until pure pursuit has its limit
+_DARKEST = 99  # Nav2 takes a limit of 0% for no limit.
+
+
+@dataclass(frozen=True)
+class Mask:
+    kind: str
+    """`KEEPOUT` or `SPEED`."""
+    file: Path
+    namespace: str = ""
+
+    @property
+    def info_topic(self) -> str:
+        return self._topic("info")
+
+    @property
+    def layer(self) -> dict[str, Any]:
+        """For a costmap."""
+        plugin = f"nav2_costmap_2d::{_FILTERS[self.kind]}"
+        return {"plugin": plugin, "filter_info_topic": self.info_topic}
+
+    def servers(self) -> dict[str, dict[str, Any]]:
+        """The parameters of the two nodes that publish it."""
+        mask = self._topic("mask")
+        info = {"filter_info_topic": self.info_topic, "mask_topic": mask, **_INFO[self.kind]}
+        return {
+            f"{self.kind}_mask_server": {"yaml_filename": str(self.file), "topic_name": mask},
+            f"{self.kind}_info_server": info,
+        }
+
+    def _topic(self, what: str) -> str:
+        # A costmap has a namespace of its own, in which a relative name would find nothing.
+        return f"/{self.namespace}/{self.kind}_filter_{what}".replace("//", "/")
+
+
+def read_mask(file: Path) -> OccupancyMap:
+    """Refuses a mask that Nav2 would put in the wrong place."""
+    grid = read_map(file)
+    if grid.origin.yaw:
+        raise AckermannError(f"{file}: Nav2 ignores the yaw of a mask's origin; draw it with yaw 0")
+    return grid
+
+
+def widened_speed_mask(grid: OccupancyMap, sizing: Sizing) -> dict[str, str]:
+    """A mask's files, by name, with each zone so much wider that the car brakes before it.
+
+    Nav2's speed filter gives a limit only when the rear axle is already in the zone.
+    """
+    car, speed = sizing.vehicle, sizing.speed
+    tail, nose, half_width = car.outline
+    stopping = speed * _FILTER_DELAY + speed**2 / (2 * car.braking(0.0, 0.0))
+    reach = math.hypot(max(nose, -tail), half_width) + stopping
+    split = math.ceil(grid.resolution / (2 * sizing.cell))  # Or a large cell would add its size.
+    cell = grid.resolution / split
+    border = math.ceil(reach / cell)
+    cells = np.clip(grid.cells, 0, _DARKEST).repeat(split, axis=0).repeat(split, axis=1)
+    cells = maximum_filter(np.pad(cells, border), 2 * border + 1)
+    image = Path(WIDENED_MASK).with_suffix(".pgm").name
+    description = {
+        "image": image,
+        "mode": "raw",
+        "resolution": cell,
+        "origin": [grid.origin.x - border * cell, grid.origin.y - border * cell, 0.0],
+        "negate": 0,
+        "occupied_thresh": 1.0,
+        "free_thresh": 0.0,
+    }
+    rows = "".join(f"{' '.join(map(str, row))}\n" for row in cells[::-1].tolist())
+    header = f"P2\n{cells.shape[1]} {cells.shape[0]}\n255\n"
+    return {WIDENED_MASK: yaml_text(description), image: header + rows}

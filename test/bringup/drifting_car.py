@@ -1,0 +1,87 @@
+"""A car that is not as its file says, as a node: its odometry drifts as a real car's does.
+
+With `--base` it is a driver with an odometry and a transform of its own, for a frame ahead of the
+rear axle. Otherwise it is a motor board with a gyro. `ground_truth` says where it really is.
+"""
+
+import math
+import sys
+
+import rclpy
+from ackermann_msgs.msg import AckermannDriveStamped
+from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Header
+from tf2_ros import TransformBroadcaster
+
+from ackermann_kinematics.pose import Pose
+
+WHEELBASE, WHEEL_RADIUS, FRAME_X = 0.5, 0.06, 0.1
+SPEED_SCALE, STEERING_OFFSET, GYRO_BIAS = 1.025, 0.01, 0.001
+BASES_WHEELBASE = 0.52
+TIMEOUT = 0.5  # s
+
+
+def odometry(stamp, frame, child, pose, speed):
+    message = Odometry(header=Header(stamp=stamp, frame_id=frame), child_frame_id=child)
+    position, orientation = message.pose.pose.position, message.pose.pose.orientation
+    position.x, position.y = pose.x, pose.y
+    orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+    message.twist.twist.linear.x = speed
+    return message
+
+
+class DriftingCar(Node):
+    def __init__(self, is_base):
+        super().__init__("drifting_car")
+        self.is_base, self.true, self.counted = is_base, Pose(), Pose()
+        self.speed = self.steering = self.told_at = self.time = 0.0
+        self.truth = self.create_publisher(Odometry, "ground_truth", 10)
+        self.odom = self.create_publisher(Odometry, "base/odom", 10)
+        self.joints = self.create_publisher(JointState, "joint_states", 10)
+        self.imu = self.create_publisher(Imu, "imu", 10)
+        self.tf = TransformBroadcaster(self)
+        topic = "base/drive" if is_base else "actuators/drive"
+        self.create_subscription(AckermannDriveStamped, topic, self.on_drive, 1)
+        self.create_timer(0.02, self.step)
+
+    def on_drive(self, message):
+        self.speed, self.steering = message.drive.speed, message.drive.steering_angle
+        self.told_at = self.time
+
+    def step(self):
+        now = self.get_clock().now()
+        stamp, before, self.time = now.to_msg(), self.time, now.nanoseconds * 1e-9
+        speed = self.speed if self.time < self.told_at + TIMEOUT else 0.0
+        travel = speed * (self.time - before)
+        curvature = math.tan(self.steering + STEERING_OFFSET) / WHEELBASE
+        self.true = self.true.advanced(SPEED_SCALE * travel, 0, SPEED_SCALE * travel * curvature)
+        self.truth.publish(
+            odometry(stamp, "world", "base_footprint", self.true, SPEED_SCALE * speed)
+        )
+        if self.is_base:
+            turn = travel * math.tan(self.steering) / BASES_WHEELBASE
+            self.counted = self.counted.advanced(travel, 0, turn)
+            self.publish_as_base(stamp, self.counted.advanced(FRAME_X, 0, 0), speed)
+            return
+        motor = {"name": ["motor_joint"], "velocity": [speed / WHEEL_RADIUS]}
+        self.joints.publish(JointState(header=Header(stamp=stamp), **motor))
+        imu = Imu(header=Header(stamp=stamp, frame_id="imu_link"))
+        imu.angular_velocity.z = SPEED_SCALE * speed * curvature + GYRO_BIAS
+        imu.angular_velocity_covariance[8], imu.linear_acceleration.z = 1e-6, 9.81
+        self.imu.publish(imu)
+
+    def publish_as_base(self, stamp, pose, speed):
+        message = odometry(stamp, "odom", "base_link", pose, speed)
+        self.odom.publish(message)
+        link = TransformStamped(header=message.header, child_frame_id="base_link")
+        link.transform.translation.x, link.transform.translation.y = pose.x, pose.y
+        link.transform.rotation = message.pose.pose.orientation
+        self.tf.sendTransform(link)
+
+
+if __name__ == "__main__":
+    rclpy.init()
+    rclpy.spin(DriftingCar("--base" in sys.argv))
