@@ -28,8 +28,8 @@ from ackermann_tools.logs.output import output_folder, write_files
 @click.option(
     "--controller",
     type=click.Choice(list(CONTROLLERS)),
-    default="rpp",
-    help="Nav2's controller; by default regulated pure pursuit, which stock Nav2 can start.",
+    default="predictive",
+    help="Nav2's controller; by default ours, as in the launch. Stock Nav2 can start rpp.",
 )
 @click.option(
     "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."

@@ -202,7 +202,7 @@ def test_a_bad_overlay_is_refused_by_its_place(text, words):
 
 def test_export_writes_the_overlaid_settings_and_the_trees_that_they_name():
     Path("own.yaml").write_text("amcl: {ros__parameters: {max_beams: 7}}")
-    ackermann("export", "--out", "out", "--controller", "predictive", "--params-file", "own.yaml")
+    ackermann("export", "--out", "out", "--params-file", "own.yaml")
     nodes = parsed(Path("out", SETTINGS_FILE).read_text())
     assert nodes["amcl"]["max_beams"] == 7
     assert nodes["nav2_follower"]["speed"] == 1
