@@ -20,7 +20,7 @@ endif
 SUFFIX := $(patsubst -humble,,-$(DISTRO))
 FOLDERS := --build-base build$(SUFFIX) --install-base install$(SUFFIX)
 
-.PHONY: demo setup test test-python test-ros test-long lint bench docs workspace clean
+.PHONY: demo setup test test-python test-ros test-long mutants lint bench docs workspace clean
 
 demo: setup
 	$(BIN)/ackermann demo
@@ -57,6 +57,13 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Changes the supervisor's code in small ways, and lists the changes that its unit tests miss.
+mutants: setup
+	$(BIN)/pip install --quiet --editable '.[mutation]'
+	rm -rf mutants
+	PYTHONPATH=. $(VENV)/bin/mutmut run
+	$(BIN)/mutmut results
 
 # Rewrites docs/figures.md. It needs ROS and Nav2, and an otherwise idle machine for hours.
 bench: setup workspace

@@ -61,7 +61,7 @@ class Drivetrain(Section):
         0.0, "Under this the motor does not turn, so slower commands are lifted to it", "m/s", 0, 2
     )
 
-    def lifted(self, speed: float) -> float:
+    def at_least_min_speed(self, speed: float) -> float:
         """The slowest speed that the motor can drive, and that is not slower than this one."""
         return math.copysign(max(abs(speed), self.min_speed), speed) if speed else 0.0
 

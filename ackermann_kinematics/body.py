@@ -1,8 +1,17 @@
 """The car's masses and outline."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ackermann_kinematics.settings import Section, setting
+
+
+class Footprint(NamedTuple):
+    """The rectangle round the body and the tyres, in m from the middle of the rear axle."""
+
+    tail: float
+    nose: float
+    half_width: float
 
 
 @dataclass(frozen=True)

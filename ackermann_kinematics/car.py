@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
-from ackermann_kinematics.body import Body
+from ackermann_kinematics.body import Body, Footprint
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
@@ -92,7 +92,7 @@ class Car:
     @cached_property
     def creep_speed(self) -> float:
         """As stated, or the least that the motor can drive."""
-        return self.drivetrain.lifted(self.obstacles.creep_speed)
+        return self.drivetrain.at_least_min_speed(self.obstacles.creep_speed)
 
     @cached_property
     def tick(self) -> float:
@@ -100,10 +100,9 @@ class Car:
         return 1 / self.commands.rate
 
     @cached_property
-    def outline(self) -> tuple[float, float, float]:
-        """The tail's x, the nose's x and half the width, from the rear axle's middle."""
+    def footprint(self) -> Footprint:
         size, body = self.geometry, self.body
-        return (
+        return Footprint(
             -max(body.rear_overhang, size.wheel_radius),
             size.wheelbase + max(body.front_overhang, size.wheel_radius),
             max(max(size.front_track, size.rear_track) + size.wheel_width, body.width) / 2,
@@ -221,7 +220,7 @@ class Car:
         """The command for this speed. The calibration never takes it under the motor's least."""
         command = speed / self.calibration.speed_scale
         turns = abs(speed) >= self.drivetrain.min_speed
-        return self.drivetrain.lifted(command) if turns else command
+        return self.drivetrain.at_least_min_speed(command) if turns else command
 
     def motor_speed(self, rim_speed: float) -> float:
         """The motor's speed, in rad/s, that turns the tyres' rims at so many m/s."""

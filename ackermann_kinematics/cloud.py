@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ackermann_kinematics.body import Footprint
 from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.scan import Mount, Scan
 
@@ -18,7 +19,7 @@ def flatten(
     points: NDArray[np.floating],
     frame: Mount,
     lidar: Lidar3d,
-    footprint: tuple[float, float, float],
+    footprint: Footprint,
 ) -> Scan:
     """The scan of `lidar.flattened`: for each ray, the nearest obstacle, and its height.
 

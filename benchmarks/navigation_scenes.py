@@ -63,7 +63,7 @@ def car_park(vehicle):
     The bay is 1.8 car widths wide. The gap is two car lengths, between two cars like this one.
     """
     room, scale = Room.around(vehicle), scale_of(vehicle)
-    tail, nose, side = vehicle.outline
+    tail, nose, side = vehicle.footprint
     length, wall, bay, gap = nose - tail, room.walls[3].south, 0.0, 4 * scale
     mouth, kerbside = wall - 1.3 * length, wall - 0.7 * side
     blocks = [
@@ -89,7 +89,7 @@ def car_park(vehicle):
 def _in_a_row(vehicle, walls, bounds, start, count, near_every=math.inf):
     """Goals that face any way, with half a metre round the default car."""
     chance, trips = random.Random(SEED), []
-    tail, nose, _ = vehicle.outline
+    tail, nose, _ = vehicle.footprint
     while len(trips) < count:
         x, y = chance.uniform(bounds.west, bounds.east), chance.uniform(bounds.south, bounds.north)
         if (len(trips) + 1) % near_every == 0:

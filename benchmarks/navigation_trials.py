@@ -169,7 +169,7 @@ def _step_in(car, plan, stays):
     """Put the box on the plan, some 3 m ahead. Returns what tells the car's least gap to it."""
     points = np.array([(each.pose.position.x, each.pose.position.y) for each in plan.poses])
     from_car, from_goal = (np.hypot(*(points - end).T) for end in (car.pose[:2], points[-1]))
-    clear_of_goal = max(2, car.vehicle.outline[1] + 1)  # m; the parked car's nose needs room too
+    clear_of_goal = max(2, car.vehicle.footprint[1] + 1)  # m; the parked car's nose needs room too
     for x, y in points[(from_car > 3) & (from_goal > clear_of_goal)][:1]:
         car.place(Pose(x, y), "person", height=0.5)
         box, came, left = (

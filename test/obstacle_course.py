@@ -99,7 +99,7 @@ class Drive:
         self.supervisor, self.course = Supervisor(car), course
         self.x, self.y, self.yaw = start
         self.now = self.speed = self.steering = self.travel = 0.0
-        self.clearance = self.least_clearance = course.clearance(car.outline, *start)
+        self.clearance = self.least_clearance = course.clearance(car.footprint, *start)
         self.scanning, self.decision = True, None
         self._car, self._dice, self._encoders = car, np.random.default_rng(seed), encoders
         self._lags = drive_lag, car.steering.lag * lag_factor
@@ -161,13 +161,15 @@ class Drive:
         self.travel += abs(step)
         self._track.append((self.now, self.x, self.y, self.yaw))
         # No corner has moved farther than this, so the referee can wait while it is far from all.
-        self._unjudged += abs(step) + abs(turn) * (car.outline[1] - car.outline[0] + car.outline[2])
+        self._unjudged += abs(step) + abs(turn) * (
+            car.footprint[1] - car.footprint[0] + car.footprint[2]
+        )
         if self._unjudged > max(self.clearance - self.least_clearance, 1e-5):
             self.judge()
 
     def judge(self):
         """The clearance now."""
-        self.clearance = self.course.clearance(self._car.outline, self.x, self.y, self.yaw)
+        self.clearance = self.course.clearance(self._car.footprint, self.x, self.y, self.yaw)
         self.least_clearance, self._unjudged = min(self.least_clearance, self.clearance), 0.0
         return self.clearance
 

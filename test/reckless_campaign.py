@@ -99,7 +99,7 @@ def set_up(seed):
     x, y = course.walls[0, 1], course.walls[0, 2]
     while True:
         start = dice.uniform(x, -x), dice.uniform(y, -y), dice.uniform(-math.pi, math.pi)
-        if course.clearance(vehicle.outline, *start) > 2 * vehicle.obstacles.margin:
+        if course.clearance(vehicle.footprint, *start) > 2 * vehicle.obstacles.margin:
             return dice, vehicle, course, start
 
 
@@ -131,7 +131,7 @@ def healthy_lidar(dice, vehicle, seed):
 
 def real_lidars(dice, vehicle):
     """One flat lidar, two, or a 3D one, by the names of their settings."""
-    tail, nose, _ = vehicle.outline
+    tail, nose, _ = vehicle.footprint
     luck = dice.random()
     if luck < 0.12:
         mount = Mount(dice.uniform(0, nose), z=vehicle.lidar_3d.z * dice.uniform(0.8, 1.3))
@@ -148,7 +148,7 @@ def _ranges(vehicle):
 
 
 def _flat_lidar(dice, vehicle, x, yaw):
-    (tail, nose, side), driver = vehicle.outline, dice.choice(list(DRIVERS))
+    (tail, nose, side), driver = vehicle.footprint, dice.choice(list(DRIVERS))
     roll, pitch = (dice.choice([0, math.radians(dice.uniform(-3, 3))]) for _ in range(2))
     view = 360 if driver == "sllidar" else dice.choice([180, 240, 270, 270, 360, 360, 360])
     period = dice.choice([0.025, 0.067, 0.1, 0.1, 0.18])
@@ -206,7 +206,7 @@ def run(seed, real=True, stop=True):
         fastest = max(fastest, abs(drive.speed))
         if drive.now >= LENGTH or drive.least_clearance <= 0:
             break
-    tail, nose, _ = vehicle.outline
+    tail, nose, _ = vehicle.footprint
     margins, travel = drive.least_clearance / vehicle.obstacles.margin, drive.travel / (nose - tail)
     wrong, went_on = _judge_touch(drive, vehicle) if margins <= 0 else "", False
     if stop and margins > 0 and _sees_ahead(lidars):
@@ -227,7 +227,7 @@ def _heights(dice, vehicle, lidars):
 
 def _judge_touch(drive, vehicle):
     """Only what no lidar has seen in time may be touched, at a creep, and not while `guarded`."""
-    tail, nose, side = vehicle.outline
+    tail, nose, side = vehicle.footprint
     sightings = 0
     for time, hits in (each for lidar in drive.lidars.values() for each in lidar.true_hits):
         near = (hits - complex(drive.x, drive.y)) * np.exp(-1j * drive.yaw) - (tail + nose) / 2

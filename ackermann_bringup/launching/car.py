@@ -69,7 +69,7 @@ def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str,
 
 def _min_ranges(vehicle: Vehicle) -> dict[str, float]:
     """Gazebo's lidars see through what is too near, so an obstacle at the margin must not be."""
-    (tail, nose, side), ranges = vehicle.outline, {}
+    (tail, nose, side), ranges = vehicle.footprint, {}
     for name, lidar in vehicle.enabled_lidars.items():
         to_edge = max(0.0, min(nose - lidar.x, lidar.x - tail, side - abs(lidar.y)))
         if lidar.min_range > to_edge + vehicle.margin / 2:

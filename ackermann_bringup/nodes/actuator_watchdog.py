@@ -12,7 +12,7 @@ from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.messages import LATEST, motion_of
 from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_kinematics.motion import Motion
 
 _PERIOD = 0.05  # s
@@ -24,7 +24,7 @@ class ActuatorWatchdogNode(LeanNode):
     def __init__(self) -> None:
         super().__init__("actuator_watchdog")
         self._vehicle = vehicle = self.load_vehicle()
-        self._commands = Mailbox(self, AckermannDriveStamped, "actuators/drive", LATEST)
+        self._commands = PolledSubscription(self, AckermannDriveStamped, "actuators/drive", LATEST)
         self._board = BoardOutput(self, vehicle)
         self._base = BaseOutput(self, vehicle) if vehicle.base.command_topic else None
         self._steering, self._zeros_owed, self._silent_looks = 0.0, 0, 0

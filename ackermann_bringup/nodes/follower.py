@@ -72,7 +72,16 @@ class FollowerNode(DriverNode):
             if path:
                 x, y, yaws = np.transpose(path)
                 points, car = np.column_stack([x, y]), self.vehicle
-                self._follow(prepare(points, car, self._speed, yaws, self._facing, laps=self._laps))
+                plan = prepare(
+                    points,
+                    car,
+                    self._speed,
+                    yaws,
+                    self._facing,
+                    laps=self._laps,
+                    max_error=car.tracking.max_error,
+                )
+                self._follow(plan)
         except AckermannError as refusal:
             self._follower = None
             self.get_logger().error(str(refusal))

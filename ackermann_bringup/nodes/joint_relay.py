@@ -13,7 +13,7 @@ from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.messages import EVERY, LATEST, joints_of
 from ackermann_bringup.ros.parameters import ConfiguredNode
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 
 _PERIOD = 0.05  # s
 
@@ -28,8 +28,8 @@ class JointRelayNode(ConfiguredNode):
         )
         self._reported: dict[str, float] = {}
         self._inputs = [
-            (Mailbox(self, JointState, "actuators/joints", LATEST), self._commanded),
-            (Mailbox(self, JointState, "joint_states"), self._reported),
+            (PolledSubscription(self, JointState, "actuators/joints", LATEST), self._commanded),
+            (PolledSubscription(self, JointState, "joint_states"), self._reported),
         ]
         self._model = self.create_publisher(JointState, "model/joint_states", 10)
         steady_timer(self, _PERIOD, self._update_model)
@@ -45,8 +45,8 @@ class JointRelayNode(ConfiguredNode):
         self._joint_states.publish(motor)
 
     def _update_model(self) -> None:
-        for mailbox, positions in self._inputs:
-            for message in mailbox.collect():
+        for subscription, positions in self._inputs:
+            for message in subscription.collect():
                 positions |= {name: at for name, at, _ in joints_of(message) if math.isfinite(at)}
         joints = self._commanded | self._reported
         message = JointState(name=list(joints), position=list(joints.values()))

@@ -19,7 +19,7 @@ from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.imu import read_imu
 from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_kinematics.drift import MOST_VARIANCE
 from ackermann_kinematics.odometry.odometry import Odometry
 
@@ -47,9 +47,13 @@ class OdometryNode(LeanNode):
 
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
         echo = "command" in (vehicle.odometry.steering_source, vehicle.odometry.direction_source)
-        self._imu = Mailbox(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
+        self._imu = (
+            PolledSubscription(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
+        )
         self._imu_axes = vehicle.imu.mount.rotation.tolist()
-        self._sent = Mailbox(self, AckermannDriveStamped, "actuators/drive") if echo else None
+        self._sent = (
+            PolledSubscription(self, AckermannDriveStamped, "actuators/drive") if echo else None
+        )
         self.create_service(Trigger, "~/reset", self._on_reset)
         steady_timer(self, _REPORT_PERIOD, self._check)
 

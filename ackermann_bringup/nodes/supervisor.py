@@ -20,7 +20,7 @@ from ackermann_bringup.ros.outputs import BaseOutput, BoardOutput, ControllerOut
 from ackermann_bringup.ros.parameters import declare_vehicle
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.scans import ScanInput
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
 from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
 from ackermann_description.model.running_gear import Target
@@ -70,7 +70,7 @@ class SupervisorNode(LeanNode):
         if gazebo:
             self._ticker = Lockstep(self, lambda message: self._tick([message]))
         else:
-            joints = Mailbox(self, JointState, "joint_states")
+            joints = PolledSubscription(self, JointState, "joint_states")
             self._ticker = TimerTicker(self, vehicle.tick, lambda: self._tick(joints.collect()))
         self._e_stop = EStopInput(self, self._supervisor, self._ticker.now)
         for name, source in vehicle.sources.items():

@@ -39,7 +39,7 @@ class DriverNode(ConfiguredNode, ABC):
 
     @abstractmethod
     def halted(self, reason: str) -> None:
-        """Drop any task. Called in place of `command` during an emergency stop or a fault."""
+        """Drop any task. Called in place of `command` while the supervisor ends all goals."""
 
     def is_heard(self) -> bool:
         return all(each.get_subscription_count() for each in (self._drive, self._twists) if each)

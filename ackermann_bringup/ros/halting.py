@@ -1,4 +1,4 @@
-"""An emergency stop or a fault ends what the car was doing, so that a release resumes nothing."""
+"""An emergency stop, a fault or a take-over ends what the car was doing, so nothing resumes."""
 
 import math
 import time
@@ -10,7 +10,14 @@ from std_msgs.msg import String
 
 from ackermann_bringup.ros.messages import LATCHED
 
-_NAV2_ACTIONS = ("follow_waypoints", "navigate_through_poses", "navigate_to_pose", "follow_path")
+_NAV2_ACTIONS = (
+    "follow_waypoints",
+    "navigate_through_poses",
+    "navigate_to_pose",
+    "follow_path",
+    "backup",
+    "drive_on_heading",
+)
 _CANCEL_EVERY = 0.25  # s; a goal that is sent during the stop must end too
 
 

@@ -14,7 +14,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
 from ackermann_bringup.ros.messages import BASE_FRAME, LATEST, drive_message, twist_message
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_description.model.controllers import (
     FRONT_CONTROLLER,
     POSITION_CONTROLLERS,
@@ -51,14 +51,16 @@ class ControllerOutput:
         self._twist = TwistStamped()
         self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
         state = f"{STEERING_CONTROLLER}/controller_state"
-        self._states = [Mailbox(node, SteeringControllerStatus, state, LATEST)]
+        self._states = [PolledSubscription(node, SteeringControllerStatus, state, LATEST)]
         commands = f"{POSITION_CONTROLLERS[target]}/commands"
         self._positions = node.create_publisher(Float64MultiArray, commands, 1)
         self._front: Publisher | None = None
         if vehicle.driven.axles == "all":
             self._front = node.create_publisher(TwistStamped, f"{FRONT_CONTROLLER}/cmd_vel", 1)
-            self._states.append(Mailbox(node, Odometry, f"{FRONT_CONTROLLER}/odom", LATEST))
-        self._heard: set[Mailbox] = set()
+            self._states.append(
+                PolledSubscription(node, Odometry, f"{FRONT_CONTROLLER}/odom", LATEST)
+            )
+        self._heard: set[PolledSubscription] = set()
         self._angles = (math.nan, math.nan)
         self._ticks_at_rest = 0
 

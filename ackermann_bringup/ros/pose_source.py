@@ -8,7 +8,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import BASE_FRAME, pose_of, seconds
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.transforms import Transforms
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
@@ -35,7 +35,7 @@ class PoseSource:
 
     def __init__(self, node: Node, timeout: float, topic: str = "") -> None:
         self._node, self._timeout = node, timeout
-        self._topic = Mailbox(node, Odometry, topic) if topic else None
+        self._topic = PolledSubscription(node, Odometry, topic) if topic else None
         self._latest: Odometry | None = None
         self._heard_at = -math.inf
 
@@ -65,7 +65,7 @@ class PoseSource:
             self._age(now, tf.heard_at.get(odom, now), stamp, f"{frame} → {odom}")
         return Located(odometry, odometry.seen_from(origin), age)
 
-    def _of_topic(self, now: float, frame: str, topic: Mailbox) -> Located:
+    def _of_topic(self, now: float, frame: str, topic: PolledSubscription) -> Located:
         for message in topic.collect():
             self._latest, self._heard_at = message, now
         if self._latest is None:

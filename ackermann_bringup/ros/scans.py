@@ -9,7 +9,7 @@ from sensor_msgs.msg import LaserScan
 
 from ackermann_bringup.ros.messages import seconds
 from ackermann_bringup.ros.mounts import Mounts
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor.inhibits import Inhibit
@@ -22,7 +22,7 @@ class ScanInput:
     def __init__(self, node: Node, supervisor: Supervisor) -> None:
         self._supervisor, self._mounts = supervisor, Mounts(node)
         self._lidars = [
-            (name, lidar, Mailbox(node, LaserScan, lidar.flattened.topic, _NEWEST))
+            (name, lidar, PolledSubscription(node, LaserScan, lidar.flattened.topic, _NEWEST))
             for name, lidar in supervisor.car.enabled_lidars.items()
         ]
 

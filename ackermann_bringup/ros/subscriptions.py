@@ -38,7 +38,7 @@ class _NeverCalled(ReentrantCallbackGroup):
         return False
 
 
-class Mailbox:
+class PolledSubscription:
     """Messages wait here until they are collected.
 
     Waking rclpy's executor costs several times what a message does, which counts on a fast topic.

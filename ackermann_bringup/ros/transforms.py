@@ -10,7 +10,7 @@ from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer, TransformException
 
 from ackermann_bringup.ros.messages import BASE_FRAME, pose_of_transform, seconds
-from ackermann_bringup.ros.subscriptions import Mailbox
+from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
@@ -27,7 +27,7 @@ class Transforms:
         """When each frame's link to its parent last came. A fixed link is not listed."""
         self._buffer = Buffer()
         self._parents: dict[str, str] = {}
-        self._moving = Mailbox(node, TFMessage, "tf", _MOVING)
+        self._moving = PolledSubscription(node, TFMessage, "tf", _MOVING)
         node.create_subscription(TFMessage, "tf_static", self._on_fixed, _FIXED)
 
     def update(self, now: float = -math.inf) -> None:

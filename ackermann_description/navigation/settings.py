@@ -131,7 +131,7 @@ def _behaviors(separator: str) -> Parameters:
 
 
 def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
-    tail, nose, side = (round(each, 4) for each in sizing.vehicle.outline)
+    tail, nose, side = (round(each, 4) for each in sizing.vehicle.footprint)
     layers = {
         "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"},
         **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.scanner.enabled else {}),

@@ -19,7 +19,7 @@ def scale_of(vehicle: Vehicle) -> float:
     """How many times the default car's room this one needs."""
 
     def size(car: Vehicle) -> float:
-        tail, nose, half_width = car.outline
+        tail, nose, half_width = car.footprint
         return max(car.turning_radius, nose - tail, 2 * half_width)
 
     return size(vehicle) / size(Vehicle())
@@ -78,7 +78,7 @@ class Sizing:
     @property
     def inflation(self) -> float:
         """How far an obstacle's cost reaches. Smac needs it to cover the padded outline."""
-        tail, nose, half_width = self.vehicle.outline
+        tail, nose, half_width = self.vehicle.footprint
         corner = math.hypot(max(nose, -tail) + self.clearance, half_width + self.clearance)
         return corner + 0.5 * self.scale
 

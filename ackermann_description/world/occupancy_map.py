@@ -76,7 +76,7 @@ class OccupancyMap:
 
     def _overlaps(self, car: Car, pose: Pose) -> bool:
         """Whether the outline overlaps an occupied cell, by the separating axis theorem."""
-        tail, nose, half_width = (each / self.resolution for each in car.outline)
+        tail, nose, half_width = (each / self.resolution for each in car.footprint)
         x, y, yaw = self.to_grid(pose).advanced((tail + nose) / 2, 0.0, 0.0)
         half_length, cos, sin = (nose - tail) / 2, abs(math.cos(yaw)), abs(math.sin(yaw))
         rows, columns = np.nonzero(self.occupied)
@@ -95,7 +95,7 @@ class OccupancyMap:
         """The nearest place with known free floor all round the car, whichever way it faces."""
         from scipy.ndimage import minimum_filter  # slow to import, and needed only for an error
 
-        _, nose, half_width = car.outline
+        _, nose, half_width = car.footprint
         reach = math.ceil(math.hypot(nose, half_width) / self.resolution) + 1
         clear = minimum_filter(self.cells == FREE, 2 * reach + 1, mode="constant")
         rows, columns = np.nonzero(clear)

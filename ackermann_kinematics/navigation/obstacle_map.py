@@ -46,7 +46,7 @@ class ObstacleMap:
         self._tree = cKDTree(points, balanced_tree=False)
         # The tree answers with an index past the end where there is nothing within reach.
         self._points = np.append(points @ [1, 1j], np.nan)
-        tail, nose, self._half_width = car.outline
+        tail, nose, self._half_width = car.footprint
         self._middle, self._half_length = (nose + tail) / 2, (nose - tail) / 2
         sides = np.linspace(tail, nose, 4)[:, None] + [
             self._half_width * 1j,
@@ -96,5 +96,5 @@ class ObstacleMap:
 
 def obstacles_near(car: Car, grid: Grid, poses: Array) -> ObstacleMap:
     """Those that a car could meet as it manoeuvres about these poses."""
-    tail, nose, _ = car.outline
+    tail, nose, _ = car.footprint
     return ObstacleMap(car, grid.edges(poses[:, :2], nose - tail + 2 * car.turning_radius))

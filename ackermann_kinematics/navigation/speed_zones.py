@@ -26,7 +26,7 @@ class SpeedZones(NamedTuple):
 
     def limits_along(self, car: Car, segment: Segment) -> Array:
         """At each point, the lowest limit under any part of the car's footprint."""
-        tail, nose, side = car.outline
+        tail, nose, side = car.footprint
         along = np.linspace(tail, nose, math.ceil((nose - tail) / self.cell) + 1)
         across = np.linspace(-side, side, math.ceil(2 * side / self.cell) + 1)
         x, y, yaw = segment.poses_from(0.0).T[:, :, None]

@@ -245,7 +245,7 @@ class Supervisor:
         self, tick: Tick, offer: Offer | None, asked: Motion, creep: Inhibit | None, emergency: bool
     ) -> Limited:
         """One step towards what is asked. `creep` is a reason to go at the creeping speed."""
-        car, speed = self.car, self.car.drivetrain.lifted(asked.speed)
+        car, speed = self.car, self.car.drivetrain.at_least_min_speed(asked.speed)
         # A stream needs no more smoothing than the gaps that it leaves.
         gap = max(0.0, offer.interval - car.tick) if offer else 0.0
         if creep and abs(speed) > car.creep_speed:

@@ -30,8 +30,8 @@ offset and slip, and the weaves show the delay. The steady turn is driven faster
 def calibration_drive(vehicle: Car) -> Replay:
     """A minute or two of commands, scaled to the car and within its limits."""
     lock, reach = vehicle.steering.max_angle, _REACH * vehicle.geometry.wheelbase
-    speed = vehicle.drivetrain.lifted(_top_speed(vehicle))
-    if vehicle.limits.max_reverse_speed >= vehicle.drivetrain.lifted(speed / 2):
+    speed = vehicle.drivetrain.at_least_min_speed(_top_speed(vehicle))
+    if vehicle.limits.max_reverse_speed >= vehicle.drivetrain.at_least_min_speed(speed / 2):
         shapes, stops = list(_SHUTTLES), [0.0, reach, -reach, 0.0]
         speed = min(speed, vehicle.limits.max_reverse_speed)
     else:

@@ -30,7 +30,7 @@ def easy_speed(car: Car, steering: float, direction: float = 1.0) -> float:
     lateral = min(_EASY_LATERAL, _EASY_GRIP * car.grip.cornering)
     easy = max(math.sqrt(lateral * radius), car.commands.deadband)
     most = min(car.limits.top_speed(direction), brisk_speed(car, steering))
-    return min(car.drivetrain.lifted(easy), most)
+    return min(car.drivetrain.at_least_min_speed(easy), most)
 
 
 def servo_latency(car: Car) -> float:
@@ -63,7 +63,7 @@ class Weave(NamedTuple):
         servo = car.steering
         rate = min(_RATE_SHARE * servo.max_rate, _TOLERANCE_SHARE * servo.tolerance / late)
         frequency = min(rate / math.tan(steering), _PHASE_LAG / max(servo.lag, car.tick))
-        followed = car.drivetrain.lifted(frequency * sway / curvature)
+        followed = car.drivetrain.at_least_min_speed(frequency * sway / curvature)
         return Weave(car, min(speed, followed), curvature, sway)
 
     @property

@@ -19,7 +19,7 @@ _CENTIMETRES = 100
 
 def backdrop(vehicle: Vehicle, map_log: MapLog) -> Backdrop:
     """The walls, with a margin that brings the nearest into view."""
-    grid, (tail, nose, _) = map_log.grid, vehicle.outline
+    grid, (tail, nose, _) = map_log.grid, vehicle.footprint
     path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(grid.occupied).tolist())
     along = grid.resolution * np.exp(1j * grid.origin.yaw)
     matrix = along.real, along.imag, -along.imag, along.real, grid.origin.x, grid.origin.y

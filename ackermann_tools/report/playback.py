@@ -59,7 +59,7 @@ def playback(
     rows = np.union1d(rows, np.flatnonzero(np.isin(log["time"], times)))
     path = reference.points if reference else np.empty((0, 2))
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
-    tail, nose, half_width = vehicle.outline
+    tail, nose, half_width = vehicle.footprint
     in_map = map_scene(vehicle, map_log, pose) if map_log else None
     margin = max(nose, in_map["walls"]["margin"]) if in_map else nose
     scene = {

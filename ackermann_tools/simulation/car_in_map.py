@@ -23,8 +23,8 @@ class CarInMap:
         lidars = vehicle.enabled_lidars.items()
         self._lidars = {name: SimulatedLidar(each, truth, self._walls) for name, each in lidars}
         self._main = "lidar_3d" if vehicle.lidar_3d.enabled else next(iter(self._lidars), "")
-        self._outline, self._pose = vehicle.outline, start
-        tail, nose, half_width = vehicle.outline
+        self._outline, self._pose = vehicle.footprint, start
+        tail, nose, half_width = vehicle.footprint
         self._radius = math.hypot(max(nose, -tail), half_width)
         self._longest_step = min(nose - tail, 2 * half_width)
 

@@ -35,7 +35,7 @@ class Walls:
     def clearance(
         self, outline: tuple[float, float, float], pose: Pose, most: float = math.inf
     ) -> float:
-        """From `Car.outline` at a pose; 0 if they touch. A smaller `most` shortens the search."""
+        """From `Car.footprint` at a pose; 0 if they touch. A smaller `most` shortens the search."""
         (tail, nose, half_width), cell = outline, self._cell
         middle = self._grid.to_grid(pose.advanced((tail + nose) / 2, 0.0, 0.0))
         half_length = (nose - tail) / 2

@@ -62,7 +62,7 @@ class Trip(NamedTuple):
 
 def clearance(vehicle, poses, walls):
     """The least distance from the car's outline, taken every centimetre or so, to any wall."""
-    tail, nose, side = vehicle.outline
+    tail, nose, side = vehicle.footprint
     corners = [tail - side * 1j, nose - side * 1j, nose + side * 1j, tail + side * 1j]
     edges = itertools.pairwise([*corners, corners[0]])
     outline = np.concatenate([np.linspace(start, end, 70) for start, end in edges])

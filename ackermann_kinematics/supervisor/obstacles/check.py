@@ -62,7 +62,7 @@ def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
     hardest = emergency_deceleration(car, step.speed, max(step.steering, motion.steering, key=abs))
     planned = planned_braking(car, hardest, max(0.0, abs(motion.speed) - abs(last.speed)))
     planned = planned._replace(reaction=planned.reaction + scene.stamp_doubt)
-    slowest = car.drivetrain.lifted(_SLOWEST)
+    slowest = car.drivetrain.at_least_min_speed(_SLOWEST)
     at_rest = not last.speed and planned.excess < _SLOWEST
     reserve = _RESTART * car.margin if at_rest else 0.0
     look = _Look(

@@ -42,7 +42,7 @@ def lowest_obstacle(car: Car, lidar: Lidar) -> float:
     if not isinstance(lidar, Lidar3d):
         level = abs(math.sin(lidar.roll)) + abs(lidar.pitch) < _LEVEL
         return lidar.z if level else OVERHEAD * lidar.z
-    distance = car.outline[1] - lidar.x + longest_stop(car)
+    distance = car.footprint.nose - lidar.x + longest_stop(car)
     # The layers are spread over the floor there, or all of them pass above it.
     gap = distance * (lidar.elevations[1] - lidar.elevations[0])
     floor = lidar.min_height + FLOOR_SLOPE * distance

@@ -18,7 +18,7 @@ class PaddedFootprint:
     """Three nested rectangles: the body, its padding, and the margin."""
 
     def __init__(self, car: Car) -> None:
-        tail, nose, half_width = car.outline
+        tail, nose, half_width = car.footprint
         self.margin = margin = car.margin
         self.length, self.radius = nose - tail, math.hypot(max(nose, -tail), half_width)
         self.body = Box(tail, nose, -half_width, half_width)

@@ -105,7 +105,7 @@ def _check_walls(path: Path, plan: Plan, vehicle: Vehicle, grid: OccupancyMap) -
     # Numba is only in pip.
     from ackermann_tools.simulation.walls import Walls
 
-    walls, outline = Walls(grid), vehicle.outline
+    walls, outline = Walls(grid), vehicle.footprint
     poses = np.concatenate([segment.poses_from(0.0) for segment in plan.segments])
     moved = distances_to(plan.given, poses[:, :2])
     for x, y, yaw, gap in np.column_stack([poses, moved])[moved > _UNMOVED].tolist():

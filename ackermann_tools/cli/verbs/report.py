@@ -172,7 +172,7 @@ def _clearances(log: RunLog, vehicle: Vehicle, grid: OccupancyMap) -> MapLog:
     # Numba is only in pip.
     from ackermann_tools.simulation.walls import Walls
 
-    walls, map_log, outline = Walls(grid), MapLog(grid), vehicle.outline
+    walls, map_log, outline = Walls(grid), MapLog(grid), vehicle.footprint
     map_log.clearances.extend(
         np.nan if np.isnan(x) else walls.clearance(outline, Pose(x, y, yaw))
         for x, y, yaw in best_poses(log).tolist()

@@ -229,7 +229,7 @@ def mock_car(bench, *arguments, x=0.0, lidar=True):
 @pytest.mark.long
 def test_a_recovery_stops_well_short_of_a_wall(tmp_path):
     """Within the costmap's padding, Nav2 would refuse every move, for good."""
-    wall, tail = ROOM.walls[0].east, Vehicle().outline[0]
+    wall, tail = ROOM.walls[0].east, Vehicle().footprint[0]
     start = wall - tail + Sizing(Vehicle()).retreat + 0.08
     with Bench() as bench:
         car = mock_car(bench, own_map(tmp_path / "map"), x=start, lidar=False)

@@ -66,7 +66,7 @@ def clearances_until_held(car, vehicle, block, pose):
     course = Course([(0, THICKNESS, -WIDTHS[block] / 2, WIDTHS[block] / 2)])
     poses = [Pose(*pose_of(each)).seen_from(pose) for each in after(car.truth, start)]
     margins = [
-        course.clearance(vehicle.outline, *each) / vehicle.obstacles.margin for each in poses
+        course.clearance(vehicle.footprint, *each) / vehicle.obstacles.margin for each in poses
     ]
     return min(margins), margins[-1]
 
@@ -74,7 +74,7 @@ def clearances_until_held(car, vehicle, block, pose):
 @pytest.mark.parametrize("preset", ["default", *long_cases("racer", "cart")])
 def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
     vehicle, results = load_vehicle(preset), {}
-    limits, (tail, nose, _) = vehicle.limits, vehicle.outline
+    limits, (tail, nose, _) = vehicle.limits, vehicle.footprint
     with Bench() as bench:
         bench.give_display()
         car = simulated_car(bench, f"vehicle:={preset}", world_with_blocks(tmp_path))

@@ -19,7 +19,7 @@ from visualization_msgs.msg import Marker
 
 from ackermann_description.vehicle_file import load_vehicle
 
-NOSE = load_vehicle("default").outline[1]
+NOSE = load_vehicle("default").footprint[1]
 ANGLES = np.linspace(-2.3, 2.3, 461)
 # Upside down, and turned to the left. The car's nose is then at +90° in its frame.
 MOUNT = f"lidar.x={NOSE - 0.3} lidar.roll={math.pi} lidar.yaw={math.pi / 2} lidar.timeout=1"

@@ -52,7 +52,9 @@ def test_the_centre_of_mass_is_where_the_file_puts_it(changes, height):
 def test_a_stated_width_reaches_the_model_and_the_outline(width, half_outline):
     box = model(**{"body.width": width}).find("link[@name='base_link']/collision/geometry/box")
     assert float(box.get("size").split()[1]) == width
-    assert load_vehicle("default", {"body.width": width}).outline[2] == pytest.approx(half_outline)
+    assert load_vehicle("default", {"body.width": width}).footprint[2] == pytest.approx(
+        half_outline
+    )
 
 
 def test_a_wheel_has_the_inertia_of_a_cylinder():

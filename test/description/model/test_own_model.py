@@ -80,7 +80,7 @@ def test_the_outline_holds_all_that_a_lidar_would_see_of_the_car():
     bumper = """<link name="bumper"><visual><geometry><box size="0.1 0.6 0.1"/></geometry></visual>
       <collision><geometry><sphere radius="0.01"/></geometry></collision></link>"""
     imported(bumper + joint("bolt", "fixed", "chassis", "bumper", "0.45 0 0"))
-    assert load_vehicle("car.yaml").outline == pytest.approx((-0.1, 0.8, 0.3), abs=1e-3)
+    assert load_vehicle("car.yaml").footprint == pytest.approx((-0.1, 0.8, 0.3), abs=1e-3)
 
 
 def test_a_lidar_that_is_only_a_link_is_found_and_a_car_without_one_has_none():

@@ -164,7 +164,7 @@ def test_rectangles_cover_each_cell_once(share):
 
 def test_a_start_on_a_wall_is_refused_with_a_place_that_is_clear():
     grid, car = read_map(yard(yaw=0.7)), load_vehicle()
-    nose = car.outline[1]
+    nose = car.footprint[1]
     grid.check_start(car, Pose(yaw=0.7).advanced(3.999 - nose, 0, 0), "")
     on_the_wall = Pose(yaw=0.7).advanced(4.001 - nose, 0, 0)
     with pytest.raises(AckermannError, match="would start on a wall") as refusal:

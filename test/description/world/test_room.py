@@ -27,4 +27,4 @@ def test_the_car_can_circle_at_the_origin(preset):
     vehicle = load_vehicle(preset)
     for west, east, south, north in Room.around(vehicle).walls:
         gap = np.hypot(max(west, -east, 0), max(south, -north, 0))
-        assert gap > 2 * vehicle.turning_radius + vehicle.outline[2]
+        assert gap > 2 * vehicle.turning_radius + vehicle.footprint[2]

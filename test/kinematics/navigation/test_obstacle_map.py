@@ -7,7 +7,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.navigation.obstacle_map import Grid, ObstacleMap
 
 CAR = Car()
-TAIL, NOSE, SIDE = CAR.outline
+TAIL, NOSE, SIDE = CAR.footprint
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
 
 CAR = Car()
-TAIL, NOSE, SIDE = CAR.outline
+TAIL, NOSE, SIDE = CAR.footprint
 CELL = 0.05
 MANOEUVRES = {
     "straight": [(4, 0)],

@@ -11,7 +11,7 @@ from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
 
 CAR = load_vehicle("default")
-TAIL, NOSE, _ = CAR.outline
+TAIL, NOSE, _ = CAR.footprint
 ON_THE_NOSE = Mount(NOSE - 0.02, z=0.2)
 ROOM = [(-4, -3, -3, 3), (9, 10, -3, 3), (-3, 9, 3, 4), (-3, 9, -4, -3)]
 DOOR = (1.2, 1.3, -0.5, 0.5)

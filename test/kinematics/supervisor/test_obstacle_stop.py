@@ -13,7 +13,7 @@ from ackermann_kinematics.motion import Command
 from ackermann_kinematics.scan import Mount
 
 CAR = load_vehicle("default")
-TAIL, NOSE, HALF_WIDTH = CAR.outline
+TAIL, NOSE, HALF_WIDTH = CAR.footprint
 MARGIN = CAR.obstacles.margin
 PERSON = "keyboard"
 
@@ -39,7 +39,7 @@ def test_full_speed_at_a_wall_ends_at_the_margin_and_stays_there(preset, directi
     car = load_vehicle(preset)
     steering = turn * car.steering.max_angle
     radius = car.geometry.wheelbase / math.tan(abs(steering)) if turn else 20
-    wall = direction * radius + (car.outline[2] if direction > 0 else 0)
+    wall = direction * radius + (car.footprint[2] if direction > 0 else 0)
     drive = Drive(car, wall_at(wall), lidar_of(car), drive_lag=0.05)
     while not drive.travel or drive.decision.sent.speed:
         drive.hold(1, 30 * direction, steering, PERSON)
@@ -67,7 +67,7 @@ def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset, peri
     top = car.limits.max_speed
     drive = Drive(car, Course(), lidar_of(car, period=period), drive_lag=0.05)
     drive.hold(6.02, top)  # The worst moment: just after a scan.
-    face = drive.x + car.outline[1] + top**2 / (2 * car.limits.max_decel) + car.obstacles.margin
+    face = drive.x + car.footprint[1] + top**2 / (2 * car.limits.max_decel) + car.obstacles.margin
     drive.course = Course([(face, face + 0.3, -0.15, 0.15)])
     drive.judge()
     decisions = drive.hold(4, top)
@@ -79,7 +79,7 @@ def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset, peri
 @pytest.mark.parametrize("preset", PRESETS)
 def test_it_passes_a_doorway_of_its_width_and_three_margins_without_slowing(preset):
     car = load_vehicle(preset)
-    half = car.outline[2] + 1.5 * car.obstacles.margin
+    half = car.footprint[2] + 1.5 * car.obstacles.margin
     drive = Drive(car, Course([(3, 3.2, half, 9), (3, 3.2, -9, -half)]), lidar_of(car))
     assert all(each.obstacle is None for each in drive.hold(7, 1))
     assert drive.x > 6

@@ -10,7 +10,7 @@ from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.scan import Mount
 
 CAR, RACER = load_vehicle("default"), load_vehicle("racer")
-TAIL, NOSE, _ = CAR.outline
+TAIL, NOSE, _ = CAR.footprint
 CREEP = CAR.obstacles.creep_speed
 BEHIND = "creeping, because no lidar sees the way behind"
 

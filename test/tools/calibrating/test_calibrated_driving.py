@@ -89,7 +89,7 @@ def test_parallel_steering_drives_a_true_circle_once_calibrated():
 def test_the_drive_fits_its_room_and_shows_everything(preset, changes, room):
     vehicle = load_vehicle(preset, changes)
     log = simulate(vehicle, calibration_drive(vehicle), FAULTY)
-    tail, nose, side = vehicle.outline
+    tail, nose, side = vehicle.footprint
     corners = np.array([[complex(x, y)] for x in (tail, nose) for y in (side, -side)])
     swept = (
         log["x"] + 1j * log["y"] + corners * np.exp(1j * log["yaw"])

@@ -37,7 +37,7 @@ def test_a_run_is_judged_against_a_path_and_a_map(header):
     result = reported(saved_run(header), *path, "--map", yard(half_y=1))
     assert result["max_cross_track"] == pytest.approx(0.3)
     assert result["worst_place"] == pytest.approx({"time": 1, "x": 1, "y": 0.3})
-    assert result["least_clearance"] == pytest.approx(1 - 0.3 - load_vehicle().outline[2])
+    assert result["least_clearance"] == pytest.approx(1 - 0.3 - load_vehicle().footprint[2])
     assert ("Judged by odometry" in Path("out/report.html").read_text("utf-8")) == (
         "odom" in header
     )
