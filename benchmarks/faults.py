@@ -2,7 +2,7 @@
 
 from fault_campaign import LENGTH, campaign
 
-FIRST_SEED, SEQUENCES = 100_000, 10_000
+FIRST_SEED, SEQUENCES = 200_000, 10_000
 ROWS = {
     "stall": "Stalls of up to 3 s, with messages queued meanwhile",
     "e-stop": "Emergency stops",

@@ -40,8 +40,11 @@ class WheelSensor:
         self._encoder.read(
             now, position if self._counts or not has_velocity else math.nan, velocity
         )
+        if self._since > now and self._counts:
+            # The driver may have frozen during the stall, so the wheel must be seen to move again.
+            self._forgotten_position = position
         self._since = min(self._since, now)
-        self.has_speed = has_velocity or now > self._since
+        self.has_speed = (has_velocity and not self._counts) or now > self._since
 
     @property
     def speed(self) -> float:

@@ -2,7 +2,7 @@ from fault_campaign import EVENTS, campaign
 
 from ackermann_kinematics.car import Car
 
-ONCE_FAILED = (690, 4546, 5795, 5830, 7658, 9354, 9625, 9642)
+ONCE_FAILED = (690, 4546, 5795, 5830, 7658, 9354, 9625, 9642, 104494, 104590, 108012)
 
 
 def test_on_no_bad_day_does_the_hardware_speed_up_wrongly_or_stop_late():
