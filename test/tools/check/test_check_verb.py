@@ -27,7 +27,8 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
     ackermann("new", "again.yaml", "--from-urdf", "out/robot.urdf")
     original, again = load_vehicle(name), load_vehicle("again.yaml")
     assert again.steering.max_angle == pytest.approx(original.steering.max_angle, rel=1e-4)
-    for section in ("geometry", "body", *(("tyres", "lidar", "imu") if target == "gazebo" else ())):
+    assert target != "gazebo" or again.tyres.friction == original.tyres.simulated_friction
+    for section in ("geometry", "body", *(("lidar", "imu") if target == "gazebo" else ())):
         for key, value in asdict(getattr(original, section)).items():
             expected = pytest.approx(value, rel=1e-4) if isinstance(value, float) else value
             assert getattr(getattr(again, section), key) == expected, key

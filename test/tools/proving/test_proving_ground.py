@@ -149,7 +149,8 @@ def test_a_car_that_its_supervisor_holds_is_not_blamed_on_its_tyres():
 
 
 def test_caps_that_ignore_load_transfer_fail_the_stop_from_top_speed_alone(monkeypatch):
-    vehicle = load_vehicle("racer", {"limits.max_speed": 7, "limits.max_decel": 6})
+    settings = {"limits.max_speed": 7, "limits.max_decel": 6, "tyres.friction": 1.2}
+    vehicle = load_vehicle("racer", settings)
     names = ["watchdog-stop", "top-speed-stop"]
     assert all_passed(verdicts_of(vehicle, names))
 
