@@ -127,14 +127,14 @@ class ObstacleMemory:
         edge = np.clip(known.measured_ranges - _UNMOVED, free_from, free_from + agreement)
         passed = ranges < np.append(readings.free_to, 0.0)[rays]
         passed &= (free_from == 0) | (ranges > edge)
-        # A point that is a little off may really be in the dead sector, and would be lost for good.
-        passed &= ~np.append(readings.at_edge, True)[rays]
         seen_again = np.abs(ranges - np.append(readings.hits, NOTHING)[rays]) < agreement
+        # A point that is a little off may really be in a dead sector, and would be lost for good.
+        checked = (passed | seen_again) & ~np.append(readings.at_edge, True)[rays]
         # With some drivers, nothing else would ever clear the trail of a person in a large hall.
         reach = np.minimum(readings.rays.reach, readings.max_range) * readings.probably_free
         missing = (readings.min_range + agreement < ranges) & (ranges < np.append(reach, 0.0)[rays])
         known.missing_for[missing] += period
-        return np.asarray(passed | seen_again | (known.missing_for >= _GONE_AFTER))
+        return np.asarray(checked | (known.missing_for >= _GONE_AFTER))
 
     def _with_too_near(self, view: View, ranges: Lengths, footprint: PaddedFootprint) -> Lengths:
         """What is too near to measure is a known obstacle, or else is taken to touch the car."""
