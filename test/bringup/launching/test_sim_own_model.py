@@ -49,6 +49,7 @@ def scan_points(scan):
     return directions[np.isfinite(ranges)] * ranges[np.isfinite(ranges), None]
 
 
+@pytest.mark.long
 def test_an_imported_cars_sensors_read_a_wall_and_it_stops_for_it(tmp_path):
     imported()
     Path("extra.xacro").write_text(EXTRA)
