@@ -65,6 +65,8 @@ class Process:
         return self.popen.wait(TIMEOUT)
 
     def close(self):
+        if not self._log.exists():  # A test has closed it early.
+            return
         for process in self.living():
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
