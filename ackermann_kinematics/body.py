@@ -1,5 +1,6 @@
 """The car's masses and outline."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,15 @@ class Footprint(NamedTuple):
     tail: float
     nose: float
     half_width: float
+
+    @property
+    def length(self) -> float:
+        return self.nose - self.tail
+
+    @property
+    def radius(self) -> float:
+        """To the farthest corner."""
+        return math.hypot(max(self.nose, -self.tail), self.half_width)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from ackermann_bringup.ros.messages import BASE_FRAME
-from ackermann_kinematics.supervisor.inhibits import Cause
+from ackermann_kinematics.supervisor.inhibits import AS_ASKED
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 
 _PERIOD = 0.1  # s
@@ -58,6 +58,6 @@ class Markers:
         marker.pose.position = Point(x=size / 2, z=_TEXT_ABOVE * size)
         # RViz takes x for the width of a space, which is otherwise a metre or so.
         marker.scale = Vector3(x=_LETTER_HEIGHT * size / 2, z=_LETTER_HEIGHT * size)
-        if (why := decision.reason) and why.cause not in (Cause.NO_COMMAND, Cause.ASKED_TO_STOP):
+        if (why := decision.reason) and why.cause not in AS_ASKED:
             marker.text = textwrap.fill(str(why), _LETTERS_IN_A_LINE)
         return marker

@@ -125,8 +125,7 @@ def _plan(
 
 def _swept(car: Car, segment: Segment, spacing: float) -> Array:
     """Poses along the segment, between which no corner of the car moves more than `spacing`."""
-    tail, nose, half_width = car.footprint
-    corner_speed = 1 + math.hypot(max(nose, -tail), half_width) / car.turning_radius
+    corner_speed = 1 + car.footprint.radius / car.turning_radius
     between = min(_MOST_CHECKS, math.ceil(segment.step * corner_speed / spacing))
     stretch = Stretch(segment.poses_from(0.0), segment.direction)
     stretch.poses[:, 2] = np.unwrap(stretch.poses[:, 2])

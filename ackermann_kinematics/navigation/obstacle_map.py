@@ -96,5 +96,4 @@ class ObstacleMap:
 
 def obstacles_near(car: Car, grid: Grid, poses: Array) -> ObstacleMap:
     """Those that a car could meet as it manoeuvres about these poses."""
-    tail, nose, _ = car.footprint
-    return ObstacleMap(car, grid.edges(poses[:, :2], nose - tail + 2 * car.turning_radius))
+    return ObstacleMap(car, grid.edges(poses[:, :2], car.footprint.length + 2 * car.turning_radius))

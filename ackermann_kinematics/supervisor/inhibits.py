@@ -148,6 +148,10 @@ class Cause(Enum):
         return Inhibit(self, details)
 
 
+AS_ASKED = (Cause.NO_COMMAND, Cause.ASKED_TO_STOP)
+"""The car stands because nobody wants it to move, which needs no telling."""
+
+
 class Inhibit(NamedTuple):
     """One reason, as a monitor has found it."""
 

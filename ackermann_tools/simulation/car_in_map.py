@@ -24,9 +24,8 @@ class CarInMap:
         self._lidars = {name: SimulatedLidar(each, truth, self._walls) for name, each in lidars}
         self._main = "lidar_3d" if vehicle.lidar_3d.enabled else next(iter(self._lidars), "")
         self._outline, self._pose = vehicle.footprint, start
-        tail, nose, half_width = vehicle.footprint
-        self._radius = math.hypot(max(nose, -tail), half_width)
-        self._longest_step = min(nose - tail, 2 * half_width)
+        self._radius = self._outline.radius
+        self._longest_step = min(self._outline.length, 2 * self._outline.half_width)
 
     def move(self, now: float, pose: Pose) -> dict[str, Scan]:
         """Take the car's true pose, and return the scans that are due, by their lidars' names."""

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.inhibits import Braking, Cause
+from ackermann_kinematics.supervisor.inhibits import AS_ASKED, Braking
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.report.blocks import Block, Note
-
-_AS_ASKED = (Cause.NO_COMMAND, Cause.ASKED_TO_STOP)
 
 
 @dataclass
@@ -37,7 +35,7 @@ class Incidents:
             self.fault = f"the feedback monitor stopped the car at {now:.2f} s: {decision.fault}"
             self.fault_time = now
         reason = decision.reason
-        if not reason or reason.cause in _AS_ASKED:
+        if not reason or reason.cause in AS_ASKED:
             return
         self.slowed[str(reason)] += duration
         if self.first_slowed is None:

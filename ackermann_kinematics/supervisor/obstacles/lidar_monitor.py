@@ -39,7 +39,7 @@ class LidarMonitor:
         self._blind_radius = blind_radius(car, self.lidar)
         self.stamp_doubt = 0.0
         """By how much the latest scan may be older than its stamp says, in s."""
-        self.coverage = Coverage(max(car.footprint.nose - car.footprint.tail, self._blind_radius))
+        self.coverage = Coverage(max(car.footprint.length, self._blind_radius))
         self._topic, self._reader = self.lidar.flattened.topic, ScanReader(self.lidar)
         self._waiting: deque[tuple[Scan, float]] = deque(maxlen=_WAITING)
         self._problem = Cause.NO_SCAN_YET(self._topic, name)

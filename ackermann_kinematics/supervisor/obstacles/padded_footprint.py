@@ -20,7 +20,7 @@ class PaddedFootprint:
     def __init__(self, car: Car) -> None:
         tail, nose, half_width = car.footprint
         self.margin = margin = car.margin
-        self.length, self.radius = nose - tail, math.hypot(max(nose, -tail), half_width)
+        self.length, self.radius = car.footprint.length, car.footprint.radius
         self.body = Box(tail, nose, -half_width, half_width)
         self._geometry, self._padding = car.geometry, _PADDING_SHARE * margin
         self.padded = self.body.grown(_JUST_OUTSIDE * self._padding)
