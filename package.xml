@@ -84,8 +84,11 @@
   <test_depend>nav2_msgs</test_depend>
   <test_depend>nav2_planner</test_depend>
   <test_depend>nav2_regulated_pure_pursuit_controller</test_depend>
+  <test_depend>nav2_rviz_plugins</test_depend>
   <test_depend>nav2_simple_commander</test_depend>
   <test_depend>nav2_smac_planner</test_depend>
+  <test_depend>nav2_smoother</test_depend>
+  <test_depend>nav2_waypoint_follower</test_depend>
   <test_depend>slam_toolbox</test_depend>
 
   <export>

@@ -55,6 +55,7 @@ SECTIONS = {
     "obstacles": ("The obstacle stop", in_venv),
     "real_scans": ("The obstacle stop on real scans", in_venv),
     "navigation": ("Nav2", under_ros),
+    "drifting": ("Arriving with odometry that drifts", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
     "large_maps": ("Large maps on Fortress", under_ros),

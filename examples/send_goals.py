@@ -25,8 +25,7 @@ def pose(x: float, y: float, heading: float) -> PoseStamped:
 
 rclpy.init()
 navigator = BasicNavigator()
-# Waiting for AMCL instead would move its estimate to the origin.
-navigator.waitUntilNav2Active(localizer="bt_navigator")
+navigator.waitUntilNav2Active()
 for goal in GOALS:
     accepted = navigator.goToPose(pose(*goal))
     while not navigator.isTaskComplete():

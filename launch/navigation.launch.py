@@ -8,8 +8,10 @@ from launch.actions import LogInfo, OpaqueFunction
 from ackermann_bringup.launching.arguments import described
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.nav2 import (
+    REMAPPINGS,
     SERVERS,
     NavigationArguments,
+    lifecycle_managers,
     require_lidar,
     require_nav2,
     with_the_worlds_map,
@@ -17,7 +19,7 @@ from ackermann_bringup.launching.nav2 import (
 )
 from ackermann_bringup.launching.processes import in_order
 from ackermann_bringup.launching.rendering import has_display
-from ackermann_description.navigation.sizing import scale_of
+from ackermann_description.navigation.sizing import Sizing, scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 
@@ -61,11 +63,15 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     require_lidar(arguments, vehicle)
     settings = [write_settings(arguments, vehicle, car)]
 
-    remappings = {"amcl": {"map": "amcl/map"}}
-    nodes = [
-        car.node(SERVERS[name], name, files=settings, remappings=remappings.get(name, {}))
-        for name in arguments.servers
-    ]
+    nodes = []
+    for name in arguments.servers:
+        package, executable = SERVERS[name]
+        # A name would also be given to the costmap inside a server.
+        named = {} if name == executable else {"name": name}
+        nodes.append(car.node(package, executable, {}, settings, REMAPPINGS.get(name, {}), **named))
+    least_speed = Sizing(vehicle).least_speed
+    served = {**WALL_TIME, "servers": " ".join(arguments.servers), "least_speed": least_speed}
+    nodes.append(car.node("ackermann_bringup", "nav2_adapter", served))
     if "amcl" in arguments.servers:
         nodes.append(car.node("ackermann_bringup", "amcl_map", WALL_TIME))
     if arguments.controller == "predictive":
@@ -83,8 +89,10 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 
     # The launch ends when any server does, so no bonds are needed; on a busy computer they break.
-    slam = ["slam_toolbox"] if arguments.slam and car.platform.slam_has_lifecycle else []
-    managed = {"node_names": [*slam, *arguments.servers], "bond_timeout": 0.0}
-    manager = car.node("nav2_lifecycle_manager", "lifecycle_manager", managed)
-    activate = car.step("starting Nav2", "ackermann_bringup", "start_nav2", WALL_TIME)
-    return [*nodes, manager, in_order(activate, then=[LogInfo(msg="Nav2 is ready for a goal.")])]
+    managers = lifecycle_managers(arguments, car.platform)
+    for name, names in managers.items():
+        managed = {"node_names": names, "autostart": True, "bond_timeout": 0.0}
+        nodes.append(car.node("nav2_lifecycle_manager", "lifecycle_manager", managed, name=name))
+    awaited = {**WALL_TIME, "managers": " ".join(managers), "redraw": bool(arguments.keepout)}
+    activate = car.step("starting Nav2", "ackermann_bringup", "start_nav2", awaited)
+    return [*nodes, in_order(activate, then=[LogInfo(msg="Nav2 is ready for a goal.")])]

@@ -7,9 +7,10 @@ from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments
 from ackermann_bringup.launching.car import CarNodes
 from ackermann_bringup.launching.preflight import require
-from ackermann_bringup.launching.rendering import renderer
+from ackermann_bringup.launching.rendering import has_display, renderer
 from ackermann_description.navigation.controllers import CONTROLLERS
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
+from ackermann_description.platforms import Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_file import is_map_file, read_map, write_map
 from ackermann_description.world.room import Room
@@ -19,15 +20,32 @@ from ackermann_kinematics.settings import setting
 
 ROOM = "room"
 
-# Each server's package, in the order in which they are activated.
+# Each server's package and executable, in the order in which they are activated.
 SERVERS = {
-    "map_server": "nav2_map_server",
-    "amcl": "nav2_amcl",
-    "controller_server": "nav2_controller",
-    "planner_server": "nav2_planner",
-    "behavior_server": "nav2_behaviors",
-    "bt_navigator": "nav2_bt_navigator",
+    "map_server": ("nav2_map_server", "map_server"),
+    "amcl": ("nav2_amcl", "amcl"),
+    "keepout_mask_server": ("nav2_map_server", "map_server"),
+    "keepout_info_server": ("nav2_map_server", "costmap_filter_info_server"),
+    "speed_mask_server": ("nav2_map_server", "map_server"),
+    "speed_info_server": ("nav2_map_server", "costmap_filter_info_server"),
+    "controller_server": ("nav2_controller", "controller_server"),
+    "planner_server": ("nav2_planner", "planner_server"),
+    "smoother_server": ("nav2_smoother", "smoother_server"),
+    "behavior_server": ("nav2_behaviors", "behavior_server"),
+    "bt_navigator": ("nav2_bt_navigator", "bt_navigator"),
+    "waypoint_follower": ("nav2_waypoint_follower", "waypoint_follower"),
 }
+# Each puts a node of ours between a server and the others.
+REMAPPINGS = {
+    "amcl": {"map": "amcl/map", "initialpose": "amcl/initialpose"},
+    "behavior_server": {
+        f"{action}/_action/{part}": f"behavior_server/{action}/_action/{part}"
+        for action in ("backup", "drive_on_heading")
+        for part in ("send_goal", "cancel_goal", "get_result", "feedback", "status")
+    },
+    "waypoint_follower": {"/fromLL": "nav2_adapter/fromLL"},
+}
+_LOCALIZATION = ("slam_toolbox", "map_server", "amcl")
 
 
 @dataclass(frozen=True)
@@ -53,6 +71,8 @@ class NavigationArguments(SimArguments):
         "predictive (our tracker) or rpp (regulated pure pursuit)",
         choices=CONTROLLERS,
     )
+    keepout: str = setting("", "The YAML file of a mask of places that the car must keep out of")
+    speed_zones: str = setting("", "The YAML file of a mask of speed limits; darker is slower")
     params_file: str = setting("", "Nav2 parameters of yours, to lay over ours")
 
     def __post_init__(self) -> None:
@@ -79,13 +99,29 @@ class NavigationArguments(SimArguments):
             "map_server": not self.slam,
             "amcl": self.needs_lidar and not self.slam,
             "controller_server": self.controller == "rpp",
-            "behavior_server": self.controller == "rpp",
+            "keepout_mask_server": self.keepout,
+            "keepout_info_server": self.keepout,
+            "speed_mask_server": self.speed_zones,
+            "speed_info_server": self.speed_zones,
         }
         return [name for name in SERVERS if wanted.get(name, True)]
 
 
+def lifecycle_managers(arguments: NavigationArguments, platform: Platform) -> dict[str, list[str]]:
+    """The nodes of each manager, which have the names that RViz's Nav2 panel looks for."""
+    slam = ["slam_toolbox"] if arguments.slam and platform.slam_has_lifecycle else []
+    names = [*slam, *arguments.servers]
+    managers = {
+        "lifecycle_manager_localization": [name for name in names if name in _LOCALIZATION],
+        "lifecycle_manager_navigation": [name for name in names if name not in _LOCALIZATION],
+    }
+    return {manager: nodes for manager, nodes in managers.items() if nodes}
+
+
 def require_nav2(arguments: NavigationArguments) -> None:
-    packages = [SERVERS[name] for name in arguments.servers]
+    packages = [SERVERS[name][0] for name in arguments.servers]
+    if arguments.rviz and has_display():
+        packages.append("nav2_rviz_plugins")
     if arguments.slam:
         packages.append("slam_toolbox")
     if arguments.controller == "rpp":
@@ -135,6 +171,8 @@ def write_settings(arguments: NavigationArguments, vehicle: Vehicle, car: CarNod
         start=Pose(arguments.x, arguments.y, arguments.yaw),
         map_file=_file(arguments.map),
         platform=car.platform,
+        keepout=_file(arguments.keepout),
+        speed_zones=_file(arguments.speed_zones),
     )
     return {name: car.write(name, text) for name, text in files.items()}[SETTINGS_FILE]
 

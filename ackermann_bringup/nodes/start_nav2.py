@@ -1,20 +1,24 @@
-"""`start_nav2`: activates Nav2, and fails if it cannot. Its own autostart would only log that."""
+"""`start_nav2`: waits until Nav2 is active, and fails if it cannot start. Nav2 only logs that."""
 
-from nav2_msgs.srv import ManageLifecycleNodes
-from rclpy.node import Node
+import math
 
-from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
+from nav2_msgs.srv import ClearEntireCostmap
+from std_srvs.srv import Trigger
+
+from ackermann_bringup.ros.parameters import ConfiguredNode
+from ackermann_bringup.ros.process import call, ros_process
 from ackermann_kinematics.errors import AckermannError
 
 
 def main() -> None:
     with ros_process():
-        node = Node("start_nav2")
-        manager = node.create_client(ManageLifecycleNodes, "lifecycle_manager/manage_nodes")
-        # There is no deadline: Nav2 waits for a real car to be switched on, and says so.
-        spin_until(node, lambda: manager.service_is_ready() or interrupted.is_set())
-        request = ManageLifecycleNodes.Request(command=ManageLifecycleNodes.Request.STARTUP)
-        answer = manager.call_async(request)
-        spin_until(node, lambda: answer.done() or interrupted.is_set())
-        if answer.done() and not answer.result().success:
-            raise AckermannError("Nav2 did not start; the first error above names the server")
+        node = ConfiguredNode("start_nav2")
+        for manager in node.fixed("managers", "", "The lifecycle managers' names").split():
+            # A manager answers when its start has ended. There is no deadline: Nav2 waits for a
+            # real car to be switched on, and says so.
+            answer = call(node, Trigger, f"{manager}/is_active", math.inf)
+            if not (answer and answer.success):
+                raise AckermannError("Nav2 did not start; the first error above names the server")
+        if node.fixed("redraw", False, "Draw the whole global costmap again"):
+            # Nav2 draws only a part of a keep-out mask whose cells are not those of the map.
+            call(node, ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap", math.inf)

@@ -12,6 +12,7 @@ from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_
 from ackermann_description.model.extra import add_extra, check_joined
 from ackermann_description.model.fitting import fit_model
 from ackermann_description.model.gazebo_sensors import Output, convert_sensors
+from ackermann_description.model.lidar_target import add_lidar_target
 from ackermann_description.model.mounts import misplaced_sensors, mount_sensors
 from ackermann_description.model.paint import split_by_material
 from ackermann_description.model.running_gear import Target, running_gear
@@ -60,6 +61,8 @@ def car_model(
         check_joined(robot, Path(vehicle.model.extra))
     notes += misplaced_sensors(robot, vehicle)
     outputs, sensor_notes = convert_sensors(robot, namespace, renders, platform)
+    if target == "gazebo" and namespace:  # Only such a car can share its world with another.
+        add_lidar_target(robot, vehicle, namespace)
     platform.rename_systems(robot)
     if target == "hardware" and vehicle.base.odometry_topic:
         _add_base_frame(robot, vehicle.base)

@@ -4,6 +4,14 @@ import math
 from pathlib import Path
 from typing import Any
 
+from ackermann_description.navigation.masks import (
+    KEEPOUT,
+    SPEED,
+    WIDENED_MASK,
+    Mask,
+    read_mask,
+    widened_speed_mask,
+)
 from ackermann_description.navigation.overlay import lay_over
 from ackermann_description.navigation.settings import node_settings
 from ackermann_description.navigation.sizing import Sizing
@@ -15,7 +23,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 
 SETTINGS_FILE = "nav2.yaml"
-_OF_ONE_CONTROLLER = {"nav2_follower", "controller_server", "behavior_server", "local_costmap"}
+_OF_ONE_CONTROLLER = {"nav2_follower", "controller_server", "local_costmap"}
 
 
 def nav2_files(
@@ -27,10 +35,19 @@ def nav2_files(
     start: Pose = Pose(),
     map_file: Path | None = None,
     platform: Platform = HUMBLE,
+    keepout: Path | None = None,
+    speed_zones: Path | None = None,
 ) -> dict[str, str]:
-    """The settings and the behaviour trees, by file name. They expect to be written in `folder`."""
+    """The settings and the files that they name, by file name, to be written in `folder`."""
     sizing = Sizing(vehicle, _resolution(map_file) if map_file else None, controller, platform)
-    nodes = _rounded(node_settings(sizing, folder, namespace, start))
+    files, masks = behavior_trees(sizing), {}
+    for kind, file in ((KEEPOUT, keepout), (SPEED, speed_zones)):
+        if file:
+            grid, masks[kind] = read_mask(file), Mask(kind, file.resolve(), namespace)
+            if kind == SPEED and not sizing.predictive:
+                files |= widened_speed_mask(grid, sizing)
+                masks[kind] = Mask(kind, folder / WIDENED_MASK, namespace)
+    nodes = _rounded(node_settings(sizing, folder, namespace, start, masks))
     if map_file:
         nodes["map_server"] = {"yaml_filename": str(map_file.resolve())}
     if overlay:
@@ -42,7 +59,7 @@ def nav2_files(
                 " parameters would be ignored; remove them, or choose the other controller"
             )
     settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
-    return {SETTINGS_FILE: yaml_text(settings), **behavior_trees(sizing)}
+    return {SETTINGS_FILE: yaml_text(settings), **files}
 
 
 def _resolution(map_file: Path) -> float:

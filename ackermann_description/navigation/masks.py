@@ -74,9 +74,8 @@ def widened_speed_mask(grid: OccupancyMap, sizing: Sizing) -> dict[str, str]:
     Nav2's speed filter gives a limit only when the rear axle is already in the zone.
     """
     car, speed = sizing.vehicle, sizing.speed
-    tail, nose, half_width = car.footprint
     stopping = speed * _FILTER_DELAY + speed**2 / (2 * car.braking(0.0, 0.0))
-    reach = math.hypot(max(nose, -tail), half_width) + stopping
+    reach = car.footprint.radius + stopping
     split = math.ceil(grid.resolution / (2 * sizing.cell))  # Or a large cell would add its size.
     cell = grid.resolution / split
     border = math.ceil(reach / cell)

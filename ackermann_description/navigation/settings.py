@@ -1,10 +1,12 @@
 """The parameters of each of Nav2's nodes, for one vehicle."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ackermann_description.navigation.controllers import RATE, predictive, pure_pursuit
+from ackermann_description.navigation.masks import KEEPOUT, SPEED, Mask
 from ackermann_description.navigation.sizing import HEADINGS, Sizing
 from ackermann_description.navigation.trees import THROUGH_POSES, TO_POSE
 from ackermann_kinematics.pose import Pose
@@ -16,17 +18,26 @@ _TF_TIMEOUT = 0.5  # s
 
 
 def node_settings(
-    sizing: Sizing, trees: Path, namespace: str, start: Pose
+    sizing: Sizing, trees: Path, namespace: str, start: Pose, masks: Mapping[str, Mask]
 ) -> dict[str, Parameters]:
-    """By the node's name. `trees` is the folder of the behaviour trees."""
+    """By the node's name. `trees` is the folder of the behaviour trees; `masks` are by kind."""
     # A costmap has a namespace of its own, in which a relative name would not find the scan.
     scan = f"/{namespace}/{sizing.vehicle.scanner.topic}".replace("//", "/")
-    return {
-        "bt_navigator": _navigator(trees),
+    keepout = masks.get(KEEPOUT)
+    nodes = {
+        "bt_navigator": _navigator(trees, sizing),
         "planner_server": _planner(sizing),
-        **({"nav2_follower": predictive(sizing)} if sizing.predictive else _rpp(sizing, scan)),
+        **(
+            {"nav2_follower": predictive(sizing)}
+            if sizing.predictive
+            else _rpp(sizing, scan, keepout)
+        ),
+        "behavior_server": _behaviors(sizing),
+        "smoother_server": {"robot_base_frame": _BASE_FRAME, "transform_tolerance": _TF_TIMEOUT},
+        # Or a patrol that has missed a waypoint would report success.
+        "waypoint_follower": {"stop_on_failure": True},
         "global_costmap": {
-            **_costmap(sizing, scan, padding=sizing.clearance),
+            **_costmap(sizing, scan, keepout, padding=sizing.clearance),
             "global_frame": "map",
             "track_unknown_space": True,
             # Our follower reads only whole costmaps.
@@ -37,17 +48,28 @@ def node_settings(
         "amcl": _amcl(sizing, start),
         "slam_toolbox": _slam(sizing),
     }
+    for mask in masks.values():
+        nodes |= mask.servers()
+    if SPEED in masks and sizing.predictive:
+        nodes["nav2_follower"]["speed_filter_info"] = masks[SPEED].info_topic
+    elif SPEED in masks:
+        limits = {"speed_limit_topic": f"/{namespace}/speed_limit".replace("//", "/")}
+        # Nav2 runs a filter only when its costmap changes, which the rolling one always does.
+        nodes["local_costmap"] |= {
+            "filters": ["speed_filter"],
+            "speed_filter": masks[SPEED].layer | limits,
+        }
+    return nodes
 
 
-def _rpp(sizing: Sizing, scan: str) -> dict[str, Parameters]:
+def _rpp(sizing: Sizing, scan: str, keepout: Mask | None) -> dict[str, Parameters]:
     """The nodes that run only with pure pursuit."""
     window = math.ceil(5 * sizing.scale)
     return {
         "controller_server": _controller(sizing),
-        "behavior_server": _behaviors(sizing.platform.nav2_separator),
         "local_costmap": {
             # Less padding than the planner has, or any tracking error would count as a collision.
-            **_costmap(sizing, scan, padding=sizing.clearance / 4),
+            **_costmap(sizing, scan, keepout, padding=sizing.clearance / 4),
             "global_frame": "odom",
             "rolling_window": True,
             "width": window,
@@ -57,8 +79,10 @@ def _rpp(sizing: Sizing, scan: str) -> dict[str, Parameters]:
     }
 
 
-def _navigator(trees: Path) -> Parameters:
+def _navigator(trees: Path, sizing: Sizing) -> Parameters:
+    codes = {"error_code_names": ["compute_path_error_code", "follow_path_error_code"]}
     return {
+        **(codes if sizing.platform.nav2_has_error_codes else {}),
         "robot_base_frame": _BASE_FRAME,
         "transform_tolerance": _TF_TIMEOUT,
         "default_nav_to_pose_bt_xml": str(trees / TO_POSE),
@@ -119,9 +143,18 @@ def _controller(sizing: Sizing) -> Parameters:
     }
 
 
-def _behaviors(separator: str) -> Parameters:
-    plugins = {"backup": "BackUp", "drive_on_heading": "DriveOnHeading", "wait": "Wait"}
+def _behaviors(sizing: Sizing) -> Parameters:
+    plugins = {
+        "backup": "BackUp",
+        "drive_on_heading": "DriveOnHeading",
+        "wait": "Wait",
+        "assisted_teleop": "AssistedTeleop",
+    }
+    separator, keys = sizing.platform.nav2_separator, sizing.platform.behavior_costmap_keys
+    # Our follower has no local costmap.
+    costmap = "global_costmap/costmap_raw", "global_costmap/published_footprint", "map"
     return {
+        **(dict(zip(keys, costmap, strict=True)) if sizing.predictive else {}),
         "robot_base_frame": _BASE_FRAME,
         "transform_tolerance": _TF_TIMEOUT,
         "cycle_frequency": RATE,
@@ -130,11 +163,13 @@ def _behaviors(separator: str) -> Parameters:
     }
 
 
-def _costmap(sizing: Sizing, scan: str, padding: float) -> Parameters:
+def _costmap(sizing: Sizing, scan: str, keepout: Mask | None, padding: float) -> Parameters:
     tail, nose, side = (round(each, 4) for each in sizing.vehicle.footprint)
     layers = {
         "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"},
         **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.scanner.enabled else {}),
+        # As one of the `filters` it would not be inflated, and Smac would keep only the axle out.
+        **({"keepout_layer": keepout.layer} if keepout else {}),
         "inflation_layer": {
             "plugin": "nav2_costmap_2d::InflationLayer",
             "inflation_radius": sizing.inflation,

@@ -95,18 +95,18 @@ class Sizing:
         if self.predictive:
             # It slows for bends and cusps by itself. This much stops within a quarter of `scale`.
             most = min(car.limits.max_speed, math.sqrt(2 * braking * self.scale / 4))
-            return max(most, self._least_speed)
+            return max(most, self.least_speed)
         steering = car.geometry.steering_for(1 / self.planning_radius)
         steers_in_time = self.lookahead / (steering / car.steering.max_rate + car.steering.lag)
         # Pure pursuit does not slow down for a cusp, so it overshoots by its braking distance.
         stops_in_time = math.sqrt(2 * braking * 0.1 * self.scale)
         most = min(car.limits.max_speed, car.cornering_speed(steering), steers_in_time)
-        return max(min(most, stops_in_time), self._least_speed)
+        return max(min(most, stops_in_time), self.least_speed)
 
     @property
     def creep(self) -> float:
         """The speed for the last of a path."""
-        return max(0.2 * self.speed, self._least_speed)
+        return max(0.2 * self.speed, self.least_speed)
 
     @property
     def goal_distance(self) -> float:
@@ -133,6 +133,6 @@ class Sizing:
         return self.planning_radius
 
     @property
-    def _least_speed(self) -> float:
+    def least_speed(self) -> float:
         """Clear of the dead-bands of supervisor and motor."""
         return max(1.5 * self.vehicle.commands.deadband, 0.02, self.vehicle.drivetrain.min_speed)

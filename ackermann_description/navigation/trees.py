@@ -17,7 +17,13 @@ def behavior_trees(sizing: Sizing) -> dict[str, str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     ).get_template(f"{sizing.controller}.xml.jinja")
+    codes = {
+        step: f' error_code_id="{{{step}_error_code}}"'
+        if sizing.platform.nav2_has_error_codes
+        else ""
+        for step in ("compute_path", "follow_path")
+    }
     return {
-        name: template.render(sizing=sizing, through_poses=name == THROUGH_POSES)
+        name: template.render(sizing=sizing, through_poses=name == THROUGH_POSES, codes=codes)
         for name in (TO_POSE, THROUGH_POSES)
     }

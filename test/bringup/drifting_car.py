@@ -2,26 +2,32 @@
 
 With `--base` it is a driver with an odometry and a transform of its own, for a frame ahead of the
 rear axle. Otherwise it is a motor board with a gyro. `ground_truth` says where it really is.
+With `--lidar` it also scans the default room.
 """
 
 import math
 import sys
 
+import numpy as np
 import rclpy
 from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import Imu, JointState
+from sensor_msgs.msg import Imu, JointState, LaserScan
 from std_msgs.msg import Header
 from tf2_ros import TransformBroadcaster
 
+from ackermann_bringup.ros.messages import stamp_at
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.room import Room
 from ackermann_kinematics.pose import Pose
 
 WHEELBASE, WHEEL_RADIUS, FRAME_X = 0.5, 0.06, 0.1
 SPEED_SCALE, STEERING_OFFSET, GYRO_BIAS = 1.025, 0.01, 0.001
 BASES_WHEELBASE = 0.52
 TIMEOUT = 0.5  # s
+LIDAR, WALLS = Vehicle().lidar, np.array(Room.around(Vehicle()).walls)
 
 
 def odometry(stamp, frame, child, pose, speed):
@@ -33,8 +39,19 @@ def odometry(stamp, frame, child, pose, speed):
     return message
 
 
+def ranges_in_the_room(pose, angles):
+    """Where each ray enters its first wall."""
+    x, y, yaw = pose
+    with np.errstate(divide="ignore"):
+        across = (WALLS[:, :2] - x) / np.cos(yaw + angles)[:, None, None]
+        along = (WALLS[:, 2:] - y) / np.sin(yaw + angles)[:, None, None]
+    enters = np.maximum(across.min(axis=2), along.min(axis=2))
+    leaves = np.minimum(across.max(axis=2), along.max(axis=2))
+    return np.where((enters > 0) & (enters <= leaves), enters, np.inf).min(axis=1)
+
+
 class DriftingCar(Node):
-    def __init__(self, is_base):
+    def __init__(self, is_base, has_lidar):
         super().__init__("drifting_car")
         self.is_base, self.true, self.counted = is_base, Pose(), Pose()
         self.speed = self.steering = self.told_at = self.time = 0.0
@@ -46,6 +63,10 @@ class DriftingCar(Node):
         topic = "base/drive" if is_base else "actuators/drive"
         self.create_subscription(AckermannDriveStamped, topic, self.on_drive, 1)
         self.create_timer(0.02, self.step)
+        if has_lidar:
+            self.noise = np.random.default_rng(0)
+            self.scans = self.create_publisher(LaserScan, "scan", 10)
+            self.create_timer(1 / LIDAR.rate, self.scan)
 
     def on_drive(self, message):
         self.speed, self.steering = message.drive.speed, message.drive.steering_angle
@@ -73,6 +94,15 @@ class DriftingCar(Node):
         imu.angular_velocity_covariance[8], imu.linear_acceleration.z = 1e-6, 9.81
         self.imu.publish(imu)
 
+    def scan(self):
+        angles, step = np.linspace(-math.pi, math.pi, LIDAR.samples, endpoint=False, retstep=True)
+        ranges = ranges_in_the_room(self.true.advanced(LIDAR.x, 0, 0), angles)
+        message = LaserScan(header=Header(stamp=stamp_at(self.time), frame_id=LIDAR.frame))
+        message.angle_min, message.angle_max, message.angle_increment = *angles[[0, -1]], step
+        message.range_min, message.range_max = LIDAR.min_range, LIDAR.range
+        message.ranges = self.noise.normal(ranges, LIDAR.noise).tolist()
+        self.scans.publish(message)
+
     def publish_as_base(self, stamp, pose, speed):
         message = odometry(stamp, "odom", "base_link", pose, speed)
         self.odom.publish(message)
@@ -84,4 +114,4 @@ class DriftingCar(Node):
 
 if __name__ == "__main__":
     rclpy.init()
-    rclpy.spin(DriftingCar("--base" in sys.argv))
+    rclpy.spin(DriftingCar("--base" in sys.argv, "--lidar" in sys.argv))

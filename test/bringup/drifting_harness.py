@@ -12,12 +12,13 @@ _BASE = (
 ODOMETRIES = ("wheels", "ekf", "base")
 
 
-def drifting_car(bench, odometry="wheels"):
-    """`odometry` is what publishes the transform. The car also has its `localiser`."""
+def drifting_car(bench, odometry="wheels", lidar=False):
+    """`odometry` is what publishes the transform. Without a lidar, the car has a `localiser`."""
+    flags = {"--base": odometry == "base", "--lidar": lidar}
     stand_in = Path(__file__).with_name("drifting_car.py")
-    bench.start(sys.executable, stand_in, *["--base"] * (odometry == "base"))
-    settings = f"set:=lidar.enabled=false {_BASE if odometry == 'base' else ''}"
+    bench.start(sys.executable, stand_in, *filter(flags.get, flags))
+    settings = f"set:=lidar.enabled={lidar} {_BASE if odometry == 'base' else ''}"
     bench.launch("robot.launch.py", "controller:=false", f"ekf:={odometry == 'ekf'}", settings)
     car = with_truth(Car(bench))
-    car.localiser = bench.run("true_localizer")
+    car.localiser = None if lidar else bench.run("true_localizer")
     return car

@@ -44,6 +44,10 @@ _DOMAINS = itertools.cycle(
 )
 os.environ.update(PLATFORM.localhost_only, PYTHONUNBUFFERED="1")
 os.environ[PLATFORM.variable("IP")] = "127.0.0.1"
+# On localhost, Cyclone stops at 32 processes by default. Two cars with Nav2 have more.
+os.environ["CYCLONEDDS_URI"] = (
+    "<Discovery><MaxAutoParticipantIndex>99</MaxAutoParticipantIndex></Discovery>"
+)
 os.environ.pop("ROS_DISCOVERY_SERVER", None)
 
 

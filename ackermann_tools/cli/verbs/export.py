@@ -31,6 +31,9 @@ from ackermann_tools.logs.output import output_folder, write_files
     default="predictive",
     help="Nav2's controller; by default ours, as in the launch. Stock Nav2 can start rpp.",
 )
+@click.option("--map", "map_file", type=options.INPUT_FILE, help="The YAML file of Nav2's map.")
+@click.option("--keepout", type=options.INPUT_FILE, help="The YAML file of a keep-out mask.")
+@click.option("--speed-zones", type=options.INPUT_FILE, help="The YAML file of a speed mask.")
 @click.option(
     "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."
 )
@@ -41,6 +44,9 @@ from ackermann_tools.logs.output import output_folder, write_files
 def export(
     target: Target,
     controller: str,
+    map_file: Path | None,
+    keepout: Path | None,
+    speed_zones: Path | None,
     params_file: Path | None,
     platform: Platform,
     vehicle: Vehicle,
@@ -54,7 +60,16 @@ def export(
     files = {
         "robot.urdf": model.urdf,
         controllers.name: yaml_text(controller_settings(vehicle, target, platform)),
-        **nav2_files(vehicle, folder.resolve(), controller, params_file, platform=platform),
+        **nav2_files(
+            vehicle,
+            folder.resolve(),
+            controller,
+            params_file,
+            map_file=map_file,
+            platform=platform,
+            keepout=keepout,
+            speed_zones=speed_zones,
+        ),
     }
     if target == "gazebo":
         files |= {each.file_name: each.config for each in bridges(model.outputs, "", platform)}

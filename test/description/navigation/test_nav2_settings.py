@@ -5,12 +5,15 @@ import math
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 from ruamel.yaml import YAML
-from support import ackermann
+from support import ROOT, ackermann
 
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.navigation.trees import THROUGH_POSES, TO_POSE
+from ackermann_description.platforms import HUMBLE, JAZZY
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_kinematics.errors import AckermannError
@@ -74,7 +77,7 @@ def test_our_follower_is_planned_for_more_tightly_and_needs_no_controller_server
     padding = nodes["global_costmap"]["footprint_padding"]
     assert padding < pursuit["global_costmap"]["footprint_padding"]
     assert vehicle.commands.deadband < nodes["nav2_follower"]["speed"] <= vehicle.limits.max_speed
-    assert not nodes.keys() & {"controller_server", "behavior_server", "local_costmap"}
+    assert not nodes.keys() & {"controller_server", "local_costmap"}
 
 
 def test_no_recovery_of_our_followers_trees_moves_the_car():
@@ -210,3 +213,47 @@ def test_export_writes_the_overlaid_settings_and_the_trees_that_they_name():
         path = Path(nodes["bt_navigator"][tree])
         assert path.is_absolute()
         assert path.is_file()
+
+
+@pytest.mark.parametrize("controller", ["predictive", "rpp"])
+@pytest.mark.parametrize("platform", [HUMBLE, JAZZY], ids=["humble", "jazzy"])
+def test_only_jazzys_trees_pass_on_error_codes(controller, platform):
+    files = nav2_files(VEHICLES["default"], Path(), controller, platform=platform)
+    known = parsed(files[SETTINGS_FILE])["bt_navigator"].get("error_code_names", [])
+    for name in (TO_POSE, THROUGH_POSES):
+        for node in ElementTree.fromstring(files[name]).iter():
+            if node.tag.startswith(("ComputePath", "FollowPath")):
+                code = node.get("error_code_id", "").strip("{}")
+                assert code in known if platform is JAZZY else not code
+
+
+def test_export_takes_the_map_and_the_masks():
+    zones = ROOT / "examples" / "zones"
+    masks = "--keepout", zones / "keepout.yaml", "--speed-zones", zones / "speed.yaml"
+    ackermann("export", "--out", "out", "--map", ROOT / "examples" / "track.yaml", *masks)
+    nodes = parsed(Path("out", SETTINGS_FILE).read_text())
+    assert nodes["map_server"]["yaml_filename"].endswith("track.yaml")
+    assert nodes["global_costmap"]["plugins"][-2:] == ["keepout_layer", "inflation_layer"]
+    assert Path(nodes["speed_mask_server"]["yaml_filename"]).samefile(zones / "speed.yaml")
+    info = nodes["speed_info_server"]["filter_info_topic"]
+    assert nodes["nav2_follower"]["speed_filter_info"] == info
+
+
+def test_pure_pursuits_speed_zone_begins_a_braking_distance_before_the_nose():
+    car, mask = VEHICLES["default"], ROOT / "examples" / "zones" / "speed.yaml"
+    files = nav2_files(car, Path(), "rpp", speed_zones=mask)
+    speed = parsed(files[SETTINGS_FILE])["controller_server"]["FollowPath"]["desired_linear_vel"]
+    widened = YAML().load(files["speed_mask.yaml"])
+    _, _, _, *rows = files[widened["image"]].splitlines()
+    darkness = np.loadtxt(rows).max(axis=0)
+    assert darkness.max() == 60
+    west = widened["origin"][0] + widened["resolution"] * darkness.argmax()  # The zone's is at 0.
+    assert -2 < west < -(0.59 + speed**2 / (2 * car.limits.max_decel))
+
+
+def test_a_turned_mask_is_refused():
+    Image.new("L", (2, 2)).save("mask.png")
+    text = (ROOT / "examples" / "zones" / "keepout.yaml").read_text()
+    Path("mask.yaml").write_text(text.replace("keepout", "mask").replace("0.0]", "0.3]"))
+    with pytest.raises(AckermannError, match="ignores the yaw"):
+        settings(keepout=Path("mask.yaml"))
