@@ -64,7 +64,7 @@ class Nav2FollowerNode(DriverNode):
             TransitionEvent, "planner_server/transition_event", self._on_transition, 10
         )
         steady_timer(self, _SUPERVISOR_CHECK, self._check_supervisor)
-        ExactPlanner(self, self._poses.transforms, self._is_near)
+        self._planner = ExactPlanner(self, self._poses.transforms, self._is_near)
         ActionServer(self, Wait, "~/may_retry", self._on_may_retry, result_timeout=RESULT_TIMEOUT)
         ActionServer(
             self,
@@ -103,6 +103,8 @@ class Nav2FollowerNode(DriverNode):
                 f"{'Arrived' if trip.arrived else 'Shunting'}, {100 * math.hypot(x, y):.1f} cm"
                 f" and {abs(wrapped(yaw)):.3f} rad from the goal by the localiser."
             )
+        if trip.detour:
+            self._planner.prefer_detour(trip.detour, trip.goal)
         if trip.cause:
             self._end(trip.failure, trip.cause)
         elif trip.arrived:

@@ -5,6 +5,7 @@ Smac ends a path on the middle of a cell and at a whole heading, and `FollowPath
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import written
 
+_SAME_PLACE = 0.001  # m
 _ACTIONS = {
     "compute_path_to_pose": ComputePathToPose,
     "compute_path_through_poses": ComputePathThroughPoses,
@@ -39,32 +41,55 @@ class ExactPlanner:
 
     def __init__(self, node: Node, transforms: Transforms, is_near: Callable[[Pose], bool]) -> None:
         self._node, self._transforms, self._is_near = node, transforms, is_near
+        self._planners = {kind: ActionClient(node, kind, name) for name, kind in _ACTIONS.items()}
+        self._detour: tuple[Pose, Pose] | None = None
         for name, kind in _ACTIONS.items():
             ActionServer(
                 node,
                 kind,
                 f"~/{name}",
-                partial(self._plan, kind, ActionClient(node, kind, name)),
+                partial(self._plan, kind),
                 cancel_callback=lambda _: CancelResponse.ACCEPT,
                 result_timeout=RESULT_TIMEOUT,
             )
 
-    async def _plan(self, kind: Any, planner: ActionClient, handle: Any) -> Any:
+    def prefer_detour(self, via: Pose, goal: Pose) -> None:
+        """Let the next path pass through this pose if it can, and if it is to the same goal."""
+        self._detour = via, goal
+
+    async def _plan(self, kind: Any, handle: Any) -> Any:
         try:
-            path = await self._path(planner, handle.request)
+            path = await self._path(kind, handle.request)
         except _NoPlanError as problem:
             self._node.get_logger().error(f"No plan: {problem}")
             return end_goal(handle, kind.Result(), str(problem), problem.code)
         return end_goal(handle, kind.Result(path=path))
 
-    async def _path(self, planner: ActionClient, request: Any) -> Path:
+    async def _path(self, kind: Any, request: Any) -> Path:
         given = request.goals if hasattr(request, "goals") else [request.goal]
         if not given:
             raise _NoPlanError("the route has no pose", "NO_VIAPOINTS_GIVEN")
         *_, goal = [self._on_map(each) for each in given]
         end = pose_on_map(goal)
-        if len(given) == 1 and not request.use_start and self._is_near(goal):
-            return Path(header=end.header, poses=[end])
+        path = None
+        if len(given) == 1 and not request.use_start:
+            if self._is_near(goal):
+                return Path(header=end.header, poses=[end])
+            path = await self._by_detour(goal, request.planner_id)
+        path = path or await self._ask(kind, request, goal)
+        path.poses[-1], self._detour = end, None
+        return path
+
+    async def _by_detour(self, goal: Pose, planner_id: str) -> Path | None:
+        if self._detour and math.dist(self._detour[1][:2], goal[:2]) < _SAME_PLACE:
+            goals = [pose_on_map(each) for each in self._detour]
+            request = ComputePathThroughPoses.Goal(goals=goals, planner_id=planner_id)
+            with suppress(_NoPlanError):
+                return await self._ask(ComputePathThroughPoses, request, goal)
+        return None
+
+    async def _ask(self, kind: Any, request: Any, goal: Pose) -> Path:
+        planner = self._planners[kind]
         if not planner.server_is_ready():
             raise _NoPlanError("planner_server does not answer")
         sent = await planner.send_goal_async(request)
@@ -76,9 +101,7 @@ class ExactPlanner:
                 f"the car cannot get to {written(goal.x, goal.y)}; planner_server says why above",
                 getattr(answer.result, "error_code", 0) or "UNKNOWN",
             )
-        path: Path = answer.result.path
-        path.poses[-1] = end
-        return path
+        return answer.result.path
 
     def _on_map(self, goal: PoseStamped) -> Pose:
         pose, turn = pose_of(goal.pose), goal.pose.orientation

@@ -23,7 +23,7 @@ from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
-from ackermann_kinematics.tracking.polyline import Array, stations
+from ackermann_kinematics.tracking.polyline import Array, stations, written
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
 
@@ -32,6 +32,7 @@ _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has cau
 _HELD = 0.5  # s in which the car has not moved off
 _STRAYED = 0.1  # turning radii from the path, beyond which the way back must be checked too
 _STAND_OFF = 1.2  # turning radii before a block, so that a new path has room to go round it
+_KEEP_RIGHT = 2.5  # car widths beside the plan, at which to pass what is oncoming
 _ABRUPT = 0.6  # of the car's speed; it stops before it takes a path that starts slower
 
 
@@ -125,6 +126,8 @@ class Trip:
         self.failure, self.shunts = "", 0
         self.cause: Cause | None = None
         self.goal = Pose(math.nan)
+        self.detour: Pose | None = None
+        """After a failure, a pose that the next path should pass through if it can."""
         self.costmap: Grid | None = None
         self.speed_zones: SpeedZones | None = None
         self.speed_limit = math.inf
@@ -233,10 +236,15 @@ class Trip:
             self._start_fit(state, Phase.REFITTING, optional=True)
 
     def _waiting(self, driven: _Driven, state: _State) -> None:
-        if not driven.monitor.block:
+        block = driven.monitor.block
+        if not block:
             self.phase = Phase.DRIVING
         elif state.now - self._waiting_since > self._settings.block_timeout:
-            self._fail(Cause.BLOCKED, f"the path is blocked at {driven.monitor.block.place}")
+            self._fail(Cause.BLOCKED, f"the path is blocked at {written(*block.pose[:2])}")
+            if block.oncoming:
+                # Two cars that each take the shortest way round may take the same side.
+                right = _KEEP_RIGHT * 2 * self._car.footprint.half_width
+                self.detour = block.pose.advanced(0.0, -driven.follower.direction * right, 0.0)
 
     def _parking(self, driven: _Driven, state: _State) -> None:
         if state.sent.speed:
@@ -248,7 +256,9 @@ class Trip:
         follower, monitor = driven
         monitor.check(state.costmap, follower)
         follower.speed_limit = self.speed_limit
-        if monitor.block:
+        if monitor.block and monitor.block.oncoming:
+            follower.speed_limit = 0.0  # It needs room to stop too.
+        elif monitor.block:
             stand_off = _STAND_OFF * self._car.turning_radius
             room = follower.remaining - monitor.block.before_goal - stand_off
             follower.speed_limit = min(self.speed_limit, braking_speed(self._car, room))

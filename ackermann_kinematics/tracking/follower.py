@@ -73,6 +73,11 @@ class Follower:
         return max(0.0, sum(segment.length for segment in self._segments) - self.progress)
 
     @property
+    def direction(self) -> float:
+        """1 while the plan leads forward, and -1 in reverse."""
+        return self._segments[self._segment_number].direction
+
+    @property
     def to_next_stop(self) -> float:
         """How far it is to the next cusp, or the end, in m."""
         return self._segments[self._segment_number].length - self._station

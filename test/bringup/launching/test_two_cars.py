@@ -54,4 +54,4 @@ def test_two_cars_see_each_other_and_swap_places(tmp_path):
             assert car.trip(handles[car], goal, start).within(0.1)
         gap = least_gap(red, blue, start)
         print(f"the cars passed {gap:.2f} m apart")
-        assert gap > 0
+        assert gap > red.vehicle.margin

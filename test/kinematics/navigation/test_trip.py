@@ -248,6 +248,19 @@ def test_a_lasting_block_fails_the_path_with_room_to_steer_round():
     assert "blocked at (3." in run.trip.failure
     assert run.time[-1] < 6
     assert run.x[-1] + NOSE < 4 - CAR.turning_radius
+    assert run.trip.detour is None
+
+
+@pytest.mark.parametrize("way", [1, -1], ids=["forward", "in reverse"])
+def test_the_car_stops_at_once_for_what_comes_towards_it_and_then_keeps_right(way):
+    def oncoming(now, run):
+        near = way * max(2.9 - now, 2.3)
+        run.trip.costmap = grid((near - 0.1, near + 0.1, -0.2, 0.2))
+
+    run = Run(planned([(way * 2.9, 0)]), meddling=oncoming)
+    assert run.trip.cause is Cause.BLOCKED
+    assert abs(run.x[-1]) < 0.3
+    assert way * run.trip.detour.y < -2 * SIDE - CAR.margin
 
 
 @pytest.mark.parametrize("side", [0, 1], ids=["its speed", "its steering too"])
