@@ -13,6 +13,10 @@ class Command(NamedTuple):
     """When given, it stands in for `yaw_rate`, and can steer at a standstill."""
     sideways: float = 0.0
     """A twist's `linear.y`, which a car cannot obey."""
+    acceleration: float = 0.0
+    """A further limit on speeding up and slowing down, in m/s²; 0 for none."""
+    steering_rate: float = 0.0
+    """A further limit on the steering's speed, in rad/s; 0 for none."""
 
     @property
     def turn(self) -> float:

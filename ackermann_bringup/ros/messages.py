@@ -33,13 +33,19 @@ def _twist_command(twist: Twist) -> Command:
     return Command(twist.linear.x, twist.angular.z, sideways=twist.linear.y)
 
 
+def _drive_command(drive: AckermannDrive) -> Command:
+    return Command(
+        drive.speed,
+        steering=drive.steering_angle,
+        acceleration=drive.acceleration,
+        steering_rate=drive.steering_angle_velocity,
+    )
+
+
 COMMAND_TYPES: dict[str, tuple[type, Callable[[Any], Command]]] = {
     "Twist": (Twist, _twist_command),
     "TwistStamped": (TwistStamped, lambda message: _twist_command(message.twist)),
-    "AckermannDriveStamped": (
-        AckermannDriveStamped,
-        lambda message: Command(message.drive.speed, steering=message.drive.steering_angle),
-    ),
+    "AckermannDriveStamped": (AckermannDriveStamped, lambda message: _drive_command(message.drive)),
 }
 
 

@@ -1,9 +1,10 @@
 """One tick of the limits: from where the car is towards where it is asked to be."""
 
+import math
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.motion import Motion, clamp, towards
+from ackermann_kinematics.motion import Command, Motion, clamp, towards
 from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 
 
@@ -18,6 +19,27 @@ class Tick(NamedTuple):
     """Longer than `duration` if the tick is late."""
 
 
+class Rates(NamedTuple):
+    """The limits that a command brings with it, in m/s² and rad/s."""
+
+    accel: float = math.inf
+    decel: float = math.inf
+    steering: float = math.inf
+
+    @staticmethod
+    def of(command: Command) -> "Rates":
+        """Signs do not count. Zero and NaN are no limit."""
+        given = command.acceleration, command.acceleration, command.steering_rate
+        return Rates(*(abs(rate) if abs(rate) > 0 else math.inf for rate in given))
+
+    def ramp(self, car: Car, tick: Tick, asked: Motion) -> Motion:
+        """What is asked for this tick. A command that steers slowly asks for each arc in turn."""
+        if self.steering >= car.steering.max_rate:
+            return asked
+        step = self.steering * tick.duration
+        return Motion(asked.speed, towards(tick.last.steering, asked.steering, step))
+
+
 class Limited(NamedTuple):
     motion: Motion
     binding: set[str]
@@ -26,21 +48,27 @@ class Limited(NamedTuple):
     """Why the speed will stay below what was asked."""
 
 
-def limit(car: Car, tick: Tick, asked: Motion, smoothing: float, emergency: bool) -> Limited:
+def limit(
+    car: Car, tick: Tick, asked: Motion, smoothing: float, emergency: bool, rates: Rates = Rates()
+) -> Limited:
     """The next motion. `smoothing` is a time constant in s, and `emergency` brakes hardest."""
-    step = _Step(car, tick, tick.duration / (smoothing + tick.duration) if smoothing else 1.0)
+    gain = tick.duration / (smoothing + tick.duration) if smoothing else 1.0
+    step = _Step(car, tick, gain, rates)
     steering = step.within("steering.max_angle", asked.steering, car.steering.max_angle)
-    speed = step.speed(step.target_speed(Motion(asked.speed, steering)), emergency)
+    target = step.target_speed(rates.ramp(car, tick, Motion(asked.speed, steering)))
+    speed = step.speed(target, emergency)
     return Limited(Motion(speed, step.steering(steering, speed)), step.binding, step.slowed)
 
 
 class _Step:
     """The parts of `limit`, which note each setting that binds."""
 
-    def __init__(self, car: Car, tick: Tick, smoothing_gain: float) -> None:
+    def __init__(self, car: Car, tick: Tick, smoothing_gain: float, rates: Rates) -> None:
         self.binding: set[str] = set()
         self.slowed: Inhibit | None = None
-        self._car, self._tick, self._gain = car, tick, smoothing_gain
+        self._car, self._tick, self._gain, self._rates = car, tick, smoothing_gain, rates
+        self._permitted = car.limits.top_speed(tick.last.speed)
+        """Down to this speed the car brakes by its own limit, however gently it was asked to."""
 
     def target_speed(self, asked: Motion) -> float:
         car, last = self._car, self._tick.last
@@ -52,12 +80,13 @@ class _Step:
 
         cornering = car.cornering_speed(max(abs(asked.steering), abs(last.steering)))
         speed = self._cap(_lateral_limit(car), speed, cornering, Cause.LIMITED)
-        ceiling = min(ceiling, cornering)
+        ceiling, self._permitted = min(ceiling, cornering), min(self._permitted, cornering)
 
         readiness = 2 - abs(asked.steering - self._tick.wheels_at) / car.steering.tolerance
         if readiness < 1:
             ceiling = abs(speed) * max(0.0, readiness)
             speed = self._cap("steering.tolerance", speed, ceiling, Cause.WAITING_FOR_STEERING)
+            self._permitted = min(self._permitted, ceiling)
 
         if abs(speed) < car.drivetrain.min_speed:  # The motor would only hum.
             return self._cap("drivetrain.min_speed", speed, 0.0, Cause.UNDER_MIN_SPEED)
@@ -77,11 +106,15 @@ class _Step:
         turn = max(abs(tick.last.steering), abs(tick.wheels_at))
         if abs(target) > abs(speed):
             name, rate, time = "max_accel", car.acceleration(speed, turn, target), tick.duration
+            gentle = self._rates.accel
         else:
             harder = emergency and limits.emergency_decel > limits.max_decel
             name = "emergency_decel" if harder else "max_decel"
             rate, time = car.braking(speed, turn, emergency), tick.braking_time
+            gentle = self._rates.decel if abs(speed) <= self._permitted else math.inf
         name = f"limits.{name}" if rate == getattr(limits, name) else car.grip.limited_by
+        if gentle < rate:
+            name, rate = "acceleration", gentle
         return self._towards(name, speed, target, rate * time) or 0.0  # never -0.0
 
     def steering(self, target: float, speed: float) -> float:
@@ -95,6 +128,8 @@ class _Step:
             target = self.within(_lateral_limit(car), target, max(allowed, held))
         rate = min(car.steering.max_rate, car.grip.steering_rate(speed, steering))
         name = "steering.max_rate" if rate == car.steering.max_rate else car.grip.limited_by
+        if self._rates.steering < rate:
+            name, rate = "steering_angle_velocity", self._rates.steering
         return self._towards(name, steering, target, rate * self._tick.duration)
 
     def within(self, name: str, value: float, bound: float) -> float:

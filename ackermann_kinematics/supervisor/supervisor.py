@@ -12,7 +12,7 @@ from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
 from ackermann_kinematics.supervisor.drive_monitor import DriveMonitor
 from ackermann_kinematics.supervisor.emergency_stops import EmergencyStops
 from ackermann_kinematics.supervisor.inhibits import Braking, Cause, Inhibit, Who, strictest
-from ackermann_kinematics.supervisor.limiter import Limited, Tick, limit
+from ackermann_kinematics.supervisor.limiter import Limited, Rates, Tick, limit
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.overruns import OverrunDetector
 
@@ -166,9 +166,12 @@ class Supervisor:
 
         manual = offer is not None and car.sources[offer.source].manual
         creep = inhibit if who is Who.CREEPING_PERSON else self.obstacle_stop.override(manual)
-        sent, binding, reason = self._limit(tick, offer, asked, creep, emergency)
+        rates = Rates.of(offer.command) if offer else Rates()
+        if inhibit or creep:
+            rates = rates._replace(decel=math.inf)  # No command may soften braking for safety.
+        sent, binding, reason = self._limit(tick, offer, asked, rates, creep, emergency)
         stands = not sent.speed or (reason is not None and reason.cause in _NO_SPEED_LEFT)
-        if cap := self.obstacle_stop.check(tick.last, sent, asked, manual):
+        if cap := self.obstacle_stop.check(tick.last, sent, rates.ramp(car, tick, asked), manual):
             sent = limit(car, tick, cap.motion, 0.0, emergency or cap.emergency).motion
             reason, stands, binding = cap.reason, not cap.motion.speed, {"obstacles.stop"}
         if not offer:
@@ -242,7 +245,13 @@ class Supervisor:
         return Motion(speed, steering)
 
     def _limit(
-        self, tick: Tick, offer: Offer | None, asked: Motion, creep: Inhibit | None, emergency: bool
+        self,
+        tick: Tick,
+        offer: Offer | None,
+        asked: Motion,
+        rates: Rates,
+        creep: Inhibit | None,
+        emergency: bool,
     ) -> Limited:
         """One step towards what is asked. `creep` is a reason to go at the creeping speed."""
         car, speed = self.car, self.car.drivetrain.at_least_min_speed(asked.speed)
@@ -253,7 +262,7 @@ class Supervisor:
         else:
             creep = None
         target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
-        limited = limit(car, tick, target, min(car.commands.smoothing, gap), emergency)
+        limited = limit(car, tick, target, min(car.commands.smoothing, gap), emergency, rates)
         return limited._replace(slowed=limited.slowed or creep)
 
     def _send(
