@@ -204,7 +204,8 @@ class Car:
         )
         measured = self.odometry.steering_source == "sensor"
         if not (abs(left) < math.pi / 2 and abs(right) < math.pi / 2):
-            return None if measured else 0.0  # There is no echo before the first command.
+            # A sensor is waited for, but there is no echo before the first command.
+            return None if self.odometry.may_measure_steering else 0.0
         angle = self.geometry.steering_of(left, right)
         true_angle = angle if measured else self.calibration.true_angle(angle)
         return self.calibration.effective_steering(true_angle)

@@ -21,9 +21,10 @@ class OdometryModel(Section):
 
     steering_source: str = setting(
         "sensor",
-        "Whether the steering joints report a measured angle or echo the command,"
-        " or the heading comes from the difference of the rear wheels",
-        choices=("sensor", "command", "rear_wheels"),
+        "Whether the steering joints report a measured angle or echo the command, or that is"
+        " unknown, or the heading comes from the difference of the rear wheels."
+        " If it is not stated, `robot.launch.py` does not count on a sensor",
+        choices=("sensor", "command", "unknown", "rear_wheels"),
     )
     direction_source: str = setting(
         "sensor",
@@ -56,6 +57,16 @@ class OdometryModel(Section):
     slip_yaw_rate: float = setting(
         0.08, "Disagreement with the IMU in yaw rate that counts as slip", "rad/s", 0.01, 20
     )
+
+    @property
+    def steers_by_command(self) -> bool:
+        """Whether odometry takes the calibrated command, which needs no sensor."""
+        return self.steering_source in ("command", "unknown")
+
+    @property
+    def may_measure_steering(self) -> bool:
+        """Whether the steering joints could show that the steering is stuck."""
+        return self.steering_source in ("sensor", "unknown")
 
 
 class ErrorSource(NamedTuple):

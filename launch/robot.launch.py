@@ -39,13 +39,18 @@ def generate_launch_description() -> LaunchDescription:
 def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     stated = vehicle_settings(arguments)
     controller = arguments.controller and not stated.get("base.command_topic")
-    if not controller:
-        stated.setdefault("odometry.steering_source", "command")  # Few boards measure the angle.
+    # Few boards measure the angle. A plugin always reports one, but often only echoes its command.
+    stated.setdefault("odometry.steering_source", "unknown" if controller else "command")
     car = LaunchedCar(context, arguments, "hardware", stated)
     urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform, for_rviz=True)
     mock = controller and car.vehicle.hardware.plugin == Hardware.plugin
     if not mock:
         notes += car.lidar_notes()
+    if not mock and car.vehicle.odometry.steering_source == "unknown":
+        notes.append(
+            "Odometry takes the steering from the command. If a sensor measures the wheels' angle,"
+            " write `odometry.steering_source: sensor` in the vehicle file."
+        )
     if not (mock or car.vehicle.tyres.friction):
         notes.append(
             f"tyres.friction is not stated, so the car counts on a smooth floor ({SMOOTH_FLOOR}),"

@@ -46,7 +46,7 @@ class OdometryNode(LeanNode):
         self._diagnostics = self.create_publisher(DiagnosticArray, "diagnostics", 10)
 
         self.create_subscription(JointState, "joint_states", self._on_joint_states, messages.EVERY)
-        echo = "command" in (vehicle.odometry.steering_source, vehicle.odometry.direction_source)
+        echo = vehicle.odometry.steers_by_command or vehicle.odometry.direction_source == "command"
         self._imu = (
             PolledSubscription(self, Imu, vehicle.imu.topic) if vehicle.imu.enabled else None
         )

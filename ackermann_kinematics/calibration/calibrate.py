@@ -140,7 +140,7 @@ def _fit_steering(
     if errors is None or reference.chord:
         return
     windows = windows.earlier(findings.value("reference_latency", 0))
-    if car.odometry.steering_source != "command":
+    if not car.odometry.steers_by_command:
         if not recording.measured_steering:
             why = "it needs measured wheel angles, or odometry.steering_source: command"
             findings.withhold(("steering_noise",), why)

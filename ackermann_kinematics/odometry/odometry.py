@@ -180,7 +180,7 @@ class Odometry:
         angle = car.geometry.steering_of(
             left.at(stamp) + left_trim.at(stamp), right.at(stamp) + right_trim.at(stamp)
         )
-        if car.odometry.steering_source == "command":
+        if car.odometry.steers_by_command:
             if self._sent.latest > -math.inf:
                 angle = self._sent.at(stamp)
             if self._servo is None:

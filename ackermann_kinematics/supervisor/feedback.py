@@ -113,7 +113,7 @@ class Feedback:
         """If joints that the car needs are missing while others come, the names may be misspelt."""
         car, named, joints = self._car, self._named, self._car.joints
         needed: tuple[str, ...] = () if joints.motor in named else car.driven.main_pair
-        if car.odometry.steering_source == "sensor":
+        if car.odometry.may_measure_steering:
             needed += joints.steering
         if not (missing := [name for name in needed if name not in named]):
             return None
@@ -135,9 +135,9 @@ class Feedback:
 
     @property
     def wheel_angles(self) -> list[float]:
-        """Of the front wheels, if sensors measure them."""
+        """Of the front wheels, if sensors may measure them."""
         angles, joints = self.angles, self._car.joints.steering
-        if self._car.odometry.steering_source != "sensor" or angles.keys().isdisjoint(joints):
+        if not self._car.odometry.may_measure_steering or angles.keys().isdisjoint(joints):
             return []
         pairs = zip(joints, TRIM_JOINTS, strict=True)
         return [angles.get(joint, math.nan) + angles.get(trim, 0.0) for joint, trim in pairs]

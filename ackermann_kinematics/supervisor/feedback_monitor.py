@@ -80,10 +80,11 @@ class FeedbackMonitor:
                 self._check_stall(now, car, name, wheel, speeds, min(shares))
                 self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
         if angles := self._feedback.wheel_angles:
-            ends = map(car.calibration.actuator_angle, (min(steerings), max(steerings)))
-            rightmost, leftmost = map(
-                car.geometry.wheel_angles, map(car.calibration.true_angle, ends)
-            )
+            told = [car.calibration.actuator_angle(end(steerings)) for end in (min, max)]
+            expected = [car.calibration.true_angle(each) for each in told]
+            if car.odometry.steering_source == "unknown":
+                expected += told  # An echo shows the command, without the calibration.
+            rightmost, leftmost = (car.geometry.wheel_angles(end(expected)) for end in (min, max))
             for side, angle, low, high in zip(_SIDES, angles, rightmost, leftmost, strict=True):
                 self._check_steering(now, car, side, angle, min(max(angle, low), high))
 

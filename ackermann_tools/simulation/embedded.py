@@ -167,7 +167,7 @@ class Simulation:
         now, car, odometry = self.observation.time, self._car, self._odometry
         if self.vehicle.imu.enabled:
             odometry.imu(now, *car.imu())
-        if self.vehicle.odometry.steering_source == "command":
+        if self.vehicle.odometry.steers_by_command:
             odometry.steering_sent(now, decision.actuators.steering)
         odometry.joint_states(now, joints)
         row = Row(

@@ -40,17 +40,20 @@ def test_a_start_with_the_wheels_turned_holds_them_at_a_speed_of_exactly_zero(be
 
 
 def test_the_joints_get_exactly_what_the_supervisor_decided(bench, tmp_path):
-    settings = "geometry.front_track=0.22 steering.max_rate=3 odometry.steering_source=command"
+    settings = "geometry.front_track=0.22 steering.max_rate=3"
     calibration = "steering_gain=0.8 steering_offset=0.1 speed_scale=1.25 slip_gain=0.2"
     settings += "".join(f" calibration.{each}" for each in calibration.split())
     car = car_on_topics(bench, tmp_path, f"set:={settings}")
-    targets = car.record("actuators/joints", JointState)
+    targets, odom = car.record("actuators/joints", JointState), car.record("odom", Odometry)
     for percent, speed, steering in [(100, 1, 0), (40, 0.6, 0.3), (0, -0.5, -0.2), (70, 0, 0.4)]:
         assert set_parameters(car, steering__ackermann_percent=percent).successful
         with car.commanded(drive(speed, steering)):
             car.reaches(speed)
             car.let_pass(1.2)
             written, target = car.board.written[-1], targets[-1]
+            # The board's steering joints echo their command, and the file does not say so.
+            turn = odom[-1].twist.twist.angular.z
+        assert turn == pytest.approx(speed * math.tan(steering) / 0.5, abs=0.02)
         assert list(written.position) == pytest.approx(target.position[:2], abs=1e-6)
         assert list(written.velocity) == pytest.approx(target.velocity[2:], abs=1e-6)
 

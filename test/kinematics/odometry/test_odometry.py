@@ -164,7 +164,10 @@ def test_a_reset_forgets_the_error():
     assert odometry.pose_covariance.max() < 1e-8
 
 
-@pytest.mark.parametrize(("source", "steering"), [("sensor", 0.2), ("command", 0.9 * 0.2 + 0.02)])
+@pytest.mark.parametrize(
+    ("source", "steering"),
+    [("sensor", 0.2), ("command", 0.9 * 0.2 + 0.02), ("unknown", 0.9 * 0.2 + 0.02)],
+)
 def test_gain_and_offset_apply_only_to_an_echo(source, steering):
     calibration = {"steering_gain": 0.9, "steering_offset": 0.02, "speed_scale": 1.1}
     car = changed(SMALL, calibration=calibration, odometry={"steering_source": source})

@@ -201,6 +201,15 @@ class TestStuckSteering:
         car = changed(CAR, calibration={"slip_gain": 2, "steering_gain": 0.5})
         assert Bench(car).run(steering=0.3, left=0.58, right=0.41) is None  # as for 0.48 rad
 
+    @pytest.mark.parametrize(
+        ("left", "right", "stuck"), [(0.22, 0.19, False), (0.6, 0.42, False), (0, 0, True)]
+    )
+    def test_joints_of_an_unknown_kind_may_show_the_angle_or_its_command(self, left, right, stuck):
+        """For 0.2 rad, this servo is told 0.5 rad."""
+        unknown = {"steering_source": "unknown"}
+        car = changed(CAR, calibration={"steering_gain": 0.4}, odometry=unknown)
+        assert bool(Bench(car).run(steering=0.2, left=left, right=right)) == stuck
+
     def test_a_servos_dead_time_is_allowed_for(self):
         car = changed(CAR, calibration={"steering_delay": 0.25})
         assert Bench(car).run(left=0.2) == 0.625
