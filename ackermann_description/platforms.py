@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 from ackermann_kinematics.errors import AckermannError
 
+_NO_PATIENCE = "its spawner cannot be told to wait for a slow start"
 _SYSTEM_CLASS = re.compile(r"(?:ignition::gazebo|gz::sim)::systems::")
 _SYSTEM_LIBRARY = re.compile(r"(?:lib)?(?:ignition-gazebo|gz-sim)\d*-(.+-system)(?:\.so)?")
 
@@ -18,6 +19,8 @@ class Platform:
     """As in `ROS_DISTRO`."""
     localhost_only: Mapping[str, str]
     """The environment that keeps ROS to this computer."""
+    oldest: Mapping[str, tuple[str, str]]
+    """For some packages, the first version that will do, and what is wrong before it."""
 
     gazebo: str
     gazebo_command: tuple[str, ...]
@@ -107,6 +110,16 @@ class Platform:
         """The element that gives a sensor's messages their frame."""
         return f"{self.brand}_frame_id"
 
+    def check_version(self, package: str, version: str) -> None:
+        """Refuse one that lacks what we count on."""
+        oldest, lack = self.oldest.get(package, ("0", ""))
+        found, needed = ([*map(int, re.findall(r"\d+", each))] for each in (version, oldest))
+        if found < needed:
+            raise AckermannError(
+                f"{package} is at {version}, and before {oldest} {lack}:"
+                " sudo apt update && sudo apt upgrade"
+            )
+
     def install_hint(self, *packages: str) -> str:
         names = (f"ros-{self.name}-{package.replace('_', '-')}" for package in packages)
         return f"sudo apt install {' '.join(names)}"
@@ -115,6 +128,14 @@ class Platform:
 HUMBLE = Platform(
     name="humble",
     localhost_only={"ROS_LOCALHOST_ONLY": "1"},
+    oldest={
+        "ackermann_steering_controller": (
+            "2.40",
+            "its timeout snaps the wheels straight instead of holding them",
+        ),
+        "controller_manager": ("2.46", _NO_PATIENCE),
+        "joy": ("3.2", "it has no game_controller_node"),
+    },
     gazebo="Fortress",
     gazebo_command=("ign", "gazebo", "--force-version", "6"),
     brand="ignition",
@@ -144,6 +165,11 @@ HUMBLE = Platform(
 JAZZY = Platform(
     name="jazzy",
     localhost_only={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""},
+    oldest={
+        "ackermann_steering_controller": ("4.24", "its parameters have other names"),
+        "controller_manager": ("4.21", _NO_PATIENCE),
+        "nav2_map_server": ("1.3.7", "it finds other walls in a map with colour or alpha"),
+    },
     gazebo="Harmonic",
     gazebo_command=("gz", "sim", "--force-version", "8"),
     brand="gz",

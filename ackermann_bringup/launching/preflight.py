@@ -13,31 +13,23 @@ from ackermann_description.model.controllers import STEERING_CONTROLLER
 from ackermann_description.platforms import sourced_platform
 from ackermann_kinematics.errors import AckermannError
 
-_OLDEST = {
-    STEERING_CONTROLLER: ((2, 40), "its timeout snaps the wheels straight instead of holding them"),
-    "controller_manager": ((2, 46), "its spawner cannot be told to wait for a slow start"),
-}
 _DISCOVERY = 1.0  # s in which the nodes that already run are found
 
 
 def require(*packages: str) -> None:
-    """Say what to install."""
+    """Say what to install, or to upgrade."""
+    platform = sourced_platform()
     if missing := sorted(set(packages) - get_packages_with_prefixes().keys()):
-        hint = sourced_platform().install_hint(*missing)
-        raise AckermannError(f"this needs {', '.join(missing)}: {hint}")
+        raise AckermannError(f"this needs {', '.join(missing)}: {platform.install_hint(*missing)}")
+    for package in platform.oldest.keys() & packages:
+        manifest = ElementTree.parse(get_package_share_path(package) / "package.xml")
+        platform.check_version(package, manifest.findtext("version", "0"))
 
 
 def require_controllers() -> None:
-    """Refuse versions that lack what we count on."""
-    require(*_OLDEST, "joint_state_broadcaster", "position_controllers")
-    for package, (oldest, lack) in _OLDEST.items():
-        manifest = ElementTree.parse(get_package_share_path(package) / "package.xml")
-        version = manifest.findtext("version", "0")
-        if tuple(map(int, version.split("."))) < oldest:
-            raise AckermannError(
-                f"{package} is at {version}, and before {oldest[0]}.{oldest[1]} {lack}:"
-                " sudo apt update && sudo apt upgrade"
-            )
+    require(
+        STEERING_CONTROLLER, "controller_manager", "joint_state_broadcaster", "position_controllers"
+    )
 
 
 def claim_namespace(namespace: str, *nodes: str) -> None:

@@ -28,6 +28,22 @@ def test_the_platform_follows_from_the_sourced_ros(monkeypatch):
         sourced_platform()
 
 
+@pytest.mark.parametrize(
+    ("platform", "package", "too_old", "good"),
+    [
+        (HUMBLE, "ackermann_steering_controller", "2.39.0", "2.40.0"),
+        (HUMBLE, "controller_manager", "2.9.0", "2.46.0"),
+        (JAZZY, "ackermann_steering_controller", "4.23.0", "4.24.0"),
+        (JAZZY, "controller_manager", "4.20.0", "4.21.0"),
+        (JAZZY, "nav2_map_server", "1.3.6", "1.3.12"),
+    ],
+)
+def test_a_package_that_is_too_old_is_named(platform, package, too_old, good):
+    platform.check_version(package, good)
+    with pytest.raises(AckermannError, match=f"{package} is at {too_old}, .* apt upgrade"):
+        platform.check_version(package, too_old)
+
+
 def test_no_name_of_fortress_is_left_for_harmonic():
     vehicle = load_vehicle("default", {"gps.enabled": True, "camera.enabled": True})
     model = car_model(vehicle, platform=JAZZY)

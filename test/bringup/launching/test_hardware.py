@@ -96,6 +96,21 @@ def test_a_plugin_that_does_not_exist_is_named(bench, namespace):
     assert "with the plugin no_such/Plugin" in launch.output
 
 
+@pytest.mark.platform
+def test_a_controller_manager_that_is_too_old_is_named(bench, tmp_path):
+    version = {"humble": "2.45.0", "jazzy": "4.20.0"}[PLATFORM.name]
+    for name, text in {
+        "ament_index/resource_index/packages/controller_manager": "",
+        "controller_manager/package.xml": f"<package><version>{version}</version></package>",
+    }.items():
+        (tmp_path / "share" / name).parent.mkdir(parents=True)
+        (tmp_path / "share" / name).write_text(text)
+    bench.environment["AMENT_PREFIX_PATH"] = f"{tmp_path}:{os.environ['AMENT_PREFIX_PATH']}"
+    launch = bench.launch("robot.launch.py")
+    assert launch.wait() != 0
+    assert f"controller_manager is at {version}" in launch.output
+
+
 def settable_clock(bench, folder):
     """Gives the bench's processes a wall clock of their own, and returns what steps it."""
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
