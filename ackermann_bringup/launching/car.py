@@ -132,10 +132,12 @@ class CarNodes:
         return self.node(package, executable, *details, **more)
 
     def gamepad(self) -> list[Action]:
-        """The stock driver, and our node that turns its messages into commands."""
+        """The stock driver that numbers every pad alike, and our node that makes commands of it."""
         require("joy")
         return [
-            self.node("joy", "joy_node", WALL_TIME, on_exit=optional("The gamepad's driver")),
+            self.node(
+                "joy", "game_controller_node", WALL_TIME, on_exit=optional("The gamepad's driver")
+            ),
             self.node(PACKAGE, "gamepad", WALL_TIME),
         ]
 

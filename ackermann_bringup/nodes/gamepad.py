@@ -1,4 +1,4 @@
-"""The `gamepad` node: drives the running car from the messages of the stock `joy` node."""
+"""The `gamepad` node: drives the running car from the messages of `game_controller_node`."""
 
 import math
 import time
@@ -25,6 +25,7 @@ class GamepadNode(ConfiguredNode):
         super().__init__("gamepad")
         vehicle = self.load_vehicle(timeout=math.inf)
         self._pad = GamepadDriver(vehicle)
+        self.get_logger().info(self._pad.instructions())
         self._stop_pressed = False
         self._services_pressed: set[str] = set()
         topic = vehicle.sources["keyboard"].topic

@@ -52,11 +52,11 @@ class Base(Section):
 
 @dataclass(frozen=True)
 class Gamepad(Section):
-    """Indices in `joy`'s axes and buttons. By default, an Xbox pad's left stick, LB, B, Y and X."""
+    """Indices of `game_controller_node`. By default, the left stick, LB, B, Y and X."""
 
     speed_axis: int = setting(1, "Forward and back", "", 0, 31)
     steering_axis: int = setting(0, "Left and right", "", 0, 31)
-    dead_man_button: int = setting(4, "Must be held to drive", "", 0, 63)
+    dead_man_button: int = setting(9, "Must be held to drive", "", 0, 63)
     stop_button: int = setting(1, "The emergency stop", "", 0, 63)
     release_button: int = setting(3, "Releases the emergency stop", "", 0, 63)
     override_button: int = setting(2, "Overrides the obstacle stop for a short time", "", 0, 63)

@@ -9,6 +9,7 @@ from ackermann_kinematics.motion import Command
 
 _SILENCE = 0.25  # s; `joy` repeats its state every 0.05 s for as long as the pad is plugged in
 _STOPS_FOR = 0.3  # s after the dead-man is let go, in case one message is lost
+_BUTTONS = ("A", "B", "X", "Y", "Back", "Guide", "Start", "left stick", "right stick", "LB", "RB")
 
 
 class GamepadDriver:
@@ -20,6 +21,13 @@ class GamepadDriver:
         self._asked = Command(0.0, steering=0.0)
         self._held_at = self._heard_at = -math.inf
         self._dead_man = False
+
+    def instructions(self) -> str:
+        """The buttons by their names, which shows up indices that were meant for `joy_node`."""
+        pad, names = self._vehicle.gamepad, dict(enumerate(_BUTTONS))
+        indices = pad.dead_man_button, pad.stop_button, pad.release_button
+        dead_man, stop, release = (names.get(index, f"button {index}") for index in indices)
+        return f"Hold {dead_man} to drive. {stop} is the emergency stop, and {release} releases it."
 
     def read(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> None:
         pad, limits = self._vehicle.gamepad, self._vehicle.limits

@@ -18,7 +18,7 @@ GEOMETRY = "geometry: {wheelbase: 0.5, rear_track: 0.3, wheel_radius: 0.06}\n"
 GEOMETRY += "lidar: {enabled: false}\n"
 RADIUS = 0.06
 F1TENTH = ROOT / "examples" / "f1tenth.yaml"
-LB, B, X, Y = 4, 1, 2, 3
+LB, B, X, Y = 9, 1, 2, 3
 # This plugin publishes every write, NaN and all.
 TOPIC_PLUGIN = {
     "humble": "topic_based_ros2_control/TopicBasedSystem",
@@ -119,6 +119,6 @@ def car_on_vesc(bench, vehicle, *arguments, imperfect=False):
 
 
 def pad(throttle=0.0, steering=0.0, *buttons):
-    """An Xbox pad's state, whose triggers rest at 1."""
-    axes = [float(steering), float(throttle), 1.0, 0.0, 0.0, 1.0, 0.0, 0.0]
-    return Joy(axes=axes, buttons=[int(index in buttons) for index in range(11)])
+    """A pad's state, as game_controller_node gives it."""
+    axes = [float(steering), float(throttle), 0.0, 0.0, 0.0, 0.0]
+    return Joy(axes=axes, buttons=[int(index in buttons) for index in range(21)])

@@ -65,6 +65,13 @@ def test_the_stick_steers_like_a_wheel_and_only_with_the_dead_man(car):
         car.rests()
 
 
+def test_the_pads_driver_is_the_one_with_one_layout_and_the_buttons_are_named(car):
+    car.bench.until(
+        lambda: "Hold LB to drive. B is the emergency" in car.launch.output, "the names"
+    )
+    assert car.launch.child("game_controller_node").is_running()
+
+
 def test_unplugging_the_pad_stops_the_car(car):
     with car.bench.repeating("joy", pad(0.5, 0, LB)):
         car.reaches(1)
