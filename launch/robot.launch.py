@@ -9,7 +9,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo
 
 from ackermann_bringup.launching.arguments import CarArguments, described
-from ackermann_bringup.launching.car import LaunchedCar, config_file, vehicle_settings
+from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.preflight import claim_namespace, require_controllers
 from ackermann_bringup.launching.processes import (
     TIME_TO_STOP,
@@ -56,10 +56,15 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
             f"tyres.friction is not stated, so the car counts on a smooth floor ({SMOOTH_FLOOR}),"
             f" and brakes at {car.vehicle.braking(0.0, 0.0, emergency=True):.1f} m/s² at most."
         )
+    base = car.vehicle.base
+    if base.command_topic and base.command_type.startswith("Twist") and not base.steer_at_rest:
+        notes.append(
+            "A twist of zero has no steering, so this car may centre its wheels at each stop, and"
+            " start off its arc. If its driver allows it, write `base.steer_at_rest: true`."
+        )
     said = [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
-    base = car.vehicle.base
     own_odom = {"odom": "odometry/wheels"} if base.odometry_topic.lstrip("/") == "odom" else {}
     base_publishes_tf = bool(base.odometry_topic) and base.publishes_tf
     if arguments.ekf and base_publishes_tf:
@@ -81,6 +86,18 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if arguments.ekf:
         settings, topics = [config_file("ekf.yaml")], {**own_odom, "imu": car.vehicle.imu.topic}
         nodes.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
+    if base_publishes_tf and base.odom_frame != "odom":
+        # Localisers, Nav2 and RViz all look for `odom`.
+        link = ["--frame-id", "odom", "--child-frame-id", base.odom_frame]
+        nodes.append(
+            car.node(
+                "tf2_ros",
+                "static_transform_publisher",
+                WALL_TIME,
+                name="odom_frame",
+                arguments=link,
+            )
+        )
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:

@@ -5,10 +5,12 @@ It turns an existing driver's odometry into `joint_states`. And it gives the mod
 """
 
 import math
+import time
 
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 
+from ackermann_bringup.ros.base_transform import BaseTransformCheck
 from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.messages import EVERY, LATEST, joints_of
 from ackermann_bringup.ros.parameters import ConfiguredNode
@@ -16,6 +18,7 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 
 _PERIOD = 0.05  # s
+_TF_CHECKED_FOR = 10.0  # s from the driver's first odometry; reading TF is costly
 
 
 class JointRelayNode(ConfiguredNode):
@@ -35,14 +38,20 @@ class JointRelayNode(ConfiguredNode):
         steady_timer(self, _PERIOD, self._update_model)
         if topic := self._vehicle.base.odometry_topic:
             self._joint_states = self.create_publisher(JointState, "joint_states", 10)
+            self._tf_check = BaseTransformCheck(self, self._vehicle.base)
+            self._check_until = math.inf
             self.create_subscription(Odometry, topic, self._on_odometry, EVERY)
 
     def _on_odometry(self, odometry: Odometry) -> None:
-        spin = self._vehicle.motor_speed(odometry.twist.twist.linear.x)
+        linear = odometry.twist.twist.linear
+        spin = self._vehicle.motor_speed(self._vehicle.base.speed_of(linear.x, linear.y))
         motor = JointState(
             header=odometry.header, name=[self._vehicle.joints.motor], velocity=[spin]
         )
         self._joint_states.publish(motor)
+        if (now := time.monotonic()) < self._check_until:
+            self._check_until = min(self._check_until, now + _TF_CHECKED_FOR)
+            self._tf_check.look()
 
     def _update_model(self) -> None:
         for subscription, positions in self._inputs:

@@ -10,6 +10,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from ackermann_bringup.ros.bypass import check_base_topic, find_bypasses
 from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_timer
 from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
 from ackermann_bringup.ros.halting import Halting
@@ -22,7 +23,7 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.scans import ScanInput
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
-from ackermann_bringup.ros.wiring import base_mistakes, wiring_mistakes
+from ackermann_bringup.ros.wiring import wiring_mistakes
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
@@ -32,6 +33,7 @@ from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 _REPORT_PERIOD = 0.5  # s
 _STALLED = 0.5  # s of the steady clock without a tick
 _ZEROS_AT_EXIT = 3  # ticks, in case one is lost
+_BYPASSED_REPORTS = 3  # before the launch ends, so that Nav2's goals are cancelled first
 
 
 class SupervisorNode(LeanNode):
@@ -46,11 +48,14 @@ class SupervisorNode(LeanNode):
         self._supervisor = Supervisor(vehicle, controller, lidars)
         self._started = self._wheels_placed = False
         self._ticked_at = time.monotonic()
-        self._ticks_at_rest = 0
+        self._ticks_at_rest = self._bypassed_reports = 0
+        self._vehicle, self._gazebo, self._refusal = vehicle, gazebo, ""
 
         target: Target = "gazebo" if gazebo else "hardware"
         self._controller = ControllerOutput(self, vehicle, target) if controller else None
         has_base = vehicle.base.command_topic and not controller
+        if has_base:
+            check_base_topic(self, vehicle)
         self._base = BaseOutput(self, vehicle) if has_base else None
         self._board, self._plots = BoardOutput(self, vehicle), PlotOutput(self)
         self._status, self._halting = SupervisorStatus(self), Halting(self)
@@ -87,7 +92,7 @@ class SupervisorNode(LeanNode):
         def ended() -> bool:
             if isinstance(self._ticker, Lockstep):
                 self._ticker.watch_for_reset()
-            return interrupted.is_set()
+            return interrupted.is_set() or bool(self._refusal)
 
         spin_until(self, ended)
         self._reports.cancel()
@@ -99,6 +104,8 @@ class SupervisorNode(LeanNode):
             return self._ticks_at_rest >= _ZEROS_AT_EXIT or not self._started or time_has_ended
 
         spin_until(self, at_rest)
+        if self._refusal:
+            raise AckermannError(self._refusal)
 
     def _tick(self, joint_states: Iterable[JointState]) -> None:
         # In this order: should the process stall in between, an old stamp is what is safe.
@@ -201,11 +208,25 @@ class SupervisorNode(LeanNode):
     def _stalled(self) -> bool:
         return time.monotonic() - self._ticked_at > _STALLED
 
+    def _look_for_bypasses(self) -> list[str]:
+        """Stop the car for those that are sure, and return the doubtful ones."""
+        found = find_bypasses(self, self._vehicle, self._base.topic if self._base else "")
+        self._supervisor.on_bypasses(found.drivers + found.rivals)
+        # We cannot stop such a driver, and a launch that went on would promise that we can.
+        self._bypassed_reports = self._bypassed_reports + 1 if found.drivers else 0
+        if self._bypassed_reports >= _BYPASSED_REPORTS:
+            self._refusal = (
+                f"{found.drivers[0]}. Start it with that topic remapped, as by `--ros-args -r"
+                f" {found.drivers[0].details[1]}:=/base/cmd_vel`, and give the new name as"
+                " base.command_topic. If it moves nothing, name it in commands.observers"
+            )
+        return found.doubts
+
     def _report(self) -> None:
         mistakes = self._supervisor.warnings()
         mistakes += wiring_mistakes(self, self._supervisor.car)
-        if self._base:
-            mistakes += base_mistakes(self, self._base.topic)
+        if not self._gazebo and self._e_stop.has_listened:
+            mistakes += self._look_for_bypasses()
         if self._controller:
             deaf = self._controller.not_listening()
             mistakes += [f"no controller is listening on {topic}" for topic in deaf]

@@ -139,6 +139,7 @@ class BaseOutput:
     def __init__(self, node: Node, vehicle: Vehicle) -> None:
         self.topic = vehicle.base.command_topic
         self._geometry, self._type = vehicle.geometry, vehicle.base.command_type
+        self._speed_at_rest = _NEXT_TO_NOTHING if vehicle.base.steer_at_rest else 0.0
         kind = type(self._message(Time(), Motion()))
         self._publisher = node.create_publisher(kind, self.topic, 1)
 
@@ -149,8 +150,8 @@ class BaseOutput:
         if self._type.startswith("Ackermann"):
             drive = drive_message(stamp, motion)
             return drive.drive if self._type == "AckermannDrive" else drive
-        yaw_rate = motion.speed * self._geometry.curvature(motion.steering)
-        twist = twist_message(motion.speed, yaw_rate)
+        speed = motion.speed or self._speed_at_rest
+        twist = twist_message(speed, speed * self._geometry.curvature(motion.steering))
         header = Header(stamp=stamp, frame_id=BASE_FRAME)
         return twist if self._type == "Twist" else TwistStamped(header=header, twist=twist)
 

@@ -48,11 +48,3 @@ def wiring_mistakes(node: Node, car: Car) -> Iterator[str]:
         for publisher in node.get_publishers_info_by_topic(lidar.topic):
             if publisher.topic_type != f"sensor_msgs/msg/{kind}":
                 yield f"{name}.topic takes {kind}, but {lidar.topic} has {publisher.topic_type}"
-
-
-def base_mistakes(node: Node, command_topic: str) -> Iterator[str]:
-    for publisher in node.get_publishers_info_by_topic(command_topic):
-        if publisher.node_name not in (node.get_name(), "actuator_watchdog"):
-            yield f"{publisher.node_name} commands {command_topic} past the supervisor; stop it"
-    if not node.get_subscriptions_info_by_topic(command_topic):
-        yield f"no driver is listening on {command_topic}"

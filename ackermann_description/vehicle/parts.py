@@ -1,8 +1,10 @@
 """The sections of a vehicle file that shape only the model: the user's own files, and hardware."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
 from ackermann_kinematics.supervisor.settings import check_topic
 
@@ -38,16 +40,39 @@ class Base(Section):
         "Their message type",
         choices=("AckermannDriveStamped", "AckermannDrive", "Twist", "TwistStamped"),
     )
+    steer_at_rest: bool = setting(
+        False, "Whether a twist carries the steering at rest, with a speed that rounds to zero"
+    )
     odometry_topic: str = setting("", "Its Odometry, whose speed stands in for `joint_states`")
+    odometry_speed: str = setting(
+        "forward",
+        "Whether the speed is `linear.x`, minus that, or the length of `linear.x` and `linear.y`",
+        choices=("forward", "negated", "magnitude"),
+    )
     frame: str = setting("base_link", "The child frame of that odometry")
     frame_x: float = setting(0.0, "How far that frame is ahead of the rear axle", "m", -3, 8)
-    publishes_tf: bool = setting(True, "Whether it publishes the transform from `odom` itself")
+    publishes_tf: bool = setting(True, "Whether it publishes the transform to that frame itself")
+    odom_frame: str = setting("odom", "The parent frame of that transform")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for key in ("command_topic", "odometry_topic"):
             if topic := getattr(self, key):
                 check_topic(key, topic)
+        if not self.odom_frame:
+            raise SettingError("odom_frame", "is empty; it is usually odom")
+        if self.odometry_speed == "negated" and self.publishes_tf:
+            raise SettingError(
+                "publishes_tf",
+                "with a negated speed the driver's transform moves the wrong way;"
+                " turn it off in the driver, and write false here",
+            )
+
+    def speed_of(self, forward: float, left: float) -> float:
+        """The car's speed, from `linear.x` and `linear.y` of the driver's odometry."""
+        if self.odometry_speed == "magnitude":
+            return math.copysign(math.hypot(forward, left), forward)
+        return -forward if self.odometry_speed == "negated" else forward
 
 
 @dataclass(frozen=True)

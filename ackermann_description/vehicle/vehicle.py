@@ -51,11 +51,11 @@ class Vehicle(Car):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, source in self.sources.items():
-            if source.topic.lstrip("/") == self.base.command_topic.lstrip("/"):
+            if source.topic == self.base.command_topic:
                 raise SettingError(
                     "base.command_topic",
-                    f"is also the topic of sources.{name}, so commands would pass the supervisor"
-                    f" by; remap the driver's topic, or change sources.{name}.topic",
+                    f"is also the topic of sources.{name}, so commands would bypass the"
+                    " supervisor; remap the driver's topic",
                 )
 
     @property

@@ -61,6 +61,13 @@ class Cause(Enum):
         "emergency stop: the heartbeat was lost on {}", f"The heartbeat, then {_RELEASE}"
     )
     STILL_LATCHED = _emergency("emergency stop, from before the restart", _RELEASE)
+    DRIVER_BYPASSES = _emergency(
+        "{} seems to be a base's driver, and listens on {}, where the emergency stop has no effect",
+        "A new launch, with the driver's topic remapped, or the node in `commands.observers`",
+    )
+    RIVAL_COMMANDS = _emergency(
+        "{} commands {} past the supervisor; stop it", "That publisher ends"
+    )
     SHARED_HEARTBEAT = _emergency(
         "{} has more than one publisher, so its heartbeat does not count",
         "One entry under `e_stops` for each publisher",

@@ -26,6 +26,9 @@ class Commands(Section):
     resume_after_take_over: bool = setting(
         False, "Whether goals and commands go on by themselves after a person drove", live=True
     )
+    observers: str = setting(
+        "", "Nodes that listen on a command topic and move nothing, as 'NAME NAME'"
+    )
 
     @property
     def actuator_timeout(self) -> float:

@@ -59,6 +59,7 @@ class Supervisor:
         self.car = car
         self.e_stops = EmergencyStops(car.e_stops)
         self.obstacle_stop = ObstacleStop(car, require_lidars)
+        self._bypasses: list[Inhibit] = []
         self._arbiter = Arbiter(car.sources)
         self._warnings = input_warnings.InputWarnings()
         self._time = OverrunDetector(car.commands)
@@ -116,6 +117,12 @@ class Supervisor:
         """Take the sign that the controller has run."""
         self._keep_time(now)
         self._drive.on_controller_state()
+
+    def on_bypasses(self, bypasses: list[Inhibit]) -> None:
+        """Take the ways to the wheels that do not pass us. Nobody may drive while there is one."""
+        if self._bypasses and not bypasses:
+            self._arbiter.interrupt(self.car.sources)  # As a release, this starts no motion.
+        self._bypasses = bypasses
 
     def release(self, now: float) -> None:
         """End an emergency stop, a fault and a hold-off, or raise the reason why not.
@@ -226,7 +233,12 @@ class Supervisor:
     def _inhibits(self) -> list[Inhibit]:
         """What each monitor has found."""
         found = self._shutting_down, self.e_stops.inhibit(self._time.now), self._drive.not_ready
-        return [*filter(None, found), *self._drive.faults, *self.obstacle_stop.blindness]
+        return [
+            *filter(None, found),
+            *self._bypasses,
+            *self._drive.faults,
+            *self.obstacle_stop.blindness,
+        ]
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
         car, now, held = self.car, self._time.now, self._sent.steering

@@ -1,11 +1,13 @@
 """Stands in for f1tenth_system's driver nodes, with a simulated car behind them.
 
 Topics, frames and arithmetic follow the source of `vesc_ackermann` and `vesc_driver`, with the
-stock vesc.yaml but for the wheelbase. The room has motion capture, on `mocap` and as `map → odom`.
+stock vesc.yaml. Its `publish_tf` is false, as the manual says, unless `--publish-tf` is given.
+The room has motion capture, on `mocap` and as `map → odom`.
 """
 
 import math
 import sys
+from collections import deque
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -26,6 +28,7 @@ VEHICLE = load_vehicle(Path(__file__).parents[2] / "examples" / "f1tenth.yaml")
 TRUTH = TrueCar(steering_gain=0.85, steering_offset=0.025, steering_delay=0.1, radius_scale=1.04)
 SERVO_GAIN, SERVO_OFFSET, SERVO_LIMITS = -1.2135, 0.5304, (0.15, 0.85)
 LEAST_SPEED, FIRMWARE_TIMEOUT, TICK = 0.4, 1.0, 0.02
+STOCK_WHEELBASE = 0.25
 
 
 class IdealCar:
@@ -38,6 +41,10 @@ class IdealCar:
         self.speed, steering = targets.actuators
         self.yaw_rate = self.speed * math.tan(steering) / VEHICLE.geometry.wheelbase
         self.pose = self.pose.advanced(self.speed * TICK, 0.0, self.yaw_rate * TICK)
+
+
+def nanoseconds(stamp):
+    return stamp.sec * 10**9 + stamp.nanosec
 
 
 def imperfect_car():
@@ -53,6 +60,8 @@ class VescStandIn(Node):
         self._command, self._told_at, self._reckoned = None, 0.0, Pose()
         self._stepped_until = self._now()
         self.create_subscription(AckermannDriveStamped, "ackermann_cmd", self._on_command, 10)
+        self.create_subscription(Odometry, "odometry/wheels", self._localise, 10)
+        self._truths = deque(maxlen=50)
         self._odom = self.create_publisher(Odometry, "odom", 10)
         self._mocap = self.create_publisher(Odometry, "mocap", 10)
         self._imu = self.create_publisher(Imu, "sensors/imu/raw", 10)
@@ -85,13 +94,15 @@ class VescStandIn(Node):
         while self._stepped_until + TICK <= self._now():
             self._stepped_until += TICK
             self._car.step(targets)
-            measured = size.wheel_radius * sum(self._car.wheel_speeds) / 2
+            # vesc_to_odom negates the motor's speed, and ackermann_to_vesc does not.
+            measured = -size.wheel_radius * sum(self._car.wheel_speeds) / 2
             measured *= abs(measured) >= 0.05
-            turn = measured * math.tan(steering) / size.wheelbase
+            turn = measured * math.tan(steering) / STOCK_WHEELBASE
             self._reckoned = self._reckoned.advanced(measured * TICK, 0.0, turn * TICK)
         if measured is None:
             return
         truth = self._car.pose
+        self._truths.append((self._stamp(), truth))
         self._mocap.publish(self._odometry("map", truth, self._car.speed, self._car.yaw_rate))
         imu = Imu()
         imu.header.stamp = self._stamp()
@@ -99,13 +110,16 @@ class VescStandIn(Node):
         self._imu.publish(imu)
         if self._command:
             self._odom.publish(self._odometry("odom", self._reckoned, measured, turn))
-            correction = Pose().seen_from(self._reckoned).seen_from(Pose().seen_from(truth))
-            self._tf.sendTransform(
-                [
-                    self._transform("odom", "base_link", self._reckoned),
-                    self._transform("map", "odom", correction),
-                ]
-            )
+            if "--publish-tf" in sys.argv:
+                self._tf.sendTransform(self._transform("odom", "base_link", self._reckoned))
+
+    def _localise(self, odometry):
+        place, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
+        counted = Pose(place.x, place.y, 2 * math.atan2(turn.z, turn.w))
+        for stamp, truth in self._truths:
+            if abs(nanoseconds(stamp) - nanoseconds(odometry.header.stamp)) < 1e6:
+                correction = Pose().seen_from(counted).seen_from(Pose().seen_from(truth))
+                self._tf.sendTransform(self._transform("map", "odom", correction))
 
     def _scan(self):
         scan = LaserScan(angle_min=-2.35, angle_max=2.35, angle_increment=0.047, range_max=10.0)

@@ -33,14 +33,16 @@ def true_speed(car):
 
 
 def test_every_frame_has_one_parent_and_the_drivers_odometry_stays_its_own(car):
-    parents = frames_parents(car, "laser", "base_link", "base_footprint", "front_left_wheel")
+    parents = frames_parents(
+        car, "laser", "base_link", "base_footprint", "front_left_wheel", "odom"
+    )
     assert set(parents.values()) - set(parents) == {"map"}
-    assert parents["base_footprint"] == parents["laser"] == "base_link"
+    assert [parents[each] for each in ("laser", "base_link")] == ["base_link", "base_footprint"]
     assert car.bench.node.count_publishers("/odom") == 1
 
 
 def test_a_slow_command_is_lifted_along_its_arc_and_odometry_follows(car):
-    ours = car.record("odometry/wheels", Odometry)
+    ours, drivers = car.record("odometry/wheels", Odometry), car.record("odom", Odometry)
     told = car.record("ackermann_cmd", AckermannDriveStamped)
     with car.commanded(twist(0.1, 0.05)):
         car.bench.until(lambda: true_speed(car) > 0.39, "the motor to turn")
@@ -48,6 +50,20 @@ def test_a_slow_command_is_lifted_along_its_arc_and_odometry_follows(car):
         assert told[-1].drive.speed == pytest.approx(0.4)
         assert told[-1].drive.steering_angle == pytest.approx(math.atan(0.33 / 2), abs=1e-3)
         assert ours[-1].twist.twist.linear.x == pytest.approx(0.4, abs=0.02)
+        assert ours[-1].twist.twist.angular.z == pytest.approx(0.2, abs=0.02)
+        assert drivers[-1].twist.twist.linear.x == pytest.approx(-0.4, abs=0.02)
+
+
+def test_a_drive_message_brings_limits_of_its_own(car):
+    message = drive(2, -0.25)
+    message.drive.acceleration, message.drive.steering_angle_velocity = 0.5, 0.1
+    with car.commanded(message):
+        car.says("binding=acceleration, steering_angle_velocity")
+        before, start = (car.speed, car.steering), car.now
+        car.let_pass(0.5)
+        rates = (car.speed - before[0], car.steering - before[1])
+        assert [each / (car.now - start) for each in rates] == pytest.approx([0.5, -0.1], rel=0.2)
+    car.rests()
 
 
 def test_the_stick_steers_like_a_wheel_and_only_with_the_dead_man(car):
@@ -131,8 +147,11 @@ def test_a_twist_base_with_a_rival_and_an_imu_in_the_wrong_units():
             parents = frames_parents(car, "base_footprint", "base_link")
         assert (parents["base_link"], parents["base_footprint"]) == ("base_footprint", "odom")
         assert not any("slip:" in each.status[0].message for each in car.diagnostics)
-        bench.publisher("base/cmd", Twist)
-        car.says("bench commands base/cmd past the supervisor")
+        assert "may centre its wheels at each stop" in bench.last_launch.output
+        rival = bench.node.create_publisher(Twist, "base/cmd", 1)
+        car.says("standing=/bench commands base/cmd past the supervisor")
+        bench.node.destroy_publisher(rival)
+        car.says("standing=joint_states has stopped")
         with bench.repeating("base/odom", odometry, 0.02), car.commanded(drive(0.5, 0)):
             bench.until(lambda: told[-1].linear.x, "the base to be driven")
             bench.last_launch.child("supervisor").kill()

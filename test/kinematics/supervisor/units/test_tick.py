@@ -54,6 +54,19 @@ def at_speed(car=BARE, source="cmd_vel", speed=0.8, **inputs):
     return loop
 
 
+def test_a_bypass_stops_everyone_and_its_end_starts_no_motion():
+    loop, rival = at_speed(source="teleop"), Cause.RIVAL_COMMANDS("/mux", "base/cmd_vel")
+    loop.on_bypasses([rival])
+    decision = loop.run(5, teleop=GO)
+    assert decision.sent.speed == pytest.approx(0.8 - 4 * 0.1)
+    assert loop.halted == decision.stopping == str(rival)
+    loop.on_bypasses([])
+    assert loop.run(30, teleop=GO).sent.speed == 0
+    loop.run(teleop=STOP)
+    loop.on_bypasses([])
+    assert loop.run(teleop=GO).sent.speed > 0
+
+
 class TestADecision:
     def test_without_a_command_the_car_stands_with_the_wheels_where_they_are(self):
         supervisor = Supervisor(BARE)
