@@ -138,13 +138,16 @@ class SupervisorNode(LeanNode):
         self._wheels_placed |= bool(decision.source)
         if self._controller:
             self._controller.publish(stamp, decision)
-        if self._base:
-            # From the start, because some drivers report nothing until they are told something.
+        # A base is told from the start, because some report nothing until they are told something.
+        # In case we are killed in between, it gets a zero before the watchdog, and a speed after.
+        if self._base and not decision.actuators.speed:
             self._base.publish(stamp, decision.actuators)
         if self._wheels_placed:
             self._board.publish(
                 stamp, decision.actuators, decision.wheel_angles, decision.wheel_speeds
             )
+        if self._base and decision.actuators.speed:
+            self._base.publish(stamp, decision.actuators)
         self._plots.publish(stamp, decision)
 
     def _may_start(self, controller_active: bool) -> bool:
