@@ -16,7 +16,7 @@ from ackermann_kinematics.pose import Pose
 from ackermann_tools.drivers.following import PathDriver, plan_file
 from ackermann_tools.simulation import Simulation, TrueCar
 
-FIRST_SEED = 500_004  # far from any seed that the stop was debugged with
+FIRST_SEED = 600_000  # far from any seed that the stop was debugged with
 RUNS, SAMPLE, MUJOCO_RUNS = 3000, 180, 54
 PROGRESS = 250  # runs
 LAP_SPEEDS = (2.0, 5.0)  # m/s

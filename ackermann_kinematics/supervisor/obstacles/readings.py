@@ -40,6 +40,8 @@ class Readings(NamedTuple):
     """For an unknown ray, the angle that it and its unknown neighbours span. Otherwise zero."""
     flanks: Lengths
     """For an unknown ray, the nearer of the hits on both sides of its gap. Otherwise zero."""
+    has_worked: Mask
+    """The lidar has had a reading in the ray's direction, so the driver does not crop it."""
     probably_free: Mask
     """An unknown ray that has worked before, near others that work now, from a driver that has
     no other way to say that nothing is in range."""
@@ -87,7 +89,8 @@ class ScanReader:
         known, sectors = free_to > 0, np.arange(len(hits)) * _SECTORS // len(hits)
         self._works[sectors[known]] = True
         gaps, flanks = _gaps(known, hits, rays)
-        probably_free = self._works[sectors] & ~known & ~blocked & (gaps < _NARROW_GAP)
+        has_worked = self._works[sectors]
+        probably_free = has_worked & ~known & ~blocked & (gaps < _NARROW_GAP)
         return Readings(
             rays=rays,
             hits=hits,
@@ -97,8 +100,9 @@ class ScanReader:
             blocked=blocked,
             gaps=gaps,
             flanks=flanks,
+            has_worked=has_worked,
             probably_free=probably_free & (not self._reports_nothing),
-            at_edge=_near(~self._works[sectors], rays.spacing),
+            at_edge=_near(~has_worked, rays.spacing),
             min_range=min_range,
             max_range=max_range,
         )

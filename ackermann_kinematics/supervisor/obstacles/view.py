@@ -75,7 +75,9 @@ class View:
         readings, rays, gaps = self.readings, self.readings.rays, self.readings.gaps
         # Many drivers give no reading for what is out of range, as at the end of a corridor.
         # Such a gap has walls on both sides, and is free about as far as those are seen.
-        distant = readings.flanks > _NEARLY_OUT_OF_RANGE * readings.max_range
+        distant = readings.has_worked & (
+            readings.flanks > _NEARLY_OUT_OF_RANGE * readings.max_range
+        )
         walls = readings.flanks * ((gaps < _CORRIDOR) | distant) * ~readings.blocked
         farthest = np.minimum(np.where(gaps < _DROPOUT, readings.max_range, walls), rays.reach)
         all_round = math.tau - len(gaps) * rays.spacing < _DROPOUT

@@ -107,10 +107,17 @@ def test_late_scans_of_a_short_range_see_less_far():
     assert speeds[1] < 0.9 * speeds[0]
 
 
-@pytest.mark.parametrize(("width", "speed"), [(2, 2), (8, 2), (40, CREEP)])
-def test_no_reading_is_open_space_only_between_walls(width, speed):
+@pytest.mark.parametrize(
+    ("width", "has_seen_ahead", "speed"),
+    [(2, False, 2), (8, True, 2), (8, False, CREEP), (40, True, CREEP)],
+)
+def test_no_reading_is_open_space_only_between_walls(width, has_seen_ahead, speed):
     walls = Course([(-99, 99, width / 2, 99), (-99, 99, -99, -width / 2)], [(-1, 0.6, 0.3)])
     drive = Drive(CAR, walls, Lidar(driver="ydlidar", rays=720, range_max=8))
+    if has_seen_ahead:  # Otherwise the driver may be cropping that sector.
+        drive.course = Course([*walls.walls, (6.5, 7, -99, 99)], walls.posts)
+        drive.hold(0.5, 0)
+        drive.course = walls
     assert drive.hold(2.1, 2)[-1].sent.speed == speed
 
 

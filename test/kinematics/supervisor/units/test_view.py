@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from rig import AHEAD, BEHIND, LEFT, LIDAR, RIGHT, on_ray, read, scan, view
+from rig import AHEAD, BEHIND, FOOTPRINT, LEFT, LIDAR, RIGHT, on_ray, read, scan, view
 
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.supervisor.obstacles.readings import ScanReader
 from ackermann_kinematics.supervisor.obstacles.view import View
 
 NORTH = Pose(1, 2, math.pi / 2)
@@ -73,8 +74,14 @@ def test_one_that_is_two_rays_wide_hides_nothing(rays):
     [(3, 2, 12), (4, 2, 2), (29, 2, 2), (30, 2, 0), (90, 10.7, 0), (90, 10.9, 10.9)],
 )
 def test_a_gap_covers_space_only_if_it_is_a_dropout_or_the_end_of_a_corridor(width, flank, sight):
-    _, farthest = view(scan({(179, 178 + width): math.nan}, rest=flank)).sight
-    assert farthest[AHEAD] == sight
+    reader = ScanReader(LIDAR)
+    for each in (scan(rest=flank), scan({(179, 178 + width): math.nan}, rest=flank)):
+        readings = reader.read(each, FOOTPRINT, 0.0)
+    assert View(readings, Pose(), Pose(), 0, 0).sight[1][AHEAD] == sight
+
+
+def test_a_wide_gap_that_has_never_had_a_reading_covers_nothing():
+    assert view(scan({(179, 268): math.nan}, rest=10.9)).sight[1][AHEAD] == 0
 
 
 def test_rays_that_meet_something_too_near_cover_nothing_even_between_walls():
