@@ -63,15 +63,16 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     require_lidar(arguments, vehicle)
     settings = [write_settings(arguments, vehicle, car)]
 
-    nodes = []
+    nodes, commands = [], {"cmd_vel": vehicle.sources["cmd_vel"].topic}
     for name in arguments.servers:
         package, executable = SERVERS[name]
         # A name would also be given to the costmap inside a server.
         named = {} if name == executable else {"name": name}
-        nodes.append(car.node(package, executable, {}, settings, REMAPPINGS.get(name, {}), **named))
+        remappings = commands | REMAPPINGS.get(name, {})
+        nodes.append(car.node(package, executable, {}, settings, remappings, **named))
     least_speed = Sizing(vehicle).least_speed
     served = {**WALL_TIME, "servers": " ".join(arguments.servers), "least_speed": least_speed}
-    nodes.append(car.node("ackermann_bringup", "nav2_adapter", served))
+    nodes.append(car.node("ackermann_bringup", "nav2_adapter", served, remappings=commands))
     if "amcl" in arguments.servers:
         nodes.append(car.node("ackermann_bringup", "amcl_map", WALL_TIME))
     if arguments.controller == "predictive":

@@ -28,6 +28,7 @@ from ackermann_description.platforms import sourced_platform
 from ackermann_kinematics.errors import AckermannError
 
 _LOOK_EVERY = 1.0  # s
+_MOST_UNSUPERVISED_LOOKS = 3  # A new node needs time to find the supervisor.
 _NO_SPIN = "a car cannot turn on the spot; send it a goal with the new heading"
 _NO_DOCKING = "no docking server runs; send a goal to park at a dock"
 _NO_GPS = "nothing converts degrees to the map; run robot_localization's navsat_transform_node"
@@ -74,6 +75,8 @@ class Nav2AdapterNode(ConfiguredNode):
             self._pose = self.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
             self._serve_for("amcl", GetState, "get_state", self._on_get_state)
         steady_timer(self, _LOOK_EVERY, self._give_way)
+        self._unsupervised_looks = 0
+        steady_timer(self, _LOOK_EVERY, self._require_supervisor)
 
     def _refuse(self, kind: Any, name: str, reason: str) -> None:
         """It aborts the goal. After a rejection, the commander would repeat its last result."""
@@ -133,6 +136,17 @@ class Nav2AdapterNode(ConfiguredNode):
             if is_served():
                 withdraw()
                 self._stand_ins.remove(stand_in)
+
+    def _require_supervisor(self) -> None:
+        """End the launch if a base's driver would take Nav2's commands without a supervisor."""
+        commands, sent = map(self.resolve_topic_name, ("cmd_vel", "supervisor/sent"))
+        unsupervised = self.count_subscribers(commands) and not self.count_publishers(sent)
+        self._unsupervised_looks = self._unsupervised_looks + 1 if unsupervised else 0
+        if self._unsupervised_looks >= _MOST_UNSUPERVISED_LOOKS:
+            raise AckermannError(
+                f"the supervisor has ended, and another node listens on {commands};"
+                " Nav2 must not drive the car without the supervisor"
+            )
 
     def _on_load_map(self, _: Any, response: Any) -> Any:
         self.get_logger().error(f"map_server/load_map: {_NO_MAP_SERVER}")

@@ -8,6 +8,7 @@ from ros_harness import NO_RENDERING, PACKAGE, PLATFORM, Bench
 
 # isort: split
 from ament_index_python.packages import get_package_prefix
+from geometry_msgs.msg import Twist
 from rcl_interfaces.srv import GetParameters
 from ruamel.yaml import YAML
 
@@ -67,3 +68,17 @@ def test_joining_takes_the_outline_from_the_running_car(tmp_path):
         [footprint] = bench.call(service, GetParameters, names=["footprint"]).values
     nose, side = 1.65 + 1.5 * 0.23, (1.0 + 0.2) / 2
     assert YAML().load(footprint.string_value)[0] == pytest.approx([nose, side])
+
+
+@pytest.mark.long
+def test_nav2_commands_the_supervisors_topic_and_never_a_base_without_it(tmp_path):
+    with Bench() as bench:
+        supervisor = bench.run("supervisor", "controller:=false", "sources.cmd_vel.topic:=auto")
+        joining = "join:=real", "rviz:=false", own_map(tmp_path / "map")
+        launch = bench.launch("navigation.launch.py", *joining)
+        bench.until(lambda: "[nav2_adapter-" in launch.output, "Nav2's nodes")
+        assert "cmd_vel:=auto" in launch.child("behavior_server").cmdline()
+        supervisor.ctrl_c()
+        bench.record("auto", Twist)
+        bench.until(launch.popen.poll, "the launch to fail")
+        assert "Nav2 must not drive the car without the supervisor" in launch.output
