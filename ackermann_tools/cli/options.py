@@ -17,7 +17,9 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.simulation.embedded import Simulation
+from ackermann_tools.simulation.plant import Plant
 from ackermann_tools.simulation.true_car import TrueCar
+from ackermann_tools.user_code import load_by_name
 
 Verb = Callable[..., None]
 
@@ -68,6 +70,12 @@ true_car_option = click.option(
     callback=lambda _context, _option, texts: section_from(TrueCar, parse_assignments(texts)),
     help=f"Make the simulated car differ from its file: {', '.join(TrueCar.declared())}.",
 )
+plant_option = click.option(
+    "--plant",
+    metavar="MODULE:NAME",
+    callback=lambda _context, _option, name: load_by_name(name, "plant") if name else None,
+    help="A class with the car's physics, in place of MuJoCo.",
+)
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -108,16 +116,19 @@ class SimulationOptions(NamedTuple):
     start: Pose | None
     truth: TrueCar
     view: bool
+    plant: type[Plant] | None
 
     def simulation(self, vehicle: Vehicle, default_start: Pose = Pose()) -> Simulation:
         start = self.start or default_start
         if self.grid:
             self.grid.check_start(vehicle, start, "try --start {x} {y} 0")
-        return Simulation(vehicle, self.grid, start=start, truth=self.truth, view=self.view)
+        return Simulation(
+            vehicle, self.grid, start=start, truth=self.truth, view=self.view, plant=self.plant
+        )
 
 
 def simulation_options(verb: Verb) -> Verb:
-    """`--map`, `--start`, `--true` and `--view`, as the one argument `setup`."""
+    """`--map`, `--start`, `--true`, `--plant` and `--view`, as the one argument `setup`."""
 
     @click.option(
         "--map", "map_file", type=INPUT_FILE, metavar="MAP.yaml", help="A Nav2 map, as the walls."
@@ -129,13 +140,20 @@ def simulation_options(verb: Verb) -> Verb:
         help="Where the middle of the rear axle starts, in m and rad.",
     )
     @true_car_option
+    @plant_option
     @click.option("--view", is_flag=True, help="Watch in MuJoCo's viewer, in real time.")
     @functools.wraps(verb)
     def with_setup(
-        map_file: Path | None, start: Pose | None, truth: TrueCar, view: bool, **others: Any
+        map_file: Path | None,
+        start: Pose | None,
+        truth: TrueCar,
+        view: bool,
+        plant: type[Plant] | None,
+        **others: Any,
     ) -> None:
         grid = read_map(map_file) if map_file else None
-        verb(setup=SimulationOptions(grid, Pose(*start) if start else None, truth, view), **others)
+        start = Pose(*start) if start else None
+        verb(setup=SimulationOptions(grid, start, truth, view, plant), **others)
 
     return with_setup
 

@@ -1,7 +1,5 @@
 """From a path file and a tracker's name to the driver of a run."""
 
-import pkgutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Tr
 from ackermann_tools.drivers.driver import Observation
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.user_code import load_by_name
 
 TRACKER_HELP = f"How to steer: {', '.join(TRACKERS)}, or module:name for a tracker of your own"
 DEFAULT_SPEED = 1.0  # m/s
@@ -54,11 +53,7 @@ def load_tracker(name: str) -> Tracker | type:
         if name not in TRACKERS:
             raise AckermannError(f"no tracker {name!r}; give {', '.join(TRACKERS)} or module:name")
         return TRACKERS[name]
-    sys.path.insert(0, str(Path.cwd()))
-    try:
-        tracker: Tracker | type = pkgutil.resolve_name(name.replace(".py:", ":"))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise AckermannError(f"cannot load the tracker {name}: {error}") from None
+    tracker: Tracker | type = load_by_name(name, "tracker")
     if not callable(tracker):
         raise AckermannError(f"the tracker {name} is neither a function nor a class")
     return tracker

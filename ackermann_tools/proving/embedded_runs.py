@@ -14,6 +14,7 @@ from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.progress import progress
 from ackermann_tools.proving.manoeuvres import manoeuvres
 from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.plant import Plant
 from ackermann_tools.simulation.true_car import TrueCar
 
 
@@ -22,6 +23,7 @@ class Trial(NamedTuple):
 
     vehicle: Vehicle
     truth: TrueCar = TrueCar()
+    plant: type[Plant] | None = None
 
 
 def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[str, RunLog]]:
@@ -45,9 +47,9 @@ def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[s
 
 
 def _run(job: tuple[Trial, str]) -> RunLog:
-    (vehicle, truth), name = job
+    (vehicle, truth, plant), name = job
     [manoeuvre] = manoeuvres(vehicle, [name])
-    return simulate(vehicle, manoeuvre.driver(), truth)
+    return simulate(vehicle, manoeuvre.driver(), truth, plant=plant)
 
 
 @contextlib.contextmanager

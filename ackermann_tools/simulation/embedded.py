@@ -1,4 +1,4 @@
-"""A run on the embedded simulator: command, supervisor, MuJoCo and odometry, tick by tick."""
+"""A run on the embedded simulator: command, supervisor, physics and odometry, tick by tick."""
 
 import math
 from array import array
@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,10 +25,9 @@ from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
 from ackermann_tools.simulation.incidents import Incidents
+from ackermann_tools.simulation.plant import Plant, PlantCar
+from ackermann_tools.simulation.simulated_car import JointStates, SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar, as_simulated
-
-if TYPE_CHECKING:
-    from ackermann_tools.simulation.mujoco_car import JointStates
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
@@ -41,6 +39,7 @@ class Simulation:
     """One car, at rest at `start`. Each `step` is one tick of its supervisor.
 
     `map` is a Nav2 map, or the path of its YAML file. Without one, the floor is empty.
+    `plant` is a class with the car's physics. Without one, they are MuJoCo's.
     """
 
     def __init__(
@@ -51,34 +50,40 @@ class Simulation:
         start: tuple[float, float, float] = Pose(),
         truth: TrueCar = TrueCar(),
         view: bool = False,
+        plant: type[Plant] | None = None,
     ) -> None:
-        # MuJoCo and Numba are only in pip, and all else in this package must import without them.
-        from ackermann_tools.simulation.mujoco_car import MujocoCar
-
         if not isinstance(vehicle, Vehicle):
             raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
+        if plant and view:
+            raise AckermannError("only MuJoCo has a viewer; for a plant, report.html has a replay")
         self._true_car = truth.differences
-        vehicle, truth = as_simulated(vehicle, truth)
+        vehicle, truth = as_simulated(vehicle, truth, is_plant=bool(plant))
         start = _start_pose(start)
         grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
         self._in_map = None
+        # MuJoCo and Numba are only in pip, and all else in this package must import without them.
         if grid:
             from ackermann_tools.simulation.car_in_map import CarInMap
 
             grid.check_start(vehicle, start, "try start=({x}, {y}, 0)")
             self._in_map = CarInMap(vehicle, truth, grid, start)
         self.vehicle, self.incidents = vehicle, Incidents()
-        self._car = MujocoCar(vehicle, truth, start, visuals=view)
         self._supervisor = Supervisor(vehicle, require_lidars=bool(grid))
         self._odometry, self._source = Odometry(vehicle), ""
         self._odometry.reset(start)
         self._rows, self._ticks = array("d"), 0
         self._window = ExitStack()
         self._show: Callable[[], None] = lambda: None
-        if view:
-            from ackermann_tools.simulation.viewer import open_window
+        if plant:
+            self._car: SimulatedCar = PlantCar(plant, vehicle, truth, start)
+        else:
+            from ackermann_tools.simulation.mujoco_car import MujocoCar
 
-            self._show = open_window(self._car, vehicle, grid, self._window)
+            self._car = car = MujocoCar(vehicle, truth, start, visuals=view)
+            if view:
+                from ackermann_tools.simulation.viewer import open_window
+
+                self._show = open_window(car, vehicle, grid, self._window)
         self.observation = self._observe(Motion(), "")
         """What the last step returned; at first, the car at its start."""
 
@@ -162,7 +167,7 @@ class Simulation:
         self._show()
         return decision
 
-    def _record(self, decision: Decision, joints: "JointStates") -> None:
+    def _record(self, decision: Decision, joints: JointStates) -> None:
         """Update odometry, and add a row to the log."""
         now, car, odometry = self.observation.time, self._car, self._odometry
         if self.vehicle.imu.enabled:
@@ -208,10 +213,10 @@ def simulate(
     driver: Driver,
     truth: TrueCar = TrueCar(),
     start: Pose = Pose(),
-    view: bool = False,
+    plant: type[Plant] | None = None,
 ) -> RunLog:
     """The log of one whole run on an empty floor."""
-    return Simulation(vehicle, start=start, truth=truth, view=view).run(driver)
+    return Simulation(vehicle, start=start, truth=truth, plant=plant).run(driver)
 
 
 def check_duration(seconds: float, what: str) -> None:

@@ -57,12 +57,19 @@ class TrueCar(Section):
         return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size
 
 
-def as_simulated(vehicle: Vehicle, truth: TrueCar) -> tuple[Vehicle, TrueCar]:
-    """A car without errors is driven without corrections, and has the file's steering delay."""
+def as_simulated(
+    vehicle: Vehicle, truth: TrueCar, is_plant: bool = False
+) -> tuple[Vehicle, TrueCar]:
+    """A car without errors is driven without corrections, and has the file's steering delay.
+
+    A user's plant has errors of its own, as a real car has.
+    """
     if vehicle.odometry.direction_source == "command":
         vehicle = vehicle.changed({"odometry.direction_source": "sensor"})  # Simulated ones tell.
-    if truth.keep_calibration or any(
-        getattr(truth, key) != getattr(TrueCar, key) for key in MEASURABLE
+    if (
+        is_plant
+        or truth.keep_calibration
+        or any(getattr(truth, key) != getattr(TrueCar, key) for key in MEASURABLE)
     ):
         return vehicle, truth
     delay = vehicle.calibration.steering_delay

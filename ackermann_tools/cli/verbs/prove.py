@@ -17,6 +17,7 @@ from ackermann_tools.proving.embedded_runs import Trial, run_manoeuvres
 from ackermann_tools.proving.manoeuvres import MANOEUVRES
 from ackermann_tools.proving.sweep import MOST_VALUES, Sweep, parse_sweep
 from ackermann_tools.proving.verdicts import all_passed, judge
+from ackermann_tools.simulation.plant import Plant
 from ackermann_tools.simulation.true_car import MEASURABLE, TrueCar, as_simulated
 
 _TRUE = "true."
@@ -35,6 +36,7 @@ _Outcome = tuple[dict[str, str], dict[str, Any], str]
 )
 @options.vehicle_file_options
 @options.true_car_option
+@options.plant_option
 @options.out_option
 @options.json_option
 def prove(
@@ -43,6 +45,7 @@ def prove(
     vehicle_name: str,
     changes: Mapping[str, str],
     truth: TrueCar,
+    plant: type[Plant] | None,
     out: Path | None,
     as_json: bool,
 ) -> None:
@@ -51,22 +54,25 @@ def prove(
     With no names, it runs every manoeuvre but calibration. The exit status is 1 if a check fails.
     """
 
-    def trial(key: str, value: str) -> Trial:
+    def trial(changes: Mapping[str, str], truth: TrueCar) -> Trial:
+        return Trial(*as_simulated(load_vehicle(vehicle_name, changes), truth, bool(plant)), plant)
+
+    def swept(key: str, value: str) -> Trial:
         if key.startswith(_TRUE):
             key = key.removeprefix(_TRUE)
             # One value may be that of a perfect car, which must be driven like the others.
             keep = {"keep_calibration": truth.keep_calibration or key in MEASURABLE}
             true_car = section_from(TrueCar, asdict(truth) | keep | {key: value})
-            return Trial(*as_simulated(load_vehicle(vehicle_name, changes), true_car))
-        return Trial(*as_simulated(load_vehicle(vehicle_name, {**changes, key: value}), truth))
+            return trial(changes, true_car)
+        return trial({**changes, key: value}, truth)
 
     if len(sweeps) > 1:
         raise AckermannError("--sweep compares one setting at a time; give the others with --set")
     if sweeps:
         key, values = parse_sweep(sweeps[0])
-        outcome = _sweep(key, {value: trial(key, value) for value in values}, names)
+        outcome = _sweep(key, {value: swept(key, value) for value in values}, names)
     else:
-        outcome = _prove(Trial(*as_simulated(load_vehicle(vehicle_name, changes), truth)), names)
+        outcome = _prove(trial(changes, truth), names)
     files, result, text = outcome
     folder = output_folder(out, "prove")
     write_files(folder, files)
@@ -81,8 +87,9 @@ def _prove(trial: Trial, names: Sequence[str]) -> _Outcome:
     options.warn_of_undercut_limits(trial.vehicle)
     [logs] = run_manoeuvres([trial], names)
     verdicts = judge(trial.vehicle, logs)
+    physics = trial.plant.__name__ if trial.plant else "MuJoCo"
     files = results.report_files(
-        trial.vehicle, logs, verdicts, "MuJoCo", options.origin(trial.vehicle)
+        trial.vehicle, logs, verdicts, physics, options.origin(trial.vehicle)
     )
     return files, results.as_json(verdicts), results.summary(verdicts)
 
