@@ -26,19 +26,19 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.outage import OutageTimer
 from ackermann_kinematics.navigation.settings import Navigation
-from ackermann_kinematics.navigation.trip import Cause, Trip
+from ackermann_kinematics.navigation.trip import FailureCause, Trip
 from ackermann_kinematics.pose import Pose, wrapped
 
 _FEEDBACK_PERIOD = 0.1  # s
 _SUPERVISOR_CHECK = 1.0  # s
 _ERROR_CODES = {
-    Cause.NO_POSE: "TF_ERROR",
-    Cause.NO_COSTMAP: "CONTROLLER_TIMED_OUT",
-    Cause.INVALID_PATH: "INVALID_PATH",
-    Cause.BLOCKED: "PATIENCE_EXCEEDED",
-    Cause.NO_PROGRESS: "FAILED_TO_MAKE_PROGRESS",
-    Cause.GOAL_MISSED: "NO_VALID_CONTROL",
-    Cause.INTERRUPTED: "UNKNOWN",
+    FailureCause.NO_POSE: "TF_ERROR",
+    FailureCause.NO_COSTMAP: "CONTROLLER_TIMED_OUT",
+    FailureCause.INVALID_PATH: "INVALID_PATH",
+    FailureCause.BLOCKED: "PATIENCE_EXCEEDED",
+    FailureCause.NO_PROGRESS: "FAILED_TO_MAKE_PROGRESS",
+    FailureCause.GOAL_MISSED: "NO_VALID_CONTROL",
+    FailureCause.INTERRUPTED: "UNKNOWN",
 }
 
 
@@ -117,13 +117,13 @@ class Nav2FollowerNode(DriverNode):
     async def _follow(self, handle: Any) -> FollowPath.Result:
         """Lasts as long as the goal, which a new one replaces without a stop."""
         if not self._outcome.done():
-            self._outcome.set_result(("a new path has replaced this one", Cause.INTERRUPTED))
+            self._outcome.set_result(("a new path has replaced this one", FailureCause.INTERRUPTED))
         outcome = self._outcome = Future()
         self._handle, self._may_retry = handle, True
         try:
             self._set_path(handle.request.path)
         except AckermannError as refusal:
-            self._end(str(refusal), Cause.INVALID_PATH)
+            self._end(str(refusal), FailureCause.INVALID_PATH)
         if handle.is_cancel_requested:
             self._cancel(handle)
         failure, cause = await outcome
@@ -143,7 +143,9 @@ class Nav2FollowerNode(DriverNode):
             self._end("the goal was cancelled", log=False)
         return CancelResponse.ACCEPT
 
-    def _end(self, failure: str = "", cause: Cause = Cause.INTERRUPTED, log: bool = True) -> None:
+    def _end(
+        self, failure: str = "", cause: FailureCause = FailureCause.INTERRUPTED, log: bool = True
+    ) -> None:
         """Without a failure, the car has arrived."""
         self._trip = None
         if not self._outcome.done() and self._handle:

@@ -21,7 +21,7 @@ from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
 from ackermann_bringup.ros.transforms import MAP_FRAME, Transforms, pose_on_map
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.polyline import written
+from ackermann_kinematics.tracking.polyline import format_point
 
 _SAME_PLACE = 0.001  # m
 _ACTIONS = {
@@ -98,7 +98,8 @@ class ExactPlanner:
         answer = await sent.get_result_async()
         if answer.status != GoalStatus.STATUS_SUCCEEDED:
             raise _NoPlanError(
-                f"the car cannot get to {written(goal.x, goal.y)}; planner_server says why above",
+                f"the car cannot get to {format_point(goal.x, goal.y)};"
+                " planner_server says why above",
                 getattr(answer.result, "error_code", 0) or "UNKNOWN",
             )
         return answer.result.path

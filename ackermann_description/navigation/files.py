@@ -43,7 +43,7 @@ def nav2_files(
     files, masks = behavior_trees(sizing), {}
     for kind, file in ((KEEPOUT, keepout), (SPEED, speed_zones)):
         if file:
-            grid, masks[kind] = read_mask(file), Mask(kind, file.resolve(), namespace)
+            grid, masks[kind] = read_mask(kind, file), Mask(kind, file.resolve(), namespace)
             if kind == SPEED and not sizing.predictive:
                 files |= widened_speed_mask(grid, sizing)
                 masks[kind] = Mask(kind, folder / WIDENED_MASK, namespace)

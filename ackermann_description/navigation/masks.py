@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
-from ackermann_description.yaml_text import yaml_text
+from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError
 
 KEEPOUT, SPEED = "keepout", "speed"
@@ -60,11 +60,19 @@ class Mask:
         return f"/{self.namespace}/{self.kind}_filter_{what}".replace("//", "/")
 
 
-def read_mask(file: Path) -> OccupancyMap:
-    """Refuses a mask that Nav2 would put in the wrong place."""
+def read_mask(kind: str, file: Path) -> OccupancyMap:
+    """Refuses a mask that Nav2 would put in the wrong place, or ignore."""
     grid = read_map(file)
     if grid.origin.yaw:
         raise AckermannError(f"{file}: Nav2 ignores the yaw of a mask's origin; draw it with yaw 0")
+    described: Any = read_yaml(file)
+    if kind == SPEED and str(described.get("mode")).lower() not in ("scale", "raw"):
+        raise AckermannError(
+            f"{file}: Nav2 would ignore the greys of this speed mask;"
+            " write mode: scale, free_thresh: 0.0 and occupied_thresh: 1.0"
+        )
+    if not (grid.cells > 0 if kind == SPEED else grid.occupied).any():
+        raise AckermannError(f"{file}: the mask has no zone; paint its zones darker")
     return grid
 
 

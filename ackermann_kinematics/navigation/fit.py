@@ -17,7 +17,7 @@ from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.curve import resampled
 from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import Array, courses, curvatures, written
+from ackermann_kinematics.tracking.polyline import Array, courses, curvatures, format_point
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 
@@ -60,7 +60,9 @@ def fit(
     # A car may start or end nearer to a wall than it should pass one.
     at_ends = _OF_ENDS * obstacles.clearances(np.array([start, goal]), 2 * _AIM * margin).min()
     given = route.stretches_of(route.reaching(poses, start))
-    problem = f"the car cannot turn from {written(*start[:2])} onto the path and end on its goal"
+    problem = (
+        f"the car cannot turn from {format_point(*start[:2])} onto the path and end on its goal"
+    )
     nearest, least_miss = None, 1.0
     for variant in _variants(car, given, speed):
         moving = curvature if speed else None
@@ -75,7 +77,7 @@ def fit(
         least = min(at_ends, margin if len(variant) >= len(given) else _SHORTCUT * margin)
         clearances = obstacles.clearances(driven, _SHORTCUT * margin)
         if clearances.min() < max(least, 0):
-            problem = f"the car does not fit at {written(*driven[clearances.argmin(), :2])}"
+            problem = f"the car does not fit at {format_point(*driven[clearances.argmin(), :2])}"
             continue
         nearest, least_miss = Fit(plan, min(margin, clearances.min()), obstacles), miss
         if miss <= _EXACT:

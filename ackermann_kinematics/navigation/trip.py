@@ -23,7 +23,7 @@ from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
-from ackermann_kinematics.tracking.polyline import Array, stations, written
+from ackermann_kinematics.tracking.polyline import Array, format_point, stations
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
 
@@ -55,7 +55,7 @@ class Phase(Enum):
 _ON_PLAN = (Phase.REFITTING, Phase.DRIVING, Phase.WAITING, Phase.PARKING)
 
 
-class Cause(Enum):
+class FailureCause(Enum):
     """Why a trip has failed."""
 
     NO_POSE = auto()
@@ -69,7 +69,7 @@ class Cause(Enum):
     @property
     def may_retry(self) -> bool:
         """Whether to plan again. After the other causes, only a new goal may move the car."""
-        return self in (Cause.INVALID_PATH, Cause.BLOCKED, Cause.NO_PROGRESS)
+        return self in (FailureCause.INVALID_PATH, FailureCause.BLOCKED, FailureCause.NO_PROGRESS)
 
 
 class _State(NamedTuple):
@@ -124,7 +124,7 @@ class Trip:
     ) -> None:
         self.phase = Phase.STOPPING
         self.failure, self.shunts = "", 0
-        self.cause: Cause | None = None
+        self.cause: FailureCause | None = None
         self.goal = Pose(math.nan)
         self.detour: Pose | None = None
         """After a failure, a pose that the next path should pass through if it can."""
@@ -186,7 +186,11 @@ class Trip:
         has_pose = age <= self._settings.pose_timeout and math.isfinite(sum(odometry + located))
         self._outage.update(now, has_pose and self.costmap is not None)
         if self._outage.expired:
-            cause, what = (Cause.NO_POSE, "pose") if self.costmap else (Cause.NO_COSTMAP, "costmap")
+            cause, what = (
+                (FailureCause.NO_POSE, "pose")
+                if self.costmap
+                else (FailureCause.NO_COSTMAP, "costmap")
+            )
             self._fail(cause, f"there has been no {what} for {LONGEST_GAP:g} s")
         if self.failure or not has_pose or self.costmap is None:
             return None
@@ -213,7 +217,7 @@ class Trip:
         if self.phase is not Phase.FITTING:
             self._progress.on_command(state.now, command or Command(0.0), state.sent)
         if self._progress.problem and not (self.arrived or self.failure):
-            self._fail(Cause.NO_PROGRESS, self._progress.problem)
+            self._fail(FailureCause.NO_PROGRESS, self._progress.problem)
         return None if self.failure else command
 
     def _stopping(self, state: _State) -> None:
@@ -240,7 +244,9 @@ class Trip:
         if not block:
             self.phase = Phase.DRIVING
         elif state.now - self._waiting_since > self._settings.block_timeout:
-            self._fail(Cause.BLOCKED, f"the path is blocked at {written(*block.pose[:2])}")
+            self._fail(
+                FailureCause.BLOCKED, f"the path is blocked at {format_point(*block.pose[:2])}"
+            )
             if block.oncoming:
                 # Two cars that each take the shortest way round may take the same side.
                 right = _KEEP_RIGHT * 2 * self._car.footprint.half_width
@@ -264,7 +270,7 @@ class Trip:
             follower.speed_limit = min(self.speed_limit, braking_speed(self._car, room))
         command = follower.command(state.now, state.blend.pose, state.sent, state.age)
         if follower.lost:
-            self._fail(Cause.NO_PROGRESS, follower.lost)
+            self._fail(FailureCause.NO_PROGRESS, follower.lost)
         return command
 
     def _park(self, follower: Follower, state: _State) -> None:
@@ -273,7 +279,7 @@ class Trip:
             self.phase = Phase.ARRIVED
         elif self.shunts == _MOST_SHUNTS:
             self._fail(
-                Cause.GOAL_MISSED,
+                FailureCause.GOAL_MISSED,
                 f"{_MOST_SHUNTS} more shunts have not brought the car within xy_goal_tolerance and"
                 " yaw_goal_tolerance; calibrate the car, or widen them",
             )
@@ -345,7 +351,7 @@ class Trip:
         if near_end and self._is_on_goal(state):
             self.phase = Phase.ARRIVED
         else:
-            self._fail(Cause.INVALID_PATH, problem)
+            self._fail(FailureCause.INVALID_PATH, problem)
 
     def _is_on_goal(self, state: _State) -> bool:
         """By the localiser's pose. The blended one may still lack a part of its last correction."""
@@ -354,5 +360,5 @@ class Trip:
     def _rest_of(self, follower: Follower, skipping: float = 0.0) -> Array:
         return np.vstack([follower.poses_ahead(skipping)[:-1], self.goal])
 
-    def _fail(self, cause: Cause, reason: str) -> None:
+    def _fail(self, cause: FailureCause, reason: str) -> None:
         self.phase, self.cause, self.failure = Phase.FAILED, cause, reason

@@ -14,8 +14,8 @@ from ackermann_kinematics.tracking.polyline import (
     chords,
     chords_around,
     courses,
+    format_point,
     stations,
-    written,
 )
 from ackermann_kinematics.tracking.steps import CERTAIN, Steps
 
@@ -108,6 +108,6 @@ def _check_cusps(steps: Steps, course: Array, firsts: Indices, radius: float) ->
 
 def _unclear(place: Array) -> AckermannError:
     return AckermannError(
-        f"near {written(*place)}, noise or a gap hides whether the car reversed;"
+        f"near {format_point(*place)}, noise or a gap hides whether the car reversed;"
         " delete the stray points there, or record the path again"
     )

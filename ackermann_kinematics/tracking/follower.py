@@ -9,7 +9,7 @@ from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import Array, written
+from ackermann_kinematics.tracking.polyline import Array, format_point
 from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed, creeping_speed
@@ -116,7 +116,7 @@ class Follower:
         pose, speed = segment.leading(seen.pose), max(0.0, segment.direction * seen.speed)
         place = segment.locate(pose, self._station)
         if trouble := self._trouble(segment, place, segment.direction * seen.travel):
-            self.lost = f"the car lost its path at {written(pose.x, pose.y)}: {trouble}"
+            self.lost = f"the car lost its path at {format_point(pose.x, pose.y)}: {trouble}"
             return None
         self._station, self.offset = place.station, place.offset
 
@@ -161,9 +161,9 @@ class Follower:
         if distance > self._tracking.max_error:
             x, y, yaw = self._start
             return (
-                f"the car, at {written(pose.x, pose.y)}, is not facing along the path within"
+                f"the car, at {format_point(pose.x, pose.y)}, is not facing along the path within"
                 f" tracking.max_error ({self._tracking.max_error:g} m) of it;"
-                f" the path starts at {written(x, y)} with a yaw of {yaw:.2f} rad"
+                f" the path starts at {format_point(x, y)} with a yaw of {yaw:.2f} rad"
             )
         segment = self._segments[number]
         self._begin_segment(number, segment.locate(segment.leading(pose), station).station)

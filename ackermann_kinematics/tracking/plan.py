@@ -16,7 +16,7 @@ from ackermann_kinematics.tracking import polyline, waypoints
 from ackermann_kinematics.tracking.curvature_limit import limit_curvature
 from ackermann_kinematics.tracking.curve import SPACING, curves_through, resampled, smoothing_length
 from ackermann_kinematics.tracking.legs import Leg, split_at_cusps
-from ackermann_kinematics.tracking.polyline import Array, Indices, written
+from ackermann_kinematics.tracking.polyline import Array, Indices, format_point
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 from ackermann_kinematics.tracking.steps import Steps, weigh_steps
@@ -100,7 +100,7 @@ class Plan:
         if not (count := len(self.tight_places)):
             return f"The car can turn every bend of the path. {moved}"
         worst = sorted(self.tight_places, key=lambda place: place.radius)[:_PLACES_NAMED]
-        named = [f"{radius:.2f} m at {written(x, y)}" for x, y, radius in worst]
+        named = [f"{radius:.2f} m at {format_point(x, y)}" for x, y, radius in worst]
         return (
             f"The path is tighter than the car's turning radius of {self.turning_radius:.2f} m"
             f" in {count} place{'s' * (count > 1)}: {', '.join(named)}"
@@ -157,8 +157,8 @@ def prepare(
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
     if moved > max_error:
         raise AckermannError(
-            f"smoothing would move the path by {moved:.2f} m near {written(*place)}, which is over"
-            f" tracking.max_error ({max_error:g} m); redraw it there with a radius of"
+            f"smoothing would move the path by {moved:.2f} m near {format_point(*place)}, which is"
+            f" over tracking.max_error ({max_error:g} m); redraw it there with a radius of"
             f" {radius:.2f} m or more, or raise that setting"
         )
     return plan
@@ -179,7 +179,7 @@ def driving_order(
 
 def describe_outliers(outliers: Sequence[Outlier]) -> str:
     count = len(outliers)
-    named = [f"point {point} at {written(x, y)}" for point, x, y in outliers[:_PLACES_NAMED]]
+    named = [f"point {point} at {format_point(x, y)}" for point, x, y in outliers[:_PLACES_NAMED]]
     if count > len(named):
         named.append("and others")
     return f"{count} {'outliers are' if count > 1 else 'outlier is'} left out: {', '.join(named)}."
@@ -211,7 +211,7 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
         limit = "limits.max_speed" if car.limits.max_speed < least else "limits.max_reverse_speed"
         raise AckermannError(
             f"the path {'goes forward' if direction > 0 else 'reverses'}"
-            f" from {written(*start)}, which {limit} forbids; raise it"
+            f" from {format_point(*start)}, which {limit} forbids; raise it"
         )
 
 
@@ -279,7 +279,7 @@ def _drivable(curve: Array, radius: float, start: Pose | None) -> Array:
 
 def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
     return AckermannError(
-        f"this car can turn nothing like the path near {written(place.x, place.y)};"
+        f"this car can turn nothing like the path near {format_point(place.x, place.y)};"
         f" redraw it there with a radius of {radius:.2f} m or more"
     )
 
@@ -291,7 +291,9 @@ def _within_speeds(
     # A point of a leg may stand for many given points.
     limits = np.minimum.reduceat(limits, np.concatenate([leg.sources for leg in legs]))
     for index in np.flatnonzero(np.isnan(limits)):
-        raise AckermannError(f"the speed at {written(*given[index])} is not a number; fill it in")
+        raise AckermannError(
+            f"the speed at {format_point(*given[index])} is not a number; fill it in"
+        )
     planned = np.concatenate([each.points for each in segments])
     along = polyline.matching_stations(given, planned, SPACING * car.turning_radius)
     # Even acceleration between two points is linear in the square of the speed.

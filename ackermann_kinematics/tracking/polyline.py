@@ -110,6 +110,6 @@ def matching_stations(line: Array, copy: Array, step: float) -> Array:
     return matching
 
 
-def written(x: float, y: float) -> str:
+def format_point(x: float, y: float) -> str:
     """A point for a message, to the centimetre and never as -0.00."""
     return f"({round(x, 2) + 0.0:.2f}, {round(y, 2) + 0.0:.2f})"

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from ackermann_kinematics.tracking.polyline import written
+from ackermann_kinematics.tracking.polyline import format_point
 
 
 class Mark(NamedTuple):
@@ -22,7 +22,7 @@ class Mark(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"at {written(self.x, self.y)}, {self.time:.1f} s"
+        return f"at {format_point(self.x, self.y)}, {self.time:.1f} s"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ _PLANNED_SHARE = 0.7  # of emergency braking: the most that an ordinary stop cou
 _SPEED_STEP, _STEERING_STEP = 0.1, 0.01  # m/s and rad; the grip is quick for inputs that repeat
 
 
-class Braking(NamedTuple):
+class BrakingModel(NamedTuple):
     """A stop at `deceleration`, begun after `reaction`, by a car that is `excess` too fast."""
 
     deceleration: float
@@ -32,10 +32,10 @@ def emergency_deceleration(car: Car, speed: float, steering: float) -> float:
     return car.braking(rounded, math.ceil(abs(steering) / _STEERING_STEP) * _STEERING_STEP, True)
 
 
-def planned_braking(car: Car, hardest: float, excess: float = 0.0) -> Braking:
+def planned_braking(car: Car, hardest: float, excess: float = 0.0) -> BrakingModel:
     """An ordinary stop, of a car that can brake at `hardest` in an emergency."""
     deceleration = min(car.limits.max_decel, _PLANNED_SHARE * hardest)
-    return Braking(deceleration, car.obstacles.reaction_time + car.tick, excess)
+    return BrakingModel(deceleration, car.obstacles.reaction_time + car.tick, excess)
 
 
 def longest_stop(car: Car) -> float:

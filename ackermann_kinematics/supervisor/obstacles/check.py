@@ -8,7 +8,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 from ackermann_kinematics.supervisor.obstacles.braking import (
-    Braking,
+    BrakingModel,
     emergency_deceleration,
     planned_braking,
 )
@@ -84,7 +84,9 @@ def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
     sudden = planned._replace(deceleration=_STEERING_SHARE * hardest).distance(speed) > room.free
     hold = last.speed**2 and sudden and look.must_hold_steering(last, step, asked, room)
     # With only half of the reaction time, so that noise on a planned stop is no emergency.
-    ordinary = Braking(min(car.limits.max_decel, hardest), planned.reaction / 2, planned.excess)
+    ordinary = BrakingModel(
+        min(car.limits.max_decel, hardest), planned.reaction / 2, planned.excess
+    )
     if room.gap is not None:
         reason = Cause.OBSTACLE(way)
     else:

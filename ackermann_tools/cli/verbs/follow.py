@@ -11,7 +11,7 @@ from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.plan import Plan
-from ackermann_kinematics.tracking.polyline import distances_to, written
+from ackermann_kinematics.tracking.polyline import distances_to, format_point
 from ackermann_kinematics.tracking.score import Score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
@@ -111,7 +111,7 @@ def _check_walls(path: Path, plan: Plan, vehicle: Vehicle, grid: OccupancyMap) -
     for x, y, yaw, gap in np.column_stack([poses, moved])[moved > _UNMOVED].tolist():
         if not walls.clearance(outline, Pose(x, y, yaw), grid.resolution):
             raise AckermannError(
-                f"{path}: smoothing would take the car into a wall at {written(x, y)},"
+                f"{path}: smoothing would take the car into a wall at {format_point(x, y)},"
                 f" {gap:.2f} m from the path; redraw it there, farther from the wall or with a"
                 f" radius of {plan.turning_radius:.2f} m or more"
             )

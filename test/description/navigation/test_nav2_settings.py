@@ -257,3 +257,14 @@ def test_a_turned_mask_is_refused():
     Path("mask.yaml").write_text(text.replace("keepout", "mask").replace("0.0]", "0.3]"))
     with pytest.raises(AckermannError, match="ignores the yaw"):
         settings(keepout=Path("mask.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"), [("keepout", "has no zone"), ("speed_zones", "write mode: scale")]
+)
+def test_a_grey_mask_that_nav2_would_ignore_is_refused(argument, words):
+    Image.new("L", (2, 2), 128).save("mask.png")
+    text = (ROOT / "examples" / "zones" / "keepout.yaml").read_text()
+    Path("mask.yaml").write_text(text.replace("keepout", "mask"))
+    with pytest.raises(AckermannError, match=words):
+        settings(**{argument: Path("mask.yaml")})

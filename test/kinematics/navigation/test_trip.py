@@ -16,7 +16,7 @@ from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
-from ackermann_kinematics.navigation.trip import Cause, Phase, Trip, at_once
+from ackermann_kinematics.navigation.trip import FailureCause, Phase, Trip, at_once
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
@@ -258,7 +258,7 @@ def test_the_car_stops_at_once_for_what_comes_towards_it_and_then_keeps_right(wa
         run.trip.costmap = grid((near - 0.1, near + 0.1, -0.2, 0.2))
 
     run = Run(planned([(way * 2.9, 0)]), meddling=oncoming)
-    assert run.trip.cause is Cause.BLOCKED
+    assert run.trip.cause is FailureCause.BLOCKED
     assert abs(run.x[-1]) < 0.3
     assert way * run.trip.detour.y < -2 * SIDE - CAR.margin
 
@@ -282,7 +282,7 @@ def test_a_car_whose_wheels_spin_against_something_unseen_gives_up():
 @pytest.mark.parametrize("lost", [None, Pose(2, 0, math.nan)], ids=["silent", "NaN"])
 def test_a_dead_localiser_ends_the_trip_and_its_return_moves_nothing(lost):
     run = Run(planned([(6, 0)]), locating=lambda now, pose: lost if 2 < now < 30 else pose)
-    assert run.trip.cause is Cause.NO_POSE
+    assert run.trip.cause is FailureCause.NO_POSE
     assert not run.trip.cause.may_retry
     assert run.time[-1] < 6
     assert not run.speed[run.time > 2.7].any()
@@ -318,14 +318,14 @@ def test_a_car_that_always_rests_two_tolerances_off_has_not_arrived():
 
     parkings = 0
     run = Run(planned([(2, 0)]), locating=locating, meddling=meddling, xy_goal_tolerance=0.025)
-    assert run.trip.cause is Cause.GOAL_MISSED
+    assert run.trip.cause is FailureCause.GOAL_MISSED
 
 
 @pytest.mark.parametrize("aside", [0.6, 1.0, 1.4, 2.5])
 def test_a_goal_behind_a_wall_is_neither_driven_to_nor_counted_as_reached(aside):
     wall = (-3, 9, aside / 2 - 0.05, aside / 2 + 0.05)
     run = Run([(0, aside, 0)], boxes=[wall], xy_goal_tolerance=0.25, yaw_goal_tolerance=0.25)
-    assert run.trip.cause is Cause.INVALID_PATH
+    assert run.trip.cause is FailureCause.INVALID_PATH
     assert not run.speed.any()
 
 

@@ -5,7 +5,7 @@ from cars import changed
 from rig import CAR
 
 from ackermann_kinematics.supervisor.obstacles.braking import (
-    Braking,
+    BrakingModel,
     emergency_deceleration,
     longest_stop,
     planned_braking,
@@ -15,7 +15,7 @@ SLIPPERY = changed(CAR, tyres={"friction": 0.3})
 
 
 def test_the_distance_and_the_speed_are_each_others_inverse():
-    braking = Braking(deceleration=3, reaction=0.25, excess=0.4)
+    braking = BrakingModel(deceleration=3, reaction=0.25, excess=0.4)
     assert braking.distance(1.5) == pytest.approx(1.9 * 0.5)
     assert braking.speed_within(1.9 * 0.5) == pytest.approx(1.5)
     assert braking.speed_within(0.09) < 0  # The excess alone takes 0.1 m.
