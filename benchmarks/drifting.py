@@ -23,7 +23,7 @@ from ackermann_description.world.room import Room
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.pose import Pose, wrapped
 
-FIRST_SEED = 1
+FIRST_SEED = 1000
 GOALS = 30
 ROOM_ROUND_THE_CAR = 0.4  # m
 TOLERANCE = Navigation()

@@ -1,7 +1,7 @@
 """A car that is not as its file says, as a node: its odometry drifts as a real car's does.
 
 With `--base` it is a driver with an odometry and a transform of its own, for a frame ahead of the
-rear axle. Otherwise it is a motor board with a gyro. `ground_truth` says where it really is.
+rear axle. Otherwise it is a motor board with an IMU. `ground_truth` says where it really is.
 With `--lidar` it also scans the default room.
 """
 
@@ -54,7 +54,7 @@ class DriftingCar(Node):
     def __init__(self, is_base, has_lidar):
         super().__init__("drifting_car")
         self.is_base, self.true, self.counted = is_base, Pose(), Pose()
-        self.speed = self.steering = self.told_at = self.time = 0.0
+        self.speed = self.rolling = self.steering = self.told_at = self.time = 0.0
         self.truth = self.create_publisher(Odometry, "ground_truth", 10)
         self.odom = self.create_publisher(Odometry, "base/odom", 10)
         self.joints = self.create_publisher(JointState, "joint_states", 10)
@@ -76,6 +76,7 @@ class DriftingCar(Node):
         now = self.get_clock().now()
         stamp, before, self.time = now.to_msg(), self.time, now.nanoseconds * 1e-9
         speed = self.speed if self.time < self.told_at + TIMEOUT else 0.0
+        was, self.rolling = self.rolling, speed
         travel = speed * (self.time - before)
         curvature = math.tan(self.steering + STEERING_OFFSET) / WHEELBASE
         self.true = self.true.advanced(SPEED_SCALE * travel, 0, SPEED_SCALE * travel * curvature)
@@ -91,7 +92,9 @@ class DriftingCar(Node):
         self.joints.publish(JointState(header=Header(stamp=stamp), **motor))
         imu = Imu(header=Header(stamp=stamp, frame_id="imu_link"))
         imu.angular_velocity.z = SPEED_SCALE * speed * curvature + GYRO_BIAS
-        imu.angular_velocity_covariance[8], imu.linear_acceleration.z = 1e-6, 9.81
+        imu.angular_velocity_covariance[8], felt = 1e-6, imu.linear_acceleration
+        felt.x = SPEED_SCALE * (speed - was) / (self.time - before)
+        felt.y, felt.z = (SPEED_SCALE * speed) ** 2 * curvature, 9.81
         self.imu.publish(imu)
 
     def scan(self):

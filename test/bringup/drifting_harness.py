@@ -9,7 +9,7 @@ _BASE = (
     "base.command_topic=base/drive base.command_type=AckermannDriveStamped"
     " base.odometry_topic=base/odom base.frame=base_link base.frame_x=0.1 base.publishes_tf=true"
 )
-ODOMETRIES = ("wheels", "ekf", "base")
+ODOMETRIES = ("ekf", "base", "wheels")
 
 
 def drifting_car(bench, odometry="wheels", lidar=False):
