@@ -16,7 +16,6 @@ from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFoo
 from ackermann_kinematics.supervisor.obstacles.readings import (
     AGREEMENT,
     NOTHING,
-    Readings,
     ScanReader,
 )
 from ackermann_kinematics.supervisor.obstacles.view import View
@@ -27,6 +26,8 @@ _LONGEST_SWEEP = 0.5  # s; a `time_increment` that gives more is in another unit
 _SURELY_EARLY = 0.9  # of a sweep
 _ONE_SIDE = math.radians(170)  # Hits that leave such a gap may all be of one thing.
 _FEW = 3  # rays
+_MANY = 0.1  # of the rays
+_ONE_LINE = 0.15  # m; the most that the hits of one door or person scatter about a line
 
 
 class LidarMonitor:
@@ -97,8 +98,8 @@ class LidarMonitor:
             else:
                 self._has_seen(scan, view)
             return False
-        if original and not has_hits and _surrounded(original[1].readings):
-            # Some drivers give `inf` for a cover. But walls on all sides do not vanish at once.
+        if original and not has_hits and _several_things(original[1]):
+            # Some drivers give `inf` for a cover. But several things do not vanish at once.
             self._problem = Cause.SCANS_EMPTY(self._topic)
             return False
         if np.count_nonzero(readings.free_to) > _LEAST_KNOWN * len(readings.hits):
@@ -135,6 +136,12 @@ def _contradicts(view: View, earlier: View) -> bool:
     return bool(np.count_nonzero(looked_at & ~between) >= _FEW)
 
 
-def _surrounded(readings: Readings) -> bool:
-    angles = np.flatnonzero(readings.hits < NOTHING) * readings.rays.spacing
-    return bool(angles.size and np.diff(angles, append=angles[0] + math.tau).max() < _ONE_SIDE)
+def _several_things(view: View) -> bool:
+    """Whether its hits are on all sides, or are many and not along one line."""
+    hits = view.readings.hits
+    rays = np.flatnonzero(hits < NOTHING)
+    angles, points = rays * view.readings.rays.spacing, view.points_at(hits)[rays]
+    if rays.size and np.diff(angles, append=angles[0] + math.tau).max() < _ONE_SIDE:
+        return True
+    many = rays.size >= max(_FEW, _MANY * hits.size)
+    return many and bool(np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > _ONE_LINE**2)

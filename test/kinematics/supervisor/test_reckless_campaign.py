@@ -1,7 +1,7 @@
 import pytest
 from reckless_campaign import run
 
-ONCE_FAILED = (67, 304, 337, 485, 100033, 100227, 200165, 300457, 400356, 500977)
+ONCE_FAILED = (67, 304, 337, 485, 100033, 100227, 200165, 300457, 400356, 500977, 602596)
 
 
 @pytest.mark.parametrize("seed", [*range(8), *ONCE_FAILED])

@@ -111,6 +111,22 @@ def test_hits_on_all_sides_do_not_vanish_at_once(hits, blindness):
     assert watch.blindness(1) == blindness
 
 
+@pytest.mark.parametrize(
+    ("hits", "is_blind"),
+    [
+        ({(160, 200): 2}, False),
+        ({(160, 180): 2, (181, 200): 1}, True),
+        ({(170, 180): 2, (181, 190): 1}, False),
+    ],
+    ids=["one thing", "two things", "too few rays to tell"],
+)
+def test_nor_do_two_things_on_one_side(hits, is_blind):
+    watch = Watch()
+    watch.take(scan(hits))
+    watch.take(scan(time=1))
+    assert bool(watch.blindness(1)) == is_blind
+
+
 def test_only_the_four_newest_scans_wait():
     views = Watch().take(*(scan(rest=distance) for distance in range(1, 7)))
     assert [each.readings.hits[AHEAD] for each in views] == [3, 4, 5, 6]
