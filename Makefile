@@ -36,7 +36,7 @@ $(VENV)/.installed: setup.cfg
 
 test: test-python $(if $(WITH_ROS),test-ros)
 
-# Every test, also those marked `long`. With ROS, that takes most of an hour.
+# Every test, also those marked `long`. With ROS, that takes over an hour.
 test-long:
 	$(MAKE) test PYTEST_FLAGS=--long
 
