@@ -19,8 +19,7 @@ def scale_of(vehicle: Vehicle) -> float:
     """How many times the default car's room this one needs."""
 
     def size(car: Vehicle) -> float:
-        tail, nose, half_width = car.footprint
-        return max(car.turning_radius, nose - tail, 2 * half_width)
+        return max(car.turning_radius, car.footprint.length, 2 * car.footprint.half_width)
 
     return size(vehicle) / size(Vehicle())
 
