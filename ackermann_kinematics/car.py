@@ -14,7 +14,8 @@ from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.grip import Grip
 from ackermann_kinematics.joints import TRIM_JOINTS, Joints
 from ackermann_kinematics.lidar import Lidar, Lidar3d
-from ackermann_kinematics.limits import Limits, Steering, Tyres
+from ackermann_kinematics.limits import Limits, Steering
+from ackermann_kinematics.motion import Motion, clamp
 from ackermann_kinematics.supervisor.settings import (
     DEFAULT_E_STOPS,
     DEFAULT_SOURCES,
@@ -24,6 +25,8 @@ from ackermann_kinematics.supervisor.settings import (
     Obstacles,
     Source,
 )
+from ackermann_kinematics.tyres import Tyres
+from ackermann_kinematics.vehicle_model import VehicleModel
 
 _RPM = 60 / math.tau
 _LEAST_MARGIN = 3  # standard deviations of a lidar's range
@@ -114,6 +117,10 @@ class Car:
         return 1 / self.geometry.curvature(self.steering.max_angle)
 
     @cached_property
+    def vehicle_model(self) -> VehicleModel:
+        return VehicleModel(self.geometry, *self.tyres.compliances)
+
+    @cached_property
     def driven(self) -> DrivenWheels:
         return DrivenWheels(self.geometry, self.joints, self.drivetrain.driven)
 
@@ -145,6 +152,20 @@ class Car:
         """The widest command that full lock can need, once the calibration is inverted."""
         lock = self.steering.max_angle
         return max(abs(self.calibration.actuator_angle(side)) for side in (lock, -lock))
+
+    def max_steering(self, speed: float) -> float:
+        """The steering that full lock gives at this speed."""
+        lock = self.steering.max_angle
+        return min(lock, self.vehicle_model.steering_at(speed, lock))
+
+    def wheel_angle(self, motion: Motion) -> float:
+        """Where the wheels must stand for this motion, as far as they can."""
+        angle = self.vehicle_model.angle_for(*motion)
+        return clamp(angle, max(self.steering.max_angle, abs(motion.steering)))
+
+    def actuator_angle(self, motion: Motion) -> float:
+        """The steering command for this motion, with understeer and calibration allowed for."""
+        return self.calibration.actuator_angle(self.wheel_angle(motion))
 
     def steering_response(self, angle: float) -> SteeringResponse:
         """A model of this car's servo, standing at `angle`."""
@@ -213,7 +234,8 @@ class Car:
     def servo_and_motor(self, speed: float, steering: float) -> tuple[float, float]:
         """The servo angle in rad and the motor's RPM that give this motion."""
         gears, calibration = self.drivetrain, self.calibration
-        servo = gears.servo_centre + gears.servo_per_steering * calibration.actuator_angle(steering)
+        angle = self.actuator_angle(Motion(speed, steering))
+        servo = gears.servo_centre + gears.servo_per_steering * angle
         rim_speed = speed * self.driven.share(steering, self.joints.motor) / calibration.speed_scale
         return servo, self.motor_speed(rim_speed) * _RPM
 
@@ -232,6 +254,6 @@ class Car:
         gears, calibration = self.drivetrain, self.calibration
         angle = calibration.true_angle((servo - gears.servo_centre) / gears.servo_per_steering)
         rim_speed = motor_rpm / _RPM / gears.gear_ratio * self.geometry.wheel_radius
-        steering = calibration.effective_steering(angle)
-        share = self.driven.share(steering, self.joints.motor)
-        return rim_speed * calibration.speed_scale / share, steering
+        rim_speed *= calibration.speed_scale
+        steering = self.vehicle_model.steering_at(rim_speed, calibration.effective_steering(angle))
+        return rim_speed / self.driven.share(steering, self.joints.motor), steering

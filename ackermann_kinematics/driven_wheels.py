@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.geometry import Geometry, Wheel
 from ackermann_kinematics.joints import Joints
 
 
@@ -16,9 +16,15 @@ class DrivenWheels:
     axles: str
 
     @cached_property
+    def wheels(self) -> dict[str, Wheel]:
+        """By the names of their joints."""
+        rear = dict(zip(self.names.rear_wheels, self.geometry.rear_wheels, strict=True))
+        front = dict(zip(self.names.front_wheels, self.geometry.front_wheels, strict=True))
+        return {"rear": rear, "front": front, "all": rear | front}[self.axles]
+
+    @cached_property
     def joints(self) -> tuple[str, ...]:
-        rear, front = self.names.rear_wheels, self.names.front_wheels
-        return {"rear": rear, "front": front, "all": rear + front}[self.axles]
+        return tuple(self.wheels)
 
     @cached_property
     def main_pair(self) -> tuple[str, ...]:
@@ -27,22 +33,21 @@ class DrivenWheels:
 
     @cached_property
     def main_track(self) -> float:
-        return self.geometry.front_track if self.axles == "front" else self.geometry.rear_track
+        left, right = (self.wheels[name] for name in self.main_pair)
+        return left.y - right.y
 
     def speeds(self, speed: float, steering: float) -> tuple[float, ...]:
-        """Of each, in rad/s, when the middle of the rear axle moves at `speed`."""
-        rear = () if self.axles == "front" else self.geometry.rear_wheel_speeds(speed, steering)
-        front = () if self.axles == "rear" else self.geometry.front_wheel_speeds(speed, steering)
-        return (*rear, *front)
+        """Of each, in rad/s, when the base frame moves at `speed`."""
+        return self.geometry.wheel_speeds(self.wheels.values(), speed, steering)
 
     def share(self, steering: float, *joints: str) -> float:
         """The mean rim speed of these joints' wheels, for each m/s of the car.
 
         As through differentials, the motor turns at the mean of all driven wheels.
         """
-        spins = dict(zip(self.joints, self.speeds(1.0, steering), strict=True))
-        wheels = self.joints if self.names.motor in joints else joints
-        return self.geometry.wheel_radius * sum(spins[name] for name in wheels) / len(wheels)
+        names = self.joints if self.names.motor in joints else joints
+        curvature = self.geometry.curvature(steering)
+        return sum(self.wheels[name].travel(curvature) for name in names) / len(names)
 
     def as_rear(self, left: float, right: float, steering: float) -> tuple[float, float]:
         """The rear wheels' speeds that go with these of the main pair."""

@@ -1,12 +1,35 @@
 """Ackermann geometry. `steering` is always the angle δ of the equivalent bicycle, left positive."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
 
 _CLEARANCE = 0.95  # Half the wider track may be at most this share of the turning radius.
+
+
+class Wheel(NamedTuple):
+    """A wheel's place, in m from the base frame. It is steered unless it is abreast of that."""
+
+    x: float
+    y: float
+
+    @property
+    def steered(self) -> bool:
+        return bool(self.x)
+
+    def angle(self, curvature: float) -> float:
+        """The one at which its axle points at the turning centre."""
+        return math.atan2(self.x * curvature, 1 - self.y * curvature) if self.steered else 0.0
+
+    def travel(self, curvature: float) -> float:
+        """How far it rolls for each metre of the base frame."""
+        along = 1 - self.y * curvature
+        return math.hypot(along, self.x * curvature) if self.steered else along
 
 
 @dataclass(frozen=True)
@@ -32,6 +55,15 @@ class Geometry(Section):
         if self.wheel_width >= min(self.front_track, self.rear_track):
             raise SettingError("wheel_width", "must be less than both tracks, or the tyres overlap")
 
+    @cached_property
+    def front_wheels(self) -> tuple[Wheel, Wheel]:
+        half = self.front_track / 2
+        return Wheel(self.wheelbase, half), Wheel(self.wheelbase, -half)
+
+    @cached_property
+    def rear_wheels(self) -> tuple[Wheel, Wheel]:
+        return Wheel(0.0, self.rear_track / 2), Wheel(0.0, -self.rear_track / 2)
+
     @property
     def widest_steering(self) -> float:
         """The steering that puts the turning centre just outside the inner wheels."""
@@ -46,12 +78,10 @@ class Geometry(Section):
 
     def wheel_angles(self, steering: float, percent: float = 100.0) -> tuple[float, float]:
         """δ + p · (ideal - δ), where ideal = atan(Lκ / (1 ∓ κ · front_track / 2))."""
-        tangent = math.tan(steering)
-        spread = tangent * self.front_track / (2 * self.wheelbase)
-        share = percent / 100
+        curvature, share, (left, right) = self.curvature(steering), percent / 100, self.front_wheels
         return (
-            steering + share * (math.atan2(tangent, 1 - spread) - steering),
-            steering + share * (math.atan2(tangent, 1 + spread) - steering),
+            steering + share * (left.angle(curvature) - steering),
+            steering + share * (right.angle(curvature) - steering),
         )
 
     def steering_of(self, left: float, right: float) -> float:
@@ -62,14 +92,16 @@ class Geometry(Section):
         tan_left, tan_right = math.tan(left), math.tan(right)
         return math.atan(2 * tan_left * tan_right / (tan_left + tan_right))
 
-    def rear_wheel_speeds(self, speed: float, steering: float) -> tuple[float, float]:
-        """v · (1 ∓ κ · rear_track / 2) / r, in rad/s."""
-        spread = self.curvature(steering) * self.rear_track / 2
-        spin = speed / self.wheel_radius
-        return spin * (1 - spread), spin * (1 + spread)
+    def wheel_speeds(
+        self, wheels: Iterable[Wheel], speed: float, steering: float
+    ) -> tuple[float, ...]:
+        """How fast these wheels roll on their own circles, in rad/s."""
+        spin, curvature = speed / self.wheel_radius, self.curvature(steering)
+        return tuple(spin * wheel.travel(curvature) for wheel in wheels)
 
-    def front_wheel_speeds(self, speed: float, steering: float) -> tuple[float, float]:
-        """How fast the front wheels roll on their own circles, in rad/s."""
-        spread = self.curvature(steering) * self.front_track / 2
-        spin, tangent = speed / self.wheel_radius, math.tan(steering)
-        return spin * math.hypot(1 - spread, tangent), spin * math.hypot(1 + spread, tangent)
+    def rear_wheel_speeds(self, speed: float, steering: float) -> tuple[float, ...]:
+        """v · (1 ∓ κ · rear_track / 2) / r."""
+        return self.wheel_speeds(self.rear_wheels, speed, steering)
+
+    def front_wheel_speeds(self, speed: float, steering: float) -> tuple[float, ...]:
+        return self.wheel_speeds(self.front_wheels, speed, steering)

@@ -1,12 +1,10 @@
-"""What the car may do, and what its tyres can."""
+"""What the car may do."""
 
 from dataclasses import dataclass
 
-from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
 
 GRAVITY = 9.81
-SMOOTH_FLOOR, _GOOD_FLOOR, _LEAST_FRICTION = 0.6, 1.2, 0.05  # coefficients of friction
 
 
 @dataclass(frozen=True)
@@ -52,30 +50,3 @@ class Limits(Section):
     def top_speed(self, direction: float) -> float:
         """How fast the car may go in the direction of this sign."""
         return self.max_speed if direction >= 0 else min(self.max_speed, self.max_reverse_speed)
-
-
-@dataclass(frozen=True)
-class Tyres(Section):
-    """The tyres' grip, which caps every acceleration limit."""
-
-    friction: float = setting(
-        0.0,
-        f"Coefficient of friction on the worst floor; 0 if unknown, for {SMOOTH_FLOOR}",
-        "",
-        0,
-        3,
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if 0 < self.friction < _LEAST_FRICTION:
-            raise SettingError("friction", f"must be at least {_LEAST_FRICTION}, or 0 if unknown")
-
-    @property
-    def assumed_friction(self) -> float:
-        """What the car counts on."""
-        return self.friction or SMOOTH_FLOOR
-
-    @property
-    def simulated_friction(self) -> float:
-        return self.friction or _GOOD_FLOOR

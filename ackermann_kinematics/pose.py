@@ -30,6 +30,10 @@ class Pose(NamedTuple):
             self.yaw + turn,
         )
 
+    def moved(self, twist: Twist, duration: float) -> "Pose":
+        """The pose after holding a velocity for so long."""
+        return self.advanced(twist.forward * duration, twist.left * duration, twist.turn * duration)
+
     def seen_from(self, origin: "Pose") -> "Pose":
         """This pose in the frame of `origin`."""
         cos, sin = math.cos(origin.yaw), math.sin(origin.yaw)

@@ -21,8 +21,8 @@ from ackermann_description.model.urdf import car_model
 from ackermann_description.vehicle.parts import Hardware
 from ackermann_description.windows.scale import car_scale
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.limits import SMOOTH_FLOOR
 from ackermann_kinematics.settings import setting
+from ackermann_kinematics.tyres import SMOOTH_FLOOR
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.lidar import Lidar
-from ackermann_kinematics.limits import Limits, Steering, Tyres
+from ackermann_kinematics.limits import Limits, Steering
+from ackermann_kinematics.tyres import Tyres
 
 PLAIN = Car(tyres=Tyres(friction=1.2), lidar=Lidar(enabled=False))
 """The default car without a lidar, on a floor that grips for all its limits."""

@@ -80,7 +80,8 @@ class FeedbackMonitor:
                 self._check_stall(now, car, name, wheel, speeds, min(shares))
                 self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
         if angles := self._feedback.wheel_angles:
-            told = [car.calibration.actuator_angle(end(steerings)) for end in (min, max)]
+            commands = [car.actuator_angle(motion) for _, motion in self._sent]
+            told = [min(commands), max(commands)]
             expected = [car.calibration.true_angle(each) for each in told]
             if car.odometry.steering_source == "unknown":
                 expected += told  # An echo shows the command, without the calibration.

@@ -54,7 +54,7 @@ def limit(
     """The next motion. `smoothing` is a time constant in s, and `emergency` brakes hardest."""
     gain = tick.duration / (smoothing + tick.duration) if smoothing else 1.0
     step = _Step(car, tick, gain, rates)
-    steering = step.within("steering.max_angle", asked.steering, car.steering.max_angle)
+    steering = step.within("steering.max_angle", asked.steering, car.max_steering(tick.last.speed))
     target = step.target_speed(rates.ramp(car, tick, Motion(asked.speed, steering)))
     speed = step.speed(target, emergency)
     return Limited(Motion(speed, step.steering(steering, speed)), step.binding, step.slowed)
@@ -126,8 +126,10 @@ class _Step:
             allowed = car.geometry.steering_for(car.max_lateral_accel / squared)
             held = abs(steering) if target * steering > 0 else 0.0
             target = self.within(_lateral_limit(car), target, max(allowed, held))
-        rate = min(car.steering.max_rate, car.grip.steering_rate(speed, steering))
-        name = "steering.max_rate" if rate == car.steering.max_rate else car.grip.limited_by
+        # A car that understeers must turn its wheels farther for the same change of arc.
+        servo = car.steering.max_rate / max(1.0, car.vehicle_model.widening(speed))
+        rate = min(servo, car.grip.steering_rate(speed, steering))
+        name = "steering.max_rate" if rate == servo else car.grip.limited_by
         if self._rates.steering < rate:
             name, rate = "steering_angle_velocity", self._rates.steering
         return self._towards(name, steering, target, rate * self._tick.duration)

@@ -28,7 +28,7 @@ class Decision(NamedTuple):
     sent: Motion
     """Within every limit."""
     actuators: Motion
-    """`sent` with the calibration inverted: what the controller or motor board is told."""
+    """What the controller or motor board is told: `sent`, with understeer and calibration."""
     wheel_angles: tuple[float, float]
     """Left and right, in rad."""
     wheel_speeds: tuple[float, ...]
@@ -285,7 +285,7 @@ class Supervisor:
         self._wheels.command(sent.steering)
         percent = car.steering.ackermann_percent
         self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
-        speed, angle = car.actuator_speed(sent.speed), car.calibration.actuator_angle(sent.steering)
+        speed, angle = car.actuator_speed(sent.speed), car.actuator_angle(sent)
         return (
             Motion(speed, angle),
             car.geometry.wheel_angles(angle, self._percent),

@@ -10,7 +10,7 @@ from ackermann_kinematics.body import Body
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.lidar import Lidar
-from ackermann_kinematics.limits import Limits, Steering, Tyres
+from ackermann_kinematics.limits import Limits, Steering
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor.obstacles.coverage import Coverage
@@ -18,6 +18,7 @@ from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFoo
 from ackermann_kinematics.supervisor.obstacles.readings import ScanReader
 from ackermann_kinematics.supervisor.obstacles.view import View
 from ackermann_kinematics.supervisor.settings import Obstacles
+from ackermann_kinematics.tyres import Tyres
 
 LIDAR = Lidar(x=0.5, z=0.2, min_range=0.125, range=12, noise=0)
 CAR = Car(

@@ -1,0 +1,87 @@
+"""How the car moves: the single-track model with linear tyres, over a list of wheels.
+
+`steering` is atan(L κ), where κ is the yaw rate over the speed, at any speed. The `angle` is where
+the wheels must stand for it, as one wheel on the centre line. The two differ by the understeer.
+The base frame is the point that does not move sideways at low speed.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from ackermann_kinematics.geometry import Geometry, Wheel
+from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.pose import Twist
+
+_LEAST_WIDENING = 0.5  # Near its critical speed, no wheel angle stands for one steady turn.
+
+
+@dataclass(frozen=True)
+class VehicleModel:
+    """A compliance is an axle's slip angle for each g of cornering, in rad. Zero does not slip."""
+
+    geometry: Geometry
+    front_compliance: float = 0.0
+    rear_compliance: float = 0.0
+
+    @cached_property
+    def wheels(self) -> tuple[Wheel, ...]:
+        """Rear before front, and left before right."""
+        return self.geometry.rear_wheels + self.geometry.front_wheels
+
+    @cached_property
+    def understeer(self) -> float:
+        """K of R = L (1 + K v²) / tan(angle), in s²/m². It is negative if the car oversteers."""
+        return (self.front_compliance - self.rear_compliance) / (GRAVITY * self.geometry.wheelbase)
+
+    def widening(self, speed: float) -> float:
+        """1 + K v²: how many times wider than at a crawl the car turns. Reversing flips K."""
+        return max(_LEAST_WIDENING, 1 + self.understeer * speed * abs(speed))
+
+    def angle_for(self, speed: float, steering: float) -> float:
+        """Where the wheels must stand to hold this steering's curvature at this speed."""
+        if not self.understeer:
+            return steering
+        return math.atan(math.tan(steering) * self.widening(speed))
+
+    def steering_at(self, speed: float, angle: float) -> float:
+        """The inverse of `angle_for`."""
+        if not self.understeer:
+            return angle
+        return math.atan(math.tan(angle) / self.widening(speed))
+
+    def twist(self, speed: float, steering: float) -> Twist:
+        """The base frame's motion in a steady turn. It drifts outwards by the tyres' slip."""
+        curvature, rear = self.geometry.curvature(steering), self.wheels[0].x
+        slide = self.lags(speed)[1] * speed + rear * (1 - self.widening(speed))
+        return Twist(speed, -slide * speed * curvature, speed * curvature)
+
+    def next_twist(self, twist: Twist, speed: float, angle: float, duration: float) -> Twist:
+        """The motion after `duration` at this speed and wheel angle, by one implicit step.
+
+        Each axle carries its own share of the mass. So its lateral acceleration is the speed at
+        which it slides across its wheels, over its lag. With no lag, it goes where it points.
+        """
+        rolling_turn = speed * self.geometry.curvature(angle)
+        if not (self.front_compliance or self.rear_compliance):
+            return Twist(speed, 0.0, rolling_turn)
+        if duration <= 0:
+            return twist._replace(forward=speed)
+        # For each axle: left + lever × turn = known.
+        equations = []
+        for x, lag in zip((self.wheels[-1].x, self.wheels[0].x), self.lags(speed), strict=True):
+            kept = lag / (lag + duration)
+            known = kept * (twist.left + x * twist.turn) + (1 - kept) * x * rolling_turn
+            equations.append((x + kept * speed * duration, known))
+        (front_lever, front), (rear_lever, rear) = equations
+        turn = (front - rear) / (front_lever - rear_lever)
+        return Twist(speed, rear - rear_lever * turn, turn)
+
+    def lags(self, speed: float) -> tuple[float, float]:
+        """The time in which the front and the rear tyres build up their force, in s."""
+        front, rear = self.front_compliance, self.rear_compliance
+        if speed and (widening := self.widening(speed)) == _LEAST_WIDENING:
+            # The leading axle is taken to be as soft as a steady turn needs.
+            gap = (1 - widening) * GRAVITY * self.geometry.wheelbase / speed**2
+            front, rear = (rear - gap, rear) if speed > 0 else (front, front - gap)
+        return front * abs(speed) / GRAVITY, rear * abs(speed) / GRAVITY
