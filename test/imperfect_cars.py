@@ -19,7 +19,6 @@ from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.polyline import distances_to
-from ackermann_tools.calibrating.rehearsal import withhold_if_worse
 from ackermann_tools.calibrating.settings import changed_settings
 from ackermann_tools.drivers.calibration_drive import calibration_drive
 from ackermann_tools.drivers.driver import Observation
@@ -96,7 +95,7 @@ class Outcome(NamedTuple):
     after: float
     """The errors of path following, with the default vehicle file and with the written one."""
     has_gain_and_offset: bool
-    """Whether both are given, and are written."""
+    """Whether both are given."""
 
 
 def recording_of(log):
@@ -126,7 +125,6 @@ def outcome(seed, official=True):
     )
     seen = {name: log[name] for name in ("time", "steering", "speed", *reference)}
     findings = calibrate(recording_of(seen), VEHICLE)
-    withhold_if_worse(findings, VEHICLE)
     true = vars(truth) | {
         "delay_plus_lag": truth.steering_delay + truth.steering_lag,
         "reference_latency": truth.latency,
@@ -139,7 +137,7 @@ def outcome(seed, official=True):
         if isinstance(found, Estimate) and name in true
     }
     written = VEHICLE.changed({} if findings.faults else changed_settings(findings, VEHICLE))
-    both = inside.keys() - findings.unwritten >= {"steering_gain", "steering_offset"}
+    both = inside.keys() >= {"steering_gain", "steering_offset"}
     return Outcome(inside, following_error(truth, VEHICLE), following_error(truth, written), both)
 
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 WHEELBASE, TRACK = 0.5, 0.3
+G = 9.81
 _SUBSTEPS = 2
+_TO_THE_REAR = 0.45  # wheelbases from the centre of mass
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,13 @@ class Truth:
     """Of the command, each way from zero."""
     servo_rate: float = math.inf
     understeer: float = 0.0
-    """K: turns widen by 1 + K·v²."""
+    """K: turns widen by 1 + K·v². The front tyres are so much softer than the rear ones."""
+    rear_compliance: float = 0.0
+    """The rear slip angle for each g of cornering, in rad."""
+    softening: float = 0.0
+    """A tyre's compliance grows by 1 + softening · (its force over its load)²."""
+    inertia: float = 1.0
+    """About the vertical, over that of a car with all its mass at the axles."""
     latency: float = 0.0
     """Of the reference, in s."""
 
@@ -45,6 +53,7 @@ class Bicycle:
         whole, self._fraction = divmod(truth.steering_delay / self._step, 1)
         self._queue = [0.0] * (int(whole) + 1)
         self._limited = self._servo = self._wheels = 0.0
+        self._left, self._forces = 0.0, (0.0, 0.0)
 
     def drive(self, command, speed):
         """One tick at this true speed."""
@@ -57,10 +66,34 @@ class Bicycle:
             for _ in range(3 if truth.slip_gain else 0):  # Newton's method on δ(1 + k|δ|) = angle
                 slip = truth.slip_gain * abs(rolling)
                 rolling -= (rolling * (1 + slip) - angle) / (1 + 2 * slip)
-            radius_factor = self._wheelbase * (1 + truth.understeer * speed**2)
-            self.yaw_rate = speed * math.tan(rolling) / radius_factor
-            self.place += cmath.rect(speed * step, self.yaw + self.yaw_rate * step / 2)
+            left = self._slide(speed, math.tan(rolling))
+            facing = cmath.rect(step, self.yaw + self.yaw_rate * step / 2)
+            self.place += complex(speed, left) * facing
             self.yaw += self.yaw_rate * step
+
+    def _slide(self, speed, tangent):
+        """Newton's laws about the centre of mass, by backward Euler. Gives the rear's sideslip."""
+        truth, step, length = self._truth, self._step, self._wheelbase
+        if not (truth.understeer or truth.rear_compliance):
+            self.yaw_rate = speed * tangent / length
+            return 0.0
+        a, b = (1 - _TO_THE_REAR) * length, _TO_THE_REAR * length
+        compliances = truth.rear_compliance + truth.understeer * G * length, truth.rear_compliance
+        front, rear = (
+            (abs(speed) * compliance * (1 + truth.softening * force**2)) + 1e-6
+            for compliance, force in zip(compliances, self._forces, strict=True)
+        )
+        # Impulses over the mass, for each m/s at which an axle slides across its wheels.
+        kf, kr = G * step * b / length / front, G * step * a / length / rear
+        spin, coupling, steered = truth.inertia * a * b, a * kf - b * kr, kf * speed * tangent
+        m11, m12, m22 = 1 + kf + kr, coupling + speed * step, spin + a * a * kf + b * b * kr
+        push, twist = self._left + steered, spin * self.yaw_rate + a * steered
+        self.yaw_rate = (m11 * twist - coupling * push) / (m11 * m22 - m12 * coupling)
+        self._left = (push - m12 * self.yaw_rate) / m11
+        sliding = self._left + a * self.yaw_rate - speed * tangent, self._left - b * self.yaw_rate
+        forces = sliding[0] / front, sliding[1] / rear
+        self._forces = [(old + new) / 2 for old, new in zip(self._forces, forces, strict=True)]
+        return sliding[1]
 
     def _steer(self, target):
         """The wheels' mean angle over one substep."""
@@ -84,6 +117,16 @@ def weave(time):
 def cruise(time):
     """Rest for two seconds, and then a speed that varies."""
     return min(1.0, max(0.0, time - 2)) * (0.8 + 0.3 * math.sin(0.37 * time))
+
+
+def racing(time):
+    """From rest to speeds of 2 to 5 m/s."""
+    return min(1.0, time / 3) * (3.5 + 1.5 * math.sin(0.37 * time))
+
+
+def racing_weave(time):
+    """Turns of up to about 6 m/s² at those speeds."""
+    return weave(time) * min(1.0, 0.1 + 6 / max(racing(time), 1) ** 2)
 
 
 @functools.lru_cache(maxsize=8)

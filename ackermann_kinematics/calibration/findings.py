@@ -1,7 +1,7 @@
 """What a calibration says: each value with its interval, or why there is none."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,40 +63,51 @@ class Comparison(NamedTuple):
         return before, after
 
 
-@dataclass
+@dataclass(frozen=True)
 class Findings:
-    """Filled in by each part of the fit in turn."""
+    """What one part of the fit found. `|` joins those of several parts."""
 
-    values: dict[str, Finding] = field(default_factory=dict)
+    values: Mapping[str, Finding] = field(default_factory=dict)
     """Settings, and effects that no setting holds, such as `play`."""
-    steering_model: Mapping[str, float] = field(default_factory=dict)
-    """The values of the fitted `Turning`, and the drive's `top_speed`."""
-    possible_models: list[Mapping[str, float]] = field(default_factory=list)
-    """Other cars that would have left the same log."""
-    comparisons: dict[str, Comparison] = field(default_factory=dict)
+    comparisons: Mapping[str, Comparison] = field(default_factory=dict)
     """Of `speed` and `yaw_rate`."""
-    following: tuple[float, float] | None = None
-    """The RMS distance of the fitted car from a path, with the present values and the new."""
-    unwritten: set[str] = field(default_factory=set)
-    """Values that are right, but could do harm on a car that has what the drive hides."""
-    faults: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
     """What is wrong with the car or the log, such as a reversed sign."""
-    notes: list[str] = field(default_factory=list)
 
-    def withhold(self, names: tuple[str, ...], why: str) -> None:
-        self.values |= dict.fromkeys(names, Withheld(why))
-
-    def leave_unwritten(self, names: tuple[str, ...], why: str) -> None:
-        self.unwritten |= set(names)
-        self.notes.append(f"--write leaves out {', '.join(names)}: {why}.")
-
-    def fault(self, names: tuple[str, ...], what: str) -> None:
-        self.faults.append(what)
-        self.withhold(names, what)
+    def __or__(self, other: "Findings") -> "Findings":
+        return Findings(
+            {**self.values, **other.values},
+            {**self.comparisons, **other.comparisons},
+            self.notes + other.notes,
+            self.faults + other.faults,
+        )
 
     def value(self, name: str, otherwise: float) -> float:
         found = self.values.get(name)
         return found.value if isinstance(found, Estimate) else otherwise
+
+
+class NotShownError(Exception):
+    """Ends a part of the fit. It says what the log lacks, and the drive that would show it."""
+
+
+class FaultError(NotShownError):
+    """Something is wrong with the car or the log, so nothing may be written."""
+
+
+def withheld(names: Iterable[str], why: str) -> Findings:
+    return Findings(dict.fromkeys(names, Withheld(why)))
+
+
+def attempt(names: Iterable[str], part: Callable[[], Findings]) -> Findings:
+    """What a part of the fit finds, or else why its values are withheld."""
+    try:
+        return part()
+    except FaultError as fault:
+        return withheld(names, str(fault)) | Findings(faults=(str(fault),))
+    except NotShownError as why:
+        return withheld(names, str(why))
 
 
 def judged(estimate: Estimate, widest: float, drive: str, declared: Setting) -> Finding:

@@ -29,6 +29,11 @@ class Unknown(NamedTuple):
     low: float = -np.inf
     high: float = np.inf
 
+    @staticmethod
+    def of(found: Estimate) -> "Unknown":
+        """As an earlier fit measured it."""
+        return Unknown(found.value, found.margin / STUDENT)
+
 
 def typical(errors: Array) -> float:
     """The standard deviation, but blind to the wildest fifth of the errors."""
@@ -73,13 +78,6 @@ class Fit:
         by_scatter = along @ np.linalg.solve(self._information, along)
         by_folds = (FOLDS - 1) * np.var(self._moves @ along)
         return Estimate.around(value, STUDENT * float(np.sqrt(max(by_scatter, by_folds))))
-
-    def ends(self, name: str) -> list[Values]:
-        """The likeliest values of all unknowns, with this one at each end of its interval."""
-        index = self._names.index(name)
-        along = np.linalg.solve(self._information, np.eye(len(self._names))[index])
-        move = along / along[index] * self[name].margin / self._spread[index]
-        return [self._named(np.clip(self._scaled + way * move, *self._bounds)) for way in (-1, 1)]
 
     def held_out(self, predict: Callable[[Values], Array]) -> Array:
         """Each part's prediction, under the values that the other parts give."""

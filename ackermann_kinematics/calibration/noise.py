@@ -5,12 +5,23 @@ import math
 import numpy as np
 
 from ackermann_kinematics.calibration.findings import Estimate, Finding, Withheld, judged
-from ackermann_kinematics.calibration.fitting import FOLDS, JUMP, STUDENT, typical
-from ackermann_kinematics.calibration.recording import Array
+from ackermann_kinematics.calibration.fitting import (
+    FOLDS,
+    JUMP,
+    STUDENT,
+    Fit,
+    Unknown,
+    Values,
+    typical,
+)
+from ackermann_kinematics.calibration.recording import Array, Signal
+from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit
 from ackermann_kinematics.calibration.windows import OVERLAP, Windows
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import OdometryModel
 
 _LEAST = 1e-3  # m or rad; a filter must not be told that odometry is better than this
+_FEWEST = 4 * FOLDS  # windows
 _WIDEST = 0.4  # of the value
 
 
@@ -24,7 +35,7 @@ def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array)
     adjoining = windows.ends[:-OVERLAP] == windows.starts[OVERLAP:]
     own, following = errors[:-OVERLAP][adjoining], errors[OVERLAP:][adjoining]
     drive = "drive farther, against a steadier reference"
-    if len(own) < 4 * FOLDS:
+    if len(own) < _FEWEST:
         return Withheld(f"the drive is too short; {drive}")
     shares = own * (own + 2 * following) / np.mean(np.abs(distance))
     variance = float(np.mean(shares))
@@ -36,3 +47,43 @@ def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array)
     return judged(
         Estimate.around(noise, margin), _WIDEST * noise, drive, OdometryModel.declared()[name]
     )
+
+
+def steering_noise(steering: SteeringFit, values: Values, angle: Signal | None) -> Finding:
+    """Of the steering that odometry goes by: the command, or else the measured `angle`."""
+    car, windows = steering.car, steering.reference.windows
+    if steering.reference.chord:
+        return Withheld("it needs a measured heading")
+    on_time = windows.earlier(values["latency"])
+    distance = on_time.total(steering.speed)
+    gentle = on_time.gentle(distance)
+    if gentle.sum() < _FEWEST:
+        return Withheld("the log has too little gentle driving; add some")
+    if car.odometry.steers_by_command:
+        errors = (steering.model.turns(values) - windows.turn)[gentle]
+    elif angle:
+        errors = _sensor_errors(on_time.where(gentle), angle, steering.speed, car)
+    else:
+        return Withheld("it needs measured wheel angles, or odometry.steering_source: command")
+    errors = errors * car.geometry.wheelbase
+    return noise_per_metre("steering_noise", windows.where(gentle), errors, distance[gentle])
+
+
+def _sensor_errors(windows: Windows, angle: Signal, speed: Signal, car: Car) -> Array:
+    """The error of each turn by the measured angle, less its systematic part."""
+    tangent, speeds = np.tan(angle.values), speed.at(angle.times)
+    terms = [
+        windows.total(Signal(angle.times, speeds / car.geometry.wheelbase * term))
+        for term in (np.ones_like(tangent), tangent, tangent * np.abs(tangent), tangent * speeds**2)
+    ]
+
+    def errors(values: Values) -> Array:
+        return np.asarray(np.dot(list(values.values()), terms) - windows.turn)
+
+    unknowns = {
+        "offset": Unknown(0, 0.2),
+        "gain": Unknown(1, 1),
+        "slip": Unknown(0, 1),
+        "understeer": Unknown(0, 0.1),
+    }
+    return errors(Fit(errors, unknowns, FLOOR).values)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_kinematics.calibration.recording import Recording, Signal
+from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.calibration.windows import Windows
 from ackermann_kinematics.errors import AckermannError
 
@@ -29,11 +29,20 @@ class Reference(NamedTuple):
     """If the turns are by a gyro: the standard deviation of the bias that is left, in rad/s."""
     chord: float = 0.0
     """If the heading is only the direction between two positions: the s to each, back and on."""
+    fixes: Array | None = None
+    """If so, the times of all positions. Between them, a chord's end cuts the corner."""
+
+    @property
+    def is_pose(self) -> bool:
+        return self.has_position and not self.chord
 
     @property
     def biased(self) -> bool:
         """Whether it is a gyro that never rested."""
         return self.bias_spread == _ANY_BIAS
+
+    def earlier(self, by: float) -> "Reference":
+        return self._replace(windows=self.windows.earlier(by))
 
 
 def reference_of(recording: Recording, speed: Signal | None, wheelbase: float) -> Reference:
@@ -86,4 +95,4 @@ def _by_position(position: Signal, speed: Signal | None, wheelbase: float) -> Re
     known = position.covers(times - half, times + half)
     known &= np.abs(course) > _SHORTEST_CHORD * usual_speed * 2 * half
     pose = np.column_stack([position.values, np.angle(course)])
-    return _of_pose(Signal(times[known], pose[known]))._replace(chord=half)
+    return _of_pose(Signal(times[known], pose[known]))._replace(chord=half, fixes=times)

@@ -8,26 +8,30 @@ from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.findings import (
     Comparison,
     Estimate,
+    FaultError,
+    Finding,
     Findings,
+    NotShownError,
     Withheld,
+    attempt,
     judged,
 )
-from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values, typical
-from ackermann_kinematics.calibration.recording import Array
+from ackermann_kinematics.calibration.fitting import Fit, Values, typical
+from ackermann_kinematics.calibration.noise import steering_noise
+from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
-from ackermann_kinematics.calibration.timing import TIMING, add_timing
-from ackermann_kinematics.calibration.windows import span
+from ackermann_kinematics.calibration.stiffness import TYRES, stiffness_findings
+from ackermann_kinematics.calibration.timing import TIMING, rate_findings, timing_findings
 from ackermann_kinematics.limits import GRAVITY
 
 _SHAPE = ("steering_asymmetry", "steering_dead_zone", "slip_gain")
 _CURVE = ("steering_gain", "steering_offset", *_SHAPE)
-STEERING = (*_CURVE, *TIMING)
+STEERING = (*_CURVE, *TIMING, *TYRES, "steering_noise")
 
 _DECLARED = Calibration.declared()
-_LEAST_SWING = 0.04  # rad
 _WORST_FIT = 0.5  # of a turn
 _WORST_MISFIT = 0.04  # of the steering's standard deviation
-_BRISK = 0.25  # v² / (g·L), from which understeer can take over 5% off the gain
+_STEADY_SPEED = 0.25  # v² / (g·L), from which understeer can take over 5% off the gain
 _WIDEST_GAIN = 0.1  # of the value, with only the effects that the drive proves
 _WIDEST_GAIN_OF_ANY_MODEL = 0.25  # with all that it leaves possible
 _WIDEST = {
@@ -44,126 +48,72 @@ _NEGLIGIBLE = {
     "understeer": 0.0,
 }
 """An effect this near to the vehicle file's value leaves that standing, however sure it is."""
-_HARMLESS = {"steering_asymmetry": 0.03, "steering_dead_zone": 0.01}
-"""The margins within which an effect is as good as known."""
-_FAST_ENOUGH = 0.85  # of `steering.max_rate`; a plan asks for no more
-_SLOWEST_SERVO = 0.5  # of `steering.max_rate`; under load, a servo may lose that much
-_SLOW_SERVOS = 4
-_WEAVE = "drive slowly, weaving left and right"
 _BOTH_WAYS = "drive both gentle and tight turns, each way"
 
 
-def add_steering(
-    steering: SteeringFit, latency: Unknown | None, findings: Findings
-) -> Array | None:
-    """Find what the drive shows. Returns the error of each turn, if the gain is among that."""
-    swing = span(steering.commands())
-    if abs(steering.rough_gain) * swing < _LEAST_SWING:
-        # Not even the offset: until the wheels swing both ways, play looks just like it.
-        findings.withhold(STEERING, f"the steering hardly changes on the move; {_WEAVE}")
-        if swing > 5 * _LEAST_SWING:
-            fault = "the car does not turn with the command; check the servo and the reference"
-            findings.fault(STEERING, fault)
-        return None
-    full = steering.with_every_effect(latency)
+def steering_findings(
+    steering: SteeringFit, full: Fit, speed_error: float, measured: Signal | None
+) -> Findings:
+    """`full` has every effect. `speed_error` is a share, and `measured` the wheels' own angle."""
+    misfit = _checked_misfit(steering, full)
+    final = full
+    while unproven := _unproven(steering, full, final):  # backward elimination
+        final = steering.without(unproven, final)
+    tyres = attempt(TYRES, lambda: stiffness_findings(steering, full, final))
+    if not tyres.value(TYRES[0], 0):  # Tyres fit only with their gain, however unsure that is.
+        _check_gain(steering, full, final)
+    values = steering.completed(final.values)
+    found = (
+        _curve(steering, full, final, misfit, speed_error)
+        | timing_findings(steering, full, final)
+        | rate_findings(full, final, steering.car.steering.max_rate)
+        | tyres
+        | Findings({"steering_noise": steering_noise(steering, values, measured)})
+    )
+    return found | Findings(comparisons={"yaw_rate": _comparison(steering, final, found)})
+
+
+def _checked_misfit(steering: SteeringFit, full: Fit) -> float:
+    """The steering error that the model leaves, in rad, if it is small enough to go on with."""
     if typical(steering.errors(full.values)) > _WORST_FIT * np.std(steering.reference.windows.turn):
-        why = "the turns do not follow the command; check the columns, their units and clocks"
-        findings.withhold(STEERING, why)
-        return None
-    if fault := _fault(full):
-        findings.fault(STEERING, fault)
-        return None
+        raise NotShownError(
+            "the turns do not follow the command; check the columns, their units and clocks"
+        )
+    _check_sign_and_unit(full)
     angles = full.values["steering_gain"] * steering.commands()
     if (misfit := steering.misfit(full.values)) > _WORST_MISFIT * np.std(angles):
-        findings.withhold(
-            STEERING,
+        raise NotShownError(
             f"the model does not fit, by {misfit:.2g} rad of steering; look for a linkage that"
-            " binds, bends or slips",
+            " binds, bends or slips"
         )
-        return None
-
-    final = full
-    while unproven := _unproven(final, steering.present):  # backward elimination
-        final = steering.without(unproven, final)
-    values = {**steering.present, **final.values}
-    findings.steering_model = values | {"top_speed": float(np.abs(steering.speeds).max())}
-    findings.possible_models = _possible_models(steering, full, values)
-    if why := _why_no_gain(steering, full, final):
-        # Nor the delay: a tracker that knows it steers more softly against the wrong gain.
-        findings.withhold(STEERING, why)
-        return None
-    add_timing(steering, full, final, findings)
-    found = {
-        name: (final[name] if name in final.values else Estimate.around(values[name])).covering(
-            full[name]
-        )
-        for name in (*_CURVE, "play", "understeer")
-    }
-    swing = float(np.std(steering.commands()))
-    findings.values["steering_gain"] = found["steering_gain"].widened(misfit / swing)
-    found["steering_offset"] = found["steering_offset"].widened(misfit)
-    for name, widest in _WIDEST.items():
-        # The gain goes with the shape that was fitted, so that is given too.
-        widest = math.inf if name in _SHAPE and name in final.values else widest
-        findings.values[name] = judged(found[name], widest, _BOTH_WAYS, _DECLARED[name])
-    if steering.reference.biased and found["steering_offset"].margin > _WIDEST["steering_offset"]:
-        why = "it looks like the gyro's bias; stand still for two seconds, to show that"
-        findings.withhold(("steering_offset",), why)
-    if not isinstance(findings.values["slip_gain"], Estimate):
-        findings.notes.append(
-            "The gain is that of the angles that were driven, with slip_gain as it stands."
-            " Its interval also holds the gain at small angles."
-        )
-    for side in ("left", "right"):
-        if (stop := values[f"{side}_stop"]) < math.inf:
-            findings.notes.append(
-                f"To the {side}, the wheels follow commands only up to {stop:.2g}."
-                " Free the end stop, or lower steering.max_angle."
-            )
-    findings.values |= {name: found[name] for name in ("play", "understeer") if values[name]}
-    findings.comparisons["yaw_rate"] = _comparison(steering, final, findings)
-    return steering.model.turns(values) - steering.reference.windows.turn
+    return misfit
 
 
-def _possible_models(steering: SteeringFit, full: Fit, fitted: Values) -> list[Values]:
-    """The worst that the drive leaves open of each effect that changes how a car follows a path."""
-    ends = full.ends("understeer")[1:]
-    for name, harmless in _HARMLESS.items():
-        if full[name].margin > harmless:
-            ends += full.ends(name)
-    models: list[Values] = [{**steering.present, **each} for each in ends]
-    stated = steering.car.steering.max_rate
-    slowest = max(steering.model.fastest_swing(fitted), _SLOWEST_SERVO * stated)
-    if not fitted["slew"] and slowest < _FAST_ENOUGH * stated:
-        # Behind a servo that cannot keep up, a slightly other rate gives quite another path.
-        rates = np.geomspace(slowest, _FAST_ENOUGH * stated, _SLOW_SERVOS, endpoint=False)
-        models += [{**fitted, "slew": 1 / rate} for rate in rates.tolist()]
-    return models
-
-
-def _fault(full: Fit) -> str:
+def _check_sign_and_unit(full: Fit) -> None:
     (gain, low, high), offset = full["steering_gain"], full.values["steering_offset"]
     limits = _DECLARED["steering_gain"]
     if low < 0 < high:
-        return ""
+        return
     if gain < 0:
-        return (
+        raise FaultError(
             "a sign is reversed: the car turns right on a positive steering command."
             " Reverse the servo (drivetrain.servo_reversed), unless the log's speed or"
             " yaw rate is what is backward; forward and left are positive"
         )
     if not limits.low <= gain <= limits.high:
-        return (
+        raise FaultError(
             f"the steering gain comes out at {gain:.3g}, outside {limits.allowed}; give the"
             " command in rad or -1 to 1, speed in m/s, and yaw in rad or rad/s, not degrees"
         )
     if abs(offset) > _DECLARED["steering_offset"].high:
-        return f"straight ahead is at a command of {-offset / gain:.2g}; centre it on zero"
-    return ""
+        raise FaultError(
+            f"straight ahead is at a command of {-offset / gain:.2g}; centre it on zero"
+        )
 
 
-def _unproven(fit: Fit, present: Values) -> set[str]:
+def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
     """The fitted effects whose value in the vehicle file the drive does not refute."""
+    present = steering.present
     names = {
         name
         for name in fit.values.keys() & _SHAPE
@@ -176,43 +126,85 @@ def _unproven(fit: Fit, present: Values) -> set[str]:
             names.add(name)
     if "lag_squared" in fit.values and fit["lag_squared"].low > fit.values["response"] ** 2:
         names.add("lag_squared")  # No lag is longer than the whole response.
-    return names
+    if steering.brisk:
+        # The car is driven by a model with one inertia, so the delay must suit that.
+        names = names - {"understeer"} | {"inertia"}
+        # Hard turns show the gain less well than the slow drive that the file may have it from.
+        _, low, high = full["steering_gain"]
+        if steering.reference.is_pose and low < present["steering_gain"] < high:
+            names.add("steering_gain")
+    return names & fit.values.keys()
 
 
-def _why_no_gain(steering: SteeringFit, full: Fit, final: Fit) -> str:
+def _check_gain(steering: SteeringFit, full: Fit, final: Fit) -> None:
+    """Without it, not even the delay is given: a tracker that knows that steers more softly."""
     right, left = np.quantile(steering.commands() * steering.rough_gain, [0.05, 0.95])
-    if min(-right, left) < _LEAST_SWING / 2:
-        return f"with turns to one side only, a dead zone or unequal sides spoil it; {_BOTH_WAYS}"
+    if min(-right, left) < steering.least_swing / 2:
+        raise NotShownError(
+            f"with turns to one side only, a dead zone or unequal sides spoil it; {_BOTH_WAYS}"
+        )
     slow, fast = np.quantile(steering.speeds**2, [0.1, 0.9])
-    if slow > max(fast / 2, _BRISK * GRAVITY * steering.car.geometry.wheelbase):
-        return (
+    if slow > max(fast / 2, _STEADY_SPEED * GRAVITY * steering.car.geometry.wheelbase):
+        raise NotShownError(
             f"at a steady {np.sqrt(slow):.1f} m/s, understeer would pass for a low gain;"
             " vary the speed, or add a log at half of it"
         )
     for fit, widest in ((final, _WIDEST_GAIN), (full, _WIDEST_GAIN_OF_ANY_MODEL)):
-        if not fit["steering_gain"].margin < widest * fit["steering_gain"].value:
-            return f"the log cannot tell the gain from a dead zone or slip; {_BOTH_WAYS}"
-    return ""
+        gain = fit["steering_gain"] if "steering_gain" in fit.values else None
+        if gain and not gain.margin < widest * gain.value:
+            raise NotShownError(
+                f"the log cannot tell the gain from a dead zone or slip; {_BOTH_WAYS}"
+            )
 
 
-def _comparison(steering: SteeringFit, final: Fit, findings: Findings) -> Comparison:
+def _curve(
+    steering: SteeringFit, full: Fit, final: Fit, misfit: float, speed_error: float
+) -> Findings:
+    """What each command does, but not when."""
+    values = steering.completed(final.values)
+
+    def estimate(name: str) -> Estimate:
+        fitted = final[name] if name in final.values else Estimate.around(values[name])
+        return fitted.covering(full[name])
+
+    gain = estimate("steering_gain").widened(misfit / float(np.std(steering.commands())))
+    found: dict[str, Finding] = {"steering_gain": gain.widened(speed_error * gain.value)}
+    for name, widest in _WIDEST.items():
+        # The gain goes with the shape that was fitted, so that is given too.
+        widest = math.inf if name in _SHAPE and name in final.values else widest
+        widened = estimate(name).widened(misfit if name == "steering_offset" else 0)
+        found[name] = judged(widened, widest, _BOTH_WAYS, _DECLARED[name])
+    if steering.reference.biased and isinstance(found["steering_offset"], Withheld):
+        why = "it looks like the gyro's bias; stand still for two seconds, to show that"
+        found["steering_offset"] = Withheld(why)
+    found |= {name: estimate(name) for name in ("play", "understeer") if name in final.values}
+    notes = [
+        f"To the {side}, the wheels follow commands only up to {stop:.2g}."
+        " Free the end stop, or lower steering.max_angle."
+        for side in ("left", "right")
+        if (stop := values[f"{side}_stop"]) < math.inf
+    ]
+    if isinstance(found["slip_gain"], Withheld) and "steering_gain" in final.values:
+        notes.append(
+            "The gain is that of the angles that were driven, with slip_gain as it stands."
+            " Its interval also holds the gain at small angles."
+        )
+    return Findings(found, notes=tuple(notes))
+
+
+def _comparison(steering: SteeringFit, final: Fit, found: Findings) -> Comparison:
     """Of the yaw rate that the vehicle file predicts, before and after it is written."""
-    windows, car, seen = steering.reference.windows, steering.car, findings.steering_model
-    of_reference = {name: seen[name] for name in ("latency", "ahead", "gyro_bias")}
-    before = steering.present | of_reference
+    windows, seen = steering.reference.windows, steering.completed(final.values)
+    before = steering.present | {name: seen[name] for name in ("latency", "ahead", "gyro_bias")}
     before["response"] += max(0.0, seen["latency"])
-    given = [name for name in _CURVE if isinstance(findings.values[name], Estimate)]
-    if isinstance(findings.values["delay_plus_lag"], Estimate):
+    given = [name for name in _CURVE if isinstance(found.values[name], Estimate)]
+    if isinstance(found.values["delay_plus_lag"], Estimate):
         given += ["response", "lag_squared"]
+    if isinstance(found.values[TYRES[0]], Estimate):
+        given += ["understeer", "rear_compliance"]
 
     def after(fold: Values) -> Array:
         return steering.model.turns(before | {name: fold[name] for name in given if name in fold})
 
-    # Before, the speed was not known either.
-    scale = car.calibration.speed_scale
-    turns = (
-        windows.turn,
-        steering.model.turns(before) * scale / findings.value("speed_scale", scale),
-        final.held_out(after),
-    )
+    turns = windows.turn, steering.model.turns(before), final.held_out(after)
     return Comparison(windows.middles, *(each / windows.durations for each in turns))

@@ -7,7 +7,7 @@ those values, that value's interval widens by as much as the effect could explai
 import numpy as np
 from scipy.signal import lfilter
 
-from ackermann_kinematics.calibration.findings import Estimate, Finding
+from ackermann_kinematics.calibration.findings import FaultError, NotShownError
 from ackermann_kinematics.calibration.fitting import (
     FOLDS,
     JUMP,
@@ -18,7 +18,9 @@ from ackermann_kinematics.calibration.fitting import (
     typical,
 )
 from ackermann_kinematics.calibration.recording import Array, Signal
-from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference
+from ackermann_kinematics.calibration.reference import Reference
+from ackermann_kinematics.calibration.sideslip import Sideslip
+from ackermann_kinematics.calibration.slip import BRISK, COMPLIANCE_SPREAD, SOFTENING
 from ackermann_kinematics.calibration.turning import Turning, values_of
 from ackermann_kinematics.calibration.windows import OVERLAP, span
 from ackermann_kinematics.car import Car
@@ -26,9 +28,10 @@ from ackermann_kinematics.limits import GRAVITY
 
 FLOOR = 2e-4  # rad
 
+_LEAST_SWING = 0.04  # rad
 _DELAYS = np.arange(-1, 2, 0.05)  # s
 _USUAL_RESPONSE = 0.1  # s
-_UNDERSTEER_SPREAD = 0.15  # rad of further steering for each g of cornering
+_INERTIA = Unknown(0.8, 0.3, 0.2, 2)  # Small cars carry their mass near the middle.
 _DEAD_ZONE_SPREAD = 0.025  # rad at the wheels
 _TRIED_SHARES = (0.3, 0.5, 0.65, 0.8, 0.9)  # of the fastest swing, or of the widest command
 _MOST_LIMITS = 2
@@ -41,12 +44,16 @@ class SteeringFit:
     """`speed` is the true speed."""
 
     def __init__(self, reference: Reference, command: Signal, speed: Signal, car: Car) -> None:
-        self.reference, self.car = reference, car
+        self.reference, self.speed, self.car = reference, speed, car
         self._command, self._windows = command, reference.windows
         self._reach = self._windows.total(speed) / car.geometry.wheelbase
         self.speeds = self._windows.total(speed) / self._windows.durations
         self.model = Turning(reference, command, speed, car.geometry.wheelbase)
+        self.brisk = self.model.cornering.brisk > BRISK
+        # At speed, a small angle is a hard turn.
+        self.least_swing = _LEAST_SWING / (4 if self.brisk else 1)
         self.present = values_of(car)
+        self._held = dict(self.present)
         self.rough_gain, self._rough_offset, self._rough_response = self._rough_line()
         self._unknowns: dict[str, Unknown] = {}
         self._sound, self._memory = np.ones(len(self._windows), dtype=bool), 0.0
@@ -55,12 +62,29 @@ class SteeringFit:
         """The mean command of each window."""
         return self._windows.earlier(delay).total(self._command, True) / self._windows.durations
 
-    def errors(self, values: Values) -> Array:
-        return self.model.errors({**self.present, **values})
+    def completed(self, values: Values) -> Values:
+        """With the values that a fit holds still."""
+        return {**self._held, **values}
 
-    def with_every_effect(self, latency: Unknown | None) -> Fit:
-        """`latency` is None where the drive cannot show it."""
+    def errors(self, values: Values) -> Array:
+        return self.model.errors(self.completed(values))
+
+    def with_every_effect(self, latency: Unknown | None, sideslip: Sideslip | None) -> Fit:
+        """`latency` and `sideslip` are None where the drive cannot show them."""
+        swing = span(self.commands())
+        if abs(self.rough_gain) * swing < self.least_swing:
+            if swing > 5 * _LEAST_SWING:
+                raise FaultError(
+                    "the car does not turn with the command; check the servo and the reference"
+                )
+            # Not even the offset: until the wheels swing both ways, play looks just like it.
+            raise NotShownError(
+                "the steering hardly changes on the move; drive slowly, weaving left and right"
+            )
         self._unknowns = self._priors() | ({"latency": latency} if latency else {})
+        if sideslip:
+            self._unknowns["rear_compliance"] = Unknown.of(sideslip.compliance)
+            self._held["rear_softening"] = sideslip.softening
         found = self._refit(Fit(self.errors, self._unknowns, FLOOR).values)
         # A limit that is never met has no gradient, so it must be tried for.
         for _ in range(_MOST_LIMITS):
@@ -101,7 +125,7 @@ class SteeringFit:
 
     def _limits(self, found: Fit) -> list[Values]:
         """Rate limits and end stops that this drive would have met."""
-        fastest = self.model.fastest_swing({**self.present, **found.values})
+        fastest = self.model.fastest_swing(self.completed(found.values))
         commands = self.commands()
         widest = {"left_stop": commands.max(), "right_stop": -commands.min()}
         trials: list[Values] = []
@@ -135,8 +159,11 @@ class SteeringFit:
             "steering_asymmetry": Unknown(0, 0.08),
             "steering_dead_zone": Unknown(0, _DEAD_ZONE_SPREAD / abs(gain)),
             "play": Unknown(0, 0.015),
-            "understeer": Unknown(0, _UNDERSTEER_SPREAD / (GRAVITY * wheelbase)),
+            "understeer": Unknown(0, COMPLIANCE_SPREAD / (GRAVITY * wheelbase)),
+            "rear_compliance": Unknown(self.present["rear_compliance"], COMPLIANCE_SPREAD, 0),
         }
+        if self.brisk:
+            priors |= {"softening": SOFTENING, "inertia": _INERTIA}
         if self.reference.bias_spread:
             priors["gyro_bias"] = Unknown(0, self.reference.bias_spread)
         if self.reference.chord:
@@ -164,10 +191,3 @@ class SteeringFit:
 def _whitened(errors: Array, memory: float) -> Array:
     """Undoes MA(1) noise: a reference's jitter adds to one window what it takes from the next."""
     return np.asarray(lfilter([1], [1, *np.zeros(OVERLAP - 1), -memory], errors))
-
-
-def latency_prior(measured: Finding | None) -> Unknown:
-    """What the wheel speed showed of it, if anything."""
-    if isinstance(measured, Estimate):
-        return Unknown(measured.value, measured.margin / STUDENT)
-    return Unknown(0, LATENCY_SPREAD)

@@ -2,49 +2,63 @@
 
 import math
 
+import numpy as np
+
 from ackermann_kinematics.actuators import Calibration
-from ackermann_kinematics.calibration.findings import Estimate, Findings
+from ackermann_kinematics.calibration.findings import Estimate, Findings, withheld
 from ackermann_kinematics.calibration.fitting import Fit
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.limits import GRAVITY
 
 TIMING = ("steering_delay", "steering_lag", "delay_plus_lag")
 
 _WIDEST_DELAY = 0.06  # s
+_OF_THE_TYRES = 0.6  # of their lag, by which a real car's inertia may change it
 _WIDEST_RATE = 0.2  # of the value
 
 
-def add_timing(steering: SteeringFit, full: Fit, final: Fit, findings: Findings) -> None:
+def timing_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
     """The values are those of `final`, and their intervals also hold those of `full`."""
-    car = steering.car
-    if "slew" in final.values:
-        _add_rate(final["slew"].covering(full["slew"]), car.steering.max_rate, findings)
     if steering.reference.chord:
-        findings.withhold(TIMING, "a position without a heading cannot time it; record yaw too")
-        return
+        return withheld(TIMING, "a position without a heading cannot time it; record yaw too")
     if "latency" not in final.values:
         why = "it looks like a late reference; record the wheel speed, and speed up and slow down"
-        findings.withhold(TIMING, why)
-        return
+        return withheld(TIMING, why)
+    car = steering.car
     stamping = car.tick / 2  # A log does not say when in its tick a sample was taken.
-    latency = final["latency"].covering(full["latency"])
-    findings.values["reference_latency"] = latency.widened(stamping)
+    seen = final["latency"].covering(full["latency"]).widened(stamping)
+    latency = Findings({"reference_latency": seen})
     late = _delay_plus_lag(final).covering(_delay_plus_lag(full)).widened(stamping)
+    # A lag of the body and one of the servo can swap places in a fit, unless the car slows down.
+    slow = float(np.quantile(np.abs(steering.speeds), 0.1))
+    late = late.widened(_OF_THE_TYRES * max(0.0, final.values["rear_compliance"]) * slow / GRAVITY)
     if late.margin > _WIDEST_DELAY:
-        why = "the log cannot tell it from play or latency; weave, and speed up and slow down"
-        findings.withhold(TIMING, why)
-    elif late.high < -car.tick or late.value > Calibration.declared()["steering_delay"].high:
+        why = (
+            "the log cannot tell it from play, latency or the tyres' lag;"
+            " weave, and speed up and slow down"
+        )
+        return latency | withheld(TIMING, why)
+    if late.high < -car.tick or late.value > Calibration.declared()["steering_delay"].high:
         why = f"the turns come {late.value:+.2f} s after the commands; put both on one clock"
-        findings.withhold(TIMING, why)
-    else:
-        late = Estimate(*(max(0.0, each) for each in late))
-        lag = _lag(late, full, final, car)
-        dead_time = late.value - lag.value, late.low - lag.high, late.high - lag.low
-        findings.values |= {
-            "delay_plus_lag": late,
-            "steering_lag": lag,
-            "steering_delay": Estimate(*(max(0.0, each) for each in dead_time)),
-        }
+        return latency | withheld(TIMING, why)
+    late = Estimate(*(max(0.0, each) for each in late))
+    lag = _lag(late, full, final, car)
+    ends = late.value - lag.value, late.low - lag.high, late.high - lag.low
+    delay = Estimate(*(max(0.0, each) for each in ends))
+    return latency | Findings(dict(zip(TIMING, (delay, lag, late), strict=True)))
+
+
+def rate_findings(full: Fit, final: Fit, stated: float) -> Findings:
+    if "slew" not in final.values:
+        return Findings()
+    slew = final["slew"].covering(full["slew"])
+    rate = 1 / slew.value
+    note = f"The servo swings the wheels no faster than {rate:.2g} rad/s."
+    if slew.margin < _WIDEST_RATE * slew.value and rate < stated:
+        found = Estimate(rate, 1 / slew.high, 1 / slew.low)
+        return Findings({"steering_rate": found}, notes=(note,))
+    return Findings(notes=(note,))
 
 
 def _delay_plus_lag(fit: Fit) -> Estimate:
@@ -63,10 +77,3 @@ def _lag(late: Estimate, full: Fit, final: Fit, car: Car) -> Estimate:
         lag = min(late.value, math.sqrt(final.values.get("lag_squared", math.inf)))
     possible = (min(late.high, math.sqrt(max(0.0, each))) for each in full["lag_squared"])
     return Estimate.around(lag).covering(Estimate(*possible))
-
-
-def _add_rate(slew: Estimate, stated: float, findings: Findings) -> None:
-    rate = 1 / slew.value
-    if slew.margin < _WIDEST_RATE * slew.value and rate < stated:
-        findings.values["steering_rate"] = Estimate(rate, 1 / slew.high, 1 / slew.low)
-    findings.notes.append(f"The servo swings the wheels no faster than {rate:.2g} rad/s.")

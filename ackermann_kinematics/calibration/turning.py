@@ -1,29 +1,40 @@
 """How far a car turns in each window, given its steering: the model that calibration fits.
 
 In order, a command passes end stops, a dead zone, each side's gain, a rate limit, a lag with a dead
-time, the linkage's play and the offset. δ(1 + k|δ|) is that angle, and the yaw rate is
-v·tan δ / (L·(1 + understeer·v²)). Dead zone and play are mirrored for negative values, so that an
+time, the linkage's play and the offset. δ(1 + k|δ|) is that angle, and δ steers
+the single-track model. Dead zone and play are mirrored for negative values, so that an
 estimate near zero may err both ways.
 """
 
+import functools
 import math
 from dataclasses import asdict
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.signal import lfilter
 
 from ackermann_kinematics.actuators import DEAD_ZONE_SLOPE
 from ackermann_kinematics.calibration.fitting import Values
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
+from ackermann_kinematics.calibration.slip import Cornering, SingleTrack
 from ackermann_kinematics.calibration.windows import STRIDE
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import towards
 
 _STEP = 0.01  # s
 _MARGIN = 3.0  # s before the first window and after the last
 _WIDEST_ANGLE = 1.4  # rad; keeps a wild trial away from the tangent's pole
-_MOST_OVERSTEER = 0.2  # the least 1 + understeer·v², likewise
+_OF_THE_BODY = (
+    "latency",
+    "understeer",
+    "rear_compliance",
+    "softening",
+    "rear_softening",
+    "inertia",
+)
 
 
 def values_of(car: Car) -> dict[str, float]:
@@ -32,14 +43,24 @@ def values_of(car: Car) -> dict[str, float]:
     `response` is dead time plus lag, on the reference's clock. A lag shows first by its square, in
     the loss of amplitude, and a rate limit by `slew`, in s/rad. `ahead` places a bare position.
     """
-    absent = ("slew", "play", "understeer", "latency", "ahead", "gyro_bias")
+    absent = ("slew", "play", "softening", "rear_softening", "latency", "ahead", "gyro_bias")
     return {
         **asdict(car.calibration),
         **dict.fromkeys(absent, 0.0),
         **dict.fromkeys(("left_stop", "right_stop"), math.inf),
         "response": car.calibration.steering_delay + car.steering.lag,
         "lag_squared": car.steering.lag**2,
+        "understeer": car.vehicle_model.understeer,
+        "rear_compliance": car.vehicle_model.rear_compliance,
+        "inertia": 1.0,
     }
+
+
+def compliances(understeer: float, rear: float, wheelbase: float) -> tuple[float, float]:
+    """The front and the rear one. Neither is negative, and the understeer is kept."""
+    gap = understeer * GRAVITY * wheelbase
+    rear = max(0.0, rear, -gap)
+    return rear + gap, rear
 
 
 class Turning:
@@ -55,24 +76,29 @@ class Turning:
         inside = np.minimum(self._edges, steering.times[-1])
         self._commands = np.diff(steering.integral(inside, held=True)) / _STEP
         self._commands[self._edges[1:] > inside[1:]] = steering.values[-1]
-        self._latency, self._speeds = math.nan, np.empty(0)
+        self.cornering = Cornering.of(self._windows, self._windows.total(speed))
+        # Most of a fit's trials change only the steering.
+        self._speeds = functools.lru_cache(2)(self._speeds_seen)
+        self._body = functools.lru_cache(2)(self._single_track)
         self._seen = reference.heading
+        self._fixes = self._edges if reference.fixes is None else reference.fixes
         self._strides = [
             np.searchsorted(self._seen.times, [times, times + STRIDE - _STEP])
             for times in (self._windows.starts, self._windows.ends)
         ]
 
     def turns(self, values: Values) -> Array:
-        heading = self._heading(values)
+        heading, left = self._motion(values)
         if self._chord:
-            return self._course_changes(heading.values, values["ahead"])
+            velocity = self._speeds(values["latency"]) + 1j * left
+            return self._course_changes(heading.values, velocity, values["ahead"])
         return self._windows.change(heading)
 
     def errors(self, values: Values) -> Array:
         """Of each turn, with the error at each end averaged over a stride to even out jitter."""
         if self._chord:
             return self.turns(values) - self._windows.turn
-        misses = self._heading(values).at(self._seen.times) - self._seen.values
+        misses = self._motion(values)[0].at(self._seen.times) - self._seen.values
         sums = np.append(0, np.cumsum(misses))
         first, last = ((sums[end] - sums[start]) / (end - start) for start, end in self._strides)
         return np.asarray(last - first)
@@ -81,19 +107,38 @@ class Turning:
         """How fast the commands ask the wheels to swing, in rad/s, but for the sharpest steps."""
         target = Signal(self._edges[1:], self._target(values)).smoothed.values
         rates = np.abs(np.diff(target)) / _STEP
-        return float(np.quantile(rates[self._speeds[1:] != 0], 0.98))
+        return float(np.quantile(rates[self._speeds(values["latency"])[1:] != 0], 0.98))
 
-    def _heading(self, values: Values) -> Signal:
-        if values["latency"] != self._latency:
-            self._latency = values["latency"]
-            self._speeds = np.diff(self._speed.delayed(self._latency).integral(self._edges)) / _STEP
-        angle, speeds = self._wheel_angle(values), self._speeds
+    def _motion(self, values: Values) -> tuple[Signal, Array]:
+        """The heading, and the rear axle's speed to the left."""
+        angle = self._wheel_angle(values)
         root = np.sqrt(np.maximum(0, 1 + 4 * values["slip_gain"] * np.abs(angle)))
         steering = np.clip(2 * angle / (1 + root), -_WIDEST_ANGLE, _WIDEST_ANGLE)
-        widening = np.maximum(_MOST_OVERSTEER, 1 + values["understeer"] * speeds**2)
-        yaw_rate = speeds * np.tan(steering) / (self._wheelbase * widening)
+        left, yaw_rate = self._body(*(values[name] for name in _OF_THE_BODY)).twists(steering)
         heading = np.append(0, np.cumsum(yaw_rate + values["gyro_bias"])) * _STEP
-        return Signal(self._edges, heading)
+        return Signal(self._edges, heading), left
+
+    def _speeds_seen(self, latency: float) -> Array:
+        return np.diff(self._speed.delayed(latency).integral(self._edges)) / _STEP
+
+    def _single_track(
+        self,
+        latency: float,
+        understeer: float,
+        rear: float,
+        softening: float,
+        rear_softening: float,
+        inertia: float,
+    ) -> SingleTrack:
+        front, rear = compliances(understeer, rear, self._wheelbase)
+        return SingleTrack(
+            self._speeds(latency),
+            front * self.cornering.softened(softening, self._edges[1:]),
+            rear * self.cornering.softened(rear_softening, self._edges[1:]),
+            inertia,
+            self._wheelbase,
+            _STEP,
+        )
 
     def _target(self, values: Values) -> Array:
         zone = values["steering_dead_zone"]
@@ -115,11 +160,14 @@ class Turning:
         late = Signal(self._edges[1:], angle).at(self._edges[1:] - (values["response"] - mean))
         return late + values["steering_offset"]
 
-    def _course_changes(self, heading: Array, ahead: float) -> Array:
+    def _course_changes(
+        self, heading: Array, velocity: NDArray[np.complex128], ahead: float
+    ) -> Array:
         """Of the same chords that gave the reference its heading."""
         facing = np.exp(1j * heading)
-        axle = np.append(0, np.cumsum(self._speeds * (facing[:-1] + facing[1:]) / 2)) * _STEP
+        axle = np.append(0, np.cumsum(velocity * (facing[:-1] + facing[1:]) / 2)) * _STEP
         place = Signal(self._edges, axle + ahead * facing)
+        place = Signal(self._fixes, place.at(self._fixes))
         first, last = (
             place.at(times + self._chord) - place.at(times - self._chord)
             for times in (self._windows.starts, self._windows.ends)

@@ -3,6 +3,7 @@
 Windows start and end on the reference's own samples, so it is never interpolated or differentiated.
 """
 
+import math
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -37,11 +38,11 @@ class Windows:
         edges = np.unique(slots, return_index=True)[1]
         first, last = edges[:-OVERLAP], edges[OVERLAP:]
         place, yaw = pose.values[:, 0] + 1j * pose.values[:, 1], np.unwrap(pose.values[:, 2])
-        turn = yaw[last] - yaw[first]
         # An arc's chord points half-way round it, and is shorter by a sinc.
-        chord = (place[last] - place[first]) * np.exp(-0.5j * (yaw[first] + yaw[last]))
-        arc = chord / np.maximum(np.sinc(turn / (2 * np.pi)), 0.1)
-        windows = Windows(pose.times[first], pose.times[last], turn, arc)
+        chords = np.diff(place) * np.exp(-0.5j * (yaw[:-1] + yaw[1:]))
+        arcs = np.append(0, np.cumsum(chords / np.maximum(np.sinc(np.diff(yaw) / math.tau), 0.1)))
+        turn, step = yaw[last] - yaw[first], arcs[last] - arcs[first]
+        windows = Windows(pose.times[first], pose.times[last], turn, step)
         return windows.where(windows.durations <= _LONGEST)
 
     def __len__(self) -> int:
@@ -73,10 +74,13 @@ class Windows:
         change = np.quantile(np.abs(self.change(speed.smoothed)), 0.9)
         return bool(change > _LEAST_SPEED_CHANGE * np.mean(np.abs(speed.at(self.middles))))
 
-    def gripping(self, distance: Array) -> Mask:
+    def lateral_accel(self, distance: Array) -> Array:
+        return np.asarray(np.abs(self.turn * distance) / self.durations**2)
+
+    def gentle(self, distance: Array) -> Mask:
         """Whether the car corners gently, and has for long enough to be over any slide."""
-        lateral_accel = np.abs(self.turn * distance) / self.durations**2
-        return ~np.asarray(maximum_filter1d(lateral_accel > GENTLE_CORNERING, _RECOVERY))
+        hard = self.lateral_accel(distance) > GENTLE_CORNERING
+        return ~np.asarray(maximum_filter1d(hard, _RECOVERY))
 
     def curvatures(self, distance: Array) -> Array:
         """Each over a few seconds, so that noise does not pass for turning."""

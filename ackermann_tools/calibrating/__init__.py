@@ -1,1 +1,1 @@
-"""From a calibration's findings to settings that are safe to write."""
+"""From a calibration's findings to the settings of a vehicle file."""

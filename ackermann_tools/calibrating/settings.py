@@ -14,6 +14,8 @@ KEYS = {
     "steering_lag": "steering.lag",
     "steering_rate": "steering.max_rate",
     "speed_scale": "calibration.speed_scale",
+    "cornering_stiffness_front": "tyres.cornering_stiffness_front",
+    "cornering_stiffness_rear": "tyres.cornering_stiffness_rear",
     "radius_mismatch": "odometry.radius_mismatch",
     "effective_track": "odometry.effective_track",
     "wheel_noise": "odometry.wheel_noise",
@@ -26,12 +28,11 @@ def rounded(value: float) -> float:
 
 
 def measured_settings(findings: Findings) -> dict[str, float]:
-    """Each setting that was measured and is safe to write, by dotted name."""
+    """Each setting that was measured, by dotted name."""
     return {
         key: rounded(found.value)
         for name, key in KEYS.items()
         if isinstance(found := findings.values.get(name), Estimate)
-        and name not in findings.unwritten
     }
 
 

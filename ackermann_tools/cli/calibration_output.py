@@ -15,7 +15,7 @@ from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Ta
 _EFFECTS = {"delay_plus_lag": "s", "reference_latency": "s", "play": "rad", "understeer": "s²/m²"}
 """What is measured but is no setting, with its unit."""
 _NAMES = (*KEYS, *_EFFECTS)
-_HEADER = ("Name", "In the file", "Measured", "Unit", "95% interval")
+_HEADER = ("Name", "In the file", "Measured", "Unit", "95% interval", "Change")
 _COMPARED = {"yaw_rate": ("Yaw rate", "rad/s"), "speed": ("Speed", "m/s")}
 _GAP = 1.9  # usual steps between two windows, from which some between them were left out
 
@@ -27,9 +27,6 @@ def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
     for name, key in KEYS.items():
         section, setting = key.split(".")
         sections.setdefault(section, {})[setting] = values[name]
-    following = findings.following and dict(
-        zip(("before", "after"), findings.following, strict=True)
-    )
     return {
         "faults": findings.faults,
         **sections,
@@ -37,12 +34,10 @@ def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
         "present": {name: present[key] for name, key in KEYS.items()},
         "intervals": {name: found[1:] for name, found in estimates.items()},
         "withheld": _withheld(findings),
-        "unwritten": sorted(findings.unwritten),
         "held_out_errors": {
             name: dict(zip(("before", "after"), comparison.errors, strict=True))
             for name, comparison in findings.comparisons.items()
         },
-        "following_error": following,
         "notes": _notes(findings, vehicle),
     }
 
@@ -50,17 +45,35 @@ def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
 def as_text(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) -> str:
     lines = [_paragraph(note) for note in _faults(findings)]
     lines += ["Read " + ", ".join(f"{role} from {name}" for role, name in sources.items()), ""]
-    for name, present, value, unit, interval in (_HEADER, *_rows(findings, vehicle)):
-        lines.append(f"  {name:<19}{present:>11} {value:>9} {unit:<6} {interval}".rstrip())
+    for name, present, value, unit, interval, change in (_HEADER, *_rows(findings, vehicle)):
+        lines.append(
+            f"  {name:<26}{present:>11} {value:>9} {unit:<6} {interval:<21}{change}".rstrip()
+        )
     lines += ["", *(f"{label}: {value}" for label, value in _errors(findings))]
     return "\n".join([*lines, *map(_paragraph, _remarks(findings, vehicle))])
 
 
-def as_blocks(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) -> list[Block]:
+def file_outcome(name: str, changes: int, usable: bool, written: bool) -> Note:
+    """What became of the vehicle file."""
+    count = f"{changes} value{'' if changes == 1 else 's'}"
+    if not usable:
+        return Note("Not written", f"There is nothing to write: {name} is unchanged.", "bad")
+    if not changes:
+        return Note("Nothing to change", f"The measured values are already in {name}.", "good")
+    if written:
+        return Note("Written", f"Updated {name}, where {count} changed.", "good")
+    return Note("Not written", f"With --write, {count} would change; {name} is unchanged.")
+
+
+def as_blocks(
+    findings: Findings, vehicle: Vehicle, sources: Mapping[str, str], outcome: Note
+) -> list[Block]:
+    rows = _rows(findings, vehicle)
     blocks: list[Block] = [
         *_faults(findings),
+        outcome,
         Figures(_errors(findings)),
-        Table("Values", _HEADER, _rows(findings, vehicle), keys=1),
+        Table("Values", _HEADER, rows, keys=1, marked=[row[0] for row in rows if row[-1]]),
         *_remarks(findings, vehicle),
     ]
     for name, comparison in findings.comparisons.items():
@@ -86,7 +99,7 @@ def _estimates(findings: Findings) -> dict[str, Estimate]:
     for name in _NAMES:
         if isinstance(found := findings.values.get(name), Estimate):
             least = SETTINGS[KEYS[name]].low if name in KEYS else -math.inf
-            least = 0.0 if name in _EFFECTS and name != "reference_latency" else least
+            least = 0.0 if name in ("delay_plus_lag", "play") else least
             ends = max(found.low - step, least), found.high + step
             estimates[name] = Estimate(*map(rounded, (found.value, *ends)))
     return estimates
@@ -99,17 +112,19 @@ def _withheld(findings: Findings) -> dict[str, str]:
 
 def _rows(findings: Findings, vehicle: Vehicle) -> list[tuple[str, ...]]:
     estimates, settings = _estimates(findings), vehicle.settings()
-    present = {name: settings[key] for name, key in KEYS.items()}
+    present = {name: float(settings[key]) for name, key in KEYS.items()}
     present["delay_plus_lag"] = vehicle.calibration.steering_delay + vehicle.steering.lag
+    present["understeer"] = vehicle.vehicle_model.understeer
     rows: list[tuple[str, ...]] = []
     for name in filter(findings.values.__contains__, _NAMES):
-        cells = "withheld", ""
+        value, interval, change = "withheld", "", ""
         if found := estimates.get(name):
-            cells = f"{found.value:.4f}", f"{found.low:.4f} to {found.high:.4f}"
+            value, interval = f"{found.value:.4f}", f"{found.low:.4f} to {found.high:.4f}"
+            if name in KEYS and found.value != present[name] and not findings.faults:
+                change = f"{found.value - present[name]:+.4f}"
         stated = f"{present[name]:.4f}" if name in present else ""
-        rows.append(
-            (name, stated, cells[0], _EFFECTS.get(name) or SETTINGS[KEYS[name]].unit, cells[1])
-        )
+        unit = _EFFECTS.get(name) or SETTINGS[KEYS[name]].unit
+        rows.append((name, stated, value, unit, interval, change))
     return rows
 
 
@@ -118,9 +133,6 @@ def _errors(findings: Findings) -> list[tuple[str, str]]:
     for name, comparison in findings.comparisons.items():
         (heading, unit), (before, after) = _COMPARED[name], comparison.errors
         errors.append((f"{heading} error, held out", f"{before:.4f} → {after:.4f} {unit}"))
-    if findings.following:
-        before, after = (100 * error for error in findings.following)
-        errors.append(("Path error of the fitted car", f"{before:.3g} → {after:.2g} cm"))
     return errors
 
 
@@ -136,12 +148,14 @@ def _notes(findings: Findings, vehicle: Vehicle) -> list[str]:
             f"The steering has ±{play:.2g} rad of play. It is kept out of the other values, but no"
             " setting corrects it: tighten the linkage."
         )
-    if understeer := value("understeer", 0):
+    understeer = findings.values.get("understeer")
+    unknown_tyres = not (vehicle.tyres.stiffness_known or value("cornering_stiffness_front", 0))
+    if unknown_tyres and isinstance(understeer, Estimate) and understeer.low > 0:
         notes.append(
-            f"The car understeers: its turns widen by 1 + {understeer:.2g}·v²."
-            " The gain is that of slow driving."
+            f"The car understeers: its turns widen by 1 + {understeer.value:.2g}·v². The gain is"
+            " that of slow driving. Until the file has the tyres' stiffness, fast turns run wide."
         )
-    return notes + findings.notes
+    return [*notes, *findings.notes]
 
 
 def _faults(findings: Findings) -> list[Note]:

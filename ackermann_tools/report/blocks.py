@@ -51,6 +51,8 @@ class Table:
     keys: int = 0
     """How many of a row's first cells name it. On a phone, they head its other cells."""
     folded: bool = False
+    marked: Sequence[str] = ()
+    """The first cells of the rows that stand out."""
 
 
 @dataclass(frozen=True)

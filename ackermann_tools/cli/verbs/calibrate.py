@@ -9,14 +9,14 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate as fit
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.calibrating.rehearsal import withhold_if_worse
 from ackermann_tools.calibrating.settings import changed_settings, measured_settings
 from ackermann_tools.cli import options
-from ackermann_tools.cli.calibration_output import as_blocks, as_result, as_text
+from ackermann_tools.cli.calibration_output import as_blocks, as_result, as_text, file_outcome
 from ackermann_tools.logs.csv_recording import USUAL_NAMES
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.recordings import read_recordings
 from ackermann_tools.progress import progress
+from ackermann_tools.report.blocks import Note
 from ackermann_tools.report.page import render_page
 
 _RELIED_ON = (
@@ -25,6 +25,7 @@ _RELIED_ON = (
     "steering.lag",
     "steering.max_rate",
     "calibration.",
+    "tyres.cornering_stiffness",
     "drivetrain.gear_ratio",
     "odometry.steering_source",
 )
@@ -46,7 +47,7 @@ def calibrate(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Measure steering gain, offset, delay, slip and speed scale from bags or CSV files.
+    """Measure steering gain, offset, delay, speed scale and tyres from bags or CSV files.
 
     Several logs of one car count as one drive. Each needs the steering command and a reference:
     motion capture, a SLAM pose, GPS positions, or a gyro with wheel speed. What they cannot show
@@ -59,18 +60,22 @@ def calibrate(
     with progress("Reading and fitting"):
         recording, sources = read_recordings(logs, named, vehicle)
         findings = fit(recording, vehicle)
-        withhold_if_worse(findings, vehicle)
     usable = bool(measured_settings(findings)) and not findings.faults
-
+    changed = changed_settings(findings, load_vehicle(vehicle_name) if write else vehicle)
     folder = output_folder(out, "calibrate")
     title = f"Calibration from {logs[0].name if len(logs) == 1 else f'{len(logs)} logs'}"
-    page = render_page(title, options.origin(vehicle), as_blocks(findings, vehicle, sources))
-    write_files(folder, {"report.html": page})
-    lines = [as_text(findings, vehicle, sources), f"Report: {folder / 'report.html'}"]
+
+    def report(written: bool) -> Note:
+        outcome = file_outcome(vehicle_name, len(changed), usable, written)
+        blocks = as_blocks(findings, vehicle, sources, outcome)
+        write_files(folder, {"report.html": render_page(title, options.origin(vehicle), blocks)})
+        return outcome
+
+    outcome = report(written=False)  # First, so that a folder that fails leaves the file as it is.
     if write and usable:
-        rewrite_vehicle(vehicle_name, changed_settings(findings, load_vehicle(vehicle_name)))
-    if write:
-        lines.append(f"Updated {vehicle_name}." if usable else f"{vehicle_name} is unchanged.")
+        rewrite_vehicle(vehicle_name, changed)
+        outcome = report(written=True)
+    lines = [as_text(findings, vehicle, sources), f"Report: {folder / 'report.html'}", outcome.text]
     result = {"read": sources, "written": write and usable, "out": str(folder)}
     options.show(as_result(findings, vehicle) | result, "\n".join(lines), as_json)
     if findings.faults or (write and not usable):

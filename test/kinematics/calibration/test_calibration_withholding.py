@@ -38,11 +38,11 @@ def test_one_angle_each_way_cannot_tell_the_gain_from_a_dead_zone():
     assert "gentle and tight" in findings.values["steering_gain"].why
 
 
-def test_a_drive_that_is_all_fast_gives_no_gain():
+def test_a_fast_drive_at_one_speed_gives_no_gain():
     log = synthetic_log(lambda time: weave(time) / 4, lambda _: 3.5, replace(TRUTH, understeer=0.1))
     findings = fitted(log)
     check(findings, STEERING)
-    assert "slide" in findings.values["steering_gain"].why
+    assert "at a steady 3.5 m/s" in findings.values["steering_gain"].why
 
 
 @pytest.mark.parametrize(

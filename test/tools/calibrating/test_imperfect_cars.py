@@ -20,9 +20,8 @@ def test_the_official_drive_shows_a_servo_that_is_slow():
     assert car.after < car.before / 2
 
 
-@pytest.mark.parametrize(
-    "seed", [261, 124, 225], ids=["a slow servo", "a corner at full lock", "the other side"]
-)
-def test_what_a_drive_hides_does_not_make_the_car_worse(seed):
+@pytest.mark.parametrize("seed", [124, 225], ids=["one speed", "one side"])
+def test_a_drive_that_hides_the_gain_gives_only_what_is_right(seed):
     car = outcome(seed, official=False)
-    assert car.after <= 1.1 * car.before
+    assert not car.has_gain_and_offset
+    assert car.inside["speed_scale"]

@@ -1,4 +1,3 @@
-import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,12 +6,13 @@ import numpy as np
 import pytest
 from imperfect_cars import recording_of
 from support import ackermann, calibrated, real_data
-from synthetic import TRUTH, csv_text, synthetic_log, weave
+from synthetic import TRUTH, WHEELBASE, G, csv_text, racing, racing_weave, synthetic_log, weave
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate
+from ackermann_tools.calibrating.settings import KEYS
 from ackermann_tools.cli.calibration_output import as_blocks
-from ackermann_tools.report.blocks import Plot
+from ackermann_tools.report.blocks import Note, Plot
 
 DART = {
     "time": "vicon time",
@@ -52,21 +52,12 @@ def test_a_real_straight_gives_only_the_scale():
     assert set(found.values()) == {None}
 
 
-def test_a_real_sliding_drive_gives_no_gain():
+def test_a_real_sliding_drive_gives_the_gain_and_the_tyres():
     result = dart("10_27_02")
-    assert result["calibration"]["steering_gain"] is None
-    assert "slide" in result["withheld"]["steering_gain"] + "".join(result["notes"])
-
-
-def test_a_scale_that_may_make_up_for_hidden_steering_is_shown_but_not_written():
-    ackermann("new", "car.yaml")
-    truth = replace(TRUTH, speed_scale=1.07)
-    log = saved(csv_text(synthetic_log(lambda time: 0.25 + weave(time) / 2, truth=truth)))
-    options = "--vehicle", "car.yaml", "--write", "--json"
-    result = json.loads(ackermann("calibrate", log, *options))
-    assert result["calibration"]["speed_scale"] == pytest.approx(1.07, abs=0.005)
-    assert result["unwritten"] == ["speed_scale"]
-    assert load_vehicle("car.yaml").calibration.speed_scale == 1
+    # The slow log has 0.386 by plain least squares, by which this one has 0.24.
+    assert result["calibration"]["steering_gain"] == pytest.approx(0.386, rel=0.15)
+    assert 2 < result["tyres"]["cornering_stiffness_front"] < 5
+    assert 5 < result["tyres"]["cornering_stiffness_rear"] < 8
 
 
 def test_a_straight_writes_the_scale_and_leaves_the_gain():
@@ -91,7 +82,7 @@ def test_nothing_doubtful_is_written(log, options, status, message):
     ackermann("new", "car.yaml")
     before = Path("car.yaml").read_bytes()
     arguments = saved(csv_text(log)), "--vehicle", "car.yaml", "--write", *options
-    assert message in ackermann("calibrate", *arguments, status=status)
+    assert message in " ".join(ackermann("calibrate", *arguments, status=status).split())
     assert Path("car.yaml").read_bytes() == before
 
 
@@ -172,7 +163,11 @@ def test_logs_of_different_kinds_are_not_mixed():
 def test_a_plot_does_not_join_across_what_was_left_out():
     log = synthetic_log(speed=lambda time: 0.0 if 12 < time < 18 else 0.8)
     findings = calibrate(recording_of(log), load_vehicle())
-    plots = [each for each in as_blocks(findings, load_vehicle(), {}) if isinstance(each, Plot)]
+    plots = [
+        each
+        for each in as_blocks(findings, load_vehicle(), {}, Note("", ""))
+        if isinstance(each, Plot)
+    ]
     lines = [series for plot in plots for series in plot.series if series.style == "line"]
     assert len(lines) == 2
     for line in lines:
@@ -190,10 +185,23 @@ def test_a_fault_comes_first_and_present_values_stand_beside_new_ones():
     assert page.index("a sign is reversed") < page.index("held out") < page.index("0.9700")
 
 
-def test_a_gain_that_makes_up_for_understeer_is_left_alone():
+def test_the_tyres_are_written_and_the_page_marks_what_changed():
     ackermann("new", "car.yaml")
-    truth = replace(TRUTH, steering_gain=1.1, steering_offset=0, understeer=0.1, speed_scale=1)
-    log = saved(csv_text(synthetic_log(truth=truth)))
-    result = calibrated(log, "--vehicle", "car.yaml", "--write")
-    assert "make up for its understeer" in result["withheld"]["steering_gain"]
-    assert load_vehicle("car.yaml").calibration.steering_gain == 1
+    truth = replace(TRUTH, rear_compliance=1 / 8, understeer=(1 / 5 - 1 / 8) / (G * WHEELBASE))
+    log = saved(csv_text(synthetic_log(racing_weave, racing, truth)))
+
+    def page(*options):
+        ackermann("calibrate", log, "--vehicle", "car.yaml", "--out", "out", *options)
+        text = Path("out/report.html").read_text("utf-8")
+        return text, set(re.findall(r'class="marked">\s*<th scope="row">(\w+)', text))
+
+    text, offered = page()
+    assert "<h2>Not written</h2>" in text
+    assert not load_vehicle("car.yaml").tyres.stiffness_known
+    before = load_vehicle("car.yaml").settings()
+    text, marked = page("--write")
+    assert "<h2>Written</h2>" in text
+    after = load_vehicle("car.yaml").settings()
+    assert marked == offered == {name for name, key in KEYS.items() if after[key] != before[key]}
+    assert after["tyres.cornering_stiffness_front"] == pytest.approx(5, rel=0.05)
+    assert after["tyres.cornering_stiffness_rear"] == pytest.approx(8, rel=0.05)
