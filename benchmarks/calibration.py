@@ -1,4 +1,4 @@
-"""What calibration recovers and mends, on MuJoCo and on 300 imperfect cars, and what it costs."""
+"""What calibration recovers and mends, on MuJoCo and on imperfect cars, and what it costs."""
 
 import math
 import os
@@ -14,6 +14,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Findings
+from ackermann_kinematics.calibration.stiffness import TYRES
 from ackermann_kinematics.motion import Command
 from ackermann_tools.calibrating.settings import measured_settings
 from ackermann_tools.drivers.calibration_drive import calibration_drive
@@ -23,16 +24,18 @@ from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
 FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
-CARS = 300
+SEEDS = range(10_000, 10_100)
+DRIVES = {"official": "The calibration drive", "brisk": "A brisk minute", "other": "Other drives"}
 CAMPAIGN = f"""\
-{CARS} seeded cars of the default size, each a kinematic bicycle that shares no code with the
+{len(SEEDS)} seeded cars of the default size, each a single-track model that shares no code with the
 product (`test/imperfect_cars.py`). Each has a wrong gain, offset, delay and speed scale. Each of
 a late reference, play, a dead zone, a long lag, unequal sides, understeer and slip is on 40% of
 them, and a rate limit on 10%. The reference comes at 50 Hz, with 1 to 4 mm and 2 to 8 mrad of
 white noise. Path following is the RMS error on a slalom at 1 m/s, by the default tracker on the
 true pose. The other drives last 20 to 40 s, and three in four hide an effect on purpose: one
 side only, one speed, or one sine. Half are seen by a pose, and the rest by a gyro or by
-positions alone."""
+positions alone. The brisk minute weaves at 2 to 5 m/s, on tyres that soften with their load, and
+with an inertia of 0.5 to 1.2 times the model's."""
 
 
 def measure() -> str:
@@ -41,14 +44,14 @@ def measure() -> str:
         log = Path(folder, "run.csv")
         rows = [*_closed_loop(log), *_one_hour(log)]
     table = ["| On MuJoCo | Measured |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)]
-    official, other = (_campaign(each) for each in (True, False))
-    campaign = ["| | The calibration drive | Other drives |", "|---|---|---|"]
-    campaign += [f"| {name} | {official[name]} | {other[name]} |" for name in official]
+    columns = [_campaign(each) for each in DRIVES]
+    campaign = [f"| | {' | '.join(DRIVES.values())} |", "|---|---|---|---|"]
+    campaign += [f"| {row} | {' | '.join(each[row] for each in columns)} |" for row in columns[0]]
     return "\n\n".join(["\n".join(table), CAMPAIGN, "\n".join(campaign)])
 
 
-def _campaign(official: bool) -> dict[str, str]:
-    cars = [outcome(seed, official) for seed in range(CARS)]
+def _campaign(drive: str) -> dict[str, str]:
+    cars = [outcome(seed, drive) for seed in SEEDS]
     names = {name for car in cars for name in car.inside}
     inside = {name: [car.inside[name] for car in cars if name in car.inside] for name in names}
     everything = np.concatenate(list(inside.values()))
@@ -59,11 +62,13 @@ def _campaign(official: bool) -> dict[str, str]:
         "Intervals that hold the truth": f"{everything.mean():.1%} of {len(everything)}",
         "The value with the fewest": f"`{worst}`, {sum(inside[worst])} of {len(inside[worst])}",
         "Cars that get a gain and an offset": f"{given:.0%}",
+        "Cars that get tyres": f"{np.mean([TYRES[0] in car.inside for car in cars]):.0%}",
         "Median path error, before and after writing": (
             f"{100 * np.median(before):.1f} → {100 * np.median(after):.1f} cm"
         ),
         "Cars that follow over 10% worse": f"{np.sum(after > 1.1 * before)}",
         "The worst ratio, after to before": f"{np.nanmax(after / before):.2f}",
+        "The largest rise of the path error": f"{100 * np.nanmax(after - before):.1f} cm",
     }
 
 

@@ -35,7 +35,8 @@ DART_LOGS = {
 DART_COLUMNS = {"time": "vicon time", "speed": "vel encoder"} | {
     role: f"vicon {role}" for role in ("x", "y", "yaw")
 }
-DART_WHEELBASE, DART_MARKER = 0.1735, 0.115  # m; Vicon's point is that far ahead of the rear axle
+DART = {"geometry.wheelbase": 0.1735, "steering.max_angle": 0.35}
+DART_MARKER = 0.115  # m by which Vicon's point is ahead of the rear axle
 FITTED_SHARE, HORIZON, STEP = 0.6, 1.0, 0.01
 
 
@@ -157,7 +158,7 @@ def plant_row(name, plant):
 def dart_row(name, file):
     file = Path(os.environ["DART_LOGS"], file)
     lines = file.read_text("utf-8").splitlines()
-    settings = stated_settings("default", {"geometry.wheelbase": DART_WHEELBASE})
+    settings = stated_settings("default", DART)
     columns = [f"--column={role}={column}" for role, column in DART_COLUMNS.items()]
     fitted = "\n".join(lines[: round(FITTED_SHARE * len(lines))])
     vehicle, _ = _written(settings, fitted, *columns)

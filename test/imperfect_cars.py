@@ -7,12 +7,23 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from synthetic import Bicycle, Truth, cruise, synthetic_log, weave
+from synthetic import (
+    WHEELBASE,
+    Bicycle,
+    G,
+    Truth,
+    cruise,
+    racing,
+    racing_weave,
+    synthetic_log,
+    weave,
+)
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_kinematics.calibration.findings import Estimate
 from ackermann_kinematics.calibration.recording import Recording, Signal
+from ackermann_kinematics.calibration.stiffness import TYRES
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.supervisor import Supervisor
@@ -108,11 +119,34 @@ def recording_of(log):
     return Recording(**{name: Signal.of(time, values) for name, values in columns.items()})
 
 
-def outcome(seed, official=True):
-    """The official drive is seen by a pose. Others are also seen by a gyro, or by positions."""
-    truth, dice = random_truth(seed), random.Random(-seed)
-    steering, speed, seconds = official_drive() if official else dice.choice(OTHER_DRIVES)
-    reference = _REFERENCES[0] if official else dice.choice(_REFERENCES)
+def _on_soft_tyres(truth, dice):
+    rear = dice.uniform(0.03, 0.2)
+    return replace(
+        truth,
+        rear_compliance=rear,
+        understeer=dice.uniform(-0.01, 0.15) / (G * WHEELBASE),
+        softening=dice.uniform(0, 1.5),
+        inertia=dice.uniform(0.5, 1.2),
+    )
+
+
+def true_stiffnesses(truth, log):
+    """Front and rear: the straight line through the tyres' curve, over the turns of this log."""
+    load = log["speed"] * truth.speed_scale * log["yaw_rate"] / G
+    softer = (load @ load) / (load @ (load * (1 + truth.softening * load**2)))
+    compliances = truth.rear_compliance + truth.understeer * G * WHEELBASE, truth.rear_compliance
+    return [softer / each if each else math.inf for each in compliances]
+
+
+def outcome(seed, drive="official"):
+    """A pose sees the `official` and the `brisk` drive. An `other` may have a gyro or GPS."""
+    truth, dice, reference = random_truth(seed), random.Random(-seed), _REFERENCES[0]
+    if drive == "official":
+        steering, speed, seconds = official_drive()
+    elif drive == "brisk":
+        truth, steering, speed, seconds = _on_soft_tyres(truth, dice), racing_weave, racing, 60
+    else:
+        (steering, speed, seconds), reference = dice.choice(OTHER_DRIVES), dice.choice(_REFERENCES)
     if "x" not in reference:
         truth = replace(truth, speed_scale=1.0)  # A gyro cannot show it, as the manual says.
     log = synthetic_log(
@@ -130,7 +164,10 @@ def outcome(seed, official=True):
         "reference_latency": truth.latency,
         "steering_dead_zone": truth.dead_zone,
         "steering_rate": truth.servo_rate,
+        **dict(zip(TYRES, true_stiffnesses(truth, log), strict=True)),
     }
+    if truth.softening:
+        del true["understeer"]  # It changes with the load.
     inside = {
         name: found.low <= true[name] <= found.high
         for name, found in findings.values.items()

@@ -17,6 +17,7 @@ STUDENT = 2.26
 """Standard errors in half of a 95% interval, from `FOLDS` parts."""
 JUMP = 6.0  # times the typical error; beyond it the reference has jumped
 _OUTLIER = 4.0  # times the typical error, where an error counts half
+_SETTLED = 0.8  # of the noise that a pass assumed; with less left, the priors weighed too much
 _NUDGE = 1e-4  # of an unknown's spread, for derivatives
 _NORMAL_AT_80_PERCENT = 1.28  # standard deviations
 
@@ -59,8 +60,12 @@ class Fit:
         self._bounds = (low - self._mean) / self._spread, (high - self._mean) / self._spread
         first = np.array([start.get(name, each.mean) for name, each in unknowns.items()])
         self._scaled = np.clip((first - self._mean) / self._spread, *self._bounds)
-        for loss in ("cauchy",) if start else ("soft_l1", "cauchy", "cauchy"):
-            self._noise = max(typical(errors(self.values)), floor)
+        self._noise = np.inf
+        for loss in ("cauchy" if start else "soft_l1", "cauchy", "cauchy"):
+            noise = max(typical(errors(self.values)), floor)
+            if start and noise > _SETTLED * self._noise:
+                break
+            self._noise = noise
             self._scaled = self._solved(loss)
         self._linearise()
 

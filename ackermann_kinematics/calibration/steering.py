@@ -32,14 +32,16 @@ _DECLARED = Calibration.declared()
 _WORST_FIT = 0.5  # of a turn
 _WORST_MISFIT = 0.04  # of the steering's standard deviation
 _STEADY_SPEED = 0.25  # v² / (g·L), from which understeer can take over 5% off the gain
-_WIDEST_GAIN = 0.1  # of the value, with only the effects that the drive proves
-_WIDEST_GAIN_OF_ANY_MODEL = 0.25  # with all that it leaves possible
+_WIDEST_GAIN, _WIDEST_GAIN_OF_A_CURVE = 0.1, 0.25  # of the value
+_STEEP_MIDDLE = 0.01  # a dead zone this far under zero is a curve that flattens outwards
 _WIDEST = {
     "steering_offset": 0.01,
     "steering_asymmetry": 0.05,
     "steering_dead_zone": 0.03,
     "slip_gain": 0.15,
 }
+_BY_THE_TYRES = {"steering_gain": 0.02, "slip_gain": 0.06}
+"""Further margins of a brisk drive: no tyre softens just as the model's do."""
 _NEGLIGIBLE = {
     "steering_asymmetry": 0.01,
     "steering_dead_zone": 0.003,
@@ -114,11 +116,15 @@ def _check_sign_and_unit(full: Fit) -> None:
 def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
     """The fitted effects whose value in the vehicle file the drive does not refute."""
     present = steering.present
+    if "steering_dead_zone" in fit.values and fit["steering_dead_zone"].high < -_STEEP_MIDDLE:
+        return {"steering_dead_zone"}  # It hides the slip_gain, which can stand for it.
     names = {
         name
         for name in fit.values.keys() & _SHAPE
         if isinstance(judged(fit[name], _WIDEST[name], "", _DECLARED[name]), Withheld)
     }
+    if "slip_gain" in fit.values and fit["slip_gain"].low > max(0.0, present["slip_gain"]):
+        names.discard("slip_gain")  # An unsure bend fits a bent curve better than none does.
     for name in fit.values.keys() & _NEGLIGIBLE:
         found = fit[name]
         possible = found.value if name == "steering_asymmetry" else max(0.0, found.value)
@@ -130,9 +136,10 @@ def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
         # The car is driven by a model with one inertia, so the delay must suit that.
         names = names - {"understeer"} | {"inertia"}
         # Hard turns show the gain less well than the slow drive that the file may have it from.
-        _, low, high = full["steering_gain"]
-        if steering.reference.is_pose and low < present["steering_gain"] < high:
-            names.add("steering_gain")
+        if steering.reference.is_pose and "steering_gain" in fit.values:
+            _, low, high = fit["steering_gain"].covering(full["steering_gain"])
+            if low < present["steering_gain"] < high:
+                names.add("steering_gain")
     return names & fit.values.keys()
 
 
@@ -149,7 +156,9 @@ def _check_gain(steering: SteeringFit, full: Fit, final: Fit) -> None:
             f"at a steady {np.sqrt(slow):.1f} m/s, understeer would pass for a low gain;"
             " vary the speed, or add a log at half of it"
         )
-    for fit, widest in ((final, _WIDEST_GAIN), (full, _WIDEST_GAIN_OF_ANY_MODEL)):
+    for fit in (final, full):
+        # With a slip_gain, the gain is that of small angles, which a drive shows less well.
+        widest = _WIDEST_GAIN_OF_A_CURVE if "slip_gain" in fit.values else _WIDEST_GAIN
         gain = fit["steering_gain"] if "steering_gain" in fit.values else None
         if gain and not gain.margin < widest * gain.value:
             raise NotShownError(
@@ -162,10 +171,11 @@ def _curve(
 ) -> Findings:
     """What each command does, but not when."""
     values = steering.completed(final.values)
+    by_the_tyres = _BY_THE_TYRES if steering.brisk else {}
 
     def estimate(name: str) -> Estimate:
         fitted = final[name] if name in final.values else Estimate.around(values[name])
-        return fitted.covering(full[name])
+        return fitted.covering(full[name]).widened(by_the_tyres.get(name, 0))
 
     gain = estimate("steering_gain").widened(misfit / float(np.std(steering.commands())))
     found: dict[str, Finding] = {"steering_gain": gain.widened(speed_error * gain.value)}

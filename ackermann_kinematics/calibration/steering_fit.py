@@ -7,6 +7,7 @@ those values, that value's interval widens by as much as the effect could explai
 import numpy as np
 from scipy.signal import lfilter
 
+from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.findings import FaultError, NotShownError
 from ackermann_kinematics.calibration.fitting import (
     FOLDS,
@@ -34,6 +35,7 @@ _USUAL_RESPONSE = 0.1  # s
 _INERTIA = Unknown(0.8, 0.3, 0.2, 2)  # Small cars carry their mass near the middle.
 _DEAD_ZONE_SPREAD = 0.025  # rad at the wheels
 _TRIED_SHARES = (0.3, 0.5, 0.65, 0.8, 0.9)  # of the fastest swing, or of the widest command
+_MOST_SLIP = Calibration.declared()["slip_gain"].high
 _MOST_LIMITS = 2
 _MEMORIES = (0.0, 0.3, 0.5, 0.7, 0.85)  # from errors that add up, to pure jitter
 _CLEARLY_BETTER = 0.9  # of χ²
@@ -104,6 +106,8 @@ class SteeringFit:
         free = {name: self._unknowns[name] for name in fit.values if name not in names}
         if "steering_dead_zone" in free:
             free["steering_dead_zone"] = free["steering_dead_zone"]._replace(low=0)
+        if "slip_gain" in free:
+            free["slip_gain"] = free["slip_gain"]._replace(high=_MOST_SLIP)
         return Fit(self._innovations, free, FLOOR, fit.values)
 
     def misfit(self, values: Values) -> float:

@@ -10,6 +10,7 @@ from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS
 
 TYRES = ("cornering_stiffness_front", "cornering_stiffness_rear")
 
+_LEAST = 0.03  # of a value; no tyre softens just as the model's do
 _WIDEST = 0.5  # of the softer axle's compliance, with only the effects that the drive proves
 _WIDEST_OF_ANY_MODEL = 0.1  # rad for each g, with all that it leaves possible
 _DRIVE = "add a minute of brisk driving, with turns each way at several speeds"
@@ -39,7 +40,7 @@ def stiffness_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings
         raise NotShownError(f"the log cannot tell the tyres' slip from other effects; {_DRIVE}")
     found = {}
     for name, value, one, other in zip(TYRES, values, fitted, possible, strict=True):
-        _, low, high = Estimate.around(value).covering(one).covering(other)
+        _, low, high = Estimate.around(value).covering(one).covering(other).widened(_LEAST * value)
         found[name] = Estimate(*(1 / max(each, 1 / MOST_STIFFNESS) for each in (value, high, low)))
     accel = steering.model.cornering.brisk * GRAVITY
     note = f"Real tyres soften towards their limit. This stiffness fits turns of {accel:.1f} m/s²."

@@ -15,7 +15,7 @@ from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Ta
 _EFFECTS = {"delay_plus_lag": "s", "reference_latency": "s", "play": "rad", "understeer": "s²/m²"}
 """What is measured but is no setting, with its unit."""
 _NAMES = (*KEYS, *_EFFECTS)
-_HEADER = ("Name", "In the file", "Measured", "Unit", "95% interval", "Change")
+_HEADER = ("Name", "Before", "Measured", "Unit", "95% interval", "Change")
 _COMPARED = {"yaw_rate": ("Yaw rate", "rad/s"), "speed": ("Speed", "m/s")}
 _GAP = 1.9  # usual steps between two windows, from which some between them were left out
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from imperfect_cars import true_stiffnesses
 from known_drive import check, fitted, holds, mounted
 from synthetic import TRUTH, WHEELBASE, G, racing, racing_weave, synthetic_log, weave
 
@@ -60,11 +61,9 @@ def test_both_stiffnesses_come_back_and_their_lag_is_not_the_servos(tyres):
 def test_tyres_that_soften_get_the_stiffness_of_the_brisk_turns():
     truth = on_tyres(5, 8, softening=2)
     log = brisk(truth)
-    load = log["speed"] * truth.speed_scale * log["yaw_rate"] / G
-    slip = load * (1 + truth.softening * load**2)
-    softer = (load @ load) / (load @ slip)  # the straight line through the tyres' curve
-    assert softer < 0.85
-    assert stiffnesses(fitted(log)) == pytest.approx([5 * softer, 8 * softer], rel=0.08)
+    softened = true_stiffnesses(truth, log)
+    assert softened[0] < 0.85 * 5
+    assert stiffnesses(fitted(log)) == pytest.approx(softened, rel=0.08)
 
 
 def test_where_and_how_the_reference_is_mounted_does_not_matter():

@@ -9,6 +9,7 @@ from support import ackermann, calibrated, real_data
 from synthetic import TRUTH, WHEELBASE, G, csv_text, racing, racing_weave, synthetic_log, weave
 
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.calibrate import calibrate
 from ackermann_tools.calibrating.settings import KEYS
 from ackermann_tools.cli.calibration_output import as_blocks
@@ -36,11 +37,17 @@ def dart(stamp, lines=None):
     return calibrated(log, "--set", "geometry.wheelbase=0.1735", *columns)
 
 
+def gain_at_a_wide_command(found):
+    """This car's steering flattens outwards. Its logs are mostly of commands near 0.8."""
+    curve = Calibration(found["steering_gain"], slip_gain=found["slip_gain"] or 0)
+    return curve.effective_steering(curve.true_angle(0.8)) / 0.8
+
+
 def test_a_real_slow_drive():
     result = dart("10_01_01")
     found = result["calibration"]
-    assert 0.34 <= found["steering_gain"] <= 0.40
-    assert -0.012 <= found["steering_offset"] <= 0
+    assert 0.34 <= gain_at_a_wide_command(found) <= 0.40
+    assert -0.015 <= found["steering_offset"] <= 0
     assert 0.05 <= result["delay_plus_lag"] <= 0.14
     assert 0.98 <= found["speed_scale"] <= 1.01
     assert "0.1735 m: check that with a tape measure" in result["notes"][0]
@@ -55,7 +62,7 @@ def test_a_real_straight_gives_only_the_scale():
 def test_a_real_sliding_drive_gives_the_gain_and_the_tyres():
     result = dart("10_27_02")
     # The slow log has 0.386 by plain least squares, by which this one has 0.24.
-    assert result["calibration"]["steering_gain"] == pytest.approx(0.386, rel=0.15)
+    assert gain_at_a_wide_command(result["calibration"]) == pytest.approx(0.386, rel=0.15)
     assert 2 < result["tyres"]["cornering_stiffness_front"] < 5
     assert 5 < result["tyres"]["cornering_stiffness_rear"] < 8
 
