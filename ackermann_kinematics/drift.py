@@ -13,6 +13,7 @@ from ackermann_kinematics.settings import Section, setting
 
 LEAST_VARIANCE, MOST_VARIANCE = 1e-9, 1e6
 """Filters take zero for perfect, and lose their precision on huge numbers."""
+_BEND = 2 / 3  # for a heading error that grows evenly with the distance; 1/2 for a sudden one
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class OdometryModel(Section):
     wheel_noise: float = setting(0.005, "Random error of distance, over one metre", "m", 0, 0.5)
     steering_noise: float = setting(
         0.002, "Random error of the steering angle, averaged over one metre", "rad", 0, 0.5
+    )
+    stiffness_error: float = setting(
+        0.1, "Systematic error of a stated cornering stiffness, as a share", "", 0, 1
+    )
+    use_gyro: bool = setting(True, "Whether the IMU's gyro, if there is one, corrects the heading")
+    gyro_scale_error: float = setting(
+        0.01, "Systematic error of the gyro's scale, as a share", "", 0, 0.2
+    )
+    gyro_drift: float = setting(
+        1e-4, "Random change of the gyro's bias, over one second", "rad/s", 0, 0.1
     )
     slip_speed: float = setting(
         0.1, "Disagreement with the IMU in speed that counts as slip", "m/s", 0.01, 100
@@ -101,6 +112,8 @@ class DeadReckoning:
         cos, sin = math.cos(yaw), math.sin(yaw)
         xx, xy, xt, yy, yt, tt = self._random
         for index, ((forward, left, turn), bias, variance) in enumerate(errors):
+            if not (bias or variance):
+                continue
             dx = forward * cos - left * sin + y * turn
             dy = forward * sin + left * cos - x * turn
             sum_x, sum_y, sum_turn = self._biases.get(index, (0.0, 0.0, 0.0))
@@ -120,7 +133,22 @@ class DeadReckoning:
         biases = np.array(list(self._biases.values())).reshape(-1, 3)
         about_origin = np.array([[xx, xy, xt], [xy, yy, yt], [xt, yt, tt]]) + biases.T @ biases
         to_car = np.array([[1, 0, -self.pose.y], [0, 1, self.pose.x], [0, 0, 1]])
-        return bounded(to_car @ about_origin @ to_car.T)
+        return bounded(_with_bend(to_car @ about_origin @ to_car.T))
+
+
+def _with_bend(covariance: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Adds the second order: a wrong heading moves the car along an arc, not along its tangent.
+
+    The arc's depth is at right angles to the error e, and `_BEND` e θ. This is its mean square.
+    """
+    (xx, xy, xt), (_, yy, yt), (_, _, tt) = covariance.tolist()
+    share = _BEND**2 / (1 + tt)  # The depth is never more than the error itself.
+    across = -share * (tt * xy + 2 * xt * yt)
+    covariance[:2, :2] += (
+        (share * (tt * yy + 2 * yt * yt), across),
+        (across, share * (tt * xx + 2 * xt * xt)),
+    )
+    return covariance
 
 
 def bounded(covariance: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -9,21 +9,12 @@
     world_frame: odom
     base_link_frame: base_footprint
 
-    # The wheels give the speed, and that the rear axle does not move sideways.
-    # Their pose would only count the same readings twice.
+    # Odometry's twist already holds the gyro, checked and without its bias.
+    # The IMU as a further input, or odometry's pose, would count the same readings twice.
     odom0: odom
     odom0_queue_size: 10
     odom0_config: [false, false, false,
                    false, false, false,
                    true,  true,  false,
-                   false, false, false,
+                   false, false, true,
                    false, false, false]
-
-    # The gyro gives the turning, which is where wheels go wrong.
-    imu0: imu
-    imu0_queue_size: 25
-    imu0_config: [false, false, false,
-                  false, false, false,
-                  false, false, false,
-                  false, false, true,
-                  false, false, false]

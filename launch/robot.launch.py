@@ -84,8 +84,8 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     )
     nodes = [supervisor, odometry, *car.cloud_flatteners()]
     if arguments.ekf:
-        settings, topics = [config_file("ekf.yaml")], {**own_odom, "imu": car.vehicle.imu.topic}
-        nodes.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
+        settings = [config_file("ekf.yaml")]
+        nodes.append(car.node("robot_localization", "ekf_node", {}, settings, own_odom, name="ekf"))
     if base_publishes_tf and base.odom_frame != "odom":
         # Localisers, Nav2 and RViz all look for `odom`.
         link = ["--frame-id", "odom", "--child-frame-id", base.odom_frame]

@@ -87,8 +87,8 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     )
     last = [supervisor, odometry, *car.cloud_flatteners()]
     if arguments.ekf:
-        settings, topics = [config_file("ekf.yaml")], {"imu": car.vehicle.imu.topic}
-        last.append(car.node("robot_localization", "ekf_node", {}, settings, topics, name="ekf"))
+        settings = [config_file("ekf.yaml")]
+        last.append(car.node("robot_localization", "ekf_node", {}, settings, name="ekf"))
     if arguments.joy:
         last += car.gamepad()
     if arguments.rviz:

@@ -30,7 +30,7 @@ class CarArguments(Section):
     vehicle: str = setting("default", "A vehicle file, or a preset: default, racer or cart")
     set: str = setting("", "Changes to the vehicle, as 'KEY=VALUE KEY=VALUE'")
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
-    ekf: bool = setting(False, "Fuse wheels and IMU in robot_localization, which takes over the TF")
+    ekf: bool = setting(False, "Filter odometry in robot_localization, which takes over the TF")
     rviz: bool = setting(False, "Open RViz")
     joy: bool = setting(False, "Drive by a gamepad")
     extra_controllers: str = setting("", "A ros2_control parameter file with controllers of yours")

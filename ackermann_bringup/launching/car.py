@@ -36,7 +36,6 @@ from ackermann_description.vehicle.vehicle import Vehicle, parse_assignments
 from ackermann_description.vehicle_file import stated_settings
 from ackermann_description.windows.rviz import scaled_layout
 from ackermann_description.yaml_text import yaml_text
-from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.settings import Section
 from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
@@ -167,10 +166,6 @@ class LaunchedCar(CarNodes):
         self.vehicle = Vehicle.from_settings(stated)
         if arguments.ekf:
             require("robot_localization")
-            if not self.vehicle.imu.enabled:
-                raise AckermannError(
-                    "ekf:=true needs an IMU, and the vehicle has imu.enabled: false"
-                )
         self.vehicle_parameters = {
             **WALL_TIME,
             "vehicle": str(self.write("vehicle.yaml", vehicle_text(stated))),

@@ -108,8 +108,8 @@ class OdometryNode(LeanNode):
         self._reported_slip = self._odometry.slipping
         if missing := self._odometry.missing():
             problem = f"joint_states has nothing on {', '.join(missing)}"
-        elif self._odometry.imu_units.problem:
-            problem = self._odometry.imu_units.problem
+        elif self._odometry.imu_problem:
+            problem = self._odometry.imu_problem
         elif self._reported_slip:
             problem = "the wheels slip: they disagree with the IMU"
         else:
@@ -120,7 +120,10 @@ class OdometryNode(LeanNode):
                 self._message.header.stamp,
                 DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
                 problem or "tracking",
-                {"slipping": "yes" if self._reported_slip else "no"},
+                {
+                    "slipping": "yes" if self._reported_slip else "no",
+                    "gyro_weight": f"{self._odometry.gyro_weight:.2f}",
+                },
             )
         )
 

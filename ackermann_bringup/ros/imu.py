@@ -1,19 +1,23 @@
 """Reads a `sensor_msgs/Imu` from its bytes, since building 250 messages a second is costly."""
 
+import math
 import struct
 from collections.abc import Sequence
 
 from ackermann_kinematics.limits import GRAVITY
 
 _PREAMBLE = 4  # bytes of CDR, of which the second gives the byte order
-# Orientation and the first of its covariance, then the turn rates, then the accelerations.
-_READINGS = "5d 64x 3d 72x 3d"
+# Orientation and the first of its covariance, then the turn rates, then the accelerations
+# and the first of their covariance. A covariance of -1 says that the IMU has no such reading.
+_READINGS = "5d 64x 3d 72x 4d"
+_ROUNDING = 1e-9
 
 
 def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...]:
     """The stamp, the yaw rate, and the accelerations forward, left and up, in the car's axes.
 
     Gravity is taken out of the first two, as far as the IMU knows its own tilt.
+    Without an accelerometer, all three are NaN.
     """
     order = "<" if data[1] & 1 else ">"
     header = f"{order}iII"
@@ -21,7 +25,9 @@ def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...
     start = struct.calcsize(header) + frame_length
     start += -start % struct.calcsize("d")
     x, y, z, w, variance, *rest = struct.unpack_from(order + _READINGS, data, _PREAMBLE + start)
-    spin, felt = rest[:3], rest[3:]
+    spin, felt = rest[:3], rest[3:6]
+    if rest[6] < 0 or not any(felt):
+        felt = [math.nan] * 3
     up = (0.0, 0.0, 0.0)
     if variance >= 0:
         up = 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
@@ -35,5 +41,8 @@ def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...
     )
 
 
-def _dot(a: Sequence[float], b: Sequence[float]) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+def _dot(axis: Sequence[float], vector: Sequence[float]) -> float:
+    total = axis[0] * vector[0] + axis[1] * vector[1] + axis[2] * vector[2]
+    if math.isnan(total):  # A gyro with one axis may send NaN for the others.
+        return sum(a * b for a, b in zip(axis, vector, strict=True) if abs(a) > _ROUNDING)
+    return total

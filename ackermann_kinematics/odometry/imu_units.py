@@ -1,38 +1,47 @@
-"""Notices an IMU that reports g or degrees, as some drivers do, instead of SI units."""
+"""Notices an IMU that reports g or degrees, as some drivers do, instead of SI units.
+
+Gravity also shows one that is not mounted as the file says.
+"""
 
 _ONE_G = (0.7, 1.4)  # what gravity reads if the unit is g; in m/s² it is 9.8, or 0 if taken out
+_ASKEW = (2.0, 8.5)  # m/s² of gravity along an axis that is 30° to 78° from the vertical
 _DEGREES = (25.0, 130.0)  # times the wheels' yaw rate; 57 at best
 _CLEAR_TURN = 0.04  # rad/s by the wheels; a real slide can be many times anything less
-_GYRO_AT_REST = 0.05  # per second; no gyro in rad/s is this far from zero
 _SURE = 25  # more readings for a fault than against it
 
 _IN_G = "the IMU is not used: it reports g, and must report m/s² and rad/s"
 _IN_DEGREES = "the IMU is not used: it seems to report degrees, and must report rad/s"
+_NOT_UPRIGHT = "the IMU is not used: it is upside down or tilted; set imu.roll and imu.pitch"
 
 
 class ImuUnits:
-    """Collects evidence. Once `problem` is set, the IMU is not to be believed."""
+    """Collects evidence. While `problem` is set, the IMU is not to be believed."""
 
     def __init__(self) -> None:
         self.problem = ""
         self.suspect = False
         """Whether a wrong unit may be why it disagrees with the wheels."""
-        self._for_g = self._for_degrees = 0
-        self._has_moved = False
+        self.upright = False
+        """Whether gravity shows that the axis of its yaw rate is the vertical."""
+        self._for_g = self._for_degrees = self._for_askew = self._for_upright = 0
 
-    def read(self, yaw_rate: float, up_accel: float, speed: float, wheels_yaw_rate: float) -> None:
-        self._has_moved |= bool(speed)
+    def read(self, yaw_rate: float, up_accel: float, wheels_yaw_rate: float) -> None:
         gyro, wheels = abs(yaw_rate), abs(wheels_yaw_rate)
         in_proportion = _DEGREES[0] * wheels < gyro < _DEGREES[1] * wheels
-        if self._has_moved:
-            in_degrees = in_proportion and wheels > _CLEAR_TURN
-        else:
-            in_degrees = gyro > _GYRO_AT_REST  # Or it is being carried, so nothing is decided yet.
+        in_degrees = in_proportion and wheels > _CLEAR_TURN
         self._for_g = _tally(self._for_g, _ONE_G[0] < abs(up_accel) < _ONE_G[1])
         self._for_degrees = _tally(self._for_degrees, in_degrees)
+        askew = up_accel < -_ASKEW[0] or _ASKEW[0] < up_accel < _ASKEW[1]
+        self._for_askew = _tally(self._for_askew, askew)
+        self._for_upright = _tally(self._for_upright, up_accel >= _ASKEW[1])
+        self.upright = self._for_upright > 0
+        if self.problem == _NOT_UPRIGHT and not self._for_askew:
+            self.problem = ""  # It was the car that lay on its side.
         if self._for_g >= _SURE:
             self.problem = _IN_G
-        elif self._for_degrees >= _SURE and self._has_moved:
+        elif self._for_askew >= _SURE:
+            self.problem = self.problem or _NOT_UPRIGHT
+        elif self._for_degrees >= _SURE:
             self.problem = self.problem or _IN_DEGREES
         self.suspect = bool(self._for_g or self._for_degrees or in_proportion or self.problem)
 

@@ -11,9 +11,11 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import TRIM_JOINTS
+from ackermann_kinematics.odometry.cornering import Cornering
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
+from ackermann_kinematics.odometry.gyro import Gyro, Totals
 from ackermann_kinematics.odometry.imu_units import ImuUnits
-from ackermann_kinematics.odometry.slip import SlipDetector
+from ackermann_kinematics.odometry.slip import Expected, SlipDetector
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.time_series import TimeSeries
 
@@ -22,6 +24,9 @@ _WHEELS_TIMEOUT = 5.0  # s by which the wheels' driver may start after the motor
 _RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
 _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
+_UNSEEN_SLIDE = 5  # times what the detector shows, because its memory is short
+_STAMP_ERROR = 0.005  # s between the stamps of the gyro and the wheels
+_FORWARD, _LEFT, _TURN = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 
 class Odometry:
@@ -29,9 +34,12 @@ class Odometry:
 
     def __init__(self, car: Car, imu_at: tuple[float, float] = (0.0, 0.0)) -> None:
         self.twist = Twist()
-        self.imu_units = ImuUnits()
+        self._imu_units = ImuUnits()
+        self._gyro = Gyro(car.odometry, car.geometry.wheelbase)
+        self._cornering = Cornering(car)
         self._car = car
         self._imu_at = imu_at
+        self._by_steering = car.odometry.steering_source != "rear_wheels"
         self._heading = 0.0
         self._curvature = 0.0
         self.reset()
@@ -51,6 +59,7 @@ class Odometry:
         self._sent = TimeSeries()
         self._servo: SteeringResponse | None = None
         self._slip = SlipDetector(car.odometry, self._imu_at)
+        self._gyro.forget_readings()
 
     @property
     def pose(self) -> Pose:
@@ -58,7 +67,17 @@ class Odometry:
 
     @property
     def slipping(self) -> bool:
-        return self._slip.slipping and not self.imu_units.suspect
+        return self._slip.slipping and not (self._imu_units.suspect or self._gyro.problem)
+
+    @property
+    def imu_problem(self) -> str:
+        """Why an IMU that has been heard is not used; empty if nothing is wrong with it."""
+        return self._imu_units.problem or self._gyro.problem
+
+    @property
+    def gyro_weight(self) -> float:
+        """The gyro's present share in the heading, from 0 to 1. The wheels have the rest."""
+        return self._gyro.weight
 
     @property
     def pose_covariance(self) -> NDArray[np.float64]:
@@ -69,7 +88,7 @@ class Odometry:
     def twist_covariance(self) -> NDArray[np.float64]:
         """Of (forward, left, turn)."""
         tick = self._car.tick
-        errors = self._errors(self.twist.forward * tick, tick * tick)
+        errors = self._errors(Twist(*(each * tick for each in self.twist)), tick, tick * tick)
         effects = np.array([error.effect for error in errors]) / tick
         variances = np.array([error.bias**2 + error.variance for error in errors])
         covariance = effects.T * variances @ effects
@@ -90,10 +109,13 @@ class Odometry:
         up_accel: float = 0.0,
     ) -> None:
         """Take a reading, with gravity already taken out of all but `up_accel`."""
-        self.imu_units.read(yaw_rate, up_accel, self.twist.forward, self.twist.turn)
-        # One wild stamp must not shut out all that follow.
-        if stamp < self.stamp + LONGEST_GAP:
-            self._slip.imu(stamp, yaw_rate, forward_accel, left_accel)
+        self._imu_units.read(yaw_rate, up_accel, self.twist.forward * self._curvature)
+        if self._imu_units.problem or self.stamp == -math.inf:
+            return
+        if stamp >= self.stamp + LONGEST_GAP:
+            stamp = -math.inf  # One wild stamp must not shut out all that follow.
+        if self._gyro.read(stamp, yaw_rate, self._imu_units.upright):
+            self._slip.imu(stamp, yaw_rate - self._gyro.bias.value, forward_accel, left_accel)
 
     def steering_sent(self, stamp: float, actuator_angle: float) -> None:
         """Take the steering command itself, in place of its echo in the joint states."""
@@ -132,7 +154,7 @@ class Odometry:
         return [name for name, series in needed.items() if series.latest == -math.inf]
 
     def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
-        if self._car.odometry.steering_source == "rear_wheels":
+        if not self._by_steering:
             self._motor_since = min(self._motor_since, stamp)
             if stamp - self._motor_since > _WHEELS_TIMEOUT and self.missing():
                 raise AckermannError(
@@ -161,18 +183,44 @@ class Odometry:
         turned = left.at(until), right.at(until)
         duration = until - self.stamp if self.stamp > -math.inf else 0.0
         before, self._curvature = self._curvature, self._steered_curvature(until, duration)
+        speed, yaw_rate = self._rolled(left.speed, right.speed, self._curvature)
+        cornering, mean = self._cornering, (before + self._curvature) / 2
         if duration:
-            step = self._motion(
-                turned[0] - self._turned[0],
-                turned[1] - self._turned[1],
-                (before + self._curvature) / 2,
-            )
-            slide = min(duration, LONGEST_GAP) * _SLIP_PERSISTS
-            self._reckoning.advance(step, self._errors(step.forward, slide))
-            self._heading += step.turn
+            cornering.steer((self.twist.forward + speed) / 2, mean, duration)
+            turns = turned[0] - self._turned[0], turned[1] - self._turned[1]
+            self._step(until, duration, *self._rolled(*turns, mean))
+        else:
+            cornering.speed, cornering.curvature = speed, cornering.steady(self._curvature)
         self.stamp, self._turned = until, turned
-        self.twist = self._motion(left.speed, right.speed, self._curvature)
-        self._slip.wheels(until, self.twist.forward, self._heading)
+        if self._by_steering and self._car.tyres.stiffness_known:
+            yaw_rate = speed * cornering.curvature
+        self.twist = Twist(speed, speed * cornering.sideslip, self._gyro.yaw_rate(speed, yaw_rate))
+        self._slip.wheels(
+            Expected(
+                until,
+                complex(speed, self.twist.left),
+                self._heading,
+                abs(speed * cornering.sideslip_error(self.twist.turn)),
+                abs(yaw_rate * cornering.turn_error),
+            )
+        )
+
+    def _step(self, stamp: float, duration: float, distance: float, turn: float) -> None:
+        """Move the pose by what the wheels rolled, corrected for the tyres and by the gyro."""
+        cornering, gyro, widest = self._cornering, self._gyro, turn
+        if self._by_steering:
+            turn = distance * cornering.curvature
+            widest = turn * cornering.least_turn
+        self._heading += turn
+        by_offset = self._car.odometry.steering_error * distance * self._turn_per_steering()
+        error = math.hypot(by_offset, turn * cornering.turn_error)
+        correction = gyro.correction(stamp, Totals(duration, distance, turn, widest, error))
+        cornering.slide(turn + correction, duration)
+        # A late correction also turns the path that has been driven since it was due.
+        left = distance * cornering.sideslip + correction * gyro.lateness * cornering.speed
+        step = Twist(distance, left, turn + correction)
+        slide = min(duration, LONGEST_GAP) * _SLIP_PERSISTS
+        self._reckoning.advance(step, self._errors(step, duration, slide))
 
     def _steered_curvature(self, stamp: float, duration: float) -> float:
         car = self._car
@@ -190,17 +238,17 @@ class Odometry:
             angle = car.calibration.true_angle(reached)
         return car.geometry.curvature(car.calibration.effective_steering(angle))
 
-    def _motion(self, left: float, right: float, curvature: float) -> Twist:
-        """The step for two wheel turns, or the twist for two wheel speeds."""
+    def _rolled(self, left: float, right: float, curvature: float) -> tuple[float, float]:
+        """The distance and the turn for two wheel turns, or their rates for two wheel speeds."""
         model = self._car.odometry
         radius = self._car.geometry.wheel_radius * self._car.calibration.speed_scale
         left *= radius * (1 - model.radius_mismatch / 2)
         right *= radius * (1 + model.radius_mismatch / 2)
         forward = (left + right) / 2
-        if model.steering_source == "rear_wheels":
-            return Twist(forward, 0.0, (right - left) / model.effective_track)
+        if not self._by_steering:
+            return forward, (right - left) / model.effective_track
         forward /= self._share(curvature)
-        return Twist(forward, 0.0, forward * curvature)
+        return forward, forward * curvature
 
     def _share(self, curvature: float) -> float:
         """How much faster than the car the wheels that are read roll. Front wheels go farther."""
@@ -210,34 +258,49 @@ class Odometry:
         read = [car.joints.motor] if self._motor.latest > -math.inf else car.driven.main_pair
         return car.driven.share(car.geometry.steering_for(curvature), *read)
 
-    def _errors(self, distance: float, slide: float) -> list[ErrorSource]:
-        """A step's sources of error. Variances grow with distance, so rest adds none.
+    def _turn_per_steering(self) -> float:
+        """dκ/dδ."""
+        wheelbase = self._car.geometry.wheelbase
+        return self._cornering.steady(1 / wheelbase + self._curvature**2 * wheelbase)
+
+    def _errors(self, step: Twist, duration: float, slide: float) -> list[ErrorSource]:
+        """A step's sources of error. Rest adds none.
 
         `slide`, in s², turns the variance of a slipping speed into that of the step.
         """
-        model, wheelbase, curvature = (
-            self._car.odometry,
-            self._car.geometry.wheelbase,
-            self._curvature,
-        )
+        model, cornering, bias = self._car.odometry, self._cornering, self._gyro.bias
+        distance, by_gyro = step.forward, self._gyro.weight
+        by_wheels, curvature = 1 - by_gyro, cornering.curvature
+        gyro_time = duration if distance else 0.0
+        understeer = cornering.turn_error * curvature * distance if self._by_steering else 0.0
         errors = [
             ErrorSource(
-                (1.0, 0.0, curvature),
+                (1.0, 0.0, by_wheels * curvature),
                 model.radius_error * distance,
                 model.wheel_noise**2 * abs(distance),
             ),
             ErrorSource(
-                (0.0, 0.0, 1 / wheelbase + curvature * curvature * wheelbase),  # dκ/dδ
+                (0.0, 0.0, by_wheels * self._turn_per_steering()),
                 model.steering_error * distance,
                 model.steering_noise**2 * abs(distance),
             ),
+            ErrorSource((0.0, 0.0, by_wheels), understeer, 0.0),
+            ErrorSource(_LEFT, cornering.sideslip_error(step.turn / duration) * distance, 0.0),
         ]
-        if self.slipping:
-            # The detector's memory is short, so a slide may be as fast as the wheels themselves.
-            speed = max(abs(self._slip.velocity_error), abs(self.twist.forward))
-            yaw_rate = self._slip.yaw_rate_error
+        if by_gyro or self.slipping:
+            of_gyro = 0.0, 0.0, by_gyro
             errors += [
-                ErrorSource(effect, 0.0, size**2 * slide)
-                for effect, size in (((1, 0, 0), speed), ((0, 1, 0), speed), ((0, 0, 1), yaw_rate))
+                ErrorSource(of_gyro, math.sqrt(bias.variance) * gyro_time, bias.noise * gyro_time),
+                ErrorSource(of_gyro, model.gyro_scale_error * step.turn, 0.0),
+                ErrorSource(_LEFT, by_gyro * _STAMP_ERROR * cornering.speed * step.turn, 0.0),
+            ]
+        if self.slipping:
+            shown = self._slip.velocity_error
+            fastest = max(abs(shown), abs(self.twist.forward))
+            forward, left = (min(_UNSEEN_SLIDE * abs(v), fastest) for v in (shown.real, shown.imag))
+            errors += [
+                ErrorSource(_FORWARD, 0.0, forward**2 * slide),
+                ErrorSource(_LEFT, 0.0, left**2 * slide),
+                ErrorSource(_TURN, 0.0, self._slip.yaw_rate_error**2 * slide),
             ]
         return errors

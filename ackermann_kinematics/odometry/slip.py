@@ -1,5 +1,6 @@
 """Detects wheel slip, by comparing the wheels' velocity and yaw rate with the IMU's."""
 
+import cmath
 import math
 from collections import deque
 from typing import NamedTuple
@@ -9,18 +10,27 @@ from ackermann_kinematics.time_series import TimeSeries
 
 _SPEED_TIME_CONSTANT = 0.4  # s; short, so that the accelerometer's bias cannot add up
 _YAW_TIME_CONSTANT = 0.08  # s; evens out the gyro's noise
-_BIAS_TIME_CONSTANT = 1.0  # s of standing, over which tilt and bias are learnt
+_BIAS_TIME_AT_REST, _BIAS_TIME_MOVING = 0.5, 5.0  # s over which tilt and bias are learnt
 _SCRUB = 0.1  # of the yaw rate; what tyres lose on a good floor, short of ideal Ackermann
+_BODY_ROLL = 0.1  # of the lateral acceleration; what a leaning IMU feels of gravity
+_SIGMAS = 3
 _IMU_TIMEOUT = 0.5  # s
 _AT_REST = 1e-3  # m/s
 
 
-class _Sample(NamedTuple):
-    """The wheels' and the IMU's state at one stamp. Velocities are complex: forward + i · left."""
+class Expected(NamedTuple):
+    """How a car that grips moves, by its wheels. Velocities are complex: forward + i · left."""
 
     stamp: float
-    speed: float
+    velocity: complex
     heading: float
+    sideways_error: float
+    yaw_rate_error: float
+    """Both are standard deviations. They are large in a fast turn on unknown tyres."""
+
+
+class _Sample(NamedTuple):
+    wheels: Expected
     imu_velocity: complex
     imu_heading: float
 
@@ -36,20 +46,28 @@ class SlipDetector:
         self._lever = complex(*imu_at)
         self._forward, self._left, self._turned = TimeSeries(), TimeSeries(), TimeSeries()
         self._imu_velocity, self._imu_heading, self._imu_yaw_rate = 0j, 0.0, 0.0
-        self._waiting: deque[tuple[float, float, float]] = deque()
+        self._waiting: deque[Expected] = deque()
         self._compared: _Sample | None = None
         self._accel_bias = 0j
+        self._has_accelerometer = self._has_moved = False
+        self._sideways_allowed = self._yaw_rate_allowed = 0.0
 
     def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
-        """Take a reading, with gravity already taken out of it."""
+        """Take a reading, with gravity already taken out of it.
+
+        An IMU whose accelerations are NaN, or have always been zero, is only a gyro.
+        """
         duration = stamp - self._turned.latest
-        if duration <= 0 or not math.isfinite(yaw_rate + forward_accel + left_accel):
+        if duration <= 0 or not math.isfinite(yaw_rate):
             return
+        accel = complex(forward_accel, left_accel)
+        if not cmath.isfinite(accel):
+            accel, self._has_accelerometer = 0j, False
+        self._has_accelerometer |= bool(accel)
         if duration < _IMU_TIMEOUT:
             # Away from the rear axle, an IMU also feels the car's turning.
             turning = 1j * (yaw_rate - self._imu_yaw_rate) - yaw_rate * yaw_rate * duration
-            felt = complex(forward_accel, left_accel) * duration
-            self._imu_velocity += felt - turning * self._lever
+            self._imu_velocity += accel * duration - turning * self._lever
             self._imu_heading += (yaw_rate + self._imu_yaw_rate) / 2 * duration
         else:
             self._waiting.clear()
@@ -60,38 +78,50 @@ class SlipDetector:
         self._turned.add(stamp, self._imu_heading)
         self._catch_up()
 
-    def wheels(self, stamp: float, speed: float, heading: float) -> None:
-        """Take the speed and the heading that the wheels imply."""
-        if stamp - self._turned.latest > _IMU_TIMEOUT:
+    def wheels(self, expected: Expected) -> None:
+        if expected.stamp - self._turned.latest > _IMU_TIMEOUT:
             self.slipping, self.velocity_error, self.yaw_rate_error = False, 0j, 0.0
             return
-        self._waiting.append((stamp, speed, heading))
+        self._waiting.append(expected)
         self._catch_up()
 
     def _catch_up(self) -> None:
-        while self._waiting and self._waiting[0][0] <= self._turned.latest:
-            stamp, speed, heading = self._waiting.popleft()
+        while self._waiting and (stamp := self._waiting[0].stamp) <= self._turned.latest:
             velocity = complex(self._forward.at(stamp), self._left.at(stamp))
-            now = _Sample(stamp, speed, heading, velocity, self._turned.at(stamp))
+            now = _Sample(self._waiting.popleft(), velocity, self._turned.at(stamp))
             if self._compared:
                 self._compare(self._compared, now)
             self._compared = now
 
     def _compare(self, then: _Sample, now: _Sample) -> None:
-        duration, turned = now.stamp - then.stamp, now.imu_heading - then.imu_heading
-        # A car that grips gains its wheels' speed forward, and speed × turn to the side.
-        gripping = complex(now.speed - then.speed, (now.speed + then.speed) / 2 * turned)
+        before, wheels = then.wheels, now.wheels
+        duration, turned = wheels.stamp - before.stamp, now.imu_heading - then.imu_heading
+        # A car that grips gains its wheels' velocity, and speed × turn to the side.
+        centripetal = (wheels.velocity + before.velocity) / 2 * turned * 1j
+        gripping = wheels.velocity - before.velocity + centripetal
         innovation = gripping - (now.imu_velocity - then.imu_velocity - self._accel_bias * duration)
-        if abs(now.speed) < _AT_REST and not self.slipping:
-            self._accel_bias -= innovation / (_BIAS_TIME_CONSTANT + duration)
-        self.velocity_error += innovation
-        self.velocity_error /= 1 + duration / _SPEED_TIME_CONSTANT
+        if not self._has_accelerometer:
+            innovation = 0j
+        self._has_moved |= abs(wheels.velocity) >= _AT_REST
+        standing = abs(wheels.velocity) < _AT_REST and not (self.slipping and self._has_moved)
+        learning = _BIAS_TIME_AT_REST if standing else _BIAS_TIME_MOVING
+        self._accel_bias -= innovation / (learning + duration)
+        fading = 1 + duration / _SPEED_TIME_CONSTANT
+        self.velocity_error = (self.velocity_error + innovation) / fading
+        # An allowance fades no faster than the error that it allows for.
+        self._sideways_allowed = max(
+            (self._sideways_allowed + _BODY_ROLL * abs(centripetal)) / fading,
+            _SIGMAS * wheels.sideways_error,
+        )
+        self._yaw_rate_allowed = max(
+            self._yaw_rate_allowed / fading, _SIGMAS * wheels.yaw_rate_error
+        )
 
-        steered = now.heading - then.heading
+        steered = wheels.heading - before.heading
         unexplained = self.yaw_rate_error * _YAW_TIME_CONSTANT + steered - turned
         self.yaw_rate_error = unexplained / (_YAW_TIME_CONSTANT + duration)
-        yaw_rate_allowed = self._model.slip_yaw_rate + _SCRUB * abs(steered) / duration
+        scrub = _SCRUB * abs(steered) / duration
         self.slipping = (
-            abs(self.velocity_error) > self._model.slip_speed
-            or abs(self.yaw_rate_error) > yaw_rate_allowed
+            abs(self.velocity_error) > self._model.slip_speed + self._sideways_allowed
+            or abs(self.yaw_rate_error) > self._model.slip_yaw_rate + scrub + self._yaw_rate_allowed
         )

@@ -200,8 +200,7 @@ class Simulation:
         for lidar, scan in in_map.move(now, car.pose).items() if in_map else ():
             self._supervisor.on_scan(scan, now, lidar)
         # Odometry was updated a tick ago, since it may need that tick's steering command.
-        speed, _, yaw_rate = self._odometry.twist
-        odometry = self._odometry.pose.advanced(speed * tick, 0.0, yaw_rate * tick)
+        odometry = self._odometry.pose.moved(self._odometry.twist, tick)
         latest, clearance = (in_map.scan, in_map.clearance) if in_map else (None, math.inf)
         return Observation(
             now, car.located(), sent, car.speed, odometry, latest, clearance, stopping

@@ -12,7 +12,7 @@ from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
-_OF_THE_SENSORS = ("noise", "pose_noise", "seed")
+_OF_THE_SENSORS = ("noise", "gyro_scale", "gyro_bias", "pose_noise", "seed")
 
 
 class Plant(Protocol):

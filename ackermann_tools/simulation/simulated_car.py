@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.true_car import TrueCar
@@ -78,14 +79,15 @@ class SimulatedCar(ABC):
             ),
         )
 
-    def imu(self) -> tuple[float, float, float]:
-        """The yaw rate, and the acceleration forward and left, from an IMU over the rear axle."""
+    def imu(self) -> tuple[float, float, float, float]:
+        """The yaw rate and the acceleration forward, left and up, from over the rear axle."""
         forward, left = self._accel.real, self._accel.imag
+        yaw_rate = self.yaw_rate * self._truth.gyro_scale + self._truth.gyro_bias
         if not self._truth.noise:
-            return self.yaw_rate, forward, left
+            return yaw_rate, forward, left, GRAVITY
         imu, gauss = self._vehicle.imu, self._random.gauss
         spread = imu.accel_noise
-        return gauss(self.yaw_rate, imu.gyro_noise), gauss(forward, spread), gauss(left, spread)
+        return gauss(yaw_rate, imu.gyro_noise), gauss(forward, spread), gauss(left, spread), GRAVITY
 
     def located(self) -> Pose:
         """The pose, as a localiser gives it."""

@@ -40,6 +40,8 @@ class TrueCar(Section):
         choices=("none", "rear_left", "rear_right", "front_left", "front_right"),
     )
     noise: bool = setting(False, "Whether sensors have the noise that the vehicle file gives")
+    gyro_scale: float = setting(1.0, "The gyro reads scale × yaw rate + bias", "", -100, 100)
+    gyro_bias: float = setting(0.0, "What the gyro reads at rest", "rad/s", -1, 1)
     pose_noise: float = setting(0.0, "Noise on the position that a tracker sees", "m", 0, 1)
     seed: int = setting(0, "Of all noise", "", 0, 2**31)
     patch_friction: float = setting(0.03, "Of a slippery patch of floor", "", 0.005, 3)

@@ -1,7 +1,7 @@
 """A car that is not as its file says, as a node: its odometry drifts as a real car's does.
 
 With `--base` it is a driver with an odometry and a transform of its own, for a frame ahead of the
-rear axle. Otherwise it is a motor board with an IMU. `ground_truth` says where it really is.
+rear axle. Otherwise it is a motor board. Both have an IMU. `ground_truth` says where it really is.
 With `--lidar` it also scans the default room.
 """
 
@@ -87,9 +87,9 @@ class DriftingCar(Node):
             turn = travel * math.tan(self.steering) / BASES_WHEELBASE
             self.counted = self.counted.advanced(travel, 0, turn)
             self.publish_as_base(stamp, self.counted.advanced(FRAME_X, 0, 0), speed)
-            return
-        motor = {"name": ["motor_joint"], "velocity": [speed / WHEEL_RADIUS]}
-        self.joints.publish(JointState(header=Header(stamp=stamp), **motor))
+        else:
+            motor = {"name": ["motor_joint"], "velocity": [speed / WHEEL_RADIUS]}
+            self.joints.publish(JointState(header=Header(stamp=stamp), **motor))
         imu = Imu(header=Header(stamp=stamp, frame_id="imu_link"))
         imu.angular_velocity.z = SPEED_SCALE * speed * curvature + GYRO_BIAS
         imu.angular_velocity_covariance[8], felt = 1e-6, imu.linear_acceleration

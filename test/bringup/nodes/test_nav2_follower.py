@@ -1,4 +1,4 @@
-"""`nav2_follower` by itself, on a car whose EKF and whose wheels drift apart."""
+"""`nav2_follower` by itself, on a car whose base's odometry in TF drifts apart from ours."""
 
 import math
 
@@ -7,7 +7,7 @@ import pytest
 from drifting_harness import drifting_car
 from ros_harness import PLATFORM, Bench, after, needs, pose_of
 
-needs("nav2_msgs", "robot_localization")
+needs("nav2_msgs")
 
 # isort: split
 from action_msgs.msg import GoalStatus  # noqa: E402
@@ -28,7 +28,7 @@ SLOW_FROM, SLOW_TO = 3.0, 4.0  # m along x
 @pytest.fixture(scope="module")
 def car():
     with Bench() as bench:
-        car = drifting_car(bench, "ekf")
+        car = drifting_car(bench, "base")
         car.node = bench.run("nav2_follower", "speed_filter_info:=info")
         costmap, mask = Costmap(data=bytes(1)), OccupancyGrid(data=[70])
         costmap.metadata.size_x = costmap.metadata.size_y = mask.info.width = mask.info.height = 1
@@ -78,10 +78,12 @@ def straight_ahead(car, length):
 
 def test_it_is_slow_in_a_zone_and_parks_where_tf_says(car):
     wheels, path = car.record("odom", Odometry), straight_ahead(car, 8)
+    base = car.record("base/odom", Odometry)
     assert succeeds(car, send(car, FollowPath, path=path))
     car.let_pass(0.3)
     assert math.dist(pose_of(car.truth[-1])[:2], (8, 0)) < 0.03
-    assert math.dist(pose_of(wheels[-1])[:2], (8, 0)) > 0.3, "the odometry has not drifted"
+    assert abs(pose_of(base[-1])[1]) > 0.3, "the base's odometry has not drifted"
+    assert abs(pose_of(wheels[-1])[1]) < 0.1, "ours does not use the gyro"
     tail, nose = -0.09, 0.59
     inside = [it for it in car.truth if SLOW_FROM - nose < pose_of(it)[0] < SLOW_TO - tail]
     assert max(it.twist.twist.linear.x for it in inside) == pytest.approx(0.3, abs=0.02)

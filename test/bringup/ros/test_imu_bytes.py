@@ -31,3 +31,13 @@ def test_gravity_on_a_slope_is_no_acceleration():
         linear_acceleration=Vector3(x=-9.81 * math.sin(pitch), z=9.81 * math.cos(pitch)),
     )
     assert read_imu(serialize_message(imu), LEVEL)[2:4] == pytest.approx((0, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize(("reading", "variance"), [(0.0, 0.0), (1.0, -1.0)])
+def test_a_gyro_with_one_axis_and_no_accelerometer(reading, variance):
+    imu = Imu(orientation=Quaternion(y=0.1, w=0.995), linear_acceleration=Vector3(x=reading))
+    imu.angular_velocity = Vector3(x=math.nan, y=math.nan, z=0.4)
+    imu.linear_acceleration_covariance[0] = variance
+    _, yaw_rate, *accelerations = read_imu(serialize_message(imu), LEVEL)
+    assert yaw_rate == 0.4
+    assert all(map(math.isnan, accelerations))

@@ -22,5 +22,5 @@ def test_an_imu_in_the_wrong_units_is_named_and_not_taken_for_slip(gyro_unit, ac
         felt = (each * accel_unit for each in (accel, speed**2 * curvature, 9.81))
         odometry.imu(time, (speed * curvature + bias) * gyro_unit, *felt)
         assert not odometry.slipping, time
-    assert words in odometry.imu_units.problem
-    assert bool(words) == bool(odometry.imu_units.problem)
+    assert words in odometry.imu_problem
+    assert bool(words) == bool(odometry.imu_problem)

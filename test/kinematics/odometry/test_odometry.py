@@ -85,7 +85,8 @@ def test_at_rest_neither_the_pose_nor_its_covariance_moves():
 
 @pytest.mark.parametrize("distance", [5, 50])
 def test_a_wrong_radius_stays_within_three_sigma(distance):
-    odometry = fed(arc(curvature=0, seconds=distance, rate=10))
+    car = changed(SMALL, odometry={"steering_error": 0, "steering_noise": 0})
+    odometry = fed(arc(curvature=0, seconds=distance, rate=10), car)
     error = distance * 3 * SMALL.odometry.radius_error
     assert error <= 3 * math.sqrt(odometry.pose_covariance[0, 0]) < 1.1 * error
 
@@ -184,8 +185,9 @@ def test_heading_from_the_rear_wheels_alone():
 
 def test_the_95_percent_ellipse_holds_the_truth():
     model, inside, step = SMALL.odometry, 0, 0.1
+    car = changed(SMALL, tyres={"cornering_stiffness_front": 200, "cornering_stiffness_rear": 200})
     for seed in range(200):
-        dice, odometry, truth, rolled = random.Random(seed), Odometry(SMALL), Pose(), 0.0
+        dice, odometry, truth, rolled = random.Random(seed), Odometry(car), Pose(), 0.0
         scale, offset = dice.gauss(1, model.radius_error), dice.gauss(0, model.steering_error)
         bias, swing = dice.uniform(-0.2, 0.2), dice.uniform(0, 0.3)
         for tick in range(101):
@@ -228,7 +230,7 @@ def test_slip_is_forgotten_when_the_imu_falls_silent():
     for stamp, states in arc():
         odometry.joint_states(stamp, states)
         if stamp < 101:
-            odometry.imu(stamp, 0.0, 0.0, 0.0)
+            odometry.imu(stamp, 0.5, -1.0, 0.5)
         flags.append(odometry.slipping)
     assert all(flags[10:50])
     assert not flags[-1]
