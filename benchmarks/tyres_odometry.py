@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from peer_plants import PLANTS, outside
 from sensed_drive import PERIOD, Sample, Sensors, stretches
+from tyres_calibration import calibrated
 
 from ackermann_kinematics.pose import Pose, Twist
 
@@ -17,19 +18,13 @@ TRACKS, SEEDS = ("Budapest", "Sepang", "Zandvoort"), range(1000, 1009)
 PACE = 0.8  # of the race line's speeds
 REST = 2.0  # s before the start
 MEASURED_RADIUS = {"odometry.radius_error": 0.003}
-STIFFNESSES = {"f1tenth_gym": (4.9, 5.7), "NUC4": (4.5, 80), "NUC2": (11, 11.3), "BMW": (23, 22.5)}
-
-
-def tyres(name):
-    """The settings of a car whose tyres are known."""
-    keys = "tyres.cornering_stiffness_front", "tyres.cornering_stiffness_rear"
-    return dict(zip(keys, STIFFNESSES[name], strict=True))
+NO_SLIP = {"tyres.cornering_stiffness_front": 200, "tyres.cornering_stiffness_rear": 200}
 
 
 def lap(name, track):
     """The plant's motion over one lap from rest, by pure pursuit on its true pose."""
     plant = PLANTS[name]
-    car = plant.vehicle(tyres(name) | {"commands.rate": 1 / PERIOD})
+    car = calibrated(plant).changed({"commands.rate": 1 / PERIOD})
     table = np.loadtxt(outside("F1TENTH_RACETRACKS", track, f"{track}_raceline.csv"), delimiter=";")
     line = (table[:-1, 1] + 1j * table[:-1, 2]) * plant.scale
     speeds = table[:, 5] * PACE * math.sqrt(plant.scale)
@@ -56,19 +51,18 @@ def lap(name, track):
     return samples
 
 
-def cases(name):
-    """For each row: the file's settings, changes to the sensors, and how the drive is fed."""
-    known = tyres(name) | MEASURED_RADIUS
-    stiff = known | dict.fromkeys(tyres(name), 200)
+def cases(plant):
+    """For each row: the vehicle, changes to the sensors, and how the drive is fed."""
+    known, unknown = calibrated(plant).changed(MEASURED_RADIUS), plant.vehicle()
     return {
         "Calibrated, gyro": (known, {}, {}),
-        "Calibrated, gyro, radius known to 1%": (tyres(name), {}, {}),
+        "Calibrated, gyro, radius known to 1%": (calibrated(plant), {}, {}),
         "Calibrated, gyro, no rest before the start": (known, {}, {"rest": False}),
         "Calibrated, gyro upside down": (known, {"gyro_scale": -1}, {}),
         "Calibrated, no gyro": (known, {}, {"imu": False}),
-        "Uncalibrated, gyro": ({}, {}, {}),
-        "Uncalibrated, no gyro": ({}, {}, {"imu": False}),
-        "Broken: tyres taken not to slip, gyro": (stiff, {}, {}),
+        "Uncalibrated, gyro": (unknown, {}, {}),
+        "Uncalibrated, no gyro": (unknown, {}, {"imu": False}),
+        "Broken: tyres taken not to slip, gyro": (known.changed(NO_SLIP), {}, {}),
     }
 
 
@@ -96,8 +90,8 @@ def measure():
         laps = [lap(name, track) for track in TRACKS]
         peak = np.percentile([abs(it.twist[0] * it.twist[2]) for each in laps for it in each], 99)
         hardest.append(f"{peak:.1f} m/s² on {name}")
-        for case, (settings, faults, options) in cases(name).items():
-            results = replayed(plant.vehicle(settings), laps, faults, **options)
+        for case, (car, faults, options) in cases(plant).items():
+            results = replayed(car, laps, faults, **options)
             rows.setdefault(case, []).append(row(case, name, results))
     return "\n".join(
         [
@@ -108,8 +102,9 @@ def measure():
             " of that distance. Scales and the steering's offset are drawn again for each."
             " The gyro has a bias of 0.02 rad/s, a scale error of 1%, noise of"
             " 0.003 rad/s at 100 Hz, and stamps that are 5 ms off (standard deviations). The wheels"
-            " and the steering sensor have the errors that the file states. A calibrated file has"
-            " the tyres' stiffnesses, and a wheel radius known to 0.3%. The wheels do not spin or"
+            " and the steering sensor have the errors that the file states. A calibrated file is"
+            " what `calibrate` wrote after a minute on Spielberg, and states a radius error of 0.3%"
+            " in place of the default 1%. The wheels do not spin or"
             " lock, and the floor is flat.\n",
             "| File and sensors | Plant | Drift, RMS | 95th percentile | Stated σ, RMS"
             " | Inside the 95% bound | Time reported as slip |\n|---|---|---|---|---|---|---|",

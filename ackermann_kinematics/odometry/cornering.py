@@ -9,7 +9,7 @@ from ackermann_kinematics.pose import Twist
 
 # In rad for each g, by published models of cars: the rear's compliance, and the front's excess.
 _UNKNOWN_COMPLIANCE, _UNKNOWN_UNDERSTEER = 0.1, 0.06
-_LEAST_COMPLIANCE_ERROR = 0.003  # rad for each g; load transfer and the suspension give this much
+_SHARED_ERROR = 0.5  # of the front's error; both axles are fitted together, so the rear has it too
 _MOST_UNDERSTEER = 4  # standard deviations; some small cars understeer far more than the rest
 _HARDEST_ACCEL = 2 * GRAVITY  # m/s²; a faster change of speed comes from uneven stamps
 
@@ -31,8 +31,8 @@ class Cornering:
         self._rear_error, gap_error = _UNKNOWN_COMPLIANCE, _UNKNOWN_UNDERSTEER
         if self._known:
             front, rear = (each * car.odometry.stiffness_error for each in car.tyres.compliances)
-            self._rear_error = math.hypot(rear, _LEAST_COMPLIANCE_ERROR)
-            gap_error = math.hypot(front, self._rear_error)
+            self._rear_error = math.hypot(rear, _SHARED_ERROR * front)
+            gap_error = math.hypot(front, rear)
         self._understeer_error = gap_error / (GRAVITY * car.geometry.wheelbase)
 
     def steer(self, speed: float, curvature: float, duration: float) -> None:

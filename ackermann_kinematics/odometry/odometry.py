@@ -13,7 +13,8 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.cornering import Cornering
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
-from ackermann_kinematics.odometry.gyro import Gyro, Totals
+from ackermann_kinematics.odometry.gyro import Gyro
+from ackermann_kinematics.odometry.gyro_check import Totals
 from ackermann_kinematics.odometry.imu_units import ImuUnits
 from ackermann_kinematics.odometry.slip import Expected, SlipDetector
 from ackermann_kinematics.pose import Pose, Twist
@@ -26,7 +27,7 @@ _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
 _UNSEEN_SLIDE = 5  # times what the detector shows, because its memory is short
 _STAMP_ERROR = 0.005  # s between the stamps of the gyro and the wheels
-_FORWARD, _LEFT, _TURN = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
+_FORWARD, _LEFT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 
 
 class Odometry:
@@ -40,7 +41,7 @@ class Odometry:
         self._car = car
         self._imu_at = imu_at
         self._by_steering = car.odometry.steering_source != "rear_wheels"
-        self._heading = 0.0
+        self._heading = self._wheels_yaw_rate = 0.0
         self._curvature = 0.0
         self.reset()
         self._forget_readings()
@@ -109,7 +110,7 @@ class Odometry:
         up_accel: float = 0.0,
     ) -> None:
         """Take a reading, with gravity already taken out of all but `up_accel`."""
-        self._imu_units.read(yaw_rate, up_accel, self.twist.forward * self._curvature)
+        self._imu_units.read(yaw_rate, up_accel, self._wheels_yaw_rate)
         if self._imu_units.problem or self.stamp == -math.inf:
             return
         if stamp >= self.stamp + LONGEST_GAP:
@@ -194,6 +195,7 @@ class Odometry:
         self.stamp, self._turned = until, turned
         if self._by_steering and self._car.tyres.stiffness_known:
             yaw_rate = speed * cornering.curvature
+        self._wheels_yaw_rate = yaw_rate
         self.twist = Twist(speed, speed * cornering.sideslip, self._gyro.yaw_rate(speed, yaw_rate))
         self._slip.wheels(
             Expected(
@@ -201,7 +203,7 @@ class Odometry:
                 complex(speed, self.twist.left),
                 self._heading,
                 abs(speed * cornering.sideslip_error(self.twist.turn)),
-                abs(yaw_rate * cornering.turn_error),
+                self._turn_error(speed, yaw_rate),
             )
         )
 
@@ -212,8 +214,7 @@ class Odometry:
             turn = distance * cornering.curvature
             widest = turn * cornering.least_turn
         self._heading += turn
-        by_offset = self._car.odometry.steering_error * distance * self._turn_per_steering()
-        error = math.hypot(by_offset, turn * cornering.turn_error)
+        error = self._turn_error(distance, turn)
         correction = gyro.correction(stamp, Totals(duration, distance, turn, widest, error))
         cornering.slide(turn + correction, duration)
         # A late correction also turns the path that has been driven since it was due.
@@ -258,6 +259,11 @@ class Odometry:
         read = [car.joints.motor] if self._motor.latest > -math.inf else car.driven.main_pair
         return car.driven.share(car.geometry.steering_for(curvature), *read)
 
+    def _turn_error(self, distance: float, turn: float) -> float:
+        """The standard deviation of the wheels' turn, or for a speed that of their yaw rate."""
+        by_offset = self._car.odometry.steering_error * distance * self._turn_per_steering()
+        return math.hypot(by_offset, turn * self._cornering.turn_error)
+
     def _turn_per_steering(self) -> float:
         """dκ/dδ."""
         wheelbase = self._car.geometry.wheelbase
@@ -271,6 +277,7 @@ class Odometry:
         model, cornering, bias = self._car.odometry, self._cornering, self._gyro.bias
         distance, by_gyro = step.forward, self._gyro.weight
         by_wheels, curvature = 1 - by_gyro, cornering.curvature
+        of_wheels, of_gyro = (0.0, 0.0, by_wheels), (0.0, 0.0, by_gyro)
         gyro_time = duration if distance else 0.0
         understeer = cornering.turn_error * curvature * distance if self._by_steering else 0.0
         errors = [
@@ -284,11 +291,10 @@ class Odometry:
                 model.steering_error * distance,
                 model.steering_noise**2 * abs(distance),
             ),
-            ErrorSource((0.0, 0.0, by_wheels), understeer, 0.0),
+            ErrorSource(of_wheels, understeer, 0.0),
             ErrorSource(_LEFT, cornering.sideslip_error(step.turn / duration) * distance, 0.0),
         ]
         if by_gyro or self.slipping:
-            of_gyro = 0.0, 0.0, by_gyro
             errors += [
                 ErrorSource(of_gyro, math.sqrt(bias.variance) * gyro_time, bias.noise * gyro_time),
                 ErrorSource(of_gyro, model.gyro_scale_error * step.turn, 0.0),
@@ -301,6 +307,6 @@ class Odometry:
             errors += [
                 ErrorSource(_FORWARD, 0.0, forward**2 * slide),
                 ErrorSource(_LEFT, 0.0, left**2 * slide),
-                ErrorSource(_TURN, 0.0, self._slip.yaw_rate_error**2 * slide),
+                ErrorSource(of_wheels, 0.0, self._slip.yaw_rate_error**2 * slide),
             ]
         return errors

@@ -103,7 +103,7 @@ class SlipDetector:
         if not self._has_accelerometer:
             innovation = 0j
         self._has_moved |= abs(wheels.velocity) >= _AT_REST
-        standing = abs(wheels.velocity) < _AT_REST and not (self.slipping and self._has_moved)
+        standing = abs(wheels.velocity) < _AT_REST and not self.slipping
         learning = _BIAS_TIME_AT_REST if standing else _BIAS_TIME_MOVING
         self._accel_bias -= innovation / (learning + duration)
         fading = 1 + duration / _SPEED_TIME_CONSTANT
@@ -120,8 +120,10 @@ class SlipDetector:
         steered = wheels.heading - before.heading
         unexplained = self.yaw_rate_error * _YAW_TIME_CONSTANT + steered - turned
         self.yaw_rate_error = unexplained / (_YAW_TIME_CONSTANT + duration)
+        speed_allowed = math.hypot(self._model.slip_speed, self._sideways_allowed)
         scrub = _SCRUB * abs(steered) / duration
-        self.slipping = (
-            abs(self.velocity_error) > self._model.slip_speed + self._sideways_allowed
-            or abs(self.yaw_rate_error) > self._model.slip_yaw_rate + scrub + self._yaw_rate_allowed
+        yaw_rate_allowed = self._model.slip_yaw_rate + max(scrub, self._yaw_rate_allowed)
+        # Before the first move, a disagreement is a bias that has not been learnt yet.
+        self.slipping = self._has_moved and (
+            abs(self.velocity_error) > speed_allowed or abs(self.yaw_rate_error) > yaw_rate_allowed
         )

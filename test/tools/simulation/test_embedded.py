@@ -104,7 +104,7 @@ def test_a_calibration_undoes_the_true_cars_faults_for_driving_and_for_odometry(
         "radius_scale": 1.03,
         "steering_delay": 0.08,
     }
-    echo = {"odometry.steering_source": "command"}
+    echo = {"odometry.steering_source": "command", "odometry.use_gyro": False}
     calibration = {
         f"calibration.{key}".replace("radius", "speed"): value for key, value in truth.items()
     }
@@ -115,6 +115,14 @@ def test_a_calibration_undoes_the_true_cars_faults_for_driving_and_for_odometry(
     assert odometry_error(raw).max() > 0.3
     assert odometry_error(calibrated).max() < 0.02
     assert calibrated.between(5, 8)["true_yaw_rate"] == pytest.approx(0.8, abs=0.003)
+
+
+@pytest.mark.parametrize(("scale", "least", "most"), [(1, 0, 0.05), (-1, 0.3, 1)])
+def test_a_gyro_corrects_the_steering_unless_it_is_reversed(scale, least, most):
+    faults = {"steering_gain": 0.9, "gyro_bias": 0.03, "gyro_scale": scale, "noise": True}
+    echo = {"odometry.steering_source": "command"}
+    log = run((1, Command(0)), (6, Command(0.8, 0.8)), changes=echo, **faults)
+    assert least < odometry_error(log).max() < most
 
 
 def test_a_longer_true_wheelbase_widens_the_circle():
