@@ -78,6 +78,8 @@ class Drive:
     The file is made to describe `lidar`, which may also be a dict of them by their settings' names.
     """
 
+    slips = False
+
     def __init__(
         self,
         car,
@@ -95,6 +97,8 @@ class Drive:
         self.lidar, settings = next(iter(self.lidars.values())), {"lidar.enabled": False}
         for name, each in self.lidars.items():
             settings |= {f"{name}.{key}": value for key, value in each.settings().items()}
+        if not self.slips:
+            settings |= {"tyres.cornering_stiffness_front": 0, "tyres.cornering_stiffness_rear": 0}
         car = car.changed(settings)
         self.supervisor, self.course = Supervisor(car), course
         self.x, self.y, self.yaw = start

@@ -1,7 +1,8 @@
 """The collision check: take a step only if the car can still brake from it, steering held."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
@@ -13,9 +14,11 @@ from ackermann_kinematics.supervisor.obstacles.braking import (
     planned_braking,
 )
 from ackermann_kinematics.supervisor.obstacles.coverage import Coverage
+from ackermann_kinematics.supervisor.obstacles.fan import Fan
 from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
 from ackermann_kinematics.supervisor.obstacles.plane import Points
+from ackermann_kinematics.supervisor.obstacles.plausible_tyres import PlausibleTyres
 from ackermann_kinematics.supervisor.obstacles.sweep import FreeDistance, Sweep
 
 _STEERING_SHARE = 0.85  # of emergency braking: the most that a change of steering may call for
@@ -35,6 +38,9 @@ class Scene(NamedTuple):
     lidars: Sequence[Coverage]
     stamp_doubt: float
     """By how much the scans may be older than they seem, in s."""
+    tyres: PlausibleTyres
+    seen_at: float
+    """The time of the oldest of the lidars' latest scans."""
 
 
 class SpeedCap(NamedTuple):
@@ -70,6 +76,7 @@ def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
         planned.distance(max(speed, slowest)) + reserve,
         planned.distance(slowest) + car.margin,
         planned.distance(car.creep_speed) + reserve,
+        partial(scene.tyres.fan, stop=planned, hardest=hardest, seen_at=scene.seen_at),
     )
 
     sweep = look.sweep(step)
@@ -110,6 +117,7 @@ class _Look(NamedTuple):
     """The room that a near miss leaves: just enough to pass it slowly."""
     creep_allowance: float
     """The room that unseen space leaves: just enough to creep."""
+    fan: Callable[[Motion], Fan | None]
 
     def sweep(self, motion: Motion) -> Sweep:
         car, estimate = self.scene.car, self.scene.motion
@@ -120,6 +128,7 @@ class _Look(NamedTuple):
             lag * max(abs(motion.speed), abs(estimate.speed)),
             car.geometry.curvature(estimate.lagging_steering(car)),
             car.geometry.curvature(motion.steering),
+            self.fan(motion),
         )
 
     def along(self, sweep: Sweep) -> tuple[FreeDistance, float]:
@@ -149,7 +158,7 @@ class _Look(NamedTuple):
         return held.to_touch + car.margin > shortest or swerve.to_touch < shortest
 
     def _seen_distance(self, sweep: Sweep, horizon: float) -> float:
-        _, footprint, motion, obstacles, lidars, _ = self.scene
+        _, footprint, motion, obstacles, lidars, *_ = self.scene
         # The usual case is quick: a lidar that looks all round, and nothing that casts a shadow.
         radius = horizon + footprint.margin + footprint.radius
         all_round = any(lidar.surrounds(footprint.padded, motion.pose, radius) for lidar in lidars)

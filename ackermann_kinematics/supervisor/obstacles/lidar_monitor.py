@@ -63,6 +63,10 @@ class LidarMonitor:
     def timeout(self, car: Car) -> float:
         return self.lidar.timeout or car.obstacles.timeout
 
+    def seen_at(self, car: Car, now: float) -> float:
+        """When the latest good scan may have begun. A blind lidar's counts as just timed out."""
+        return max(self._saw_at, now - self.timeout(car)) - self.stamp_doubt
+
     def blindness(self, car: Car, now: float) -> Inhibit | None:
         if now - self._saw_at <= self.timeout(car):
             return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ackermann_kinematics.lidar import Lidar
-from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor.obstacles.heights import heights_of, would_see
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
@@ -27,6 +27,7 @@ _GONE_AFTER, _LONGEST_PERIOD = 0.5, 0.2  # s
 _NEGLIGIBLE = 0.01  # m
 _CROWD = 2000  # remembered points, above which they are thinned
 _CELL = 0.25  # of the margin; thinning leaves one point in each
+_ROW = 2**20  # cells; one number for each sorts faster than two
 
 
 class _Obstacles(NamedTuple):
@@ -61,7 +62,7 @@ class ObstacleMemory:
         Such a car is behind its dead reckoning by speed × lag, which changes with the speed.
         A scan that is older than its stamp says has the same effect.
         """
-        return np.append(self.points, self._lagging_points(speed, lag)[1])
+        return np.append(self.points, self._lagging_points(speed, lag)[1]) if lag else self.points
 
     def rule_out_lag(self, view: View, lidar: Lidar, lag: float) -> None:
         """A point cannot be in that other place if a ray has passed through it."""
@@ -78,23 +79,32 @@ class ObstacleMemory:
             self._known.speeds[which[passed]] = view.speed
 
     def add(
-        self, view: View, scan: Scan, lidar: Lidar, footprint: PaddedFootprint, radius: float
+        self,
+        view: View,
+        scan: Scan,
+        lidar: Lidar,
+        footprint: PaddedFootprint,
+        radius: float,
+        doubt: Twist = Twist(),
     ) -> None:
-        """Replace what this scan has checked. Keep the rest, up to `radius` from the lidar."""
+        """Replace what this scan has checked. Keep the rest, up to `radius` from the lidar.
+
+        `doubt` is by how much the twist of the dead reckoning may be wrong.
+        """
         agreement = max(AGREEMENT, _NOISE_BAND * lidar.noise)
         period = min(scan.time - self._scanned_at.get(lidar, scan.time), _LONGEST_PERIOD)
         self._scanned_at[lidar] = scan.time
         rays, ranges = view.towards(self.points)
         hits = self._with_too_near(view, ranges, footprint)
-        hits = self._without_strays(view, hits, lidar, agreement)
+        hits = self._without_strays(view, hits, lidar, agreement, Pose().moved(doubt, period))
 
         checked = self._checked(view.readings, rays, ranges, agreement, period)
         checked &= would_see(lidar, view.readings.rays, rays, ranges, self._known.heights)
-        self._keep(~checked & (ranges < radius))
+        self._keep(np.flatnonzero(~checked & (ranges < radius)))
         if len(self.points) > _CROWD:
             # The oldest of each cell stays, so that a point cannot wander by being replaced.
             cells = np.round(self.points / (_CELL * footprint.margin))
-            self._keep(np.unique(cells, return_index=True)[1])
+            self._keep(np.unique(cells.real * _ROW + cells.imag, return_index=True)[1])
         each = np.ones(len(hits))
         fresh = _Obstacles(
             points=view.points_at(hits),
@@ -149,13 +159,15 @@ class ObstacleMemory:
             new[new] = ~((offsets.real > 0) & (np.abs(offsets.imag) < AGREEMENT)).any(axis=0)
         return np.where(new, exits, readings.hits)
 
-    def _without_strays(self, view: View, hits: Lengths, lidar: Lidar, agreement: float) -> Lengths:
+    def _without_strays(
+        self, view: View, hits: Lengths, lidar: Lidar, agreement: float, drift: Pose
+    ) -> Lengths:
         """A hit that stands alone may be dust, or a thin post. It counts once it is seen again."""
         smooth = _median_of_three(hits)
         alone = np.flatnonzero(hits < smooth - agreement)
         lone_points = view.points_at(hits)[alone]
         earlier = np.concatenate((self.points, self._unconfirmed.get(lidar, NO_POINTS)))
-        within = agreement + view.readings.rays.spacing * hits[alone]
+        within = agreement + drift.y + (view.readings.rays.spacing + drift.yaw) * hits[alone]
         confirmed = alone[(np.abs(earlier[:, None] - lone_points) < within).any(axis=0)]
         self._unconfirmed[lidar], smooth[confirmed] = lone_points, hits[confirmed]
         return smooth

@@ -55,20 +55,38 @@ class PaddedFootprint:
         return moved[~beside | (np.abs(y) > body.left)]
 
     def travel_to(
-        self, points: Points, curvature: float, direction: float, spread: float
+        self, points: Points, curvature: float | Lengths, direction: float, spread: float
     ) -> Lengths:
         """How far the rear axle goes until each point is in the margin (row 0) and padding (1).
 
-        Seen from the car, a point circles the turning centre. It enters a rectangle through the
-        leading end or the inner side, or through the outer side as the trailing end swings out.
         The margin widens by `spread` for each metre that a point lies ahead.
+        Each point may have a curvature of its own.
+        """
+        # Most points are far outside the ring that the car sweeps, and need no trigonometry.
+        x, y = points.real, points.imag
+        side = self._sides[0, 0] + spread * np.abs(x)
+        ring = side + np.abs(curvature) / 2 * ((self.radius + self.margin) ** 2 + side**2)
+        near = np.abs(y - curvature / 2 * (x * x + y * y)) <= ring
+        travel = np.full((2, len(points)), math.inf)
+        if near.any():
+            curvatures = np.broadcast_to(curvature, points.shape)[near]
+            travel[:, near] = self._travel_to(points[near], curvatures, direction, spread)
+        return travel
+
+    def _travel_to(
+        self, points: Points, curvature: Lengths, direction: float, spread: float
+    ) -> Lengths:
+        """Seen from the car, a point circles the turning centre.
+
+        It enters a rectangle through the leading end or the inner side, or through the outer side
+        as the trailing end swings out.
         """
         # Mirrored, every arc is a left turn forwards.
-        x, y = points.real * direction, points.imag * math.copysign(1, curvature)
+        x, y = points.real * direction, points.imag * np.copysign(1, curvature)
         back, front = sorted((self.body.back * direction, self.body.front * direction))
         front_ends = front + self._leads
         sides = self._sides + _MARGIN_ONLY * (spread * np.maximum(x - front, 0))
-        centre = 1 / max(abs(curvature), _STRAIGHT)
+        centre = 1 / np.maximum(abs(curvature), _STRAIGHT)
         inner, outer = centre - sides, centre + sides
 
         radii, bearings = np.maximum(np.hypot(x, centre - y), _STRAIGHT), np.arctan2(x, centre - y)

@@ -39,12 +39,13 @@ class Rays:
 
     def towards(self, points: Points) -> tuple[Indices, Lengths]:
         """The ray nearest to each point, and the point's range. One past the last ray is none."""
-        offsets = (points - self.origin) / self._upright
+        offsets = (points - self.origin) * (1 / self._upright)
         sin = (offsets * self._x_axis.conjugate()).imag
         cos = -(offsets * self._y_axis.conjugate()).imag
         swept = (np.arctan2(sin, cos) - self._first) * self._sense + self.spacing / 2
-        indices = (swept % math.tau / self.spacing).astype(np.intp)
-        return np.minimum(indices, len(self.directions)), np.hypot(sin, cos)
+        swept -= math.tau * np.floor(swept / math.tau)  # `%` takes several times as long.
+        indices = (swept / self.spacing).astype(np.intp)
+        return np.minimum(indices, len(self.directions)), np.sqrt(sin * sin + cos * cos)
 
     def within(self, sectors: tuple[tuple[float, float], ...]) -> Mask:
         """Whether each ray is in one of these sectors, each a first angle and a width."""

@@ -12,6 +12,7 @@ from ackermann_kinematics.supervisor.obstacles.memory import ObstacleMemory
 from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
 from ackermann_kinematics.supervisor.obstacles.plane import Points, seen_from
+from ackermann_kinematics.supervisor.obstacles.plausible_tyres import PlausibleTyres
 
 _REMEMBERED = 8.0  # car lengths beyond the longest stop; dead reckoning is not trusted farther
 _AT_REST = 1e-3  # m/s
@@ -25,6 +26,7 @@ class ObstacleStop:
         self.override_until = -math.inf
         self._car, self._now, self._footprint = car, 0.0, PaddedFootprint(car)
         self._memory, self._motion = ObstacleMemory(), MotionEstimate(car)
+        self._tyres = PlausibleTyres(car, self._motion)
         self._verdict: Verdict | None = None
         self._overridden = False
 
@@ -66,10 +68,12 @@ class ObstacleStop:
             self._car, self._footprint = car, PaddedFootprint(car)
         self._now, footprint = now, self._footprint
         self._motion.advance(car, now, sent, speed, steering)
-        for monitor in self._guarding:
+        if guarding := self._guarding:
+            self._tyres.follow(car, sent.speed)
+        for monitor in guarding:
             for view, scan in monitor.views(car, now, self._motion, footprint):
                 radius = longest_stop(car) + _REMEMBERED * footprint.length
-                self._memory.add(view, scan, monitor.lidar, footprint, radius)
+                self._memory.add(view, scan, monitor.lidar, footprint, radius, self._tyres.doubt)
                 self._memory.rule_out_lag(view, monitor.lidar, self._motion.lag + self._stamp_doubt)
         if self._overridden:
             self._memory.forget(footprint.body, self._motion.pose)  # The car has driven through it.
@@ -86,15 +90,25 @@ class ObstacleStop:
         if self._overridden or not self._guarding:
             self._verdict = None
         elif step.speed:
-            motion, lidars = self._motion, [each.coverage for each in self._guarding]
-            points = self._memory.possible_points(motion.speed, motion.lag + self._stamp_doubt)
-            obstacles = seen_from(motion.pose, points)
-            scene = Scene(self._car, self._footprint, motion, obstacles, lidars, self._stamp_doubt)
-            self._verdict = check(scene, last, step, asked)
+            self._verdict = check(self._scene(), last, step, asked)
             return self._verdict.cap
         elif not asked.speed and abs(self._motion.speed) < _AT_REST:
             self._verdict = None
         return None
+
+    def _scene(self) -> Scene:
+        car, motion, guarding, doubt = self._car, self._motion, self._guarding, self._stamp_doubt
+        points = self._memory.possible_points(motion.speed, motion.lag + doubt)
+        return Scene(
+            car,
+            self._footprint,
+            motion,
+            seen_from(motion.pose, points),
+            [each.coverage for each in guarding],
+            doubt,
+            self._tyres,
+            min(each.seen_at(car, self._now) for each in guarding),
+        )
 
     @property
     def _stamp_doubt(self) -> float:

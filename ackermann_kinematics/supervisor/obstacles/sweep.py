@@ -10,6 +10,7 @@ import numpy as np
 
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.obstacles.coverage import Coverage, unseen
+from ackermann_kinematics.supervisor.obstacles.fan import Fan
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
 from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
 
@@ -32,13 +33,17 @@ class FreeDistance(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """Two arcs: a short one while the wheels catch up with their command, then the command's."""
+    """Two arcs: a short one while the wheels catch up with their command, then the command's.
+
+    Where the tyres' slip matters, each arc of the `fan` is swept as well.
+    """
 
     footprint: PaddedFootprint
     direction: float
     lag_length: float
     lag_curvature: float
     curvature: float
+    fan: Fan | None = None
 
     def pose_at(self, travel: float) -> Pose:
         first = self.direction * min(travel, self.lag_length)
@@ -50,7 +55,9 @@ class Sweep(NamedTuple):
         """The corners of the car with its margin, at even steps along the way."""
         back, front, right, left = self.footprint.with_margin(self.direction)
         corners = np.array([back, front, front, back]) + 1j * np.array([right, right, left, left])
-        return list(self._carried(corners, np.linspace(0, travel, _OUTLINES)))
+        travels = np.linspace(0, travel, _OUTLINES)
+        ways = [self._carried(corners, travels), *self._along_edges(corners, corners, travels)]
+        return list(np.concatenate(ways))
 
     def seen_distance(self, horizon: float, pose: Pose, lidars: Sequence[Coverage]) -> float:
         """How far the car can go until its margin enters unseen space; `inf` beyond `horizon`."""
@@ -59,7 +66,8 @@ class Sweep(NamedTuple):
         leading, trailing = (front, back) if self.direction > 0 else (back, front)
         sides = [complex(x, y) for x in (leading, 0, trailing) for y in (right, left)]
         travels = _SAMPLES * (horizon + footprint.margin)
-        points = self._carried(np.array([leading, *sides]), travels)
+        on_edges = self._along_edges(complex(leading, right), complex(leading, left), travels)
+        points = np.hstack([self._carried(np.array([leading, *sides]), travels), *on_edges])
         outside = ~footprint.padded.holds(points)
         steps, edges = np.nonzero(outside)
         placed = complex(pose.x, pose.y) + cmath.rect(1, pose.yaw) * points[outside]
@@ -80,9 +88,8 @@ class Sweep(NamedTuple):
         side += self._spread * (travel + side * turn)
         right = side + max(reach * right_turn, trailing * left_turn)
         left = side + max(reach * left_turn, trailing * right_turn)
-        if self.direction > 0:
-            return Box(-behind, ahead, -right, left)
-        return Box(-ahead, behind, -right, left)
+        back, front = (-behind, ahead) if self.direction > 0 else (-ahead, behind)
+        return Box(back, front, -right, left).grown(self.fan.width if self.fan else 0.0)
 
     def room(self, points: Points, horizon: float, allowance: float) -> FreeDistance:
         """Exact up to `horizon`. A near miss, inside the margin, leaves `allowance` free."""
@@ -92,7 +99,12 @@ class Sweep(NamedTuple):
         )
         if not near.size:
             return FreeDistance()
-        to_margin, to_padding = self._travel_to(near, horizon)
+        travels = self._travel_to(near, horizon)
+        if self.fan:
+            arcs = self.fan.nearest_arcs(near)
+            slipping = footprint.travel_to(near, arcs, self.direction, _HEADING_ERROR)
+            travels = np.minimum(travels, slipping)
+        to_margin, to_padding = travels
         # What is already beside the car must not keep it from driving away.
         beside = (near.real > footprint.body.back) & (near.real < footprint.body.front)
         to_margin[beside & (to_margin == 0) & (to_padding > footprint.length)] = math.inf
@@ -113,6 +125,17 @@ class Sweep(NamedTuple):
         carried: Points = first_end + first_turn * (second_end + second_turn * points)
         return carried
 
+    def _along_edges(
+        self, right: Points | complex, left: Points | complex, travels: Lengths
+    ) -> list[Points]:
+        """As `_carried`, along the fan's right edge and its left."""
+        if not self.fan:
+            return []
+        arcs = (_arc(self.direction * travels, each) for each in self.fan.edges(travels))
+        return [
+            end + turn * points for (end, turn), points in zip(arcs, (right, left), strict=True)
+        ]
+
     @property
     def _lag_turn(self) -> float:
         """By how much the lag changes the heading, in rad."""
@@ -132,8 +155,8 @@ class Sweep(NamedTuple):
         return np.where(first < lag, first, lag + second)
 
 
-def _arc(lengths: Lengths, curvature: float) -> tuple[Points, Points]:
+def _arc(lengths: Lengths, curvature: float | Lengths) -> tuple[Points, Points]:
     """The ends of these arcs, and their headings as unit vectors, each as a column."""
-    curvature = curvature if abs(curvature) > _STRAIGHT else _STRAIGHT
-    turns = np.exp(1j * curvature * lengths[:, None])
-    return (turns - 1) / (1j * curvature), turns
+    bends = 1j * np.where(np.abs(curvature) > _STRAIGHT, curvature, _STRAIGHT)
+    turns = np.exp(bends * lengths)
+    return ((turns - 1) / bends)[:, None], turns[:, None]

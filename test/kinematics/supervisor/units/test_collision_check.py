@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,16 +13,29 @@ from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.obstacles.check import Scene, check
+from ackermann_kinematics.supervisor.obstacles.fan import Fan
 from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
 
 FAST, AT_REST = Motion(2, 0), Motion(0, 0)
+RIGID = SimpleNamespace(fan=lambda *_, **__: None)
 
 
-def judge(*points, last=FAST, step=None, asked=None, car=CAR, measured=None, scans=None, doubt=0):
+def judge(
+    *points,
+    last=FAST,
+    step=None,
+    asked=None,
+    car=CAR,
+    measured=None,
+    scans=None,
+    doubt=0,
+    tyres=RIGID,
+    age=0,
+):
     step, motion = step or last, MotionEstimate(car)
     motion.advance(car, 0, last, last.speed if measured is None else measured, last.steering)
     lidars = [coverage(*map(view, [scan()] if scans is None else scans))]
-    scene = Scene(car, FOOTPRINT, motion, np.array(points, complex), lidars, doubt)
+    scene = Scene(car, FOOTPRINT, motion, np.array(points, complex), lidars, doubt, tyres, -age)
     return check(scene, last, step, asked or step)
 
 
@@ -43,7 +57,7 @@ class TestSpeed:
     def test_a_step_with_room_to_stop_is_taken(self):
         verdict = judge(ahead(1.21), -0.3)
         assert (verdict.cap, verdict.unseen, verdict.length) == (None, None, pytest.approx(1.2))
-        assert verdict.sweep == (FOOTPRINT, 1, 0, 0, 0)
+        assert verdict.sweep == (FOOTPRINT, 1, 0, 0, 0, None)
 
     @pytest.mark.parametrize(("way", "point", "word"), [(1, 2, "ahead"), (-1, -1.25, "behind")])
     def test_otherwise_the_speed_is_the_one_that_stops_at_the_margin(self, way, point, word):
@@ -103,7 +117,14 @@ class TestSpeed:
     def test_the_old_arc_lasts_for_the_servos_lag_and_delay(self, measured, lag_length):
         car = changed(CAR, steering={"lag": 0.1}, calibration={"steering_delay": 0.2})
         sweep = judge(car=car, last=Motion(-2, 0.3), step=turning(0.4, -2), measured=measured).sweep
-        assert sweep[1:] == pytest.approx((-1, lag_length, math.tan(0.1) / 0.5, 0.4))
+        assert sweep[1:-1] == pytest.approx((-1, lag_length, math.tan(0.1) / 0.5, 0.4))
+
+
+def test_the_sweep_has_the_fan_of_the_step_and_of_its_stop():
+    asked, fan = [], Fan(0.2, [0, 1], [0, 0], [0, 0], 1.25)
+    tyres = SimpleNamespace(fan=lambda *step, **stop: asked.append((*step, stop)) or fan)
+    assert judge(step=turning(0.2), tyres=tyres, age=0.3, measured=2.5).sweep.fan is fan
+    assert asked == [(turning(0.2), {"stop": (2, 0.1, 0.5), "hardest": 4, "seen_at": -0.3})]
 
 
 class TestSight:

@@ -8,10 +8,10 @@ import pytest
 from rig import AHEAD, DEGREE, FOOTPRINT, LEFT, LIDAR, on_ray, scan, view
 
 from ackermann_kinematics.lidar import Lidar3d
-from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.supervisor.obstacles.memory import ObstacleMemory
 from ackermann_kinematics.supervisor.obstacles.plane import Box
-from ackermann_kinematics.supervisor.obstacles.readings import ScanReader
+from ackermann_kinematics.supervisor.obstacles.readings import AGREEMENT, ScanReader
 from ackermann_kinematics.supervisor.obstacles.view import View
 
 POST, AROUND = (179, 181), (170, 190)  # rays
@@ -23,14 +23,16 @@ class Memory(ObstacleMemory):
         super().__init__()
         self.lidar, self.readers = lidar, {}
 
-    def see(self, spans={}, x=0.0, yaw=0.0, speed=0.0, radius=20, lidar=None, **fields):
+    def see(
+        self, spans={}, x=0.0, yaw=0.0, speed=0.0, radius=20, lidar=None, doubt=Twist(), **fields
+    ):
         lidar, pose = lidar or self.lidar, Pose(x, 0, yaw)
         taken, reader = (
             scan(spans, lidar=lidar, **fields),
             self.readers.setdefault(lidar, ScanReader(lidar)),
         )
         seen = View(reader.read(taken, FOOTPRINT, 0), pose, pose, speed, 0)
-        self.add(seen, taken, lidar, FOOTPRINT, radius)
+        self.add(seen, taken, lidar, FOOTPRINT, radius, doubt)
         return self
 
     @property
@@ -42,6 +44,15 @@ class Memory(ObstacleMemory):
 
 
 class TestHits:
+    @pytest.mark.parametrize(("doubt", "known"), [(Twist(left=1), 0.1), (Twist(turn=0.1), 0.04)])
+    @pytest.mark.parametrize("beyond", [-0.002, 0.002])
+    def test_a_lone_one_is_seen_again_within_the_doubt_of_the_dead_reckoning(
+        self, doubt, known, beyond
+    ):
+        moved = AGREEMENT + 4 * DEGREE + known + beyond
+        memory = Memory().see({AHEAD: 4 + moved}).see({AHEAD: 4}, time=0.1, doubt=doubt)
+        assert memory.ahead == ([4.5] if beyond < 0 else [])
+
     def test_they_are_kept_in_the_fixed_frame(self):
         expected = [3 + 1j * on_ray(ray, 2) for ray in (179, 180, 181)]
         assert Memory().see({POST: 2}, x=3, yaw=math.pi / 2).points == pytest.approx(expected)

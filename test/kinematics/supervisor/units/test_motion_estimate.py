@@ -50,6 +50,14 @@ def test_the_car_follows_the_arc_of_the_mean_steering_also_between_steps():
         assert pose == pytest.approx((2 * math.sin(turn), 2 - 2 * math.cos(turn), turn))
 
 
+def test_with_stated_tyres_it_turns_as_steered_and_slides_outwards():
+    stiffnesses = {"cornering_stiffness_front": 4, "cornering_stiffness_rear": 5}
+    steps = [(0.02 * tick, 3, 3, math.atan(0.1)) for tick in range(200)]  # a radius of 5 m
+    motion = estimate(*steps, car=changed(CAR, tyres=stiffnesses))
+    moved, slip = motion.pose.seen_from(motion.pose_at(3.98 - 1e-4)), 9 / 5 / 9.81 / 5
+    assert moved == pytest.approx((3e-4, -3e-4 * slip, 0.6e-4), rel=1e-3)
+
+
 @pytest.mark.parametrize(
     ("time", "x", "speed"), [(0.05, 0.05, 1), (0.1, 0.1, 1), (0.15, 0.2, 2), (0.4, 0.9, 3)]
 )

@@ -112,6 +112,30 @@ def test_the_memory_reaches_eight_car_lengths_beyond_the_longest_stop(distance, 
     assert (cap(stop).reason.cause is Cause.OBSTACLE) == remembered
 
 
+@pytest.mark.parametrize(
+    ("age", "sweep", "drifted"), [(0, 0, 0), (0.2, 0, 0.2), (0.2, 0.1, 0.3), (0.9, 0, 0.5)]
+)
+def test_the_tyres_have_drifted_since_the_oldest_of_the_latest_scans(age, sweep, drifted):
+    car = replace(CAR, lidars={"rear": replace(LIDAR, topic="rear")})
+    stop = ObstacleStop(car, True)
+    stop.lidars["lidar"].on_scan(scan(time=2), 2)
+    stop.lidars["lidars.rear"].on_scan(scan(time=2 - age, time_increment=sweep / 360), 2)
+    stop.update(car, 2, FAST, 2, 0)
+    assert stop._scene().seen_at == pytest.approx(2 - drifted)
+
+
+@pytest.mark.parametrize(("ray", "confirmed"), [(178, True), (180, False)])
+def test_a_thin_post_is_known_again_although_the_car_has_turned_less_than_it_thinks(ray, confirmed):
+    turn, stop = Motion(3, 0.1), ObstacleStop(CAR, True)
+    # In 0.1 s it thinks that it turns by 3.4°. It may be 1.1° less, and slide by 1.4 cm.
+    for tick in range(100):
+        if tick in (90, 95):
+            seen = {180: 9} if tick == 90 else {ray: 8.7}
+            stop.lidars["lidar"].on_scan(scan(seen, time=tick / 50), tick / 50)
+        stop.update(CAR, tick / 50, turn, *turn)
+    assert len(stop._memory.points) == confirmed
+
+
 def test_a_new_margin_counts_at_once():
     stop = seeing(wall(1.5))
     stop.update(changed(CAR, obstacles={"margin": 0.52}), 0, REST, 0, 0)
