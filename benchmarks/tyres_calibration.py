@@ -27,6 +27,7 @@ from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.simulation import Simulation, TrueCar
 
 SECONDS, PACE = 60, 0.8
+START = 0.3  # of the lap; from the start line, a full-size car would meet two bends in its minute
 POSITION_NOISE, YAW_NOISE = 0.01, 0.005  # m and rad
 DART_LOGS = {
     "slow": "car_1_Datarecording_09_16_2024_10_01_01.csv",
@@ -69,6 +70,7 @@ def brisk_drive(plant, seed=0, pace=PACE):
     tracker = "pure_pursuit"
     file = Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg_raceline.csv")
     points, _, speeds = read_path(file)
+    points, speeds = (np.roll(each[:-1], -round(START * len(each)), 0) for each in (points, speeds))
     speeds = speeds * pace * math.sqrt(plant.scale)
     plan = prepare(points * plant.scale, vehicle, vehicle.limits.max_speed, speeds=speeds, laps=2)
     truth = TrueCar(noise=True, pose_noise=POSITION_NOISE, seed=seed)

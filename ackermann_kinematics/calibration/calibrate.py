@@ -114,8 +114,9 @@ def _steering(
     if recording.speed and windows.can_time(speed):
         seen = travel.values.get("reference_latency")
         latency = Unknown.of(seen) if isinstance(seen, Estimate) else Unknown(0, LATENCY_SPREAD)
-    steering = SteeringFit(reference._replace(windows=windows), command, speed, car)
-    full = steering.with_every_effect(latency, sideslip if reference.is_pose else None)
+    sideslip = sideslip if reference.is_pose else None
+    steering = SteeringFit(reference._replace(windows=windows), command, speed, sideslip, car)
+    full = steering.with_every_effect(latency)
     scale = travel.values["speed_scale"]
     speed_error = scale.margin / scale.value if isinstance(scale, Estimate) else 0.0
     return steering_findings(steering, full, speed_error, recording.measured_steering)

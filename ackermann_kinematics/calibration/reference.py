@@ -22,8 +22,8 @@ _SHORTEST_CHORD = 0.4  # of the usual one; a shorter one, at a stop or a cusp, h
 
 class Reference(NamedTuple):
     windows: Windows
-    heading: Signal
-    """Continuous: it does not wrap at ±π."""
+    pose: Signal
+    """Rows of x, y and yaw. The yaw is continuous: it does not wrap at ±π."""
     has_position: bool = True
     bias_spread: float = 0.0
     """If the turns are by a gyro: the standard deviation of the bias that is left, in rad/s."""
@@ -57,7 +57,8 @@ def reference_of(recording: Recording, speed: Signal | None, wheelbase: float) -
 
 
 def _of_pose(pose: Signal) -> Reference:
-    return Reference(Windows.of(pose), Signal(pose.times, np.unwrap(pose.values[:, 2])))
+    rows = np.column_stack([pose.values[:, :2], np.unwrap(pose.values[:, 2])])
+    return Reference(Windows.of(pose), Signal(pose.times, rows))
 
 
 def _by_heading(heading: Signal, speed: Signal, is_rate: bool) -> Reference:

@@ -19,6 +19,7 @@ from ackermann_kinematics.calibration.slip import (
     Cornering,
     Recurrence,
 )
+from ackermann_kinematics.calibration.windows import arcs_of
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
 
@@ -36,7 +37,7 @@ class Sideslip(NamedTuple):
 
 def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> Sideslip:
     """Without `wheel_speed`, the reference's x axis is taken to point more forward than back."""
-    windows, heading = reference.windows, reference.heading
+    windows, heading = reference.windows, reference.pose.column(2)
     if wheel_speed:
         askew = -float(np.angle(windows.step @ windows.total(wheel_speed)))
     else:
@@ -50,6 +51,7 @@ def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> 
     steps, turns = np.diff(heading.times), np.diff(heading.values)
     times = heading.times[1:] - steps / 2
     speeds = speed(askew).at(times)
+    arcs, mean_change = arcs_of(reference.pose), windows.mean_change(heading.times)
 
     def slid(values: Values) -> Array:
         """A negative compliance is mirrored, so that an estimate near zero may err both ways."""
@@ -57,12 +59,11 @@ def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> 
         lag = np.abs(compliance * speeds) / GRAVITY
         kept = lag / (lag + steps)
         (left,) = Recurrence(kept[None, None])(-(kept * speeds * turns)[None])
-        total = Signal(heading.times, np.append(0, np.cumsum(left * steps)))
-        return math.copysign(1, values["compliance"]) * windows.change(total)
+        return np.append(0.0, np.cumsum(math.copysign(1, values["compliance"]) * left * steps))
 
     def errors(values: Values) -> Array:
-        sideways = (windows.step * np.exp(1j * values["misalignment"])).imag
-        return np.asarray(sideways - values["ahead"] * windows.turn - slid(values))
+        sideways = (arcs * np.exp(1j * values["misalignment"])).imag
+        return mean_change(sideways - values["ahead"] * heading.values - slid(values))
 
     unknowns = {
         "misalignment": Unknown(askew, 0.5),

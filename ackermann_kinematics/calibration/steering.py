@@ -135,8 +135,10 @@ def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
     if steering.brisk:
         # The car is driven by a model with one inertia, so the delay must suit that.
         names = names - {"understeer"} | {"inertia"}
+    if steering.brisk and steering.sideslip:
+        names.add("rear_compliance")  # Or it would make up for that inertia.
         # Hard turns show the gain less well than the slow drive that the file may have it from.
-        if steering.reference.is_pose and "steering_gain" in fit.values:
+        if "steering_gain" in fit.values:
             _, low, high = fit["steering_gain"].covering(full["steering_gain"])
             if low < present["steering_gain"] < high:
                 names.add("steering_gain")
@@ -214,7 +216,8 @@ def _comparison(steering: SteeringFit, final: Fit, found: Findings) -> Compariso
         given += ["understeer", "rear_compliance"]
 
     def after(fold: Values) -> Array:
-        return steering.model.turns(before | {name: fold[name] for name in given if name in fold})
+        values = steering.completed(fold)
+        return steering.model.turns(before | {name: values[name] for name in given})
 
     turns = windows.turn, steering.model.turns(before), final.held_out(after)
     return Comparison(windows.middles, *(each / windows.durations for each in turns))

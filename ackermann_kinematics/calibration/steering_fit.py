@@ -43,9 +43,16 @@ _SURELY_BETTER = 15.0  # less χ²
 
 
 class SteeringFit:
-    """`speed` is the true speed."""
+    """`speed` is the true speed. Only a pose shows a `sideslip`."""
 
-    def __init__(self, reference: Reference, command: Signal, speed: Signal, car: Car) -> None:
+    def __init__(
+        self,
+        reference: Reference,
+        command: Signal,
+        speed: Signal,
+        sideslip: Sideslip | None,
+        car: Car,
+    ) -> None:
         self.reference, self.speed, self.car = reference, speed, car
         self._command, self._windows = command, reference.windows
         self._reach = self._windows.total(speed) / car.geometry.wheelbase
@@ -55,7 +62,10 @@ class SteeringFit:
         # At speed, a small angle is a hard turn.
         self.least_swing = _LEAST_SWING / (4 if self.brisk else 1)
         self.present = values_of(car)
-        self._held = dict(self.present)
+        self.sideslip, self._held = sideslip, dict(self.present)
+        if sideslip:
+            self._held["rear_compliance"] = sideslip.compliance.value
+            self._held["rear_softening"] = sideslip.softening
         self.rough_gain, self._rough_offset, self._rough_response = self._rough_line()
         self._unknowns: dict[str, Unknown] = {}
         self._sound, self._memory = np.ones(len(self._windows), dtype=bool), 0.0
@@ -71,8 +81,8 @@ class SteeringFit:
     def errors(self, values: Values) -> Array:
         return self.model.errors(self.completed(values))
 
-    def with_every_effect(self, latency: Unknown | None, sideslip: Sideslip | None) -> Fit:
-        """`latency` and `sideslip` are None where the drive cannot show them."""
+    def with_every_effect(self, latency: Unknown | None) -> Fit:
+        """`latency` is None where the drive cannot show it."""
         swing = span(self.commands())
         if abs(self.rough_gain) * swing < self.least_swing:
             if swing > 5 * _LEAST_SWING:
@@ -84,9 +94,6 @@ class SteeringFit:
                 "the steering hardly changes on the move; drive slowly, weaving left and right"
             )
         self._unknowns = self._priors() | ({"latency": latency} if latency else {})
-        if sideslip:
-            self._unknowns["rear_compliance"] = Unknown.of(sideslip.compliance)
-            self._held["rear_softening"] = sideslip.softening
         found = self._refit(Fit(self.errors, self._unknowns, FLOOR).values)
         # A limit that is never met has no gradient, so it must be tried for.
         for _ in range(_MOST_LIMITS):
@@ -102,7 +109,7 @@ class SteeringFit:
         return found
 
     def without(self, names: set[str], fit: Fit) -> Fit:
-        """That fit again, with these at the values of the vehicle file."""
+        """That fit again, with these held at what the vehicle file or the sideslip says."""
         free = {name: self._unknowns[name] for name in fit.values if name not in names}
         if "steering_dead_zone" in free:
             free["steering_dead_zone"] = free["steering_dead_zone"]._replace(low=0)
@@ -166,6 +173,8 @@ class SteeringFit:
             "understeer": Unknown(0, COMPLIANCE_SPREAD / (GRAVITY * wheelbase)),
             "rear_compliance": Unknown(self.present["rear_compliance"], COMPLIANCE_SPREAD, 0),
         }
+        if self.sideslip:
+            priors["rear_compliance"] = Unknown.of(self.sideslip.compliance)
         if self.brisk:
             priors |= {"softening": SOFTENING, "inertia": _INERTIA}
         if self.reference.bias_spread:

@@ -1,5 +1,7 @@
 """The cornering stiffnesses: the rear by the sideslip, and the front by the understeer."""
 
+import math
+
 from ackermann_kinematics.calibration.findings import Estimate, Findings, NotShownError
 from ackermann_kinematics.calibration.fitting import Fit
 from ackermann_kinematics.calibration.slip import BRISK
@@ -18,16 +20,20 @@ _DRIVE = "add a minute of brisk driving, with turns each way at several speeds"
 
 def stiffness_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
     """Both or neither. The values are those of `final`, and the intervals also hold `full`'s."""
-    if not steering.reference.is_pose:
+    if not steering.sideslip:
         raise NotShownError("only a pose, with position and heading, shows how far the car slides")
     if not steering.brisk:
         raise NotShownError(
             f"in turns of under {BRISK * GRAVITY:.0f} m/s² the tyres slip too little; {_DRIVE}"
         )
-    wheelbase = steering.car.geometry.wheelbase
-    axles = {"rear_compliance": 1, "understeer": GRAVITY * wheelbase}, {"rear_compliance": 1}
-    fitted, possible = ([fit.combined(axle) for axle in axles] for fit in (final, full))
-    values = compliances(final.values["understeer"], final.values["rear_compliance"], wheelbase)
+    wheelbase, rear = steering.car.geometry.wheelbase, steering.sideslip.compliance
+    gap = final.combined({"understeer": GRAVITY * wheelbase})
+    fitted = Estimate.around(rear.value + gap.value, math.hypot(rear.margin, gap.margin)), rear
+    possible = [
+        full.combined({"rear_compliance": 1, "understeer": each * GRAVITY * wheelbase})
+        for each in (1, 0)
+    ]
+    values = compliances(final.values["understeer"], rear.value, wheelbase)
     if max(values) > 1 / LEAST_STIFFNESS or min(each.high for each in possible) < 0:
         raise NotShownError(
             "the car does not slide as tyres do; check that the pose's heading is measured, and is"

@@ -19,7 +19,6 @@ from ackermann_kinematics.calibration.fitting import Values
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
 from ackermann_kinematics.calibration.slip import Cornering, SingleTrack
-from ackermann_kinematics.calibration.windows import STRIDE
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import towards
@@ -80,12 +79,9 @@ class Turning:
         # Most of a fit's trials change only the steering.
         self._speeds = functools.lru_cache(2)(self._speeds_seen)
         self._body = functools.lru_cache(2)(self._single_track)
-        self._seen = reference.heading
+        self._seen = reference.pose.column(2)
         self._fixes = self._edges if reference.fixes is None else reference.fixes
-        self._strides = [
-            np.searchsorted(self._seen.times, [times, times + STRIDE - _STEP])
-            for times in (self._windows.starts, self._windows.ends)
-        ]
+        self._mean_change = self._windows.mean_change(self._seen.times)
 
     def turns(self, values: Values) -> Array:
         heading, left = self._motion(values)
@@ -95,13 +91,10 @@ class Turning:
         return self._windows.change(heading)
 
     def errors(self, values: Values) -> Array:
-        """Of each turn, with the error at each end averaged over a stride to even out jitter."""
+        """Of each turn."""
         if self._chord:
             return self.turns(values) - self._windows.turn
-        misses = self._motion(values)[0].at(self._seen.times) - self._seen.values
-        sums = np.append(0, np.cumsum(misses))
-        first, last = ((sums[end] - sums[start]) / (end - start) for start, end in self._strides)
-        return np.asarray(last - first)
+        return self._mean_change(self._motion(values)[0].at(self._seen.times) - self._seen.values)
 
     def fastest_swing(self, values: Values) -> float:
         """How fast the commands ask the wheels to swing, in rad/s, but for the sharpest steps."""

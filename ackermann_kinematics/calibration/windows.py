@@ -4,6 +4,7 @@ Windows start and end on the reference's own samples, so it is never interpolate
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from ackermann_kinematics.calibration.recording import Array, Mask, Signal
 STRIDE = 0.25  # s
 OVERLAP = 2
 """Strides in a window: `windows[i + OVERLAP]` starts where `windows[i]` ends."""
+_AVERAGED = STRIDE - 0.01  # s
 _LONGEST = 2.5  # s
 _SMOOTHED_OVER = 9  # windows
 _RECOVERY = 9  # windows about each
@@ -37,10 +39,7 @@ class Windows:
         slots = np.floor((pose.times - pose.times[:1]) / STRIDE)
         edges = np.unique(slots, return_index=True)[1]
         first, last = edges[:-OVERLAP], edges[OVERLAP:]
-        place, yaw = pose.values[:, 0] + 1j * pose.values[:, 1], np.unwrap(pose.values[:, 2])
-        # An arc's chord points half-way round it, and is shorter by a sinc.
-        chords = np.diff(place) * np.exp(-0.5j * (yaw[:-1] + yaw[1:]))
-        arcs = np.append(0, np.cumsum(chords / np.maximum(np.sinc(np.diff(yaw) / math.tau), 0.1)))
+        arcs, yaw = arcs_of(pose), np.unwrap(pose.values[:, 2])
         turn, step = yaw[last] - yaw[first], arcs[last] - arcs[first]
         windows = Windows(pose.times[first], pose.times[last], turn, step)
         return windows.where(windows.durations <= _LONGEST)
@@ -65,6 +64,17 @@ class Windows:
     def change(self, signal: Signal) -> Array:
         return signal.at(self.ends) - signal.at(self.starts)
 
+    def mean_change(self, times: Array) -> Callable[[Array], Array]:
+        """Like `change` of values at these times, with each end averaged to even out jitter."""
+        strides = [np.searchsorted(times, [at, at + _AVERAGED]) for at in (self.starts, self.ends)]
+
+        def of(values: Array) -> Array:
+            sums = np.append(0, np.cumsum(values))
+            first, last = ((sums[end] - sums[start]) / (end - start) for start, end in strides)
+            return np.asarray(last - first)
+
+        return of
+
     def total(self, signal: Signal, held: bool = False) -> Array:
         """A signal's integral over each window."""
         return signal.integral(self.ends, held) - signal.integral(self.starts, held)
@@ -86,6 +96,14 @@ class Windows:
         """Each over a few seconds, so that noise does not pass for turning."""
         turn = uniform_filter1d(self.turn * np.sign(distance), _SMOOTHED_OVER)
         return np.asarray(turn / uniform_filter1d(np.abs(distance), _SMOOTHED_OVER))
+
+
+def arcs_of(pose: Signal) -> NDArray[np.complex128]:
+    """The sum of the steps up to each sample, each as forward + i·left in its own frame."""
+    place, yaw = pose.values[:, 0] + 1j * pose.values[:, 1], np.unwrap(pose.values[:, 2])
+    # An arc's chord points half-way round it, and is shorter by a sinc.
+    chords = np.diff(place) * np.exp(-0.5j * (yaw[:-1] + yaw[1:]))
+    return np.append(0j, np.cumsum(chords / np.maximum(np.sinc(np.diff(yaw) / math.tau), 0.1)))
 
 
 def span(values: Array) -> float:
