@@ -150,10 +150,11 @@ def plant_row(name, plant):
         low, high = result["intervals"].get(key, (math.nan, math.nan))
         cells.append(f"{getattr(vehicle.tyres, key):.1f} ({low:.1f} to {high:.1f}) | {true:.1f}")
     hardest = np.quantile(np.abs(log["true_speed"] * log["true_yaw_rate"]), 0.99)
-    late = vehicle.calibration.steering_delay + vehicle.steering.lag
+    curve = vehicle.calibration
+    late = curve.steering_delay + vehicle.steering.lag
     return (
         f"| {name} | {hardest:.1f} m/s² | {' | '.join(cells)}"
-        f" | {vehicle.calibration.steering_gain:.2f} | {late:.3f} s |"
+        f" | {curve.steering_gain:.2f}, {curve.slip_gain:.2f} | {late:.3f} s |"
     )
 
 
@@ -182,7 +183,7 @@ logged pose has {100 * POSITION_NOISE:g} cm and {1000 * YAW_NOISE:g} mrad of whi
 The true stiffness is the straight line through the plant's own slip angles on that drive. Each
 plant's true gain is 1, as its file says.
 
-| Plant | Hardest turns | Front, with its 95% interval | True | Rear | True | Gain | Delay and lag |
+| Plant | Hardest turns | Front, with its 95% interval | True | Rear | True | Gain, `slip_gain` | Delay and lag |
 |---|---|---|---|---|---|---|---|
 {plants}
 
