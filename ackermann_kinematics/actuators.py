@@ -80,6 +80,12 @@ class SteeringResponse:
         self._under_way: deque[tuple[float, float]] = deque()
         self._time = 0.0
 
+    def __copy__(self) -> "SteeringResponse":
+        """One that can run ahead, and leaves this one as it is."""
+        twin = SteeringResponse(self._lag, self._delay)
+        vars(twin).update(vars(self), _under_way=self._under_way.copy())
+        return twin
+
     def command(self, angle: float) -> None:
         self._under_way.append((self._time + self._delay, angle))
 

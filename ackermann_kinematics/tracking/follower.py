@@ -10,10 +10,12 @@ from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, format_point
+from ackermann_kinematics.tracking.predictive import predictive
 from ackermann_kinematics.tracking.segment import Place, Segment
 from ackermann_kinematics.tracking.settings import Tracking
+from ackermann_kinematics.tracking.situation import Situation
 from ackermann_kinematics.tracking.speeds import braking_speed, creeping_speed
-from ackermann_kinematics.tracking.trackers import Situation, Tracker, predictive
+from ackermann_kinematics.tracking.trackers import Tracker
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
@@ -106,7 +108,9 @@ class Follower:
         if self._observer:
             self._observer.update(now, pose, sent, age)
         else:
-            self._observer = Observer(self._car, self._tracking.pose_smoothing, now, pose, sent)
+            self._observer = Observer(
+                self._car, self._tracking.pose_smoothing, now, pose, sent, age
+            )
         if not self._joined:
             self.lost, self._joined = self._join(pose), True
         return None if self.lost else self._drive(now, self._observer)
@@ -128,15 +132,17 @@ class Follower:
                 self._begin_segment(self._segment_number + 1, 0.0)
             return None
 
-        bias = segment.direction * seen.curvature_bias
-        curvature = segment.direction * car.geometry.curvature(seen.steering) + bias
-        situation = Situation(now, segment, place, pose, speed, curvature, bias, seen.latency)
-        steering = segment.direction * self._tracker(car, self._tracking, situation)
+        way = segment.direction
+        arc = seen.curvature(way), way * seen.motion.state.curvature_bias
+        situation = Situation(
+            now, segment, place, pose, speed, *arc, seen.latency, seen.forecast(way)
+        )
+        steering = way * self._tracker(car, self._tracking, situation)
         if math.isnan(steering):
             self.lost = "the tracker's steering angle is not a number"
             return None
         steering = clamp(steering, car.steering.max_angle)
-        self._moving_off |= speed > 0 or abs(steering - seen.steering) < _STEERED
+        self._moving_off |= speed > 0 or abs(steering - seen.angle) < _STEERED
         wanted = self._speed(segment, place.station, speed) if self._moving_off else 0.0
         return Command(segment.direction * wanted, steering=steering)
 

@@ -1,36 +1,54 @@
-"""Estimates the car's pose, steering and curvature bias from noisy poses and its commands."""
+"""Estimates the car's pose and motion from its commands, and from poses that are noisy and late."""
 
+import copy
 import math
 from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion, clamp
-from ackermann_kinematics.pose import Pose, wrapped
+from ackermann_kinematics.pose import Pose, Twist, wrapped
+from ackermann_kinematics.tracking.motion_filter import MotionFilter
+from ackermann_kinematics.tracking.situation import Forecast
 
-_LEARNING_DISTANCE = 2.0  # wheelbases
-_LEARNING_TIME = 1.0  # s
 _LONGEST_STEP = 0.25  # s; over a longer gap, an innovation says nothing of the steering
 _LONGEST_INTERVAL = 3  # ticks; a longer gap is no measure of the usual one
 _AVERAGED = 20  # intervals
-_LARGEST_BIAS = 0.3  # of full lock's curvature
+_SPEED_DISTANCE, _SPEED_TIME = 2.0, 0.1  # wheelbases and s, over which the motor's error is learnt
+_LARGEST_SPEED_ERROR = 0.5
+_ACCELERATION_TIME = 0.1  # s
+_ROUNDING = 1e-6  # s
+
+
+class _Step(NamedTuple):
+    """The speed that was sent, and the mean wheel angle."""
+
+    duration: float
+    speed: float
+    angle: float
 
 
 class Observer:
-    """A complementary filter: predicts by the bicycle model, and corrects by each new pose."""
+    """Filters each pose at its own time, and drives the model on from there to the present."""
 
-    def __init__(self, car: Car, smoothing: float, now: float, pose: Pose, sent: Motion) -> None:
-        self.pose = pose
+    def __init__(
+        self, car: Car, smoothing: float, now: float, pose: Pose, sent: Motion, age: float = 0.0
+    ) -> None:
         self.speed = sent.speed
-        self.steering = sent.steering
+        """As it was sent."""
+        self.angle = car.wheel_angle(sent)
         """Where the servo should be by now."""
-        self.curvature_bias = 0.0
-        """The curvature that the car adds to its steering's, as an offset or tyre scrub does."""
         self.travel = 0.0
         """How far the wheels have driven since the update before; negative in reverse."""
+        self.motion = MotionFilter(car, sent)
         self._car, self._smoothing, self._time = car, smoothing, now
-        self._servo = car.steering_response(sent.steering)
-        self._updates, self._interval = 1, car.tick
-        self._steps: deque[tuple[float, float, float]] = deque(maxlen=car.commands.rate)
+        self._servo = car.steering_response(self.angle)
+        self._poses_seen, self._interval = 1, car.tick
+        self._speed_error = self._acceleration = 0.0
+        self._filtered = self._measured = pose
+        self._since_pose = deque([_Step(age, sent.speed, self.angle)])
+        self.pose, self._twist = self._driven(pose, self.motion.twist, self._since_pose)
 
     @property
     def latency(self) -> float:
@@ -43,48 +61,91 @@ class Observer:
 
     def forget_pose(self) -> None:
         """Take the next pose as it is, and learn nothing from its innovation."""
-        self._updates = 0
+        self._poses_seen = 0
 
     def update(self, now: float, measured: Pose, sent: Motion, age: float) -> None:
         """Take a pose that is `age` old, and the motion that was sent since the last update."""
-        car, elapsed = self._car, max(0.0, now - self._time)
-        self._time, self._updates = now, self._updates + 1
+        car, elapsed, self._time = self._car, max(0.0, now - self._time), now
         self._interval += (min(elapsed, _LONGEST_INTERVAL * car.tick) - self._interval) / _AVERAGED
-        self._servo.command(sent.steering)
-        before, self.steering = self.steering, self._servo.advance(elapsed)
-        curvature = car.geometry.curvature((before + self.steering) / 2) + self.curvature_bias
+        self._servo.command(car.wheel_angle(sent))
+        before, self.angle = self.angle, self._servo.advance(elapsed)
+        gained = sent.speed - self.speed - self._acceleration * elapsed
+        self._acceleration += gained / max(_ACCELERATION_TIME, elapsed)
         # On its way up to its least speed, the motor still stands.
-        stalled = not self.travel and abs(sent.speed) < car.drivetrain.min_speed
-        self.speed, self.travel = sent.speed, 0.0 if stalled else sent.speed * elapsed
-        expected = self.pose.advanced(self.travel, 0.0, self.travel * curvature)
-        self._steps.appendleft((elapsed, sent.speed, curvature))
-        if age:
-            measured = self._brought_up_to_date(measured, age)
+        speed = sent.speed if self.travel or abs(sent.speed) >= car.drivetrain.min_speed else 0.0
+        self.speed, self.travel = sent.speed, speed * elapsed
+        self._since_pose.append(_Step(elapsed, speed, (before + self.angle) / 2))
+
+        newer_by = sum(step.duration for step in self._since_pose) - age
+        if newer_by > _ROUNDING or not self._poses_seen:
+            self._correct(measured, self._predict(newer_by), newer_by)
+        self.pose, self._twist = self._driven(self._filtered, self.motion.twist, self._since_pose)
+
+    def curvature(self, direction: float) -> float:
+        """That of the present arc, as seen in this direction of travel."""
+        return self._seen_along(direction, self._twist, self.angle)[1]
+
+    def forecast(self, direction: float) -> Forecast:
+        """The car after the steering's dead time, as seen in this direction of travel."""
+        delay, angle, steps = self._car.calibration.steering_delay, self.angle, []
+        if count := math.ceil(delay / self._car.tick):
+            servo = copy.copy(self._servo)
+            for _ in range(count):
+                before, angle = angle, servo.advance(delay / count)
+                steps.append(_Step(delay / count, self.speed, (before + angle) / 2))
+        (x, y, yaw), twist = self._driven(self.pose, self._twist, steps)
+        leading = Pose(x, y, yaw + self.motion.state.crab + (0.0 if direction > 0 else math.pi))
+        speed, curvature, sideslip = self._seen_along(direction, twist, angle)
+        acceleration = direction * self._acceleration
+        return Forecast(self.motion.model, leading, speed, acceleration, curvature, sideslip)
+
+    def _predict(self, duration: float) -> Pose:
+        """Bring the filter on by so long, and return the move that it expects."""
+        move = Pose()
+        while duration > _ROUNDING and self._since_pose:
+            step = self._since_pose.popleft()
+            if step.duration > duration + _ROUNDING:
+                self._since_pose.appendleft(step._replace(duration=step.duration - duration))
+                step = step._replace(duration=duration)
+            self.motion.predict(step.speed * (1 + self._speed_error), step.angle, step.duration)
+            move, duration = self._moved(move, self.motion.twist, step), duration - step.duration
+        return move
+
+    def _correct(self, measured: Pose, move: Pose, duration: float) -> None:
+        """The position is smoothed, and the step from the pose before teaches the filter."""
+        step = measured.seen_from(self._measured._replace(yaw=self._filtered.yaw))
+        self._measured, self._poses_seen = measured, self._poses_seen + 1
+        turned = wrapped(step.yaw - move.yaw)
+        speed = self.motion.twist.forward
+        if speed and self._poses_seen > 1 and duration < _LONGEST_STEP:
+            # A motor that lags makes the car turn less too, which is no fault of the steering.
+            span = _SPEED_DISTANCE * self._car.geometry.wheelbase + _SPEED_TIME * abs(speed)
+            error = self._speed_error + (step.x - move.x) / math.copysign(span, speed)
+            self._speed_error = clamp(error, _LARGEST_SPEED_ERROR)
+            self.motion.correct(step.y - move.y, turned, duration)
+            turned = self.motion.state.turned
 
         # The first poses are averaged, and after a gap only the new one counts.
-        gain = min(1.0, elapsed / self._smoothing) if self._smoothing else 1.0
-        gain = max(gain, 1 / self._updates)
-        ahead, left, turned = measured.seen_from(expected)
-        x, y, _ = expected.advanced(gain * ahead, gain * left, 0.0)
-        self.pose = Pose(x, y, expected.yaw + wrapped(turned))
+        gain = min(1.0, duration / self._smoothing) if self._smoothing else 1.0
+        gain = max(gain, 1 / self._poses_seen)
+        x, y, _ = self._filtered.advanced(move.x, move.y, 0.0)
+        yaw = self._filtered.yaw + move.yaw + turned
+        self._filtered = Pose(x + gain * (measured.x - x), y + gain * (measured.y - y), yaw)
 
-        if sent.speed and self._updates > 1 and elapsed < _LONGEST_STEP:
-            # A motor that lags makes the car turn less too, which is no fault of the steering.
-            innovation = wrapped(turned) - gain * ahead * curvature
-            span = _LEARNING_DISTANCE * car.geometry.wheelbase + _LEARNING_TIME * abs(sent.speed)
-            bias = self.curvature_bias + innovation / math.copysign(span, sent.speed)
-            self.curvature_bias = clamp(bias, _LARGEST_BIAS / car.turning_radius)
+    def _driven(self, pose: Pose, twist: Twist, steps: Iterable[_Step]) -> tuple[Pose, Twist]:
+        for step in steps:
+            speed = step.speed * (1 + self._speed_error)
+            twist = self.motion.next_twist(twist, speed, step.angle, step.duration)
+            pose = self._moved(pose, twist, step)
+        return pose, twist
 
-    def _brought_up_to_date(self, pose: Pose, age: float) -> Pose:
-        """An old pose, moved by the commands since. The oldest on record fills any rest."""
-        travel = turn = 0.0
-        for number, (duration, speed, curvature) in enumerate(self._steps, 1):
-            share = age if number == len(self._steps) else min(age, duration)
-            travel, turn, age = (
-                travel + speed * share,
-                turn + speed * share * curvature,
-                age - share,
-            )
-            if age <= 0:
-                break
-        return pose.advanced(travel, 0.0, turn)
+    def _moved(self, pose: Pose, twist: Twist, step: _Step) -> Pose:
+        left = twist.left + self.motion.state.crab * twist.forward
+        return pose.moved(Twist(twist.forward, left, twist.turn), step.duration)
+
+    def _seen_along(self, direction: float, twist: Twist, angle: float) -> tuple[float, ...]:
+        """The speed, the curvature and the sideslip. A car at rest will go where it points."""
+        if (speed := direction * twist.forward) > 0:
+            return speed, twist.turn / speed, twist.left / twist.forward
+        curvature = self._car.geometry.curvature(angle) + self.motion.state.curvature_bias
+        return 0.0, direction * curvature, 0.0

@@ -38,7 +38,7 @@ class Segment:
         self.curvatures = polyline.curvatures(points)
         top_speeds = np.minimum(speed, car.limits.top_speed(direction))
         limits = speed_limits(self.curvatures, self.step, car, top_speeds)
-        self.speeds = from_rest(limits, self.step, car)
+        self.speeds = from_rest(self.curvatures, limits, self.step, car)
         # Python's own floats are several times quicker than NumPy's, one at a time.
         self._poses = list(map(Pose, *points.T.tolist(), self.headings.tolist()))
         self._curvatures: list[float] = self.curvatures.tolist()

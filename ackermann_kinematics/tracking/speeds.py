@@ -34,12 +34,13 @@ def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | f
         steering = _STEERING_RATE_SHARE * car.steering.max_rate / np.abs(steering_per_metre)
     most = np.minimum(np.minimum(cornering, steering), top_speeds)
     speeds = np.append(np.maximum(most[:-1], creeping_speed(car)), 0)
-    return _ramped(speeds[::-1], _braking(car), step)[::-1]
+    braking = _BRAKING_SHARE * np.minimum(car.limits.max_decel, _traction(curvatures, speeds, car))
+    return _ramped(speeds[::-1], braking[::-1], step)[::-1]
 
 
-def from_rest(limits: Array, step: float, car: Car) -> Array:
+def from_rest(curvatures: Array, limits: Array, step: float, car: Car) -> Array:
     """The speeds within these limits of a car that stands at the first point."""
-    accel = min(car.limits.max_accel, car.least_traction)
+    accel = np.minimum(car.limits.max_accel, _traction(curvatures, limits, car))
     return _ramped(np.append(0, limits[1:]), accel, step)
 
 
@@ -47,8 +48,16 @@ def _braking(car: Car) -> float:
     return _BRAKING_SHARE * min(car.limits.max_decel, car.least_traction)
 
 
-def _ramped(speeds: Array, accel: float, step: float) -> Array:
+def _traction(curvatures: Array, speeds: Array, car: Car) -> Array:
+    """The grip that each point's bend leaves for braking or speeding up, in m/s²."""
+    straight = min(car.grip.traction(way * math.inf, car.limits.max_speed) for way in (1, -1))
+    # Grip is also lost to a wide lock, at any speed.
+    used = np.abs(curvatures) * np.maximum(speeds**2 / car.max_lateral_accel, car.turning_radius)
+    return np.asarray(np.interp(used, (0, 1), (straight, min(straight, car.least_traction))))
+
+
+def _ramped(speeds: Array, accel: Array, step: float) -> Array:
     """Speeds, cut so that no square exceeds an earlier one by more than 2·a·s."""
-    gained = 2 * accel * step * np.arange(len(speeds))
+    gained = np.append(0, np.cumsum(2 * step * np.minimum(accel[:-1], accel[1:])))
     ramped: Array = np.sqrt(gained + np.minimum.accumulate(speeds**2 - gained))
     return ramped

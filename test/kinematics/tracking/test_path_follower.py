@@ -19,7 +19,8 @@ from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.polyline import distances_to
 from ackermann_kinematics.tracking.settings import Tracking
-from ackermann_kinematics.tracking.trackers import TRACKERS, Situation
+from ackermann_kinematics.tracking.situation import Situation
+from ackermann_kinematics.tracking.trackers import TRACKERS
 
 CAR = Car()
 RESUMING = changed(CAR, commands={"resume_after_take_over": True})
@@ -204,7 +205,7 @@ def test_a_stop_holds_one_steering_angle():
 
 def situation(pose, speed):
     [segment] = prepare(LINE, CAR, 1.0).segments
-    return Situation(0.0, segment, segment.locate(pose, 0.0), pose, speed, 0.0, 0.0)
+    return Situation(0.0, segment, segment.locate(pose, 0.0), pose, speed, 0.0, 0.0, 0.0, None)
 
 
 @pytest.mark.parametrize(("speed", "yaw"), list(itertools.product([0.0, 1.0], [0.0, 0.2])))
