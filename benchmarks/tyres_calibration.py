@@ -65,9 +65,7 @@ def _written(settings, log, *options):
 
 def brisk_drive(plant, seed=0, pace=PACE):
     """A minute on Spielberg's race line, as a localiser would have logged it."""
-    reach = {"tracking.look_ahead": 0.5 * plant.scale**0.7}
-    vehicle = plant.vehicle(reach | {"tracking.look_ahead_time": 0.15 * plant.scale**0.4})
-    tracker = "pure_pursuit"
+    vehicle = plant.vehicle()
     file = Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg_raceline.csv")
     points, _, speeds = read_path(file)
     points, speeds = (np.roll(each[:-1], -round(START * len(each)), 0) for each in (points, speeds))
@@ -75,7 +73,7 @@ def brisk_drive(plant, seed=0, pace=PACE):
     plan = prepare(points * plant.scale, vehicle, vehicle.limits.max_speed, speeds=speeds, laps=2)
     truth = TrueCar(noise=True, pose_noise=POSITION_NOISE, seed=seed)
     simulation = Simulation(vehicle, start=plan.segments[0].pose_at(0), truth=truth, plant=plant)
-    driver = PathDriver(vehicle, plan, tracker)
+    driver = PathDriver(vehicle, plan)
     while simulation.observation.time < SECONDS:
         command = driver.command(simulation.observation)
         if driver.lost:
@@ -178,8 +176,8 @@ def measure():
     plants = "\n".join(plant_row(*each) for each in PLANTS.items())
     logs = "\n".join(dart_row(*each) for each in DART_LOGS.items())
     return f"""\
-Each plant drives {SECONDS} s of Spielberg's race line at {PACE:.0%} of its speeds, uncalibrated. The
-logged pose has {100 * POSITION_NOISE:g} cm and {1000 * YAW_NOISE:g} mrad of white noise, and no latency. The wheel speed is exact.
+Each plant drives {SECONDS} s of Spielberg's race line at {PACE:.0%} of its speeds, by the default tracker
+and uncalibrated. The logged pose has {100 * POSITION_NOISE:g} cm and {1000 * YAW_NOISE:g} mrad of white noise, and no latency. The wheel speed is exact.
 The true stiffness is the straight line through the plant's own slip angles on that drive. Each
 plant's true gain is 1, as its file says.
 
