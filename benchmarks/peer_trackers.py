@@ -38,7 +38,7 @@ def model_and_acceleration(plant, curvature, speed):
 
 
 def drive(plant, line, law, look_ahead, ahead):
-    """The time, the steered point and the yaw at each tick; None if the car spins or leaves the line.
+    """The time, the steered point and the yaw at each tick; None after a spin or a departure.
 
     The steered point is `ahead` of the rear axle.
     """

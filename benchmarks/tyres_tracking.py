@@ -136,17 +136,17 @@ def judged(course, rows):
     return Result(math.sqrt(np.mean(errors**2)), errors.max(), duration / course.duration)
 
 
-def our_rows(plant, vehicle, course, truth=TrueCar()):
+def our_rows(plant, vehicle, course, **truth):
     """Through the supervisor, as `ackermann follow --path-speeds --plant` drives."""
     points, speeds = course.xy[::FINER], course.line.speeds[::FINER]
     plan = prepare(points, vehicle, vehicle.limits.max_speed, speeds=speeds)
     driver = PathDriver(vehicle, plan)
-    log = Simulation(vehicle, start=plan.start, truth=truth, plant=plant).run(driver)
+    log = Simulation(vehicle, start=plan.start, truth=TrueCar(**truth), plant=plant).run(driver)
     return None if driver.lost else np.column_stack([log[n] for n in ("time", "x", "y", "yaw")])
 
 
-def ours(plant, vehicle, course, truth=TrueCar()):
-    return judged(course, our_rows(plant, vehicle, course, truth))
+def ours(plant, vehicle, course, **truth):
+    return judged(course, our_rows(plant, vehicle, course, **truth))
 
 
 def unbounded(vehicle):
@@ -191,7 +191,7 @@ def plant_rows(name, plant):
         trials.append(
             [
                 honest,
-                ours(plant, vehicle, course, TrueCar(pose_noise=0.02, seed=len(trials))),
+                ours(plant, vehicle, course, pose_noise=0.02, seed=len(trials)),
                 worst_of(ours(plant, with_tyres(vehicle, *each), course) for each in wrong),
                 ours(delayed(plant, 0.04), vehicle, course),
                 ours(plant, plant.vehicle(), course),
