@@ -14,7 +14,7 @@ from tyres_calibration import calibrated
 
 from ackermann_kinematics.pose import Pose, Twist
 
-TRACKS, SEEDS = ("Budapest", "Sepang", "Zandvoort"), range(1000, 1009)
+TRACKS, SEEDS = ("Budapest", "Sepang", "Zandvoort"), range(2000, 2009)
 PACE = 0.8  # of the race line's speeds
 REST = 2.0  # s before the start
 MEASURED_RADIUS = {"odometry.radius_error": 0.003}
@@ -58,7 +58,7 @@ def cases(plant):
         "Calibrated, gyro": (known, {}, {}),
         "Calibrated, gyro, radius known to 1%": (calibrated(plant), {}, {}),
         "Calibrated, gyro, no rest before the start": (known, {}, {"rest": False}),
-        "Calibrated, gyro upside down": (known, {"gyro_scale": -1}, {}),
+        "Calibrated, gyro with the wrong sign": (known, {"gyro_scale": -1}, {}),
         "Calibrated, no gyro": (known, {}, {"imu": False}),
         "Uncalibrated, gyro": (unknown, {}, {}),
         "Uncalibrated, no gyro": (unknown, {}, {"imu": False}),

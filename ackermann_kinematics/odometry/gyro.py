@@ -11,6 +11,7 @@ from ackermann_kinematics.time_series import TimeSeries
 
 _LONGEST_GAP = 0.15  # s between readings; the wheels bridge a longer one
 _TIMEOUT = 0.3  # s by which readings may be late
+_HOLD = 0.05  # s for which the latest reading stands in for the next
 _SPIKE = 1.0  # rad/s; a larger jump counts only if the next reading confirms it
 _CLEAR_CHANGE = 0.05  # rad/s by the wheels, to which any gyro responds
 
@@ -42,7 +43,7 @@ class Gyro:
     def forget_readings(self) -> None:
         """For a clock that has restarted. What has been learnt of the gyro still holds."""
         self._turned = TimeSeries()
-        self._heading = self._rate = self._reading = 0.0
+        self._heading = self._rate = self._reading = self._foreseen = 0.0
         self._wheels = Totals()
         self._wheels_rate = self._wheels_rate_at_change = 0.0
         self._moved_at = -math.inf
@@ -96,7 +97,7 @@ class Gyro:
             # Some gyros report exactly zero at rest, so only a moving car misses its gyro.
             self._silent |= bool(step.distance)
             self._waiting.clear()
-            self.weight, self._applied = 0.0, None
+            self.weight, self._foreseen, self._applied = 0.0, 0.0, None
             return 0.0
         self._silent, correction = False, 0.0
         self._waiting.append(self._wheels)
@@ -104,8 +105,19 @@ class Gyro:
             wheels = self._waiting.popleft()
             if due >= self._unbroken_since:
                 correction += self._compare(Totals(*wheels[:-1], self._turned.at(due)))
-                self.lateness = stamp - due
-        return correction
+                self.lateness = max(0.0, stamp - due - _HOLD)
+        foreseen, self._foreseen = self._foreseen, self._foresee()
+        return correction - foreseen + self._foreseen
+
+    def _foresee(self) -> float:
+        """The correction of the steps that wait for a reading, if the latest one still holds."""
+        soon = [each for each in self._waiting if each.time < self._turned.latest + _HOLD]
+        if not soon or self._applied is None or self._at_rest:
+            return 0.0
+        ahead = soon[-1].since(self._applied)
+        if abs(ahead.distance) < _LEAST_TRAVEL:
+            return 0.0
+        return self.weight * ((self._rate - self.bias.value) * ahead.time - ahead.turn)
 
     @property
     def _should_have_changed(self) -> bool:

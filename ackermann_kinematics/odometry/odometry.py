@@ -41,7 +41,7 @@ class Odometry:
         self._car = car
         self._imu_at = imu_at
         self._by_steering = car.odometry.steering_source != "rear_wheels"
-        self._heading = self._wheels_yaw_rate = 0.0
+        self._heading = self._wheels_yaw_rate = self._yaw_rate_change = 0.0
         self._curvature = 0.0
         self.reset()
         self._forget_readings()
@@ -195,8 +195,9 @@ class Odometry:
         self.stamp, self._turned = until, turned
         if self._by_steering and self._car.tyres.stiffness_known:
             yaw_rate = speed * cornering.curvature
-        self._wheels_yaw_rate = yaw_rate
-        self.twist = Twist(speed, speed * cornering.sideslip, self._gyro.yaw_rate(speed, yaw_rate))
+        fused = self._gyro.yaw_rate(speed, yaw_rate)
+        self._wheels_yaw_rate, self._yaw_rate_change = yaw_rate, fused - self.twist.turn
+        self.twist = Twist(speed, speed * cornering.sideslip, fused)
         self._slip.wheels(
             Expected(
                 until,
@@ -280,6 +281,7 @@ class Odometry:
         of_wheels, of_gyro = (0.0, 0.0, by_wheels), (0.0, 0.0, by_gyro)
         gyro_time = duration if distance else 0.0
         understeer = cornering.turn_error * curvature * distance if self._by_steering else 0.0
+        sideslip = cornering.sideslip_error(step.turn / duration) if distance else 0.0
         errors = [
             ErrorSource(
                 (1.0, 0.0, by_wheels * curvature),
@@ -292,13 +294,14 @@ class Odometry:
                 model.steering_noise**2 * abs(distance),
             ),
             ErrorSource(of_wheels, understeer, 0.0),
-            ErrorSource(_LEFT, cornering.sideslip_error(step.turn / duration) * distance, 0.0),
+            # Real tyres are not linear, so the errors of a left and a right turn do not cancel.
+            ErrorSource(_LEFT, sideslip * distance, (sideslip * cornering.speed) ** 2 * slide / 2),
         ]
         if by_gyro or self.slipping:
             errors += [
                 ErrorSource(of_gyro, math.sqrt(bias.variance) * gyro_time, bias.noise * gyro_time),
                 ErrorSource(of_gyro, model.gyro_scale_error * step.turn, 0.0),
-                ErrorSource(_LEFT, by_gyro * _STAMP_ERROR * cornering.speed * step.turn, 0.0),
+                ErrorSource(of_gyro, _STAMP_ERROR * self._yaw_rate_change, 0.0),
             ]
         if self.slipping:
             shown = self._slip.velocity_error
