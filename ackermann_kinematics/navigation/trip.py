@@ -311,8 +311,8 @@ class Trip:
             self._job.result.cancel()
         if not speed:
             state.blend.reset(state.located)
-        curvature, travel = car.geometry.curvature(state.sent.steering), speed * state.age
-        start = state.blend.pose.advanced(travel, 0.0, travel * curvature)
+        curvature = car.geometry.curvature(state.sent.steering)
+        start = state.blend.pose.moved(car.vehicle_model.twist(*state.sent), state.age)
         self._route = poses = route.still_ahead(self._route, start, car.turning_radius)
         if not speed and len(poses) == 1 and self._is_on_goal(state):
             self.phase, self._job = Phase.ARRIVED, None

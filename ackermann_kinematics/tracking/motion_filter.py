@@ -12,10 +12,10 @@ from ackermann_kinematics.pose import Twist
 from ackermann_kinematics.vehicle_model import VehicleModel
 
 # How far a localiser's errors wander over one wheelbase of travel, in rad and in wheelbases.
-_HEADING_WANDER, _POSITION_WANDER = 0.016, 0.09
+_HEADING_WANDER, _POSITION_WANDER = 0.016, 0.05
 
 # Standard deviations at the start.
-_UNKNOWN_TYRES = 0.15  # rad for each g
+_UNKNOWN_TYRES = 0.25  # rad for each g
 _STATED_TYRES = 0.3  # of the stated compliance
 _CRAB = 0.01  # rad
 
@@ -26,13 +26,13 @@ _SLIP_CHANGE = 0.03  # rad for each g; real tyres soften towards their limit
 
 # Each offset is learnt over a distance in wheelbases, plus a time in s.
 _BIAS_DISTANCE, _BIAS_TIME = 2.0, 1.0
-_CRAB_DISTANCE, _CRAB_TIME = 20.0, 0.2
+_CRAB_DISTANCE, _CRAB_TIME = 20.0, 0.1
 
 _LARGEST_BIAS = 0.3  # of full lock's curvature
 _LARGEST_CRAB = 0.1  # rad
 _SOFTEST = 0.6  # rad for each g
-_JITTER_TIME = 1.0  # s over which the heading's jitter is measured
-_JITTER_WEIGHT = 4.0  # Steering by a jittery heading costs more than a late one does.
+_JITTER_TIME = 1.0  # s over which a pose's jitter is measured
+_JITTER_WEIGHT = 4.0  # Steering by a jittery pose costs more than steering by a late one.
 _NUDGE = 1e-4
 
 
@@ -46,8 +46,9 @@ class State(NamedTuple):
     rear_compliance: float
     crab: float
     """The angle by which the car moves off its heading without slip, as with a lidar askew."""
+    slid: float = 0.0
     turned: float = 0.0
-    """How much farther than predicted it turned in the last step."""
+    """How much farther than predicted it has gone sideways, and has turned, since the last pose."""
 
 
 class MotionFilter:
@@ -61,8 +62,19 @@ class MotionFilter:
         self._car = car
         bias = _HEADING_WANDER / _BIAS_DISTANCE / car.geometry.wheelbase
         tyres = (_STATED_TYRES * each or _UNKNOWN_TYRES for each in car.tyres.compliances)
-        self._covariance = np.diag([0.0, 0.0, bias, *tyres, _CRAB, 0.0]) ** 2
-        self._jitter = self._last_surprise = self._left_over = 0.0
+        self._covariance = np.diag([0.0, 0.0, bias, *tyres, _CRAB, 0.0, 0.0]) ** 2
+        self._jitter = np.zeros(2)
+        self._last_step = self._left_over = np.zeros(2)
+
+    @property
+    def heading_noise(self) -> float:
+        """The part of the last pose's heading that is taken to be jitter."""
+        return float(self._left_over[1])
+
+    def forget_pose(self) -> None:
+        """The next step starts from a pose that is taken as it is."""
+        self._last_step = self._left_over = np.zeros(2)
+        self._covariance[-2:] = self._covariance[:, -2:] = 0.0
 
     def next_twist(self, twist: Twist, speed: float, angle: float, duration: float) -> Twist:
         """What follows this twist at this wheel angle, by all that has been learnt."""
@@ -75,25 +87,24 @@ class MotionFilter:
             jacobian = self._jacobian(speed, duration)
             self._covariance = jacobian @ self._covariance @ jacobian.T
             self._covariance += self._process_noise(speed, duration) * duration
-        self.state = self.state._replace(left=self.twist.left, turn=self.twist.turn, turned=0.0)
+        self.state = self.state._replace(left=self.twist.left, turn=self.twist.turn)
 
     def correct(self, slid: float, turned: float, duration: float) -> None:
-        """Take how much farther than predicted the moving car has gone sideways, and has turned."""
+        """Take how much farther than predicted a pose is from the one before: left, and round."""
         speed, size, covariance = self.twist.forward, self._car.geometry, self._covariance
-        # A heading that jitters goes back in one step by what it gained in the step before.
-        surprise = turned - self._left_over
-        self._jitter -= (surprise * self._last_surprise + self._jitter) * duration / _JITTER_TIME
-        wander = _POSITION_WANDER**2 * size.wheelbase * abs(speed) * duration
-        noises = wander, _JITTER_WEIGHT * max(0.0, self._jitter)
-        seen = np.array([[duration, 0, 0, 0, 0, speed * duration, 0], [0, 0, 0, 0, 0, 0, 1]])
-        shared = seen @ covariance
-        gain = np.linalg.solve(shared @ seen.T + np.diag(noises), shared).T
-        self._covariance = covariance - gain @ shared
-        left, turn, bias, front, rear, crab, taken = (self.state + gain @ (slid, turned)).tolist()
-        self._last_surprise, self._left_over = surprise, turned - taken
+        # A pose that jitters goes back in one step by what it gained in the step before.
+        step = np.array([slid, turned])
+        self._jitter -= (step * self._last_step + self._jitter) * duration / _JITTER_TIME
+        noise = np.diag(_JITTER_WEIGHT * np.maximum(0.0, self._jitter))
+        gain = np.linalg.solve(covariance[-2:, -2:] + noise, covariance[-2:]).T
+        self._covariance = covariance - gain @ covariance[-2:]
+        innovation = step + self._left_over
+        corrected = self.state + gain @ innovation
+        self._last_step, self._left_over = step, innovation - corrected[-2:]
+        left, turn, bias, front, rear, crab, _, _ = corrected.tolist()
         front, rear = (min(max(0.0, each), _SOFTEST) for each in (front, rear))
         bias = clamp(bias, _LARGEST_BIAS / self._car.turning_radius)
-        self.state = State(left, turn, bias, front, rear, clamp(crab, _LARGEST_CRAB), taken)
+        self.state = State(left, turn, bias, front, rear, clamp(crab, _LARGEST_CRAB))
         self.twist, self.model = Twist(speed, left, turn), VehicleModel(size, front, rear)
 
     def _biased(self, angle: float, bias: float) -> float:
@@ -120,7 +131,8 @@ class MotionFilter:
         twists = [model.next_twist(twist, speed, at, duration) for model, twist, at in nudged]
         jacobian = np.eye(len(state))
         jacobian[:2, : len(nudged)] = (np.array(twists) - steady).T[1:] / _NUDGE
-        jacobian[-1] += jacobian[1] * duration
+        jacobian[-2:] += jacobian[:2] * duration
+        jacobian[-2, State._fields.index("crab")] = speed * duration
         return jacobian
 
     def _process_noise(self, speed: float, duration: float) -> NDArray[np.float64]:
@@ -144,6 +156,7 @@ class MotionFilter:
                 (_TYRE_CHANGE * state.front_compliance) ** 2,
                 (_TYRE_CHANGE * state.rear_compliance) ** 2,
                 (_POSITION_WANDER / crab_span) ** 2 * pace * wheelbase,
+                _POSITION_WANDER**2 * pace * wheelbase,
                 _HEADING_WANDER**2 * pace / wheelbase,
             ]
         )

@@ -114,8 +114,8 @@ class Observer:
     def _correct(self, measured: Pose, move: Pose, duration: float) -> None:
         """The position is smoothed, and the step from the pose before teaches the filter."""
         step = measured.seen_from(self._measured._replace(yaw=self._filtered.yaw))
+        turned = wrapped(measured.yaw - self._measured.yaw - move.yaw)
         self._measured, self._poses_seen = measured, self._poses_seen + 1
-        turned = wrapped(step.yaw - move.yaw)
         speed = self.motion.twist.forward
         if speed and self._poses_seen > 1 and duration < _LONGEST_STEP:
             # A motor that lags makes the car turn less too, which is no fault of the steering.
@@ -123,13 +123,14 @@ class Observer:
             error = self._speed_error + (step.x - move.x) / math.copysign(span, speed)
             self._speed_error = clamp(error, _LARGEST_SPEED_ERROR)
             self.motion.correct(step.y - move.y, turned, duration)
-            turned = self.motion.state.turned
+        else:
+            self.motion.forget_pose()
 
         # The first poses are averaged, and after a gap only the new one counts.
         gain = min(1.0, duration / self._smoothing) if self._smoothing else 1.0
         gain = max(gain, 1 / self._poses_seen)
         x, y, _ = self._filtered.advanced(move.x, move.y, 0.0)
-        yaw = self._filtered.yaw + move.yaw + turned
+        yaw = self._filtered.yaw + wrapped(step.yaw - self.motion.heading_noise)
         self._filtered = Pose(x + gain * (measured.x - x), y + gain * (measured.y - y), yaw)
 
     def _driven(self, pose: Pose, twist: Twist, steps: Iterable[_Step]) -> tuple[Pose, Twist]:

@@ -1,0 +1,52 @@
+"""The default tracker at speed, on a plant whose tyres slip and that shares no code with it."""
+
+import runpy
+
+import numpy as np
+import pytest
+from shapes import eight
+from support import ROOT
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.tracking.plan import prepare
+from ackermann_tools.drivers.following import PathDriver, score_run
+from ackermann_tools.simulation import Simulation, TrueCar
+
+EXAMPLE = runpy.run_path(str(ROOT / "examples" / "single_track.py"))
+FRONT, REAR, SingleTrack = (EXAMPLE[name] for name in ("FRONT", "REAR", "SingleTrack"))
+FAST = {"tyres.friction": 1.2, "limits.max_lateral_accel": 7, "steering.lag": 0}
+
+
+def drive(front, rear, points=None, tracker="predictive", headings=None, **truth):
+    tyres = {"tyres.cornering_stiffness_front": front, "tyres.cornering_stiffness_rear": rear}
+    car = load_vehicle("racer", FAST | tyres)
+    plan = prepare(2 * eight() if points is None else points, car, 5.0, headings)
+    driver = PathDriver(car, plan, tracker)
+    log = Simulation(car, start=plan.start, truth=TrueCar(**truth), plant=SingleTrack).run(driver)
+    assert not driver.lost
+    return score_run(plan, log), np.abs(log["true_speed"] * log["true_yaw_rate"]).max()
+
+
+def test_stated_tyres_are_tracked_within_two_centimetres_at_six_tenths_of_a_g():
+    score, lateral = drive(FRONT, REAR)
+    assert lateral > 6
+    assert score.from_planned.max() < 0.02
+
+
+@pytest.mark.parametrize("share", [0, 0.7, 1.3])
+def test_unknown_or_wrong_tyres_are_learnt_on_the_way(share):
+    score, lateral = drive(share * FRONT, share * REAR, pose_noise=0.02)
+    assert lateral > 5
+    assert np.sqrt(np.mean(score.from_planned**2)) < 0.03
+
+
+def test_a_tracker_that_ignores_the_slip_is_far_off_there():
+    assert drive(FRONT, REAR, tracker="stanley")[0].from_planned.max() > 0.1
+
+
+def test_the_same_tracker_reverses_on_those_tyres():
+    points = eight() / 2
+    backwards = np.angle(np.gradient(-points @ (1, 1j)))
+    score, _ = drive(FRONT, REAR, points, headings=backwards)
+    assert score.from_planned.max() < 0.01
+    assert score.end_error < 0.005
