@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.calibration.recording import Array, Recording, Signal
+from ackermann_kinematics.calibration.recording import Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.geodesy import Datum
 from ackermann_tools.logs import wheel_signals
 from ackermann_tools.logs.bag import Bag, Extract
 from ackermann_tools.logs.csv_recording import POSE
@@ -29,7 +30,6 @@ from ackermann_tools.logs.topics import (
     is_named,
 )
 
-_EQUATORIAL_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669438
 _NUMBERS = ("Float64", "Float32")
 _SPEEDS = ("JointState", "Odometry", "TwistWithCovarianceStamped", *COMMANDS, *_NUMBERS)
 
@@ -74,18 +74,12 @@ def _reference(rows: Signal, in_degrees: bool) -> tuple[str, Signal]:
     """A pose whose orientation never changes is only a position."""
     rows = Signal.of(rows.times, rows.values)
     if rows and in_degrees:
-        return "position", Signal(rows.times, _east_and_north(np.radians(rows.values)))
+        longitudes, latitudes = rows.values.T
+        metres = Datum(latitudes[0], longitudes[0]).to_local(latitudes, longitudes)
+        return "position", Signal(rows.times, np.column_stack(metres))
     if np.diff(rows.values[:, 2:], axis=0).any():
         return "pose", rows
     return "position", Signal(rows.times, rows.values[:, :2])
-
-
-def _east_and_north(fixes: Array) -> Array:
-    """In m from the first fix, by the two radii of curvature of the WGS 84 ellipsoid there."""
-    latitude = fixes[0, 1]
-    squeeze = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
-    radii = np.array([np.cos(latitude), (1 - _ECCENTRICITY_SQUARED) / squeeze])
-    return np.asarray((fixes - fixes[0]) * radii * _EQUATORIAL_RADIUS / np.sqrt(squeeze))
 
 
 def _choose(bag: Bag, named: Mapping[str, str], car: Car) -> dict[str, str]:
