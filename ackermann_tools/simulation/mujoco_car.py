@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import replace
+from statistics import fmean
 
 import mujoco
 import numpy as np
@@ -14,7 +15,8 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import Joints
 from ackermann_kinematics.pose import Pose, yaw_of
 from ackermann_kinematics.supervisor.supervisor import Decision
-from ackermann_tools.simulation.mujoco_model import WHEELS, build_model
+from ackermann_tools.simulation.mujoco_model import build_model, has_differential
+from ackermann_tools.simulation.mujoco_tyres import WHEELS, SlippingTyres
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -25,7 +27,10 @@ mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 
 class MujocoCar(SimulatedCar):
-    """Each wheel gets its own angle or speed, as on ros2_control hardware."""
+    """Each wheel gets its own angle or speed, as on ros2_control hardware.
+
+    Tyres with a slip angle are driven through a differential, at the mean of those speeds.
+    """
 
     def __init__(
         self, vehicle: Vehicle, truth: TrueCar, start: Pose, visuals: bool = False
@@ -39,6 +44,9 @@ class MujocoCar(SimulatedCar):
         self._positions = [int(self.model.joint(name).qposadr[0]) for name in read]
         self._velocities = [int(self.model.joint(name).dofadr[0]) for name in driven.main_pair]
         self._tyres = [self.model.geom(name).id for name in WHEELS]
+        tyres = truth.tyres(vehicle.tyres)
+        self._slip = SlippingTyres(self.model, self.data, tyres) if tyres.stiffness_known else None
+        self._differential = has_differential(vehicle, truth)
         # At a front corner, the fault is in the steering.
         wrong = next((name for name in actuated if name.startswith(truth.reversed_joint)), None)
         self._signs = [-1.0 if name == wrong else 1.0 for name in actuated]
@@ -62,9 +70,12 @@ class MujocoCar(SimulatedCar):
             angles.append(servo.advance(half_tick))
             servo.advance(half_tick)
         targets = *angles, *decision.wheel_speeds
-        self.data.ctrl[:] = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
+        controls = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
+        self.data.ctrl[:] = [*controls[:2], fmean(controls[2:])] if self._differential else controls
         if self._truth.patch_size:
             self._lay_patch()
+        if self._slip:
+            self._slip.prepare(self._vehicle.tick)
         mujoco.mj_step(self.model, self.data, self.steps_per_tick)
         self._read()
 

@@ -11,19 +11,19 @@ from ackermann_description.model.urdf import robot_urdf
 from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.joints import Joints
+from ackermann_tools.simulation.mujoco_tyres import WHEELS, add_slides
 from ackermann_tools.simulation.true_car import TrueCar
-
-WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_right_wheel")
 
 _LONGEST_STEP = 0.004  # s
 _MOST_WHEEL_TURN = 3.0  # rad in a step; gyroscopic forces are explicit, and blow up beyond it
 _SERVO_STEPS = 1.5  # A stiff actuator's time constant, in steps, at which it is still stable.
 _SERVO_INERTIA = 0.1  # of mass × wheel radius × wheelbase
+_RIGID = 0.9999  # the impedance of a constraint
 _MOTOR_GAIN, _MOTOR_TORQUE = 1.5, 3  # over the servo's bandwidth, and over the URDF's effort
 
 
 def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjModel:
-    """Actuators are left and right steering positions, then the driven wheels' speeds."""
+    """Actuators are left and right steering positions, then the speed of each motor."""
     size = vehicle.geometry
     built = vehicle.changed(
         {
@@ -50,8 +50,24 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
     spec.body("base_footprint").add_freejoint()
     _add_floor(spec, built)
     _shape_tyres(spec, built, truth)
-    _add_actuators(spec, built)
+    if truth.tyres(vehicle.tyres).stiffness_known:
+        add_slides(spec, built.geometry.wheel_radius)
+    _add_servos(spec, built)
+    if has_differential(vehicle, truth):
+        _add_motor(spec, built, _add_differential(spec, built), len(built.driven.joints))
+    else:
+        for name in built.driven.joints:
+            _add_motor(spec, built, name, wheels=1)
     return spec.compile()
+
+
+def has_differential(vehicle: Vehicle, truth: TrueCar) -> bool:
+    """Whether one motor drives all driven wheels, so that the tyres alone decide the turn.
+
+    With a motor each, the wheels' speeds would force the turn that the vehicle file expects.
+    But only a wheel with its own motor can drive backwards.
+    """
+    return truth.tyres(vehicle.tyres).stiffness_known and "rear" not in truth.reversed_joint
 
 
 def _add_floor(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
@@ -98,9 +114,8 @@ def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
         tyre.solref[0] = 2 * spec.option.timestep
 
 
-def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
+def _add_servos(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
     size, mass = vehicle.geometry, vehicle.body.total_mass
-    torque = _MOTOR_TORQUE * joint_limits(vehicle).wheel_effort
     time_constant = _SERVO_STEPS * spec.option.timestep
     for name in vehicle.joints.steering:
         # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.
@@ -109,11 +124,28 @@ def _add_actuators(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
         stiffness = inertia / time_constant**2
         _add_actuator(spec, name, stiffness, [0, -stiffness, -stiffness * time_constant])
         spec.joint(name).actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
-    for name in vehicle.driven.joints:
-        inertia = spec.joint(name).armature = mass * size.wheel_radius**2
-        gain = _MOTOR_GAIN * inertia / time_constant
-        _add_actuator(spec, name, gain, [0, 0, -gain])
-        spec.joint(name).actfrcrange = [-torque, torque]
+
+
+def _add_motor(spec: mujoco.MjSpec, vehicle: Vehicle, joint: str, wheels: int) -> None:
+    inertia = wheels * vehicle.body.total_mass * vehicle.geometry.wheel_radius**2
+    torque = wheels * _MOTOR_TORQUE * joint_limits(vehicle).wheel_effort
+    gain = _MOTOR_GAIN * inertia / (_SERVO_STEPS * spec.option.timestep)
+    _add_actuator(spec, joint, gain, [0, 0, -gain])
+    spec.joint(joint).armature, spec.joint(joint).actfrcrange = inertia, [-torque, torque]
+
+
+def _add_differential(spec: mujoco.MjSpec, vehicle: Vehicle) -> str:
+    """Add a shaft that turns at the mean speed of the driven wheels, and return its joint."""
+    name, speck = "shaft", 1e-6 * vehicle.body.total_mass
+    shaft = spec.body("base_link").add_body(mass=speck, inertia=[speck * 1e-3] * 3)
+    shaft.add_joint(name=name, axis=[0, 1, 0])
+    gears = spec.add_tendon(name=name)
+    gears.wrap_joint(name, -1)
+    for wheel in vehicle.driven.joints:
+        gears.wrap_joint(wheel, 1 / len(vehicle.driven.joints))
+    mesh = spec.add_equality(type=mujoco.mjtEq.mjEQ_TENDON, name1=name)
+    mesh.data[:], mesh.solimp[:2], mesh.solref[0] = 0, _RIGID, 2 * spec.option.timestep
+    return name
 
 
 def _add_actuator(spec: mujoco.MjSpec, joint: str, gain: float, bias: list[float]) -> None:

@@ -4,14 +4,18 @@ from dataclasses import asdict, dataclass, replace
 
 from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
+from ackermann_kinematics.tyres import MOST_STIFFNESS, Tyres
 
 MEASURABLE = (
     *("wheelbase_scale", "radius_scale", "radius_mismatch"),
     *("steering_gain", "steering_offset", "lag_scale", "steering_delay"),
 )
 """The errors that a calibration measures."""
-_SCRUB = 0.05  # 1/rad; the slip gain of MuJoCo's tyres with parallel front wheels
+_STIFFNESSES = ("cornering_stiffness_front", "cornering_stiffness_rear")
+# The slip gain of MuJoCo's tyres with parallel front wheels, in 1/rad.
+_RIGID_SCRUB, _SLIPPING_SCRUB = 0.05, 0.14
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,15 @@ class TrueCar(Section):
     keep_calibration: bool = setting(
         False, "Whether the file's calibration applies even to a car with none of these errors"
     )
+    cornering_stiffness_front: float = setting(
+        0.0, "Of the true front tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
+    )
+    cornering_stiffness_rear: float = setting(
+        0.0, "Of the true rear tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
+    )
+    rigid_tyres: bool = setting(
+        False, "Whether the tyres have no slip angle, whatever the file says"
+    )
     reversed_joint: str = setting(
         "none",
         "A joint whose axis points the wrong way",
@@ -49,11 +62,26 @@ class TrueCar(Section):
     patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_size: float = setting(0.0, "The side of the square patch; 0 for none", "m", 0, 2000)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rigid_tyres and any(getattr(self, key) for key in _STIFFNESSES):
+            raise SettingError(
+                "rigid_tyres", "such tyres have no cornering stiffness; set only one"
+            )
+
     @property
     def differences(self) -> str:
         """From the defaults, as `--true` takes them."""
         changed = {key: new for key, new in asdict(self).items() if new != getattr(TrueCar, key)}
         return ", ".join(f"{key}={str(value).lower()}" for key, value in changed.items())
+
+    def tyres(self, filed: Tyres) -> Tyres:
+        """Those of the true car, whose file has `filed`."""
+        if self.rigid_tyres:
+            return Tyres(filed.friction)
+        return replace(
+            filed, **{key: getattr(self, key) or getattr(filed, key) for key in _STIFFNESSES}
+        )
 
     def on_patch(self, x: float, y: float) -> bool:
         return 2 * max(abs(x - self.patch_x), abs(y - self.patch_y)) < self.patch_size
@@ -75,5 +103,6 @@ def as_simulated(
     ):
         return vehicle, truth
     delay = vehicle.calibration.steering_delay
-    settings = uncalibrated(vehicle.settings(), _SCRUB) | {"calibration.steering_delay": delay}
+    scrub = _SLIPPING_SCRUB if truth.tyres(vehicle.tyres).stiffness_known else _RIGID_SCRUB
+    settings = uncalibrated(vehicle.settings(), scrub) | {"calibration.steering_delay": delay}
     return Vehicle.from_settings(settings), replace(truth, steering_delay=delay)
