@@ -88,19 +88,18 @@ class ControllerOutput:
             self._positions.publish(Float64MultiArray(data=decision.wheel_angles))
 
     def _steer_by_twist(self, stamp: Time, decision: Decision) -> None:
-        vehicle, (speed, steering) = self._vehicle, decision.actuators
+        vehicle, speed, spins = self._vehicle, decision.actuators.speed, decision.wheel_speeds
         resting = not speed and decision.wheel_angles == self._angles and not self.not_listening()
         self._ticks_at_rest = self._ticks_at_rest + 1 if resting else 0
         self._angles = decision.wheel_angles
         if self._ticks_at_rest > _REPEATS_AT_REST:
             return
-        if steering and not speed:
-            speed = _NEXT_TO_NOTHING
+        if not speed and (steering := decision.sent.steering):
+            spins = vehicle.driven.speeds(_NEXT_TO_NOTHING, steering)
         # The twist is chosen for the wheel speeds, and the trims make up the angles.
-        driven = vehicle.driven
-        forward, turn = pair_twist(vehicle, driven.speeds(1.0, steering)[:2], driven.main_track)
-        stock_steering = vehicle.geometry.steering_for(turn / forward)
-        self._send(self._reference, stamp, speed * forward, speed * turn)
+        forward, turn = pair_twist(vehicle, spins[:2], vehicle.driven.main_track)
+        stock_steering = vehicle.geometry.steering_for(turn / forward) if forward else 0.0
+        self._send(self._reference, stamp, forward, turn)
         trims = trim_angles(vehicle, stock_steering, decision.wheel_angles, self._platform)
         self._positions.publish(Float64MultiArray(data=trims))
 

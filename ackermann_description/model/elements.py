@@ -28,6 +28,7 @@ def unused(name: str, taken: Container[str], prefix: str) -> str:
 
 def rename_links(robot: Element, new_names: Mapping[str, str]) -> None:
     places = {"link": "name", "joint/parent": "link", "joint/child": "link", "gazebo": "reference"}
+    places["gazebo/plugin/wheel"] = "link_name"
     for path, attribute in places.items():
         for each in robot.findall(path):
             if (name := each.get(attribute, "")) in new_names:

@@ -1,7 +1,20 @@
 <?xml version="1.0"?>
-<!-- Gazebo's plugins: ros2_control, and the true pose. Afterwards the first is given its file of
-     parameters, and the second the names that it has on the platform. -->
+<!-- Gazebo's plugins: ros2_control, the true pose, and the tyres' slip. Afterwards the first is
+     given its file of parameters, and the others the names that they have on the platform. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <!-- Wheels with a speed each would fight if they could not slip lengthwise. With four driven,
+       each bears half the force, so the slip in braking stays the same. -->
+  <xacro:property name="lengthwise" value="${0.04 if '$(arg drivetrain.driven)' == 'all' else 0.02}"/>
+
+  <xacro:macro name="slipping" params="name stiffness">
+    <wheel link_name="${name}_wheel">
+      <slip_compliance_lateral>${1 / stiffness}</slip_compliance_lateral>
+      <slip_compliance_longitudinal>${lengthwise}</slip_compliance_longitudinal>
+      <wheel_normal_force>${wheel_load}</wheel_normal_force>
+      <wheel_radius>${wheel_radius}</wheel_radius>
+    </wheel>
+  </xacro:macro>
+
   <gazebo>
     <plugin filename="gz_ros2_control-system" name="gz_ros2_control::GazeboSimROS2ControlPlugin">
       <ros>
@@ -16,5 +29,14 @@
       <robot_base_frame>base_footprint</robot_base_frame>
       <odom_publish_frequency>$(arg commands.rate)</odom_publish_frequency>
     </plugin>
+    <xacro:if value="${$(arg tyres.cornering_stiffness_front) > 0}">
+      <plugin filename="ignition-gazebo-wheel-slip-system"
+              name="ignition::gazebo::systems::WheelSlip">
+        <xacro:slipping name="front_left" stiffness="$(arg tyres.cornering_stiffness_front)"/>
+        <xacro:slipping name="front_right" stiffness="$(arg tyres.cornering_stiffness_front)"/>
+        <xacro:slipping name="rear_left" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
+        <xacro:slipping name="rear_right" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
+      </plugin>
+    </xacro:if>
   </gazebo>
 </robot>

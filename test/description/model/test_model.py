@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from ruamel.yaml import YAML
+from steady_circles import TYRES
 
 from ackermann_description.model.controllers import (
     check_steerable,
@@ -28,6 +29,19 @@ def place(robot, link):
     joint = robot.find(f"joint/child[@link='{link}']/..")
     origin = np.array(joint.find("origin").get("xyz", "0 0 0").split(), dtype=float)
     return origin + place(robot, joint.find("parent").get("link"))
+
+
+def test_gazebo_gets_tyres_that_slip_only_if_the_file_states_them():
+    assert model().findall("gazebo/plugin/wheel") == []
+    # A joint takes the name of a wheel's link, which must then give way.
+    robot = model(**TYRES, **{"joints.rear_left_wheel": "rear_left_wheel"})
+    wheels = robot.findall("gazebo/plugin/wheel")
+    assert [float(each.findtext("slip_compliance_lateral")) for each in wheels] == pytest.approx(
+        [1 / 4, 1 / 4, 1 / 8, 1 / 8]
+    )
+    for wheel in wheels:
+        assert robot.find(f"link[@name='{wheel.get('link_name')}']/collision") is not None
+        assert float(wheel.findtext("wheel_normal_force")) == pytest.approx(6.2 * 9.81 / 4)
 
 
 def test_wheels_and_sensors_are_where_the_file_puts_them():
