@@ -30,7 +30,7 @@ class Row(NamedTuple):
     true_speed: float
     true_yaw_rate: float
     actuator_steering: float
-    """`steering` with the calibration inverted: what the servo was told."""
+    """What the servo was told: `steering` with the understeer and the calibration allowed for."""
     left_wheel_speed: float
     right_wheel_speed: float
     """The rear wheels as their encoders read them, in rad/s."""

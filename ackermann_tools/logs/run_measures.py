@@ -28,6 +28,12 @@ def best_poses(log: RunLog) -> NDArray[np.float64]:
     return poses(log, "" if has_true_pose(log) else "odom_")
 
 
+def moves(table: NDArray[np.float64]) -> NDArray[np.complex128]:
+    """From each pose to the next, as forward + left·j."""
+    headings = (table[1:, 2] + table[:-1, 2]) / 2
+    return np.asarray(np.diff(table[:, 0] + 1j * table[:, 1]) * np.exp(-1j * headings))
+
+
 def turning(
     times: NDArray[np.float64], table: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -51,6 +57,36 @@ def measured_steering(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
     pairs = np.c_[log["left_steering"], log["right_steering"]]
     pairs[np.isinf(pairs)] = np.nan
     return np.array([vehicle.geometry.steering_of(*pair) for pair in pairs.tolist()])
+
+
+def speeds(log: RunLog) -> NDArray[np.float64]:
+    """The true speeds, or those that were sent if the log has none."""
+    return log["true_speed"] if np.isfinite(log["true_speed"]).any() else log["speed"]
+
+
+def steering_less_understeer(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
+    """The measured steering less the file's understeer, to compare with what was sent."""
+    pairs = np.nan_to_num(speeds(log)).tolist(), measured_steering(vehicle, log).tolist()
+    return np.array([*map(vehicle.vehicle_model.steering_at, *pairs)])
+
+
+def steered_curvature(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
+    """What the measured wheels and the file's tyres give, averaged as in `turning`.
+
+    At rest, and beside a gap in the log, it is that of the moment.
+    """
+    times, rolled = log["time"], moves(best_poses(log)).real
+    curvature = np.tan(steering_less_understeer(vehicle, log)) / vehicle.geometry.wheelbase
+    turned = rolled * (curvature[1:] + curvature[:-1]) / 2
+
+    def in_window(steps: NDArray[np.float64]) -> NDArray[np.float64]:
+        sums = np.r_[0, np.nancumsum(steps)]
+        before, after = (np.interp(times + way * _HALF_STEP, times, sums) for way in (-1, 1))
+        return np.asarray(after - before)
+
+    length, gaps = in_window(rolled), in_window(np.isnan(turned).astype(float))
+    known = (abs(length) > 2 * _HALF_STEP * _RESTING_SPEED) & (gaps == 0)
+    return np.where(known, in_window(turned) / np.where(known, length, 1), curvature)
 
 
 def distance(log: RunLog, prefix: str = "") -> float:

@@ -115,13 +115,12 @@ function startPlayback(section) {
 
 function readingsAt(scene, moment) {
   const degrees = 180 / Math.PI;
-  const steered = Math.tan(moment.steering) / scene.car.wheelbase;
   const source = scene.true_pose ? "true radius" : "radius by odometry";
   return [
     reading("time", moment.time, 2, " s"),
     reading("speed", moment.speed, 2, " m/s"),
     reading(source, Math.abs(radiusOf(scene, moment.curvature)), 3, " m", "at rest"),
-    reading("steered radius", Math.abs(radiusOf(scene, steered)), 3, " m"),
+    reading("steered radius", Math.abs(radiusOf(scene, moment.steered_curvature)), 3, " m"),
     reading("left wheel", moment.left * degrees, 1, "°"),
     reading("right wheel", moment.right * degrees, 1, "°"),
     ...("error" in moment ? [reading("from the path", 100 * moment.error, 1, " cm")] : []),

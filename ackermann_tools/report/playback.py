@@ -16,6 +16,8 @@ from ackermann_tools.logs.run_measures import (
     has_true_pose,
     measured_steering,
     poses,
+    speeds,
+    steered_curvature,
     turning,
 )
 from ackermann_tools.report.blocks import Mark, Playback
@@ -43,8 +45,9 @@ def playback(
         "time": log["time"],
         **dict(zip(("x", "y", "yaw"), pose.T, strict=True)),
         **dict(zip(("odom_x", "odom_y", "odom_yaw"), odometry.T, strict=True)),
-        "speed": log["true_speed"] if np.isfinite(log["true_speed"]).any() else log["speed"],
+        "speed": speeds(log),
         **dict(zip(("curvature", "slip"), turning(log["time"], pose), strict=True)),
+        "steered_curvature": steered_curvature(vehicle, log),
         "steering": measured_steering(vehicle, log),
         "left": log["left_steering"],
         "right": log["right_steering"],

@@ -117,9 +117,7 @@ def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:
             "degrees, of the equivalent bicycle",
             Series("asked", time, np.degrees(log["asked_steering"]), "wide"),
             Series("sent", time, np.degrees(log["steering"])),
-            Series(
-                "measured", time, np.degrees(run_measures.measured_steering(vehicle, log)), "dashed"
-            ),
+            *_measured_steering(vehicle, log),
         ),
         plot(
             "Odometry error",
@@ -127,6 +125,17 @@ def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:
             Series("from the true position", time, errors),
             Series("slip reported", time, np.where(log["slipping"] == 1, errors, np.nan), "wide"),
         ),
+    ]
+
+
+def _measured_steering(vehicle: Vehicle, log: RunLog) -> list[Series]:
+    time, wheels = log["time"], np.degrees(run_measures.measured_steering(vehicle, log))
+    if not vehicle.vehicle_model.understeer:
+        return [Series("measured", time, wheels, "dashed")]
+    effective = np.degrees(run_measures.steering_less_understeer(vehicle, log))
+    return [
+        Series("measured, less the understeer", time, effective, "dashed"),
+        Series("measured at the wheels", time, wheels),
     ]
 
 

@@ -6,6 +6,7 @@ import click
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_tools.cli import options
 
@@ -23,7 +24,8 @@ def wheels(
     size = vehicle.geometry
     steering = _steering(vehicle, speed, yaw_rate, steering)
     curvature = size.curvature(steering)
-    left, right = size.wheel_angles(steering, vehicle.steering.ackermann_percent)
+    angle = vehicle.wheel_angle(Motion(speed, steering))
+    left, right = size.wheel_angles(angle, vehicle.steering.ackermann_percent)
     front, rear = size.front_wheel_speeds(speed, steering), size.rear_wheel_speeds(speed, steering)
     servo, rpm = vehicle.servo_and_motor(speed, steering)
     figures = {
@@ -40,6 +42,10 @@ def wheels(
         "servo_angle": (servo, "rad"),
         "motor_rpm": (rpm, "RPM"),
     }
+    if vehicle.tyres.stiffness_known:
+        sideways = vehicle.vehicle_model.twist(speed, steering).left
+        figures["understeer"] = angle - steering, "rad"
+        figures["rear_slip_angle"] = math.atan2(-sideways, abs(speed)), "rad"
     lines = [
         f"{name.replace('_', ' '):<18}{value:>10.4f} {unit}"
         + (f"  ({math.degrees(value):.2f}°)" if unit == "rad" else "")
@@ -66,5 +72,10 @@ def _steering(vehicle: Vehicle, speed: float, yaw_rate: float | None, given: flo
             f"a steering angle of {given:.4f} rad is beyond steering.max_angle,"
             f" {vehicle.steering.max_angle:g} rad; the tightest"
             f" radius is {vehicle.turning_radius:.3f} m"
+        )
+    if abs(given) > (most := vehicle.max_steering(speed)):
+        raise AckermannError(
+            f"at {speed:g} m/s the car understeers, so that full lock gives a steering of only"
+            f" {most:.4f} rad; the tightest radius is {1 / vehicle.geometry.curvature(most):.3f} m"
         )
     return given

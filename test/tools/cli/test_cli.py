@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from steady_circles import TYRES
 from support import ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -22,6 +23,23 @@ def test_wheels_prints_every_wheel_the_servo_and_the_motor():
     }
     assert {key: result[key] for key in expected} == pytest.approx(expected, abs=1e-4)
     assert "22.22°" in ackermann("wheels", "--speed", 1, "--steering", 0.34907)
+
+
+def test_wheels_adds_the_understeer_to_the_angles_and_not_to_the_speeds():
+    tyres = [word for key, value in TYRES.items() for word in ("--set", f"{key}={value}")]
+    result = json.loads(ackermann("wheels", "--speed", 2, "--yaw-rate", 1, "--json", *tyres))
+    # 2 m/s² is 0.2039 g, so tan(angle) = 0.25 + 0.2039 × (1/4 - 1/8).
+    expected = {
+        "radius": 2,
+        "servo_angle": 0.2688,
+        "understeer": 0.2688 - 0.2450,
+        "left_steering": 0.2918,
+        "rear_slip_angle": 0.0255,
+        "rear_right_speed": 35.8333,
+    }
+    assert {key: result[key] for key in expected} == pytest.approx(expected, abs=2e-4)
+    said = ackermann("wheels", "--speed", 2, "--steering", 0.52, *tyres, status=2)
+    assert "the tightest radius is 0.954 m" in said
 
 
 @pytest.mark.parametrize(

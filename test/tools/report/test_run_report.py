@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from steady_circles import TYRES, UNKNOWN_TYRES
 from support import ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -15,7 +16,9 @@ from ackermann_tools.report.blocks import Figures, Mark, Note, Plot, Series, Tab
 from ackermann_tools.report.chart import chart_of
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
+from ackermann_tools.report.playback import playback
 from ackermann_tools.report.run import run_blocks, run_figures
+from ackermann_tools.simulation.embedded import Simulation
 
 TRUTH = ("x", "y", "yaw", "true_speed", "true_yaw_rate")
 ODOMETRY = ("odom_x", "odom_y", "odom_yaw")
@@ -84,6 +87,21 @@ def test_what_a_log_lacks_is_left_out(rows, without):
     assert ("<canvas" in page) == ("x" not in without or "odom_x" not in without)
     assert (">true</button>" in page) == ("x" not in without)
     assert ("Worst odometry error" in page) == (not without)
+
+
+@pytest.mark.parametrize("tyres", [UNKNOWN_TYRES, TYRES], ids=["rigid", "understeering"])
+def test_the_steered_and_the_true_radius_agree_while_the_steering_moves(tyres):
+    vehicle = load_vehicle("racer", tyres)
+    simulation = Simulation(vehicle)
+    for speed, steering in [(0.5, 0.3), (0.5, -0.3), (2.5, -0.1)]:
+        for _ in range(100):
+            simulation.step(speed, steering)
+    [replay] = playback(vehicle, simulation.log)
+    frames = {name: np.array(each, float) for name, each in replay.scene["frames"].items()}
+    swing, fast = (np.arange(300) >= 90) & (np.arange(300) < 190), -20
+    assert np.ptp(frames["curvature"][swing]) > 1.8
+    assert frames["steered_curvature"][swing] == pytest.approx(frames["curvature"][swing], abs=0.08)
+    assert frames["steered_curvature"][fast] == pytest.approx(frames["curvature"][fast], rel=0.02)
 
 
 def test_without_truth_the_replay_follows_odometry():
