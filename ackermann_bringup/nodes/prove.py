@@ -30,7 +30,7 @@ from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.report.origin import Origin
 
 _TIMEOUT = 10.0  # s for the car's topics to be heard
-_FASTEST = "top-speed-stop"
+_FAST = ("understeer", "top-speed-stop")
 _SETTLING = 0.3  # s at rest, after a manoeuvre's last command has timed out
 
 
@@ -41,8 +41,9 @@ class ProveNode(DriverNode):
         names = self.fixed("manoeuvres", "", "Names, with commas between; by default, all")
         self._runs = manoeuvres(self.vehicle, names.replace(",", " ").split())
         if not names.strip() and not self._in_gazebo():
-            print(f"{_FASTEST} is left out on a real car; name it in manoeuvres:= to drive it")
-            self._runs = [run for run in self._runs if run.name != _FASTEST]
+            for name in _FAST:
+                print(f"{name} is left out on a real car; name it in manoeuvres:= to drive it")
+            self._runs = [run for run in self._runs if run.name not in _FAST]
         self._out = self.fixed("out", "", "Where to write; by default, a new folder under runs/")
         self._place = self.fixed("place", "ROS", "What the report calls the simulator")
         self._command = self.fixed(

@@ -1,9 +1,11 @@
 """Why a check failed."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.tyres import Tyres
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import faults
 from ackermann_tools.proving.faults import SLIDING, Cause
@@ -43,9 +45,16 @@ _ODOMETRY = Cause(
 
 
 def likely_causes(
-    vehicle: Vehicle, steady: Sequence[RunLog], weaving: Sequence[RunLog], failed: Collection[str]
+    vehicle: Vehicle,
+    steady: Sequence[RunLog],
+    weaving: Sequence[RunLog],
+    failed: Collection[str],
+    tyres: Tyres | None,
 ) -> dict[str, list[Cause]]:
-    """For each quantity that failed: the faults found that can spoil it, or what it points to."""
+    """For each quantity that failed: the faults found that can spoil it, or what it points to.
+
+    `tyres` are as they were measured, if they were.
+    """
     stretches = [*steady, *weaving]
     moving = [log for log in stretches if not was_stopped(log)]
     if broken := [*faults.broken_steering(stretches)] or [*faults.broken_drive(vehicle, moving)]:
@@ -56,7 +65,10 @@ def likely_causes(
     if len(moving) < len(stretches):
         return dict.fromkeys(failed, steering or [_STOPPED])
     rolling = [*faults.rolling_faults(vehicle, moving)]
-    turning = [*faults.turning_faults(vehicle, [*steady, *weaving])]
+    slipping = []
+    if tyres and ("understeer" in failed or "rear slip" in failed):
+        slipping, vehicle = [faults.other_tyres(vehicle, tyres)], replace(vehicle, tyres=tyres)
+    turning = [*slipping, *faults.turning_faults(vehicle, [*steady, *weaving])]
     any_fault = steering + rolling + turning + ([_TIMING] if "response time" in failed else [])
     sliding = steering + turning or [_GRIP]
     causes = {
@@ -65,6 +77,8 @@ def likely_causes(
         "radius": steering + turning or [SLIDING],
         "left wheel": steering or [_LINKAGE],
         "right wheel": steering or [_LINKAGE],
+        "understeer": slipping or [SLIDING],
+        "rear slip": slipping or [SLIDING],
         "response time": [_TIMING],
         "steering rate": steering or [_LIMITS],
         "heading swing": any_fault or [SLIDING],

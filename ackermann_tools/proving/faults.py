@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import Calibration
+from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS, Tyres
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import measured_steering
+from ackermann_tools.logs.run_measures import measured_steering, speeds
 from ackermann_tools.proving import measures
+from ackermann_tools.proving.checks import lock_widening
 
 _NOTICEABLE = 0.005  # as a share; half of what fails a check
 _NOTICEABLE_ANGLE = 0.001  # rad
@@ -25,6 +27,7 @@ _STUCK = 0.05  # of the command
 _FIGHTING, _SPINNING, _UNEVEN = 0.4, 0.75, 0.05  # true speed, as a share of the encoders'
 _GROWING, _ALIKE = 0.8, 0.7  # the gentlest turn's widening, and steering, over the tightest's
 _OFF_COMMAND = 0.15  # of the steering
+_RIGID = 0.02  # rad for each g; a simulator's tyres without a slip angle seem to slip this much
 
 
 class Cause(NamedTuple):
@@ -36,7 +39,8 @@ class Cause(NamedTuple):
 SLIDING = Cause(
     "tyre_slip",
     "The car does not go where its wheels point. Check tyres.friction, and that the rear wheels"
-    " are the same size; `ackermann calibrate` measures calibration.slip_gain.",
+    " are the same size. The manoeuvre `understeer` measures the cornering stiffnesses, and"
+    " `ackermann calibrate` also calibration.slip_gain.",
 )
 
 
@@ -132,6 +136,34 @@ def rolling_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
         yield _miscalibrated(vehicle, "wheel_radius", "speed_scale", scale, seen)
 
 
+def tyres_shown(vehicle: Vehicle, understeer: float | None, rear: float | None) -> Tyres | None:
+    """The tyres that slip by so many rad for each g; or None if no rolling tyre does."""
+    if understeer is None or rear is None:
+        return None
+    front = rear + understeer
+    if max(abs(front), abs(rear)) < _RIGID:
+        return Tyres(vehicle.tyres.friction)
+    if not all(1 / MOST_STIFFNESS < each < 1 / LEAST_STIFFNESS for each in (front, rear)):
+        return None
+    return Tyres(vehicle.tyres.friction, 1 / front, 1 / rear)
+
+
+def other_tyres(vehicle: Vehicle, true: Tyres) -> Cause:
+    if not true.stiffness_known:
+        return Cause(
+            "cornering_stiffness",
+            "The tyres hardly slip. Set tyres.cornering_stiffness_front and _rear to 0.",
+        )
+    filed = "says otherwise" if vehicle.tyres.stiffness_known else "states no stiffness"
+    return Cause(
+        "cornering_stiffness",
+        f"The tyres slip sideways in a fast turn, and the file {filed}. Set"
+        f" tyres.cornering_stiffness_front={true.cornering_stiffness_front:#.3g} and"
+        f" tyres.cornering_stiffness_rear={true.cornering_stiffness_rear:#.3g}."
+        " If the floor is slippery, lower tyres.friction instead.",
+    )
+
+
 def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
     """Tells a wrong wheelbase, which widens all turns alike, from scrub and slip in tight ones."""
     turns = sorted(filter(None, (_widening(vehicle, log) for log in stretches)))
@@ -168,8 +200,9 @@ def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
 
 
 def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
-    """The steering's size, and by what share the turn is wider than the measured wheels make it."""
-    steering = np.array([*map(vehicle.calibration.effective_steering, _angles(vehicle, log))])
+    """The steering's size, and by what share the turn is wider than the wheels and tyres say."""
+    angles = map(vehicle.calibration.effective_steering, _angles(vehicle, log))
+    steering = np.array([*map(vehicle.vehicle_model.steering_at, speeds(log), angles)])
     steering = (steering[1:] + steering[:-1]) / 2
     size = float(abs(steering).mean())
     # Away from the steering that was sent, the rear wheels' speeds are for another turn, and drag.
@@ -177,6 +210,7 @@ def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
         return None
     expected = measures.steps(log) * np.tan(steering) / vehicle.geometry.wheelbase
     widening = float(expected @ expected / (expected @ np.diff(log["yaw"])) - 1)
+    widening -= lock_widening(vehicle, measures.speed(log), size)
     return (size, widening) if math.isfinite(widening) else None
 
 

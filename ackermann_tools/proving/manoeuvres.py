@@ -23,24 +23,33 @@ from ackermann_tools.proving.checks import (
     ANGLE_TOLERANCE,
     LATE_TICKS,
     arc_checks,
+    held_steering_check,
     odometry_check,
     stopping_check,
     turn_radius,
+    tyre_checks,
 )
 from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
 
 _TURN, _GENTLE_TURN, _BEYOND_LOCK = 0.8, 0.5, 1.25  # of full lock
-_FAST_BEND = 0.8  # of the lateral limit
+_FAST_BEND, _LINEAR_BEND = 0.8, 0.6  # of the lateral limit
+_WIDE_TURN = 0.1  # rad; small enough for the single-track formulas
+_LEAST_SPEED_UP = 1.2  # the fast turn's speed, over the slow one's
 _STRAIGHT = 4  # wheelbases; the car turns by this many times the error of its steering
 _SHORTEST_HOLD, _PAUSE = 1.0, 0.5  # s
+_LAGS_TO_SETTLE = 5
 _GAZEBO_LAG = 0.04  # s, whatever the vehicle file says
 
 
 def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
     """Those that are named. By default, all that this car may do, but for `calibration`."""
     if not names:
-        left_out = {"calibration"} if _may_reverse(vehicle) else {"calibration", "circle-reverse"}
-        names = [name for name in MANOEUVRES if name not in left_out]
+        usual = {
+            "calibration": False,
+            "circle-reverse": _may_reverse(vehicle),
+            "understeer": _wide_turn(vehicle) is not None,
+        }
+        names = [name for name in MANOEUVRES if usual.get(name, True)]
     chosen = []
     for name in dict.fromkeys(names):
         if name not in MANOEUVRES:
@@ -65,7 +74,7 @@ def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
     radius, speed = turn_radius(run.vehicle, steering), direction * _speed(run, steering, direction)
     twist = Command(speed, speed / radius)
     stretch = _hold(run, twist, steering, laps * math.tau * abs(radius / speed))
-    run.checks += [*arc_checks(run.vehicle, steering, stretch), odometry_check(stretch)]
+    run.checks += [*arc_checks(run.vehicle, speed, steering, stretch), odometry_check(stretch)]
 
 
 def _full_lock(run: Manoeuvre, side: int) -> None:
@@ -74,7 +83,7 @@ def _full_lock(run: Manoeuvre, side: int) -> None:
     speed = _speed(run, lock)
     quarter_lap = math.pi / 2 * abs(turn_radius(run.vehicle, lock)) / speed
     stretch = _hold(run, Command(speed, steering=_BEYOND_LOCK * lock), lock, quarter_lap)
-    run.checks += arc_checks(run.vehicle, lock, stretch)
+    run.checks += arc_checks(run.vehicle, speed, lock, stretch)
 
 
 def _steering_step(run: Manoeuvre) -> None:
@@ -114,8 +123,32 @@ def _watchdog_stop(run: Manoeuvre) -> None:
     silence = run.silence()
     run.checks += [
         stopping_check(run.vehicle, speed, steering, silence),
-        Check("steering change", "rad", 0.0, ANGLE_TOLERANCE, silence, measures.steering_change),
+        held_steering_check(run.vehicle, speed, steering, silence),
     ]
+
+
+def _understeer(run: Manoeuvre) -> None:
+    """One wide turn, slowly and then fast."""
+    if not (turn := _wide_turn(run.vehicle)):
+        raise AckermannError(
+            f"{run.name}: this car cannot drive a turn at two speeds;"
+            " raise limits.max_speed, or name other manoeuvres"
+        )
+    steering, slow, fast = turn
+    slowly = _hold(run, Command(slow, steering=steering), steering)
+    command = Command(fast, steering=steering)
+    # The yaw settles in a few of the tyres' lags.
+    swaying = _LAGS_TO_SETTLE * max(run.vehicle.vehicle_model.lags(fast))
+    run.send(settling_time(run.vehicle, 0.0, fast - slow) + swaying, command)
+    run.checks += tyre_checks(run.vehicle, (slow, fast), slowly, run.send(_SHORTEST_HOLD, command))
+
+
+def _wide_turn(car: Vehicle) -> tuple[float, float, float] | None:
+    """Its steering, and a low and a high speed; or None if the car has only one speed."""
+    steering = min(_WIDE_TURN, _GENTLE_TURN * car.steering.max_angle)
+    fast = min(car.limits.max_speed, math.sqrt(_LINEAR_BEND) * car.cornering_speed(steering))
+    slow = car.drivetrain.at_least_min_speed(max(fast / 2, car.commands.deadband))
+    return (steering, slow, fast) if fast > _LEAST_SPEED_UP * slow else None
 
 
 def _top_speed_stop(run: Manoeuvre) -> None:
@@ -154,6 +187,7 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
     "slalom": _slalom,
     "figure-of-eight": _figure_of_eight,
     "watchdog-stop": _watchdog_stop,
+    "understeer": _understeer,
     "top-speed-stop": _top_speed_stop,
     "calibration": _calibration,
 }

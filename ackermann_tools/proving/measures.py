@@ -5,8 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.limits import GRAVITY
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import distance, odometry_errors, poses, travel
+from ackermann_tools.logs.run_measures import (
+    distance,
+    measured_steering,
+    moves,
+    odometry_errors,
+    poses,
+    travel,
+)
 
 _RISE = (0.2, 0.8)  # of a step
 _LEAST_STEP = 0.01  # rad
@@ -14,9 +23,7 @@ _LEAST_STEP = 0.01  # rad
 
 def steps(log: RunLog) -> NDArray[np.float64]:
     """How far the car rolled between rows, negative in reverse."""
-    heading = (log["yaw"][1:] + log["yaw"][:-1]) / 2
-    rolled: NDArray[np.float64] = np.diff(log["x"]) * np.cos(heading)
-    return rolled + np.diff(log["y"]) * np.sin(heading)
+    return moves(poses(log)).real
 
 
 def speed(log: RunLog) -> float:
@@ -26,6 +33,22 @@ def speed(log: RunLog) -> float:
 def radius(log: RunLog) -> float:
     """Positive when the centre is on the left."""
     return float(steps(log).sum() / (log["yaw"][-1] - log["yaw"][0]))
+
+
+def understeer(car: Vehicle, slow: RunLog, fast: RunLog) -> float:
+    """The U of R tan δ = L + U v² / g, from two steady turns. A wrong L does not change it."""
+    first, second = (radius(e) * np.tan(measured_steering(car, e)).mean() for e in (slow, fast))
+    return _for_each_g(second - first, slow, fast)
+
+
+def rear_slip(slow: RunLog, fast: RunLog) -> float:
+    """The rear slip angle for each g. The turning centre moves forward by that times v² / g."""
+    first, second = (-moves(poses(e)).imag.sum() / np.float64(veer(e)) for e in (slow, fast))
+    return _for_each_g(second - first, slow, fast)
+
+
+def _for_each_g(change: np.float64, slow: RunLog, fast: RunLog) -> float:
+    return float(change * GRAVITY / (speed(fast) ** 2 - speed(slow) ** 2))
 
 
 def veer(log: RunLog) -> float:

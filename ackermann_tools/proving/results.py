@@ -20,7 +20,11 @@ from ackermann_tools.report.page import render_page
 from ackermann_tools.report.playback import playback
 from ackermann_tools.report.reference import mark_at
 
-_SHOWN_AS = {"rad": ("°", math.degrees(1), 2), "": ("%", 100.0, 2)}
+_SHOWN_AS = {
+    "rad": ("°", math.degrees(1), 2),
+    "rad/g": ("°/g", math.degrees(1), 2),
+    "": ("%", 100.0, 2),
+}
 
 
 def summary(verdicts: Sequence[Verdict]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.proving.causes import NO_DATA, likely_causes, was_stopped
-from ackermann_tools.proving.faults import Cause
+from ackermann_tools.proving.faults import Cause, tyres_shown
 from ackermann_tools.proving.manoeuvre import Check, Stretch
 from ackermann_tools.proving.manoeuvres import manoeuvres
 
@@ -41,7 +41,9 @@ def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
     steady = [rows for run, log in runs for part in run.steady if (rows := _known(part, log))]
     weaving = [rows for run, log in runs for part in run.weaving if (rows := _known(part, log))]
     failed = {verdict.quantity for verdict in verdicts if not verdict.passed}
-    causes = likely_causes(vehicle, steady, weaving, failed)
+    measured = {verdict.quantity: verdict.measured for verdict in verdicts}
+    tyres = tyres_shown(vehicle, measured.get("understeer"), measured.get("rear slip"))
+    causes = likely_causes(vehicle, steady, weaving, failed, tyres)
     # A car that was stopped early leaves short logs, which are then no cause of their own.
     stopped = any(map(was_stopped, steady + weaving))
     return [

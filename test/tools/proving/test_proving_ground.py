@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from steady_circles import FRONT, REAR, TYRES, UNKNOWN_TYRES
 from support import ROOT, ackermann
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.grip import Grip
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.pose import Pose
@@ -54,7 +56,7 @@ def test_the_default_car_passes_with_the_figures_of_its_geometry():
         assert checks[key]["expected"] == pytest.approx(value, abs=1e-4)
         assert checks[key]["measured"] == pytest.approx(value, abs=1e-3)
     assert {path.stem for path in Path("out").glob("*.csv")} == {name for name, _ in checks}
-    assert "32 of 32" in Path("out/report.html").read_text("utf-8")
+    assert "34 of 34" in Path("out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,50 @@ def test_a_wrong_car_fails_for_the_right_reason_alone(truth, fault, figure):
     assert list(causes) == [fault]
     if figure:
         assert float(re.search(r"-?\d+\.\d+", causes[fault])[0]) == pytest.approx(figure, rel=0.02)
+
+
+def test_a_car_that_understeers_as_its_file_says_passes():
+    names = ["circle-reverse", "full-lock-left", "watchdog-stop", "understeer", "top-speed-stop"]
+    verdicts = verdicts_of(load_vehicle("racer", TYRES), names)
+    assert [each for each in verdicts if not each.passed] == []
+    measured = {each.quantity: each.measured for each in verdicts}
+    assert measured["understeer"] == pytest.approx(1 / FRONT - 1 / REAR, rel=0.1)
+    assert measured["rear slip"] == pytest.approx(1 / REAR, rel=0.03)
+
+
+def test_tyres_that_the_file_lacks_are_measured_and_nothing_else_is_blamed():
+    truth = {"cornering_stiffness_front": FRONT, "cornering_stiffness_rear": REAR}
+    names = [*SHORT, "understeer", "top-speed-stop"]
+    causes = causes_of(verdicts_of(load_vehicle("racer", UNKNOWN_TYRES), names, **truth))
+    assert list(causes) == ["cornering_stiffness"]
+    advice = re.findall(r"=(\d+\.\d+)", causes["cornering_stiffness"])
+    assert [*map(float, advice)] == pytest.approx([FRONT, REAR], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("truth", "fault"),
+    [
+        ({"rigid_tyres": True}, "cornering_stiffness"),
+        ({"wheelbase_scale": 1.1}, "wheelbase"),
+        ({"steering_gain": 0.9}, "steering_gain"),
+        ({"steering_offset": -0.02}, "steering_offset"),
+        ({"radius_scale": 1.05}, "wheel_radius"),
+        ({"reversed_joint": "rear_left"}, "reversed_rear_left"),
+        ({"reversed_joint": "front_right"}, "reversed_front_right"),
+        ({"patch_size": 100}, "wheel_spin"),
+    ],
+    ids=str,
+)
+def test_understeer_hides_no_other_fault(truth, fault):
+    verdicts = verdicts_of(load_vehicle("racer", TYRES), [*SHORT, "understeer"], **truth)
+    assert list(causes_of(verdicts)) == [fault]
+
+
+def test_a_car_with_one_speed_is_not_asked_for_its_understeer():
+    vehicle = load_vehicle("default", {"limits.max_speed": 0.5, "drivetrain.min_speed": 0.45})
+    assert "understeer" not in [run.name for run in manoeuvres(vehicle)]
+    with pytest.raises(AckermannError, match="two speeds"):
+        manoeuvres(vehicle, ["understeer"])
 
 
 def test_two_faults_are_told_apart():
