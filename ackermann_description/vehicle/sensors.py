@@ -1,4 +1,4 @@
-"""The sections of a vehicle file that describe its sensors, other than lidars."""
+"""The sections of a vehicle file that describe its sensors, other than lidars and the GPS."""
 
 from dataclasses import dataclass
 
@@ -61,17 +61,3 @@ class DepthCamera(Camera):
     height: int = setting(240, "Of a picture", "pixels", 16, 4096)
     noise: float = setting(0.0, "Standard deviation of a depth, in m, and of a colour", "", 0, 1)
     range: float = setting(10.0, "The farthest it sees", "m", 0.5, 200)
-
-
-@dataclass(frozen=True)
-class Gps(Mounted):
-    """A satellite receiver. Its datum is the world's origin, from which x is east and y north."""
-
-    z: float = z_setting(0.15)
-    frame: str = frame_setting("gps_link")
-    topic: str = setting("gps/fix", "Of its `NavSatFix`")
-    rate: float = setting(5.0, "Fixes a second", "Hz", 0.1, 100)
-    noise: float = setting(0.5, "Standard deviation of a position, northwards", "m", 0, 50)
-    latitude: float = setting(45.0, "Of the datum", "°", -90, 90)
-    longitude: float = setting(9.0, "Of the datum", "°", -180, 180)
-    altitude: float = setting(0.0, "Of the datum, above the ellipsoid", "m", -500, 9000)

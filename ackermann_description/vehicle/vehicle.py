@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
 from ackermann_description.vehicle.parts import Base, Gamepad, Hardware, Model
-from ackermann_description.vehicle.sensors import Camera, DepthCamera, Gps, Imu
+from ackermann_description.vehicle.sensors import Camera, DepthCamera, Imu
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.gps.settings import Gps
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.mounted import Mounted
 from ackermann_kinematics.settings import Section, Setting, Value

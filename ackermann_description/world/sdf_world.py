@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
 from ackermann_description.platforms import HUMBLE, Platform
-from ackermann_description.vehicle.sensors import Gps
 from ackermann_description.world.map_world import EMPTY_WORLD
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.gps.settings import Gps
 
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _STEP = "physics/max_step_size"

@@ -7,6 +7,7 @@ import numpy as np
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.tracking.caution import HeadingSearch, UncertaintyLimit
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, format_point
@@ -16,6 +17,7 @@ from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.situation import Situation
 from ackermann_kinematics.tracking.speeds import braking_speed, creeping_speed
 from ackermann_kinematics.tracking.trackers import Tracker
+from ackermann_kinematics.uncertainty import Uncertainty
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
@@ -37,6 +39,8 @@ class Follower:
         self._tracker: Tracker = tracker() if isinstance(tracker, type) else tracker
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
+        self._caution = UncertaintyLimit(tracking)
+        self._search: HeadingSearch | None = None
         self._stop: Command | None = None
         self._segment_number, self._station, self._shortfall = 0, 0.0, 0.0
         self._moving_off = self._arrived = False
@@ -60,6 +64,11 @@ class Follower:
         return bool(self.lost) or (
             self._arrived and self._segment_number + 1 == len(self._segments)
         )
+
+    @property
+    def waiting(self) -> str:
+        """Why an uncertain pose keeps it from following the plan for now; empty if it does not."""
+        return self._search.reason if self._search else self._caution.reason
 
     @property
     def progress(self) -> float:
@@ -91,9 +100,19 @@ class Follower:
         poses = [first, *(each.poses_from(0.0)[1:] for each in later)]
         return np.concatenate(poses)
 
-    def command(self, now: float, pose: Pose, sent: Motion, age: float = 0.0) -> Command:
-        """What to ask for, given a pose that is `age` old and the supervisor's last output."""
-        if not self.finished and (driving := self._step(now, pose, sent, age)):
+    def command(
+        self,
+        now: float,
+        pose: Pose,
+        sent: Motion,
+        age: float = 0.0,
+        uncertainty: Uncertainty = Uncertainty(),
+    ) -> Command:
+        """What to ask for, given a pose that is `age` old and the supervisor's last output.
+
+        It slows or waits while the position is uncertain, and creeps to find an unknown heading.
+        """
+        if not self.finished and (driving := self._step(now, pose, sent, age, uncertainty)):
             self._stop = None
             return driving
         # The angle is latched, since echoing a `sent` that comes late would rock the wheels. And it
@@ -101,9 +120,17 @@ class Follower:
         self._stop = self._stop or Command(0.0, steering=sent.steering)
         return self._stop
 
-    def _step(self, now: float, pose: Pose, sent: Motion, age: float) -> Command | None:
+    def _step(
+        self, now: float, pose: Pose, sent: Motion, age: float, uncertainty: Uncertainty
+    ) -> Command | None:
         if not math.isfinite(sum(pose)):
             self.lost = "the pose is not finite; check the localiser"
+            return None
+        self._caution.update(uncertainty)
+        if not uncertainty.heading_known:
+            return self._find_heading(now, pose, sent, uncertainty)
+        self._search = None
+        if not (self._joined or self._caution.share):
             return None
         if self._observer:
             self._observer.update(now, pose, sent, age)
@@ -114,6 +141,28 @@ class Follower:
         if not self._joined:
             self.lost, self._joined = self._join(pose), True
         return None if self.lost else self._drive(now, self._observer)
+
+    def _find_heading(
+        self, now: float, pose: Pose, sent: Motion, uncertainty: Uncertainty
+    ) -> Command | None:
+        """Creep the way that the plan is driven here. The pose may be the antenna's."""
+        self._observer = None
+        if not self._search:
+            self._search = HeadingSearch(self._car, self._tracking)
+        if not (self._joined or sent.speed) and self._caution.share:
+            reach = self._tracking.max_error + self._car.footprint.nose
+            gaps = [np.hypot(*(each.points - pose[:2]).T) for each in self._segments]
+            nearest = min(range(len(gaps)), key=lambda number: gaps[number].min())
+            self._segment_number = 0 if gaps[0][0] <= reach else nearest
+            if gaps[nearest].min() > reach:
+                self.lost = (
+                    f"the car, at {format_point(pose.x, pose.y)}, is {gaps[nearest].min():.1f} m"
+                    f" from the path, which starts at {format_point(*self._start[:2])}"
+                )
+                return None
+        command = self._search.command(now, uncertainty, sent, self.direction, self.speed_limit)
+        self.lost = self._search.failure
+        return command
 
     def _drive(self, now: float, seen: Observer) -> Command | None:
         car, segment = self._car, self._segments[self._segment_number]
@@ -149,7 +198,9 @@ class Follower:
     def _speed(self, segment: Segment, station: float, speed: float) -> float:
         ahead = station + speed * _SPEED_PREVIEW * self._car.tick
         wanted = min(segment.speed_at(ahead), braking_speed(self._car, segment.length - station))
-        return max(self._creep, min(wanted, self.speed_limit)) if self.speed_limit else 0.0
+        if not (self.speed_limit and self._caution.share):
+            return 0.0
+        return max(self._creep, min(wanted, self.speed_limit) * self._caution.share)
 
     def _join(self, pose: Pose) -> str:
         """Take the path up at its start, or else at the nearest point that the car faces along."""

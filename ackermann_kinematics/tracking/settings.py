@@ -17,6 +17,13 @@ class Tracking(Section):
         50,
         scales_with="wheelbase",
     )
+    max_uncertainty: float = setting(
+        0.15,
+        "With a position less certain than this, at 95%, the car waits. The default needs RTK",
+        "m",
+        0.01,
+        100,
+    )
     pose_smoothing: float = setting(
         0.3, "Time constant of the filter on position; it adds no delay", "s", 0, 5
     )

@@ -6,11 +6,13 @@ from typing import Any
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.cli.options import origin, show, warn_of_undercut_limits
+from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note
+from ackermann_tools.report.gps import gps_blocks
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.reference import Reference
 from ackermann_tools.report.run import headline, run_blocks, run_figures
@@ -29,14 +31,19 @@ def finish_run(
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
     map_log: MapLog | None = None,
+    gps_log: GpsLog | None = None,
 ) -> None:
     """Write the run's files, and say where they are.
 
     `results` join the JSON. `blocks` join the report, and their `Figures` and `Note`s are printed.
     """
     with progress("Writing the report"):
+        files = {"run.csv": log.csv()}
+        if gps_log:
+            files["gps.csv"] = gps_log.csv()
+            blocks = [*blocks, *gps_blocks(vehicle, gps_log, reference)]
         shown = run_blocks(vehicle, log, reference, map_log, blocks)
-        files = {"run.csv": log.csv(), "report.html": render_page(title, origin(vehicle), shown)}
+        files["report.html"] = render_page(title, origin(vehicle), shown)
     folder = output_folder(out, verb)
     write_files(folder, files)
     lines = [title, *_lines([*blocks, headline(log, map_log)]), f"Report: {folder / 'report.html'}"]
@@ -68,6 +75,7 @@ def finish_simulation(
         results={**incidents.results(), **results},
         blocks=[*incidents.notes(), *blocks],
         map_log=simulation.map_log,
+        gps_log=simulation.gps_log,
     )
     if incidents.failure:
         raise SystemExit(1)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from ackermann_kinematics.gps.localiser import Estimate
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
@@ -30,6 +31,8 @@ class Observation(NamedTuple):
     """From the car's outline to the nearest wall, in m."""
     stopping: str = ""
     """Why the supervisor is stopping the car, or holds it at rest; empty while it drives."""
+    gps: Estimate | None = None
+    """What the GPS localiser believes; None without a GPS, and before its first fix."""
 
     @property
     def touched(self) -> bool:

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
+from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import Plan, prepare
 from ackermann_kinematics.tracking.score import Score, score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Tracker
+from ackermann_kinematics.uncertainty import NO_POSE, Uncertainty
 from ackermann_tools.drivers.driver import Observation
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.run_log import RunLog
@@ -20,6 +23,16 @@ from ackermann_tools.user_code import load_by_name
 TRACKER_HELP = f"How to steer: {', '.join(TRACKERS)}, or module:name for a tracker of your own"
 DEFAULT_SPEED = 1.0  # m/s
 _OVERDUE = 5  # times the planned duration
+POSES = ("truth", "odometry", "gps")
+PATIENCE = 60.0  # s
+
+
+class Wait(NamedTuple):
+    """When an uncertain pose kept the car from following its path, and the first reason."""
+
+    start: float
+    end: float
+    reason: str
 
 
 def plan_file(
@@ -60,30 +73,62 @@ def load_tracker(name: str) -> Tracker | type:
 
 
 class PathDriver:
-    """Follows a plan. Nobody holds a simulated car up, so it also gives up when long overdue."""
+    """Follows a plan. Nobody holds a simulated car up, so it also gives up when long overdue.
 
-    def __init__(self, vehicle: Vehicle, plan: Plan, tracker: str = DEFAULT_TRACKER) -> None:
+    `pose` is one of `POSES`. `patience` is for how long it waits for a certain pose, in s.
+    """
+
+    def __init__(
+        self,
+        vehicle: Vehicle,
+        plan: Plan,
+        tracker: str = DEFAULT_TRACKER,
+        pose: str = "truth",
+        patience: float = PATIENCE,
+    ) -> None:
+        if pose not in POSES:
+            raise AckermannError(f"no pose {pose!r}; give {', '.join(POSES)}")
+        self.waits: list[Wait] = []
         self._follower = Follower(vehicle, vehicle.tracking, plan, load_tracker(tracker))
+        self._pose, self._patience, self._tick = pose, patience, vehicle.tick
         steering = vehicle.steering
         lock_to_lock = 2 * steering.max_angle / steering.max_rate + 5 * steering.lag
         self._deadline = _OVERDUE * (plan.duration + len(plan.segments) * (lock_to_lock + 1))
-        self._overdue = False
+        self._given_up, self._waiting = "", False
 
     @property
     def finished(self) -> bool:
-        return self._overdue or self._follower.finished
+        return bool(self._given_up) or self._follower.finished
 
     @property
     def lost(self) -> str:
         """Why the path was not driven to its end; empty if it was."""
-        overdue = f"the car had not reached the end after {self._deadline:.0f} s"
-        return overdue if self._overdue else self._follower.lost
+        return self._given_up or self._follower.lost
 
     def command(self, seen: Observation) -> Command | None:
         if self.finished:
             return None
-        self._overdue = seen.time > self._deadline
-        return self._follower.command(seen.time, seen.pose, seen.sent)
+        pose, age, uncertainty = seen.pose, 0.0, Uncertainty()
+        if self._pose == "odometry":
+            pose = seen.odometry
+        elif self._pose == "gps" and seen.gps:
+            pose, age, uncertainty = seen.gps.pose, seen.time - seen.gps.stamp, seen.gps.uncertainty
+        elif self._pose == "gps":
+            pose, uncertainty = Pose(), NO_POSE
+        command = self._follower.command(seen.time, pose, seen.sent, age, uncertainty)
+        self._keep_time(seen.time, self._follower.waiting)
+        return command
+
+    def _keep_time(self, now: float, reason: str) -> None:
+        if reason:
+            wait = self.waits.pop() if self._waiting else Wait(now, now, reason)
+            self.waits.append(wait._replace(end=now))
+            self._deadline += self._tick
+            if now - wait.start > self._patience:
+                self._given_up = f"it gave up after {self._patience:.0f} s: {reason}"
+        elif now > self._deadline:
+            self._given_up = f"the car had not reached the end after {self._deadline:.0f} s"
+        self._waiting = bool(reason)
 
 
 def score_run(plan: Plan, log: RunLog, completed: bool = True) -> Score:

@@ -13,17 +13,22 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.gps.localiser import GpsLocaliser
+from ackermann_kinematics.gps.simulated import Reception
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 from ackermann_tools.drivers.driver import Driver, Observation
+from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.report.gps import gps_blocks
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
+from ackermann_tools.simulation.car_with_gps import CarWithGps
 from ackermann_tools.simulation.incidents import Incidents
 from ackermann_tools.simulation.plant import Plant, PlantCar
 from ackermann_tools.simulation.simulated_car import JointStates, SimulatedCar
@@ -56,6 +61,11 @@ class Simulation:
             raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
         if plant and view:
             raise AckermannError("only MuJoCo has a viewer; for a plant, report.html has a replay")
+        for key in () if vehicle.gps.enabled else Reception.declared():
+            if getattr(truth, key) != getattr(Reception, key):
+                raise AckermannError(
+                    f"{key}: this car has no GPS; set gps.enabled, or follow with --pose gps"
+                )
         self._true_car = truth.differences
         vehicle, truth = as_simulated(vehicle, truth, is_plant=bool(plant))
         start = _start_pose(start)
@@ -71,6 +81,7 @@ class Simulation:
         self._supervisor = Supervisor(vehicle, require_lidars=bool(grid))
         self._odometry, self._source = Odometry(vehicle), ""
         self._odometry.reset(start)
+        self._gps = CarWithGps(vehicle, truth) if vehicle.gps.enabled else None
         self._rows, self._ticks = array("d"), 0
         self._window = ExitStack()
         self._show: Callable[[], None] = lambda: None
@@ -128,15 +139,29 @@ class Simulation:
         """What a report shows of the map, if there is one."""
         return self._in_map.map_log if self._in_map else None
 
+    @property
+    def gps_log(self) -> GpsLog | None:
+        """The columns of `gps.csv` so far, if the car has a GPS."""
+        return self._gps.log if self._gps else None
+
+    @property
+    def localiser(self) -> GpsLocaliser | None:
+        """The GPS localiser, with what it has learnt, if the car has a GPS."""
+        return self._gps.localiser if self._gps else None
+
     def save(self, folder: str | Path) -> None:
         """Write `run.csv` and `report.html`. A file that we did not write is never replaced."""
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
-        blocks = run_blocks(self.vehicle, log, None, self.map_log, self.incidents.notes())
+        files, more = {"run.csv": log.csv()}, self.incidents.notes()
+        if self.gps_log:
+            files["gps.csv"] = self.gps_log.csv()
+            more += gps_blocks(self.vehicle, self.gps_log)
+        blocks = run_blocks(self.vehicle, log, None, self.map_log, more)
         origin = Origin(self.vehicle, true_car=self._true_car)
         page = render_page(folder.resolve().name, origin, blocks)
-        write_files(folder, {"run.csv": log.csv(), "report.html": page})
+        write_files(folder, files | {"report.html": page})
 
     def _tick(self, command: Command | None) -> Decision:
         if self.incidents.touch:
@@ -175,6 +200,8 @@ class Simulation:
         if self.vehicle.odometry.steers_by_command:
             odometry.steering_sent(now, decision.actuators.steering)
         odometry.joint_states(now, joints)
+        if self._gps:
+            self._gps.update(now, car, odometry)
         row = Row(
             now,
             *car.pose,
@@ -202,8 +229,9 @@ class Simulation:
         # Odometry was updated a tick ago, since it may need that tick's steering command.
         odometry = self._odometry.pose.moved(self._odometry.twist, tick)
         latest, clearance = (in_map.scan, in_map.clearance) if in_map else (None, math.inf)
+        gps = self._gps.localiser.estimate if self._gps else None
         return Observation(
-            now, car.located(), sent, car.speed, odometry, latest, clearance, stopping
+            now, car.located(), sent, car.speed, odometry, latest, clearance, stopping, gps
         )
 
 

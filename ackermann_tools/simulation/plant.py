@@ -7,12 +7,13 @@ from typing import Protocol
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.gps.simulated import Reception
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
-_OF_THE_SENSORS = ("noise", "gyro_scale", "gyro_bias", "pose_noise", "seed")
+_OF_THE_SENSORS = ("noise", "gyro_scale", "gyro_bias", "pose_noise", "seed", *Reception.declared())
 
 
 class Plant(Protocol):

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from ackermann_description.vehicle.uncalibrated import uncalibrated
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
-from ackermann_kinematics.settings import Section, setting
+from ackermann_kinematics.gps.simulated import Reception
+from ackermann_kinematics.settings import setting
 from ackermann_kinematics.tyres import MOST_STIFFNESS, Tyres
 
 MEASURABLE = (
@@ -19,8 +20,8 @@ _RIGID_SCRUB, _SLIPPING_SCRUB = 0.05, 0.14
 
 
 @dataclass(frozen=True)
-class TrueCar(Section):
-    """By default the car is exactly as drawn, and its sensors are perfect."""
+class TrueCar(Reception):
+    """By default the car is exactly as drawn, and its sensors are perfect, but for a GPS."""
 
     wheelbase_scale: float = setting(
         1.0, "True wheelbase, as a multiple of the file's", "", 0.7, 1.5

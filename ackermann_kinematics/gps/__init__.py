@@ -1,0 +1,1 @@
+"""Localisation by GPS, and a simulated receiver. docs/gps.md describes both."""

@@ -1,0 +1,76 @@
+"""A receiver's fix, and how far to believe what it says of its own time and accuracy."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+RTK_NOISE = 0.02  # m
+FLOAT_NOISE = 0.3  # m; of RTK float, and the least of any fix without the carrier's phase
+_LEAST_NOISE = 0.01  # m; receivers claim millimetres
+_EARLIEST, _LATEST = -0.5, 1.5  # s; the ages that a stamp of our own clock can have
+_FOREIGN_STAMPS = 3  # in a row
+
+
+class Status(IntEnum):
+    """As in `sensor_msgs/NavSatStatus`."""
+
+    NO_FIX = -1
+    FIX = 0
+    SBAS_FIX = 1
+    GBAS_FIX = 2
+
+
+class Fix(NamedTuple):
+    """Where the antenna is, in m east and north of the datum."""
+
+    stamp: float
+    x: float
+    y: float
+    variance: float = 0.0
+    """The larger of the east and north variances, in m². Zero, negative or NaN if unknown."""
+    status: int = Status.FIX
+
+    @property
+    def has_position(self) -> bool:
+        return self.status >= Status.FIX and math.isfinite(self.x + self.y)
+
+
+class FixNoise:
+    """Drivers show a fall from RTK fixed to float in different ways, so both signs are heeded.
+
+    ublox lowers the status, and may keep a small covariance. nmea_navsat_driver and septentrio
+    keep the status, and raise the covariance.
+    """
+
+    def __init__(self, stated: float) -> None:
+        self._stated, self._has_had_rtk = stated, False
+
+    def of(self, fix: Fix) -> float:
+        """The standard deviation of its error, east and north, in m."""
+        self._has_had_rtk |= fix.status == Status.GBAS_FIX
+        noise = math.sqrt(fix.variance) if fix.variance > 0 else self._stated
+        # Some drivers never give a status above FIX, even for RTK.
+        lowered = fix.status == Status.SBAS_FIX or (self._has_had_rtk and fix.status == Status.FIX)
+        return max(noise, FLOAT_NOISE if lowered else _LEAST_NOISE)
+
+
+class FixClock:
+    """ublox stamps by the satellites' time, which a computer without a network does not keep."""
+
+    def __init__(self) -> None:
+        self._foreign, self._last = 0, math.nan
+
+    @property
+    def is_foreign(self) -> bool:
+        return self._foreign >= _FOREIGN_STAMPS
+
+    def time_of(self, stamp: float, now: float) -> float | None:
+        """The stamp, or the arrival if stamps are of another clock. None for a stale message."""
+        repeated, self._last = stamp == self._last, stamp
+        if repeated and stamp:
+            return None
+        if not self.is_foreign:
+            self._foreign = 0 if _EARLIEST < now - stamp < _LATEST else self._foreign + 1
+        if self.is_foreign:
+            return now
+        return None if self._foreign else stamp

@@ -1,0 +1,31 @@
+"""The settings of a GPS receiver."""
+
+from dataclasses import dataclass
+
+from ackermann_kinematics.mounted import Mounted, frame_setting, z_setting
+from ackermann_kinematics.settings import setting
+
+
+@dataclass(frozen=True)
+class Gps(Mounted):
+    """A satellite receiver. Its datum is the world's origin, from which x is east and y north."""
+
+    z: float = z_setting(0.15)
+    yaw: float = setting(
+        0.0, "With two antennas: how far left of forward their heading points", "rad", -3.2, 3.2
+    )
+    frame: str = frame_setting("gps_link")
+    topic: str = setting("gps/fix", "Of its `NavSatFix`")
+    rate: float = setting(5.0, "Fixes a second", "Hz", 0.1, 100)
+    noise: float = setting(
+        0.5,
+        "Standard deviation of a position, east and north; 0.02 for RTK."
+        " It is simulated, and assumed for a real fix that has no covariance",
+        "m",
+        0,
+        50,
+    )
+    latency: float = setting(0.1, "How late a simulated fix arrives", "s", 0, 1)
+    latitude: float = setting(45.0, "Of the datum", "°", -90, 90)
+    longitude: float = setting(9.0, "Of the datum", "°", -180, 180)
+    altitude: float = setting(0.0, "Of the datum, above the ellipsoid", "m", -500, 9000)

@@ -1,0 +1,92 @@
+"""What a car that has been asked to drive does about an uncertain pose."""
+
+import math
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.tracking.settings import Tracking
+from ackermann_kinematics.uncertainty import Uncertainty
+
+# Shares of tracking.max_uncertainty.
+_SLOW_FROM, _GO_ON_UNDER = 0.6, 0.9
+_SLOWEST = 0.2  # of the speed, at the bound
+_NO_POSITION = 1000.0  # m
+
+_CREEP_SPEEDS = 0.3, 1.0  # m/s; a noisy receiver wanders too far while a slow car creeps
+_CREEP_TIME = 0.5  # s in which the creep covers the bound
+_LONGEST_CREEP = 10, 2  # times the bound, plus wheelbases
+_STRAIGHT = 0.02  # rad
+
+
+class UncertaintyLimit:
+    """Slows the car as the position's uncertainty grows, and holds it beyond the bound."""
+
+    def __init__(self, tracking: Tracking) -> None:
+        self.share = 1.0
+        """Of the speed that the car would otherwise drive at."""
+        self._bound, self._position = tracking.max_uncertainty, 0.0
+
+    def update(self, uncertainty: Uncertainty) -> None:
+        self._position, used = uncertainty.position, uncertainty.position / self._bound
+        if used <= (1.0 if self.share else _GO_ON_UNDER):
+            self.share = min(1.0, 1 - (1 - _SLOWEST) * (used - _SLOW_FROM) / (1 - _SLOW_FROM))
+        else:
+            self.share = 0.0
+
+    @property
+    def reason(self) -> str:
+        """Why the car is held; empty if it is not."""
+        if self.share:
+            return ""
+        if not self._position < _NO_POSITION:
+            return "the position is not known; it waits for a fix"
+        return (
+            f"the position is uncertain by {self._position:.2f} m, and tracking.max_uncertainty is"
+            f" {self._bound:g} m; it waits for a better fix. Without RTK, raise that setting and"
+            " tracking.max_error, if the route has so much room on each side"
+        )
+
+
+class HeadingSearch:
+    """Creeps straight, so that a localiser with one antenna sees which way the car points.
+
+    While the car is asked to drive and the heading is not known, send what `command` returns to
+    the supervisor. Make a new one for each search.
+    """
+
+    def __init__(self, car: Car, tracking: Tracking) -> None:
+        self.failure = ""
+        """Why it gave up, if it did."""
+        self._limit, bound = UncertaintyLimit(tracking), tracking.max_uncertainty
+        slowest, fastest = _CREEP_SPEEDS
+        self._speed = min(max(slowest, bound / _CREEP_TIME), fastest)
+        self._longest = _LONGEST_CREEP[0] * bound + _LONGEST_CREEP[1] * car.geometry.wheelbase
+        self._car, self._crept, self._time = car, 0.0, math.inf
+
+    @property
+    def reason(self) -> str:
+        """What it is doing, or waiting for."""
+        return self.failure or self._limit.reason or "it creeps straight to find its heading"
+
+    def command(
+        self,
+        now: float,
+        uncertainty: Uncertainty,
+        sent: Motion,
+        direction: float = 1.0,
+        speed_limit: float = math.inf,
+    ) -> Command:
+        """`sent` is the supervisor's last output. A `direction` of -1 creeps in reverse."""
+        self._crept += abs(sent.speed) * max(0.0, now - self._time)
+        self._time = now
+        self._limit.update(uncertainty)
+        if self._crept > self._longest:
+            self.failure = (
+                f"the heading was not found in {self._longest:.1f} m of creeping;"
+                " check that the fixes and odometry both show the car's motion"
+            )
+        straight = abs(sent.steering) < _STRAIGHT
+        if self.failure or not (self._limit.share and straight and speed_limit):
+            return Command(0.0, steering=0.0 if not sent.speed else sent.steering)
+        speed = self._car.drivetrain.at_least_min_speed(min(self._speed, speed_limit))
+        return Command(direction * speed, steering=0.0)
