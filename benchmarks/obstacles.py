@@ -13,7 +13,8 @@ from reckless_campaign import KINDS, LENGTH, reckless_commands, run, set_up
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.occupancy_map import OCCUPIED, OccupancyMap
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.drivers.following import PathDriver, plan_file
+from ackermann_tools.drivers.following import PathDriver, plan_path
+from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation import Simulation, TrueCar
 
 FIRST_SEED = 600_000  # far from any seed that the stop was debugged with
@@ -83,7 +84,8 @@ def lap_time(track, speed, stop):
     settings = {"lidar.samples": 1080, "lidar.rate": 40, "lidar.field_of_view": 4.7}
     settings["tyres.friction"] = 1.2
     vehicle = load_vehicle("racer", settings | {"obstacles.stop": stop})
-    plan, _ = plan_file(Path(f"{track}_centerline.csv"), vehicle, speed, False, 0, {})
+    file = Path(f"{track}_centerline.csv")
+    plan = plan_path(file, read_path(file), vehicle, speed)
     simulation = Simulation(
         vehicle, f"{track}_map.yaml", start=plan.start, truth=TrueCar(noise=True)
     )

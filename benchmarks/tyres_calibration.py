@@ -67,7 +67,7 @@ def brisk_drive(plant, seed=0, pace=PACE):
     """A minute on Spielberg's race line, as a localiser would have logged it."""
     vehicle = plant.vehicle()
     file = Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg_raceline.csv")
-    points, _, speeds = read_path(file)
+    points, _, speeds, *_ = read_path(file)
     points, speeds = (np.roll(each[:-1], -round(START * len(each)), 0) for each in (points, speeds))
     speeds = speeds * pace * math.sqrt(plant.scale)
     plan = prepare(points * plant.scale, vehicle, vehicle.limits.max_speed, speeds=speeds, laps=2)

@@ -18,7 +18,8 @@ from tyres_calibration import calibrated
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.obstacles.plausible_tyres import PlausibleTyres
-from ackermann_tools.drivers.following import PathDriver, plan_file
+from ackermann_tools.drivers.following import PathDriver, plan_path
+from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation import Simulation, TrueCar
 
 FIRST_SEED = 700_000  # far from any seed that the stop was debugged with
@@ -85,7 +86,8 @@ def lap_time(plant, vehicle, stop):
     track = Path(os.environ["F1TENTH_RACETRACKS"], TRACK, TRACK)
     vehicle = vehicle.changed(HOKUYO | {"lidar.range": 30, "obstacles.stop": stop})
     speed = vehicle.limits.max_speed
-    plan, _ = plan_file(Path(f"{track}_centerline.csv"), vehicle, speed, False, 0, {})
+    file = Path(f"{track}_centerline.csv")
+    plan = plan_path(file, read_path(file), vehicle, speed)
     simulation = Simulation(
         vehicle, f"{track}_map.yaml", start=plan.start, truth=TrueCar(noise=True), plant=plant
     )

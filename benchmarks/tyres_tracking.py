@@ -62,7 +62,7 @@ def pace(plant):
 
 def flying_lap(plant, track):
     """The tracks are scaled to the plant, at the same lateral acceleration."""
-    points, _, speeds = read_path(
+    points, _, speeds, *_ = read_path(
         Path(os.environ["F1TENTH_RACETRACKS"], track, f"{track}_raceline.csv")
     )
     count, extra = len(points) - 1, round(RUN_IN * len(points))

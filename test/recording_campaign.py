@@ -9,7 +9,8 @@ from scipy.spatial import cKDTree
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_tools.drivers.following import PathDriver, plan_file
+from ackermann_tools.drivers.following import PathDriver, plan_path
+from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation.embedded import Simulation
 
 FIELD_CAR = {
@@ -124,7 +125,7 @@ def drive(made, file):
     vehicle = load_vehicle("default", FIELD_CAR)
     np.savetxt(file, made.points, "%.4f", ",", header="x,y")
     try:
-        plan, _ = plan_file(file, vehicle, None, False, 0, {})
+        plan = plan_path(file, read_path(file), vehicle)
     except AckermannError as refusal:
         return "refused", str(refusal)
     driver, simulation = PathDriver(vehicle, plan), Simulation(vehicle, start=plan.start)

@@ -20,7 +20,8 @@ from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.plan import Plan, prepare
 from ackermann_kinematics.tracking.score import score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
-from ackermann_tools.drivers.following import DEFAULT_SPEED, TRACKER_HELP, load_tracker, plan_file
+from ackermann_tools.drivers.following import DEFAULT_SPEED, TRACKER_HELP, load_tracker, plan_path
+from ackermann_tools.drivers.path_file import load_path
 
 _ANNOUNCE_EVERY = 2.0  # s, at most, for paths that replace each other
 _FIRST_POSE = 10.0  # s to wait for it; a new node must first find its publishers
@@ -48,10 +49,11 @@ class FollowerNode(DriverNode):
         self._facing: float | None = None
         if self._file:
             file, named = Path(self._file).expanduser(), parse_assignments(columns.split())
-            plan, unused = plan_file(
-                file, self.vehicle, self._speed, path_speeds, self._laps, named
-            )
-            if unused:
+            given = load_path(file, self.vehicle, named)
+            if given.datum:
+                raise AckermannError(f"{file}: is in degrees, and the car has no GPS localiser")
+            plan = plan_path(file, given, self.vehicle, self._speed, path_speeds, self._laps)
+            if given.speeds is not None and not path_speeds:
                 self.get_logger().info(
                     "The file's speeds are not used; path_speeds:=true uses them."
                 )

@@ -1,6 +1,5 @@
 """From a path file and a tracker's name to the driver of a run."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +15,8 @@ from ackermann_kinematics.tracking.score import Score, score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER, TRACKERS, Tracker
 from ackermann_kinematics.uncertainty import NO_POSE, Uncertainty
 from ackermann_tools.drivers.driver import Observation
-from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.user_code import load_by_name
 
 TRACKER_HELP = f"How to steer: {', '.join(TRACKERS)}, or module:name for a tracker of your own"
@@ -35,29 +34,34 @@ class Wait(NamedTuple):
     reason: str
 
 
-def plan_file(
+def plan_path(
     file: Path,
+    path: GivenPath,
     vehicle: Vehicle,
-    speed: float | None,
-    path_speeds: bool,
-    laps: int,
-    columns: Mapping[str, str],
-) -> tuple[Plan, bool]:
-    """The plan, and whether the file has speeds that it does not use."""
-    points, headings, speeds = read_path(file, columns)
-    if path_speeds and speeds is None:
+    speed: float | None = None,
+    path_speeds: bool = False,
+    laps: int = 0,
+) -> Plan:
+    """The plan for what `load_path` has read from that file."""
+    if path_speeds and path.speeds is None:
         raise AckermannError(
             f"{file}: has no column speed or vx_mps to take the speeds from;"
             " give its name or its number, as in --column speed=3"
         )
     if speed is None:
         speed = vehicle.limits.max_speed if path_speeds else DEFAULT_SPEED
-    limits, most = speeds if path_speeds else None, vehicle.tracking.max_error
     try:
-        plan = prepare(points, vehicle, speed, headings, speeds=limits, laps=laps, max_error=most)
+        return prepare(
+            path.points,
+            vehicle,
+            speed,
+            path.headings,
+            speeds=path.speeds if path_speeds else None,
+            laps=laps,
+            max_error=vehicle.tracking.max_error,
+        )
     except AckermannError as error:
         raise AckermannError(f"{file}: {error}") from None
-    return plan, limits is not speeds
 
 
 def load_tracker(name: str) -> Tracker | type:

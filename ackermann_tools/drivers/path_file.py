@@ -1,98 +1,90 @@
-"""A path from a CSV file."""
+"""A path from any kind of file, as the path of one car's rear axle."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
+from ackermann_description.vehicle.datum import stated_datum
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.tracking.plan import MOST_POINTS
-from ackermann_kinematics.tracking.polyline import Array, chords
-from ackermann_kinematics.tracking.waypoints import facings
-from ackermann_tools.logs.table import OTHER_UNIT, Table, read_table
+from ackermann_kinematics.tracking.antenna import axle_track
+from ackermann_tools.paths.csv_path import read_csv
+from ackermann_tools.paths.geo_files import read_geojson, read_gpx
+from ackermann_tools.paths.given_path import GivenPath
 
-_AXIS_FORMS = ("{}", "{}_m", "pos_{}", "{}_pos", "position_{}", "position.{}", "pose.position.{}")
-USUAL_NAMES = {
-    "x": [form.format("x") for form in _AXIS_FORMS] + ["easting", "easting_m"],
-    "y": [form.format("y") for form in _AXIS_FORMS] + ["northing", "northing_m"],
-    "yaw": ["yaw", "yaw_rad", "heading", "heading_rad", "psi", "psi_rad", "theta", "theta_rad"],
-    "speed": ["speed", "speed_mps", "velocity", "vx_mps", "v_mps", "vx", "v"],
-}
-_NAME_THEM = "add a header with x and y, or give their numbers, as in --column x=1 --column y=2"
-_WIDEST_IN_DEGREES = 0.2  # some 20 km
-_WIDEST_UNNAMED = 500  # m; without a header, a wider path may well be in millimetres
-
-
-class GivenPath(NamedTuple):
-    points: Array
-    headings: Array | None
-    speeds: Array | None
+BagReader = Callable[[Path, str], GivenPath]
+TRACK_HELP = "The name or number of the track, if the file has several; in a bag, the topic"
+POINTS = ("axle", "antenna")
+POINT_HELP = (
+    "Whose path the file gives: that of the rear axle's middle, or of this car's GPS antenna."
+    " By default, the antenna's for a bag, and otherwise the axle's"
+)
+_READERS = {".gpx": read_gpx, ".geojson": read_geojson, ".json": read_geojson}
+_UNREAD = {".yaml": "YAML", ".yml": "YAML", ".kml": "KML", ".kmz": "KML", ".shp": "a shapefile"}
+_BAGS = (".bag", ".db3", ".mcap")
+_NEAR_THE_AXLE = 0.01  # m
 
 
-def read_path(file: Path, named: Mapping[str, str] = {}) -> GivenPath:
-    """The columns of `USUAL_NAMES`. `named` gives any of them by its name, or its number from 1."""
-    if file.suffix.lower() in (".yaml", ".yml"):
-        raise AckermannError(f"{file}: is YAML, which is not read; save it as CSV, under x,y")
-    table = read_table(file, MOST_POINTS)
-    x, y, yaw, speed = (_index(table, role, named.get(role)) for role in USUAL_NAMES)
-    if not (table.names or named.keys() & {"x", "y"}):
-        _check_plainly_x_and_y(table)
-        x, y = 0, 1
-    if x is None or y is None:
-        table.refuse_other_units("x", "y")
-        found = f"its columns are {', '.join(table.names)}; " * bool(table.names)
-        raise AckermannError(f"{file}: needs columns x and y, in metres; {found}{_NAME_THEM}")
-    points = np.column_stack([table.column(x), table.column(y)])
-    for line in table.lines[~np.isfinite(points).all(axis=1)]:
-        raise AckermannError(f"{file}:{line}: the point is not finite; remove it")
-    _check_metres(table, points)
-    return GivenPath(points, *(None if at is None else table.values[:, at] for at in (yaw, speed)))
+def read_path(
+    file: Path, named: Mapping[str, str] = {}, track: str = "", read_bag: BagReader | None = None
+) -> GivenPath:
+    """The file as it is. A route in degrees is measured from its first point.
 
-
-def _index(table: Table, role: str, name: str | None) -> int | None:
-    if not name:
-        return table.find(*USUAL_NAMES[role]) if name is None else None
-    count = table.values.shape[1]
-    index = int(name) - 1 if name.isdecimal() else table.find(name)
-    if index is None or not 0 <= index < count:
-        names = f", or one of {', '.join(table.names)}" * bool(table.names)
-        raise AckermannError(f"{table.path}: has no column {name!r}; give 1 to {count}{names}")
-    if any(OTHER_UNIT.search(each) for each in table.names[index : index + 1]):
-        raise AckermannError(f"{table.path}: {table.names[index]} is not in SI units; convert it")
-    return index
-
-
-def _check_plainly_x_and_y(table: Table) -> None:
-    filled = np.flatnonzero(~np.isnan(table.values).all(axis=0))
-    values = table.values[:, : filled[-1] + 1] if filled.size > 1 else table.values
-    if values.shape[1] > 3:
-        raise AckermannError(f"{table.path}: has {values.shape[1]} unnamed columns; {_NAME_THEM}")
-    top, steps = values[0][~np.isnan(values[0])], chords(values[:3, :2])
-    counts_up = top.tolist() in ([0, 1], [0, 1, 2])
-    if counts_up and len(steps) == 2 and not steps[0] <= 2 * steps[1]:
+    `named` gives columns of a CSV file. A node has no `read_bag`, since only pip has rosbags.
+    """
+    suffix = file.suffix.lower()
+    is_bag = file.is_dir() or suffix in _BAGS or file.name == "metadata.yaml"
+    if is_bag and not read_bag:
         raise AckermannError(
-            f"{table.path}:{table.lines[0]}: looks like a header that numbers the columns;"
-            " name them x and y there or, if it is a point, above it"
+            f"{file}: is a bag; make a route of it first, with"
+            " `ackermann route BAG route.csv --vehicle FILE`"
         )
-    if values.shape[1] == 3 and (np.diff(values[:, 0]) > 0).all():
-        third = values[:, 2]
-        could_be_y = np.ptp(third) > 0 and not np.isin(third, (0, 1)).all()
-        if could_be_y and facings(values[:, :2], third) is None:
-            raise AckermannError(
-                f"{table.path}: the first column could be x, or a time or an index; {_NAME_THEM}"
+    if reader := read_bag if is_bag else _READERS.get(suffix):
+        if named:
+            raise AckermannError(f"{file}: is not CSV, so it has no columns to choose")
+        return reader(file, track)
+    if suffix in _UNREAD:
+        raise AckermannError(
+            f"{file}: is {_UNREAD[suffix]}, which is not read; save it as CSV, GPX or GeoJSON"
+        )
+    if track:
+        raise AckermannError(f"{file}: is CSV, so it has no tracks to choose")
+    return read_csv(file, named)
+
+
+def load_path(
+    file: Path,
+    vehicle: Vehicle,
+    named: Mapping[str, str] = {},
+    track: str = "",
+    point: str | None = None,
+    read_bag: BagReader | None = None,
+) -> GivenPath:
+    """The rear axle's path. A route in degrees is measured from the vehicle's datum, if it has one.
+
+    `point` is one of `POINTS`, or empty.
+    """
+    if point and point not in POINTS:
+        raise AckermannError(f"a path is that of the {' or the '.join(POINTS)}, not of {point!r}")
+    path, gps = read_path(file, named, track, read_bag), vehicle.gps
+    lever = math.hypot(gps.x, gps.y)
+    try:
+        if path.datum and (datum := stated_datum(vehicle)):
+            path = path.about(datum, "the vehicle file's")
+        of_antenna = point == "antenna" if point else path.of_antenna
+        path = path._replace(
+            recorded=path.recorded or path.of_antenna or of_antenna, of_antenna=False
+        )
+        if of_antenna and lever > _NEAR_THE_AXLE:
+            points = axle_track(path.points, gps.x, gps.y, vehicle.turning_radius)
+            return path._replace(points=points).noting(
+                f"It is taken as the antenna's track, and moved {lever:.2f} m to the rear axle."
             )
-
-
-def _check_metres(table: Table, points: Array) -> None:
-    span, (nearer, farther) = np.ptp(points, axis=0).max(), np.sort(np.abs(points[0]))
-    if 0 < span < _WIDEST_IN_DEGREES and nearer <= 90 and 1 < farther <= 180:
-        raise AckermannError(
-            f"{table.path}: spans only {span:.2g}, so these look like latitude and longitude;"
-            " project them to metres"
+    except AckermannError as error:
+        raise AckermannError(f"{file}: {error}") from None
+    if path.datum and lever > _NEAR_THE_AXLE and not (point or path.recorded):
+        return path.noting(
+            f"It is taken as the path of the rear axle, which is {lever:.2f} m from the antenna."
+            " If this car's receiver logged it, set the option `point` to `antenna`."
         )
-    if span > _WIDEST_UNNAMED and not table.names:
-        raise AckermannError(
-            f"{table.path}: spans {span:.0f}. If that is millimetres, convert it to metres;"
-            " if it is metres, add a header with x and y"
-        )
+    return path

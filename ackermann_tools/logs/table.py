@@ -90,7 +90,7 @@ def read_table(path: Path, most_rows: int) -> Table:
         with path.open(encoding="utf-8-sig", newline="") as file:
             head = list(itertools.islice(file, _LINES_SNIFFED))
             if _JSON.match("".join(head)):
-                raise AckermannError(f"{path}: is JSON, which is not read; save it as CSV")
+                raise AckermannError(f"{path}: is JSON, and not CSV; save it as CSV")
             separator = max(_SEPARATORS, key=lambda each: _fit(head, each))
             return _table(path, itertools.chain(head, file), separator, most_rows)
     except (UnicodeDecodeError, csv.Error):
@@ -137,7 +137,8 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
     for first in rows:
         if _is_data(first[1]):
             break
-        above = [*above[-20:], first]
+        # The header may be the last of many lines, or stand over many rows that have no numbers.
+        above = [*above[:20], *above[20:][-20:], first]
     else:
         for line, cells in above[-1:]:
             for cell in cells:

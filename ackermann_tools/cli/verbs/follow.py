@@ -1,11 +1,13 @@
 """`ackermann follow`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
+from ackermann_description.vehicle.datum import with_datum
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
@@ -15,15 +17,17 @@ from ackermann_kinematics.tracking.polyline import distances_to, format_point
 from ackermann_kinematics.tracking.score import Score
 from ackermann_kinematics.tracking.trackers import DEFAULT_TRACKER
 from ackermann_tools.cli import options
+from ackermann_tools.cli.path_options import PATH, path_notes, read_bag, track_options
 from ackermann_tools.cli.run_output import finish_simulation
 from ackermann_tools.drivers.following import (
     DEFAULT_SPEED,
     TRACKER_HELP,
     PathDriver,
-    plan_file,
+    plan_path,
     score_run,
 )
-from ackermann_tools.drivers.path_file import USUAL_NAMES
+from ackermann_tools.drivers.path_file import load_path
+from ackermann_tools.paths.csv_path import ROLES
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
 from ackermann_tools.report.reference import Reference
@@ -33,7 +37,7 @@ _UNMOVED = 0.005  # m
 
 
 @click.command()
-@click.argument("path", type=options.INPUT_FILE)
+@click.argument("path", type=PATH)
 @click.option(
     "--tracker", default=DEFAULT_TRACKER, show_default=True, metavar="NAME", help=f"{TRACKER_HELP}."
 )
@@ -48,7 +52,8 @@ _UNMOVED = 0.005  # m
 @click.option(
     "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
 )
-@options.role_option("--column", list(USUAL_NAMES), "The name, or the number from 1, of the column")
+@options.role_option("--column", ROLES, "The name, or the number from 1, of the column")
+@track_options
 @options.vehicle_options
 @options.simulation_options
 @options.out_option
@@ -60,18 +65,24 @@ def follow(
     path_speeds: bool,
     laps: int | None,
     named: dict[str, str],
+    track: str,
+    point: str | None,
     vehicle: Vehicle,
     setup: options.SimulationOptions,
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Start on the first point of a CSV path, and drive it.
+    """Start on the first point of a path, and drive it.
 
-    The file has columns x and y, in metres. Bends that the car cannot turn are widened, and
-    reported. A path that this moves too far, or into a wall of --map, is refused. The exit status
-    is 1 if the car loses the path, or touches a wall.
+    PATH is CSV with columns x and y in metres, or a route in degrees: CSV with latitude and
+    longitude, GPX, GeoJSON or a bag. Bends that the car cannot turn are widened, and reported.
+    A path that this moves too far, or into a wall of --map, is refused. The exit status is 1 if
+    the car loses the path, or touches a wall.
     """
-    plan, speeds_unused = plan_file(path, vehicle, speed, path_speeds, laps or 0, named)
+    given = load_path(path, vehicle, named, track, point, read_bag)
+    if given.datum:  # The simulated GPS and the localiser then share the route's datum.
+        vehicle = with_datum(vehicle, given.datum)
+    plan = plan_path(path, given, vehicle, speed, path_speeds, laps or 0)
     check_duration(plan.duration, f"{path}: at this speed, the run")
     if setup.grid:
         _check_walls(path, plan, vehicle, setup.grid)
@@ -83,8 +94,8 @@ def follow(
 
     scored = score_run(plan, log, completed=not lost)
     reference = Reference(plan.given, scored.from_given, scored.from_planned)
-    blocks = _blocks(plan, scored, reference.worst(log), lost)
-    if speeds_unused:
+    blocks = _blocks(plan, scored, reference.worst(log), lost) + path_notes(given)
+    if given.speeds is not None and not path_speeds:
         blocks.append(Note("Speeds", "The file's own are not used; --path-speeds uses them."))
     finish_simulation(
         "follow",
@@ -93,7 +104,12 @@ def follow(
         out,
         as_json,
         reference=reference,
-        results={"tracker": tracker, **reference.results(log), **_results(plan, scored, lost)},
+        results={
+            "tracker": tracker,
+            "datum": given.datum and asdict(given.datum),
+            **reference.results(log),
+            **_results(plan, scored, lost),
+        },
         blocks=blocks,
     )
     if lost:

@@ -6,22 +6,26 @@ from pathlib import Path
 import click
 import numpy as np
 
+from ackermann_description.vehicle.datum import stated_datum
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.plan import Outlier, describe_outliers, driving_order
+from ackermann_kinematics.tracking.plan import describe_outliers, driving_order
 from ackermann_kinematics.tracking.polyline import Array, distances_to
 from ackermann_tools.cli import options
+from ackermann_tools.cli.path_options import PATH, path_notes, read_bag, track_options
 from ackermann_tools.cli.run_output import finish_run
-from ackermann_tools.drivers.path_file import USUAL_NAMES, read_path
+from ackermann_tools.drivers.path_file import load_path
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.recordings import is_bag
 from ackermann_tools.logs.run_file import RUN_ROLES, read_run
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import best_poses, has_true_pose
+from ackermann_tools.paths.csv_path import ROLES
+from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note
 from ackermann_tools.report.reference import Reference
@@ -32,12 +36,11 @@ _ROLES = ("truth", "odom", "joints", "imu", "asked", "sent", "actuators")
 @click.command()
 @click.argument("run", type=click.Path(exists=True, path_type=Path))
 @options.role_option("--topic", _ROLES, "The bag's topic")
-@click.option(
-    "--path", type=options.INPUT_FILE, metavar="PATH.csv", help="Measure the error from this path."
-)
+@click.option("--path", type=PATH, metavar="PATH", help="Measure the error from this path.")
 @options.role_option(
-    "--column", [*USUAL_NAMES, "time"], "The column of --path, or without that of RUN,", "columns"
+    "--column", [*ROLES, "time"], "The column of --path, or without that of RUN,", "columns"
 )
+@track_options
 @options.role_option("--run-column", RUN_ROLES, "The run's CSV column", "run_columns")
 @click.option(
     "--map",
@@ -54,6 +57,8 @@ def report(
     named: dict[str, str],
     path: Path | None,
     columns: dict[str, str],
+    track: str,
+    point: str | None,
     run_columns: dict[str, str],
     map_file: Path | None,
     vehicle: Vehicle,
@@ -70,7 +75,10 @@ def report(
     if not path:  # There is then only one file that they can be meant for.
         run_columns = columns | run_columns
     grid = read_map(map_file) if map_file else None
-    points, outliers = _path(path, columns, vehicle) if path else (None, ())
+    points, about_path = None, list[Block]()
+    if path:
+        given = load_path(path, vehicle, columns, track, point, read_bag)
+        points, about_path = _path(path, given, run, vehicle)
     with progress("Reading"):
         log, sources, blocks = _read(run, named, run_columns, vehicle)
     results: dict[str, object] = {"read": sources}
@@ -81,8 +89,7 @@ def report(
         if not has_true_pose(log):
             text = "The run has no true pose, so errors and clearances are odometry's."
             blocks.append(Note("Judged by odometry", text))
-    if outliers:
-        blocks.append(Note("Path", describe_outliers(outliers)))
+    blocks += about_path
     if points is not None:
         reference = _reference(log, points)
         results |= reference.results(log)
@@ -110,16 +117,32 @@ def report(
         raise SystemExit(1)
 
 
-def _path(
-    path: Path, columns: Mapping[str, str], vehicle: Vehicle
-) -> tuple[Array, tuple[Outlier, ...]]:
+def _path(file: Path, path: GivenPath, run: Path, vehicle: Vehicle) -> tuple[Array, list[Block]]:
     """The points that `follow` measures from. This car need not be able to drive them."""
-    points = read_path(path, columns).points
     try:
-        order, outliers = driving_order(points, vehicle.turning_radius)
+        if path.datum and is_bag(run):
+            path = _about_bags_datum(path, run, vehicle)
+        order, outliers = driving_order(path.points, vehicle.turning_radius)
     except AckermannError as error:
-        raise AckermannError(f"{path}: {error}") from None
-    return points[order], outliers
+        raise AckermannError(f"{file}: {error}") from None
+    notes = path_notes(path)
+    if outliers:
+        notes.append(Note("Path", describe_outliers(outliers)))
+    return path.points[order], notes
+
+
+def _about_bags_datum(path: GivenPath, run: Path, vehicle: Vehicle) -> GivenPath:
+    # rosbags is only in pip, and a CSV file needs none of it.
+    from ackermann_tools.paths.bag_track import bag_datum
+
+    if datum := bag_datum(run):
+        return path.about(datum, "the bag's")
+    if not stated_datum(vehicle):
+        raise AckermannError(
+            f"is in degrees, but {run} does not say where on Earth its poses are;"
+            " record gps/datum too, or state gps.latitude and gps.longitude"
+        )
+    return path
 
 
 def _read(

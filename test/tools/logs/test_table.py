@@ -102,7 +102,7 @@ def test_yaml_is_refused_as_such():
         ("x;y\n1;(2.5)\n", r"in.csv:2: '\(2.5\)' is not a plain number"),
         ('x,y\n950.5,0\n"1,200",0\n', "in.csv:3: '1,200' has a comma, but its column has points"),
         ("x;y\n950,5;0\n1.200;0\n", "in.csv:2: '950,5' has a comma, but its column has points"),
-        ("lat,lon\n48.1,11.5\n48.2,11.5\n", "needs columns x and y"),
+        ("lat,height\n48.1,11.5\n48.2,11.5\n", "needs columns x and y"),
         ("x,x,y\n0,0,0\n1,1,1\n", "two columns 'x'"),
         ("0,5,1\n1,5,2\n2,5,4.5\n", "could be x, or a time"),
         ("1 0 0 0\n1 0 0 2\n", "4 unnamed columns.*--column x=1"),

@@ -1,0 +1,1 @@
+"""Path files, in metres and in degrees."""
