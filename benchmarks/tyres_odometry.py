@@ -17,7 +17,6 @@ from ackermann_kinematics.pose import Pose, Twist
 TRACKS, SEEDS = ("Budapest", "Sepang", "Zandvoort"), range(2000, 2009)
 PACE = 0.8  # of the race line's speeds
 REST = 2.0  # s before the start
-MEASURED_RADIUS = {"odometry.radius_error": 0.003}
 NO_SLIP = {"tyres.cornering_stiffness_front": 200, "tyres.cornering_stiffness_rear": 200}
 
 
@@ -53,10 +52,9 @@ def lap(name, track):
 
 def cases(plant):
     """For each row: the vehicle, changes to the sensors, and how the drive is fed."""
-    known, unknown = calibrated(plant).changed(MEASURED_RADIUS), plant.vehicle()
+    known, unknown = calibrated(plant), plant.vehicle()
     return {
         "Calibrated, gyro": (known, {}, {}),
-        "Calibrated, gyro, radius known to 1%": (calibrated(plant), {}, {}),
         "Calibrated, gyro, no rest before the start": (known, {}, {"rest": False}),
         "Calibrated, gyro with the wrong sign": (known, {"gyro_scale": -1}, {}),
         "Calibrated, no gyro": (known, {}, {"imu": False}),
@@ -103,8 +101,8 @@ def measure():
             " The gyro has a bias of 0.02 rad/s, a scale error of 1%, noise of"
             " 0.003 rad/s at 100 Hz, and stamps that are 5 ms off (standard deviations). The wheels"
             " and the steering sensor have the errors that the file states. A calibrated file is"
-            " what `calibrate` wrote after a minute on Spielberg, and states a radius error of 0.3%"
-            " in place of the default 1%. The wheels do not spin or"
+            " what `calibrate` wrote after a minute on Spielberg, with its radius error."
+            " The wheels do not spin or"
             " lock, and the floor is flat.\n",
             "| File and sensors | Plant | Drift, RMS | 95th percentile | Stated σ, RMS"
             " | Inside the 95% bound | Time reported as slip |\n|---|---|---|---|---|---|---|",

@@ -13,8 +13,8 @@ from ackermann_kinematics.calibration.findings import (
     Estimate,
     FaultError,
     Findings,
-    Withheld,
     judged,
+    withheld,
 )
 from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values, typical
 from ackermann_kinematics.calibration.noise import noise_per_metre
@@ -24,10 +24,11 @@ from ackermann_kinematics.calibration.sideslip import Sideslip
 from ackermann_kinematics.calibration.windows import Windows, span
 from ackermann_kinematics.car import Car
 
-TRAVEL = ("speed_scale", "wheel_noise")
+TRAVEL = ("speed_scale", "radius_error", "wheel_noise")
 
 _FLOOR = 1e-4  # m
 _CREEP = 0.001  # by which a rolling tyre's scale varies with its load
+_WEAR = 0.003  # by which it differs on another day, with pressure, load and floor
 _WIDEST_SCALE = 0.03
 _LEAST_SWING = 0.08  # rad of steering, before a turn shows where the reference point is
 _FARTHEST_ASIDE = 0.3  # wheelbases that the point may be, where the drive cannot show it
@@ -115,8 +116,9 @@ def fit_travel(reference: Reference, speed: Signal, sideslip: Sideslip, car: Car
     drive = "drive some metres straight, or turn both ways"
     given = judged(estimate, _WIDEST_SCALE, drive, declared)
     if not isinstance(given, Estimate):
-        noise = Withheld("it needs the speed scale")
-        return Findings({"speed_scale": given, "wheel_noise": noise, **latency})
+        return withheld(TRAVEL, "it needs the speed scale") | Findings(
+            {"speed_scale": given, **latency}
+        )
     distances = (
         travelled(found.values) - misses,
         travelled({**found.values, "speed_scale": car.calibration.speed_scale}),
@@ -125,6 +127,7 @@ def fit_travel(reference: Reference, speed: Signal, sideslip: Sideslip, car: Car
     return Findings(
         {
             "speed_scale": given,
+            "radius_error": Estimate.around(math.hypot(given.margin / 2 / scale, _WEAR)),
             "wheel_noise": noise_per_metre("wheel_noise", windows, misses, rolled),
             **latency,
         },

@@ -18,6 +18,7 @@ KEYS = {
     "cornering_stiffness_rear": "tyres.cornering_stiffness_rear",
     "radius_mismatch": "odometry.radius_mismatch",
     "effective_track": "odometry.effective_track",
+    "radius_error": "odometry.radius_error",
     "wheel_noise": "odometry.wheel_noise",
     "steering_noise": "odometry.steering_noise",
 }
