@@ -7,6 +7,7 @@ from typing import NamedTuple
 RTK_NOISE = 0.02  # m
 FLOAT_NOISE = 0.3  # m; of RTK float, and the least of any fix without the carrier's phase
 _LEAST_NOISE = 0.01  # m; receivers claim millimetres
+_FORGETTING_TIME = 10.0  # s
 _EARLIEST, _LATEST = -0.5, 1.5  # s; the ages that a stamp of our own clock can have
 _FOREIGN_STAMPS = 3  # in a row
 
@@ -44,14 +45,21 @@ class FixNoise:
 
     def __init__(self, stated: float) -> None:
         self._stated, self._has_had_rtk = stated, False
+        self._raised, self._raised_at = 0.0, -math.inf
 
-    def of(self, fix: Fix) -> float:
+    def raise_to(self, noise: float, now: float) -> float:
+        """The fixes may be this much worse than they say. That is slowly forgotten."""
+        self._raised, self._raised_at = noise, now
+        return noise
+
+    def of(self, fix: Fix, now: float) -> float:
         """The standard deviation of its error, east and north, in m."""
         self._has_had_rtk |= fix.status == Status.GBAS_FIX
         noise = math.sqrt(fix.variance) if fix.variance > 0 else self._stated
         # Some drivers never give a status above FIX, even for RTK.
         lowered = fix.status == Status.SBAS_FIX or (self._has_had_rtk and fix.status == Status.FIX)
-        return max(noise, FLOAT_NOISE if lowered else _LEAST_NOISE)
+        raised = self._raised * math.exp(-abs(now - self._raised_at) / _FORGETTING_TIME)
+        return max(noise, raised, FLOAT_NOISE if lowered else _LEAST_NOISE)
 
 
 class FixClock:

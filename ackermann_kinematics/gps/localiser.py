@@ -26,14 +26,17 @@ _LEAST_TILT_ERROR = 0.01  # rad; of an IMU's roll and pitch, and of ground that 
 _ROUGH_HEADING = 0.2  # rad; the standard deviation from which the filter converges
 _GOOD_HEADING = 0.06  # rad
 _LEVER_ERROR = 0.03  # m that a heading's error may always add to the position's
+_RESTING_SPEED = 0.02  # m/s
 _LENGTH_ERROR = 0.2  # of the first move
 _LEAST_HEADING_ERROR = 0.005  # rad, of a second antenna
 _UNSTATED_HEADING_ERROR = 0.02  # rad
 
 _DOUBT_AFTER = 2  # refused fixes in a row
 _GIVE_IN_AFTER = 5.0  # s of refused fixes
-_SHORTEST_DRIFT = 10  # wheelbases; a miss is blamed on the heading over no less than this
-_PROVEN_AFTER = 4  # wheelbases, plus ten times the noise, that a heading must last
+_SHORTEST_DRIFT = 10  # wheelbases
+_CLEARLY = 10  # times a fix's noise
+_PROVEN_AFTER = 2  # times that plus the wheelbase, for which a heading must last
+_MISS_SIGMAS = 2.0
 
 
 class Estimate(NamedTuple):
@@ -151,12 +154,12 @@ class GpsLocaliser:
         """Take a fix that arrives `now`, by odometry's clock, and say whether it was used."""
         if not fix.has_position or abs(now - self._stamp) > _TIMEOUT:
             return False
-        noise, time = self._noise.of(fix), self._clock.time_of(fix.stamp, now)
+        noise, time = self._noise.of(fix, now), self._clock.time_of(fix.stamp, now)
         if time is None or not noise**2 < MOST_VARIANCE:
             return False
         measured_at = time - self.learnt.delay
         if self._fixes_stopped:
-            self._agreed_at, self._anchor = now, None
+            self._agreed_at = now
         seen = _Seen(now, complex(fix.x, fix.y), noise, self._trail.at(measured_at).antenna)
         self._latest, antenna = seen, self._trail.seen_from_car(measured_at)
         if not self._placed:
@@ -213,7 +216,8 @@ class GpsLocaliser:
         by_fixes, by_odometry = seen.fix - anchor.fix, seen.in_trail - anchor.in_trail
         noise = math.hypot(seen.noise, anchor.noise)
         agree = abs(abs(by_fixes) - abs(by_odometry)) < 3 * noise + _LENGTH_ERROR * abs(by_odometry)
-        if not self._anchor or not agree or abs(by_odometry) < anchor.noise - seen.noise / 2:
+        stands = abs(by_odometry) <= _RESTING_SPEED * (seen.time - anchor.time)
+        if stands or not agree or seen.noise < anchor.noise / 2:
             self._anchor = seen
         elif abs(by_odometry) * _ROUGH_HEADING >= noise:
             yaw = self._trail.pose.yaw + cmath.phase(by_fixes / by_odometry)
@@ -231,20 +235,24 @@ class GpsLocaliser:
         patience = _GIVE_IN_AFTER if self.heading_found else 0.0
         if self._misses < _DOUBT_AFTER or seen.time - self._agreed_at < patience:
             return
-        wheelbase = self._car.geometry.wheelbase
-        drifted = max(self._driven - self._driven_at_fix, _SHORTEST_DRIFT * wheelbase)
-        yaw_error = math.hypot(self._filter.heading_error, abs(miss) / drifted)
+        wheelbase, blind = self._car.geometry.wheelbase, self._driven - self._driven_at_fix
+        reach = wheelbase + _CLEARLY * seen.noise
+        carried = abs(miss) > blind + reach
         lasted = self._driven_at_fix - self._driven_at_placing
-        unproven = lasted < _PROVEN_AFTER * wheelbase + 10 * seen.noise
-        moved = self._driven > self._driven_at_placing
-        self._filter.doubt_odometry()
-        if yaw_error > 2 * _ROUGH_HEADING or (unproven and moved):
-            self._antennas_wrong |= self._placed_by_antennas and unproven and moved
-            self._placed = self.heading_found = False
-            self._misses = 0
-        else:
-            self._place(seen, antenna, self._filter.pose.yaw, yaw_error)
-            self.heading_found &= yaw_error <= self._needed(seen.noise)
+        misled = blind + lasted > seen.noise and lasted < _PROVEN_AFTER * reach
+        if misled:
+            self._filter.doubt_odometry()
+            self._antennas_wrong |= self._placed_by_antennas
+        if carried or misled:
+            self._placed, self.heading_found, self._misses = False, False, 0
+            return
+        # A miss that came within a short way is a jump, and says little of the heading.
+        turned = abs(miss) * blind / (blind**2 + (_SHORTEST_DRIFT * wheelbase) ** 2)
+        yaw_error = math.hypot(self._filter.heading_error, turned)
+        noise = self._noise.raise_to(abs(miss) / _MISS_SIGMAS, seen.time)
+        self._latest = seen._replace(noise=noise)
+        self._place(self._latest, antenna, self._filter.pose.yaw, yaw_error)
+        self.heading_found &= yaw_error <= self._needed(seen.noise)
 
 
 def _step_between(before: Pose, after: Pose) -> Twist:
