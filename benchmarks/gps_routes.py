@@ -86,6 +86,7 @@ class Drive(NamedTuple):
     crept: float
     waits: list
     localiser: object
+    gps: object
 
 
 def drive(seed, settings=(), truth=()):
@@ -109,4 +110,5 @@ def drive(seed, settings=(), truth=()):
         math.dist(true[0], true[np.argmax(~np.isnan(squares))]),
         driver.waits,
         simulation.localiser,
+        simulation.gps_log,
     )
