@@ -42,7 +42,7 @@ class Learnt(NamedTuple):
 
 
 # Standard deviations: at the start, and of the change over one metre.
-_PRIOR = np.array(Learnt(0.03, 0.03, 0.1, 0.05, 0.1, 0.005, 0.02, 0.1, 0.02))
+_PRIOR = np.array(Learnt(0.03, 0.03, 0.1, 0.05, 0.1, 0.002, 0.02, 0.1, 0.02))
 _CHANGE = np.array(Learnt(5e-4, 2e-4, 1e-3, 0.0, 0.0, 0.0, 0.0, 2e-4, 0.0))
 
 _POSE, _POSITION, _YAW = slice(0, 3), slice(0, 2), 2

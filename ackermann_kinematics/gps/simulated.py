@@ -12,7 +12,9 @@ from ackermann_kinematics.gps.settings import Gps
 from ackermann_kinematics.settings import Section, setting
 
 _WHITE_SHARE = 0.3  # of the noise; the rest wanders
+_JUMP_TURN = 0.02  # rad/s; a wrong solution drifts as the satellites move
 _NOISIEST_RTK = 0.1  # m
+_TROUBLES = ("gps_outage", "gps_float", "gps_multipath")
 _ROUNDING = 1e-9  # s
 
 
@@ -32,8 +34,13 @@ class Reception(Section):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for key in ("gps_outage", "gps_float", "gps_multipath"):
+        for key in _TROUBLES:
             self.spans(key)
+
+    @property
+    def troubles(self) -> list[tuple[float, float]]:
+        """When the reception is bad in any way."""
+        return [span for key in _TROUBLES for span in self.spans(key)]
 
     def spans(self, key: str) -> list[tuple[float, float]]:
         spans = []
@@ -42,7 +49,7 @@ class Reception(Section):
                 start, end = map(float, text.split(":"))
             except ValueError:
                 start = end = math.nan
-            if not start < end:
+            if not -math.inf < start < end:
                 raise SettingError(key, f"{text!r} is not START:END in seconds, such as 10:25")
             spans.append((start, end))
         return spans
@@ -100,4 +107,8 @@ class SimulatedReceiver:
 
 
 def _during(stamp: float, jumps: dict[tuple[float, float], complex]) -> list[complex]:
-    return [jump for (start, end), jump in jumps.items() if start <= stamp < end]
+    return [
+        jump * cmath.rect(1, _JUMP_TURN * (stamp - start))
+        for (start, end), jump in jumps.items()
+        if start <= stamp < end
+    ]

@@ -10,6 +10,7 @@ from ackermann_kinematics.uncertainty import Uncertainty
 # Shares of tracking.max_uncertainty.
 _SLOW_FROM, _GO_ON_UNDER = 0.6, 0.9
 _SLOWEST = 0.2  # of the speed, at the bound
+_ADVISED = 2.0  # times the uncertainty, so that the car is not slowed all the time
 _NO_POSITION = 1000.0  # m
 
 _CREEP_SPEEDS = 0.3, 1.0  # m/s; a noisy receiver wanders too far while a slow car creeps
@@ -25,10 +26,12 @@ class UncertaintyLimit:
         self.share = 1.0
         """Of the speed that the car would otherwise drive at."""
         self._bound, self._position = tracking.max_uncertainty, 0.0
+        self._has_been_certain = False
 
     def update(self, uncertainty: Uncertainty) -> None:
         self._position, used = uncertainty.position, uncertainty.position / self._bound
         if used <= (1.0 if self.share else _GO_ON_UNDER):
+            self._has_been_certain = True
             self.share = min(1.0, 1 - (1 - _SLOWEST) * (used - _SLOW_FROM) / (1 - _SLOW_FROM))
         else:
             self.share = 0.0
@@ -40,10 +43,13 @@ class UncertaintyLimit:
             return ""
         if not self._position < _NO_POSITION:
             return "the position is not known; it waits for a fix"
+        over = f"over tracking.max_uncertainty ({self._bound:g} m)"
+        if self._has_been_certain:
+            return f"the position's uncertainty has grown {over}; it waits for a better fix"
         return (
-            f"the position is uncertain by {self._position:.2f} m, and tracking.max_uncertainty is"
-            f" {self._bound:g} m; it waits for a better fix. Without RTK, raise that setting and"
-            " tracking.max_error, if the route has so much room on each side"
+            f"the position is uncertain by {self._position:.2f} m, which is {over}; it waits for"
+            " an RTK fix. Without RTK, set that and tracking.max_error to"
+            f" {_ADVISED * self._position:.2g} m, if the route has so much room on each side"
         )
 
 

@@ -68,7 +68,7 @@ class Follower:
     @property
     def waiting(self) -> str:
         """Why an uncertain pose keeps it from following the plan for now; empty if it does not."""
-        return self._search.reason if self._search else self._caution.reason
+        return self._caution.reason or (self._search.reason if self._search else "")
 
     @property
     def progress(self) -> float:

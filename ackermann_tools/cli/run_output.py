@@ -12,7 +12,7 @@ from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note
-from ackermann_tools.report.gps import gps_blocks
+from ackermann_tools.report.gps import gps_figures
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.reference import Reference
 from ackermann_tools.report.run import headline, run_blocks, run_figures
@@ -41,12 +41,12 @@ def finish_run(
         files = {"run.csv": log.csv()}
         if gps_log:
             files["gps.csv"] = gps_log.csv()
-            blocks = [*blocks, *gps_blocks(vehicle, gps_log, reference)]
-        shown = run_blocks(vehicle, log, reference, map_log, blocks)
+        shown = run_blocks(vehicle, log, reference, map_log, blocks, gps_log)
         files["report.html"] = render_page(title, origin(vehicle), shown)
     folder = output_folder(out, verb)
     write_files(folder, files)
-    lines = [title, *_lines([*blocks, headline(log, map_log)]), f"Report: {folder / 'report.html'}"]
+    printed = [*blocks, *gps_figures(gps_log), headline(log, map_log)]
+    lines = [title, *_lines(printed), f"Report: {folder / 'report.html'}"]
     show({"out": str(folder), **run_figures(log, map_log), **results}, "\n".join(lines), as_json)
 
 

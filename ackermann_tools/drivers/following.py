@@ -24,10 +24,11 @@ DEFAULT_SPEED = 1.0  # m/s
 _OVERDUE = 5  # times the planned duration
 POSES = ("truth", "odometry", "gps")
 PATIENCE = 60.0  # s
+_WARM_UP = 2.0  # s; a real car stands after it is switched on, and odometry learns the gyro's bias
 
 
 class Wait(NamedTuple):
-    """When an uncertain pose kept the car from following its path, and the first reason."""
+    """When an uncertain pose kept the car from following its path, and the last reason."""
 
     start: float
     end: float
@@ -112,6 +113,8 @@ class PathDriver:
     def command(self, seen: Observation) -> Command | None:
         if self.finished:
             return None
+        if self._pose != "truth" and seen.time < _WARM_UP:
+            return Command(0.0, steering=0.0)
         pose, age, uncertainty = seen.pose, 0.0, Uncertainty()
         if self._pose == "odometry":
             pose = seen.odometry
@@ -125,10 +128,10 @@ class PathDriver:
 
     def _keep_time(self, now: float, reason: str) -> None:
         if reason:
-            wait = self.waits.pop() if self._waiting else Wait(now, now, reason)
-            self.waits.append(wait._replace(end=now))
+            start = self.waits.pop().start if self._waiting else now
+            self.waits.append(Wait(start, now, reason))
             self._deadline += self._tick
-            if now - wait.start > self._patience:
+            if now - start > self._patience:
                 self._given_up = f"it gave up after {self._patience:.0f} s: {reason}"
         elif now > self._deadline:
             self._given_up = f"the car had not reached the end after {self._deadline:.0f} s"

@@ -6,11 +6,11 @@ from numpy.typing import ArrayLike, NDArray
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.gps.fix import FLOAT_NOISE
 from ackermann_tools.logs.gps_log import GpsLog
-from ackermann_tools.report.blocks import Block, Figures, Plot, Series
+from ackermann_tools.report.blocks import Figures, Plot, Series
 from ackermann_tools.report.reference import Reference
 
 
-def gps_blocks(vehicle: Vehicle, log: GpsLog, reference: Reference | None = None) -> list[Block]:
+def gps_plots(vehicle: Vehicle, log: GpsLog, reference: Reference | None) -> list[Plot]:
     route = reference.points if reference else np.empty((0, 2))
     time, used, missing = log["time"], log["used"] == 1, np.isnan(log["fix_x"])
     precise = log["noise"] < FLOAT_NOISE
@@ -31,14 +31,15 @@ def gps_blocks(vehicle: Vehicle, log: GpsLog, reference: Reference | None = None
         Series("uncertainty, at 95%", time, 100 * log["uncertainty"]),
         Series("true error", time, 100 * log["error"]),
     ]
-    known = ~np.isnan(log["error"])
-    figures = [
-        (label, f"{100 * log[column][known].max():.1f} cm")
-        for label, column in (("Worst GPS error", "error"), ("Most uncertainty", "uncertainty"))
-        if known.any()
-    ]
     return [
-        *([Figures(figures)] if figures else []),
         Plot("GPS fixes", "east (m)", "north (m)", fixes, equal_axes=True),
         Plot("Position by GPS", "time (s)", "cm", errors, follows_playback=True),
     ]
+
+
+def gps_figures(log: GpsLog | None) -> list[Figures]:
+    if not log or not (known := ~np.isnan(log["error"])).any():
+        return []
+    labels = {"error": "Worst error of the GPS pose", "uncertainty": "Its largest uncertainty"}
+    tiles = [(label, f"{100 * log[name][known].max():.1f} cm") for name, label in labels.items()]
+    return [Figures(tiles)]

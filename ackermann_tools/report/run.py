@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs import run_measures
+from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block, Figures, Mark, Plot, Series
+from ackermann_tools.report.gps import gps_figures, gps_plots
 from ackermann_tools.report.map_scene import backdrop
 from ackermann_tools.report.playback import playback
 from ackermann_tools.report.reference import Reference, mark_at
@@ -31,6 +33,7 @@ def run_blocks(
     reference: Reference | None = None,
     map_log: MapLog | None = None,
     more: Sequence[Block] = (),
+    gps_log: GpsLog | None = None,
 ) -> list[Block]:
     """Of `more`, the figures and notes come first, and the plots last."""
     points = reference.points if reference else np.empty((0, 2))
@@ -53,10 +56,12 @@ def run_blocks(
         )
     return [
         *(each for each in more if not isinstance(each, Plot)),
+        *gps_figures(gps_log),
         headline(log, map_log),
         *playback(vehicle, log, reference, map_log, marks),
         Plot("Path", "x (m)", "y (m)", paths, equal_axes=True, backdrop=walls, marks=marks),
         *plots,
+        *(gps_plots(vehicle, gps_log, reference) if gps_log else ()),
         *_against_time(vehicle, log),
         *(each for each in more if isinstance(each, Plot)),
     ]

@@ -24,7 +24,6 @@ from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog
-from ackermann_tools.report.gps import gps_blocks
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
@@ -154,11 +153,10 @@ class Simulation:
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
-        files, more = {"run.csv": log.csv()}, self.incidents.notes()
+        files, notes = {"run.csv": log.csv()}, self.incidents.notes()
         if self.gps_log:
             files["gps.csv"] = self.gps_log.csv()
-            more += gps_blocks(self.vehicle, self.gps_log)
-        blocks = run_blocks(self.vehicle, log, None, self.map_log, more)
+        blocks = run_blocks(self.vehicle, log, None, self.map_log, notes, self.gps_log)
         origin = Origin(self.vehicle, true_car=self._true_car)
         page = render_page(folder.resolve().name, origin, blocks)
         write_files(folder, files | {"report.html": page})

@@ -21,8 +21,11 @@ from ackermann_tools.cli.path_options import PATH, path_notes, read_bag, track_o
 from ackermann_tools.cli.run_output import finish_simulation
 from ackermann_tools.drivers.following import (
     DEFAULT_SPEED,
+    PATIENCE,
+    POSES,
     TRACKER_HELP,
     PathDriver,
+    Wait,
     plan_path,
     score_run,
 )
@@ -31,9 +34,11 @@ from ackermann_tools.paths.csv_path import ROLES
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
 from ackermann_tools.report.reference import Reference
-from ackermann_tools.simulation.embedded import check_duration
+from ackermann_tools.simulation.car_with_gps import with_gps
+from ackermann_tools.simulation.embedded import LONGEST_RUN, check_duration
 
 _UNMOVED = 0.005  # m
+_LISTED_WAITS = 5
 
 
 @click.command()
@@ -52,6 +57,11 @@ _UNMOVED = 0.005  # m
 @click.option(
     "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
 )
+@click.option(
+    "--pose",
+    type=click.Choice(POSES),
+    help="What the car drives by: by default gps for a route in degrees, and otherwise the truth.",
+)
 @options.role_option("--column", ROLES, "The name, or the number from 1, of the column")
 @track_options
 @options.vehicle_options
@@ -64,6 +74,7 @@ def follow(
     speed: float | None,
     path_speeds: bool,
     laps: int | None,
+    pose: str | None,
     named: dict[str, str],
     track: str,
     point: str | None,
@@ -86,7 +97,13 @@ def follow(
     check_duration(plan.duration, f"{path}: at this speed, the run")
     if setup.grid:
         _check_walls(path, plan, vehicle, setup.grid)
-    driver = PathDriver(vehicle, plan, tracker)
+    pose, notes = pose or ("gps" if given.datum else "truth"), path_notes(given)
+    if pose == "gps" and not vehicle.gps.enabled:
+        vehicle = with_gps(vehicle)
+        text = f"The vehicle has none, so one with {vehicle.gps.noise:g} m of noise is simulated."
+        notes.append(Note("GPS", text))
+    troubles = sum(end - start for start, end in setup.truth.troubles if end < LONGEST_RUN)
+    driver = PathDriver(vehicle, plan, tracker, pose, PATIENCE + troubles)
     with progress("Driving", plan.duration) as reached:
         simulation = setup.simulation(vehicle, plan.start)
         log = simulation.run(driver, reached)
@@ -94,18 +111,21 @@ def follow(
 
     scored = score_run(plan, log, completed=not lost)
     reference = Reference(plan.given, scored.from_given, scored.from_planned)
-    blocks = _blocks(plan, scored, reference.worst(log), lost) + path_notes(given)
+    blocks = _blocks(plan, scored, reference.worst(log), lost) + notes
+    blocks += _wait_notes(driver.waits)
     if given.speeds is not None and not path_speeds:
         blocks.append(Note("Speeds", "The file's own are not used; --path-speeds uses them."))
     finish_simulation(
         "follow",
-        f"{path.name}, by {tracker}",
+        f"{path.name}, by {tracker}" + ("" if pose == "truth" else f" and {pose}"),
         simulation,
         out,
         as_json,
         reference=reference,
         results={
             "tracker": tracker,
+            "pose": pose,
+            "waits": [wait._asdict() for wait in driver.waits],
             "datum": given.datum and asdict(given.datum),
             **reference.results(log),
             **_results(plan, scored, lost),
@@ -151,6 +171,13 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
             "moved": plan.moved,
         },
     }
+
+
+def _wait_notes(waits: list[Wait]) -> list[Block]:
+    lines = [f"from {start:.1f} to {end:.1f} s, {reason}" for start, end, reason in waits]
+    if len(lines) > _LISTED_WAITS:
+        lines[_LISTED_WAITS:] = [f"and {len(lines) - _LISTED_WAITS} more times"]
+    return [Note("Uncertain pose", "\n".join(lines), time=waits[-1].start)] if waits else []
 
 
 def _blocks(plan: Plan, scored: Score, worst: Mark, lost: str) -> list[Block]:
