@@ -40,6 +40,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if len({(car.x, car.y) for car in cars}) < len(cars):
         raise SettingError("cars", "give each car an x and y of its own")
 
+    cars = [gazebo.on_the_ground(car, arguments.world) for car in cars]
     vehicles = [(Vehicle.from_settings(vehicle_settings(car)), car) for car in cars]
     world, notes = gazebo.prepare_world(arguments, vehicles)
     renderer(arguments.render_engine).works()  # The server starts before a later car asks for it.

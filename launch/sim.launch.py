@@ -22,6 +22,7 @@ def generate_launch_description() -> LaunchDescription:
 
 def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     gazebo.require_gazebo()
+    arguments = gazebo.on_the_ground(arguments, arguments.world)
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     renders = renderer(arguments.render_engine).works
     urdf, outputs, notes = car_model(

@@ -51,13 +51,15 @@ class SimulatedCarArguments(CarArguments):
     y: float = setting(0.0, "Where the middle of the rear axle starts", "m", -1e4, 1e4)
     z: float = setting(0.0, "The height of the floor there", "m", -1e3, 1e3)
     yaw: float = setting(0.0, "The heading at the start", "rad", -6.3, 6.3)
+    roll: float = setting(0.0, "On a slope: how far the car leans to its right", "rad", -1, 1)
+    pitch: float = setting(0.0, "On a slope: how far its nose points down", "rad", -1, 1)
 
 
 @dataclass(frozen=True)
 class WorldArguments(Section):
     """Of Gazebo itself."""
 
-    world: str = setting("empty", "A Nav2 map's YAML file, an SDF file, or empty")
+    world: str = setting("empty", "A Nav2 map's YAML file, an SDF file, empty or hillside")
     gui: bool = setting(True, "Open Gazebo's window")
     render_engine: str = setting(
         "auto",

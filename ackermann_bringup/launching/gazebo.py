@@ -3,7 +3,9 @@
 import shlex
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from launch import Action, LaunchContext
 from launch.actions import LogInfo
@@ -29,6 +31,7 @@ from ackermann_bringup.ros.process import REFUSED
 from ackermann_description.model.gazebo_sensors import model_name
 from ackermann_description.platforms import sourced_platform
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.hillside import HILLSIDE, on_hillside
 from ackermann_description.world.worlds import world_to_run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
@@ -36,6 +39,7 @@ from ackermann_kinematics.pose import Pose
 _PLATFORM = sourced_platform()
 CLOCK_TOPIC = f"/clock@rosgraph_msgs/msg/Clock[{_PLATFORM.message('Clock')}"
 _CLEAR_OF_FLOOR = 0.001  # m
+_Start = TypeVar("_Start", bound=SimulatedCarArguments)
 
 
 def require_gazebo() -> None:
@@ -66,9 +70,18 @@ def server_and_window(world: Path, arguments: SimArguments, car: LaunchedCar) ->
     return [gazebo_process("gazebo", flags, essential("gazebo")), *window]
 
 
+def on_the_ground(start: _Start, world: str) -> _Start:
+    """The start, with the height and the tilt of the ground there if this is our hillside."""
+    if world != HILLSIDE:
+        return start
+    ground = on_hillside(Pose(start.x, start.y, start.yaw))
+    return replace(start, z=ground.z, roll=ground.roll, pitch=ground.pitch)
+
+
 def create_arguments(start: SimulatedCarArguments, namespace: str) -> list[str]:
     """For `ros_gz_sim create`: the model from `robot_description`, its name and its place."""
-    place = {"-x": start.x, "-y": start.y, "-z": start.z + _CLEAR_OF_FLOOR, "-Y": start.yaw}
+    place = {"-x": start.x, "-y": start.y, "-z": start.z + _CLEAR_OF_FLOOR}
+    place |= {"-R": start.roll, "-P": start.pitch, "-Y": start.yaw}
     flags = [f"{flag}={value}" for flag, value in place.items()]
     return ["-topic", "robot_description", "-name", model_name(namespace), *flags]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_description.world.hillside import HILLSIDE, write_hillside
 from ackermann_description.world.map_file import is_map_file, read_map
 from ackermann_description.world.map_world import EMPTY_WORLD, wall_height, write_map_world
 from ackermann_description.world.sdf_world import complete_world, locate_world, platform_world
@@ -19,8 +20,9 @@ def world_to_run(
     renders: Callable[[], bool],
     platform: Platform = HUMBLE,
 ) -> tuple[Path, list[str]]:
-    """The file, and what to tell the user. `name` is `empty`, a map's YAML file or an SDF file.
+    """The file, and what to tell the user.
 
+    `name` is `empty`, `hillside`, a map's YAML file or an SDF file.
     `cars` have their starts. New files go into `folder`. `renders` says whether Gazebo can.
     """
     world, notes = _world(name, cars, folder, renders, platform)
@@ -39,10 +41,12 @@ def _world(
     renders: Callable[[], bool],
     platform: Platform,
 ) -> tuple[Path, list[str]]:
+    if name == HILLSIDE:
+        return write_hillside(folder / f"{HILLSIDE}.sdf"), []
     path = EMPTY_WORLD if name == EMPTY_WORLD.stem else Path(name).expanduser()
     if not path.is_file():
         raise AckermannError(
-            f"{name}: no such world file; give a map's YAML file, an SDF file, or empty"
+            f"{name}: no such world file; give a map's YAML file, an SDF file, empty or {HILLSIDE}"
         )
     if not is_map_file(path):
         return complete_world(path.absolute(), folder, renders)

@@ -1,0 +1,21 @@
+"""The ground that a car drives on."""
+
+import math
+from dataclasses import dataclass
+
+from ackermann_kinematics.settings import Section, setting
+
+
+@dataclass(frozen=True)
+class Terrain(Section):
+    """The ground that the car drives on."""
+
+    max_slope: float = setting(
+        0.0, "The steepest slope, in any direction; 0.17 is 10°, or 18%", "rad", 0, 0.6
+    )
+
+
+def tilt_on_slope(slope: float, heading: float) -> tuple[float, float]:
+    """The roll and pitch, as in a URDF, of a car whose yaw is `heading` from straight uphill."""
+    roll = -math.asin(math.sin(slope) * math.sin(heading))
+    return roll, -math.atan(math.tan(slope) * math.cos(heading))
