@@ -12,6 +12,7 @@ _FEWEST_FOR_NOISE = 10
 _CLIPPED_MEAN = 0.78  # standard deviations: the mean size of normal noise, up to 3 medians
 _LEAST_NOISE = 1e-6  # m
 _DOUBLING_BACK = 1.75  # rad; more than the right angles of a path on a grid
+_TANGENT = 0.35  # rad
 _UNEVEN = 6  # times the noise; noise alone gives about 3
 _NEIGHBOURS = 41  # steps, whose upper quartile is the usual step at a place
 _SMALLEST_JUMP = 0.1  # turning radii
@@ -41,7 +42,7 @@ def noise_over(points: Array, lag: int) -> float:
 def is_recorded(points: Array, radius: float) -> bool:
     """Whether the points are at even times, with more noise than rounding or a grid gives."""
     lengths = chords(points)
-    if len(points) < _FEWEST_FOR_NOISE:
+    if len(points) < _FEWEST_FOR_NOISE or _mostly_long_straights(points, radius):
         return False
     # A car's speed changes smoothly, so only noise and late fixes make a recording's steps uneven.
     unevenness = np.median(np.abs(np.diff(lengths, 2)))
@@ -77,6 +78,13 @@ def find_outliers(points: Array, radius: float) -> NDArray[np.bool_]:
         outliers[left[: jumps[jumps < near].max(initial=-1) + 1]] = True
         outliers[left[jumps[jumps >= len(left) - 1 - near].min(initial=len(left)) + 1 :]] = True
     return outliers
+
+
+def _mostly_long_straights(points: Array, radius: float) -> bool:
+    """Planners give a row by its two ends, and a turn by many points that go on from there."""
+    lengths, bends = chords(points), np.pad(np.abs(turns(points)), 1)
+    straights = lengths[(lengths > 2 * radius) & (np.maximum(bends[:-1], bends[1:]) < _TANGENT)]
+    return bool(len(straights) >= 2 and straights.sum() > lengths.sum() / 2)
 
 
 def _tangled(points: Array, radius: float) -> NDArray[np.bool_]:

@@ -1,5 +1,6 @@
 """From a user's points to segments that the car can drive, with their speeds."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import find_objects, label, maximum_filter1d
+from scipy.spatial import cKDTree
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
@@ -17,6 +19,7 @@ from ackermann_kinematics.tracking.curvature_limit import limit_curvature
 from ackermann_kinematics.tracking.curve import SPACING, curves_through, resampled, smoothing_length
 from ackermann_kinematics.tracking.legs import Leg, split_at_cusps
 from ackermann_kinematics.tracking.polyline import Array, Indices, format_point
+from ackermann_kinematics.tracking.rows import Headland, crosses_a_row, find_headlands, with_turns
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 from ackermann_kinematics.tracking.steps import Steps, weigh_steps
@@ -28,6 +31,10 @@ LONGEST_PATH = 20_000  # turning radii
 _LOCK_SHARE = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
 _CORNER = 0.15  # rad between the ways into and out of a cusp
 _LIMITING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
+_HEADLAND_LOCK_SHARE = 0.92  # just inside, so that the limit leaves such a turn alone
+_ROOMY = 1.15  # turning radii; smoothing overshoots by less where such an arc meets a row
+_OFF_THE_ROW = 0.02  # m that smoothing may move a row; for a large car, 1% of its turning radius
+_SAME_BEND = 0.25  # turning radii
 _PLACES_NAMED = 3
 _GOES_NOWHERE = "the path goes nowhere; give two or more different points, in metres"
 
@@ -62,6 +69,8 @@ class Plan:
     laps: int = 0
     """How many were asked for, if any."""
     outliers: tuple[Outlier, ...] = ()
+    headland_turns: int = 0
+    """How many turns were planned anew, to keep the rows as they are."""
 
     @property
     def points(self) -> Array:
@@ -89,6 +98,11 @@ class Plan:
     def feasibility(self) -> str:
         """Whether the car can drive the path as given, and how far it was moved, in words."""
         moved = f"Smoothing moved it by at most {self.moved:.3f} m."
+        if turns := self.headland_turns:
+            moved += (
+                f" The rows are kept as they are, so {turns} headland"
+                f" {'turns go' if turns > 1 else 'turn goes'} farther out than planned."
+            )
         if self.segments[0].direction < 0:
             moved += " It begins in reverse."
         if cusps := len(self.segments) - 1:
@@ -118,6 +132,7 @@ def prepare(
     speeds: ArrayLike | None = None,
     laps: int = 0,
     max_error: float = math.inf,
+    driven: bool = False,
 ) -> Plan:
     """Plan the drive along points of shape (n, 2), at up to `speed`.
 
@@ -125,7 +140,8 @@ def prepare(
     ignored unless they fit it. `facing` is the car's yaw now, if it is already somewhere: headings
     that are all alike and oppose it are taken as never filled in. `speeds` are further limits, one
     for each point. With `laps`, a closed path is driven that many times. A path that smoothing
-    moves by more than `max_error` is refused.
+    moves by more than `max_error` is refused. Straight rows stay where they are, unless the path is
+    known to be one that a car has `driven`.
     """
     given, radius = np.asarray(points, dtype=float).reshape(-1, 2), car.turning_radius
     order, outliers = driving_order(given, radius, laps)
@@ -146,15 +162,34 @@ def prepare(
         if not unset and waypoints.begins_in_reverse(legs, yaws):
             direction = -1
 
-    segments, tight_places = _fitted(legs, steps, car, speed, direction)
+    lines = [leg.points for leg in legs]
+    segments, tight_places = _fitted(lines, steps, car, speed, direction)
+    headlands, widened = [] if driven else find_headlands(lines, radius), []
+    if swinging := _swinging(headlands, segments, radius):
+        # A turn with a reversal is the planner's choice, so it is not replaced by one without.
+        widened = [each for each in swinging if each.before.leg == each.after.leg]
+        segments = _with_wider_turns(lines, widened, car, speed, direction)
+        wider = radius / _HEADLAND_LOCK_SHARE
+        crossing = [each for each in widened if crosses_a_row(each, headlands, wider)]
+        if left := crossing or _swinging(headlands, segments, radius):
+            raise _too_tight_for_rows(left[0], radius, "it would swing into the rows")
     if speeds is not None:
         limits = np.minimum(np.abs(np.asarray(speeds, dtype=float)[order]), speed)
         segments = _within_speeds(segments, car, legs, limits)
-    line = np.concatenate([leg.points for leg in legs])
+    line = np.concatenate(lines)
     moved, place = _widest_gap(line, segments)
-    plan = Plan(lap, segments, radius, tight_places, moved, laps, outliers)
+    plan = Plan(
+        lap, segments, radius, _once_each(tight_places, radius), moved, laps, outliers, len(widened)
+    )
     if tight_places and plan.length < polyline.chords(line).sum() / 2:
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
+    if moved > max_error and widened and (turn := _turn_at(place, widened, radius)):
+        raise _too_tight_for_rows(
+            turn,
+            radius,
+            f"to keep the rows, the car must go {moved:.2f} m beyond it. If the headland has that"
+            f" room, raise tracking.max_error ({max_error:g} m) above it",
+        )
     if moved > max_error:
         raise AckermannError(
             f"smoothing would move the path by {moved:.2f} m near {format_point(*place)}, which is"
@@ -216,11 +251,10 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
 
 
 def _fitted(
-    legs: list[Leg], steps: Steps, car: Car, speed: float, direction: int
+    lines: list[Array], steps: Steps, car: Car, speed: float, direction: int
 ) -> tuple[list[Segment], list[TightPlace]]:
     """The legs, smoothed and within the car's lock."""
-    lines, radius = [leg.points for leg in legs], car.turning_radius
-    whole = np.concatenate(lines)
+    whole, radius = np.concatenate(lines), car.turning_radius
     smoothing = smoothing_length(steps.noise, float(np.median(polyline.chords(whole))), radius)
     if not steps.recorded:  # A kink at a cusp of a drawn path is reported, and not smoothed away.
         curves = [curves_through([line], radius, smoothing)[0] for line in lines]
@@ -234,6 +268,49 @@ def _fitted(
             return fit
         tries.append((moved, fit))
     return min(tries, key=lambda each: each[0])[1]
+
+
+def _swinging(headlands: list[Headland], segments: list[Segment], radius: float) -> list[Headland]:
+    """The turns beside which the segments leave a row."""
+    if not headlands:
+        return []
+    ends = np.array([each.row_ends(radius) for each in headlands])
+    planned = np.concatenate([segment.points for segment in segments])
+    misses = polyline.distances_to(planned, ends.reshape(-1, 2)).reshape(len(ends), -1).max(axis=1)
+    return list(itertools.compress(headlands, misses > max(_OFF_THE_ROW, radius / 100)))
+
+
+def _with_wider_turns(
+    lines: list[Array], turns: list[Headland], car: Car, speed: float, direction: int
+) -> list[Segment]:
+    radius, curves = car.turning_radius, []
+    for number, line in enumerate(lines):
+        own = [each for each in turns if each.before.leg == number]
+        curves.append(with_turns(line, own, radius, radius / _HEADLAND_LOCK_SHARE))
+    return _segments(curves, car, speed, direction)[0]
+
+
+def _turn_at(place: Array, turns: list[Headland], radius: float) -> Headland | None:
+    nearest = min(turns, key=lambda each: abs(each.before.end - complex(*place)))
+    reach = abs(nearest.after.start - nearest.before.end) + 4 * radius
+    return nearest if abs(nearest.before.end - complex(*place)) < reach else None
+
+
+def _too_tight_for_rows(turn: Headland, radius: float, consequence: str) -> AckermannError:
+    return AckermannError(
+        f"the headland turn from {format_point(turn.before.end.real, turn.before.end.imag)} is too"
+        f" tight for this car: {consequence}. Plan it again with a turning radius of"
+        f" {_ROOMY * radius:.2f} m or more"
+    )
+
+
+def _once_each(places: list[TightPlace], radius: float) -> list[TightPlace]:
+    """Without the places that a later lap passes again."""
+    if not places:
+        return []
+    pairs = cKDTree(np.array(places)[:, :2]).query_pairs(_SAME_BEND * radius)
+    again = {later for _, later in pairs}
+    return [place for index, place in enumerate(places) if index not in again]
 
 
 def _segments(

@@ -60,6 +60,7 @@ def plan_path(
             speeds=path.speeds if path_speeds else None,
             laps=laps,
             max_error=vehicle.tracking.max_error,
+            driven=path.recorded,
         )
     except AckermannError as error:
         raise AckermannError(f"{file}: {error}") from None

@@ -80,9 +80,17 @@ def test_a_corner_is_named_and_moved_less_than_by_the_tightest_fillet(spacing):
     assert np.abs(x[y > 6] - 20).max() < 1e-6
 
 
+def test_a_tight_bend_is_listed_once_however_many_laps_there_are():
+    lap = [(5, 0), (10, 0), (10, 3), (0, 3), (0, 0), (5, 0)]
+    plan = prepare(lap, CAR, 1.0, laps=5)
+    corners = [place[:2] for place in plan.tight_places]
+    assert corners == pytest.approx(np.array(lap[1:-1]), abs=0.1)
+    assert not plan.headland_turns
+
+
 @pytest.mark.parametrize("width", [0.2, 1.0])
 def test_a_hairpin_is_widened_to_the_cars_circle(width):
-    plan = prepare([(0, 0), (8, 0), (8, width), (0, width)], CAR, 1.0)
+    plan = prepare([(0, 0), (4, 0), (4, width), (0, width)], CAR, 1.0)  # too short for rows
     assert directions(plan) == [1]
     assert tightest(plan.points) > RADIUS
     assert plan.moved == pytest.approx(RADIUS - width / 2, abs=0.1)
