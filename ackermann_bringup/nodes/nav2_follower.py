@@ -77,7 +77,7 @@ class Nav2FollowerNode(DriverNode):
 
     def command(self, now: float, sent: Motion) -> Command | None:
         now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
-        odometry, pose, age, problem = self._located = self._poses.at(now, MAP_FRAME)
+        odometry, pose, age, problem, _ = self._located = self._poses.at(now, MAP_FRAME)
         self._outage.update(now, not problem)
         self._may_retry &= not self._outage.expired
         trip = self._trip

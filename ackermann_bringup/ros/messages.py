@@ -99,6 +99,11 @@ def covariance_6d(planar: NDArray[np.float64], others: float) -> NDArray[np.floa
     return covariance.ravel()
 
 
+def planar_covariance(covariance: NDArray[np.float64]) -> NDArray[np.float64]:
+    """That of x, y and yaw, from ROS's 36 numbers."""
+    return np.reshape(covariance, (6, 6))[_PLANAR]
+
+
 def diagnostics_message(
     node: Node, stamp: Time, level: bytes, summary: str, values: Mapping[str, str]
 ) -> DiagnosticArray:

@@ -1,19 +1,25 @@
 """Where the middle of the rear axle is, in any frame, and how old that knowledge is."""
 
 import math
+from collections import deque
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.time import Time
 
-from ackermann_bringup.ros.messages import BASE_FRAME, pose_of, seconds
+from ackermann_bringup.ros.datum import POSE_TOPIC, DatumListener
+from ackermann_bringup.ros.messages import BASE_FRAME, planar_covariance, pose_of, seconds
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.transforms import Transforms
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.uncertainty import Uncertainty
 
 _LOCALISER_TIMEOUT = 2.0  # s; odometry carries the pose between a localiser's corrections
+_ESTIMATES_KEPT = 10  # One may come before the odometry of its stamp does.
 
 
 class Located(NamedTuple):
@@ -24,6 +30,8 @@ class Located(NamedTuple):
     age: float = math.inf
     problem: str = ""
     """Why there is no fresh pose."""
+    uncertainty: Uncertainty = Uncertainty()
+    """Only the GPS localiser states one."""
 
 
 class PoseSource:
@@ -38,6 +46,9 @@ class PoseSource:
         self._topic = PolledSubscription(node, Odometry, topic) if topic else None
         self._latest: Odometry | None = None
         self._heard_at = -math.inf
+        self.gps = DatumListener(node)
+        self._gps_topic = PolledSubscription(node, Odometry, POSE_TOPIC)
+        self._estimates: deque[tuple[float, Odometry]] = deque(maxlen=_ESTIMATES_KEPT)
 
     @cached_property
     def transforms(self) -> Transforms:
@@ -47,9 +58,11 @@ class PoseSource:
     def at(self, now: float, frame: str) -> Located:
         """No frame means that of the topic, or else that of TF's odometry."""
         try:
-            if self._topic:
+            if self._topic and self._topic.topic != self._gps_topic.topic:
                 return self._of_topic(now, frame, self._topic)
             self.transforms.update(now)
+            if self._topic and not (frame := frame or self.gps.frame):
+                raise AckermannError("the GPS localiser has published no datum")
             return self._of_tf(now, frame)
         except AckermannError as problem:
             return Located(problem=str(problem))
@@ -59,11 +72,27 @@ class PoseSource:
         odom, child = tf.odometry_link()
         odometry, stamp = tf.lookup(BASE_FRAME, odom)
         age = self._age(now, tf.heard_at[child], stamp, f"{odom} → {child}", self._timeout)
+        if frame and frame == self.gps.frame:
+            origin, uncertainty = self._gps_correction(now, odom)
+            return Located(odometry, odometry.seen_from(origin), age, uncertainty=uncertainty)
         # Each link is taken at its latest, so that a slow localiser does not make the pose old.
         origin, stamp = tf.lookup(frame, odom)
         if stamp:
             self._age(now, tf.heard_at.get(odom, now), stamp, f"{frame} → {odom}")
         return Located(odometry, odometry.seen_from(origin), age)
+
+    def _gps_correction(self, now: float, odom: str) -> tuple[Pose, Uncertainty]:
+        """The GPS's frame in odometry's. TF has it too, but not together with its uncertainty."""
+        self._estimates.extend((now, message) for message in self._gps_topic.collect())
+        for heard_at, estimate in reversed(self._estimates):
+            stamp = estimate.header.stamp
+            self._age(now, heard_at, seconds(stamp), self._gps_topic.topic)
+            with suppress(AckermannError):
+                odometry, _ = self.transforms.lookup(BASE_FRAME, odom, Time.from_msg(stamp))
+                origin = Pose().seen_from(pose_of(estimate.pose.pose))
+                uncertainty = Uncertainty.of(planar_covariance(estimate.pose.covariance))
+                return origin.seen_from(Pose().seen_from(odometry)), uncertainty
+        raise AckermannError(f"{self._gps_topic.topic} has no pose for the time of odometry")
 
     def _of_topic(self, now: float, frame: str, topic: PolledSubscription) -> Located:
         for message in topic.collect():

@@ -37,12 +37,12 @@ class Transforms:
                 child = link.child_frame_id.lstrip("/")
                 self._parents[child], self.heard_at[child] = link.header.frame_id.lstrip("/"), now
 
-    def lookup(self, frame: str, seen_from: str) -> tuple[Pose, float]:
-        """The latest pose of one frame in another, and its stamp, which is 0 if it is fixed."""
+    def lookup(self, frame: str, seen_from: str, at: Time | None = None) -> tuple[Pose, float]:
+        """One frame in another, by default at its latest; and the stamp, which is 0 if fixed."""
         if frame == seen_from or not (frame and seen_from):
             return Pose(), 0.0
         try:
-            found = self._buffer.lookup_transform(seen_from, frame, Time())
+            found = self._buffer.lookup_transform(seen_from, frame, at or Time())
         except TransformException:
             raise AckermannError(f"TF does not link {seen_from} to {frame}") from None
         return pose_of_transform(found.transform), seconds(found.header.stamp)
