@@ -37,7 +37,7 @@ def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action
         vehicle = Vehicle.from_settings(vehicle_settings(arguments))
         require_lidar(arguments, vehicle)
         arguments = with_the_worlds_map(arguments, vehicle, car)
-        first = include("sim.launch.py", arguments, rviz=False)
+        first = include("sim.launch.py", arguments, rviz=False, localization="none")
     else:
         vehicle = Vehicle()
         first = LogInfo(msg=f"Nav2 takes the vehicle from the supervisor in /{car.namespace}.")

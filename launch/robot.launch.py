@@ -9,7 +9,14 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo
 
 from ackermann_bringup.launching.arguments import CarArguments, described
-from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
+from ackermann_bringup.launching.car import (
+    WALL_TIME,
+    LaunchedCar,
+    config_file,
+    own_odometry,
+    vehicle_settings,
+)
+from ackermann_bringup.launching.gps import require_receiver
 from ackermann_bringup.launching.preflight import claim_namespace, require_controllers
 from ackermann_bringup.launching.processes import (
     TIME_TO_STOP,
@@ -65,7 +72,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     said = [LogInfo(msg=note) for note in notes]
 
     # A driver that the car came with keeps its topic `odom`, and its transform.
-    own_odom = {"odom": "odometry/wheels"} if base.odometry_topic.lstrip("/") == "odom" else {}
+    own_odom = own_odometry(car.vehicle)
     base_publishes_tf = bool(base.odometry_topic) and base.publishes_tf
     if arguments.ekf and base_publishes_tf:
         raise AckermannError("ekf:=true takes over the transform; turn off base.publishes_tf")
@@ -86,6 +93,11 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if arguments.ekf:
         settings = [config_file("ekf.yaml")]
         nodes.append(car.node("robot_localization", "ekf_node", {}, settings, own_odom, name="ekf"))
+    if arguments.localization == "gps":
+        require_receiver(car.vehicle)
+        nodes.append(
+            car.node("ackermann_bringup", "gps_localizer", car.vehicle_parameters, [], own_odom)
+        )
     if base_publishes_tf and base.odom_frame != "odom":
         # Localisers, Nav2 and RViz all look for `odom`.
         link = ["--frame-id", "odom", "--child-frame-id", base.odom_frame]

@@ -9,6 +9,7 @@ from launch.actions import LogInfo
 from ackermann_bringup.launching import gazebo
 from ackermann_bringup.launching.arguments import SimArguments, described
 from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
+from ackermann_bringup.launching.gps import receiver_parameters, through_receiver
 from ackermann_bringup.launching.preflight import claim_namespace
 from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
 from ackermann_bringup.launching.rendering import renderer
@@ -26,7 +27,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     renders = renderer(arguments.render_engine).works
     urdf, outputs, notes = car_model(
-        car.vehicle,
+        car.vehicle.changed({"gps.noise": 0.0}),  # The node gps_receiver adds it.
         "gazebo",
         car.namespace,
         car.controllers_file,
@@ -56,7 +57,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     model = car.node("robot_state_publisher", "robot_state_publisher", {"robot_description": urdf})
     sensor_bridges = [
         car.node("ros_gz_bridge", "parameter_bridge", parameters, name=name)
-        for name, parameters in car.bridges(outputs).items()
+        for name, parameters in car.bridges(through_receiver(outputs, car.vehicle)).items()
     ]
     world_frame = car.node(
         "tf2_ros",
@@ -90,6 +91,11 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     if arguments.ekf:
         settings = [config_file("ekf.yaml")]
         last.append(car.node("robot_localization", "ekf_node", {}, settings, name="ekf"))
+    if car.vehicle.gps.enabled:
+        receiver = {**car.vehicle_parameters, **receiver_parameters(arguments.reception)}
+        last.append(car.node("ackermann_bringup", "gps_receiver", receiver))
+    if arguments.localization == "gps":
+        last.append(car.node("ackermann_bringup", "gps_localizer", car.vehicle_parameters))
     if arguments.joy:
         last += car.gamepad()
     if arguments.rviz:

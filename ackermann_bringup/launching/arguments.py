@@ -31,6 +31,9 @@ class CarArguments(Section):
     set: str = setting("", "Changes to the vehicle, as 'KEY=VALUE KEY=VALUE'")
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
     ekf: bool = setting(False, "Filter odometry in robot_localization, which takes over the TF")
+    localization: str = setting(
+        "none", "gps publishes map → odom, with x east and y north", choices=("none", "gps")
+    )
     rviz: bool = setting(False, "Open RViz")
     joy: bool = setting(False, "Drive by a gamepad")
     extra_controllers: str = setting("", "A ros2_control parameter file with controllers of yours")
@@ -51,6 +54,7 @@ class SimulatedCarArguments(CarArguments):
     y: float = setting(0.0, "Where the middle of the rear axle starts", "m", -1e4, 1e4)
     z: float = setting(0.0, "The height of the floor there", "m", -1e3, 1e3)
     yaw: float = setting(0.0, "The heading at the start", "rad", -6.3, 6.3)
+    reception: str = setting("", "What happens to the GPS, as in 'gps_outage=10:25 seed=3'")
     roll: float = setting(0.0, "On a slope: how far the car leans to its right", "rad", -1, 1)
     pitch: float = setting(0.0, "On a slope: how far its nose points down", "rad", -1, 1)
 

@@ -12,7 +12,13 @@ from launch.actions import GroupAction, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
-from ackermann_bringup.launching.arguments import PACKAGE, CarArguments, as_text
+from ackermann_bringup.launching.arguments import (
+    PACKAGE,
+    CarArguments,
+    SimulatedCarArguments,
+    as_text,
+)
+from ackermann_bringup.launching.gps import with_receiver
 from ackermann_bringup.launching.preflight import require
 from ackermann_bringup.launching.processes import (
     ENDS_WITH_LAUNCH,
@@ -55,7 +61,15 @@ def config_file(name: str) -> Path:
 
 def vehicle_settings(arguments: CarArguments) -> dict[str, object]:
     """What `vehicle:=` and `set:=` state."""
-    return stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
+    stated = stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
+    if arguments.localization == "gps" and isinstance(arguments, SimulatedCarArguments):
+        return with_receiver(stated)
+    return stated
+
+
+def own_odometry(vehicle: Vehicle) -> dict[str, str]:
+    """The remapping of our odometry on a real car, whose driver may already publish `odom`."""
+    return {"odom": "odometry/wheels"} if vehicle.base.odometry_topic.lstrip("/") == "odom" else {}
 
 
 def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str, object]:

@@ -1,21 +1,12 @@
 """The `true_localizer` node: `map → odom` from a simulator's true pose, in place of AMCL's."""
 
-import math
-
-from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.time import Time
 from tf2_ros import Buffer, TransformBroadcaster, TransformListener
 
-from ackermann_bringup.ros.messages import (
-    BASE_FRAME,
-    LATEST,
-    pose_of,
-    pose_of_transform,
-    seconds,
-    stamp_at,
-)
+from ackermann_bringup.ros.map_link import map_to_odom
+from ackermann_bringup.ros.messages import BASE_FRAME, LATEST, pose_of, pose_of_transform, seconds
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_kinematics.pose import Pose
 
@@ -43,15 +34,8 @@ class TrueLocalizerNode(Node):
             return
         odom_from_car = pose_of_transform(self._transforms.lookup_transform(*lookup).transform)
         map_from_car = Pose().seen_from(pose_of(truth.pose.pose))
-        x, y, yaw = odom_from_car.seen_from(map_from_car)
-
-        message = TransformStamped(child_frame_id="odom")
-        message.header.frame_id = "map"
-        message.header.stamp = stamp_at(seconds(truth.header.stamp) + _VALID_FOR)
-        translation, rotation = message.transform.translation, message.transform.rotation
-        translation.x, translation.y = x, y
-        rotation.z, rotation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-        self._broadcaster.sendTransform(message)
+        stamp = seconds(truth.header.stamp) + _VALID_FOR
+        self._broadcaster.sendTransform(map_to_odom(stamp, odom_from_car.seen_from(map_from_car)))
 
 
 def main() -> None:

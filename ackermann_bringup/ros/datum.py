@@ -6,6 +6,7 @@ heading is unknown. The follower and `teach` take the pose's uncertainty from th
 """
 
 from rclpy.node import Node
+from robot_localization.srv import FromLL, ToLL
 from sensor_msgs.msg import NavSatFix
 
 from ackermann_bringup.ros.messages import LATCHED
@@ -23,3 +24,33 @@ class DatumListener:
 
     def _on_datum(self, message: NavSatFix) -> None:
         self.datum, self.frame = Datum(message.latitude, message.longitude), message.header.frame_id
+
+
+class DatumServer:
+    """It also converts points, by the services that Nav2 expects of robot_localization."""
+
+    def __init__(self, node: Node, frame: str) -> None:
+        self.datum: Datum | None = None
+        self._node, self._frame = node, frame
+        self._publisher = node.create_publisher(NavSatFix, DATUM_TOPIC, LATCHED)
+
+    def publish(self, datum: Datum, altitude: float) -> None:
+        """Call it once. The services appear only now, because their answers cannot say no."""
+
+        def from_degrees(request: FromLL.Request, response: FromLL.Response) -> FromLL.Response:
+            given, point = request.ll_point, response.map_point
+            point.x, point.y = datum.to_local(given.latitude, given.longitude)
+            return response
+
+        def to_degrees(request: ToLL.Request, response: ToLL.Response) -> ToLL.Response:
+            given, point = request.map_point, response.ll_point
+            point.latitude, point.longitude = datum.to_degrees(given.x, given.y)
+            point.altitude = altitude
+            return response
+
+        self.datum = datum
+        message = NavSatFix(latitude=datum.latitude, longitude=datum.longitude, altitude=altitude)
+        message.header.frame_id = self._frame
+        self._publisher.publish(message)
+        self._node.create_service(FromLL, "fromLL", from_degrees)
+        self._node.create_service(ToLL, "toLL", to_degrees)

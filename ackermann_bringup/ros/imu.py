@@ -4,6 +4,8 @@ import math
 import struct
 from collections.abc import Sequence
 
+from sensor_msgs.msg import Imu
+
 from ackermann_kinematics.limits import GRAVITY
 
 _PREAMBLE = 4  # bytes of CDR, of which the second gives the byte order
@@ -30,7 +32,7 @@ def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...
         felt = [math.nan] * 3
     up = (0.0, 0.0, 0.0)
     if variance >= 0:
-        up = 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
+        up = _up(x, y, z, w)
     forward, left, upward = to_car
     return (
         whole + nanoseconds * 1e-9,
@@ -39,6 +41,20 @@ def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...
         _dot(left, felt) - GRAVITY * _dot(left, up),
         _dot(upward, felt),
     )
+
+
+def tilt_of(message: Imu, to_car: Sequence[Sequence[float]]) -> tuple[float, float] | None:
+    """The car's roll and pitch, if the IMU knows them. Many that do not just send no rotation."""
+    turn = message.orientation
+    if message.orientation_covariance[0] < 0 or not any((turn.x, turn.y, turn.z)):
+        return None
+    forward, left, upward = (_dot(axis, _up(turn.x, turn.y, turn.z, turn.w)) for axis in to_car)
+    return math.atan2(left, upward), math.atan2(-forward, math.hypot(left, upward))
+
+
+def _up(x: float, y: float, z: float, w: float) -> tuple[float, float, float]:
+    """The vertical, in the axes of an IMU with this orientation."""
+    return 2 * (x * z - w * y), 2 * (y * z + w * x), w * w + z * z - x * x - y * y
 
 
 def _dot(axis: Sequence[float], vector: Sequence[float]) -> float:

@@ -7,6 +7,9 @@ from ackermann_description.model.gazebo_sensors import Output
 from ackermann_description.platforms import Platform
 from ackermann_description.yaml_text import yaml_text
 
+EXACT_FIXES = "ground_truth/gps"
+"""Where the launch brings the fixes of Gazebo's GPS, before they get a receiver's errors."""
+
 _MESSAGES = {
     "truth": ("nav_msgs/msg/Odometry", "Odometry"),
     "scan": ("sensor_msgs/msg/LaserScan", "LaserScan"),

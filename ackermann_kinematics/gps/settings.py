@@ -16,6 +16,9 @@ class Gps(Mounted):
     )
     frame: str = frame_setting("gps_link")
     topic: str = setting("gps/fix", "Of its `NavSatFix`")
+    heading_topic: str = setting(
+        "gps/heading", "With two antennas: of an `Imu` with their heading, anticlockwise from east"
+    )
     rate: float = setting(5.0, "Fixes a second", "Hz", 0.1, 100)
     noise: float = setting(
         0.5,

@@ -2,9 +2,11 @@
 
 With `--base` it is a driver with an odometry and a transform of its own, for a frame ahead of the
 rear axle. Otherwise it is a motor board. Both have an IMU. `ground_truth` says where it really is.
-With `--lidar` it also scans the default room.
+With `--lidar` it also scans the default room. With `--gps` it has an RTK receiver, to which the
+room's x axis points `ROOMS_HEADING` anticlockwise from east. `gps/jam` takes its fix away.
 """
 
+import cmath
 import math
 import sys
 
@@ -14,13 +16,17 @@ from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import Imu, JointState, LaserScan
-from std_msgs.msg import Header
+from sensor_msgs.msg import Imu, JointState, LaserScan, NavSatFix
+from std_msgs.msg import Bool, Header
 from tf2_ros import TransformBroadcaster
 
+from ackermann_bringup.ros.fixes import fix_message
 from ackermann_bringup.ros.messages import stamp_at
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.room import Room
+from ackermann_kinematics.geodesy import Datum
+from ackermann_kinematics.gps.settings import Gps
+from ackermann_kinematics.gps.simulated import SimulatedReceiver
 from ackermann_kinematics.pose import Pose
 
 WHEELBASE, WHEEL_RADIUS, FRAME_X = 0.5, 0.06, 0.1
@@ -28,6 +34,14 @@ SPEED_SCALE, STEERING_OFFSET, GYRO_BIAS = 1.025, 0.01, 0.001
 BASES_WHEELBASE = 0.52
 TIMEOUT = 0.5  # s
 LIDAR, WALLS = Vehicle().lidar, np.array(Room.around(Vehicle()).walls)
+GPS = Gps(enabled=True, x=0.3, y=0.1, noise=0.02)
+SITE, ROOMS_HEADING = Datum(-33.9, 151.2), 2.0
+
+
+def east_and_north(pose):
+    """A pose of the room, from `SITE`."""
+    position = complex(*pose[:2]) * cmath.rect(1, ROOMS_HEADING)
+    return Pose(position.real, position.imag, pose[2] + ROOMS_HEADING)
 
 
 def odometry(stamp, frame, child, pose, speed):
@@ -51,7 +65,7 @@ def ranges_in_the_room(pose, angles):
 
 
 class DriftingCar(Node):
-    def __init__(self, is_base, has_lidar):
+    def __init__(self, is_base, has_lidar, has_gps):
         super().__init__("drifting_car")
         self.is_base, self.true, self.counted = is_base, Pose(), Pose()
         self.speed = self.rolling = self.steering = self.told_at = self.time = 0.0
@@ -67,6 +81,19 @@ class DriftingCar(Node):
             self.noise = np.random.default_rng(0)
             self.scans = self.create_publisher(LaserScan, "scan", 10)
             self.create_timer(1 / LIDAR.rate, self.scan)
+        self.receiver, self.jammed = SimulatedReceiver(GPS), False
+        if has_gps:
+            self.fixes = self.create_publisher(NavSatFix, GPS.topic, 10)
+            self.create_subscription(Bool, "gps/jam", self.on_jam, 1)
+            self.create_timer(1 / GPS.rate, self.measure)
+
+    def on_jam(self, message):
+        self.jammed = message.data
+
+    def measure(self):
+        if self.time and not self.jammed:
+            antenna = east_and_north(self.true.advanced(GPS.x, GPS.y, 0))
+            self.receiver.measure(self.time, antenna.x, antenna.y)
 
     def on_drive(self, message):
         self.speed, self.steering = message.drive.speed, message.drive.steering_angle
@@ -96,6 +123,8 @@ class DriftingCar(Node):
         felt.x = SPEED_SCALE * (speed - was) / (self.time - before)
         felt.y, felt.z = (SPEED_SCALE * speed) ** 2 * curvature, 9.81
         self.imu.publish(imu)
+        for fix in self.receiver.arrived(self.time):
+            self.fixes.publish(fix_message(fix, SITE, 0.0, GPS.frame))
 
     def scan(self):
         angles, step = np.linspace(-math.pi, math.pi, LIDAR.samples, endpoint=False, retstep=True)
@@ -117,4 +146,4 @@ class DriftingCar(Node):
 
 if __name__ == "__main__":
     rclpy.init()
-    rclpy.spin(DriftingCar("--base" in sys.argv, "--lidar" in sys.argv))
+    rclpy.spin(DriftingCar(*(flag in sys.argv for flag in ("--base", "--lidar", "--gps"))))
