@@ -1,5 +1,6 @@
 """The simulated car on MuJoCo."""
 
+import cmath
 import logging
 import math
 from dataclasses import replace
@@ -29,7 +30,7 @@ mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 class MujocoCar(SimulatedCar):
     """Each wheel gets its own angle or speed, as on ros2_control hardware.
 
-    Tyres with a slip angle are driven through a differential, at the mean of those speeds.
+    Tyres with a slip angle are driven through a differential, at the mean of their speeds.
     """
 
     def __init__(
@@ -71,13 +72,33 @@ class MujocoCar(SimulatedCar):
             servo.advance(half_tick)
         targets = *angles, *decision.wheel_speeds
         controls = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
-        self.data.ctrl[:] = [*controls[:2], fmean(controls[2:])] if self._differential else controls
+        self.data.ctrl[:] = [*controls[:2], *self._motor_speeds(controls[2:])]
         if self._truth.patch_size:
             self._lay_patch()
         if self._slip:
             self._slip.prepare(self._vehicle.tick)
         mujoco.mj_step(self.model, self.data, self.steps_per_tick)
         self._read()
+
+    def _motor_speeds(self, wheel_speeds: list[float]) -> list[float]:
+        if not self._differential:
+            return wheel_speeds
+        main = fmean(wheel_speeds[:2])
+        return [main] if len(wheel_speeds) == 2 else [main, main + self._front_lead()]
+
+    def _front_lead(self) -> float:
+        """How much faster the front wheels must turn than the rear, to roll as the car now moves.
+
+        With a fixed lead, the axles would fight. With a free one, the lighter would lock first.
+        """
+        yaw = self.pose.yaw - self.yaw_rate * self.model.opt.timestep  # when it got its velocity
+        size, velocity = self._vehicle.geometry, self._velocity * cmath.rect(1, -yaw)
+        wheelbase = size.wheelbase * self._truth.wheelbase_scale
+        rolling = fmean(
+            ((velocity + self.yaw_rate * complex(-wheel.y, wheelbase)) * cmath.rect(1, -angle)).real
+            for wheel, angle in zip(size.front_wheels, self.wheel_angles, strict=True)
+        )
+        return (rolling - velocity.real) / (size.wheel_radius * self._truth.radius_scale)
 
     def _steering_errors(self, actuator_angle: float) -> tuple[float, float]:
         """How far the true car's steering gain and offset put each wheel from its target."""

@@ -53,16 +53,18 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
     if truth.tyres(vehicle.tyres).stiffness_known:
         add_slides(spec, built.geometry.wheel_radius)
     _add_servos(spec, built)
+    joints = built.driven.joints
     if has_differential(vehicle, truth):
-        _add_motor(spec, built, _add_differential(spec, built), len(built.driven.joints))
+        for pair in zip(joints[::2], joints[1::2], strict=True):
+            _add_motor(spec, built, _add_differential(spec, built, *pair), wheels=2)
     else:
-        for name in built.driven.joints:
+        for name in joints:
             _add_motor(spec, built, name, wheels=1)
     return spec.compile()
 
 
 def has_differential(vehicle: Vehicle, truth: TrueCar) -> bool:
-    """Whether one motor drives all driven wheels, so that the tyres alone decide the turn.
+    """Whether each driven axle has only one motor, so that the tyres alone decide the turn.
 
     With a motor each, the wheels' speeds would force the turn that the vehicle file expects.
     But only a wheel with its own motor can drive backwards.
@@ -134,15 +136,14 @@ def _add_motor(spec: mujoco.MjSpec, vehicle: Vehicle, joint: str, wheels: int) -
     spec.joint(joint).armature, spec.joint(joint).actfrcrange = inertia, [-torque, torque]
 
 
-def _add_differential(spec: mujoco.MjSpec, vehicle: Vehicle) -> str:
-    """Add a shaft that turns at the mean speed of the driven wheels, and return its joint."""
-    name, speck = "shaft", 1e-6 * vehicle.body.total_mass
+def _add_differential(spec: mujoco.MjSpec, vehicle: Vehicle, left: str, right: str) -> str:
+    """Add a shaft that turns at the mean speed of two wheels' joints, and return its joint."""
+    name, speck = f"{left}_shaft", 1e-6 * vehicle.body.total_mass
     shaft = spec.body("base_link").add_body(mass=speck, inertia=[speck * 1e-3] * 3)
     shaft.add_joint(name=name, axis=[0, 1, 0])
     gears = spec.add_tendon(name=name)
-    gears.wrap_joint(name, -1)
-    for wheel in vehicle.driven.joints:
-        gears.wrap_joint(wheel, 1 / len(vehicle.driven.joints))
+    for joint, ratio in (name, -1), (left, 0.5), (right, 0.5):
+        gears.wrap_joint(joint, ratio)
     mesh = spec.add_equality(type=mujoco.mjtEq.mjEQ_TENDON, name1=name)
     mesh.data[:], mesh.solimp[:2], mesh.solref[0] = 0, _RIGID, 2 * spec.option.timestep
     return name
