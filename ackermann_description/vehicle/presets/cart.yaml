@@ -17,6 +17,9 @@ limits:
   emergency_decel: 3.5
 tyres:
   friction: 0.9
+  # An estimate for small cross-ply tyres, at about 0.15 for each degree.
+  cornering_stiffness_front: 8.0
+  cornering_stiffness_rear: 9.0
 body:
   mass: 350
   wheel_mass: 9

@@ -15,6 +15,9 @@ limits:
   max_decel: 3.0
   max_lateral_accel: 4.0
   emergency_decel: 4.5
+tyres:  # f1tenth_gym's, times its friction
+  cornering_stiffness_front: 5.0
+  cornering_stiffness_rear: 5.7
 body:
   mass: 3.0
   wheel_mass: 0.12

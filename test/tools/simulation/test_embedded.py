@@ -1,9 +1,11 @@
 """The car on MuJoCo, judged by its true pose and measured joints."""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pytest
+from steady_circles import UNKNOWN_TYRES
 from support import fit_circle
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -54,10 +56,24 @@ def test_without_waiting_for_the_steering_the_circle_is_misplaced():
 )
 def test_other_cars_drive_their_own_circles(vehicle, size, speed, radius):
     keys = ("geometry.wheelbase", "geometry.rear_track", "geometry.wheel_radius")
-    changes = dict(zip(keys, size, strict=False))
+    changes = dict(zip(keys, size, strict=False)) | UNKNOWN_TYRES
     assert circle(speed, radius, vehicle=vehicle, changes=changes)[2] == pytest.approx(
         radius, rel=0.01
     )
+
+
+@pytest.mark.parametrize(("vehicle", "speed", "radius"), [("racer", 3.4, 3.0), ("cart", 4.6, 15.0)])
+def test_the_presets_tyres_slip_and_a_twist_still_gives_its_circle(vehicle, speed, radius):
+    tyres = load_vehicle(vehicle).tyres
+    true_tyres = {key: value for key, value in asdict(tyres).items() if "stiffness" in key}
+    legs = (12, Command(speed, speed / radius))
+    known, unknown = (
+        run(legs, vehicle=vehicle, changes=changes, **true_tyres).between(8, 12)
+        for changes in ({}, UNKNOWN_TYRES)
+    )
+    error, uncorrected = (fit_circle(e["x"], e["y"])[2] / radius - 1 for e in (known, unknown))
+    assert abs(error) < 0.03
+    assert abs(error) < uncorrected / 3
 
 
 @pytest.mark.parametrize(

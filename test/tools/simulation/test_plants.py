@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from steady_circles import UNKNOWN_TYRES
 from support import ROOT, ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -31,7 +32,7 @@ class Bicycle:
 
 
 def circle(plant, speed=1.0, changes={}, **options):
-    simulation = Simulation(load_vehicle("racer", changes), plant=plant, **options)
+    simulation = Simulation(load_vehicle("racer", UNKNOWN_TYRES | changes), plant=plant, **options)
     for _ in range(600):
         simulation.step(speed, steering=math.atan(0.33 / 1.5))
     return simulation

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from steady_circles import UNKNOWN_TYRES
 from support import ackermann
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -21,7 +22,7 @@ def drive(simulation, seconds, **command):
 
 @pytest.mark.parametrize("turn", [{"steering": math.atan(0.33 / 2)}, {"yaw_rate": 0.5}])
 def test_steps_drive_a_circle_from_the_start(turn):
-    simulation = Simulation(load_vehicle("racer"), start=(3, 1, math.pi / 2))
+    simulation = Simulation(load_vehicle("racer", UNKNOWN_TYRES), start=(3, 1, math.pi / 2))
     assert simulation.observation.pose == pytest.approx((3, 1, math.pi / 2), abs=1e-4)
     observation = drive(simulation, 5, speed=1, **turn)
     assert observation.time == pytest.approx(5)
