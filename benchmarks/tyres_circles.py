@@ -17,7 +17,8 @@ METHOD = f"""\
 The `racer`, with cornering stiffnesses of {FRONT:g} at the front and {REAR:g} at the rear, and its wheels at
 {WHEEL_ANGLE} rad. The formulas are R = L (1 + K v²) / tan δ and α = v² / (R g C), with the true speed and the
 measured wheel angles. In Gazebo each rear wheel is driven at the speed for the expected turn, which
-flatters the radius there, but not the slip angle. The last rows show what tyres without slip give.
+flatters the radius there, but not the slip angle. Gazebo's slip angle also includes what the car turns
+in half a physics step, 2 ms. The last rows show what tyres without slip give.
 
 | Simulator | Speed | 1 + K v² | Radius | From the formula | Rear slip angle | From the formula |
 |---|---|---|---|---|---|---|"""  # noqa: E501
