@@ -22,7 +22,7 @@ from ackermann_tools.drivers.following import PathDriver, plan_path
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation import Simulation, TrueCar
 
-FIRST_SEED = 700_000  # far from any seed that the stop was debugged with
+FIRST_SEED = 800_000  # far from any seed that the stop was debugged with
 RUNS, SAMPLE = 125, 24  # for each plant and file
 TRACK = "Oschersleben"
 HOKUYO = {"lidar.samples": 1080, "lidar.rate": 40, "lidar.field_of_view": 4.7}

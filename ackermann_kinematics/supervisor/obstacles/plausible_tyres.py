@@ -18,7 +18,9 @@ from ackermann_kinematics.vehicle_model import VehicleModel
 
 _SOFT, _FIRM = 0.25, 0.05  # rad for each g: a model car's softest tyres, and a road car's
 _STIFFNESS_ERROR = 0.3  # the share by which a stated stiffness may be wrong
-_MOST_TRANSFER = 0.7  # of an axle's load; the limiter brakes no harder
+_BRAKING_EFFECT = 2.0  # times the moved load's, since braking also uses up the rear tyres' grip
+_STEERING_ERRORS = 3.0  # standard deviations by which the wheels may stand off their command
+_MOST_TRANSFER = 0.7  # of an axle's load
 _NEGLIGIBLE = 0.25  # of the margin
 _BRAKING_SPEEDS = (7 / 8, 5 / 8, 3 / 8, 1 / 8)  # of the speed: the mean of each quarter of a stop
 
@@ -62,7 +64,7 @@ def extreme_axles(tyres: Tyres) -> list[Axles]:
 def loaded_model(car: Car, axles: Axles, slowing: float) -> VehicleModel:
     """Slowing forwards, in m/s², moves load to the front, and more load makes a tyre stiffer."""
     moved = 2 * slowing * car.body.centre_of_mass_height / (GRAVITY * car.geometry.wheelbase)
-    moved = clamp(moved, _MOST_TRANSFER) if axles.feel_load else 0.0
+    moved = clamp(_BRAKING_EFFECT * moved, _MOST_TRANSFER) if axles.feel_load else 0.0
     return VehicleModel(car.geometry, axles.front / (1 + moved), axles.rear / (1 - moved))
 
 
@@ -104,8 +106,17 @@ class PlausibleTyres:
         ways = [self._way(index, phases, seen_at) for index in range(len(self._histories))]
         leading = footprint.nose if step.speed > 0 else footprint.tail
         spans = [offsets(poses, leading, curvature) for poses in zip(*ways, strict=True)]
-        travels = accumulate((abs(each.speed) * each.duration for each in phases), initial=0.0)
-        return Fan(curvature, [*travels], [*map(min, spans)], [*map(max, spans)], footprint.length)
+        travels = [*accumulate((abs(each.speed) * each.duration for each in phases), initial=0.0)]
+        since_seen = abs(step.speed) * (self._motion.now - seen_at)
+        asides = [self._by_steering_error(since_seen + each) for each in travels]
+        rightmost = [min(span) - aside for span, aside in zip(spans, asides, strict=True)]
+        leftmost = [max(span) + aside for span, aside in zip(spans, asides, strict=True)]
+        return Fan(curvature, travels, rightmost, leftmost, footprint.length)
+
+    def _by_steering_error(self, travel: float) -> float:
+        """How far aside an offset or play in the steering takes the car over this travel."""
+        error = _STEERING_ERRORS * self._car.odometry.steering_error
+        return self._car.geometry.curvature(error) * travel**2 / 2
 
     def _take(self, car: Car) -> None:
         extremes = extreme_axles(car.tyres)
@@ -118,7 +129,9 @@ class PlausibleTyres:
         speed += stop.excess
         turn = max(speed * abs(curvature), *(abs(each.twist.turn) for each in self._histories))
         slip = self._softest * speed * turn / GRAVITY
-        return slip * (reach + reach**2 / (2 * car.geometry.wheelbase)) < _NEGLIGIBLE * car.margin
+        by_slip = slip * (reach + reach**2 / (2 * car.geometry.wheelbase))
+        by_steering = self._by_steering_error(reach - car.footprint.length)
+        return by_slip + by_steering < _NEGLIGIBLE * car.margin
 
     def _phases(self, step: Motion, stop: BrakingModel, hardest: float) -> Iterator[_Phase]:
         """The reaction, then the braking. The wheels reach the step's steering late."""

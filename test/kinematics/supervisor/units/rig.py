@@ -8,6 +8,7 @@ import pytest
 
 from ackermann_kinematics.body import Body
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.lidar import Lidar
 from ackermann_kinematics.limits import Limits, Steering
@@ -28,6 +29,7 @@ CAR = Car(
     limits=Limits(2, 1.5, max_accel=0.5, max_decel=2, max_lateral_accel=2, emergency_decel=4),
     tyres=Tyres(friction=2),
     obstacles=Obstacles(margin=0.2, reaction_time=0.08, creep_speed=0.4),
+    odometry=OdometryModel(steering_error=0),
     lidar=LIDAR,
 )
 """Its body reaches from -0.25 to 1 m, and 0.25 m to each side. With the margin that is 1.2 m ahead

@@ -19,8 +19,8 @@ from ackermann_kinematics.supervisor.obstacles.plausible_tyres import (
 from ackermann_kinematics.tyres import Tyres
 
 G, WHEELBASE, TICK = 9.81, 0.5, 0.02
-TALL = changed(CAR, body={"centre_of_mass_height": 0.1 * G * WHEELBASE / 2})
-"""Each m/s² of braking moves a tenth of an axle's load."""
+TALL = changed(CAR, body={"centre_of_mass_height": 0.05 * G * WHEELBASE / 2})
+"""Each m/s² of braking moves a twentieth of an axle's load, which counts as a tenth."""
 TIGHT = changed(CAR, obstacles={"margin": 0.005})
 """No slip is negligible."""
 
@@ -188,3 +188,11 @@ def test_a_turn_that_has_just_ended_still_has_one(side):
     assert after((99, turning(3, 0.2 * side)), car=CAR).fan(
         Motion(3, 0), BrakingModel(2, 0.1, 0), 4, 0
     )
+
+
+def test_an_error_of_the_steering_widens_the_fan_with_the_square_of_the_way_since_the_scan():
+    step, car = turning(2, 0), changed(TIGHT, odometry={"steering_error": 0.002})
+    fan = after((200, step), car=car).fan(step, BrakingModel(2, 0.1, 0), hardest=2, seen_at=-0.25)
+    way = 2 * 0.25 + 2 * 0.1 + 1
+    aside = 0.006 / WHEELBASE * way**2 / 2
+    assert (fan.rightmost[-1], fan.leftmost[-1]) == pytest.approx((-aside, aside), rel=1e-3)
