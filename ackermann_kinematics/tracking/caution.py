@@ -17,6 +17,12 @@ _CREEP_SPEEDS = 0.3, 1.0  # m/s; a noisy receiver wanders too far while a slow c
 _CREEP_TIME = 0.5  # s in which the creep covers the bound
 _LONGEST_CREEP = 10, 2  # times the bound, plus wheelbases
 _STRAIGHT = 0.02  # rad
+_SETTLING_TIME = 4.0  # s in which the speed may grow e-fold after a creep
+
+
+def settling_speed(distance: float) -> float:
+    """The top speed so far after a creep, while the heading and the steering's bias are rough."""
+    return _CREEP_SPEEDS[0] + distance / _SETTLING_TIME
 
 
 class UncertaintyLimit:

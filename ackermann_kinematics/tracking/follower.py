@@ -7,7 +7,7 @@ import numpy as np
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.caution import HeadingSearch, UncertaintyLimit
+from ackermann_kinematics.tracking.caution import HeadingSearch, UncertaintyLimit, settling_speed
 from ackermann_kinematics.tracking.observer import Observer
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, format_point
@@ -41,6 +41,7 @@ class Follower:
         self._observer: Observer | None = None
         self._caution = UncertaintyLimit(tracking)
         self._search: HeadingSearch | None = None
+        self._since_search = math.inf  # m
         self._stop: Command | None = None
         self._segment_number, self._station, self._shortfall = 0, 0.0, 0.0
         self._moving_off = self._arrived = False
@@ -146,7 +147,7 @@ class Follower:
         self, now: float, pose: Pose, sent: Motion, uncertainty: Uncertainty
     ) -> Command | None:
         """Creep the way that the plan is driven here. The pose may be the antenna's."""
-        self._observer = None
+        self._observer, self._since_search = None, 0.0
         if not self._search:
             self._search = HeadingSearch(self._car, self._tracking)
         if not (self._joined or sent.speed) and self._caution.share:
@@ -172,6 +173,7 @@ class Follower:
             self.lost = f"the car lost its path at {format_point(pose.x, pose.y)}: {trouble}"
             return None
         self._station, self.offset = place.station, place.offset
+        self._since_search += abs(seen.travel)
 
         # A motor that cannot creep comes in at its least speed, and must brake from that.
         overrun = min(speed, car.drivetrain.min_speed) ** 2 / (2 * car.limits.max_decel)
@@ -200,7 +202,8 @@ class Follower:
         wanted = min(segment.speed_at(ahead), braking_speed(self._car, segment.length - station))
         if not (self.speed_limit and self._caution.share):
             return 0.0
-        return max(self._creep, min(wanted, self.speed_limit) * self._caution.share)
+        wanted = min(wanted, self.speed_limit, settling_speed(self._since_search))
+        return max(self._creep, wanted * self._caution.share)
 
     def _join(self, pose: Pose) -> str:
         """Take the path up at its start, or else at the nearest point that the car faces along."""
