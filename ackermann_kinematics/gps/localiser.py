@@ -130,12 +130,13 @@ class GpsLocaliser:
             return
         step, first = _step_between(self._odometry, pose), self._stamp == -math.inf
         self._stamp, self._odometry = stamp, pose
-        reach = 2 * self._car.limits.max_speed * duration + _JUMP_MARGIN
+        moved = max(math.hypot(step.forward, step.left), abs(step.turn) * self._car.turning_radius)
+        was_reset = moved > 2 * self._car.limits.max_speed * duration + _JUMP_MARGIN
         if duration < 0:  # The clock has restarted.
             self._trail, self._anchor, self._tilt_at = Trail(), None, -math.inf
         roll, pitch = self._tilt if (tilted := stamp - self._tilt_at < _TIMEOUT) else (0.0, 0.0)
         self._filter.expect_lean(self._gps.z * self._tilt_error(tilted))
-        if first or duration < 0 or math.hypot(step.forward, step.left) > reach:
+        if first or duration < 0 or was_reset:
             step = Twist()
         else:
             level = math.cos(pitch)
