@@ -1,0 +1,93 @@
+"""Teach a seeded route by RTK, repeat it with other noise, and compare the two true tracks.
+
+    python benchmarks/teach_and_repeat.py [FIRST_SEED [COUNT]]
+
+The cars and receivers are those of gps_routes.py. The person ends with a three-point turn.
+"""
+
+import math
+import sys
+from dataclasses import replace
+
+import numpy as np
+from gps_routes import PRESETS, drawn
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.motion import Command
+from ackermann_kinematics.tracking.plan import prepare
+from ackermann_kinematics.tracking.polyline import distances_to
+from ackermann_kinematics.tracking.teaching import RouteRecorder, Sample, route_of
+from ackermann_tools.drivers.following import PathDriver
+from ackermann_tools.simulation import Simulation
+
+LOCKS = 0.8, 1.0  # of full lock, in the three-point turn
+
+
+def teach(car, true_car, plan, lock):
+    """The recorded poses, and the true track."""
+    simulation = Simulation(car, start=plan.start, truth=true_car)
+    recorder, track = RouteRecorder(car.turning_radius), []
+
+    def step(command):
+        seen = simulation.step(command.speed, steering=command.steering)
+        track.append(seen.pose[:2])
+        sample = Sample(seen.odometry)
+        if seen.gps and seen.gps.uncertainty.heading_known:
+            located = seen.gps.map_to_odom.advanced(*seen.odometry[:2], 0.0)
+            located = located._replace(yaw=located.yaw + seen.odometry.yaw)
+            sample = Sample(seen.odometry, located, seen.gps.uncertainty.position)
+        recorder.add(seen.time, sample)
+
+    def hold(speed, steering, duration):
+        for _ in range(round(duration / car.tick)):
+            step(Command(speed, steering=steering))
+
+    hold(0.0, 0.0, 2.0)
+    person = PathDriver(car, plan)
+    while command := person.command(simulation.observation):
+        step(command)
+    way, angle = plan.segments[-1].direction, lock * car.steering.max_angle
+    for speed in (0.7 * way, -0.7 * way, 0.7 * way):
+        steering = math.copysign(angle, speed)
+        hold(0.0, steering, 3.0)
+        hold(speed, steering, math.pi / 3 * car.turning_radius / lock / abs(speed))
+    hold(0.7 * way, 0.0, 8.0)
+    hold(0.0, 0.0, 2.0)
+    return route_of(recorder.samples), np.array(track)
+
+
+def trial(seed, lock):
+    """The RMS and the worst distance from the taught track; or why it was not repeated."""
+    car, true_car, original = drawn(seed)
+    route, track = teach(car, true_car, original, lock)
+    try:
+        most = car.tracking.max_error
+        plan = prepare(route[:, :2], car, 1.0, route[:, 2], max_error=most, driven=True)
+    except AckermannError as refusal:
+        return str(refusal)
+    if len(plan.segments) != len(original.segments) + 2:
+        return f"it has {len(plan.segments) - 1} reversals"
+    driver = PathDriver(car, plan, pose="gps")
+    log = Simulation(car, start=original.start, truth=replace(true_car, seed=seed + 1)).run(driver)
+    misses = distances_to(track, np.column_stack([log["x"], log["y"]]))
+    return driver.lost or (np.sqrt(np.mean(misses**2)), misses.max())
+
+
+def main(first=0, count=12):
+    print("| Car | Lock | Repeated | Median RMS (cm) | Median worst (cm) | Worst (cm) |")
+    print("|---|---|---|---|---|---|")
+    for lock in LOCKS:
+        results = {seed: trial(seed, lock) for seed in range(first, first + count)}
+        for number, preset in enumerate(PRESETS):
+            own = [each for seed, each in results.items() if seed % len(PRESETS) == number]
+            errors = 100 * np.array([each for each in own if not isinstance(each, str)])
+            figures = [*np.median(errors, axis=0), errors[:, 1].max()] if errors.size else []
+            cells = [preset, f"{lock:.0%}", f"{len(errors)} of {len(own)}"]
+            print("|", " | ".join(cells + [f"{each:.1f}" for each in figures]), "|")
+        for seed, result in results.items():
+            if isinstance(result, str):
+                print(f"Seed {seed}: {result}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
