@@ -17,6 +17,7 @@ from ackermann_kinematics.geodesy import Datum
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import chords
 from ackermann_kinematics.tracking.teaching import RouteRecorder, Sample, route_of
+from ackermann_tools.drivers.following import plan_path
 from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.paths.route_file import RouteFile
 
@@ -63,6 +64,10 @@ class TeachNode(ConfiguredNode):
                 log.warning(f"For {length:.1f} m, the position was uncertain by over {bound:g} m.")
         else:
             log.warning("This route holds only while odometry has the same origin as now.")
+        try:  # Now the person can still teach it again.
+            log.info(plan_path(self._file.file, path, self._vehicle).feasibility)
+        except AckermannError as refusal:
+            log.warning(f"The follower will refuse it: {refusal}")
         return True
 
     @property

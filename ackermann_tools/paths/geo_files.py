@@ -44,8 +44,8 @@ def read_geojson(file: Path, track: str) -> GivenPath:
         raise AckermannError(f"{file}:{error.lineno}: is not valid JSON: {error.msg}") from None
     except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError):
         raise AckermannError(
-            f"{file}: is JSON, but not GeoJSON; save it as CSV, or as a LineString whose"
-            " coordinates are [longitude, latitude]"
+            f"{file}: is JSON, but not GeoJSON; give a `type` such as LineString, spelt exactly,"
+            " and `coordinates` as numbers [longitude, latitude], or save it as CSV"
         ) from None
     lines, points, polygons = (
         [(name or kind, degrees) for kind, name, degrees in shapes if kind == wanted]

@@ -101,6 +101,7 @@ def test_a_route_by_gps_is_repeated_from_its_middle_with_another_datum(tmp_path)
         turn = person_drives(car, (1, 0.35), (-1, -0.35), (1.5, 0.2))
         teach.ctrl_c()
         assert status_at_end(car, teach) == 0
+        assert "The car changes direction 2 times" in teach.output
         taught = np.concatenate([row, turn])
         stored = ((np.loadtxt(file, delimiter=",", skiprows=2)[:, :2] - ORIGIN) * DEGREE)[:, ::-1]
         assert distances_to(taught, stored).max() < 0.02
