@@ -8,7 +8,7 @@ from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.uncertainty import Uncertainty
 
 # Shares of tracking.max_uncertainty.
-_SLOW_FROM, _GO_ON_UNDER = 0.6, 0.9
+_SLOW_FROM, _GO_ON_UNDER = 0.75, 0.9
 _SLOWEST = 0.2  # of the speed, at the bound
 _ADVISED = 2.0  # times the uncertainty, so that the car is not slowed all the time
 _NO_POSITION = 1000.0  # m

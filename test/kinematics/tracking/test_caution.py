@@ -29,7 +29,7 @@ def test_the_radius_is_the_longer_half_axis_of_the_ellipse():
 
 def test_it_slows_and_stops_and_goes_on():
     driver, speeds, reasons = follower(), [], []
-    for tick, radius in enumerate([0.05, 0.11, 0.14, 0.16, 0.14, 0.05]):
+    for tick, radius in enumerate([0.05, 0.12, 0.14, 0.16, 0.14, 0.05]):
         seen = Pose(5, 0, 0), Motion(), 0.0, Uncertainty(radius)
         speeds.append(driver.command(tick * CAR.tick, *seen).speed)
         reasons.append(driver.waiting)
