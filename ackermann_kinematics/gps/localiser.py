@@ -94,7 +94,8 @@ class GpsLocaliser:
                 miss = self._miss.real, self._miss.imag, 0.0
                 covariance += np.outer(miss, miss)
         else:
-            variance = MOST_VARIANCE if self._fixes_stopped else latest.noise**2
+            variance = latest.noise**2 + self._filter.lean**2
+            variance = MOST_VARIANCE if self._fixes_stopped else variance
             covariance = np.diag([variance, variance, UNKNOWN_HEADING**2])
         map_to_odom = Pose().seen_from(self._odometry).seen_from(Pose().seen_from(pose))
         return Estimate(self._stamp, pose, bounded(covariance), map_to_odom)
@@ -119,6 +120,8 @@ class GpsLocaliser:
             return "the GPS has lost its fix"
         if self._misses >= _DOUBT_AFTER:
             return "the fixes disagree with odometry"
+        if self._filter.lean > max(2 * self._latest.noise, _LEVER_ERROR):
+            return "the antenna may lean on a slope; use an IMU with an orientation, or lower gps.z"
         if self._antennas_wrong:
             return "the second antenna's heading is not where the car goes; check gps.yaw"
         return "" if self.heading_found else "the heading is not known until the car has moved"

@@ -69,7 +69,7 @@ class PoseFilter:
         self._car = car
         self._mean, self._covariance = np.zeros(_SIZE), np.zeros((_SIZE, _SIZE))
         self._covariance[_LEARNT, _LEARNT] = np.diag(_PRIOR**2)
-        self._noise = self._lean = 0.0
+        self._noise = self.lean = 0.0
 
     @property
     def pose(self) -> Pose:
@@ -94,10 +94,10 @@ class PoseFilter:
     ) -> None:
         """Forget the pose, and start from this fix and this heading."""
         base = fix - antenna.position * cmath.rect(1, yaw)
-        self._restart(_POSITION, _ANYWHERE * (noise + self._lean + abs(antenna.position)))
+        self._restart(_POSITION, _ANYWHERE * (noise + self.lean + abs(antenna.position)))
         self._restart(slice(_YAW, _YAW + 1), yaw_error)
         self._restart(_WANDER, 1.0)
-        self._restart(_LEAN, self._lean)
+        self._restart(_LEAN, self.lean)
         self._mean[_POSE] = base.real, base.imag, yaw
         self.correct_position(fix, noise, antenna)
 
@@ -108,8 +108,8 @@ class PoseFilter:
 
     def expect_lean(self, lean: float) -> None:
         """The standard deviation of how far the antenna leans out unseen, east and north, in m."""
-        if lean != self._lean:
-            self._lean = lean
+        if lean != self.lean:
+            self.lean = lean
             self._restart(_LEAN, lean)
 
     def predict(self, step: Twist, duration: float, by_wheels: float, by_gyro: float) -> Twist:
@@ -128,7 +128,7 @@ class PoseFilter:
         np.fill_diagonal(jacobian[_WANDER, _WANDER], wander)
         np.fill_diagonal(jacobian[_LEAN, _LEAN], lean)
         changes = np.zeros(_SIZE)
-        changes[_WANDER], changes[_LEAN] = 1 - wander**2, (1 - lean**2) * self._lean**2
+        changes[_WANDER], changes[_LEAN] = 1 - wander**2, (1 - lean**2) * self.lean**2
         changes[_LEARNT] = _CHANGE**2 * distance
         changes[_GYRO_BIAS] = self._car.odometry.gyro_drift**2 * duration
         noise = np.diag(changes)
