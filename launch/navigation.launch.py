@@ -6,7 +6,14 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo, OpaqueFunction
 
 from ackermann_bringup.launching.arguments import described
-from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
+from ackermann_bringup.launching.car import (
+    WALL_TIME,
+    CarNodes,
+    include,
+    own_odometry,
+    vehicle_settings,
+)
+from ackermann_bringup.launching.gps import require_receiver
 from ackermann_bringup.launching.nav2 import (
     REMAPPINGS,
     SERVERS,
@@ -20,8 +27,10 @@ from ackermann_bringup.launching.nav2 import (
 from ackermann_bringup.launching.processes import in_order
 from ackermann_bringup.launching.rendering import has_display
 from ackermann_description.navigation.sizing import Sizing, scale_of
+from ackermann_description.vehicle.datum import with_datum
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.geodesy import Datum
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -37,9 +46,10 @@ def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action
         vehicle = Vehicle.from_settings(vehicle_settings(arguments))
         require_lidar(arguments, vehicle)
         arguments = with_the_worlds_map(arguments, vehicle, car)
-        first = include("sim.launch.py", arguments, rviz=False, localization="none")
+        localization = "gps" if arguments.by_gps else "none"
+        first = include("sim.launch.py", arguments, rviz=False, localization=localization)
     else:
-        vehicle = Vehicle()
+        vehicle = with_datum(Vehicle(), Datum(0.0, 0.0))  # Any will do, until the car's is known.
         first = LogInfo(msg=f"Nav2 takes the vehicle from the supervisor in /{car.namespace}.")
     write_settings(arguments, vehicle, car)  # A mistake in a file is named before anything starts.
 
@@ -72,7 +82,8 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         nodes.append(car.node(package, executable, {}, settings, remappings, **named))
     least_speed = Sizing(vehicle).least_speed
     served = {**WALL_TIME, "servers": " ".join(arguments.servers), "least_speed": least_speed}
-    nodes.append(car.node("ackermann_bringup", "nav2_adapter", served, remappings=commands))
+    degrees = {"/fromLL": "fromLL"} if arguments.by_gps else {}
+    nodes.append(car.node("ackermann_bringup", "nav2_adapter", served, [], commands | degrees))
     if "amcl" in arguments.servers:
         nodes.append(car.node("ackermann_bringup", "amcl_map", WALL_TIME))
     if arguments.controller == "predictive":
@@ -84,6 +95,13 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         )
     if arguments.localization == "truth":
         nodes.append(car.node("ackermann_bringup", "true_localizer", WALL_TIME))
+    if arguments.by_gps and arguments.join != "no":
+        require_receiver(vehicle)
+        spare = {**WALL_TIME, "vehicle": str(vehicle_file), "only_if_missing": True}
+        odom = own_odometry(vehicle) if arguments.join == "real" else {}
+        nodes.append(
+            car.step("gps_localizer", "ackermann_bringup", "gps_localizer", spare, [], odom)
+        )
     if arguments.rviz and has_display():
         nodes.append(car.rviz("navigation.rviz", vehicle, scale_of(vehicle)))
     elif arguments.rviz:

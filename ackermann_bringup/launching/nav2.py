@@ -63,8 +63,9 @@ class NavigationArguments(SimArguments):
     slam: bool = setting(False, "Draw the map while driving, with slam_toolbox")
     localization: str = setting(
         "amcl",
-        "What finds the car on the map: amcl, truth (in simulation), or external (a node of yours)",
-        choices=("amcl", "truth", "external"),
+        "What finds the car: amcl, gps (which needs no map), truth (in simulation), or external"
+        " (a node of yours)",
+        choices=("amcl", "gps", "truth", "external"),
     )
     controller: str = setting(
         "predictive",
@@ -79,10 +80,18 @@ class NavigationArguments(SimArguments):
         super().__post_init__()
         if self.slam and (self.map or self.localization != "amcl"):
             raise SettingError("slam", "maps and localises; leave out map and localization")
-        if not (self.slam or self.map or self.world_is_a_map):
-            raise SettingError("map", "this world has none; give map:=FILE.yaml, or slam:=true")
+        if not (self.slam or self.map or self.world_is_a_map or self.by_gps):
+            raise SettingError(
+                "map", "this world has none; give map:=FILE.yaml, slam:=true or localization:=gps"
+            )
         if self.localization == "truth" and self.join == "real":
-            raise SettingError("localization", "a real car has no true pose; use amcl or external")
+            raise SettingError(
+                "localization", "a real car has no true pose; use amcl, gps or external"
+            )
+
+    @property
+    def by_gps(self) -> bool:
+        return self.localization == "gps"
 
     @property
     def world_is_a_map(self) -> bool:
@@ -96,7 +105,7 @@ class NavigationArguments(SimArguments):
     def servers(self) -> list[str]:
         """Those of Nav2's that are to run."""
         wanted = {
-            "map_server": not self.slam,
+            "map_server": not (self.slam or (self.by_gps and not self.map)),
             "amcl": self.needs_lidar and not self.slam,
             "controller_server": self.controller == "rpp",
             "keepout_mask_server": self.keepout,
@@ -134,7 +143,7 @@ def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
     if arguments.needs_lidar and not vehicle.scanner.enabled:
         raise AckermannError(
             "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
-            " Without one, use a map and localization:=truth or localization:=external"
+            " Without one, use localization:=gps, or a map and localization:=truth or external"
         )
     if arguments.join == "no" and vehicle.scanner.enabled:
         gazebo.require_gazebo()
@@ -152,7 +161,7 @@ def with_the_worlds_map(
     if arguments.world == ROOM:
         room = write_map(Room.around(vehicle).grid(), car.folder / "room.yaml")
         arguments = replace(arguments, world=str(room))
-    if arguments.map or arguments.slam:
+    if arguments.map or arguments.slam or arguments.by_gps:
         return arguments
     grid = read_map(arguments.world)
     if grid.origin.yaw:
@@ -173,6 +182,7 @@ def write_settings(arguments: NavigationArguments, vehicle: Vehicle, car: CarNod
         platform=car.platform,
         keepout=_file(arguments.keepout),
         speed_zones=_file(arguments.speed_zones),
+        by_gps=arguments.by_gps,
     )
     return {name: car.write(name, text) for name, text in files.items()}[SETTINGS_FILE]
 

@@ -26,7 +26,7 @@ from ackermann_kinematics.geodesy import Datum
 from ackermann_kinematics.gps.localiser import Estimate, GpsLocaliser
 from ackermann_kinematics.pose import Twist, yaw_of
 
-_REPORT_PERIOD = 1.0  # s
+_PERIOD, _REPORT_PERIOD = 0.05, 1.0  # s
 _DISCOVERY = 3.0  # s in which a node that runs is found
 _FARTHEST = 100e3  # m from the datum; there the projection's scale is off by 0.01%
 
@@ -59,8 +59,14 @@ class GpsLocalizerNode(LeanNode):
         self._imu = (
             PolledSubscription(self, Imu, imu.topic, messages.LATEST) if imu.enabled else None
         )
-        self.create_subscription(Odometry, "odom", self._on_odometry, messages.EVERY)
+        # Odometry's pose holds all that went before, so a busy computer may skip some.
+        self._odometry = PolledSubscription(self, Odometry, "odom", messages.LATEST)
+        steady_timer(self, _PERIOD, self._update)
         steady_timer(self, _REPORT_PERIOD, self._report)
+
+    def _update(self) -> None:
+        if arrived := list(self._odometry.collect()):
+            self._on_odometry(arrived[-1])
 
     def _on_odometry(self, odometry: Odometry) -> None:
         localiser, self._stamp = self._localiser, messages.seconds(odometry.header.stamp)
@@ -106,7 +112,7 @@ class GpsLocalizerNode(LeanNode):
         message.pose.covariance = messages.covariance_6d(estimate.covariance, 0.0)
         velocity = Twist(twist.linear.x, twist.linear.y, twist.angular.z)
         # The transform goes first, so that it is right when the pose says that it is.
-        self._link.publish(estimate.stamp, estimate.pose, velocity, self._localiser.heading_found)
+        self._link.publish(estimate.stamp, estimate.pose, velocity)
         self._publisher.publish(message)
 
     def _report(self) -> None:

@@ -31,8 +31,8 @@ _LOOK_EVERY = 1.0  # s
 _MOST_UNSUPERVISED_LOOKS = 3  # A new node needs time to find the supervisor.
 _NO_SPIN = "a car cannot turn on the spot; send it a goal with the new heading"
 _NO_DOCKING = "no docking server runs; send a goal to park at a dock"
-_NO_GPS = "nothing converts degrees to the map; run robot_localization's navsat_transform_node"
-_NO_MAP_SERVER = "the map comes from SLAM; launch again with map:=FILE.yaml"
+_NO_GPS = "nothing converts degrees to the map; use localization:=gps, or run navsat_transform_node"
+_NO_MAP_SERVER = "no map server runs; launch again with map:=FILE.yaml"
 # The commander calls these by names that Nav2's own costmaps do not have.
 _PARTIAL_CLEARS = {
     "clear_costmap_except_region": ("ClearCostmapExceptRegion", "clear_except"),

@@ -16,6 +16,7 @@ from ackermann_bringup.ros.clocks import steady_timer
 from ackermann_bringup.ros.costmaps import Costmaps
 from ackermann_bringup.ros.driver_node import DriverNode
 from ackermann_bringup.ros.exact_planner import ExactPlanner
+from ackermann_bringup.ros.heading_action import HeadingAction
 from ackermann_bringup.ros.messages import pose_of
 from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
 from ackermann_bringup.ros.pose_source import Located, PoseSource
@@ -24,7 +25,9 @@ from ackermann_bringup.ros.transforms import MAP_FRAME
 from ackermann_description.navigation.sizing import is_within_planners_step
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
+from ackermann_kinematics.navigation.heading_finder import HeadingFinder
 from ackermann_kinematics.navigation.outage import OutageTimer
+from ackermann_kinematics.navigation.route import stage
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.trip import FailureCause, Trip
 from ackermann_kinematics.pose import Pose, wrapped
@@ -33,6 +36,7 @@ _FEEDBACK_PERIOD = 0.1  # s
 _SUPERVISOR_CHECK = 1.0  # s
 _ERROR_CODES = {
     FailureCause.NO_POSE: "TF_ERROR",
+    FailureCause.NO_HEADING: "TF_ERROR",
     FailureCause.NO_COSTMAP: "CONTROLLER_TIMED_OUT",
     FailureCause.INVALID_PATH: "INVALID_PATH",
     FailureCause.BLOCKED: "PATIENCE_EXCEEDED",
@@ -50,6 +54,7 @@ class Nav2FollowerNode(DriverNode):
             **{name: self.fixed(name, float(each.default), each.help) for name, each in declared}
         )
         speed_info = self.fixed("speed_filter_info", "", "The topic that names a speed mask")
+        self._reach = self.fixed("planning_reach", math.inf, "A farther goal takes stages, in m")
         self._costmaps = Costmaps(self, speed_info, self._settings.speed)
         self._poses = PoseSource(self, self._settings.pose_timeout)
         self._located, self._outage = Located(), OutageTimer()
@@ -64,7 +69,14 @@ class Nav2FollowerNode(DriverNode):
             TransitionEvent, "planner_server/transition_event", self._on_transition, 10
         )
         steady_timer(self, _SUPERVISOR_CHECK, self._check_supervisor)
-        self._planner = ExactPlanner(self, self._poses.transforms, self._is_near)
+        self._planner = ExactPlanner(
+            self, self._poses.transforms, self._is_near, self._within_reach
+        )
+        self._heading = HeadingAction(
+            self,
+            self._costmaps,
+            lambda: HeadingFinder(self.vehicle, self.vehicle.tracking, self._settings),
+        )
         ActionServer(self, Wait, "~/may_retry", self._on_may_retry, result_timeout=RESULT_TIMEOUT)
         ActionServer(
             self,
@@ -77,15 +89,23 @@ class Nav2FollowerNode(DriverNode):
 
     def command(self, now: float, sent: Motion) -> Command | None:
         now += self.vehicle.tick  # This command takes effect at the supervisor's next tick.
-        odometry, pose, age, problem, _ = self._located = self._poses.at(now, MAP_FRAME)
+        odometry, pose, age, problem, uncertainty = self._located = self._poses.at(now, MAP_FRAME)
         self._outage.update(now, not problem)
         self._may_retry &= not self._outage.expired
+        if self._outage.expired:
+            self._heading.end(f"the pose was missing for too long: {problem}")
+        if creep := self._heading.command(now, self._located, sent):
+            self._braking = True
+            return creep
         trip = self._trip
         if trip is None:
             self._braking &= bool(sent.speed)
             return Command(0.0, steering=sent.steering) if self._braking else None
         if problem:
             self.get_logger().warning(f"Waiting for a pose: {problem}.", throttle_duration_sec=2)
+        elif trip.waiting:
+            self.get_logger().warning(f"Held up: {trip.waiting}.", throttle_duration_sec=5)
+        trip.uncertainty = uncertainty
         trip.costmap, trip.speed_zones = self._costmaps.grid, self._costmaps.speed_zones
         trip.speed_limit, shunts, self._braking = self._speed_limit, trip.shunts, True
         command = trip.command(now, odometry, pose, sent, age)
@@ -94,6 +114,7 @@ class Nav2FollowerNode(DriverNode):
 
     def halted(self, reason: str) -> None:
         self._may_retry = False
+        self._heading.end(reason)
         self._end(reason)
 
     def _report(self, now: float, trip: Trip, pose: Pose, sent: Motion, shunts: int) -> None:
@@ -107,6 +128,8 @@ class Nav2FollowerNode(DriverNode):
             self._planner.prefer_detour(trip.detour, trip.goal)
         if trip.cause:
             self._end(trip.failure, trip.cause)
+        elif trip.arrived and self._planner.is_a_stage(trip.goal):
+            self._end("the path has ended at the costmap's edge", FailureCause.INVALID_PATH)
         elif trip.arrived:
             self._end()
         elif abs(now - self._fed_back_at) >= _FEEDBACK_PERIOD:
@@ -170,6 +193,9 @@ class Nav2FollowerNode(DriverNode):
             pose, goal, grid.cell
         )
 
+    def _within_reach(self, goal: Pose) -> Pose:
+        return goal if self._located.problem else stage(self._located.pose, goal, self._reach)
+
     def _on_speed_limit(self, limit: SpeedLimit) -> None:
         unit = self._settings.speed / 100 if limit.percentage else 1.0
         self._speed_limit = unit * limit.speed_limit if limit.speed_limit > 0 else math.inf
@@ -178,6 +204,7 @@ class Nav2FollowerNode(DriverNode):
         """This node has no lifecycle, so it follows that of the costmap's owner."""
         if event.start_state.id == State.PRIMARY_STATE_ACTIVE:
             self._costmaps.forget()
+            self._heading.end("Nav2 was paused or shut down")
             self._end("Nav2 was paused or shut down")
 
     def _check_supervisor(self) -> None:

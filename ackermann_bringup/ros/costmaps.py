@@ -2,6 +2,7 @@
 
 import numpy as np
 from nav2_msgs.msg import Costmap, CostmapFilterInfo
+from nav2_msgs.srv import ClearEntireCostmap
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
 from rclpy.subscription import Subscription
@@ -12,6 +13,7 @@ from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
 
 _LETHAL = 254  # the cost of a cell that holds an obstacle
+_CLEAR = "global_costmap/clear_entirely_global_costmap"
 
 
 class Costmaps:
@@ -24,6 +26,7 @@ class Costmaps:
         self._grid: Grid | None = None
         self._mask: Subscription | None = None
         node.create_subscription(Costmap, "global_costmap/costmap_raw", self._on_costmap, LATCHED)
+        self._clearing = node.create_client(ClearEntireCostmap, _CLEAR)
         if speed_info:
             node.create_subscription(CostmapFilterInfo, speed_info, self._on_info, LATCHED)
 
@@ -39,6 +42,12 @@ class Costmaps:
 
     def forget(self) -> None:
         self._message = self._grid = None
+
+    async def clear(self) -> None:
+        """Make Nav2 forget all that the lidar has seen."""
+        if self._clearing.service_is_ready():
+            await self._clearing.call_async(ClearEntireCostmap.Request())
+            self.forget()
 
     def _on_costmap(self, message: Costmap) -> None:
         self._message = message

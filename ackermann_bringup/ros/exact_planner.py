@@ -4,6 +4,7 @@ Smac ends a path on the middle of a cell and at a whole heading, and `FollowPath
 """
 
 import math
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -24,6 +25,7 @@ from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import format_point
 
 _SAME_PLACE = 0.001  # m
+_STAGES_KEPT = 4  # A path may still be driven when the next is planned.
 _ACTIONS = {
     "compute_path_to_pose": ComputePathToPose,
     "compute_path_through_poses": ComputePathThroughPoses,
@@ -37,10 +39,21 @@ class _NoPlanError(AckermannError):
 
 
 class ExactPlanner:
-    """Serves the actions under the node's name. `is_near` tells a goal that needs no planner."""
+    """Serves the actions under the node's name. `is_near` tells a goal that needs no planner.
 
-    def __init__(self, node: Node, transforms: Transforms, is_near: Callable[[Pose], bool]) -> None:
-        self._node, self._transforms, self._is_near = node, transforms, is_near
+    `within_reach` gives a goal back, or a pose on the way to it if the costmap ends before it.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        transforms: Transforms,
+        is_near: Callable[[Pose], bool],
+        within_reach: Callable[[Pose], Pose],
+    ) -> None:
+        self._node, self._transforms = node, transforms
+        self._is_near, self._within_reach = is_near, within_reach
+        self._stages: deque[Pose] = deque(maxlen=_STAGES_KEPT)
         self._planners = {kind: ActionClient(node, kind, name) for name, kind in _ACTIONS.items()}
         self._detour: tuple[Pose, Pose] | None = None
         for name, kind in _ACTIONS.items():
@@ -57,6 +70,10 @@ class ExactPlanner:
         """Let the next path pass through this pose if it can, and if it is to the same goal."""
         self._detour = via, goal
 
+    def is_a_stage(self, end: Pose) -> bool:
+        """Whether a path with this end stops short of its goal."""
+        return any(math.dist(end[:2], stage[:2]) < _SAME_PLACE for stage in self._stages)
+
     async def _plan(self, kind: Any, handle: Any) -> Any:
         try:
             path = await self._path(kind, handle.request)
@@ -69,7 +86,15 @@ class ExactPlanner:
         given = request.goals if hasattr(request, "goals") else [request.goal]
         if not given:
             raise _NoPlanError("the route has no pose", "NO_VIAPOINTS_GIVEN")
-        *_, goal = [self._on_map(each) for each in given]
+        *_, goal = poses = [self._on_map(each) for each in given]
+        if hasattr(request, "goals") and any(self._within_reach(each) != each for each in poses):
+            raise _NoPlanError(
+                "without a map, poses to drive through must be within the costmap round the car;"
+                " send each as a goal of its own, or as a waypoint"
+            )
+        if (stage := self._within_reach(goal)) != goal:
+            goal, request.goal = stage, pose_on_map(stage)
+            self._stages.append(stage)
         end = pose_on_map(goal)
         path = None
         if len(given) == 1 and not request.use_start:

@@ -11,7 +11,6 @@ from ackermann_bringup.ros.transforms import MAP_FRAME, Transforms
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, Twist
 
-_PERIOD = 0.05  # s
 _LONGEST_GAP = 0.5  # s between the localiser's pose and TF's odometry
 
 
@@ -22,12 +21,9 @@ class MapLink:
         self.problem = ""
         """Why the link cannot be published."""
         self._transforms, self._broadcaster = Transforms(node), TransformBroadcaster(node)
-        self._published_at, self._had_heading = -math.inf, False
 
-    def publish(self, stamp: float, pose: Pose, velocity: Twist, has_heading: bool) -> None:
-        """Take the car's pose on the map, as often as you like."""
-        if abs(stamp - self._published_at) < _PERIOD and has_heading == self._had_heading:
-            return
+    def publish(self, stamp: float, pose: Pose, velocity: Twist) -> None:
+        """Take the car's pose on the map. Its velocity carries it to the time of TF's odometry."""
         self._transforms.update()
         try:
             odom_from_car, odometry_stamp = self._transforms.lookup("odom", BASE_FRAME)
@@ -35,9 +31,9 @@ class MapLink:
             self.problem = str(problem)
             return
         if abs(gap := odometry_stamp - stamp) > _LONGEST_GAP:
-            self.problem = f"the odometry in TF is {abs(gap):.1f} s apart from that of the wheels"
+            self.problem = "the stamps of TF's odometry are not those of the wheels"
             return
-        self.problem, self._published_at, self._had_heading = "", stamp, has_heading
+        self.problem = ""
         origin = odom_from_car.seen_from(Pose().seen_from(pose.moved(velocity, gap)))
         self._broadcaster.sendTransform(map_to_odom(stamp, origin))
 

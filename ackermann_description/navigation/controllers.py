@@ -8,6 +8,8 @@ from ackermann_kinematics.navigation.settings import Navigation
 
 CONTROLLERS = ("predictive", "rpp")
 RATE = 20.0  # Hz
+_GPS_GOAL_ANGLE = 0.1  # rad
+_WIDEST = Navigation.declared()["xy_goal_tolerance"].high
 
 
 def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
@@ -34,5 +36,13 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
 
 
 def predictive(sizing: Sizing) -> dict[str, Any]:
-    margin = sizing.vehicle.obstacles.margin
-    return asdict(Navigation(sizing.speed, margin, xy_goal_tolerance=sizing.goal_distance))
+    margin, distance, angle = (
+        sizing.vehicle.obstacles.margin,
+        sizing.goal_distance,
+        Navigation.yaw_goal_tolerance,
+    )
+    if sizing.by_gps:  # The pose wanders, and a car should not shunt after it.
+        distance = min(max(distance, sizing.vehicle.tracking.max_uncertainty / 2), _WIDEST)
+        angle = _GPS_GOAL_ANGLE
+    reach = {"planning_reach": sizing.planning_reach} if sizing.window else {}
+    return asdict(Navigation(sizing.speed, margin, distance, angle)) | reach

@@ -17,6 +17,7 @@ from ackermann_description.navigation.settings import node_settings
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.navigation.trees import behavior_trees
 from ackermann_description.platforms import HUMBLE, Platform
+from ackermann_description.vehicle.datum import stated_datum
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError
@@ -37,9 +38,13 @@ def nav2_files(
     platform: Platform = HUMBLE,
     keepout: Path | None = None,
     speed_zones: Path | None = None,
+    by_gps: bool = False,
 ) -> dict[str, str]:
     """The settings and the files that they name, by file name, to be written in `folder`."""
-    sizing = Sizing(vehicle, _resolution(map_file) if map_file else None, controller, platform)
+    if by_gps:
+        _check_for_gps(vehicle, controller, map_file or keepout or speed_zones)
+    cell = _resolution(map_file) if map_file else None
+    sizing = Sizing(vehicle, cell, controller, platform, by_gps)
     files, masks = behavior_trees(sizing), {}
     for kind, file in ((KEEPOUT, keepout), (SPEED, speed_zones)):
         if file:
@@ -60,6 +65,19 @@ def nav2_files(
             )
     settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
     return {SETTINGS_FILE: yaml_text(settings), **files}
+
+
+def _check_for_gps(vehicle: Vehicle, controller: str, image: Path | None) -> None:
+    if controller != "predictive":
+        raise AckermannError(
+            f"the controller {controller} would drive on without a heading or a fix;"
+            " with GPS, use predictive"
+        )
+    if image and not stated_datum(vehicle):
+        raise AckermannError(
+            f"{image}: with GPS, a map or a mask needs a place on Earth; give that of its x = 0,"
+            " y = 0 as gps.latitude and gps.longitude. Its x must point east"
+        )
 
 
 def _resolution(map_file: Path) -> float:

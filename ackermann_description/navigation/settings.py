@@ -39,7 +39,8 @@ def node_settings(
         "global_costmap": {
             **_costmap(sizing, scan, keepout, padding=sizing.clearance),
             "global_frame": "map",
-            "track_unknown_space": True,
+            "track_unknown_space": not sizing.window,
+            **(_rolling(sizing.window) if sizing.window else {}),
             # Our follower reads only whole costmaps.
             "always_send_full_costmap": sizing.predictive
             and sizing.platform.raw_costmap_sends_changes,
@@ -64,19 +65,20 @@ def node_settings(
 
 def _rpp(sizing: Sizing, scan: str, keepout: Mask | None) -> dict[str, Parameters]:
     """The nodes that run only with pure pursuit."""
-    window = math.ceil(5 * sizing.scale)
     return {
         "controller_server": _controller(sizing),
         "local_costmap": {
             # Less padding than the planner has, or any tracking error would count as a collision.
             **_costmap(sizing, scan, keepout, padding=sizing.clearance / 4),
             "global_frame": "odom",
-            "rolling_window": True,
-            "width": window,
-            "height": window,
+            **_rolling(math.ceil(5 * sizing.scale)),
             "update_frequency": 5.0,
         },
     }
+
+
+def _rolling(side: int) -> Parameters:
+    return {"rolling_window": True, "width": side, "height": side}
 
 
 def _navigator(trees: Path, sizing: Sizing) -> Parameters:
@@ -166,7 +168,7 @@ def _behaviors(sizing: Sizing) -> Parameters:
 def _costmap(sizing: Sizing, scan: str, keepout: Mask | None, padding: float) -> Parameters:
     tail, nose, side = (round(each, 4) for each in sizing.vehicle.footprint)
     layers = {
-        "static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"},
+        **({} if sizing.window else {"static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"}}),
         **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.scanner.enabled else {}),
         # As one of the `filters` it would not be inflated, and Smac would keep only the axle out.
         **({"keepout_layer": keepout.layer} if keepout else {}),

@@ -13,6 +13,7 @@ HEADINGS = 144
 """How many the planner tells apart."""
 # Smac's step is the fewest whole headings that span a cell's diagonal, so under two diagonals.
 _LONGEST_STEP = 2.9  # cells; just over 2√2
+_WINDOW_CELLS = 800
 
 
 def scale_of(vehicle: Vehicle) -> float:
@@ -39,6 +40,17 @@ class Sizing:
     """The resolution of the map, if it is not one of ours."""
     controller: str = "rpp"
     platform: Platform = HUMBLE
+    by_gps: bool = False
+
+    @property
+    def window(self) -> int:
+        """The side of the costmap that moves with a car that has no map; 0 if it has one."""
+        return math.ceil(_WINDOW_CELLS * self.cell) if self.by_gps and not self.map_cell else 0
+
+    @property
+    def planning_reach(self) -> float:
+        """How far a plan may lead in that window. The rest is room to turn in."""
+        return 0.4 * self.window
 
     @property
     def predictive(self) -> bool:

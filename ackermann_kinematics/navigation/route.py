@@ -1,6 +1,7 @@
 """A planner's poses, cut into stretches of one direction each."""
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -90,3 +91,11 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
         Stretch(np.concatenate([each.poses for each in group]), direction)
         for direction, group in itertools.groupby(stretches, lambda each: each.direction)
     ]
+
+
+def stage(start: Pose, goal: Pose, reach: float) -> Pose:
+    """The goal, or if that is beyond `reach`, the pose so far along the straight line to it."""
+    if math.dist(start[:2], goal[:2]) <= reach:
+        return goal
+    bearing = math.atan2(goal.y - start.y, goal.x - start.x)
+    return start._replace(yaw=bearing).advanced(reach, 0.0, 0.0)

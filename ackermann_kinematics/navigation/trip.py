@@ -22,10 +22,12 @@ from ackermann_kinematics.navigation.progress import ProgressChecker
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.tracking.caution import UncertaintyLimit
 from ackermann_kinematics.tracking.follower import Follower
 from ackermann_kinematics.tracking.polyline import Array, format_point, stations
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
+from ackermann_kinematics.uncertainty import Uncertainty
 
 _MOST_SHUNTS = 3
 _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has caught up
@@ -59,6 +61,7 @@ class FailureCause(Enum):
     """Why a trip has failed."""
 
     NO_POSE = auto()
+    NO_HEADING = auto()
     NO_COSTMAP = auto()
     INVALID_PATH = auto()
     BLOCKED = auto()
@@ -69,7 +72,12 @@ class FailureCause(Enum):
     @property
     def may_retry(self) -> bool:
         """Whether to plan again. After the other causes, only a new goal may move the car."""
-        return self in (FailureCause.INVALID_PATH, FailureCause.BLOCKED, FailureCause.NO_PROGRESS)
+        return self in (
+            FailureCause.NO_HEADING,
+            FailureCause.INVALID_PATH,
+            FailureCause.BLOCKED,
+            FailureCause.NO_PROGRESS,
+        )
 
 
 class _State(NamedTuple):
@@ -131,10 +139,13 @@ class Trip:
         self.costmap: Grid | None = None
         self.speed_zones: SpeedZones | None = None
         self.speed_limit = math.inf
+        self.uncertainty = Uncertainty()
+        """Of the pose on the map."""
         self._car, self._settings, self._submit = car, settings, submit
         # The blended pose is smooth, and a second filter would only lag as the car brakes.
         self._tracking = replace(tracking, pose_smoothing=0.0)
         self._progress = ProgressChecker(car, settings)
+        self._caution = UncertaintyLimit(tracking)
         self._blend: PoseBlend | None = None
         self._driven: _Driven | None = None
         self._job: _Job | None = None
@@ -147,6 +158,11 @@ class Trip:
     @property
     def arrived(self) -> bool:
         return self.phase is Phase.ARRIVED
+
+    @property
+    def waiting(self) -> str:
+        """Why an uncertain position holds the car for now; empty if it does not."""
+        return self._caution.reason
 
     @property
     def remaining(self) -> float:
@@ -182,7 +198,7 @@ class Trip:
     def _state(
         self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float
     ) -> _State | None:
-        """None while an input is missing. If that lasts, the trip fails, and is never resumed."""
+        """None while the car must wait. If an input stays missing, the trip fails for good."""
         has_pose = age <= self._settings.pose_timeout and math.isfinite(sum(odometry + located))
         self._outage.update(now, has_pose and self.costmap is not None)
         if self._outage.expired:
@@ -192,7 +208,12 @@ class Trip:
                 else (FailureCause.NO_COSTMAP, "costmap")
             )
             self._fail(cause, f"there has been no {what} for {LONGEST_GAP:g} s")
+        elif has_pose and not self.uncertainty.heading_known:
+            self._fail(FailureCause.NO_HEADING, "the localiser does not know the car's heading")
         if self.failure or not has_pose or self.costmap is None:
+            return None
+        self._caution.update(self.uncertainty)
+        if self.waiting:
             return None
         self._blend = self._blend or PoseBlend(self._car.turning_radius, odometry, located)
         self._blend.update(odometry, located)
@@ -268,7 +289,8 @@ class Trip:
             stand_off = _STAND_OFF * self._car.turning_radius
             room = follower.remaining - monitor.block.before_goal - stand_off
             follower.speed_limit = min(self.speed_limit, braking_speed(self._car, room))
-        command = follower.command(state.now, state.blend.pose, state.sent, state.age)
+        pose = state.blend.pose
+        command = follower.command(state.now, pose, state.sent, state.age, self.uncertainty)
         if follower.lost:
             self._fail(FailureCause.NO_PROGRESS, follower.lost)
         return command

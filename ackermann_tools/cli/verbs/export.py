@@ -32,6 +32,7 @@ from ackermann_tools.logs.output import output_folder, write_files
     help="Nav2's controller; by default ours, as in the launch. Stock Nav2 can start rpp.",
 )
 @click.option("--map", "map_file", type=options.INPUT_FILE, help="The YAML file of Nav2's map.")
+@click.option("--gps", "by_gps", is_flag=True, help="Set Nav2 up as localization:=gps does.")
 @click.option("--keepout", type=options.INPUT_FILE, help="The YAML file of a keep-out mask.")
 @click.option("--speed-zones", type=options.INPUT_FILE, help="The YAML file of a speed mask.")
 @click.option(
@@ -45,6 +46,7 @@ def export(
     target: Target,
     controller: str,
     map_file: Path | None,
+    by_gps: bool,
     keepout: Path | None,
     speed_zones: Path | None,
     params_file: Path | None,
@@ -69,6 +71,7 @@ def export(
             platform=platform,
             keepout=keepout,
             speed_zones=speed_zones,
+            by_gps=by_gps,
         ),
     }
     if target == "gazebo":
