@@ -167,9 +167,10 @@ def _behaviors(sizing: Sizing) -> Parameters:
 
 def _costmap(sizing: Sizing, scan: str, keepout: Mask | None, padding: float) -> Parameters:
     tail, nose, side = (round(each, 4) for each in sizing.vehicle.footprint)
+    seeing = sizing.vehicle.scanner.enabled
     layers = {
         **({} if sizing.window else {"static_layer": {"plugin": "nav2_costmap_2d::StaticLayer"}}),
-        **({"obstacle_layer": _obstacles(sizing, scan)} if sizing.vehicle.scanner.enabled else {}),
+        **({"obstacle_layer": _obstacles(sizing, scan)} if seeing or sizing.window else {}),
         # As one of the `filters` it would not be inflated, and Smac would keep only the axle out.
         **({"keepout_layer": keepout.layer} if keepout else {}),
         "inflation_layer": {
@@ -192,6 +193,9 @@ def _costmap(sizing: Sizing, scan: str, keepout: Mask | None, padding: float) ->
 
 def _obstacles(sizing: Sizing, scan: str) -> Parameters:
     lidar = sizing.vehicle.scanner
+    if not lidar.enabled:
+        # With no layer and no map, a cleared costmap is never drawn again, and plans wait for it.
+        return {"plugin": "nav2_costmap_2d::ObstacleLayer"}
     sight, height = min(0.9 * lidar.range, 5 * sizing.scale), lidar.z + 1
     return {
         "plugin": "nav2_costmap_2d::ObstacleLayer",

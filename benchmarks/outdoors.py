@@ -1,0 +1,74 @@
+"""Outdoors on Fortress: teach and repeat, Nav2 without a map, and robot_localization beside ours."""
+
+import math
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from navsat_peer import FOR_LATE_FIXES, errors_of, our_poses, peers_poses
+from outdoor_trials import SPEED, legs_of, repeat, repeating_errors, teach, visit_goals
+
+TEACHING_SEED, REPEATING_SEED, GOALS_SEED = 101, 102, 103
+PEERS = {
+    "robot_localization as in Nav2's GPS tutorial, with a perfect compass": (0, {}),
+    "The same, with a compass that is 10° off": (10, {}),
+    "With a perfect compass, and `smooth_lagged_data` for the late fixes": (0, FOR_LATE_FIXES),
+    "The same, with a compass that is 10° off, and `smooth_lagged_data`": (10, FOR_LATE_FIXES),
+}
+SETUP = (
+    "The default car on a slope of 10°, by the true pose. Its one RTK antenna is 0.5 m high, with"
+    " 2 cm of wandering noise, at 5 Hz and 0.1 s late. Each run starts without a heading."
+    " The car is exactly as its file says, and its IMU knows the true tilt."
+)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        drive = teach(Path(folder, "route.csv"), TEACHING_SEED)
+        repeated = repeat(Path(folder, "route.csv"), REPEATING_SEED)
+    parts = repeating(drive, repeated), goals(visit_goals(GOALS_SEED)), beside_the_peer(drive)
+    return "\n\n".join([SETUP, *parts])
+
+
+def repeating(drive, repeated):
+    errors, legs = repeating_errors(drive.truth, repeated), legs_of(drive.truth)
+    route = f"{sum(map(len, legs)) / 1000:.0f} m with {len(legs) - 1} reversals, at {SPEED:g} m/s"
+    heads = "Taught, and repeated in a new simulation", "From the taught drive: RMS", "Worst"
+    return table(heads, [(route, *rms_and_worst(100 * errors, "cm"))])
+
+
+def goals(arrivals):
+    heads = "Nav2's goal, in degrees", "Reached", "Off by", "Nearest to a trunk", "Time"
+    rows = [
+        (
+            str(number),
+            "yes" if each.reached else "no",
+            f"{100 * each.distance_off:.1f} cm, {each.angle_off:.3f} rad",
+            f"{each.clearance:.2f} m",
+            f"{each.duration:.0f} s",
+        )
+        for number, each in enumerate(arrivals, 1)
+    ]
+    return table(heads, rows)
+
+
+def beside_the_peer(drive):
+    poses = {
+        name: peers_poses(drive, math.radians(error), more) for name, (error, more) in PEERS.items()
+    }
+    rows = []
+    for name, each in {**poses, "Ours, with no compass": our_poses(drive)}.items():
+        position, heading = errors_of(each, drive)
+        figures = *rms_and_worst(100 * position, "cm"), *rms_and_worst(np.degrees(heading), "°")
+        rows.append((name, *figures))
+    heads = "On the taught drive, after its first 3 m", "Position: RMS", "Worst"
+    return table((*heads, "Heading: RMS", "Worst"), rows)
+
+
+def rms_and_worst(errors, unit):
+    figures = np.sqrt(np.mean(errors**2)), errors.max()
+    return [f"{each:.1f} {unit}".replace(" °", "°") for each in figures]
+
+
+def table(heads, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))

@@ -1,0 +1,146 @@
+"""A recorded drive, played to robot_localization with the settings of Nav2's GPS tutorial.
+
+Those are two EKFs, on the wheels' velocities and a compass, and `navsat_transform` for the fixes.
+"""
+
+import cmath
+import math
+from pathlib import Path
+
+import numpy as np
+from outdoor_trials import ANTENNA, WORLDS_ORIGIN, poses_of
+from ros_harness import Bench, header, needs, seconds
+
+# isort: split
+from geometry_msgs.msg import Point, Quaternion
+from nav_msgs.msg import Odometry
+from robot_localization.srv import ToLL
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu
+
+from ackermann_description.yaml_text import yaml_text
+from ackermann_kinematics.gps.settings import Gps
+
+FOR_LATE_FIXES = {"smooth_lagged_data": True, "history_length": 1.0}
+"""Not in the tutorial. With these, the EKF takes each fix at its stamp."""
+_STATES = [
+    "x",
+    "y",
+    "z",
+    "roll",
+    "pitch",
+    "yaw",
+    "vx",
+    "vy",
+    "vz",
+    "vroll",
+    "vpitch",
+    "vyaw",
+    "ax",
+    "ay",
+    "az",
+]
+_PROCESS_NOISE = [1e-3, 0.3, 0.3, 0.01, 0.5, 0.5, 0.1, *[0.3] * 6]  # after that of x and y
+_COMPASS_VARIANCE = 1e-6  # rad²
+_MOST_AHEAD = 0.08  # s of the replay, so that a busy computer drops nothing
+_SETTLING = 3.0  # m that the car drives before any error counts
+
+
+def _ekf(world, position_noise, **more):
+    def using(*states):
+        return [each in states for each in _STATES]
+
+    fixes = {"odom1": "odometry/gps", "odom1_config": using("x", "y"), "odom1_queue_size": 10}
+    noise = np.diag([position_noise, position_noise, *_PROCESS_NOISE])
+    return {
+        "frequency": 30.0,
+        "two_d_mode": True,
+        "base_link_frame": "base_footprint",
+        "world_frame": world,
+        "odom0": "odom",
+        "odom0_config": using("vx", "vy", "vz", "vyaw"),
+        "odom0_queue_size": 10,
+        "imu0": "imu",
+        "imu0_config": using("yaw"),
+        "imu0_queue_size": 10,
+        "process_noise_covariance": noise.ravel().tolist(),
+        **(fixes if world == "map" else {}),
+        **more,
+    }
+
+
+def _start(bench, more):
+    navsat = {"frequency": 30.0, "zero_altitude": True, "use_odometry_yaw": True}
+    for name, executable, output, settings in [
+        ("ekf_odom", "ekf_node", "local", _ekf("odom", 1e-3)),
+        ("ekf_map", "ekf_node", "global", _ekf("map", 1.0, **more)),
+        ("navsat_transform", "navsat_transform_node", "global", navsat),
+    ]:
+        file = Path(bench.environment["TMPDIR"], f"{name}.yaml")
+        file.write_text(yaml_text({name: {"ros__parameters": {"use_sim_time": True, **settings}}}))
+        names = "-r", f"__node:={name}", "-r", f"odometry/filtered:=odometry/{output}"
+        run = "ros2", "run", "robot_localization", executable
+        bench.start(*run, "--ros-args", "--params-file", file, *names)
+    mast = "--x {} --y {} --z {} --frame-id base_footprint --child-frame-id gps_link"
+    bench.start(
+        "ros2", "run", "tf2_ros", "static_transform_publisher", *mast.format(*ANTENNA).split()
+    )
+
+
+def peers_poses(drive, compass_error, more=()):
+    """Rows of time, east, north and yaw. The compass reads the true yaw plus its error."""
+    needs("robot_localization")
+    truth, fixes = poses_of(drive.truth), list(drive.fixes)
+    with Bench() as bench:
+        _start(bench, dict(more))
+        poses = bench.record("odometry/global", Odometry)
+        wheels = bench.publisher("odom", Odometry)
+        bench.until(lambda: wheels.get_subscription_count() == 2, "both EKFs")
+        bench.until(lambda: bench.node.count_publishers("tf_static"), "the antenna's frame")
+        for odometry in drive.odometry:
+            now = seconds(odometry)
+            yaw = np.interp(now, truth[:, 0], truth[:, 3]) + compass_error
+            turn = Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+            compass = Imu(header=header(now), orientation=turn)
+            compass.header.frame_id = "base_footprint"
+            compass.orientation_covariance[[0, 4, 8]] = _COMPASS_VARIANCE
+            bench.publish("imu", compass)
+            bench.publish("odom", odometry)
+            while fixes and seconds(fixes[0]) + Gps.latency <= now:
+                bench.publish("gps/fix", fixes.pop(0))
+            with bench.repeating("clock", Clock(clock=odometry.header.stamp)):
+                _keep_up(bench, poses, now)
+        # Its map is a piece of UTM, so its own service says where that is.
+        origin, ahead = (_on_the_ground(bench, x) for x in (0.0, 100.0))
+    rows = poses_of(poses)
+    places = origin + (ahead - origin) / 100 * (rows[:, 1] + 1j * rows[:, 2])
+    yaws = rows[:, 3] + cmath.phase(ahead - origin)
+    return np.column_stack([rows[:, 0], places.real, places.imag, yaws])
+
+
+def _keep_up(bench, poses, now):
+    bench.let_pass(0.005)
+    if poses:
+        bench.until(lambda: seconds(poses[-1]) > now - _MOST_AHEAD, "the EKF")
+
+
+def _on_the_ground(bench, x):
+    point = bench.call("toLL", ToLL, map_point=Point(x=x)).ll_point
+    return complex(*WORLDS_ORIGIN.to_local(point.latitude, point.longitude))
+
+
+def our_poses(drive):
+    """The same rows, of what our node published during the drive."""
+    rows = poses_of(drive.located)
+    rows[:, 1], rows[:, 2] = WORLDS_ORIGIN.to_local(*drive.datum.to_degrees(rows[:, 1], rows[:, 2]))
+    return rows
+
+
+def errors_of(poses, drive):
+    """Of the position and of the heading, at each pose's own stamp."""
+    truth = poses_of(drive.truth)
+    from_start = np.hypot(*(truth[:, 1:3] - truth[0, 1:3]).T)
+    under_way = truth[from_start > _SETTLING][0, 0]
+    poses = poses[(under_way < poses[:, 0]) & (poses[:, 0] < truth[-1, 0])]
+    x, y, yaw = (poses[:, n] - np.interp(poses[:, 0], truth[:, 0], truth[:, n]) for n in (1, 2, 3))
+    return np.hypot(x, y), np.abs(np.angle(np.exp(1j * yaw)))
