@@ -1,4 +1,4 @@
-"""Outdoors on Fortress: teach and repeat, Nav2 without a map, and robot_localization beside ours."""
+"""Outdoors on Fortress: teach and repeat, Nav2 without a map, and robot_localization as a peer."""
 
 import math
 import tempfile

@@ -23,23 +23,8 @@ from ackermann_kinematics.gps.settings import Gps
 
 FOR_LATE_FIXES = {"smooth_lagged_data": True, "history_length": 1.0}
 """Not in the tutorial. With these, the EKF takes each fix at its stamp."""
-_STATES = [
-    "x",
-    "y",
-    "z",
-    "roll",
-    "pitch",
-    "yaw",
-    "vx",
-    "vy",
-    "vz",
-    "vroll",
-    "vpitch",
-    "vyaw",
-    "ax",
-    "ay",
-    "az",
-]
+_POSE = "x", "y", "z", "roll", "pitch", "yaw"
+_STATES = *_POSE, *(f"v{each}" for each in _POSE), "ax", "ay", "az"
 _PROCESS_NOISE = [1e-3, 0.3, 0.3, 0.01, 0.5, 0.5, 0.1, *[0.3] * 6]  # after that of x and y
 _COMPASS_VARIANCE = 1e-6  # rad²
 _MOST_AHEAD = 0.08  # s of the replay, so that a busy computer drops nothing

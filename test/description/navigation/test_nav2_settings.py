@@ -268,3 +268,22 @@ def test_a_grey_mask_that_nav2_would_ignore_is_refused(argument, words):
     Path("mask.yaml").write_text(text.replace("keepout", "mask"))
     with pytest.raises(AckermannError, match=words):
         settings(**{argument: Path("mask.yaml")})
+
+
+@any_vehicle
+def test_without_a_map_a_plan_has_room_to_turn_within_the_costmap(vehicle):
+    nodes = settings(vehicle, controller="predictive", by_gps=True)
+    costmap, reach = nodes["global_costmap"], nodes["nav2_follower"]["planning_reach"]
+    assert costmap["rolling_window"]
+    assert "static_layer" not in costmap["plugins"]
+    assert costmap["width"] / 2 - reach > 2 * vehicle.turning_radius
+
+
+def test_with_gps_pure_pursuit_is_refused_and_a_mask_needs_a_datum():
+    with pytest.raises(AckermannError, match="use predictive"):
+        settings(controller="rpp", by_gps=True)
+    masked = {"controller": "predictive", "keepout": ROOT / "examples/zones/keepout.yaml"}
+    with pytest.raises(AckermannError, match=r"gps\.latitude"):
+        settings(by_gps=True, **masked)
+    placed = settings(load_vehicle("default", {"gps.latitude": 52}), by_gps=True, **masked)
+    assert "keepout_layer" in placed["global_costmap"]["plugins"]

@@ -20,6 +20,7 @@ from ackermann_kinematics.navigation.trip import FailureCause, Phase, Trip, at_o
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
+from ackermann_kinematics.uncertainty import Uncertainty
 
 CAR = Car()
 TAIL, NOSE, SIDE = CAR.footprint
@@ -382,3 +383,29 @@ def test_a_new_path_that_starts_in_reverse_is_taken_from_where_the_car_stops(fit
     run = Run(planned([(6, 0)]), meddling=turning_back, fit_time=fit_time)
     run.assert_on(run.goal)
     assert run.reversals == 1
+
+
+def test_an_uncertain_position_slows_the_car_and_then_holds_it_for_as_long_as_it_lasts():
+    reasons = set()
+
+    def doubt(now, run):
+        position = 0.14 if 2 < now < 4 else 0.5 if 4 <= now < 20 else 0.05
+        run.trip.uncertainty = Uncertainty(position)
+        reasons.add(run.trip.waiting)
+
+    path = planned([(6, 0)])
+    run = Run(path, meddling=doubt)
+    run.assert_on(path[-1])
+    assert 0 < run.speed[(run.time > 3.5) & (run.time < 4)].max() < run.speed.max() / 2
+    assert not run.speed[(run.time > 4.5) & (run.time < 20)].any()
+    assert any("tracking.max_uncertainty" in each for each in reasons)
+
+
+def test_a_trip_ends_when_the_heading_is_lost_and_may_be_planned_again():
+    def lose(now, run):
+        run.trip.uncertainty = Uncertainty(0.05, heading_known=now < 1.5)
+
+    run = Run(planned([(6, 0)]), meddling=lose)
+    assert run.trip.cause is FailureCause.NO_HEADING
+    assert run.trip.cause.may_retry
+    assert run.pose.x < 2
