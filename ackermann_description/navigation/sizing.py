@@ -45,12 +45,13 @@ class Sizing:
     @property
     def window(self) -> int:
         """The side of the costmap that moves with a car that has no map; 0 if it has one."""
-        return math.ceil(_WINDOW_CELLS * self.cell) if self.by_gps and not self.map_cell else 0
+        side = max(_WINDOW_CELLS * self.cell, 10 * self.planning_radius)
+        return math.ceil(side) if self.by_gps and not self.map_cell else 0
 
     @property
     def planning_reach(self) -> float:
         """How far a plan may lead in that window. The rest is room to turn in."""
-        return 0.4 * self.window
+        return min(0.4 * self.window, self.window / 2 - 2.5 * self.planning_radius)
 
     @property
     def predictive(self) -> bool:
