@@ -14,6 +14,7 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.transforms import MAP_FRAME
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geodesy import Datum
+from ackermann_kinematics.navigation.outage import OutageTimer
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import chords
 from ackermann_kinematics.tracking.teaching import RouteRecorder, Sample, route_of
@@ -39,7 +40,7 @@ class TeachNode(ConfiguredNode):
         self._frame = self._odom = ""
         self._datum: Datum | None = None
         self._was_located = False
-        self._written = 0
+        self._written, self._outage = 0, OutageTimer()
         self._last: tuple[float, Pose] | None = None
         self._file = RouteFile(Path(name).expanduser())
         self.create_subscription(AckermannDriveStamped, "supervisor/sent", self._on_tick, LATEST)
@@ -82,8 +83,10 @@ class TeachNode(ConfiguredNode):
     def _on_tick(self, sent: AckermannDriveStamped) -> None:
         now = seconds(sent.header.stamp)
         reckoned = self._poses.at(now, "")
+        self._outage.update(now, not reckoned.problem)
         if reckoned.problem:
-            self._warn(f"Not recording: {reckoned.problem}.")
+            if self._last or self._outage.expired:  # A new node must first find its publishers.
+                self._warn(f"Not recording: {reckoned.problem}.")
             return
         self._check_for_a_jump(now, reckoned.odometry)
         self._odom = odom = self._poses.transforms.odometry_link()[0]

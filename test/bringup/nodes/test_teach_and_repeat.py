@@ -120,8 +120,9 @@ def test_a_route_by_gps_is_repeated_from_its_middle_with_another_datum(tmp_path)
         car.let_pass(0.2)
         paused_at = place(car)
         car.let_pass(1.0)
-        assert place(car) == paused_at
         gps.noise = 0.3
+        car.let_pass(0.5)
+        assert place(car) == paused_at
         assert bench.call("follower/resume", Trigger).success
         bench.until(lambda: "waits for a better fix" in follower.output, "the reason")
         assert place(car) == paused_at
@@ -133,6 +134,35 @@ def test_a_route_by_gps_is_repeated_from_its_middle_with_another_datum(tmp_path)
         assert distances_to(taught, trace(car, since)).max() < 0.05
         assert math.dist(place(car), taught[-1]) < 0.05
         assert progress[-1].data > 0.99
+
+
+def test_a_route_holds_after_the_real_localiser_has_started_again(tmp_path):
+    def fix():
+        latitude, longitude = ORIGIN + np.flip(place(car)) / DEGREE
+        message = NavSatFix(header=car.truth[-1].header, latitude=latitude, longitude=longitude)
+        message.status.status, message.position_covariance_type = 2, 2
+        message.position_covariance[[0, 4, 8]] = 0.02**2
+        return message
+
+    file = tmp_path / "route.csv"
+    with Bench() as bench:
+        car = drifting_car(bench)
+        car.localiser.close()
+        person_drives(car, (1.5, 0.5))  # It then does not face east.
+        localiser = bench.run("gps_localizer")
+        with bench.repeating("gps/fix", fix, 0.2):
+            teach = started(car, "teach", "Recording", f"path:={file}")
+            taught = person_drives(car, (4, 0), (2, 0.25))
+            teach.ctrl_c()
+            assert status_at_end(car, teach) == 0
+            assert "by GPS, with 0.0 m of it in reverse" in teach.output
+            localiser.close()
+            person_drives(car, (-2, 0.25), (-3, 0))
+            hands_over(car)
+            bench.run("gps_localizer")
+            follower = started(car, "follower", "creeps straight", f"path:={file}")
+            assert status_at_end(car, follower) == 0
+        assert math.dist(place(car), taught[-1]) < 0.1
 
 
 @pytest.mark.parametrize(("frame", "words"), [("map", "in the frame map"), ("odom", "by odometry")])
