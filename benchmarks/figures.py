@@ -47,6 +47,7 @@ def in_venv(module):
 SECTIONS = {
     "comparison": ("Beside the alternatives", under_ros),
     "tracking": ("Following a path", in_venv),
+    "tyres": ("Tyres that slip", in_venv),
     "recordings": ("Following a recording", in_venv),
     "fortress": ("Driving on Fortress", under_ros),
     "faults": ("On a bad day", in_venv),
@@ -64,6 +65,8 @@ SECTIONS = {
     "vesc": ("Through a VESC's driver", under_ros),
 }
 OUTSIDE_PATHS = {
+    "tyres": {"F1TENTH_GYM", "MAP_CONTROLLER", "ON_TRACK_SYSID", "COMMONROAD"}
+    | {"F1TENTH_RACETRACKS", "DART_LOGS"},
     "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
     "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},

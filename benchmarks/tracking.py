@@ -56,8 +56,8 @@ def measure(racetracks: Path = RACETRACKS) -> str:
     return "\n\n".join(
         [
             f"Worst distance of the true rear axle from the given path, and mean speed, for the"
-            f" default car at {SPEED:g} m/s on MuJoCo, **driving by the true pose**. The tyres have"
-            " no slip angle, so errors at racing speed flatter. The figure of eight is"
+            f" default car at {SPEED:g} m/s on MuJoCo, **driving by the true pose**. Its tyres have"
+            " no slip angle. The figure of eight is"
             " (5 sin t, 2.5 sin 2t).",
             _table(["Path", *(f"`{tracker}`" for tracker in TRACKERS)], by_tracker),
             f"Worst distance of `{DEFAULT_TRACKER}` from the smoothed figure of eight, driving by"
