@@ -11,7 +11,7 @@ from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import Geometry
-from ackermann_kinematics.grip import Grip
+from ackermann_kinematics.grip import LEAST_BRAKING, Grip
 from ackermann_kinematics.joints import TRIM_JOINTS, Joints
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.limits import Limits, Steering
@@ -25,6 +25,7 @@ from ackermann_kinematics.supervisor.settings import (
     Obstacles,
     Source,
 )
+from ackermann_kinematics.terrain import Terrain
 from ackermann_kinematics.tyres import Tyres
 from ackermann_kinematics.vehicle_model import VehicleModel
 
@@ -54,6 +55,7 @@ class Car:
     lidars_3d: Mapping[str, Lidar3d] = field(default_factory=dict)
     sources: Mapping[str, Source] = field(default_factory=DEFAULT_SOURCES.copy)
     e_stops: Mapping[str, EStop] = field(default_factory=DEFAULT_E_STOPS.copy)
+    terrain: Terrain = field(default_factory=Terrain)
 
     def __post_init__(self) -> None:
         lock = self.steering.max_angle * (
@@ -77,6 +79,31 @@ class Car:
         for name, topic in topics.items():
             if (owner := owners.setdefault(topic, name)) != name:
                 raise SettingError(f"{name}.topic", f"is taken by {owner}; choose another")
+        if self.terrain.max_slope:
+            self._check_slope()
+
+    def _check_slope(self) -> None:
+        grip = self.grip
+        if not grip.holds_slope:
+            steepest = math.floor(grip.steepest_slope() * 1000) / 1000
+            assumed = "" if self.tyres.friction else ", which is assumed unless you state it"
+            reason = (
+                f"slide, with a tyres.friction of {grip.friction:g}{assumed}"
+                if replace(grip, friction=math.inf).holds_slope
+                else "lift a wheel, with a body.centre_of_mass_height of"
+                f" {self.body.centre_of_mass_height:g} m"
+            )
+            raise SettingError(
+                "terrain.max_slope",
+                f"this car holds only {steepest:g} rad ({math.degrees(steepest):.1f}°);"
+                f" on a steeper slope it could {reason}",
+            )
+        if self._brakes < LEAST_BRAKING:
+            raise SettingError(
+                "terrain.max_slope",
+                f"gravity pulls at {self.terrain.pull:.2f} m/s² there, so the car could not stop"
+                f" downhill; limits.emergency_decel must be {LEAST_BRAKING:g} more than that",
+            )
 
     @cached_property
     def enabled_lidars(self) -> dict[str, Lidar]:
@@ -133,7 +160,18 @@ class Car:
             self.steering.max_angle,
             self.tick,
             self.drivetrain.driven,
+            self.terrain.max_slope,
         )
+
+    @cached_property
+    def _brakes(self) -> float:
+        """What is left of the hardest stated braking down the steepest slope, in m/s²."""
+        return max(self.limits.max_decel, self.limits.emergency_decel) - self.terrain.pull
+
+    @cached_property
+    def max_decel(self) -> float:
+        """The stated limit, or what the brakes give downhill if that is less, in m/s²."""
+        return min(self.limits.max_decel, self._brakes)
 
     @cached_property
     def max_lateral_accel(self) -> float:
@@ -182,8 +220,7 @@ class Car:
 
     def braking(self, speed: float, steering: float, emergency: bool = False) -> float:
         """The deceleration that the limiter gives at this signed speed and steering, in m/s²."""
-        limits = self.limits
-        stated = max(limits.max_decel, limits.emergency_decel) if emergency else limits.max_decel
+        stated = self._brakes if emergency else self.max_decel
         return self.grip.traction(-stated if speed >= 0 else stated, speed, steering)
 
     def undercut_limits(self) -> list[str]:
@@ -195,6 +232,7 @@ class Car:
         unless = "" if self.tyres.friction else ", or more if you state tyres.friction"
         return [
             f"limits.{name} is {stated:g} m/s², but this car's grip allows only {cap:.3g}{where}"
+            + (" on terrain.max_slope" if self.terrain.max_slope else "")
             + (unless if cap < at_best[name][0] else "")
             for name, (cap, where) in self._grip_caps().items()
             if at_best[name][0] < (stated := getattr(self.limits, name))
@@ -210,8 +248,8 @@ class Car:
             accel = self.acceleration(-limits.top_speed(-1), 0.0, -1), " in reverse"
         return {
             "max_accel": accel,
-            "max_decel": (self.braking(top, 0.0), when),
-            "emergency_decel": (self.braking(top, 0.0, emergency=True), when),
+            "max_decel": (self.grip.traction(-limits.max_decel, top), when),
+            "emergency_decel": (self.grip.traction(-limits.emergency_decel, top), when),
             "max_lateral_accel": (self.max_lateral_accel, ""),
         }
 

@@ -2,12 +2,15 @@
 
 The model is a rigid bicycle with quasi-static load transfer along and across it. Its centre of mass
 is midway between the axles. Forces and loads are divided by the car's mass, and so are in m/s².
+
+On a slope, the tyres also hold the car against gravity's pull. The car does not know which way that
+is, so a motion must hold at every heading.
 """
 
 import cmath
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -18,8 +21,12 @@ from ackermann_kinematics.limits import GRAVITY
 _FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
 _LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
 _CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
+_KEPT_BRAKING = 0.5  # of a slow car's, that the hardest turn on a slope must leave
 _HARMLESS_TRAVEL = 0.5  # wheelbases in one tick
 _BISECTIONS = 16
+_HEADINGS = 12  # on a slope. The friction's share covers those in between.
+LEAST_BRAKING = 0.2
+"""What must be left for a stop on the steepest slope, in m/s²."""
 
 
 class _Axle(NamedTuple):
@@ -40,17 +47,46 @@ class Grip:
     full_lock: float
     tick: float
     driven: str = "rear"
+    slope: float = 0.0
 
     @cached_property
     def cornering(self) -> float:
         """The most lateral acceleration that may be asked for at any steering, in m/s²."""
-        return _CORNERING_SHARE * self._lateral_limit
+        most = _CORNERING_SHARE * self._lateral_limit
+        if not self.slope:
+            return most
+        # Gravity may take nearly all of the braking that this share leaves.
+        standing = min(
+            self._largest_traction(way * math.inf, 1, 0, self.full_lock) for way in (1, -1)
+        )
+        kept = _KEPT_BRAKING * standing
+        return _largest(
+            lambda lateral: all(
+                self._holds(way * kept, lateral, self.full_lock) for way in (1, -1)
+            ),
+            most,
+        )
 
     @cached_property
     def limited_by(self) -> str:
-        """The setting that matters most, by whether the car would sooner slide or tip over."""
+        """The setting that matters most. On level ground, by whether it slides or tips first."""
+        if self.slope:
+            return "terrain.max_slope"
         slides = self.friction < self._track / 2 / self._height
         return "tyres.friction" if slides else "body.centre_of_mass_height"
+
+    @cached_property
+    def holds_slope(self) -> bool:
+        """Whether a slow car can stop and start on the slope, at any heading and steering."""
+        return all(
+            self._holds(accel, 0.0, steering)
+            for accel in (LEAST_BRAKING, -LEAST_BRAKING)
+            for steering in (0.0, self.full_lock)
+        )
+
+    def steepest_slope(self) -> float:
+        """The most for which `holds_slope`, in rad."""
+        return _largest(lambda slope: replace(self, slope=slope).holds_slope, math.pi / 2)
 
     def traction(self, wanted: float, speed: float = 0.0, steering: float = 0.0) -> float:
         """How much of an acceleration towards the nose (> 0) or the tail holds, in m/s².
@@ -102,24 +138,29 @@ class Grip:
         An axle's wheels share its sideways force by their loads. They share its driving force
         equally, as through an open differential, so the lighter one slides first.
         """
-        axles, to_outer_wheel = self._axles(accel, lateral, steering)
-        for load, sideways, driving in axles:
-            lighter = load / 2 - to_outer_wheel
-            if lighter < _LEAST_LOAD * GRAVITY / 4:
-                return False
-            if math.hypot(sideways / load, driving / 2 / lighter) > _FRICTION_SHARE * self.friction:
-                return False
+        friction = _FRICTION_SHARE * self.friction
+        for uphill in self._uphill_forces:
+            axles, to_outer_wheel = self._axles(accel, lateral, steering, uphill)
+            for load, sideways, driving in axles:
+                lighter = load / 2 - to_outer_wheel
+                if lighter < _LEAST_LOAD * GRAVITY / 4:
+                    return False
+                if math.hypot(sideways / load, driving / 2 / lighter) > friction:
+                    return False
         return True
 
-    def _axles(self, accel: float, lateral: float, steering: float) -> tuple[list[_Axle], float]:
+    def _axles(
+        self, accel: float, lateral: float, steering: float, uphill: complex
+    ) -> tuple[list[_Axle], float]:
         """Newton and Euler: the front and rear axles, and the load that each moves outwards."""
         size, tangent = self.geometry, math.tan(steering)
         yaw_accel = accel * tangent / size.wheelbase
         # The centre of mass is ahead of the rear axle, whose accelerations are given.
-        along, across = accel - lateral * tangent / 2, lateral + accel * tangent / 2
+        along = accel - lateral * tangent / 2 + uphill.real
+        across = lateral + accel * tangent / 2 + uphill.imag
         front_across = across / 2 + self._yaw_inertia * yaw_accel / size.wheelbase
         to_rear = along * self._height / size.wheelbase
-        front_load, rear_load = GRAVITY / 2 - to_rear, GRAVITY / 2 + to_rear
+        front_load, rear_load = self._weight / 2 - to_rear, self._weight / 2 + to_rear
         # Two free wheels, as solid discs, take as much to spin up as one takes to move.
         spin_up = self.body.wheel_mass / self.body.total_mass * accel
         needed = along + front_across * tangent  # from the rear, if the front only steers
@@ -128,11 +169,22 @@ class Grip:
             rear_driving = needed + spin_up * (1 + tangent**2)
         else:
             # With all driven at their own speeds, the axles share the work by their loads.
-            rear_driving = needed * rear_load / GRAVITY if self.driven == "all" else -spin_up
+            rear_driving = needed * rear_load / self._weight if self.driven == "all" else -spin_up
             force = complex(along - rear_driving, front_across) * cmath.rect(1, -steering)
             front = _Axle(front_load, force.imag, force.real)
         rear = _Axle(rear_load, across - front_across, rear_driving)
         return [front, rear], abs(across) * self._height / self._track / 2
+
+    @cached_property
+    def _weight(self) -> float:
+        """The part of it that presses on the ground."""
+        return GRAVITY * math.cos(self.slope)
+
+    @cached_property
+    def _uphill_forces(self) -> list[complex]:
+        """What holds the car against gravity at each heading: forward + i · left."""
+        pull, count = GRAVITY * math.sin(self.slope), _HEADINGS if self.slope else 1
+        return [cmath.rect(pull, math.tau * each / count) for each in range(count)]
 
     @cached_property
     def _track(self) -> float:
@@ -165,7 +217,7 @@ _traction = lru_cache(maxsize=4096)(Grip._largest_traction)  # A bisection is sl
 
 
 def _largest(holds: Callable[[float], bool], high: float) -> float:
-    """The largest acceleration under `high` that holds, by bisection."""
+    """The largest value under `high` that holds, by bisection."""
     low = 0.0
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2

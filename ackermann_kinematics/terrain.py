@@ -1,8 +1,9 @@
-"""The ground that a car drives on."""
+"""Sloping ground."""
 
 import math
 from dataclasses import dataclass
 
+from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.settings import Section, setting
 
 
@@ -11,8 +12,18 @@ class Terrain(Section):
     """The ground that the car drives on."""
 
     max_slope: float = setting(
-        0.0, "The steepest slope, in any direction; 0.17 is 10°, or 18%", "rad", 0, 0.6
+        0.0, "The steepest slope, in any direction; 0.17 is 10°, or 18%", "rad", 0, 0.5
     )
+
+    @property
+    def pull(self) -> float:
+        """Of gravity along the steepest slope, in m/s²."""
+        return GRAVITY * math.sin(self.max_slope)
+
+    @property
+    def grade(self) -> float:
+        """The steepest slope's rise for each metre."""
+        return math.tan(self.max_slope)
 
 
 def tilt_on_slope(slope: float, heading: float) -> tuple[float, float]:

@@ -201,7 +201,8 @@ class GpsLocaliser:
         return not self._latest or abs(self._stamp - self._latest.time) > patience
 
     def _tilt_error(self, tilt_known: bool) -> float:
-        return _LEAST_TILT_ERROR
+        unseen = 0.0 if tilt_known else self._car.terrain.max_slope / math.sqrt(2)  # on each axis
+        return max(_LEAST_TILT_ERROR, unseen)
 
     def _lever(self, roll: float, pitch: float) -> complex:
         """Where the antenna stands over level ground, from the rear axle."""

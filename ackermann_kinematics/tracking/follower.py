@@ -176,7 +176,7 @@ class Follower:
         self._since_search += abs(seen.travel)
 
         # A motor that cannot creep comes in at its least speed, and must brake from that.
-        overrun = min(speed, car.drivetrain.min_speed) ** 2 / (2 * car.limits.max_decel)
+        overrun = min(speed, car.drivetrain.min_speed) ** 2 / (2 * car.max_decel)
         self._arrived |= place.station + speed * car.tick + overrun >= segment.length
         if self._arrived:
             if not seen.speed and self._segment_number + 1 < len(self._segments):

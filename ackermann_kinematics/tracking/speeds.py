@@ -34,7 +34,7 @@ def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | f
         steering = _STEERING_RATE_SHARE * car.steering.max_rate / np.abs(steering_per_metre)
     most = np.minimum(np.minimum(cornering, steering), top_speeds)
     speeds = np.append(np.maximum(most[:-1], creeping_speed(car)), 0)
-    braking = _BRAKING_SHARE * np.minimum(car.limits.max_decel, _traction(curvatures, speeds, car))
+    braking = _BRAKING_SHARE * np.minimum(car.max_decel, _traction(curvatures, speeds, car))
     return _ramped(speeds[::-1], braking[::-1], step)[::-1]
 
 
@@ -45,7 +45,7 @@ def from_rest(curvatures: Array, limits: Array, step: float, car: Car) -> Array:
 
 
 def _braking(car: Car) -> float:
-    return _BRAKING_SHARE * min(car.limits.max_decel, car.least_traction)
+    return _BRAKING_SHARE * min(car.max_decel, car.least_traction)
 
 
 def _traction(curvatures: Array, speeds: Array, car: Car) -> Array:

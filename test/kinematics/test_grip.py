@@ -6,8 +6,10 @@ import pytest
 from cars import changed
 
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.limiter import Tick, limit
+from ackermann_kinematics.tracking.speeds import braking_speed
 
 G, WHEELBASE, TRACK = 9.81, 0.5, 0.3
 ANYTHING = dict.fromkeys(["max_accel", "max_decel", "emergency_decel", "max_lateral_accel"], 100)
@@ -81,3 +83,57 @@ def test_each_undercut_limit_is_named_with_both_numbers():
     ]
     [fast] = car_with(1, 0.05, **gentle | {"max_decel": 4, "max_speed": 25}).undercut_limits()
     assert "only 3.07 at top speed; a higher commands.rate" in fast
+
+
+def on_slope(car, slope=0.17):
+    return changed(car, terrain={"max_slope": slope})
+
+
+@pytest.mark.parametrize(("driven", "share"), [("rear", 0.5), ("front", 0.5), ("all", 1.0)])
+def test_a_low_car_loses_gravitys_pull_from_its_braking_and_its_climbing(driven, share):
+    car = on_slope(changed(car_with(0.8, 0.005), drivetrain={"driven": driven}))
+    left = G * (share * 0.97 * 0.8 * math.cos(0.17) - math.sin(0.17))
+    for accel in (car.braking(1, 0), car.braking(-1, 0), car.acceleration(1, 0, 1)):
+        assert accel == pytest.approx(left, rel=0.02)
+
+
+def test_across_a_slope_a_low_car_slides_sooner_and_a_tall_one_tips_sooner():
+    low = on_slope(changed(car_with(0.8, 0.005), drivetrain={"driven": "all"}))
+    slides = G * (0.97 * 0.8 * math.cos(0.17) - math.sin(0.17))
+    assert low.max_lateral_accel == pytest.approx(0.8 * slides, rel=0.02)
+    tall = on_slope(car_with(2.0, 0.3))
+    # By the outer wheels' lever, with 30% of the inner wheels' load kept.
+    tips = G * ((math.cos(0.17) - 0.3) * TRACK / 2 / 0.3 - math.sin(0.17))
+    assert 0 < tall.max_lateral_accel < 0.8 * tips
+    # Standing askew, one wheel is the highest, and loses load both along and across the car.
+    slope = tall.grip.steepest_slope()
+    lost = G * math.sin(slope) * math.hypot(1 / WHEELBASE, 1 / TRACK) + 0.2 / WHEELBASE
+    assert 0.3 / 2 * lost == pytest.approx(G * (math.cos(slope) - 0.3) / 4, rel=0.01)
+
+
+def test_the_hardest_turn_on_a_slope_leaves_half_of_the_braking():
+    car = on_slope(changed(car_with(0.6, 0.08), steering={"max_angle": 0.42}))
+    assert car.braking(car.cornering_speed(0.42), 0.42) > 0.49 * car.braking(0, 0.42)
+
+
+def test_gravitys_pull_comes_off_the_brakes_too_and_the_speed_plan_knows():
+    level = car_with(3, 0.01, max_decel=2, emergency_decel=2.5)
+    car, left = on_slope(level), 2.5 - G * math.sin(0.17)
+    assert car.braking(1, 0) == car.braking(1, 0, emergency=True) == pytest.approx(left)
+    assert braking_speed(car, 1e4) / braking_speed(level, 1e4) == pytest.approx(
+        math.sqrt(left / 2), rel=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("car", "reason"),
+    [
+        (car_with(0.3, 0.005), r"only 0\.12\d rad .* slide, with a tyres.friction of 0.3$"),
+        (car_with(0, 0.1), "friction of 0.6, which is assumed"),
+        (car_with(3, 0.6), "lift a wheel, with a body.centre_of_mass_height of 0.6 m"),
+        (car_with(3, 0.01, max_decel=1, emergency_decel=3), "pulls at 2.90 m/s².*emergency_decel"),
+    ],
+)
+def test_a_slope_that_the_car_cannot_hold_is_refused_with_the_reason(car, reason):
+    with pytest.raises(SettingError, match=f"terrain.max_slope.*{reason}"):
+        on_slope(car, 0.3)
