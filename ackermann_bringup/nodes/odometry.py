@@ -31,7 +31,7 @@ class OdometryNode(LeanNode):
         super().__init__("odometry")
         vehicle = self.load_vehicle("default")
         publish_tf = self.fixed("publish_tf", True, "Whether to publish odom → base_footprint")
-        self._odometry = Odometry(vehicle, (vehicle.imu.x, vehicle.imu.y))
+        self._odometry = Odometry(vehicle, (vehicle.imu.x, vehicle.imu.y, vehicle.imu.z))
         self._reported_slip = False
         self._stamp_at_last_check = -math.inf
         self._stale = False
@@ -67,8 +67,8 @@ class OdometryNode(LeanNode):
     def _on_joint_states(self, message: JointState) -> None:
         odometry = self._odometry
         for data in self._imu.collect(raw=True) if self._imu else ():
-            stamp, *reading = read_imu(data, self._imu_axes)
-            odometry.imu(stamp or self._now(), *reading)
+            reading = read_imu(data, self._imu_axes)
+            odometry.imu(reading[0] or self._now(), *reading[1:])
         for sent in self._sent.collect() if self._sent else ():
             odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
             odometry.speed_sent(sent.drive.speed)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sensor_msgs.msg import Imu
 
 from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.odometry.slip import Tilting
 
 _PREAMBLE = 4  # bytes of CDR, of which the second gives the byte order
 # Orientation and the first of its covariance, then the turn rates, then the accelerations
@@ -15,8 +16,10 @@ _READINGS = "5d 64x 3d 72x 4d"
 _ROUNDING = 1e-9
 
 
-def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...]:
-    """The stamp, the yaw rate, and the accelerations forward, left and up, in the car's axes.
+def read_imu(
+    data: bytes, to_car: Sequence[Sequence[float]]
+) -> tuple[float, float, float, float, float, Tilting]:
+    """The stamp, the yaw rate, the accelerations forward, left and up, and the car's tilting.
 
     Gravity is taken out of the first two, as far as the IMU knows its own tilt.
     Without an accelerometer, all three are NaN.
@@ -30,16 +33,18 @@ def read_imu(data: bytes, to_car: Sequence[Sequence[float]]) -> tuple[float, ...
     spin, felt = rest[:3], rest[3:6]
     if rest[6] < 0 or not any(felt):
         felt = [math.nan] * 3
-    up = (0.0, 0.0, 0.0)
-    if variance >= 0:
-        up = _up(x, y, z, w)
+    levelled = variance >= 0 and any((x, y, z))
+    up = _up(x, y, z, w) if levelled else (0.0, 0.0, 0.0)
     forward, left, upward = to_car
+    # A gyro with one axis sends NaN or zero for the others.
+    tilt_rate = complex(_dot(forward, spin), _dot(left, spin)) or complex(math.nan)
     return (
         whole + nanoseconds * 1e-9,
         _dot(upward, spin),
         _dot(forward, felt) - GRAVITY * _dot(forward, up),
         _dot(left, felt) - GRAVITY * _dot(left, up),
         _dot(upward, felt),
+        Tilting(tilt_rate, levelled),
     )
 
 

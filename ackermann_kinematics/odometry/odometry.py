@@ -1,7 +1,7 @@
 """A car's odometry: a pose and its covariance, from joint states on their own stamps."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest
 from ackermann_kinematics.odometry.gyro import Gyro
 from ackermann_kinematics.odometry.gyro_check import Totals
 from ackermann_kinematics.odometry.imu_units import ImuUnits
-from ackermann_kinematics.odometry.slip import Expected, SlipDetector
+from ackermann_kinematics.odometry.slip import NO_TILTING, Expected, SlipDetector, Tilting
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.time_series import TimeSeries
 
@@ -31,9 +31,12 @@ _FORWARD, _LEFT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 
 
 class Odometry:
-    """Feed it joint states, and an IMU if there is one. `imu_at` is from the rear axle, in m."""
+    """Feed it joint states, and an IMU if there is one.
 
-    def __init__(self, car: Car, imu_at: tuple[float, float] = (0.0, 0.0)) -> None:
+    `imu_at` is the IMU's x and y from the rear axle and, for slopes, its height, in m.
+    """
+
+    def __init__(self, car: Car, imu_at: Sequence[float] = (0.0, 0.0)) -> None:
         self.twist = Twist()
         self._imu_units = ImuUnits()
         self._gyro = Gyro(car.odometry, car.geometry.wheelbase)
@@ -59,7 +62,7 @@ class Odometry:
         self._angles = {name: TimeSeries() for name in car.joints.steering + TRIM_JOINTS}
         self._sent = TimeSeries()
         self._servo: SteeringResponse | None = None
-        self._slip = SlipDetector(car.odometry, self._imu_at)
+        self._slip = SlipDetector(car.odometry, car.terrain, self._imu_at)
         self._gyro.forget_readings()
 
     @property
@@ -108,15 +111,17 @@ class Odometry:
         forward_accel: float,
         left_accel: float,
         up_accel: float = 0.0,
+        tilting: Tilting = NO_TILTING,
     ) -> None:
-        """Take a reading, with gravity already taken out of all but `up_accel`."""
+        """Take a reading, without gravity in all but `up_accel` if `tilting` says so."""
         self._imu_units.read(yaw_rate, up_accel, self._wheels_yaw_rate)
         if self._imu_units.problem or self.stamp == -math.inf:
             return
         if stamp >= self.stamp + LONGEST_GAP:
             stamp = -math.inf  # One wild stamp must not shut out all that follow.
         if self._gyro.read(stamp, yaw_rate, self._imu_units.upright):
-            self._slip.imu(stamp, yaw_rate - self._gyro.bias.value, forward_accel, left_accel)
+            accel = complex(forward_accel, left_accel)
+            self._slip.imu(stamp, yaw_rate - self._gyro.bias.value, accel, tilting)
 
     def steering_sent(self, stamp: float, actuator_angle: float) -> None:
         """Take the steering command itself, in place of its echo in the joint states."""

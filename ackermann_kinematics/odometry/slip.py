@@ -3,9 +3,12 @@
 import cmath
 import math
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.odometry.gravity import FeltGravity
+from ackermann_kinematics.terrain import Terrain
 from ackermann_kinematics.time_series import TimeSeries
 
 _SPEED_TIME_CONSTANT = 0.4  # s; short, so that the accelerometer's bias cannot add up
@@ -29,6 +32,18 @@ class Expected(NamedTuple):
     """Both are standard deviations. They are large in a fast turn on unknown tyres."""
 
 
+class Tilting(NamedTuple):
+    """What an IMU says of the car's roll and pitch."""
+
+    rate: complex = 0j
+    """The roll rate + i · the pitch rate, in rad/s; NaN if the gyro has only one axis."""
+    levelled: bool = True
+    """Whether it has an orientation, by which gravity has been taken out of its accelerations."""
+
+
+NO_TILTING = Tilting()
+
+
 class _Sample(NamedTuple):
     wheels: Expected
     imu_velocity: complex
@@ -38,33 +53,40 @@ class _Sample(NamedTuple):
 class SlipDetector:
     """Compares velocity and yaw rate at the same stamps, whichever of the two arrives first."""
 
-    def __init__(self, model: OdometryModel, imu_at: tuple[float, float]) -> None:
+    def __init__(self, model: OdometryModel, terrain: Terrain, imu_at: Sequence[float]) -> None:
         self.slipping = False
         self.velocity_error = 0j
         self.yaw_rate_error = 0.0
         self._model = model
-        self._lever = complex(*imu_at)
+        self._lever = complex(*imu_at[:2])
+        self._height = sum(imu_at[2:])
+        self._gravity = FeltGravity(terrain, _BIAS_TIME_MOVING) if terrain.max_slope else None
         self._forward, self._left, self._turned = TimeSeries(), TimeSeries(), TimeSeries()
         self._imu_velocity, self._imu_heading, self._imu_yaw_rate = 0j, 0.0, 0.0
         self._waiting: deque[Expected] = deque()
         self._compared: _Sample | None = None
         self._accel_bias = 0j
         self._has_accelerometer = self._has_moved = False
+        self._at_rest, self._swing, self._slope_allowed = True, 0.0, 0.0
         self._sideways_allowed = self._yaw_rate_allowed = 0.0
 
-    def imu(self, stamp: float, yaw_rate: float, forward_accel: float, left_accel: float) -> None:
-        """Take a reading, with gravity already taken out of it.
+    def imu(self, stamp: float, yaw_rate: float, accel: complex, tilting: Tilting) -> None:
+        """Take a reading. `accel` is forward + i · left.
 
         An IMU whose accelerations are NaN, or have always been zero, is only a gyro.
         """
         duration = stamp - self._turned.latest
         if duration <= 0 or not math.isfinite(yaw_rate):
             return
-        accel = complex(forward_accel, left_accel)
         if not cmath.isfinite(accel):
             accel, self._has_accelerometer = 0j, False
         self._has_accelerometer |= bool(accel)
         if duration < _IMU_TIMEOUT:
+            if self._gravity:
+                self._gravity.follow(duration, yaw_rate, *tilting, self._at_rest)
+                accel -= self._gravity.value
+                # As the car tilts, an IMU above the ground swings. NaN is never the larger.
+                self._swing = max(self._swing, self._height * abs(tilting.rate))
             # Away from the rear axle, an IMU also feels the car's turning.
             turning = 1j * (yaw_rate - self._imu_yaw_rate) - yaw_rate * yaw_rate * duration
             self._imu_velocity += accel * duration - turning * self._lever
@@ -102,11 +124,16 @@ class SlipDetector:
         innovation = gripping - (now.imu_velocity - then.imu_velocity - self._accel_bias * duration)
         if not self._has_accelerometer:
             innovation = 0j
-        self._has_moved |= abs(wheels.velocity) >= _AT_REST
-        standing = abs(wheels.velocity) < _AT_REST and not self.slipping
-        learning = _BIAS_TIME_AT_REST if standing else _BIAS_TIME_MOVING
-        self._accel_bias -= innovation / (learning + duration)
+        self._at_rest = abs(wheels.velocity) < _AT_REST
+        self._has_moved |= not self._at_rest
+        learning = _BIAS_TIME_AT_REST if self._at_rest and not self.slipping else _BIAS_TIME_MOVING
         fading = 1 + duration / _SPEED_TIME_CONSTANT
+        if self._gravity:
+            self._gravity.learn(-innovation, duration, learning)
+            by_gravity = (self._slope_allowed + self._gravity.doubt * duration) / fading
+            self._slope_allowed, self._swing = max(by_gravity, self._swing), 0.0
+        else:
+            self._accel_bias -= innovation / (learning + duration)
         self.velocity_error = (self.velocity_error + innovation) / fading
         # An allowance fades no faster than the error that it allows for.
         self._sideways_allowed = max(
@@ -121,6 +148,7 @@ class SlipDetector:
         unexplained = self.yaw_rate_error * _YAW_TIME_CONSTANT + steered - turned
         self.yaw_rate_error = unexplained / (_YAW_TIME_CONSTANT + duration)
         speed_allowed = math.hypot(self._model.slip_speed, self._sideways_allowed)
+        speed_allowed += self._slope_allowed
         scrub = _SCRUB * abs(steered) / duration
         yaw_rate_allowed = self._model.slip_yaw_rate + max(scrub, self._yaw_rate_allowed)
         # Before the first move, a disagreement is a bias that has not been learnt yet.
