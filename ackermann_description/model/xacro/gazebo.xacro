@@ -2,14 +2,19 @@
 <!-- Gazebo's plugins: ros2_control, the true pose, and the tyres' slip. Afterwards the first is
      given its file of parameters, and the others the names that they have on the platform. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:property name="wheel_load" value="${9.81 * ($(arg body.mass) / 4 + wheel_mass)}"/>
+  <!-- A tyre slips by a share of its rolling speed, so a parked car holds on a slope. One without a
+       stated stiffness still slips a little. Were it rigid, the rear wheels alone would set the
+       turn, and the front tyres' scrub would not show. -->
+  <xacro:property name="nearly_rigid" value="0.002"/>
   <!-- Wheels with a speed each would fight if they could not slip lengthwise. With four driven,
        each bears half the force, so the slip in braking stays the same. -->
   <xacro:property name="lengthwise" value="${0.04 if '$(arg drivetrain.driven)' == 'all' else 0.02}"/>
 
   <xacro:macro name="slipping" params="name stiffness">
     <wheel link_name="${name}_wheel">
-      <slip_compliance_lateral>${1 / stiffness}</slip_compliance_lateral>
-      <slip_compliance_longitudinal>${lengthwise}</slip_compliance_longitudinal>
+      <slip_compliance_lateral>${1 / stiffness if stiffness else nearly_rigid}</slip_compliance_lateral>
+      <slip_compliance_longitudinal>${lengthwise if stiffness else nearly_rigid}</slip_compliance_longitudinal>
       <wheel_normal_force>${wheel_load}</wheel_normal_force>
       <wheel_radius>${wheel_radius}</wheel_radius>
     </wheel>
@@ -29,14 +34,12 @@
       <robot_base_frame>base_footprint</robot_base_frame>
       <odom_publish_frequency>$(arg commands.rate)</odom_publish_frequency>
     </plugin>
-    <xacro:if value="${$(arg tyres.cornering_stiffness_front) > 0}">
-      <plugin filename="ignition-gazebo-wheel-slip-system"
-              name="ignition::gazebo::systems::WheelSlip">
-        <xacro:slipping name="front_left" stiffness="$(arg tyres.cornering_stiffness_front)"/>
-        <xacro:slipping name="front_right" stiffness="$(arg tyres.cornering_stiffness_front)"/>
-        <xacro:slipping name="rear_left" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
-        <xacro:slipping name="rear_right" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
-      </plugin>
-    </xacro:if>
+    <plugin filename="ignition-gazebo-wheel-slip-system"
+            name="ignition::gazebo::systems::WheelSlip">
+      <xacro:slipping name="front_left" stiffness="$(arg tyres.cornering_stiffness_front)"/>
+      <xacro:slipping name="front_right" stiffness="$(arg tyres.cornering_stiffness_front)"/>
+      <xacro:slipping name="rear_left" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
+      <xacro:slipping name="rear_right" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
+    </plugin>
   </gazebo>
 </robot>

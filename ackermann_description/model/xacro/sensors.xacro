@@ -93,7 +93,9 @@
     <details>
       <topic>$(arg imu.topic)</topic>
       <imu>
-        <!-- Gazebo takes the starting pose for level, so a tilted IMU's orientation would be wrong. -->
+        <!-- Without this, Gazebo takes the starting pose for level. Early releases of Fortress
+             always do, so a tilted IMU's orientation would be wrong there. -->
+        <orientation_reference_frame><localization>ENU</localization></orientation_reference_frame>
         <xacro:if value="${fabs($(arg imu.roll)) + fabs($(arg imu.pitch)) > 0.01}">
           <enable_orientation>false</enable_orientation>
         </xacro:if>

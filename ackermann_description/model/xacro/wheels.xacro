@@ -5,10 +5,6 @@
        tyre touches the floor as a thin disc. -->
   <xacro:property name="contact_width"
                   value="${min(wheel_width, 0.002 * rear_track) if in_gazebo else wheel_width}"/>
-  <!-- A tyre creeps in proportion to its force, in m/s for each N. Were it rigid, the rear wheels
-       alone would set the turn, and the front tyres' scrub would not show. -->
-  <xacro:property name="wheel_load" value="${9.81 * ($(arg body.mass) / 4 + wheel_mass)}"/>
-  <xacro:property name="creep" value="${0.002 * sqrt(9.81 * wheelbase) / wheel_load}"/>
 
   <xacro:macro name="disc" params="radius width">
     <origin rpy="${pi / 2} 0 0"/>
@@ -44,11 +40,6 @@
         <mu2>$(arg tyres.friction)</mu2>
         <!-- The axle, in the cylinder's frame. Without it, friction follows the world's axes. -->
         <fdir1>0 0 1</fdir1>
-        <collision>
-          <surface>
-            <friction><ode><slip1>${creep}</slip1><slip2>${creep}</slip2></ode></friction>
-          </surface>
-        </collision>
       </gazebo>
     </xacro:if>
   </xacro:macro>

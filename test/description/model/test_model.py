@@ -31,8 +31,9 @@ def place(robot, link):
     return origin + place(robot, joint.find("parent").get("link"))
 
 
-def test_gazebo_gets_tyres_that_slip_only_if_the_file_states_them():
-    assert model().findall("gazebo/plugin/wheel") == []
+def test_gazebos_tyres_are_nearly_rigid_unless_the_file_states_them():
+    rigid = model().findall("gazebo/plugin/wheel/slip_compliance_lateral")
+    assert [0 < float(each.text) < 0.005 for each in rigid] == [True] * 4
     # A joint takes the name of a wheel's link, which must then give way.
     robot = model(**TYRES, **{"joints.rear_left_wheel": "rear_left_wheel"})
     wheels = robot.findall("gazebo/plugin/wheel")
