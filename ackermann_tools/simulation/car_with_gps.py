@@ -34,7 +34,9 @@ class CarWithGps:
         gps = self._gps
         if now + _ROUNDING >= self._due:
             self._due += 1 / gps.rate
-            self._receiver.measure(now, *car.pose.advanced(gps.x, gps.y, 0.0)[:2])
+            self._receiver.measure(now, *car.seen_from_above(gps.mount))
+        if tilt := car.known_tilt:
+            self.localiser.on_tilt(*tilt)
         self.localiser.on_odometry(odometry.stamp, odometry.pose, odometry.gyro_weight)
         for fix in self._receiver.arrived(now):
             self._record(now, fix, self.localiser.on_fix(fix, now), car.pose)

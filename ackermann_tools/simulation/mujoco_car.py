@@ -17,6 +17,7 @@ from ackermann_kinematics.joints import Joints
 from ackermann_kinematics.pose import Pose, yaw_of
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.mujoco_model import build_model, has_differential
+from ackermann_tools.simulation.mujoco_slope import MujocoSlope
 from ackermann_tools.simulation.mujoco_tyres import WHEELS, SlippingTyres
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
@@ -57,10 +58,12 @@ class MujocoCar(SimulatedCar):
         self._impossible_speed = joint_limits(vehicle).wheel_speed * vehicle.geometry.wheel_radius
         self._warnings = self.data.warning.number  # a view, which is slow to look up
 
-        self.data.qpos[:7] = [*start[:2], 0, math.cos(start.yaw / 2), 0, 0, math.sin(start.yaw / 2)]
+        x, y, yaw = self.floor_pose
+        self.data.qpos[:7] = [x, y, 0, math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
         self.data.ctrl[:2] = np.multiply(at_rest, self._signs[:2])
         mujoco.mj_step(self.model, self.data, _SETTLING_TICKS * self.steps_per_tick)
         self._read()
+        self._slope = MujocoSlope(self.model, truth.slope, vehicle.tick) if truth.slope else None
 
     def _drive(self, decision: Decision) -> None:
         half_tick, errors = self._vehicle.tick / 2, self._steering_errors(self._actuator_angle)
@@ -73,6 +76,9 @@ class MujocoCar(SimulatedCar):
         targets = *angles, *decision.wheel_speeds
         controls = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
         self.data.ctrl[:] = [*controls[:2], *self._motor_speeds(controls[2:])]
+        if self._slope:
+            driving = any(decision.wheel_speeds)
+            self.data.ctrl[2:] += self._slope.hold(driving, fmean(self.wheel_turns))
         if self._truth.patch_size:
             self._lay_patch()
         if self._slip:
@@ -91,7 +97,8 @@ class MujocoCar(SimulatedCar):
 
         With a fixed lead, the axles would fight. With a free one, the lighter would lock first.
         """
-        yaw = self.pose.yaw - self.yaw_rate * self.model.opt.timestep  # when it got its velocity
+        # The heading when it got its velocity.
+        yaw = self.floor_pose.yaw - self.yaw_rate * self.model.opt.timestep
         size, velocity = self._vehicle.geometry, self._velocity * cmath.rect(1, -yaw)
         wheelbase = size.wheelbase * self._truth.wheelbase_scale
         rolling = fmean(
@@ -112,7 +119,8 @@ class MujocoCar(SimulatedCar):
 
     def _lay_patch(self) -> None:
         for tyre in self._tyres:
-            slippery = self._truth.on_patch(*self.data.geom_xpos[tyre, :2])
+            x, y, _ = self.data.geom_xpos[tyre]
+            slippery = self._truth.on_patch(x * math.cos(self._truth.slope), y)
             friction = (
                 self._truth.patch_friction if slippery else self._vehicle.tyres.simulated_friction
             )

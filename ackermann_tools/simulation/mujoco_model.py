@@ -30,6 +30,7 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
             "geometry.wheelbase": size.wheelbase * truth.wheelbase_scale,
             "geometry.wheel_radius": size.wheel_radius * truth.radius_scale,
             **dict.fromkeys(FILE_SETTINGS, ""),  # Only the running gear has any physics.
+            "terrain.max_slope": 0,  # The true car may not hold what its file does.
             "base.odometry_topic": "",  # There is no driver whose frame the model must hang from.
         }
     )

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.odometry.slip import Tilting
 from ackermann_kinematics.pose import Pose, wrapped
+from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.supervisor import Decision
+from ackermann_kinematics.terrain import tilt_on_slope
 from ackermann_tools.simulation.true_car import TrueCar
 
 _LEAST_NOISY_STEP = 1e-4  # m; noise is given by distance, so a car at rest has none
@@ -34,6 +37,8 @@ class SimulatedCar(ABC):
 
     def __init__(self, vehicle: Vehicle, truth: TrueCar, start: Pose) -> None:
         self.pose, self.speed, self.yaw_rate = start, 0.0, 0.0
+        self.floor_pose = _stretched(start, 1 / math.cos(truth.slope))
+        """Measured along a tilted floor, while `pose` is seen from above."""
         self.wheel_angles = self.wheel_turns = self.wheel_speeds = 0.0, 0.0
         self._vehicle, self._truth = vehicle, truth
         self._random = random.Random(truth.seed)
@@ -52,12 +57,13 @@ class SimulatedCar(ABC):
         """Run the physics for one tick. Set the wheels' attributes, and call `_move_to`."""
 
     def _move_to(self, pose: Pose, velocity: complex, yaw_rate: float) -> None:
-        """`velocity` is in the world's frame. The pose's yaw may wrap."""
-        before, was, self._velocity = self.pose, self._velocity, velocity
+        """`pose` and `velocity` are in the floor's frame. The pose's yaw may wrap."""
+        before, was, self._velocity = self.floor_pose, self._velocity, velocity
         yaw = before.yaw + wrapped(pose.yaw - before.yaw)
         self._accel = (velocity - was) * cmath.rect(1 / self._vehicle.tick, -(before.yaw + yaw) / 2)
         self._last_step = math.hypot(pose.x - before.x, pose.y - before.y)
-        self.pose, self.yaw_rate = Pose(pose.x, pose.y, yaw), yaw_rate
+        self.floor_pose, self.yaw_rate = Pose(pose.x, pose.y, yaw), yaw_rate
+        self.pose = _stretched(self.floor_pose, math.cos(self._truth.slope))
         self.speed = (velocity * cmath.rect(1, -yaw)).real
 
     def joint_states(self) -> JointStates:
@@ -79,15 +85,29 @@ class SimulatedCar(ABC):
             ),
         )
 
-    def imu(self) -> tuple[float, float, float, float]:
+    def imu(self) -> tuple[float, float, float, float, Tilting]:
         """The yaw rate and the acceleration forward, left and up, from over the rear axle."""
-        forward, left = self._accel.real, self._accel.imag
-        yaw_rate = self.yaw_rate * self._truth.gyro_scale + self._truth.gyro_bias
-        if not self._truth.noise:
-            return yaw_rate, forward, left, GRAVITY
-        imu, gauss = self._vehicle.imu, self._random.gauss
-        spread = imu.accel_noise
-        return gauss(yaw_rate, imu.gyro_noise), gauss(forward, spread), gauss(left, spread), GRAVITY
+        truth, felt = self._truth, self._accel
+        if not truth.imu_orientation:
+            felt += cmath.rect(GRAVITY * math.sin(truth.slope), -self.floor_pose.yaw)
+        yaw_rate = self.yaw_rate * truth.gyro_scale + truth.gyro_bias
+        if truth.noise:
+            imu, gauss = self._vehicle.imu, self._random.gauss
+            yaw_rate = gauss(yaw_rate, imu.gyro_noise)
+            felt = complex(gauss(felt.real, imu.accel_noise), gauss(felt.imag, imu.accel_noise))
+        upward = GRAVITY * math.cos(truth.slope)
+        return yaw_rate, felt.real, felt.imag, upward, Tilting(0j, truth.imu_orientation)
+
+    @property
+    def known_tilt(self) -> tuple[float, float] | None:
+        """The roll and the pitch, if an IMU gives them."""
+        known = self._vehicle.imu.enabled and self._truth.imu_orientation
+        return tilt_on_slope(self._truth.slope, self.pose.yaw) if known else None
+
+    def seen_from_above(self, part: Mount) -> tuple[float, float]:
+        """The x and y of a part of the car, which leans with it."""
+        x, y, _ = self.floor_pose.advanced(part.x, part.y, 0.0)
+        return x * math.cos(self._truth.slope) - part.z * math.sin(self._truth.slope), y
 
     def located(self) -> Pose:
         """The pose, as a localiser gives it."""
@@ -104,3 +124,11 @@ class SimulatedCar(ABC):
             angles[side] += steering
             rim = gauss(0, model.wheel_noise * root * math.sqrt(2))
             self._encoder_errors[side] += rim / self._vehicle.geometry.wheel_radius
+
+
+def _stretched(pose: Pose, factor: float) -> Pose:
+    """The pose in a frame whose x is so many times as large."""
+    if factor == 1:
+        return pose
+    yaw = math.atan2(math.sin(pose.yaw), factor * math.cos(pose.yaw))
+    return Pose(factor * pose.x, pose.y, pose.yaw + wrapped(yaw - pose.yaw))

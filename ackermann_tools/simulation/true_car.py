@@ -58,6 +58,8 @@ class TrueCar(Reception):
     gyro_bias: float = setting(0.0, "What the gyro reads at rest", "rad/s", -1, 1)
     pose_noise: float = setting(0.0, "Noise on the position that a tracker sees", "m", 0, 1)
     seed: int = setting(0, "Of all noise", "", 0, 2**31)
+    slope: float = setting(0.0, "The floor rises along x at this angle", "rad", -0.5, 0.5)
+    imu_orientation: bool = setting(True, "Whether the IMU knows its tilt, or only feels gravity")
     patch_friction: float = setting(0.03, "Of a slippery patch of floor", "", 0.005, 3)
     patch_x: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
