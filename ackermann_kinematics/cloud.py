@@ -20,11 +20,13 @@ def flatten(
     frame: Mount,
     lidar: Lidar3d,
     footprint: Footprint,
+    grade: float = 0.0,
 ) -> Scan:
     """The scan of `lidar.flattened`: for each ray, the nearest obstacle, and its height.
 
     `points` has a row of x, y and z for each, in `frame`. Within `footprint` they are the car.
     A ray is `inf` if it shows only floor or ceiling, and NaN if not even the floor that it should.
+    Ground that rises by up to `grade` for each metre is floor too.
     """
     (tail, nose, side), count = footprint, lidar.samples
     increment = 2 * lidar.half_view / (count - 1)
@@ -35,13 +37,21 @@ def flatten(
     first = lidar.yaw - lidar.half_view - increment / 2
     rays = ((np.arctan2(y - lidar.y, x - lidar.x) - first) % math.tau // increment).astype(int)
     seen = ~((tail < x) & (x < nose) & (abs(y) < side)) & (rays < count)
+    if grade:
+        beyond = np.hypot(x - np.clip(x, tail, nose), y - np.clip(y, -side, side))
+        ground = _highest_ground(rays[seen], distance[seen], z[seen], grade)
+        z[seen] -= np.minimum(ground, grade * beyond[seen])
     high = lidar.min_height + FLOOR_SLOPE * distance < z
     hit = seen & high & (z < lidar.z + lidar.headroom)
 
     ranges, heights = np.full(count, math.inf), np.zeros(count)
     np.minimum.at(ranges, rays[hit], distance[hit])
-    hit[hit] = distance[hit] < ranges[rays[hit]] + _ONE_FACE
-    np.maximum.at(heights, rays[hit], z[hit])
+    # On slopes, only what is known to be tall can be seen to have gone, so all of it counts.
+    face = (seen & high) if grade else hit
+    face[face] = abs(distance[face] - ranges[rays[face]]) < _ONE_FACE
+    np.maximum.at(heights, rays[face], z[face])
+    if grade:
+        heights = _with_neighbours(heights, ranges)
     downwards = -lidar.lowest_angle if math.cos(lidar.roll) > 0 else lidar.highest_angle
     if lidar.range * math.sin(downwards - abs(lidar.pitch)) > lidar.z or not seen.any():
         ranges[np.bincount(rays[seen], minlength=count) == 0] = math.nan
@@ -51,3 +61,33 @@ def flatten(
     return Scan(
         time, ranges, -lidar.half_view, increment, lidar.min_range, lidar.range, mount, 0.0, heights
     )
+
+
+def _highest_ground(
+    rays: NDArray[np.intp], distances: NDArray[np.float64], z: NDArray[np.float64], grade: float
+) -> NDArray[np.float64]:
+    """Under each point: the least of z + grade × the distance between, over the points of its ray.
+
+    The ground is under every point and no steeper than `grade`, so it cannot be higher than that.
+    """
+    # Laid end to end on one line, so far apart that no ray matters to the next.
+    apart = distances.max(initial=0.0) + 2 * np.abs(z).max(initial=0.0) / grade + 1
+    climbs = grade * (rays * apart + distances)
+    order = np.argsort(climbs)
+    climbs, z, ground = climbs[order], z[order], np.empty(len(z))
+    from_nearer = np.minimum.accumulate(z - climbs) + climbs
+    from_farther = np.minimum.accumulate((z + climbs)[::-1])[::-1] - climbs
+    ground[order] = np.minimum(from_nearer, from_farther)
+    return ground
+
+
+def _with_neighbours(
+    heights: NDArray[np.float64], ranges: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Upright things lean, as a tilted car sees them, so the ray at an edge meets only a part."""
+    with np.errstate(invalid="ignore"):
+        beside = [
+            np.roll(heights, side) * (abs(np.roll(ranges, side) - ranges) < _ONE_FACE)
+            for side in (-2, -1, 0, 1, 2)
+        ]
+    return np.asarray(np.max(beside, axis=0))

@@ -226,11 +226,12 @@ class LaunchedCar(CarNodes):
     def lidar_notes(self) -> list[str]:
         """What the obstacle stop needs, and what it can do with it."""
         vehicle = self.vehicle
+        where = ", but may miss one just over a crest" if vehicle.terrain.max_slope else ""
         return [
             f"The {name} guards against obstacles that are at least"
-            f" {lowest_obstacle(vehicle, lidar):.2f} m high. Without its data on {lidar.topic}, the"
-            f" car does not drive by itself. If the car has no such lidar, write"
-            f" `{name}.enabled: false` in its vehicle file."
+            f" {lowest_obstacle(vehicle, lidar):.2f} m high{where}. Without its data on"
+            f" {lidar.topic}, the car does not drive by itself. If the car has no such lidar,"
+            f" write `{name}.enabled: false` in its vehicle file."
             for name, lidar in vehicle.enabled_lidars.items()
             if vehicle.obstacles.stop
         ]

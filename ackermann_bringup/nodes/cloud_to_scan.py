@@ -38,7 +38,8 @@ class CloudToScanNode(ConfiguredNode):
             return
         fields = read_points(cloud)
         points = np.column_stack([fields[axis] for axis in "xyz"])
-        scan = flatten(seconds(cloud.header.stamp), points, frame, lidar, self._vehicle.footprint)
+        footprint, grade = self._vehicle.footprint, self._vehicle.terrain.grade
+        scan = flatten(seconds(cloud.header.stamp), points, frame, lidar, footprint, grade)
         message.header.frame_id = lidar.flattened.frame
         message.angle_min, message.angle_max = scan.angle_min, -scan.angle_min
         message.angle_increment, message.scan_time = scan.angle_increment, 1 / lidar.rate

@@ -24,7 +24,9 @@ def heights_of(scan: Scan, lidar: Lidar) -> Lengths:
     return np.asarray(np.fmax(seen, lidar.min_height), float)
 
 
-def would_see(lidar: Lidar, rays: Rays, ray: Indices, ranges: Lengths, heights: Lengths) -> Mask:
+def would_see(
+    lidar: Lidar, rays: Rays, ray: Indices, ranges: Lengths, heights: Lengths, sloped: bool = False
+) -> Mask:
     """Whether a layer of rays passes through obstacles of these heights, on these rays."""
     if not isinstance(lidar, Lidar3d):
         return heights > lidar.z - _SLACK
@@ -32,6 +34,11 @@ def would_see(lidar: Lidar, rays: Rays, ray: Indices, ranges: Lengths, heights: 
     directions = np.append(rays.directions, 0)[ray]
     tilt = -np.arctan((normal[0] * directions.real + normal[1] * directions.imag) / normal[2])
     layers = np.sort(np.sign(normal[2]) * np.array(lidar.elevations))
+    if sloped:
+        # One layer could be on a ramp. So where the foot is out of sight, it takes a whole face.
+        hidden = lidar.z + ranges * np.tan(layers[0] + tilt)
+        face = lidar.min_height + ranges * (FLOOR_SLOPE + layers[1] - layers[0])
+        heights = np.where((hidden > 0) & (heights < hidden + face), -math.inf, heights)
     foot = np.arctan2(-lidar.z, ranges) - tilt
     top = np.arctan2(heights - _SLACK - lidar.z, ranges) - tilt
     return np.asarray(np.searchsorted(layers, top) > np.searchsorted(layers, foot))
@@ -42,11 +49,14 @@ def lowest_obstacle(car: Car, lidar: Lidar) -> float:
     if not isinstance(lidar, Lidar3d):
         level = abs(math.sin(lidar.roll)) + abs(lidar.pitch) < _LEVEL
         return lidar.z if level else OVERHEAD * lidar.z
-    distance = car.footprint.nose - lidar.x + longest_stop(car)
+    distance = min(car.footprint.nose - lidar.x + longest_stop(car), lidar.range)
     # The layers are spread over the floor there, or all of them pass above it.
     gap = distance * (lidar.elevations[1] - lidar.elevations[0])
     floor = lidar.min_height + FLOOR_SLOPE * distance
-    return max(floor + gap, lidar.z + distance * _lowest_slope(lidar))
+    lowest_layer = lidar.z + distance * _lowest_slope(lidar)
+    if car.terrain.max_slope:  # The lowest hit on it may be taken for a ramp.
+        return floor + gap + max(gap, lowest_layer)
+    return max(floor + gap, lowest_layer)
 
 
 def blind_radius(car: Car, lidar: Lidar) -> float:

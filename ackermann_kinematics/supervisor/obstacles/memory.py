@@ -47,7 +47,8 @@ class _Obstacles(NamedTuple):
 class ObstacleMemory:
     """Points are in the fixed frame of the car's dead reckoning."""
 
-    def __init__(self) -> None:
+    def __init__(self, sloped: bool = False) -> None:
+        self._sloped = sloped
         self._known = _Obstacles._make(np.empty((len(_Obstacles._fields), 0)))
         self._unconfirmed: dict[Lidar, Points] = {}
         self._scanned_at: dict[Lidar, float] = {}
@@ -75,7 +76,7 @@ class ObstacleMemory:
             )
             passed = (ranges < farthest) & ((nearest == 0) | (ranges > nearest + AGREEMENT))
             heights = self._known.heights[which]
-            passed &= would_see(lidar, view.readings.rays, rays, ranges, heights)
+            passed &= would_see(lidar, view.readings.rays, rays, ranges, heights, self._sloped)
             self._known.speeds[which[passed]] = view.speed
 
     def add(
@@ -99,7 +100,8 @@ class ObstacleMemory:
         hits = self._without_strays(view, hits, lidar, agreement, Pose().moved(doubt, period))
 
         checked = self._checked(view.readings, rays, ranges, agreement, period)
-        checked &= would_see(lidar, view.readings.rays, rays, ranges, self._known.heights)
+        heights = self._known.heights
+        checked &= would_see(lidar, view.readings.rays, rays, ranges, heights, self._sloped)
         self._keep(np.flatnonzero(~checked & (ranges < radius)))
         if len(self.points) > _CROWD:
             # The oldest of each cell stays, so that a point cannot wander by being replaced.

@@ -108,7 +108,8 @@ class PlausibleTyres:
         spans = [offsets(poses, leading, curvature) for poses in zip(*ways, strict=True)]
         travels = [*accumulate((abs(each.speed) * each.duration for each in phases), initial=0.0)]
         since_seen = abs(step.speed) * (self._motion.now - seen_at)
-        asides = [self._by_steering_error(since_seen + each) for each in travels]
+        driven = [since_seen + each for each in travels]
+        asides = [self._by_steering_error(each) + self._by_slope(each) for each in driven]
         rightmost = [min(span) - aside for span, aside in zip(spans, asides, strict=True)]
         leftmost = [max(span) + aside for span, aside in zip(spans, asides, strict=True)]
         return Fan(curvature, travels, rightmost, leftmost, footprint.length)
@@ -118,8 +119,18 @@ class PlausibleTyres:
         error = _STEERING_ERRORS * self._car.odometry.steering_error
         return self._car.geometry.curvature(error) * travel**2 / 2
 
+    def _by_slope(self, travel: float) -> float:
+        """How far aside the tyres slip over this travel, as they hold the car across a slope."""
+        if not (load := self._car.terrain.pull / GRAVITY):
+            return 0.0
+        bend = travel**2 / (2 * self._car.geometry.wheelbase)
+        return load * max(
+            max(front, rear) * travel + abs(front - rear) * bend
+            for front, rear, _ in self._extremes
+        )
+
     def _take(self, car: Car) -> None:
-        extremes = extreme_axles(car.tyres)
+        self._extremes = extremes = extreme_axles(car.tyres)
         self._car, self._softest = car, max(max(each.front, each.rear) for each in extremes)
         self._models = cache(lambda slowing: [loaded_model(car, it, slowing) for it in extremes])
 
@@ -130,8 +141,9 @@ class PlausibleTyres:
         turn = max(speed * abs(curvature), *(abs(each.twist.turn) for each in self._histories))
         slip = self._softest * speed * turn / GRAVITY
         by_slip = slip * (reach + reach**2 / (2 * car.geometry.wheelbase))
-        by_steering = self._by_steering_error(reach - car.footprint.length)
-        return by_slip + by_steering < _NEGLIGIBLE * car.margin
+        travel = reach - car.footprint.length
+        aside = by_slip + self._by_steering_error(travel) + self._by_slope(travel)
+        return aside < _NEGLIGIBLE * car.margin
 
     def _phases(self, step: Motion, stop: BrakingModel, hardest: float) -> Iterator[_Phase]:
         """The reaction, then the braking. The wheels reach the step's steering late."""

@@ -25,7 +25,8 @@ class ObstacleStop:
         self.lidars = {name: LidarMonitor(car, name, require_lidars) for name in car.enabled_lidars}
         self.override_until = -math.inf
         self._car, self._now, self._footprint = car, 0.0, PaddedFootprint(car)
-        self._memory, self._motion = ObstacleMemory(), MotionEstimate(car)
+        self._memory = ObstacleMemory(sloped=car.terrain.max_slope > 0)
+        self._motion = MotionEstimate(car)
         self._tyres = PlausibleTyres(car, self._motion)
         self._verdict: Verdict | None = None
         self._overridden = False

@@ -106,3 +106,17 @@ def test_where_they_all_pass_above_the_floor_it_is_the_lowest_layers_height(
 
 def test_a_lidar_below_the_lowest_obstacle_has_no_blind_radius():
     assert blind_radius(CAR, replace(LAYERED, z=0.1)) == 0
+
+
+@pytest.mark.parametrize(
+    ("distance", "height"),
+    [
+        (2, 0.5 - 2 * math.tan(0.2) + 0.05 + 2 * (0.01 + 0.05)),
+        (6, 0.5 - 6 * math.tan(0.05) + 0.02),
+    ],
+)
+def test_on_slopes_a_3d_lidar_must_see_a_whole_face_where_it_cannot_see_the_foot(distance, height):
+    rays, each = rays_of(scan(lidar=LAYERED.flattened)), np.ones(2, int)
+    heights = height + np.array([-0.002, 0.002])
+    seen = would_see(LAYERED, rays, AHEAD * each, distance * each, heights, sloped=True)
+    assert seen.tolist() == [False, True]
