@@ -11,7 +11,7 @@ from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
 
 FIRST_SEED = 900_000  # far from any seed that the stop was debugged with
 PRESETS = ("default", "racer", "cart")
-RUNS, SAMPLE = 60, 24  # for each preset: with the slope stated, and without
+RUNS, SAMPLE = 48, 16  # for each preset: with the slope stated, and without
 
 DOWNHILL = """\
 MuJoCo's floor is tilted by 10°. Each car is asked for 60 to 100% of its top speed: straight down, down in

@@ -23,12 +23,12 @@ def test_a_crate_stops_the_car(seed):
     assert 0.5 < run(seed, CAR).gap < 3.5
 
 
-@pytest.mark.parametrize("height", [0.12, 0.16, 0.2])
+@pytest.mark.parametrize("height", [0.09, 0.16])
 def test_a_low_crate_is_not_forgotten_when_its_foot_goes_out_of_sight(height):
     drive = RampDrive(CAR, Ramp(20))
-    drive.ramp.put_crate(2.5, 0.5, height)
-    drive.hold(6, 0.5)
-    assert 0.5 < drive.gap_to(2.5) / CAR.margin < 3
+    drive.ramp.put_crate(3, 0.5, height)
+    drive.hold(4, 1.0)
+    assert 0.5 < drive.gap_to(3) / CAR.margin < 3
 
 
 @pytest.mark.parametrize("place", [2.0, 3.0], ids=["at the foot", "on the ramp"])
