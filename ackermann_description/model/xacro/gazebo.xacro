@@ -4,17 +4,18 @@
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:property name="wheel_load" value="${9.81 * ($(arg body.mass) / 4 + wheel_mass)}"/>
   <!-- A tyre slips by a share of its rolling speed, so a parked car holds on a slope. One without a
-       stated stiffness still slips a little. Were it rigid, the rear wheels alone would set the
-       turn, and the front tyres' scrub would not show. -->
-  <xacro:property name="nearly_rigid" value="0.002"/>
+       stated stiffness still slips a little. Were it rigid lengthwise, the rear wheels alone would
+       set the turn, and the front tyres' scrub would not show. -->
+  <xacro:property name="least_sideways" value="0.002"/>
+  <xacro:property name="least_lengthwise" value="0.01"/>
   <!-- Wheels with a speed each would fight if they could not slip lengthwise. With four driven,
        each bears half the force, so the slip in braking stays the same. -->
   <xacro:property name="lengthwise" value="${0.04 if '$(arg drivetrain.driven)' == 'all' else 0.02}"/>
 
   <xacro:macro name="slipping" params="name stiffness">
     <wheel link_name="${name}_wheel">
-      <slip_compliance_lateral>${1 / stiffness if stiffness else nearly_rigid}</slip_compliance_lateral>
-      <slip_compliance_longitudinal>${lengthwise if stiffness else nearly_rigid}</slip_compliance_longitudinal>
+      <slip_compliance_lateral>${1 / stiffness if stiffness else least_sideways}</slip_compliance_lateral>
+      <slip_compliance_longitudinal>${lengthwise if stiffness else least_lengthwise}</slip_compliance_longitudinal>
       <wheel_normal_force>${wheel_load}</wheel_normal_force>
       <wheel_radius>${wheel_radius}</wheel_radius>
     </wheel>
