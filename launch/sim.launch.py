@@ -15,6 +15,7 @@ from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_end
 from ackermann_bringup.launching.rendering import renderer
 from ackermann_description.model.urdf import car_model
 from ackermann_description.windows.scale import car_scale
+from ackermann_kinematics.errors import SettingError
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -94,6 +95,8 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     if car.vehicle.gps.enabled:
         receiver = {**car.vehicle_parameters, **receiver_parameters(arguments.reception)}
         last.append(car.node("ackermann_bringup", "gps_receiver", receiver))
+    elif arguments.reception:
+        raise SettingError("reception", "the car has no GPS; add set:=gps.enabled=true")
     if arguments.localization == "gps":
         last.append(car.node("ackermann_bringup", "gps_localizer", car.vehicle_parameters))
     if arguments.joy:

@@ -82,7 +82,8 @@ class NavigationArguments(SimArguments):
             raise SettingError("slam", "maps and localises; leave out map and localization")
         if not (self.slam or self.map or self.world_is_a_map or self.by_gps):
             raise SettingError(
-                "map", "this world has none; give map:=FILE.yaml, slam:=true or localization:=gps"
+                "map",
+                "this world has none; give map:=FILE.yaml, or slam:=true, or localization:=gps",
             )
         if self.localization == "truth" and self.join == "real":
             raise SettingError(

@@ -1,6 +1,7 @@
 """Teach and repeat, and Nav2, by one RTK antenna on Gazebo's hillside. The true pose judges."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,24 +15,23 @@ from sensor_msgs.msg import NavSatFix
 
 from ackermann_bringup.ros.datum import DatumListener
 from ackermann_bringup.ros.messages import pose_of
-from ackermann_description.world.hillside import TREES
+from ackermann_description.world.hillside import SLOPE, TREES, TRUNK_RADIUS, write_hillside
 from ackermann_kinematics.geodesy import Datum
 from ackermann_kinematics.pose import wrapped
 
 WORLDS_ORIGIN = Datum(45.0, 9.0)
 ANTENNA = 0.25, 0.0, 0.5  # m; on a mast, which leans 9 cm downhill
 SETTINGS = "terrain.max_slope=0.18 gps.x={} gps.y={} gps.z={}".format(*ANTENNA)
-OUTDOORS = "world:=hillside", "localization:=gps"
 SPEED = 1.5  # m/s
-TRUNK_RADIUS = 0.25  # m
+_DROP = 0.1  # m
 _TIMEOUT = 900.0  # s
 
 # A person's drive, as signed lengths and steering angles: up, across, round, and down again.
 _THREE_POINT_TURN = [(1.1, 0.45), (-1.1, -0.45), (1.1, 0.45)]
 _ROUTE = [(25, 0), (8, -0.1), (14, 0), *_THREE_POINT_TURN, (10, 0), (8, 0.08), (32, -0.01)]
-_ROUTES_START = "x:=-10", "y:=-30", "yaw:=0.6"
+_ROUTES_START = -10, -30, 0.6
 # Each straight line to the first, third and fifth of these goals leads through a trunk.
-_GOALS_START = "x:=8", "y:=3.5", "yaw:=2.2"
+_GOALS_START = 8, 3.5, 2.2
 GOALS = [(8, 12, 1.57), (4, 14, 3.1), (-4, 14, 3.1), (-8, 12, -1.57), (-8, 4, -1.57)]
 
 
@@ -81,9 +81,16 @@ def repeat(file, seed):
     return car.truth
 
 
+def _outdoors(bench, x, y, yaw):
+    """The car is dropped level, since early Fortress takes an IMU's first pose for level."""
+    world = write_hillside(Path(bench.environment["TMPDIR"], "hillside.sdf"))
+    start = f"x:={x}", f"y:={y}", f"z:={x * math.tan(SLOPE) + _DROP}", f"yaw:={yaw}"
+    return f"world:={world}", "localization:=gps", *start
+
+
 def _on_the_route(bench, seed):
     settings = f"{NO_RENDERING} {SETTINGS}", f"reception:=seed={seed}"
-    return simulated_car(bench, *OUTDOORS, *_ROUTES_START, *settings)
+    return simulated_car(bench, *_outdoors(bench, *_ROUTES_START), *settings)
 
 
 def _drive_arc(car, length, steering):
@@ -138,7 +145,7 @@ def visit_goals(seed, goals=GOALS):
     with Bench() as bench:
         bench.give_display()
         settings = f"set:={SETTINGS}", f"reception:=seed={seed}"
-        car = NavigatingCar(bench, *OUTDOORS, *_GOALS_START, *settings)
+        car = NavigatingCar(bench, *_outdoors(bench, *_GOALS_START), *settings)
         for x, y, yaw in goals:
             start, typed = car.now, ",".join(map(str, (*WORLDS_ORIGIN.to_degrees(x, y), yaw)))
             sender = bench.start("ros2", "run", "ackermann_bringup", "go_to", typed)
