@@ -76,7 +76,10 @@ def run(seed, preset, stated=True):
     ticks = run_up + round(dice.uniform(2, 3) / vehicle.tick)
     for tick in range(ticks):
         trial.tick(straight if tick < run_up else turning)
-    course, frame = obstacle_at(dice, vehicle.footprint, trial.poses[-1])
+    while True:  # A long wall may reach back to the start.
+        course, frame = obstacle_at(dice, vehicle.footprint, trial.poses[-1])
+        if course.clearance(vehicle.footprint, *trial.poses[0].seen_from(frame)) > 0:
+            break
     if manoeuvre == "straight down":
         frame = trial.poses[-1].advanced(vehicle.footprint.nose, 0, 0)
         course = Course([(0, 1, -5, 5)])
