@@ -57,6 +57,9 @@ SECTIONS = {
     "real_scans": ("The obstacle stop on real scans", in_venv),
     "navigation": ("Nav2", under_ros),
     "drifting": ("Arriving with odometry that drifts", under_ros),
+    "gps": ("Driving by GPS", in_venv),
+    "slopes": ("Slopes", in_venv),
+    "outdoors": ("Outdoors on Fortress", under_ros),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
     "large_maps": ("Large maps on Fortress", under_ros),
@@ -65,6 +68,7 @@ SECTIONS = {
     "vesc": ("Through a VESC's driver", under_ros),
 }
 OUTSIDE_PATHS = {
+    "gps": {"VICTORIA_PARK"},
     "tyres": {"F1TENTH_GYM", "MAP_CONTROLLER", "ON_TRACK_SYSID", "COMMONROAD"}
     | {"F1TENTH_RACETRACKS", "DART_LOGS"},
     "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},

@@ -180,17 +180,17 @@ def worst_of(results):
 
 def plant_rows(name, plant):
     """Its rows of the first table, and of the second."""
-    vehicle, beside, trials = calibrated(plant), [], []
+    vehicle, beside, trials, squares = calibrated(plant), [], [], []
     for track in (TUNED_ON, *UNSEEN):
         course = flying_lap(plant, track)
         honest, fast = (ours(plant, each, course) for each in (vehicle, unbounded(vehicle)))
         cells = [honest.timed, fast.timed, *best_peers(plant, course)]
         beside.append([f"{name} at {pace(plant):.0%}", track, *cells])
+        squares.append((fast.rms**2, ours(plant, unbounded(plant.vehicle()), course).rms ** 2))
         wrong = [(1.3, 1.3), (0.7, 0.7), (1.3, 1), (1, 0.7), (0.7, 1)]
         stock = peers.drive(plant, course.line, peers.pure_pursuit, *peers.stock_tuning(plant))
         trials.append(
             [
-                honest,
                 ours(plant, vehicle, course, pose_noise=0.02, seed=len(trials)),
                 worst_of(ours(plant, with_tyres(vehicle, *each), course) for each in wrong),
                 ours(delayed(plant, 0.04), vehicle, course),
@@ -199,8 +199,8 @@ def plant_rows(name, plant):
             ]
         )
     *spoilt, uncalibrated, stock = map(worst_of, zip(*trials, strict=True))
-    ratio = max(each[0].rms / each[4].rms for each in trials)
-    return beside, [name, *spoilt[1:], uncalibrated.timed, stock, f"{ratio:.2f}"]
+    ratio = math.sqrt(np.divide(*np.sum(squares, axis=0)))
+    return beside, [name, *spoilt, uncalibrated.timed, stock, f"{ratio:.2f}"]
 
 
 def lane_change_rows():
@@ -242,12 +242,13 @@ def measure():
             "The worst of the four tracks, with an honest file. Five wrong files are tried: both"
             " axles too stiff or too soft, and each alone. The stock pure pursuit is f1tenth_gym's"
             f" example, which looks {peers.STOCK_LOOK_AHEAD:.2f} m ahead. The last column is the"
-            " largest ratio of the RMS after calibration to that before.",
+            " RMS on all four after calibration, over that before. Both then have no reserve, so"
+            " that their speeds are alike.",
             table(
                 [
                     *("Plant", "2 cm of pose noise", "A stiffness 30% wrong"),
                     *("40 ms of unknown delay", "Before calibration", "Stock pure pursuit"),
-                    "Calibrated",
+                    "After / before",
                 ],
                 trials,
             ),

@@ -21,6 +21,7 @@ from ackermann_kinematics.uncertainty import Uncertainty
 
 _STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
 _SPEED_PREVIEW = 2.0  # ticks
+_SPARE_CORNERING = 0.9  # The plan leaves room for this much of an error in the understeer.
 _WIDEST_JOIN = math.radians(60)
 _LEAST_PROGRESS = 0.25  # of what the wheels drive
 
@@ -194,12 +195,16 @@ class Follower:
             return None
         steering = clamp(steering, car.steering.max_angle)
         self._moving_off |= speed > 0 or abs(steering - seen.angle) < _STEERED
-        wanted = self._speed(segment, place.station, speed) if self._moving_off else 0.0
+        wanted = self._speed(segment, place.station, seen) if self._moving_off else 0.0
         return Command(segment.direction * wanted, steering=steering)
 
-    def _speed(self, segment: Segment, station: float, speed: float) -> float:
-        ahead = station + speed * _SPEED_PREVIEW * self._car.tick
+    def _speed(self, segment: Segment, station: float, seen: Observer) -> float:
+        ahead = station + max(0.0, segment.direction * seen.speed) * _SPEED_PREVIEW * self._car.tick
         wanted = min(segment.speed_at(ahead), braking_speed(self._car, segment.length - station))
+        # The supervisor takes understeer that the file does not state for harder cornering.
+        stated = self._car.vehicle_model.widening(seen.speed)
+        if (unstated := _SPARE_CORNERING * seen.motion.model.widening(seen.speed) / stated) > 1:
+            wanted = min(wanted, segment.cornering_speed_at(ahead) / math.sqrt(unstated))
         if not (self.speed_limit and self._caution.share):
             return 0.0
         wanted = min(wanted, self.speed_limit, settling_speed(self._since_search))

@@ -1,6 +1,7 @@
 """A stretch of path that is driven in one direction, from rest to rest."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline
 from ackermann_kinematics.tracking.polyline import Array
 from ackermann_kinematics.tracking.speeds import from_rest, speed_limits
+
+_FASTER_THAN_ANY_CAR = 1000.0  # m/s
 
 
 class Place(NamedTuple):
@@ -29,7 +32,7 @@ class Segment:
     """
 
     def __init__(self, points: Array, direction: int, car: Car, speed: Array | float) -> None:
-        self.points = points
+        self.points, self._car = points, car
         self.direction = direction
         """1 forward, -1 in reverse."""
         self.length = float(polyline.chords(points).sum())
@@ -68,6 +71,15 @@ class Segment:
     def speed_at(self, station: float) -> float:
         """The most to drive at there. The supervisor limits how soon the car gets up to it."""
         return math.sqrt(self._between(self._squared_speeds, station))
+
+    def cornering_speed_at(self, station: float) -> float:
+        """As `speed_at`, but for the bends ahead alone: without any top speed."""
+        return math.sqrt(self._between(self._squared_cornering_speeds, station))
+
+    @cached_property
+    def _squared_cornering_speeds(self) -> list[float]:
+        limits = speed_limits(self.curvatures, self.step, self._car, _FASTER_THAN_ANY_CAR)
+        return [*(limits**2).tolist()]
 
     def locate(self, pose: Pose, near: float) -> Place:
         """The place beside a leading pose. Walking there from `near` keeps to one branch."""

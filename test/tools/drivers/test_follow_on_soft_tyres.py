@@ -40,6 +40,12 @@ def test_unknown_or_wrong_tyres_are_learnt_on_the_way(share):
     assert np.sqrt(np.mean(score.from_planned**2)) < 0.03
 
 
+def test_a_car_whose_file_wrongly_says_that_it_oversteers_slows_for_the_bends():
+    """The supervisor then allows half the angle. At the planned speed the car would run wide."""
+    errors = drive(1.5 * FRONT, 0.6 * REAR)[0].from_planned
+    assert errors[len(errors) // 2 :].max() < 0.03  # The first bend teaches it.
+
+
 def test_a_tracker_that_ignores_the_slip_is_far_off_there():
     assert drive(FRONT, REAR, tracker="stanley")[0].from_planned.max() > 0.1
 
