@@ -5,15 +5,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from navsat_peer import FOR_LATE_FIXES, errors_of, our_poses, peers_poses
+from navsat_peer import errors_of, our_poses, peers_poses
 from outdoor_trials import SPEED, legs_of, repeat, repeating_errors, teach, visit_goals
 
 TEACHING_SEED, REPEATING_SEED, GOALS_SEED = 101, 102, 103
 PEERS = {
-    "robot_localization as in Nav2's GPS tutorial, with a perfect compass": (0, {}),
-    "The same, with a compass that is 10° off": (10, {}),
-    "With a perfect compass, and `smooth_lagged_data` for the late fixes": (0, FOR_LATE_FIXES),
-    "The same, with a compass that is 10° off, and `smooth_lagged_data`": (10, FOR_LATE_FIXES),
+    "robot_localization as in Nav2's GPS tutorial, with a perfect compass": (0, False),
+    "As in the tutorial, with a compass that is 10° off": (10, False),
+    "Tuned (`smooth_lagged_data`, and 3D with the true tilt), with a perfect compass": (0, True),
+    "Tuned, with a compass that is 10° off": (10, True),
 }
 SETUP = (
     "The default car on a slope of 10°, by the true pose. Its one RTK antenna is 0.5 m high, with"
@@ -54,7 +54,8 @@ def goals(arrivals):
 
 def beside_the_peer(drive):
     poses = {
-        name: peers_poses(drive, math.radians(error), more) for name, (error, more) in PEERS.items()
+        name: peers_poses(drive, math.radians(error), tuned)
+        for name, (error, tuned) in PEERS.items()
     }
     rows = []
     for name, each in {**poses, "Ours, with no compass": our_poses(drive)}.items():

@@ -1,10 +1,10 @@
 """A recorded drive, played to robot_localization with the settings of Nav2's GPS tutorial.
 
 Those are two EKFs, on the wheels' velocities and a compass, and `navsat_transform` for the fixes.
+`tuned` goes beyond the tutorial: it takes each fix at its stamp, and the car's tilt from the IMU.
 """
 
 import cmath
-import math
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +16,13 @@ from geometry_msgs.msg import Point, Quaternion
 from nav_msgs.msg import Odometry
 from robot_localization.srv import ToLL
 from rosgraph_msgs.msg import Clock
+from scipy.spatial.transform import Rotation, Slerp
 from sensor_msgs.msg import Imu
 
 from ackermann_description.yaml_text import yaml_text
 from ackermann_kinematics.gps.settings import Gps
 
-FOR_LATE_FIXES = {"smooth_lagged_data": True, "history_length": 1.0}
-"""Not in the tutorial. With these, the EKF takes each fix at its stamp."""
+_FOR_LATE_FIXES = {"smooth_lagged_data": True, "history_length": 1.0}
 _POSE = "x", "y", "z", "roll", "pitch", "yaw"
 _STATES = *_POSE, *(f"v{each}" for each in _POSE), "ax", "ay", "az"
 _PROCESS_NOISE = [1e-3, 0.3, 0.3, 0.01, 0.5, 0.5, 0.1, *[0.3] * 6]  # after that of x and y
@@ -31,34 +31,35 @@ _MOST_AHEAD = 0.08  # s of the replay, so that a busy computer drops nothing
 _SETTLING = 3.0  # m that the car drives before any error counts
 
 
-def _ekf(world, position_noise, **more):
+def _ekf(world, position_noise, tuned):
     def using(*states):
         return [each in states for each in _STATES]
 
-    fixes = {"odom1": "odometry/gps", "odom1_config": using("x", "y"), "odom1_queue_size": 10}
+    place, turn = (_POSE[:3], _POSE[3:]) if tuned else (("x", "y"), ("yaw",))
+    fixes = {"odom1": "odometry/gps", "odom1_config": using(*place), "odom1_queue_size": 10}
     noise = np.diag([position_noise, position_noise, *_PROCESS_NOISE])
     return {
         "frequency": 30.0,
-        "two_d_mode": True,
+        "two_d_mode": not tuned,
         "base_link_frame": "base_footprint",
         "world_frame": world,
         "odom0": "odom",
         "odom0_config": using("vx", "vy", "vz", "vyaw"),
         "odom0_queue_size": 10,
         "imu0": "imu",
-        "imu0_config": using("yaw"),
+        "imu0_config": using(*turn),
         "imu0_queue_size": 10,
         "process_noise_covariance": noise.ravel().tolist(),
         **(fixes if world == "map" else {}),
-        **more,
+        **(_FOR_LATE_FIXES if tuned else {}),
     }
 
 
-def _start(bench, more):
-    navsat = {"frequency": 30.0, "zero_altitude": True, "use_odometry_yaw": True}
+def _start(bench, tuned):
+    navsat = {"frequency": 30.0, "zero_altitude": not tuned, "use_odometry_yaw": True}
     for name, executable, output, settings in [
-        ("ekf_odom", "ekf_node", "local", _ekf("odom", 1e-3)),
-        ("ekf_map", "ekf_node", "global", _ekf("map", 1.0, **more)),
+        ("ekf_odom", "ekf_node", "local", _ekf("odom", 1e-3, tuned)),
+        ("ekf_map", "ekf_node", "global", _ekf("map", 1.0, tuned)),
         ("navsat_transform", "navsat_transform_node", "global", navsat),
     ]:
         file = Path(bench.environment["TMPDIR"], f"{name}.yaml")
@@ -72,21 +73,24 @@ def _start(bench, more):
     )
 
 
-def peers_poses(drive, compass_error, more=()):
+def peers_poses(drive, compass_error, tuned=False):
     """Rows of time, east, north and yaw. The compass reads the true yaw plus its error."""
     needs("robot_localization")
-    truth, fixes = poses_of(drive.truth), list(drive.fixes)
+    times, turns = zip(
+        *((seconds(it), it.pose.pose.orientation) for it in drive.truth), strict=True
+    )
+    attitude = Slerp(times, Rotation.from_quat([(it.x, it.y, it.z, it.w) for it in turns]))
+    askew, fixes = Rotation.from_euler("z", compass_error), list(drive.fixes)
     with Bench() as bench:
-        _start(bench, dict(more))
+        _start(bench, tuned)
         poses = bench.record("odometry/global", Odometry)
         wheels = bench.publisher("odom", Odometry)
         bench.until(lambda: wheels.get_subscription_count() == 2, "both EKFs")
         bench.until(lambda: bench.node.count_publishers("tf_static"), "the antenna's frame")
         for odometry in drive.odometry:
             now = seconds(odometry)
-            yaw = np.interp(now, truth[:, 0], truth[:, 3]) + compass_error
-            turn = Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
-            compass = Imu(header=header(now), orientation=turn)
+            x, y, z, w = (askew * attitude(np.clip(now, times[0], times[-1]))).as_quat()
+            compass = Imu(header=header(now), orientation=Quaternion(x=x, y=y, z=z, w=w))
             compass.header.frame_id = "base_footprint"
             compass.orientation_covariance[[0, 4, 8]] = _COMPASS_VARIANCE
             bench.publish("imu", compass)

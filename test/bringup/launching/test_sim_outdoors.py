@@ -61,7 +61,7 @@ def test_a_taught_route_with_a_three_point_turn_is_repeated_within_10_cm(taught)
     assert repeating_errors(drive.truth, repeat(file, seed=2)).max() < 0.1
 
 
-def test_without_a_compass_it_is_nearer_than_robot_localization_with_a_perfect_one(taught):
+def test_without_a_compass_it_is_nearer_than_the_tutorials_ekfs_with_a_perfect_one(taught):
     _, drive = taught
     position, heading = errors_of(our_poses(drive), drive)
     peers_position, peers_heading = errors_of(peers_poses(drive, 0.0), drive)
