@@ -32,7 +32,9 @@ class CarArguments(Section):
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
     ekf: bool = setting(False, "Filter odometry in robot_localization, which takes over the TF")
     localization: str = setting(
-        "none", "gps publishes map → odom, with x east and y north", choices=("none", "gps")
+        "none",
+        "gps publishes map → odom, with x east and y north. The others are left to Nav2's launch",
+        choices=("none", "gps", "amcl", "truth", "external"),
     )
     rviz: bool = setting(False, "Open RViz")
     joy: bool = setting(False, "Drive by a gamepad")
