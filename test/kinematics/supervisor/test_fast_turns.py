@@ -3,11 +3,11 @@
 from unittest.mock import patch
 
 import pytest
+from example_plant import FRONT, REAR, SingleTrack
 from turn_campaign import run
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.supervisor.obstacles.plausible_tyres import PlausibleTyres
-from examples.single_track import FRONT, REAR, SingleTrack
 
 
 def racer(front, rear):

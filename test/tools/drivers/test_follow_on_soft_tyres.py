@@ -1,19 +1,15 @@
 """The default tracker at speed, on a plant whose tyres slip and that shares no code with it."""
 
-import runpy
-
 import numpy as np
 import pytest
+from example_plant import FRONT, REAR, SingleTrack
 from shapes import eight
-from support import ROOT
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_tools.drivers.following import PathDriver, score_run
 from ackermann_tools.simulation import Simulation, TrueCar
 
-EXAMPLE = runpy.run_path(str(ROOT / "examples" / "single_track.py"))
-FRONT, REAR, SingleTrack = (EXAMPLE[name] for name in ("FRONT", "REAR", "SingleTrack"))
 FAST = {"tyres.friction": 1.2, "limits.max_lateral_accel": 7, "steering.lag": 0}
 
 
