@@ -58,6 +58,7 @@ SECTIONS = {
     "navigation": ("Nav2", under_ros),
     "drifting": ("Arriving with odometry that drifts", under_ros),
     "gps": ("Driving by GPS", in_venv),
+    "teach_and_repeat": ("Teach and repeat", in_venv),
     "slopes": ("Slopes", in_venv),
     "outdoors": ("Outdoors on Fortress", under_ros),
     "cost": ("CPU and latency", under_ros),

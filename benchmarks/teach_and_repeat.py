@@ -1,12 +1,9 @@
 """Teach a seeded route by RTK, repeat it with other noise, and compare the two true tracks.
 
-    python benchmarks/teach_and_repeat.py [FIRST_SEED [COUNT]]
-
 The cars and receivers are those of gps_routes.py. The person ends with a three-point turn.
 """
 
 import math
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +17,7 @@ from ackermann_kinematics.tracking.teaching import RouteRecorder, Sample, route_
 from ackermann_tools.drivers.following import PathDriver
 from ackermann_tools.simulation import Simulation
 
+SEEDS = range(2000, 2012)
 LOCKS = 0.8, 1.0  # of full lock, in the three-point turn
 
 
@@ -73,21 +71,24 @@ def trial(seed, lock):
     return driver.lost or (np.sqrt(np.mean(misses**2)), misses.max())
 
 
-def main(first=0, count=12):
-    print("| Car | Lock | Repeated | Median RMS (cm) | Median worst (cm) | Worst (cm) |")
-    print("|---|---|---|---|---|---|")
-    for lock in LOCKS:
-        results = {seed: trial(seed, lock) for seed in range(first, first + count)}
-        for number, preset in enumerate(PRESETS):
-            own = [each for seed, each in results.items() if seed % len(PRESETS) == number]
-            errors = 100 * np.array([each for each in own if not isinstance(each, str)])
-            figures = [*np.median(errors, axis=0), errors[:, 1].max()] if errors.size else []
-            cells = [preset, f"{lock:.0%}", f"{len(errors)} of {len(own)}"]
-            print("|", " | ".join(cells + [f"{each:.1f}" for each in figures]), "|")
-        for seed, result in results.items():
-            if isinstance(result, str):
-                print(f"Seed {seed}: {result}", file=sys.stderr)
+def rows(lock):
+    results = {seed: trial(seed, lock) for seed in SEEDS}
+    for number, preset in enumerate(PRESETS):
+        own = [each for seed, each in results.items() if seed % len(PRESETS) == number]
+        errors = 100 * np.array([each for each in own if not isinstance(each, str)])
+        figures = [*np.median(errors, axis=0), errors[:, 1].max()] if errors.size else []
+        cells = [f"`{preset}`", f"{lock:.0%}", f"{len(errors)} of {len(own)}"]
+        yield f"| {' | '.join(cells + [f'{each:.1f} cm' for each in figures])} |"
 
 
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def measure():
+    return "\n".join(
+        [
+            "The cars and receivers of the section before, on flat ground in MuJoCo. A route that"
+            " ends with a three-point turn is taught by RTK, and repeated from its first point with"
+            " other noise. The errors are between the two true tracks.\n",
+            "| Car | Share of full lock in the turn | Repeated | Median RMS | Median worst"
+            " | Worst |\n|---|---|---|---|---|---|",
+            *(row for lock in LOCKS for row in rows(lock)),
+        ]
+    )

@@ -243,7 +243,7 @@ def measure():
             " axles too stiff or too soft, and each alone. The stock pure pursuit is f1tenth_gym's"
             f" example, which looks {peers.STOCK_LOOK_AHEAD:.2f} m ahead. The last column is the"
             " RMS on all four after calibration, over that before. Both then have no reserve, so"
-            " that their speeds are alike.",
+            " that their speeds are nearly alike.",
             table(
                 [
                     *("Plant", "2 cm of pose noise", "A stiffness 30% wrong"),
