@@ -64,7 +64,9 @@ def test_the_eight_is_driven_to_a_centimetre(lag):
     assert (result["completed"], result["path"]["feasible"]) == (True, True)
 
 
-@pytest.mark.parametrize("track", ["Spielberg", "Oschersleben"])
+@pytest.mark.parametrize(
+    "track", [pytest.param("Spielberg", marks=pytest.mark.long), "Oschersleben"]
+)
 def test_a_race_line_is_driven_to_a_centimetre(track):
     file = real_data(f"racetracks/{track}_raceline.csv")
     line = np.loadtxt(file, delimiter=";")
