@@ -20,7 +20,7 @@ LOCALISER = 0.005  # m; at rest, it is exact but for its interpolation
 @pytest.fixture(scope="module", params=ODOMETRIES)
 def car(request):
     with Bench() as bench:
-        car = drifting_car(bench, request.param)
+        car = drifting_car(bench, request.param, settings="odometry.use_gyro=false")  # More drift.
         yield car
 
 

@@ -10,6 +10,7 @@ from cars import PLAIN, changed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ackermann_kinematics import grip
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
@@ -157,6 +158,7 @@ def test_an_hour_of_bad_messages_and_clock_jumps_breaks_nothing_and_does_not_gro
         )
         driven += referee.last.speed != 0
         if tick % 30_000 == 29_999:
+            grip._traction.cache_clear()  # It is bounded, but holds more or fewer former cars.
             gc.collect()
             blocks.append(sys.getallocatedblocks())
     assert driven > 60_000
