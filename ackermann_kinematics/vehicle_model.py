@@ -13,7 +13,7 @@ from ackermann_kinematics.geometry import Geometry, Wheel
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.pose import Twist
 
-_LEAST_WIDENING = 0.5  # Near its critical speed, no wheel angle stands for one steady turn.
+LEAST_WIDENING = 0.5  # Near its critical speed, no wheel angle stands for one steady turn.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class VehicleModel:
 
     def widening(self, speed: float) -> float:
         """1 + K v²: how many times wider than at a crawl the car turns. Reversing flips K."""
-        return max(_LEAST_WIDENING, 1 + self.understeer * speed * abs(speed))
+        return max(LEAST_WIDENING, 1 + self.understeer * speed * abs(speed))
 
     def angle_for(self, speed: float, steering: float) -> float:
         """Where the wheels must stand to hold this steering's curvature at this speed."""
@@ -80,7 +80,7 @@ class VehicleModel:
     def lags(self, speed: float) -> tuple[float, float]:
         """The time in which the front and the rear tyres build up their force, in s."""
         front, rear = self.front_compliance, self.rear_compliance
-        if speed and (widening := self.widening(speed)) == _LEAST_WIDENING:
+        if speed and (widening := self.widening(speed)) == LEAST_WIDENING:
             # The leading axle is taken to be as soft as a steady turn needs.
             gap = (1 - widening) * GRAVITY * self.geometry.wheelbase / speed**2
             front, rear = (rear - gap, rear) if speed > 0 else (front, front - gap)

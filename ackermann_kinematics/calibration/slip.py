@@ -13,11 +13,11 @@ from ackermann_kinematics.calibration.fitting import Unknown
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.windows import Windows
 from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.vehicle_model import LEAST_WIDENING
 
 BRISK = 0.2  # g; in gentler turns, the linkage's faults outweigh the tyres' slip
 COMPLIANCE_SPREAD = 0.15  # rad of slip for each g of cornering, before any data
 SOFTENING = Unknown(0, 1.5, 0, 6)
-_LEAST_WIDENING = 0.5  # as in `VehicleModel`
 _MOST_GRIP = 2.0  # g
 
 
@@ -71,7 +71,7 @@ class SingleTrack:
         wheelbase: float,
         step: float,
     ) -> None:
-        widest_gap = (1 - _LEAST_WIDENING) * GRAVITY * wheelbase / np.maximum(speeds**2, 1e-9)
+        widest_gap = (1 - LEAST_WIDENING) * GRAVITY * wheelbase / np.maximum(speeds**2, 1e-9)
         front = np.where(speeds > 0, np.maximum(front, rear - widest_gap), front)
         rear = np.where(speeds < 0, np.maximum(rear, front - widest_gap), rear)
         front, rear = (each * np.abs(speeds) / (GRAVITY * step) for each in (front, rear))

@@ -3,19 +3,17 @@
 import functools
 import itertools
 import math
-import runpy
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from cars import SMALL, changed
+from example_plant import SingleTrack
 from sensed_drive import PERIOD, Sample, Sensors, readings, stretches
-from support import ROOT
 
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose, Twist
 
-SingleTrack = runpy.run_path(str(ROOT / "examples" / "single_track.py"))["SingleTrack"]
 KNOWN = changed(SMALL, tyres={"cornering_stiffness_front": 5, "cornering_stiffness_rear": 6})
 GYRO = Sensors(gyro_bias=0.03, gyro_noise=0.003)
 OFF_CENTRE = replace(GYRO, steering_offset=0.02)

@@ -2,11 +2,11 @@
 
 import json
 import math
-import runpy
 import shutil
 from pathlib import Path
 
 import pytest
+from example_plant import SingleTrack
 from steady_circles import UNKNOWN_TYRES
 from support import ROOT, ackermann
 
@@ -16,7 +16,6 @@ from ackermann_kinematics.pose import wrapped
 from ackermann_tools.simulation import Simulation, TrueCar
 
 EXAMPLE = ROOT / "examples" / "single_track.py"
-SingleTrack = runpy.run_path(str(EXAMPLE))["SingleTrack"]
 
 
 class Bicycle:
