@@ -27,9 +27,10 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.heading_finder import HeadingFinder
 from ackermann_kinematics.navigation.outage import OutageTimer
+from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.route import stage
 from ackermann_kinematics.navigation.settings import Navigation
-from ackermann_kinematics.navigation.trip import FailureCause, Trip
+from ackermann_kinematics.navigation.trip import Trip
 from ackermann_kinematics.pose import Pose, wrapped
 
 _FEEDBACK_PERIOD = 0.1  # s

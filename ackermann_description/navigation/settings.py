@@ -7,7 +7,14 @@ from typing import Any
 
 from ackermann_description.navigation.controllers import RATE, predictive, pure_pursuit
 from ackermann_description.navigation.masks import KEEPOUT, SPEED, Mask
-from ackermann_description.navigation.sizing import HEADINGS, Sizing
+from ackermann_description.navigation.sizing import (
+    CHANGE_PENALTY,
+    COST_PENALTY,
+    COSTMAP_RATE,
+    HEADINGS,
+    REVERSE_PENALTY,
+    Sizing,
+)
 from ackermann_description.navigation.trees import THROUGH_POSES, TO_POSE
 from ackermann_kinematics.pose import Pose
 
@@ -44,7 +51,7 @@ def node_settings(
             # Our follower reads only whole costmaps.
             "always_send_full_costmap": sizing.predictive
             and sizing.platform.raw_costmap_sends_changes,
-            "update_frequency": 2.0,
+            "update_frequency": COSTMAP_RATE,
         },
         "amcl": _amcl(sizing, start),
         "slam_toolbox": _slam(sizing),
@@ -108,12 +115,10 @@ def _planner(sizing: Sizing) -> Parameters:
             "angle_quantization_bins": HEADINGS,
             # Any more, and a goal that cannot be reached is swapped for a near one, and "succeeds".
             "tolerance": 0.0,
-            # The last stretch is drawn without regard to cost, so a long one grazes corners.
-            # This much holds a U-turn; with less, the search can take very long.
-            "analytic_expansion_max_length": (3.2 if sizing.reverses else 8) * radius,
-            "reverse_penalty": 1.5,
-            "change_penalty": 0.3,
-            "cost_penalty": 3.0,
+            "analytic_expansion_max_length": sizing.longest_curve,
+            "reverse_penalty": REVERSE_PENALTY,
+            "change_penalty": CHANGE_PENALTY,
+            "cost_penalty": COST_PENALTY,
             "lookup_table_size": 5 * radius,
             "max_iterations": -1,
             "max_planning_time": 10.0,
@@ -176,7 +181,7 @@ def _costmap(sizing: Sizing, scan: str, keepout: Mask | None, padding: float) ->
         "inflation_layer": {
             "plugin": "nav2_costmap_2d::InflationLayer",
             "inflation_radius": sizing.inflation,
-            "cost_scaling_factor": 2.5 / sizing.scale,
+            "cost_scaling_factor": sizing.cost_decay,
         },
     }
     return {
@@ -196,7 +201,7 @@ def _obstacles(sizing: Sizing, scan: str) -> Parameters:
     if not lidar.enabled:
         # With no layer and no map, a cleared costmap is never drawn again, and plans wait for it.
         return {"plugin": "nav2_costmap_2d::ObstacleLayer"}
-    sight, height = min(0.9 * lidar.range, 5 * sizing.scale), lidar.z + 1
+    sight, height = sizing.sight, lidar.z + 1
     return {
         "plugin": "nav2_costmap_2d::ObstacleLayer",
         "max_obstacle_height": height,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -11,6 +12,9 @@ GOAL_ERROR = 0.15
 """How far from its goal pure pursuit may leave a car that knows its pose, in m and in rad."""
 HEADINGS = 144
 """How many the planner tells apart."""
+# What a step costs the planner, as a factor on its length. Smac's documentation explains them.
+REVERSE_PENALTY, CHANGE_PENALTY, COST_PENALTY = 1.5, 0.3, 3.0
+COSTMAP_RATE = 2.0  # Hz
 # Smac's step is the fewest whole headings that span a cell's diagonal, so under two diagonals.
 _LONGEST_STEP = 2.9  # cells; just over 2√2
 _WINDOW_CELLS = 800
@@ -58,7 +62,7 @@ class Sizing:
         """Whether our follower drives, which keeps to a path and so needs far less room."""
         return self.controller == "predictive"
 
-    @property
+    @cached_property
     def scale(self) -> float:
         return scale_of(self.vehicle)
 
@@ -77,6 +81,14 @@ class Sizing:
         return (1.15 if self.predictive else 1.5) * self.vehicle.turning_radius
 
     @property
+    def longest_curve(self) -> float:
+        """Of a path's last stretch, which is drawn without regard to cost, and so grazes corners.
+
+        This much holds a U-turn; with less, the search can take very long.
+        """
+        return (3.2 if self.reverses else 8) * self.planning_radius
+
+    @property
     def path_step(self) -> float:
         """More than any step of a path. Smac steps out of a cell, by whole headings."""
         return max(_LONGEST_STEP * self.cell, 1.2 * self.planning_radius * math.tau / HEADINGS)
@@ -93,6 +105,16 @@ class Sizing:
         tail, nose, half_width = self.vehicle.footprint
         corner = math.hypot(max(nose, -tail) + self.clearance, half_width + self.clearance)
         return corner + 0.5 * self.scale
+
+    @property
+    def cost_decay(self) -> float:
+        """The rate at which that cost falls with the distance, in 1/m."""
+        return 2.5 / self.scale
+
+    @property
+    def sight(self) -> float:
+        """How far off the lidar's obstacles are put into the costmap."""
+        return min(0.9 * self.vehicle.scanner.range, 5 * self.scale)
 
     @property
     def lookahead(self) -> float:

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ackermann_description.navigation.sizing import Sizing
+from ackermann_kinematics.navigation import replanning
 
 TO_POSE = "navigate_to_pose.xml"
 THROUGH_POSES = "navigate_through_poses.xml"
@@ -16,7 +17,7 @@ def behavior_trees(sizing: Sizing) -> dict[str, str]:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-    ).get_template(f"{sizing.controller}.xml.jinja")
+    ).get_template(f"{sizing.controller}.xml.jinja", globals={"replanning": replanning})
     codes = {
         step: f' error_code_id="{{{step}_error_code}}"'
         if sizing.platform.nav2_has_error_codes

@@ -19,6 +19,7 @@ from ackermann_kinematics.navigation.outage import LONGEST_GAP, OutageTimer
 from ackermann_kinematics.navigation.path_monitor import PathMonitor
 from ackermann_kinematics.navigation.pose_blend import PoseBlend
 from ackermann_kinematics.navigation.progress import ProgressChecker
+from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
 from ackermann_kinematics.pose import Pose
@@ -55,29 +56,6 @@ class Phase(Enum):
 
 
 _ON_PLAN = (Phase.REFITTING, Phase.DRIVING, Phase.WAITING, Phase.PARKING)
-
-
-class FailureCause(Enum):
-    """Why a trip has failed."""
-
-    NO_POSE = auto()
-    NO_HEADING = auto()
-    NO_COSTMAP = auto()
-    INVALID_PATH = auto()
-    BLOCKED = auto()
-    NO_PROGRESS = auto()
-    GOAL_MISSED = auto()
-    INTERRUPTED = auto()
-
-    @property
-    def may_retry(self) -> bool:
-        """Whether to plan again. After the other causes, only a new goal may move the car."""
-        return self in (
-            FailureCause.NO_HEADING,
-            FailureCause.INVALID_PATH,
-            FailureCause.BLOCKED,
-            FailureCause.NO_PROGRESS,
-        )
 
 
 class _State(NamedTuple):
@@ -117,7 +95,7 @@ def at_once(task: Callable[[], Fit]) -> Future[Fit]:
 
 
 class Trip:
-    """Call `command` at about the control rate, until `arrived` or `failure` is set.
+    """Call `command` at the control rate, until it has `ended`: `arrived`, or with a `failure`.
 
     `submit` runs the optimiser. On a real clock, give it that of a thread pool.
     """
@@ -160,6 +138,10 @@ class Trip:
         return self.phase is Phase.ARRIVED
 
     @property
+    def ended(self) -> bool:
+        return self.phase in (Phase.ARRIVED, Phase.FAILED)
+
+    @property
     def waiting(self) -> str:
         """Why an uncertain position holds the car for now; empty if it does not."""
         return self._caution.reason
@@ -185,8 +167,7 @@ class Trip:
 
         Without a pose, `age` is infinite.
         """
-        ended = self.arrived or self.failure
-        state = None if ended else self._state(now, odometry, located, sent, age)
+        state = None if self.ended else self._state(now, odometry, located, sent, age)
         command = self._step(state) if state else None
         if command:
             self._stop = None
@@ -201,13 +182,10 @@ class Trip:
         """None while the car must wait. If an input stays missing, the trip fails for good."""
         has_pose = age <= self._settings.pose_timeout and math.isfinite(sum(odometry + located))
         self._outage.update(now, has_pose and self.costmap is not None)
-        if self._outage.expired:
-            cause, what = (
-                (FailureCause.NO_POSE, "pose")
-                if self.costmap
-                else (FailureCause.NO_COSTMAP, "costmap")
-            )
-            self._fail(cause, f"there has been no {what} for {LONGEST_GAP:g} s")
+        if self._outage.expired and self.costmap is None:
+            self._fail(FailureCause.NO_COSTMAP, f"there has been no costmap for {LONGEST_GAP:g} s")
+        elif self._outage.expired:
+            self._fail(FailureCause.NO_POSE, f"there has been no pose for {LONGEST_GAP:g} s")
         elif has_pose and not self.uncertainty.heading_known:
             self._fail(FailureCause.NO_HEADING, "the localiser does not know the car's heading")
         if self.failure or not has_pose or self.costmap is None:
@@ -237,7 +215,7 @@ class Trip:
                 self._parking(self._driven, state)
         if self.phase is not Phase.FITTING:
             self._progress.on_command(state.now, command or Command(0.0), state.sent)
-        if self._progress.problem and not (self.arrived or self.failure):
+        if self._progress.problem and not self.ended:
             self._fail(FailureCause.NO_PROGRESS, self._progress.problem)
         return None if self.failure else command
 
@@ -363,7 +341,7 @@ class Trip:
             follower = self._driven.follower  # It keeps what it has learnt about the steering.
             follower.follow(found.plan, relocated=True)
         else:
-            follower = Follower(self._car, self._tracking, found.plan)
+            follower = Follower(self._car, self._tracking, found.plan, caution=self._caution)
         self._driven = _Driven(follower, PathMonitor(self._car, self._settings.margin, found))
         self.phase = Phase.DRIVING
 

@@ -30,17 +30,23 @@ class Follower:
     """Call `command` at about the control rate, and pass what it returns to the supervisor.
 
     It goes by the car's place and never by a timetable, so the car may be held for any time.
+    `caution` is for a caller that must judge the uncertainty before there is a plan.
     """
 
     def __init__(
-        self, car: Car, tracking: Tracking, plan: Plan, tracker: Tracker | type = predictive
+        self,
+        car: Car,
+        tracking: Tracking,
+        plan: Plan,
+        tracker: Tracker | type = predictive,
+        caution: UncertaintyLimit | None = None,
     ) -> None:
         self.speed_limit = math.inf
         self._car, self._tracking = car, tracking
         self._tracker: Tracker = tracker() if isinstance(tracker, type) else tracker
         self._creep = creeping_speed(car)
         self._observer: Observer | None = None
-        self._caution = UncertaintyLimit(tracking)
+        self._caution = caution or UncertaintyLimit(tracking)
         self._search: HeadingSearch | None = None
         self._since_search = math.inf  # m
         self._stop: Command | None = None

@@ -13,7 +13,7 @@ import click
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.cli import verbs
 
-_ONLY_FROM_PIP = {"mujoco", "rosbags"}
+_ONLY_FROM_PIP = {"mujoco", "numba", "rosbags"}
 
 
 class _BadInput(click.ClickException):

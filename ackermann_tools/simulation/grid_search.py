@@ -20,7 +20,8 @@ Gaps = NDArray[np.uint8]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def _compiled(function: _Function) -> _Function:
+def compiled(function: _Function) -> _Function:
+    """Numba compiles it at its first call, and keeps the result on disk. It must meet no NaN."""
     # These flags allow fused multiply-adds and quick minima, and keep infinity's meaning.
     options: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nnan", "nsz"}}
     try:
@@ -29,7 +30,7 @@ def _compiled(function: _Function) -> _Function:
         return cast(_Function, njit(**options)(function))
 
 
-@_compiled
+@compiled
 def cast_rays(
     gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
 ) -> NDArray[np.float64]:
@@ -79,7 +80,7 @@ def cast_rays(
     return np.where(lengths < ends, lengths, np.inf)
 
 
-@_compiled
+@compiled
 def _far_side(index: int, gap: int, start: float, inverse: float) -> tuple[float, int, int]:
     """Along one axis: the ray's length at the square's far side, and the cells after and before."""
     step, near_side = (1, 0) if inverse > 0 else (-1, 1)
@@ -87,7 +88,7 @@ def _far_side(index: int, gap: int, start: float, inverse: float) -> tuple[float
     return (beyond + near_side - start) * inverse, beyond, beyond - step
 
 
-@_compiled
+@compiled
 def _clear_length(
     gaps: Gaps, x: float, y: float, rays: NDArray[np.complex128], reach: float
 ) -> float:
@@ -108,12 +109,12 @@ def _clear_length(
     return length
 
 
-@_compiled
+@compiled
 def _between(value: int, one: int, other: int) -> int:
     return min(max(value, min(one, other)), max(one, other))
 
 
-@_compiled
+@compiled
 def box_clearance(
     gaps: Gaps, x: float, y: float, yaw: float, half_length: float, half_width: float, most: float
 ) -> float:
@@ -136,7 +137,7 @@ def box_clearance(
     return least
 
 
-@_compiled
+@compiled
 def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width: float) -> float:
     """They overlap unless an axis of one separates them. Otherwise a corner of one is nearest."""
     extent_x, extent_y = _extents(heading, half_length, half_width)
@@ -155,14 +156,14 @@ def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width
     return least
 
 
-@_compiled
+@compiled
 def _extents(heading: complex, half_length: float, half_width: float) -> tuple[float, float]:
     """How far a turned box reaches along x and y."""
     cos, sin = abs(heading.real), abs(heading.imag)
     return half_length * cos + half_width * sin, half_length * sin + half_width * cos
 
 
-@_compiled
+@compiled
 def _point_to_box(point: complex, half_x: float, half_y: float) -> float:
     """To an upright box about the origin."""
     beyond_x, beyond_y = max(abs(point.real) - half_x, 0.0), max(abs(point.imag) - half_y, 0.0)

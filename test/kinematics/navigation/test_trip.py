@@ -14,9 +14,10 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
-from ackermann_kinematics.navigation.trip import FailureCause, Phase, Trip, at_once
+from ackermann_kinematics.navigation.trip import Phase, Trip, at_once
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
