@@ -52,7 +52,10 @@ def check_joined(robot: Element, path: Path) -> None:
         if name not in links:
             known = ", ".join(sorted(links))
             raise AckermannError(f"{path}: there is no link {name!r}; the car has {known}")
-    for name in sorted(links - read_robot(robot, path, meshes=False).links.keys()):
+    whole = read_robot(robot, path, meshes=False)
+    if whole.unreadable:
+        raise AckermannError(f"{path}: {next(iter(whole.unreadable.values()))}")
+    for name in sorted(links - whole.links.keys()):
         raise AckermannError(
             f"{path}: the link {name} hangs from nothing; join it to a link such as base_link"
         )

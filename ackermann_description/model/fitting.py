@@ -17,13 +17,14 @@ from ackermann_description.model.elements import (
 )
 from ackermann_description.model.looks import prepare_looks
 from ackermann_description.model.running_gear import XACRO, Target
+from ackermann_description.reading.friction import is_wheel_slip
 from ackermann_description.reading.layout import Layout, find_layout
 from ackermann_description.reading.measurements import check_describable, dimensions
 from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.sensor_settings import ADOPTED
 from ackermann_description.reading.sensors import plugin_sensor, read_sensors, sensor_elements
 from ackermann_description.reading.source import read_model
-from ackermann_description.reading.urdf import read_robot
+from ackermann_description.reading.urdf import loop_joints, read_robot
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 
@@ -40,7 +41,8 @@ def fit_model(
     car = _read_car(path, arguments)
     gear = read_robot(robot, XACRO)
     placed = placements(car, gear, vehicle)
-    notes = [*_drift(car, vehicle), *_losses(car), *prepare_looks(car.robot.xml, path, target)]
+    notes = [*_drift(car, vehicle), *_losses(car)]
+    notes += prepare_looks(car.robot.xml, path, target, car.robot.unreadable)
 
     remove(robot, lambda each: each.tag == "material")
     for link in robot.findall("link"):
@@ -135,7 +137,11 @@ def _losses(car: Layout) -> Iterator[str]:
     """What cannot be carried over."""
     robot, front, rear = car.robot, car.front.radius, car.rear.radius
     replaced = {joint for wheel in car.wheels for joint in wheel.joints}
-    plugins = [each for each in robot.xml.findall("gazebo/plugin") if not plugin_sensor(each)]
+    plugins = [
+        each
+        for each in robot.xml.findall("gazebo/plugin")
+        if not (plugin_sensor(each) or is_wheel_slip(each))
+    ]
     lists = {
         "Joints that are now fixed at zero": [
             name for name, it in robot.joints.items() if it.kind != "fixed" and it not in replaced
@@ -146,6 +152,9 @@ def _losses(car: Layout) -> Iterator[str]:
         "Links that hang from nothing are left out": sorted(
             names(robot.xml, "link") - robot.links.keys()
         ),
+        "Joints that close a loop are left out": [
+            joint.get("name", "?") for joint in loop_joints(robot)
+        ],
         "Sensors on no link of the model are left out": [
             sensor.get("name", "?")
             for link, sensor in sensor_elements(robot.xml)
@@ -153,6 +162,7 @@ def _losses(car: Layout) -> Iterator[str]:
         ],
         "Plugins that are left out": [each.get("filename", "?") for each in plugins],
     }
+    yield from (f"A part is left out of {reason}." for reason in robot.unreadable.values())
     for what, them in lists.items():
         if them:
             yield f"{what}: {', '.join(dict.fromkeys(them))}."

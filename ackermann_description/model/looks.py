@@ -1,7 +1,7 @@
 """The visuals of a user's model, made so that Gazebo and RViz both show them."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement
 
@@ -33,15 +33,18 @@ _CLASSIC_COLOURS = {
 }
 
 
-def prepare_looks(xml: Element, path: Path, target: Target) -> list[str]:
+def prepare_looks(
+    xml: Element, path: Path, target: Target, unreadable: Container[Element] = ()
+) -> list[str]:
     """Give each visual its colour and each mesh its full path, in place; and return notes.
 
-    A link whose mesh is missing shows its collisions instead, as does a model without visuals.
+    A link whose visuals are lost shows its collisions instead, as does a model without visuals.
     """
     invisible = xml.find("link/visual") is None
     missing: list[str] = []
     for link in xml.findall("link"):
         visuals = len(link.findall("visual"))
+        remove(link, lambda part: part in unreadable)
         missing += _locate_meshes(link, path, target)
         if not link.findall("visual") and (visuals or invisible):
             for collision in link.findall("collision"):

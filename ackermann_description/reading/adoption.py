@@ -12,6 +12,7 @@ from ackermann_kinematics.settings import Value
 
 # What a car is, as opposed to how the stack runs it.
 _OF_THE_CAR = ("geometry", "steering", "limits", "tyres", "body", "drivetrain")
+_STIFFNESSES = ("tyres.cornering_stiffness_front", "tyres.cornering_stiffness_rear")
 _DATUM = ("gps.latitude", "gps.longitude")
 
 
@@ -38,8 +39,9 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     measured |= joint_names(car)
     for key in REQUIRED:
         if key not in measured and key not in changes:
+            causes = "".join(f". Or correct {each}" for each in car.robot.unreadable.values())
             raise AckermannError(
-                f"it does not tell {key}; measure that, and add --set {key}=METRES"
+                f"it does not tell {key}; measure that, and add --set {key}=METRES{causes}"
             )
     key = "geometry.wheel_radius"
     radius = SETTINGS[key].checked(key, changes.get(key, measured.get(key)))
@@ -59,7 +61,8 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
             if error.key in REQUIRED or error.key in changes or error.key not in settings:
                 raise
             notes.append(f"{error}. The model's value is not used.")
-            del settings[error.key]
+            for key in _STIFFNESSES if error.key in _STIFFNESSES else [error.key]:
+                del settings[key]
         else:
             return Adoption(settings, notes)
 

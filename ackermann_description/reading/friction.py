@@ -1,8 +1,14 @@
-"""The friction that a model gives its tyres in Gazebo."""
+"""The friction and the slip that a model gives its tyres in Gazebo."""
+
+import math
+from xml.etree.ElementTree import Element
 
 from ackermann_description.reading.robot import Robot
+from ackermann_description.reading.topics import text_of
 from ackermann_description.reading.urdf import numbers
 from ackermann_description.reading.wheels import Wheel
+
+_SAME_LOAD = 0.1  # as a share; a stated normal force is only meant to be near the true one
 
 
 def friction(robot: Robot, wheel: Wheel) -> tuple[float, float] | None:
@@ -24,3 +30,27 @@ def surface(robot: Robot, wheel: Wheel, *tags: str) -> str:
         if each.tag in tags
     ]
     return values[-1].strip() if values else ""
+
+
+def is_wheel_slip(plugin: Element) -> bool:
+    """Gazebo's `WheelSlip`, or Classic's, which has the same tags."""
+    return "wheelslip" in plugin.get("filename", "").lower().replace("-", "").replace("_", "")
+
+
+def cornering_stiffness(robot: Robot, wheel: Wheel, load: float | None) -> float:
+    """Lateral force over load for each radian; infinite for a tyre that does not slip.
+
+    The plugin scales the force by the load that it is told, and not by the true `load`, in N.
+    """
+    plugins = filter(is_wheel_slip, robot.xml.findall("gazebo/plugin"))
+    links = robot.body(wheel.link) if wheel.rolling else {wheel.link}
+    for entry in (each for plugin in plugins for each in plugin.findall("wheel")):
+        if entry.get("link_name") in links:
+            compliance, told = (
+                float(numbers(text_of(entry, tag) or "0", 1, f"<{tag}> of link {wheel.link}")[0])
+                for tag in ("slip_compliance_lateral", "wheel_normal_force")
+            )
+            if compliance > 0 and told > 0:
+                scale = told / load if load and abs(told / load - 1) > _SAME_LOAD else 1.0
+                return scale / compliance
+    return math.inf

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
-from ackermann_description.reading.friction import friction
+from ackermann_description.reading.friction import cornering_stiffness, friction
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Array, Shape
 from ackermann_description.reading.wheels import Tyre
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.tyres import MOST_STIFFNESS
 
 Measurements = Iterator[tuple[str, float | None]]
 
@@ -48,6 +50,7 @@ def measurements(car: Layout) -> Measurements:
     yield "steering.max_angle", _max_angle(car)
     grips = [min(pair) for wheel in car.wheels if (pair := friction(car.robot, wheel))]
     yield "tyres.friction", statistics.median(grips) if grips else None
+    yield from _stiffnesses(car)
     yield from _body(car)
 
 
@@ -74,6 +77,20 @@ def _max_angle(car: Layout) -> float | None:
         return None
     track = max(car.front.kingpin_track, car.rear.track)
     return math.atan(1 / (1 / math.tan(inner) + track / car.wheelbase / 2))
+
+
+def _stiffnesses(car: Layout) -> Measurements:
+    """Of both axles, or of neither if no tyre slips noticeably."""
+    stiffnesses = {}
+    for end, axle, other in (("front", car.front, car.rear), ("rear", car.rear, car.front)):
+        moment = sum(it.mass * (it.position[0] - other.centre[0]) for it in car.robot.inertials)
+        load = GRAVITY * moment / (axle.centre[0] - other.centre[0]) / len(axle.wheels)
+        stiffnesses[end] = statistics.fmean(
+            cornering_stiffness(car.robot, wheel, max(load, 0.0)) for wheel in axle.wheels
+        )
+    if min(stiffnesses.values()) <= MOST_STIFFNESS:
+        for end, stiffness in stiffnesses.items():
+            yield f"tyres.cornering_stiffness_{end}", min(stiffness, MOST_STIFFNESS)
 
 
 def _body(car: Layout) -> Measurements:

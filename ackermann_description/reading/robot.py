@@ -112,6 +112,8 @@ class Robot:
     joints: dict[str, Joint]
     shapes: list[Shape]
     inertials: list[Inertial]
+    unreadable: dict[Element, str]
+    """Each visual, collision and inertial that is left out for a bad number, and the reason."""
 
     def turned(self, rotation: Array) -> "Robot":
         """The same robot, seen in another frame."""
@@ -143,6 +145,11 @@ class Robot:
 
     def moved_by(self, joint: Joint) -> set[str]:
         return {name for name, chain in self.chains.items() if joint in chain}
+
+    def lost(self, link: str, tag: str) -> bool:
+        """Whether a link has such a part that could not be read."""
+        links = (each for each in self.xml.findall("link") if each.get("name") == link)
+        return any(part in self.unreadable for each in links for part in each.findall(tag))
 
     def mass(self, links: Iterable[str]) -> float:
         links = set(links)

@@ -71,7 +71,7 @@ def _details(sensor: Sensor) -> Iterator[tuple[str, float | None]]:
         yield "field_of_view", min(math.tau, view[1] - view[0]) if view else None
         yield "min_range", sensor.number("*/range/min")
         yield "range", sensor.number("*/range/max")
-        yield "noise", sensor.number("*/noise/stddev", "plugin/gaussianNoise")
+        yield "noise", sensor.number("*/noise/stddev")
     if sensor.kind == "lidar_3d":
         yield "layers", sensor.number("*/scan/vertical/samples")
         yield from zip(("lowest_angle", "highest_angle"), _angles(sensor, "vertical"), strict=False)

@@ -1,6 +1,7 @@
 """The sensors of a model, whether they were written for Gazebo Classic or for Fortress."""
 
 import copy
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from ackermann_description.model.elements import put
 from ackermann_description.reading.robot import Array, Placed, Robot, transform
 from ackermann_description.reading.topics import ros_name, ros_topics, text_of
 from ackermann_description.reading.urdf import numbers
@@ -24,6 +26,10 @@ _KINDS = {
 }
 _RANGE_FINDER = re.compile(r"sonar|_range\b|sensor_msgs/(msg/)?Range")
 _PLUGIN_SENSOR = re.compile(r"gazebo_ros_(gps|imu)\b")
+_PLUGIN_RANGE = (
+    (max, ("min_range", "min_depth", "pointCloudCutoff")),
+    (min, ("max_range", "max_depth", "pointCloudCutoffMax")),
+)
 _SAME_PLACE = 0.03  # m; a lidar's rays often start a little above its frame
 _SAME_DIRECTION = 0.01  # rad
 
@@ -38,7 +44,7 @@ class Sensor(Placed):
     """As the model names it. It need not be a link."""
     topics: dict[str, str]
     xml: Element
-    """A copy of its `source`, with only its own camera if that has several."""
+    """A copy of its `source`, with its plugin's limits, and only its own camera of several."""
     source: Element
 
     def number(self, *paths: str) -> float | None:
@@ -106,9 +112,35 @@ def _sensors(robot: Robot, link: str, element: Element) -> Iterator[Sensor]:
             own[:] = [each for each in own if each.tag != "camera"] + [copy.deepcopy(eye)]
         if (camera := own.find("camera")) is not None:
             pose = pose @ _pose(camera)
+        if plugin is not None:
+            _apply_plugin(kind, own, plugin)
         name = ros_name(f"{element.get('name') or kind} {side}".strip().replace("/", "_"))
         topics = ros_topics(kind, element, plugin, side) if kind else {}
         yield Sensor(pose, name, kind, link, frame.lstrip("/") or link, topics, own, element)
+
+
+def _apply_plugin(kind: str, sensor: Element, plugin: Element) -> None:
+    """A Classic plugin may cut its sensor's range and add noise, so the sensor takes those over."""
+
+    def stated(element: Element, *paths: str) -> list[float]:
+        texts = {path: text_of(element, path) for path in paths}
+        return [numbers(text, 1, f"a sensor's <{at}>")[0] for at, text in texts.items() if text]
+
+    if kind.startswith("lidar"):
+        rays = "lidar" if sensor.find("lidar") is not None else "ray"
+        ends = f"{rays}/range/min", f"{rays}/range/max"
+        own = [stated(sensor, path) for path in ends]
+        if added := stated(plugin, "gaussian_noise", "gaussianNoise"):
+            path = f"{rays}/noise/stddev"
+            put(sensor, path, math.hypot(*added, *stated(sensor, path)))
+    elif kind == "depth_camera":
+        ends = "camera/depth_camera/clip/near", "camera/depth_camera/clip/far"
+        own = [stated(sensor, f"camera/clip/{end}") for end in ("near", "far")]
+    else:
+        return
+    for path, limits, (tighter, tags) in zip(ends, own, _PLUGIN_RANGE, strict=True):
+        if cuts := stated(plugin, *tags):
+            put(sensor, path, tighter(cuts + limits))
 
 
 def _kind(sensor: Element, plugin: Element | None) -> str:

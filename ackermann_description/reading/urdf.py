@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -24,6 +25,7 @@ from ackermann_kinematics.errors import AckermannError
 MOST_PARTS = 1000
 _LARGEST_NUMBER = 1e30  # Beyond this, products overflow.
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
+_USUAL_ROOTS = ("base_footprint", "base_link")
 
 
 def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
@@ -32,26 +34,22 @@ def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
         raise AckermannError(f"{path}: has over {MOST_PARTS} links and joints; give just the car")
     links = {link.get("name", ""): link for link in xml.findall("link")}
     joints = [joint for joint in xml.findall("joint") if set(joint_ends(joint)) <= links.keys()]
-    children = {joint_ends(joint)[1] for joint in joints}
-    roots = [name for name in links if name not in children] or list(links)[:1]
-    root = max(roots, key=lambda name: len(_outwards(name, joints)))
-    robot = Robot(xml, root, {root: Placed(np.eye(4))}, {}, [], [])
+    root = _root(list(links), joints)
+    robot = Robot(xml, root, {root: Placed(np.eye(4))}, {}, [], [], {})
 
     @functools.cache
     def measure(name: str) -> Array | None:
         return mesh_vertices(file) if meshes and (file := find_file(name, path)) else None
 
-    try:
-        for element in _outwards(root, joints):
+    for element in _outwards(root, joints):
+        try:
             joint = _joint(element, robot.links[joint_ends(element)[0]].pose)
-            key = joint.name if joint.name not in robot.joints else f"{joint.name} {joint.child}"
-            robot.joints[key], robot.links[joint.child] = joint, Placed(joint.pose)
-        for name, link in robot.links.items():
-            element = links[name]
-            robot.shapes.extend(_shapes(element, link.pose, measure))
-            robot.inertials.extend(_inertials(element, link.pose))
-    except AckermannError as error:
-        raise AckermannError(f"{path}: {element.tag} {element.get('name')}: {error}") from None
+        except AckermannError as error:
+            raise AckermannError(f"{path}: joint {element.get('name')}: {error}") from None
+        key = joint.name if joint.name not in robot.joints else f"{joint.name} {joint.child}"
+        robot.joints[key], robot.links[joint.child] = joint, Placed(joint.pose)
+    for name in robot.links:
+        _read_parts(robot, links[name], measure)
     return robot
 
 
@@ -88,6 +86,27 @@ def joint_ends(joint: Element) -> tuple[str, str]:
     return _name(joint, "parent", "link"), _name(joint, "child", "link")
 
 
+def loop_joints(robot: Robot) -> list[Element]:
+    """Those between two links of the tree that are not its own."""
+    own = {(joint.name, joint.parent, joint.child) for joint in robot.joints.values()}
+    return [
+        joint
+        for joint in robot.xml.findall("joint")
+        if set(joint_ends(joint)) <= robot.links.keys()
+        and (joint.get("name", ""), *joint_ends(joint)) not in own
+    ]
+
+
+def _root(links: list[str], joints: list[Element]) -> str:
+    """The link that most hangs from. In a loop each has a parent, so the likely ones are tried."""
+    ends = [joint_ends(joint) for joint in joints]
+    children, parents = {child for _, child in ends}, Counter(parent for parent, _ in ends)
+    candidates = [name for name in links if name not in children]
+    candidates += [name for name in _USUAL_ROOTS if name in links]
+    candidates += [name for name, _ in parents.most_common(1)]
+    return max(candidates, key=lambda name: len(_outwards(name, joints)))
+
+
 def _outwards(root: str, joints: list[Element]) -> list[Element]:
     """The joints that hang from a link, each after its parent's."""
     ends = [(*joint_ends(joint), joint) for joint in joints]
@@ -121,28 +140,39 @@ def _joint(joint: Element, parent_pose: Array) -> Joint:
     )
 
 
-def _shapes(link: Element, pose: Array, measure: Callable[[str], Array | None]) -> Iterator[Shape]:
-    for part in link.findall("collision") + link.findall("visual"):
-        for geometry in filter(len, part.findall("geometry")):
-            kind, centre, size = geometry[0].tag, np.eye(4), np.zeros(3)
-            vertices = measure(_name(geometry, kind, "filename")) if kind == "mesh" else None
-            if kind == "box":
-                size = _attribute(geometry, kind, "size", "0 0 0")
-            elif kind in ("cylinder", "sphere"):
-                size += 2 * _number(geometry, kind, "radius")
-                size[2] = _number(geometry, kind, "length", str(size[2]))
-            elif vertices is not None:
-                scaled = vertices * _attribute(geometry, kind, "scale", "1 1 1")
-                size = np.ptp(scaled, axis=0)
-                centre[:3, 3] = scaled.min(axis=0) + size / 2
-                vertices = scaled - centre[:3, 3]
-            place, name = pose @ _origin(part) @ centre, link.get("name", "")
-            yield Shape(place, name, kind, size, part.tag == "collision", vertices)
+def _read_parts(robot: Robot, link: Element, measure: Callable[[str], Array | None]) -> None:
+    """ROS refuses a model for a bad number in a joint, but loads it without such a part."""
+    name = link.get("name", "")
+    for part in link.findall("collision") + link.findall("visual") + link.findall("inertial")[:1]:
+        try:
+            pose = robot.links[name].pose @ _origin(part)
+            if part.tag == "inertial":
+                robot.inertials.append(_inertial(part, name, pose))
+            elif part.find("geometry/*") is not None:
+                robot.shapes.append(_shape(part, name, pose, measure))
+        except AckermannError as error:
+            robot.unreadable[part] = f"link {name}: {error}"
 
 
-def _inertials(link: Element, pose: Array) -> Iterator[Inertial]:
-    for inertial in link.findall("inertial")[:1]:
-        terms = [["i" + "".join(sorted(a + b)) for b in "xyz"] for a in "xyz"]
-        inertia = np.array([[_number(inertial, "inertia", term) for term in row] for row in terms])
-        mass = _number(inertial, "mass", "value")
-        yield Inertial(pose @ _origin(inertial), link.get("name", ""), mass, inertia)
+def _shape(part: Element, link: str, pose: Array, measure: Callable[[str], Array | None]) -> Shape:
+    geometry = next(filter(len, part.findall("geometry")))
+    kind, centre, size, vertices = geometry[0].tag, np.eye(4), np.zeros(3), None
+    if kind == "box":
+        size = _attribute(geometry, kind, "size", "0 0 0")
+    elif kind in ("cylinder", "sphere"):
+        size += 2 * _number(geometry, kind, "radius")
+        size[2] = _number(geometry, kind, "length", str(size[2]))
+    elif kind == "mesh":
+        scale = _attribute(geometry, kind, "scale", "1 1 1")
+        if (vertices := measure(_name(geometry, kind, "filename"))) is not None:
+            scaled = vertices * scale
+            size = np.ptp(scaled, axis=0)
+            centre[:3, 3] = scaled.min(axis=0) + size / 2
+            vertices = scaled - centre[:3, 3]
+    return Shape(pose @ centre, link, kind, size, part.tag == "collision", vertices)
+
+
+def _inertial(part: Element, link: str, pose: Array) -> Inertial:
+    terms = [["i" + "".join(sorted(a + b)) for b in "xyz"] for a in "xyz"]
+    inertia = np.array([[_number(part, "inertia", term) for term in row] for row in terms])
+    return Inertial(pose, link, _number(part, "mass", "value"), inertia)

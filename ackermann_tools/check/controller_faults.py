@@ -29,13 +29,15 @@ def is_for_a_controller(car: Layout, group: Group) -> bool:
     )
 
 
-def controller_faults(car: Layout, group: Group) -> Iterator[Finding]:
+def controller_faults(car: Layout, group: Group, known: bool = False) -> Iterator[Finding]:
+    """Unless the software is `known`, a key that names no axle may mean either."""
     sizes = dimensions(car)
     for name, parameter in group.items():
         if name == "steering_track_width" and parameter.number == 0:
             continue  # The controller then takes the traction track.
         if name in sizes:
-            yield from dimension_faults(parameter.place, parameter.number, *sizes[name])
+            others = () if known else _of_either_axle(car, name)
+            yield from dimension_faults(parameter.place, parameter.number, *sizes[name], *others)
         elif name in _STEERING_LIMITS and 0 < parameter.number < math.pi / 2:
             steering = parameter.number
             if name == "steering_limit":
@@ -104,6 +106,13 @@ def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]
         ),
     }
     return {name: value for aliases, value in names.items() for name in aliases.split()}
+
+
+def _of_either_axle(car: Layout, name: str) -> list[float | None]:
+    axles = (car.front, car.rear)
+    if name in ("wheel_separation", "wheel_track"):
+        return [track for axle in axles for track in (axle.track, axle.kingpin_track)]
+    return [axle.radius for axle in axles] if name == "wheel_radius" else []
 
 
 def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[Finding]:

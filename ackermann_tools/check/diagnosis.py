@@ -22,6 +22,7 @@ from ackermann_tools.check.nav2_faults import is_for_nav2, nav2_faults
 from ackermann_tools.check.parameters import Parameter, grouped, read_parameters
 from ackermann_tools.check.plugin_faults import plugin_faults
 from ackermann_tools.check.steering_faults import beyond_the_stops, steering_faults
+from ackermann_tools.check.symmetry_faults import symmetry_faults
 from ackermann_tools.check.syntax_faults import mesh_faults, syntax_faults
 from ackermann_tools.check.tree_faults import tree_faults
 from ackermann_tools.check.wheel_faults import wheel_faults
@@ -65,13 +66,15 @@ def diagnose(
     own = {name: find_file(name, model) for name in named}
     given = [*controllers, *nav2]
     files = list(dict.fromkeys([*(controllers or filter(None, own.values())), *nav2]))
+    masses = list(mass_faults(car))
     found: list[Finding | Note] = [
         *tree_faults(car.robot),
         *syntax_faults(car.robot, model),
         *mesh_faults(car.robot, model),
         *steering_faults(car),
         *wheel_faults(car),
-        *mass_faults(car),
+        *masses,
+        *symmetry_faults(car, blamed={each.place for each in masses}),
         *gazebo_faults(car.robot, platform),
         *friction_faults(car),
         *plugin_faults(car, platform),
@@ -129,6 +132,7 @@ def _vehicle_faults(car: Layout, vehicle: Vehicle) -> Iterator[Finding]:
 
 
 def _unchecked(car: Layout) -> Iterator[str]:
+    yield from (f"A part was not measured, of {each}." for each in car.robot.unreadable.values())
     if unmeasured := [wheel.link for wheel in car.wheels if not wheel.tyre]:
         yield (
             f"No round shape could be measured on {', '.join(unmeasured)}, so no radius is"

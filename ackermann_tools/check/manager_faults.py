@@ -140,7 +140,7 @@ def _key_faults(
     for key in absent:
         fix = f"Write {key}: {true_value(car, key, read)}."
         yield Finding("missing-setting", node, f"has no {key}", _FAILS, fix)
-    yield from controller_faults(car, read)
+    yield from controller_faults(car, read, known=True)
     yield from _joint_list_faults(car, controller, read)
     if "steering_track_width" in controller.keys:
         yield from _steering_track_faults(car, node, read, successors)

@@ -24,10 +24,11 @@ def mass_faults(car: Layout) -> Iterator[Finding]:
     if not robot.inertials and robot.xml.find("gazebo") is None:
         return
     stated = {inertial.link for inertial in robot.inertials}
+    lost = {link for link in robot.links if robot.lost(link, "inertial")}
     moving = [joint.child for joint in robot.joints.values() if joint.kind != "fixed"]
     for link in (robot.root, *moving):
         body = robot.body(link)
-        if not body & stated and link != "world":
+        if not body & (stated | lost) and link != "world":
             yield Finding(
                 "no-mass",
                 f"link {link}",
@@ -38,7 +39,8 @@ def mass_faults(car: Layout) -> Iterator[Finding]:
             )
     for inertial in robot.inertials:
         yield from _inertia_faults(car, inertial)
-    yield from _balance_faults(car)
+    if not lost:
+        yield from _balance_faults(car)
 
 
 def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:

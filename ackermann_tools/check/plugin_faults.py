@@ -170,7 +170,7 @@ def _tag_faults(car: Layout, system: str, group: Group, platform: Platform) -> I
             yield Finding("missing-setting", place, problem, _NOT_LOADED, fix)
         elif tag in dimensions(car) or car.max_angle:
             read[tag] = Parameter(tag, f"{place}: <{tag}>, by default", (defaults[tag],))
-    yield from controller_faults(car, read)
+    yield from controller_faults(car, read, known=True)
 
 
 def _hardware_faults(xml: Element, controlled: bool, platform: Platform) -> Iterator[Finding]:

@@ -1,9 +1,10 @@
 """The faults that keep a model's links from making one tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from ackermann_description.reading.robot import Robot
-from ackermann_description.reading.urdf import joint_ends
+from ackermann_description.reading.urdf import joint_ends, loop_joints
 from ackermann_tools.check.finding import Finding
 from ackermann_tools.check.names import nearest, repeated
 
@@ -25,6 +26,24 @@ def tree_faults(robot: Robot) -> Iterator[Finding]:
     for name in repeated(children):
         problem, fix = "is the child of more than one joint", "Give each joint its own <child>."
         yield Finding("listed-twice", f"link {name}", problem, _REFUSED, fix)
+    for joint in (each for each in loop_joints(robot) if ends[each][1] == robot.root):
+        problem = f"leads back to {robot.root}, so the links form a loop and have no root"
+        fix = "Remove it: a URDF is a tree."
+        yield Finding("refused", f"joint {joint.get('name')}", problem, _REFUSED, fix)
+    if loop := _loop(pair for pair in ends.values() if pair[1] not in robot.links):
+        place = ", ".join(f"link {name}" for name in loop)
+        problem = f"hang from one another in a loop, and not from {robot.root}"
+        fix = "Give one of their joints a <parent> on the car."
+        yield Finding("loose-link", place, problem, _REFUSED, fix)
     for name in (name for name in links if name != robot.root and name not in children):
         problem, fix = f"is not joined to {robot.root}", "Make it the <child> of a joint."
         yield Finding("loose-link", f"link {name}", problem, _REFUSED, fix)
+
+
+def _loop(parents_and_children: Iterable[tuple[str, str]]) -> list[str]:
+    """The links of one loop, if there is any."""
+    try:
+        TopologicalSorter({child: [parent] for parent, child in parents_and_children}).prepare()
+    except CycleError as error:
+        return sorted(set(error.args[1]))
+    return []

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ackermann_description.reading.layout import Axle, Layout
+from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Joint
 from ackermann_description.reading.wheels import Wheel, off_axis
 from ackermann_tools.check.finding import Finding, triple
 
 _MOST_TOE, _MOST_CAMBER = 0.05, 0.2  # rad
-_MOST_MISMATCH = 0.02  # of a radius, or of the wheelbase
 _MOST_RUNOUT = 0.05  # of the radius
 _ENDLESS = 1000 * math.tau  # rad between a wheel's stops, which it will never reach
 _SIDES = {"left": "left", "right": "right"}
@@ -33,15 +32,6 @@ def wheel_faults(car: Layout) -> Iterator[Finding]:
     for axle in (car.front, car.rear):
         if len(axle.wheels) == 2:
             yield from _swapped_names(*axle.wheels)
-            yield from _unlike_sides(car, axle)
-    if abs(offset := car.front.centre[1] - car.rear.centre[1]) > _MOST_MISMATCH * car.wheelbase:
-        yield Finding(
-            "asymmetry",
-            ", ".join(f"link {wheel.link}" for wheel in car.front.wheels),
-            f"the front axle's middle is {abs(offset):.3g} m to the side of the rear axle's",
-            "The car leans, and turns differently to the left and to the right.",
-            "Give the left and right joints of each axle opposite y.",
-        )
 
 
 def named_side(name: str) -> str | None:
@@ -119,7 +109,8 @@ def _collision_faults(car: Layout, wheel: Wheel) -> Iterator[Finding]:
         if kind == "mesh" or not kinds & {"cylinder", "sphere"}:
             symptom = "It rolls on corners, so the car shakes, drifts and simulates slowly."
             yield Finding("wheel-collision", place, f"its collision is a {kind}", symptom, fix)
-    if not kinds and car.robot.inertials and any(shape.collides for shape in car.robot.shapes):
+    is_physical = car.robot.inertials and any(shape.collides for shape in car.robot.shapes)
+    if not kinds and is_physical and not car.robot.lost(wheel.link, "collision"):
         yield Finding("wheel-collision", place, "has no collision", "It sinks into the floor.", fix)
 
 
@@ -143,18 +134,4 @@ def _swapped_names(left: Wheel, right: Wheel) -> Iterator[Finding]:
                 "each is on the other side from the one that its name says",
                 "The inner wheel gets the outer one's command, and the tyres scrub.",
                 "Swap the two names, or the signs of y in their origins: left is +y.",
-            )
-
-
-def _unlike_sides(car: Layout, axle: Axle) -> Iterator[Finding]:
-    left, right = axle.wheels
-    place, symptom = f"link {left.link}, link {right.link}", "The car pulls to one side."
-    if left.radius and right.radius and abs(left.radius / right.radius - 1) > _MOST_MISMATCH:
-        problem = f"their radii are {left.radius:.4g} and {right.radius:.4g} m"
-        yield Finding("asymmetry", place, problem, symptom, "Give both the same radius.")
-    for name, gap in zip("xz", (left.centre - right.centre)[::2], strict=True):
-        if abs(gap) > _MOST_MISMATCH * car.wheelbase:
-            problem = f"their middles are {abs(gap):.3g} m apart in {name}"
-            yield Finding(
-                "asymmetry", place, problem, symptom, f"Give both joints the same {name}."
             )

@@ -117,3 +117,22 @@ def test_each_further_lidar_has_a_frame_and_a_sensor_in_gazebo():
     assert {each.ros_topic for each in made.outputs} == {"scan", "rear/scan", "roof/points", "imu"}
     assert robot.links["roof_link_level"].pose[2, 3] == pytest.approx(0.5)
     assert robot.links["rear_link"].pose[0, 0] == pytest.approx(-0.99, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("least", "most", "expected"), [(1.0, 80, (1.0, 80)), (0.1, 130, (0.2, 81))]
+)
+def test_a_lidar_has_the_tighter_of_its_own_range_and_its_plugins(least, most, expected):
+    own = "<range><min>0.2</min><max>81</max></range><noise><stddev>0.003</stddev></noise></ray>"
+    tags = f"<min_range>{least}</min_range><max_range>{most}</max_range>"
+    tags += "<gaussian_noise>0.004</gaussian_noise>"
+    imported(classic("ray", "velodyne_laser", tags, LAYERS.replace("</ray>", own)))
+    lidar = load_vehicle("car.yaml").lidar_3d
+    assert (lidar.min_range, lidar.range, lidar.noise) == (*expected, 0.005)
+
+
+def test_a_depth_camera_keeps_its_plugins_range():
+    own = "<camera><clip><near>0.05</near><far>8</far></clip></camera>"
+    imported(classic("depth", "camera", "<min_depth>0.3</min_depth><max_depth>9</max_depth>", own))
+    clip = built()[0].xml.find("gazebo/sensor/camera/depth_camera/clip")
+    assert [float(clip.findtext(end)) for end in ("near", "far")] == [0.3, 8]

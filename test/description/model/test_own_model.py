@@ -167,6 +167,7 @@ def test_extra_links_and_sensors_go_on_either_model(name, wheelbase):
     [
         ('"rack"', '"base_link"', "already has a base_link"),
         ("base_footprint", "roof", "no link 'roof'; the car has base_footprint, base_link"),
+        ("1 1 1", "1 1 tall", "link rack: <box size> is '1 1 tall'"),
         ("</robot>", '<link name="flag"/></robot>', "flag hangs from nothing"),
     ],
 )
@@ -192,3 +193,20 @@ def test_joints_may_be_renamed_even_to_the_name_of_a_link():
     assert robot.xml.find("ros2_control/joint[@name='servo']/command_interface") is not None
     with pytest.raises(AckermannError, match=r"joints\.front_left_wheel: another joint"):
         load_vehicle("default", {"joints.front_left_wheel": "motor_joint"})
+
+
+def test_a_part_with_a_bad_number_is_named_and_left_out_as_ros_does():
+    flag = """<link name="flag"><visual><geometry><cylinder radius="0.01" length="flag_height"/>
+      </geometry></visual><visual><geometry><box size="0.1 0.1 0.1"/></geometry></visual></link>"""
+    said = imported(flag + joint("pole", "fixed", "chassis", "flag"))
+    assert "link flag: <cylinder length> is 'flag_height'" in said
+    assert load_vehicle("car.yaml").geometry.wheelbase == 0.6
+    assert [each.tag for each in built()[0].xml.findall("link[@name='flag']/*/geometry/*")] == [
+        "box"
+    ]
+
+
+def test_a_joint_that_closes_a_loop_is_named_and_left_out():
+    said = imported(joint("back", "fixed", "rear_left_wheel", "base_link"))
+    assert "close a loop are left out: back." in said
+    assert built()[0].links["chassis"].position == pytest.approx([0.3, 0, 0.12])

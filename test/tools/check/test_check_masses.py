@@ -51,6 +51,16 @@ PLANTED = {
         "rear_left .*0.000281",
         put("rear_left", "inertial/inertia", iyy="0.000281"),
     ),
+    "one knuckle ten times as heavy": (
+        "asymmetry",
+        "left_knuckle, link right_knuckle .*0.2 and 0.02 kg",
+        put("left_knuckle", "inertial/mass", value="0.2"),
+    ),
+    "one wheel's inertia doubled": (
+        "asymmetry",
+        "rear_left, link rear_right .*0.00053 and 0.00106",
+        scaled_inertia("rear_right", 2),
+    ),
     "a mass in the wrong unit": (
         "mass-size",
         "body .*0.003 kg.*about 3",

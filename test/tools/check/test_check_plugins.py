@@ -1,7 +1,7 @@
 """Gazebo's plugins load, and read every tag that they are given."""
 
 import pytest
-from small_car import add, assert_only, control, findings, gazebo_control, plugin, saved
+from small_car import add, assert_only, control, findings, gazebo_control, plugin, put, saved
 
 from ackermann_description.platforms import HUMBLE, JAZZY
 from ackermann_tools.check.diagnosis import diagnose
@@ -117,3 +117,15 @@ def test_a_plugin_that_is_not_known_gets_a_note():
     diagnosis = diagnose(saved(plugin("libMine.so", "Mine", "<gain>1</gain>")))
     assert diagnosis.findings == []
     assert "libMine.so" in diagnosis.notes[0]
+
+
+def test_a_plugin_that_is_not_known_may_mean_either_track():
+    def mine(track):
+        return plugin("libMine.so", "Mine", f"<wheel_separation>{track}</wheel_separation>")
+
+    wider = [
+        put(f"rear_{side}_roll", "origin", xyz=f"-0.165 {y} 0")
+        for side, y in (("left", 0.14), ("right", -0.14))
+    ]
+    assert findings(*wider, mine(0.24)) == findings(*wider, mine(0.28)) == []
+    assert_only(findings(*wider, mine(0.26)), "dimension", "0.28")

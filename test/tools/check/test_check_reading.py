@@ -5,8 +5,9 @@ import struct
 from pathlib import Path
 
 import pytest
-from small_car import add, put, saved, tyre, urdf, wheel
+from small_car import add, plugin, put, saved, tyre, urdf, wheel
 
+from ackermann_description.platforms import HUMBLE
 from ackermann_description.reading.adoption import adopt
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.check.diagnosis import read_car
@@ -62,7 +63,6 @@ def test_a_package_that_only_holds_meshes_need_not_be_here():
         (urdf()[:-20], "line .*well-formed"),
         ("<sdf><model/></sdf>", "holds <sdf>"),
         (urdf().replace("0.165 0.12", "0,165 0,12"), "joint left_steer: .*decimal point"),
-        (urdf().replace('radius="0.05"', 'radius="nan"'), "<cylinder radius> is 'nan'"),
         (urdf().replace("revolute", "Revolute"), "left_steer: its type is 'Revolute'"),
         (urdf(front=" "), "fewer than two axles"),
         (
@@ -147,3 +147,41 @@ def test_a_value_that_no_vehicle_file_allows_is_left_out_with_a_note():
     settings, [note] = adopt(read_car(saved(text=urdf().replace(">0.9<", ">200<"))))
     assert "tyres.friction" not in settings
     assert note.startswith("tyres.friction: 200")
+
+
+def test_a_radius_that_is_no_number_is_named():
+    car = read_car(saved(text=urdf().replace('radius="0.05"', 'radius="nan"')))
+    with pytest.raises(AckermannError, match="link rear_left: <cylinder radius> is 'nan'"):
+        adopt(car)
+
+
+def wheel_slip(front, rear, told, names=None):
+    wheels = "".join(
+        f'<wheel link_name="{end}_{side}"><wheel_normal_force>{told}</wheel_normal_force>'
+        f"<slip_compliance_lateral>{compliance}</slip_compliance_lateral></wheel>"
+        for end, compliance in (("front", front), ("rear", rear))
+        for side in ("left", "right")
+    )
+    return plugin(**(names or HUMBLE.system("WheelSlip")), tags=wheels)
+
+
+CLASSIC_SLIP = {"filename": "libgazebo_ros_wheel_slip.so", "name": "slip"}
+
+
+# Each front tyre bears 1.5 / 2 + 0.22 kg, which is 9.516 N, and each rear one 9.32 N.
+@pytest.mark.parametrize(
+    ("edit", "front", "rear"),
+    [
+        (wheel_slip(0.2, 0.125, 9.4), 5, 8),
+        (wheel_slip(0.2, 0.125, 9.4, CLASSIC_SLIP), 5, 8),
+        (wheel_slip(0.2, 0.125, 30), 5 * 30 / 9.516, 8 * 30 / 9.32),
+        (wheel_slip(0.2, 0, 9.4), 5, 200),
+        (wheel_slip(0.001, 0, 9.4), 0, 0),
+        (wheel_slip(0.2, 0.125, 0), 0, 0),
+        (wheel_slip(2, 0.125, 9.4), 0, 0),
+    ],
+)
+def test_the_wheel_slip_plugin_gives_the_cornering_stiffness(edit, front, rear):
+    settings, _ = adopt(read_car(saved(edit)))
+    found = [settings.get(f"tyres.cornering_stiffness_{end}", 0) for end in ("front", "rear")]
+    assert found == pytest.approx([front, rear], rel=1e-3)

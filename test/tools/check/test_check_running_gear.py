@@ -119,6 +119,7 @@ PLANTED = {
         "0.055 and 0.05",
         tyre("rear_left", '<cylinder radius="0.055" length="0.03"/>'),
     ),
+    "one weak servo": ("asymmetry", "effort.* 1 and 5", put("left_steer", "limit", effort="1")),
     "skewed axle": (
         "asymmetry",
         "0.02 m apart in x",

@@ -24,6 +24,18 @@ PLANTED = {
         add('<link name="laser"/>' + joint("lidar", "fixed", "roof", "laser")),
     ),
     "loose link": ("loose-link", "laser", add('<link name="laser"/>')),
+    "a loop": (
+        "refused",
+        "joint back .*base_link.*loop",
+        add(joint("back", "fixed", "rear_left", "base_link")),
+    ),
+    "a word for a size": ("refused", "body .*'tall'", visual('<sphere radius="tall"/>')),
+    "a word for a mass": ("refused", "body .*'3kg'", put("body", "inertial/mass", value="3kg")),
+    "a word for a tyre's place": (
+        "refused",
+        "rear_left .*'pi/2 0 0'",
+        put("rear_left", "collision/origin", rpy="pi/2 0 0"),
+    ),
     "link twice": ("listed-twice", "base_link", add('<link name="base_link"/>')),
     "no name": ("refused", "<robot>", lambda robot: robot.attrib.clear()),
     "a version": ("refused", "2.0", lambda robot: robot.set("version", "2.0")),
@@ -97,3 +109,16 @@ def test_two_joints_to_one_wheel_name_the_wheel_that_is_left_out():
     assert {("listed-twice", "link rear_left"), ("loose-link", "link rear_right")} <= {
         (each.kind, each.place) for each in found
     }
+
+
+def test_a_loop_is_found_wherever_the_file_has_it():
+    def reordered(robot):
+        robot[:] = reversed(robot)
+
+    loop = add(joint("back", "continuous", "front_left", "base_link"))
+    diagnosis = diagnose(saved(loop, reordered))
+    assert_only(diagnosis.findings, "refused", "joint back")
+    assert diagnosis.car.wheelbase == pytest.approx(0.33)
+    ring = joint("ab", "fixed", "a", "b") + joint("ba", "fixed", "b", "a")
+    found = findings(add(f'<link name="a"/><link name="b"/>{ring}'))
+    assert_only(found, "loose-link", "link a, link b .*loop")
