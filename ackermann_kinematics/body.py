@@ -8,7 +8,7 @@ from ackermann_kinematics.settings import Section, setting
 
 
 class Footprint(NamedTuple):
-    """The rectangle round the body and the tyres, in m from the middle of the rear axle."""
+    """The rectangle round the body and the tyres, in m from the base frame."""
 
     tail: float
     nose: float
@@ -38,14 +38,17 @@ class Body(Section):
         0.072, "Above the ground, without the wheels", "m", 0.005, 3, scales_with="wheel_radius"
     )
     front_overhang: float = setting(
-        0.09, "From the front axle to the nose", "m", 0, 2, scales_with="wheel_radius"
+        0.09,
+        "From the front axle to the nose, or to the forks' tips",
+        "m",
+        0,
+        2,
+        scales_with="wheel_radius",
     )
     rear_overhang: float = setting(
         0.09, "From the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
     )
     width: float = setting(0.0, "Across the body; 0 if it fits between the wheels", "m", 0, 4)
-
-    @property
-    def total_mass(self) -> float:
-        """With the four wheels, in kg."""
-        return self.mass + 4 * self.wheel_mass
+    style: str = setting(
+        "car", "What our own model looks like", choices=("car", "forklift", "tugger", "rover")
+    )

@@ -10,9 +10,9 @@ from ackermann_kinematics.body import Body, Footprint
 from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
-from ackermann_kinematics.geometry import Geometry
+from ackermann_kinematics.geometry import RIGHT_ANGLE, Geometry
 from ackermann_kinematics.grip import LEAST_BRAKING, Grip
-from ackermann_kinematics.joints import TRIM_JOINTS, Joints
+from ackermann_kinematics.joints import Joints, trim_joint
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.limits import Limits, Steering
 from ackermann_kinematics.motion import Motion, clamp
@@ -30,6 +30,7 @@ from ackermann_kinematics.tyres import Tyres
 from ackermann_kinematics.vehicle_model import VehicleModel
 
 _RPM = 60 / math.tau
+_PIVOT = 1.55  # rad; the base frame then circles within 2% of the wheelbase
 _LEAST_MARGIN = 3  # standard deviations of a lidar's range
 
 
@@ -58,19 +59,25 @@ class Car:
     terrain: Terrain = field(default_factory=Terrain)
 
     def __post_init__(self) -> None:
+        if self.geometry.layout != self.steering.layout:
+            size = replace(self.geometry, layout=self.steering.layout)
+            object.__setattr__(self, "geometry", size)
+        self.joints.check_distinct(self.geometry.wheels)
         lock = self.steering.max_angle * (
             1 + max(0, self.calibration.slip_gain) * self.steering.max_angle
         )
-        if lock > self.geometry.widest_steering:
+        if lock > self.geometry.steering_reach:
             raise SettingError(
                 "steering.max_angle",
                 "full lock would turn the car about its inner wheel;"
                 f" these tracks and this wheelbase allow {self.geometry.widest_steering:.3f} rad",
             )
-        if self.drivetrain.driven == "front" and self.odometry.steering_source == "rear_wheels":
+        main = self.driven.axles[0]
+        if self.odometry.steering_source == "rear_wheels" and (main.steered or main.name != "rear"):
             raise SettingError(
                 "odometry.steering_source",
-                "the rear wheels of a front-driven car are not read; use sensor or command",
+                "only rear wheels that are driven and not steered show a turn;"
+                " use sensor or command",
             )
         topics = {f"e_stops.{name}": each.topic for name, each in self.e_stops.items()}
         topics |= {f"sources.{name}": each.topic for name, each in self.sources.items()}
@@ -129,19 +136,46 @@ class Car:
         """The control period, in s."""
         return 1 / self.commands.rate
 
+    @property
+    def mass(self) -> float:
+        """With the wheels, in kg."""
+        return self.grip.mass
+
     @cached_property
     def footprint(self) -> Footprint:
         size, body = self.geometry, self.body
         return Footprint(
-            -max(body.rear_overhang, size.wheel_radius),
-            size.wheelbase + max(body.front_overhang, size.wheel_radius),
-            max(max(size.front_track, size.rear_track) + size.wheel_width, body.width) / 2,
+            size.rear.x - max(body.rear_overhang, size.wheel_radius),
+            size.front.x + max(body.front_overhang, size.wheel_radius),
+            max(size.widest_track + size.wheel_width, body.width) / 2,
         )
 
     @cached_property
     def turning_radius(self) -> float:
-        """The radius that the rear axle's middle turns on at full lock, in m."""
-        return 1 / self.geometry.curvature(self.steering.max_angle)
+        """The tightest radius of a path for the base frame, in m: the one at `path_lock`."""
+        return 1 / self.geometry.curvature(self.path_lock)
+
+    @cached_property
+    def path_lock(self) -> float:
+        """Full lock, but not so wide that a wheel would roll backwards along a path."""
+        return min(self.steering.max_angle, self.geometry.widest_steering)
+
+    @cached_property
+    def turns_in_place(self) -> bool:
+        return self.steering.max_angle >= _PIVOT
+
+    @cached_property
+    def steering_joints(self) -> tuple[str, ...]:
+        return tuple(map(self.joints.steering_of, self.geometry.steered_wheels))
+
+    @cached_property
+    def trim_joints(self) -> tuple[str, ...]:
+        """One for each steering joint. Where the model has them, their angles add to those."""
+        return tuple(map(trim_joint, self.geometry.steered_wheels))
+
+    @cached_property
+    def wheel_joints(self) -> tuple[str, ...]:
+        return tuple(map(self.joints.rolling_of, self.geometry.wheels))
 
     @cached_property
     def vehicle_model(self) -> VehicleModel:
@@ -181,9 +215,11 @@ class Car:
     @cached_property
     def least_traction(self) -> float:
         """The grip for speeding up or braking that is left in the hardest turn, in m/s²."""
-        lock = self.steering.max_angle
-        speed = self.cornering_speed(lock)
-        return min(self.grip.traction(way * math.inf, speed, lock) for way in (1, -1))
+        return min(
+            self.grip.traction(way * math.inf, self.cornering_speed(lock), lock)
+            for lock in (self.path_lock / 3, self.path_lock, self.steering.max_angle)
+            for way in (1, -1)
+        )
 
     @cached_property
     def max_actuator_angle(self) -> float:
@@ -210,16 +246,25 @@ class Car:
         return SteeringResponse(self.steering.lag, self.calibration.steering_delay, angle)
 
     def cornering_speed(self, steering: float) -> float:
-        """√(a / |κ|): the speed at which this steering reaches the lateral limit."""
-        curvature = abs(self.geometry.curvature(steering))
-        return math.sqrt(self.max_lateral_accel / curvature) if curvature else math.inf
+        """√(a / |κ|): the ruling speed at which this steering reaches the lateral limit."""
+        turn = abs(self.geometry.turn(steering))
+        return math.sqrt(self.max_lateral_accel / turn) if turn else math.inf
+
+    def cornering_steering(self, speed: float) -> float:
+        """The inverse of `cornering_speed`."""
+        return self.geometry.steering_for_turn(self.max_lateral_accel / (speed * speed))
+
+    def top_speed(self, direction: float, steering: float) -> float:
+        """The fastest that the limits let the base frame go, at this steering."""
+        ruling = min(self.limits.top_speed(direction), self.cornering_speed(steering))
+        return ruling * self.geometry.advance(steering)
 
     def acceleration(self, speed: float, steering: float, direction: float) -> float:
-        """How fast the limiter gains speed in this state, forward or in reverse, in m/s²."""
+        """How fast the limiter gains ruling speed in this state, either way, in m/s²."""
         return self.grip.traction(math.copysign(self.limits.max_accel, direction), speed, steering)
 
     def braking(self, speed: float, steering: float, emergency: bool = False) -> float:
-        """The deceleration that the limiter gives at this signed speed and steering, in m/s²."""
+        """The deceleration that the limiter gives at this ruling speed and steering, in m/s²."""
         stated = self._brakes if emergency else self.max_decel
         return self.grip.traction(-stated if speed >= 0 else stated, speed, steering)
 
@@ -255,19 +300,19 @@ class Car:
 
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
         """The steering that these joint positions stand for, or None if they do not tell."""
-        if not positions.keys() >= set(self.joints.steering):
+        if not positions.keys() >= set(self.steering_joints):
             return None
-        left, right = (
+        angles = [
             positions[joint] + positions.get(trim, 0.0)
-            for joint, trim in zip(self.joints.steering, TRIM_JOINTS, strict=True)
-        )
+            for joint, trim in zip(self.steering_joints, self.trim_joints, strict=True)
+        ]
         measured = self.odometry.steering_source == "sensor"
-        if not (abs(left) < math.pi / 2 and abs(right) < math.pi / 2):
+        if not all(abs(angle) < self.geometry.widest_reading for angle in angles):
             # A sensor is waited for, but there is no echo before the first command.
             return None if self.odometry.may_measure_steering else 0.0
-        angle = self.geometry.steering_of(left, right)
+        angle = self.geometry.steering_of(*angles)
         true_angle = angle if measured else self.calibration.true_angle(angle)
-        return self.calibration.effective_steering(true_angle)
+        return clamp(self.calibration.effective_steering(true_angle), RIGHT_ANGLE)
 
     def servo_and_motor(self, speed: float, steering: float) -> tuple[float, float]:
         """The servo angle in rad and the motor's RPM that give this motion."""

@@ -24,7 +24,7 @@ class Chassis(Protocol):
 
 @dataclass(frozen=True)
 class Ackermann:
-    """A car. Wheels: rear left, rear right, then the left and right steering angles."""
+    """A front-steered car. Wheels: rear left, rear right, then the two steering angles."""
 
     geometry: Geometry
 

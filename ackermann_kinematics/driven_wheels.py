@@ -1,57 +1,76 @@
 """The wheels that drive and brake, and how fast each turns."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ackermann_kinematics.geometry import Geometry, Wheel
+from ackermann_kinematics.axles import Axle, Wheel
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.joints import Joints
 
 
 @dataclass(frozen=True)
 class DrivenWheels:
-    """`axles` is rear, front or all. Wheels go left before right, and rear before front."""
+    """`which` is rear, front or all. Wheels go in the order of `axles`, and left before right."""
 
     geometry: Geometry
     names: Joints
-    axles: str
+    which: str
+
+    @cached_property
+    def axles(self) -> tuple[Axle, ...]:
+        """The main one comes first: one that does not steer, or else the rear."""
+        size = self.geometry
+        driven = (axle for axle in (size.rear, size.front) if self.which in (axle.name, "all"))
+        return tuple(sorted(driven, key=lambda axle: axle.steered))
 
     @cached_property
     def wheels(self) -> dict[str, Wheel]:
         """By the names of their joints."""
-        rear = dict(zip(self.names.rear_wheels, self.geometry.rear_wheels, strict=True))
-        front = dict(zip(self.names.front_wheels, self.geometry.front_wheels, strict=True))
-        return {"rear": rear, "front": front, "all": rear | front}[self.axles]
+        return {self.names.rolling_of(it): it for axle in self.axles for it in axle.wheels}
 
     @cached_property
     def joints(self) -> tuple[str, ...]:
         return tuple(self.wheels)
 
     @cached_property
-    def main_pair(self) -> tuple[str, ...]:
-        """The two that the steering controller drives, and that odometry goes by."""
-        return self.joints[:2]
-
-    @cached_property
-    def main_track(self) -> float:
-        left, right = (self.wheels[name] for name in self.main_pair)
-        return left.y - right.y
+    def main_joints(self) -> tuple[str, ...]:
+        """Those of the main axle, which odometry reads."""
+        return self.joints[: len(self.axles[0].wheels)]
 
     def speeds(self, speed: float, steering: float) -> tuple[float, ...]:
         """Of each, in rad/s, when the base frame moves at `speed`."""
         return self.geometry.wheel_speeds(self.wheels.values(), speed, steering)
 
-    def share(self, steering: float, *joints: str) -> float:
-        """The mean rim speed of these joints' wheels, for each m/s of the car.
+    def share(self, steering: float, joint: str) -> float:
+        """The rim speed of this joint's wheel, for each m/s of the base frame.
 
         As through differentials, the motor turns at the mean of all driven wheels.
         """
-        names = self.joints if self.names.motor in joints else joints
         curvature = self.geometry.curvature(steering)
-        return sum(self.wheels[name].travel(curvature) for name in names) / len(names)
+        if joint != self.names.motor:
+            return self.wheels[joint].travel(curvature)
+        return sum(wheel.travel(curvature) for wheel in self.wheels.values()) / len(self.wheels)
 
-    def as_rear(self, left: float, right: float, steering: float) -> tuple[float, float]:
-        """The rear wheels' speeds that go with these of the main pair."""
-        if self.axles != "front":
-            return left, right
-        rear, front = self.geometry.rear_wheel_speeds(1.0, steering), self.speeds(1.0, steering)
-        return left * rear[0] / front[0], right * rear[1] / front[1]
+    def base_speed(self, rim_speeds: Mapping[str, float], steering: float) -> float:
+        """The base frame's speed from that of any driven wheels, or its travel from theirs.
+
+        A wheel that turns backwards, inside the turning centre, counts for as much as the others.
+        """
+        rolled = shares = 0.0
+        for joint, rim_speed in rim_speeds.items():
+            share = self.share(steering, joint)
+            rolled, shares = rolled + (rim_speed if share >= 0 else -rim_speed), shares + abs(share)
+        return rolled / shares
+
+    def as_fixed_pair(self, spins: Sequence[float], steering: float) -> tuple[float, float]:
+        """For these speeds of the main axle's wheels, those of a pair abreast of the base frame."""
+        size, main = self.geometry, self.axles[0]
+        if not main.steered:
+            return spins[0], spins[1]
+        curvature = size.curvature(steering)
+        half_track = (size.rear.track or size.front.track) / 2
+        return (
+            spins[0] * (1 - half_track * curvature) / main.wheels[0].travel(curvature),
+            spins[-1] * (1 + half_track * curvature) / main.wheels[-1].travel(curvature),
+        )

@@ -2,6 +2,7 @@
 
 The model is a rigid bicycle with quasi-static load transfer along and across it. Its centre of mass
 is midway between the axles. Forces and loads are divided by the car's mass, and so are in m/s².
+Speeds and accelerations are those that the limits hold for: see `Geometry.ruling_x`.
 
 On a slope, the tyres also hold the car against gravity's pull. The car does not know which way that
 is, so a motion must hold at every heading.
@@ -9,7 +10,7 @@ is, so a motion must hold at every heading.
 
 import cmath
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from typing import NamedTuple
 from ackermann_kinematics.body import Body
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.motion import clamp
 
 _FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
 _LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
@@ -29,11 +31,13 @@ LEAST_BRAKING = 0.2
 """What must be left for a stop on the steepest slope, in m/s²."""
 
 
-class _Axle(NamedTuple):
-    """What the floor must give an axle's two tyres together."""
+class _Tyre(NamedTuple):
+    """What the floor must give the lighter tyre of an axle."""
 
     load: float
+    resting_load: float
     sideways: float
+    """As a share of its load."""
     driving: float
 
 
@@ -57,12 +61,16 @@ class Grip:
             return most
         # Gravity may take nearly all of the braking that this share leaves.
         standing = min(
-            self._largest_traction(way * math.inf, 1, 0, self.full_lock) for way in (1, -1)
+            self._largest_traction(way * math.inf, 1, 0, each)
+            for way in (1, -1)
+            for each in self._steerings
         )
         kept = _KEPT_BRAKING * standing
         return _largest(
             lambda lateral: all(
-                self._holds(way * kept, lateral, self.full_lock) for way in (1, -1)
+                self._holds(way * kept, lateral, each)
+                for way in (1, -1)
+                for each in self._steerings
             ),
             most,
         )
@@ -72,7 +80,7 @@ class Grip:
         """The setting that matters most. On level ground, by whether it slides or tips first."""
         if self.slope:
             return "terrain.max_slope"
-        slides = self.friction < self._track / 2 / self._height
+        slides = self.friction < self._support / 4 / self._height
         return "tyres.friction" if slides else "body.centre_of_mass_height"
 
     @cached_property
@@ -81,7 +89,7 @@ class Grip:
         return all(
             self._holds(accel, 0.0, steering)
             for accel in (LEAST_BRAKING, -LEAST_BRAKING)
-            for steering in (0.0, self.full_lock)
+            for steering in self._steerings
         )
 
     def steepest_slope(self) -> float:
@@ -94,7 +102,7 @@ class Grip:
         Past the cornering limit, the answer is that at the limit, so that the car can still brake.
         """
         steering = min(abs(steering), self.full_lock)
-        lateral = min(speed * speed * self.geometry.curvature(steering), self.cornering)
+        lateral = min(speed * speed * self.geometry.turn(steering), self.cornering)
         return _traction(self, wanted, self.step_factor(speed), lateral, steering)
 
     def _largest_traction(
@@ -121,59 +129,85 @@ class Grip:
     def steering_rate(self, speed: float, steering: float) -> float:
         """The fastest that the steering may move at this speed, in rad/s.
 
-        Steering gives the car a yaw acceleration of v·dκ/dt. The front tyres pay for it out of
+        Steering gives the car a yaw acceleration of v·dκ/dt. The tyres pay for it out of
         what the turn itself leaves.
         """
         if not speed:
             return math.inf
-        wheelbase = self.geometry.wheelbase
-        lateral = min(speed * speed * abs(self.geometry.curvature(steering)), self.cornering)
-        lever = wheelbase / 2 + 2 * self._yaw_inertia / wheelbase
-        yaw_accel = (self._lateral_limit - lateral) / lever
-        return yaw_accel / abs(speed) * wheelbase * math.cos(steering) ** 2
+        size, advance = self.geometry, self.geometry.advance(steering)
+        lateral = min(speed * speed * abs(size.turn(steering)), self.cornering)
+        lever = abs(self._centre) + 2 * self._yaw_inertia / size.wheelbase
+        across = lever * advance**3 / (size.effective_wheelbase * math.cos(steering) ** 2)
+        along = math.sqrt(1 - advance**2)  # A single wheel slows the base frame as it steers.
+        return (self._lateral_limit - lateral) / (abs(speed) * math.hypot(across, along))
 
     def _holds(self, accel: float, lateral: float, steering: float) -> bool:
-        """Whether every wheel stays loaded, and within its friction circle, in a left turn.
+        """Whether every wheel stays loaded, and within its friction circle, in a left turn."""
+        friction = _FRICTION_SHARE * self.friction
+        return all(
+            load >= _LEAST_LOAD * resting_load and math.hypot(sideways, driving / load) <= friction
+            for uphill in self._uphill_forces
+            for load, resting_load, sideways, driving in self._tyres(
+                accel, lateral, steering, uphill
+            )
+        )
+
+    def _tyres(
+        self, accel: float, lateral: float, steering: float, uphill: complex
+    ) -> Iterator[_Tyre]:
+        """Newton and Euler, for the front and the rear axle.
 
         An axle's wheels share its sideways force by their loads. They share its driving force
         equally, as through an open differential, so the lighter one slides first.
         """
-        friction = _FRICTION_SHARE * self.friction
-        for uphill in self._uphill_forces:
-            axles, to_outer_wheel = self._axles(accel, lateral, steering, uphill)
-            for load, sideways, driving in axles:
-                lighter = load / 2 - to_outer_wheel
-                if lighter < _LEAST_LOAD * GRAVITY / 4:
-                    return False
-                if math.hypot(sideways / load, driving / 2 / lighter) > friction:
-                    return False
-        return True
-
-    def _axles(
-        self, accel: float, lateral: float, steering: float, uphill: complex
-    ) -> tuple[list[_Axle], float]:
-        """Newton and Euler: the front and rear axles, and the load that each moves outwards."""
-        size, tangent = self.geometry, math.tan(steering)
-        yaw_accel = accel * tangent / size.wheelbase
-        # The centre of mass is ahead of the rear axle, whose accelerations are given.
-        along = accel - lateral * tangent / 2 + uphill.real
-        across = lateral + accel * tangent / 2 + uphill.imag
-        front_across = across / 2 + self._yaw_inertia * yaw_accel / size.wheelbase
+        size = self.geometry
+        advance, turn = size.advance(steering), size.turn(steering)
+        along = advance * accel - lateral * turn * self._centre + uphill.real
+        across = advance * lateral + accel * turn * self._centre + uphill.imag
+        to_front = self._yaw_inertia * accel * turn / size.wheelbase
         to_rear = along * self._height / size.wheelbase
-        front_load, rear_load = self._weight / 2 - to_rear, self._weight / 2 + to_rear
-        # Two free wheels, as solid discs, take as much to spin up as one takes to move.
-        spin_up = self.body.wheel_mass / self.body.total_mass * accel
-        needed = along + front_across * tangent  # from the rear, if the front only steers
-        if self.driven == "rear":
-            front = _Axle(front_load, front_across / math.cos(steering), 0.0)
-            rear_driving = needed + spin_up * (1 + tangent**2)
-        else:
-            # With all driven at their own speeds, the axles share the work by their loads.
-            rear_driving = needed * rear_load / self._weight if self.driven == "all" else -spin_up
-            force = complex(along - rear_driving, front_across) * cmath.rect(1, -steering)
-            front = _Axle(front_load, force.imag, force.real)
-        rear = _Axle(rear_load, across - front_across, rear_driving)
-        return [front, rear], abs(across) * self._height / self._track / 2
+        loads = self._weight / 2 - to_rear, self._weight / 2 + to_rear
+        if min(loads) <= 0:
+            yield _Tyre(0.0, GRAVITY, 0.0, 0.0)
+            return
+        # In the body's frame, each axle's force is (idle + effort × share) + i · sideways.
+        # Driven axles share the work by their loads.
+        parts = []
+        sideways_forces = across / 2 + to_front, across / 2 - to_front
+        for axle, load, sideways in zip(size.axles, loads, sideways_forces, strict=True):
+            angle = size.axle_angle(axle, steering)
+            if self.driven in (axle.name, "all"):
+                idle, share = 0.0, load / math.cos(angle)
+            else:
+                # Once the turning centre is between the driven wheels, they turn the car by
+                # pushing opposite ways. More lock then takes no more force.
+                angle = clamp(angle, math.atan(2 * size.wheelbase / self._track))
+                spin_up = len(axle.wheels) * self.body.wheel_mass / self.mass * accel / 2
+                idle, share = -spin_up * (advance / math.cos(angle)) ** 2, 0.0
+            parts.append((complex(idle - sideways * math.tan(angle), sideways), share, angle))
+        (front, front_share, _), (rear, rear_share, _) = parts
+        effort = (along - front.real - rear.real) / (front_share + rear_share)
+        to_outer_wheel = abs(across) * self._height / self._support
+        for axle, load, (force, share, angle) in zip(size.axles, loads, parts, strict=True):
+            force, count = (force + effort * share) * cmath.rect(1, -angle), len(axle.wheels)
+            lighter = load / 2 - to_outer_wheel if axle.track else load
+            driving = force.real / count if share else 0.0
+            yield _Tyre(lighter, GRAVITY / 2 / count, force.imag / load, driving)
+
+    @cached_property
+    def mass(self) -> float:
+        """With the wheels, in kg."""
+        return self.body.mass + len(self.geometry.wheels) * self.body.wheel_mass
+
+    @cached_property
+    def _centre(self) -> float:
+        """How far the centre of mass is ahead of the base frame."""
+        return (self.geometry.front.x + self.geometry.rear.x) / 2
+
+    @cached_property
+    def _steerings(self) -> list[float]:
+        """From straight to full lock. With a single wheel, full lock need not be the hardest."""
+        return [self.full_lock * share for share in (1, 0.75, 0.5, 0.25, 0)]
 
     @cached_property
     def _weight(self) -> float:
@@ -188,29 +222,36 @@ class Grip:
 
     @cached_property
     def _track(self) -> float:
-        return min(self.geometry.front_track, self.geometry.rear_track)
+        """Of the narrower pair of wheels."""
+        return min(axle.track for axle in self.geometry.axles if axle.track)
+
+    @cached_property
+    def _support(self) -> float:
+        """That track, once for each pair. A single wheel does not keep the car from rolling."""
+        return self._track * sum(bool(axle.track) for axle in self.geometry.axles)
 
     @cached_property
     def _lateral_limit(self) -> float:
         return _largest(
-            lambda lateral: self._holds(0.0, lateral, self.full_lock), self.friction * GRAVITY
+            lambda lateral: all(self._holds(0.0, lateral, each) for each in self._steerings),
+            self.friction * GRAVITY,
         )
 
     @cached_property
     def _height(self) -> float:
         """Of the whole car's centre of mass, raised for the wheels' own angular momentum."""
         body, radius = self.body, self.geometry.wheel_radius
-        wheels = 4 * body.wheel_mass * (radius + radius / 2)
-        return (body.mass * body.centre_of_mass_height + wheels) / body.total_mass
+        wheels = len(self.geometry.wheels) * body.wheel_mass * (radius + radius / 2)
+        return (body.mass * body.centre_of_mass_height + wheels) / self.mass
 
     @cached_property
     def _yaw_inertia(self) -> float:
-        """Of a solid box on four wheels, for each kilogram, in m²."""
+        """Of a solid box on its wheels, for each kilogram, in m²."""
         size, body = self.geometry, self.body
         length = body.rear_overhang + size.wheelbase + body.front_overhang
-        track = max(size.front_track, size.rear_track)
+        track = size.widest_track
         box = body.mass * (length**2 + (body.width or track) ** 2) / 12
-        return (box + body.wheel_mass * (size.wheelbase**2 + track**2)) / body.total_mass
+        return (box + (self.mass - body.mass) * (size.wheelbase**2 + track**2) / 4) / self.mass
 
 
 _traction = lru_cache(maxsize=4096)(Grip._largest_traction)  # A bisection is slow.

@@ -1,14 +1,15 @@
-"""The names of the car's joints. Pairs are (left, right)."""
+"""The names of the car's joints."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ackermann_kinematics.axles import Wheel
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.settings import Section, setting
 
-TRIM_JOINTS = ("front_left_trim_joint", "front_right_trim_joint")
-
 _NAME = re.compile(r"[\w./-]+", re.ASCII)
+_IF_THE_REAR_STEERS = "If the rear axle steers; positive points the wheel left"
 
 
 @dataclass(frozen=True)
@@ -22,27 +23,36 @@ class Joints(Section):
     rear_left_wheel: str = setting("rear_left_wheel_joint", "Positive rolls forward")
     rear_right_wheel: str = setting("rear_right_wheel_joint", "Positive rolls forward")
     motor: str = setting("motor_joint", "Stands in for the driven wheels of a car with one motor")
+    rear_left_steering: str = setting("rear_left_steering_joint", _IF_THE_REAR_STEERS)
+    rear_right_steering: str = setting("rear_right_steering_joint", _IF_THE_REAR_STEERS)
+    centre_steering: str = setting("centre_steering_joint", "A single wheel; positive points left")
+    centre_wheel: str = setting("centre_wheel_joint", "A single wheel; positive rolls forward")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        taken = set(TRIM_JOINTS)
-        # Defaults come first, so that the name that was stated is the one that is blamed.
-        declared = self.declared()
-        for key in sorted(declared, key=lambda key: getattr(self, key) != declared[key].default):
+        for key in self.declared():
             if not _NAME.fullmatch(name := getattr(self, key)):
                 raise SettingError(key, f"{name!r} is no name; use letters, digits, _, -, . and /")
-            if name in taken:
-                raise SettingError(key, f"another joint is already called {name}")
+
+    def check_distinct(self, wheels: Sequence[Wheel]) -> None:
+        """No two joints of a vehicle with these wheels may have one name."""
+        steered = [wheel for wheel in wheels if wheel.steered]
+        keys = [f"{wheel.name}_steering" for wheel in steered]
+        keys += [*(f"{wheel.name}_wheel" for wheel in wheels), "motor"]
+        taken, declared = set(map(trim_joint, steered)), self.declared()
+        # Defaults come first, so that the name that was stated is the one that is blamed.
+        for key in sorted(keys, key=lambda key: getattr(self, key) != declared[key].default):
+            if (name := getattr(self, key)) in taken:
+                raise SettingError(f"joints.{key}", f"another joint is already called {name}")
             taken.add(name)
 
-    @property
-    def steering(self) -> tuple[str, str]:
-        return self.front_left_steering, self.front_right_steering
+    def steering_of(self, wheel: Wheel) -> str:
+        return str(getattr(self, f"{wheel.name}_steering"))
 
-    @property
-    def front_wheels(self) -> tuple[str, str]:
-        return self.front_left_wheel, self.front_right_wheel
+    def rolling_of(self, wheel: Wheel) -> str:
+        return str(getattr(self, f"{wheel.name}_wheel"))
 
-    @property
-    def rear_wheels(self) -> tuple[str, str]:
-        return self.rear_left_wheel, self.rear_right_wheel
+
+def trim_joint(wheel: Wheel) -> str:
+    """If a model has this joint, it is in series with the wheel's steering joint."""
+    return f"{wheel.name}_trim_joint"

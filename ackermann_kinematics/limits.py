@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass
 
+from ackermann_kinematics.axles import SteeringLayout
+from ackermann_kinematics.errors import SettingError
+from ackermann_kinematics.geometry import RIGHT_ANGLE
 from ackermann_kinematics.settings import Section, setting
 
 GRAVITY = 9.81
+PAIR_LOCK = 1.2
+"""The widest lock of a steered pair of wheels, in rad."""
 
 
 @dataclass(frozen=True)
 class Steering(Section):
-    """The steering's reach and speed."""
+    """Which wheels steer, how far and how fast."""
 
     max_angle: float = setting(
-        0.5236, "Full lock, of the equivalent bicycle", "rad", 0.05, 1.2, live=True
+        0.5236,
+        f"Full lock, of the equivalent bicycle; over {PAIR_LOCK} only for a single wheel",
+        "rad",
+        0.05,
+        1.571,
+        live=True,
     )
     max_rate: float = setting(0.5, "How fast that angle may change", "rad/s", 0.05, 20, live=True)
     ackermann_percent: float = setting(
@@ -28,6 +38,29 @@ class Steering(Section):
         2.4,
         live=True,
     )
+    axle: str = setting("front", "The axle that steers", choices=("front", "rear", "both"))
+    single_wheel: bool = setting(False, "Whether that axle is one wheel, on the centre line")
+    rear_ratio: float = setting(
+        1.0, "If both steer: the tangent of the rear angle over that of the front", "", 0.05, 1
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.single_wheel and self.axle == "both":
+            raise SettingError(
+                "single_wheel", "two single wheels would fall over; set the axle to front or rear"
+            )
+        if self.max_angle > PAIR_LOCK and not self.single_wheel:
+            raise SettingError(
+                "max_angle",
+                f"{self.max_angle:g} is over the {PAIR_LOCK} rad that a pair of wheels can steer;"
+                " for one steered wheel, set steering.single_wheel",
+            )
+        object.__setattr__(self, "max_angle", min(self.max_angle, RIGHT_ANGLE))
+
+    @property
+    def layout(self) -> SteeringLayout:
+        return SteeringLayout(self.axle, self.single_wheel, self.rear_ratio)
 
 
 @dataclass(frozen=True)

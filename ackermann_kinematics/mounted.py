@@ -22,7 +22,7 @@ def enabled_setting(default: bool) -> Any:
 
 
 def x_setting(default: float) -> Any:
-    return setting(default, "Ahead of the rear axle", "m", -3, 8, scales_with="wheelbase")
+    return setting(default, "Ahead of the base frame", "m", -8, 8, scales_with="wheelbase")
 
 
 def z_setting(default: float) -> Any:

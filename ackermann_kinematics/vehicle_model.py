@@ -1,4 +1,4 @@
-"""How the car moves: the single-track model with linear tyres, over a list of wheels.
+"""How the car moves: the single-track model with linear tyres, on the axles of its geometry.
 
 `steering` is atan(L κ), where κ is the yaw rate over the speed, at any speed. The `angle` is where
 the wheels must stand for it, as one wheel on the centre line. The two differ by the understeer.
@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from ackermann_kinematics.geometry import Geometry, Wheel
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.pose import Twist
 
@@ -23,11 +23,6 @@ class VehicleModel:
     geometry: Geometry
     front_compliance: float = 0.0
     rear_compliance: float = 0.0
-
-    @cached_property
-    def wheels(self) -> tuple[Wheel, ...]:
-        """Rear before front, and left before right."""
-        return self.geometry.rear_wheels + self.geometry.front_wheels
 
     @cached_property
     def understeer(self) -> float:
@@ -52,9 +47,8 @@ class VehicleModel:
 
     def twist(self, speed: float, steering: float) -> Twist:
         """The base frame's motion in a steady turn. It drifts outwards by the tyres' slip."""
-        curvature, rear = self.geometry.curvature(steering), self.wheels[0].x
-        slide = self.lags(speed)[1] * speed + rear * (1 - self.widening(speed))
-        return Twist(speed, -slide * speed * curvature, speed * curvature)
+        curvature = self.geometry.curvature(steering)
+        return Twist(speed, -self.base_lag(speed) * speed * speed * curvature, speed * curvature)
 
     def next_twist(self, twist: Twist, speed: float, angle: float, duration: float) -> Twist:
         """The motion after `duration` at this speed and wheel angle, by one implicit step.
@@ -69,13 +63,18 @@ class VehicleModel:
             return twist._replace(forward=speed)
         # For each axle: left + lever × turn = known.
         equations = []
-        for x, lag in zip((self.wheels[-1].x, self.wheels[0].x), self.lags(speed), strict=True):
-            kept = lag / (lag + duration)
+        for axle, lag in zip(self.geometry.axles, self.lags(speed), strict=True):
+            x, kept = axle.x, lag / (lag + duration)
             known = kept * (twist.left + x * twist.turn) + (1 - kept) * x * rolling_turn
             equations.append((x + kept * speed * duration, known))
         (front_lever, front), (rear_lever, rear) = equations
         turn = (front - rear) / (front_lever - rear_lever)
         return Twist(speed, rear - rear_lever * turn, turn)
+
+    def base_lag(self, speed: float) -> float:
+        """The axles' `lags`, each weighted by how near it is to the base frame."""
+        size, (front, rear) = self.geometry, self.lags(speed)
+        return rear + (rear - front) * size.rear.x / size.wheelbase
 
     def lags(self, speed: float) -> tuple[float, float]:
         """The time in which the front and the rear tyres build up their force, in s."""

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_kinematics.joints import Joints
+from ackermann_kinematics.car import Car
 from ackermann_tools.drivers.tour import tour
 from ackermann_tools.logs.run_measures import measured_steering
 from ackermann_tools.simulation.embedded import simulate
@@ -48,9 +48,9 @@ def main() -> None:
         for row in range(0, len(log), TICKS_A_FRAME):
             yaw = log["yaw"][row]
             data.qpos[:7] = [*trail[row], math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
-            for joint, side in zip(Joints().steering, ("left", "right"), strict=True):
+            for joint, side in zip(Car().steering_joints, ("left", "right"), strict=True):
                 data.joint(joint).qpos = log[f"{side}_steering"][row]
-            for joint in Joints().front_wheels + Joints().rear_wheels:
+            for joint in Car().wheel_joints:
                 data.joint(joint).qpos = rolled[row]
             mujoco.mj_forward(model, data)
 

@@ -86,9 +86,9 @@ def readings(car, samples, sensors):
         # A bang-bang servo chatters at the joints' own rate, which would read as an offset.
         angle = (sample.angle + before.angle) / 2 + sensors.steering_offset
         angle += gauss(0, sensors.steering_noise / max(root * math.sqrt(2), 0.05))
-        angles = zip(car.joints.steering, size.wheel_angles(angle, 100), strict=True)
+        angles = zip(car.steering_joints, size.wheel_angles(angle, 100), strict=True)
         joints = [(name, each, math.nan) for name, each in angles]
-        for side, name in enumerate(car.joints.rear_wheels):
+        for side, name in enumerate(car.wheel_joints[2:]):
             lever = (side - 0.5) * size.rear_track
             noise = gauss(0, sensors.wheel_noise * root * math.sqrt(2))
             rolled[side] += (distance + lever * turn + noise) / rim

@@ -25,10 +25,8 @@ class JointRelayNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("joint_relay")
         self._vehicle = self.load_vehicle()
-        joints = self._vehicle.joints
-        self._commanded = dict.fromkeys(
-            joints.steering + joints.front_wheels + joints.rear_wheels, 0.0
-        )
+        joints = self._vehicle.steering_joints + self._vehicle.wheel_joints
+        self._commanded = dict.fromkeys(joints, 0.0)
         self._reported: dict[str, float] = {}
         self._inputs = [
             (PolledSubscription(self, JointState, "actuators/joints", LATEST), self._commanded),

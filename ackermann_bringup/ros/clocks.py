@@ -15,7 +15,6 @@ from sensor_msgs.msg import JointState
 
 from ackermann_bringup.ros.messages import LATEST, seconds
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import TRIM_JOINTS
 
 _SILENCE = 0.15  # s of the steady clock without a tick
 _BACKLOG = 0.02  # s after a stall of this process, in which old messages may come from a socket
@@ -109,7 +108,11 @@ class Lockstep:
     def _on_joint_states(self, message: JointState) -> None:
         stamp = seconds(message.header.stamp)
         # Other nodes may publish here too, by other clocks.
-        if stamp <= self._latest or not message.velocity or TRIM_JOINTS[0] not in message.name:
+        if (
+            stamp <= self._latest
+            or not message.velocity
+            or "front_left_trim_joint" not in message.name
+        ):
             return
         if (arrived := self._note_awake()) >= self._backlog_until:
             self._stamp, self._latest = message.header.stamp, stamp

@@ -1,6 +1,5 @@
 """Where the supervisor's decisions go: the controller, a motor board, and plots."""
 
-import math
 from collections.abc import Sequence
 
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -55,13 +54,13 @@ class ControllerOutput:
         commands = f"{POSITION_CONTROLLERS[target]}/commands"
         self._positions = node.create_publisher(Float64MultiArray, commands, 1)
         self._front: Publisher | None = None
-        if vehicle.driven.axles == "all":
+        if vehicle.driven.which == "all":
             self._front = node.create_publisher(TwistStamped, f"{FRONT_CONTROLLER}/cmd_vel", 1)
             self._states.append(
                 PolledSubscription(node, Odometry, f"{FRONT_CONTROLLER}/odom", LATEST)
             )
         self._heard: set[PolledSubscription] = set()
-        self._angles = (math.nan, math.nan)
+        self._angles: tuple[float, ...] = ()
         self._ticks_at_rest = 0
 
     def is_active(self) -> bool:
@@ -83,7 +82,7 @@ class ControllerOutput:
         if self._gazebo:
             self._steer_by_twist(stamp, decision)
         else:
-            twist = pair_twist(vehicle, spins[:2], vehicle.driven.main_track)
+            twist = pair_twist(vehicle, spins[:2], vehicle.driven.axles[0].track)
             self._send(self._reference, stamp, *twist)
             self._positions.publish(Float64MultiArray(data=decision.wheel_angles))
 
@@ -97,7 +96,7 @@ class ControllerOutput:
         if not speed and (steering := decision.sent.steering):
             spins = vehicle.driven.speeds(_NEXT_TO_NOTHING, steering)
         # The twist is chosen for the wheel speeds, and the trims make up the angles.
-        forward, turn = pair_twist(vehicle, spins[:2], vehicle.driven.main_track)
+        forward, turn = pair_twist(vehicle, spins[:2], vehicle.driven.axles[0].track)
         stock_steering = vehicle.geometry.steering_for(turn / forward) if forward else 0.0
         self._send(self._reference, stamp, forward, turn)
         trims = trim_angles(vehicle, stock_steering, decision.wheel_angles, self._platform)
@@ -113,7 +112,7 @@ class BoardOutput:
     """For a motor board outside ros2_control: a speed and an angle, or each wheel's target."""
 
     def __init__(self, node: Node, vehicle: Vehicle) -> None:
-        self._names = vehicle.joints.steering + vehicle.driven.joints
+        self._names = vehicle.steering_joints + vehicle.driven.joints
         self._drive = node.create_publisher(AckermannDriveStamped, "actuators/drive", 1)
         self._joints = node.create_publisher(JointState, "actuators/joints", 1)
 
@@ -127,7 +126,7 @@ class BoardOutput:
                 header=Header(stamp=stamp),
                 name=self._names,
                 position=[*angles, *(0.0 for _ in speeds)],
-                velocity=[0.0, 0.0, *speeds],
+                velocity=[*(0.0 for _ in angles), *speeds],
             )
             self._joints.publish(targets)
 

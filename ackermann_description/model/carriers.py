@@ -30,7 +30,7 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
     """
     robot, footprint = car.robot, car.footprint(vehicle.geometry.wheel_radius)
     placed = {name: Placement(BASE_FRAME, footprint @ it.pose) for name, it in robot.links.items()}
-    ours = vehicle.joints.front_wheels + vehicle.joints.rear_wheels
+    ours = vehicle.wheel_joints
     for joint, wheel in zip(ours, car.wheels, strict=True):
         hub = gear.joints[joint].child
         axle = car.front if wheel in car.front.wheels else car.rear

@@ -10,7 +10,6 @@ from ackermann_description.model.running_gear import Target
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
-from ackermann_kinematics.joints import TRIM_JOINTS
 
 BROADCASTER = "joint_state_broadcaster"
 STEERING_CONTROLLER = "ackermann_steering_controller"
@@ -26,7 +25,7 @@ _SHORTEST_LAG = 2 / _GAZEBO_RATE  # s
 
 def check_steerable(vehicle: Vehicle) -> None:
     """Joints take the actuator's command for an angle, which a motor board need not."""
-    if vehicle.max_actuator_angle > vehicle.geometry.widest_steering:
+    if vehicle.max_actuator_angle > vehicle.geometry.steering_reach:
         raise SettingError(
             "calibration.steering_gain",
             f"full lock would need a command of {vehicle.max_actuator_angle:.2f} rad, which the"
@@ -83,14 +82,16 @@ def controller_settings(
             positions: {"type": "position_controllers/JointGroupPositionController"},
         },
         BROADCASTER: {"update_rate": vehicle.commands.rate},
-        positions: {"joints": list(TRIM_JOINTS if gazebo else joints.steering)},
+        positions: {"joints": list(vehicle.trim_joints if gazebo else vehicle.steering_joints)},
         STEERING_CONTROLLER: {
             # The controller takes its joints as [right, left], and calls any driven pair the rear.
-            "front_wheels_names": list(reversed(joints.steering if gazebo else _VIRTUAL_JOINTS)),
-            "rear_wheels_names": list(reversed(driven.main_pair)),
+            "front_wheels_names": list(
+                reversed(vehicle.steering_joints if gazebo else _VIRTUAL_JOINTS)
+            ),
+            "rear_wheels_names": list(reversed(driven.main_joints)),
             "wheelbase": size.wheelbase,
             "front_wheel_track": size.front_track,
-            "rear_wheel_track": driven.main_track,
+            "rear_wheel_track": driven.axles[0].track,
             "front_wheels_radius": size.wheel_radius,
             "rear_wheels_radius": size.wheel_radius,
             "reference_timeout": vehicle.commands.actuator_timeout,
@@ -101,10 +102,10 @@ def controller_settings(
             "enable_odom_tf": False,
         },
     }
-    free = [name for name in joints.front_wheels + joints.rear_wheels if name not in driven.joints]
+    free = [name for name in vehicle.wheel_joints if name not in driven.joints]
     if free and not gazebo:
         nodes[BROADCASTER]["extra_joints"] = free  # for their transforms
-    if driven.axles == "all":
+    if driven.which == "all":
         kind = "diff_drive_controller/DiffDriveController"
         nodes["controller_manager"][FRONT_CONTROLLER] = {"type": kind}
         nodes[FRONT_CONTROLLER] = {
@@ -136,10 +137,10 @@ def pair_twist(vehicle: Vehicle, spins: Sequence[float], track: float) -> tuple[
 
 
 def trim_angles(
-    vehicle: Vehicle, steering: float, wanted: tuple[float, float], platform: Platform
+    vehicle: Vehicle, steering: float, wanted: Sequence[float], platform: Platform
 ) -> list[float]:
     """What the trims must add to the controller, which steers at 100%."""
     size = vehicle.geometry
     if not platform.steers_by_front_track:
-        size = replace(size, front_track=vehicle.driven.main_track)
+        size = replace(size, front_track=vehicle.driven.axles[0].track)
     return [want - stock for want, stock in zip(wanted, size.wheel_angles(steering), strict=True)]

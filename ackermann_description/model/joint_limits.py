@@ -25,27 +25,32 @@ class JointLimits:
 
 
 def joint_limits(vehicle: Vehicle) -> JointLimits:
-    """From the inner front wheel, which turns farthest, and the outer, which rolls fastest."""
+    """From the inner steered wheel, which turns farthest, and the wheel that rolls fastest."""
     size, calibration = vehicle.geometry, vehicle.calibration
     # The stock controller steers by the rear track, so the wider of the two counts.
-    widest = replace(size, front_track=max(size.front_track, size.rear_track))
-    commanded = min(vehicle.max_actuator_angle, size.widest_steering)
+    widest = replace(size, front_track=size.widest_track)
+    commanded = min(vehicle.max_actuator_angle, size.steering_reach)
     lock, nudge = max(commanded, vehicle.steering.max_angle), 1e-6
-    inner = widest.wheel_angles(lock)[0]
-    inner_per_steering = (inner - widest.wheel_angles(lock - nudge)[0]) / nudge
+    inner, nearly = (max(map(abs, widest.wheel_angles(each))) for each in (lock, lock - nudge))
+    inner_per_steering = (inner - nearly) / nudge
     actuator_per_steering = max(
         1.0, (1 + 2 * calibration.slip_gain * lock) / calibration.steering_gain
     )
     most = _ceilings(vehicle)
     rim_speed = most["limits.max_speed"] / calibration.speed_scale
-    weight = vehicle.body.total_mass * GRAVITY
+    spins = [
+        spin
+        for each in (lock, lock / 2, 0.0)
+        for spin in widest.wheel_speeds(widest.wheels, rim_speed * size.advance(each), each)
+    ]
+    weight = vehicle.mass * GRAVITY
     return JointLimits(
         steering_stop=inner + STOP_MARGIN,
         steering_speed=(
             _CATCH_UP * most["steering.max_rate"] * inner_per_steering * actuator_per_steering
         ),
         steering_effort=vehicle.tyres.simulated_friction * weight * size.wheelbase,
-        wheel_speed=_CATCH_UP * widest.front_wheel_speeds(rim_speed, lock)[1],
+        wheel_speed=_CATCH_UP * max(spins),
         wheel_effort=vehicle.tyres.simulated_friction * weight * size.wheel_radius,
     )
 

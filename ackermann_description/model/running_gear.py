@@ -26,12 +26,20 @@ def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
     return {key: str(it) for key, it in settings if key in SETTINGS or key.startswith("lidars")}
 
 
+def has_stock_steering(vehicle: Vehicle) -> bool:
+    """Whether `ackermann_steering_controller` fits: it knows only a steered front pair."""
+    return vehicle.steering.axle == "front" and not vehicle.steering.single_wheel
+
+
 def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
     """For Gazebo it also has trim joints, plugins, and the sensors of the vehicle file."""
     limits = asdict(joint_limits(vehicle))
     arguments = {
         **setting_arguments(vehicle),
         **{f"joint_limits.{name}": str(value) for name, value in limits.items()},
+        **{f"{axle.name}.x": str(axle.x) for axle in vehicle.geometry.axles},
+        **{f"{axle.name}.track": str(axle.track) for axle in vehicle.geometry.axles},
+        "stock_steering": str(has_stock_steering(vehicle)),
         "lidars": " ".join(["lidar", *(f"lidars.{name}" for name in vehicle.lidars)]),
         "lidars_3d": " ".join(["lidar_3d", *(f"lidars_3d.{name}" for name in vehicle.lidars_3d)]),
         "target": target,

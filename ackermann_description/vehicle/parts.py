@@ -50,7 +50,7 @@ class Base(Section):
         choices=("forward", "negated", "magnitude"),
     )
     frame: str = setting("base_link", "The child frame of that odometry")
-    frame_x: float = setting(0.0, "How far that frame is ahead of the rear axle", "m", -3, 8)
+    frame_x: float = setting(0.0, "How far that frame is ahead of the base frame", "m", -8, 8)
     publishes_tf: bool = setting(True, "Whether it publishes the transform to that frame itself")
     odom_frame: str = setting("odom", "The parent frame of that transform")
 

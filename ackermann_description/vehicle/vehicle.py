@@ -13,6 +13,7 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.gps.settings import Gps
 from ackermann_kinematics.lidar import Lidar, Lidar3d
+from ackermann_kinematics.limits import Steering
 from ackermann_kinematics.mounted import Mounted
 from ackermann_kinematics.settings import Section, Setting, Value
 from ackermann_kinematics.supervisor.settings import DEFAULT_E_STOPS, DEFAULT_SOURCES, EStop, Source
@@ -89,7 +90,9 @@ class Vehicle(Car):
 
     def settings(self) -> dict[str, Value]:
         """Every setting by its dotted name."""
-        return _dotted("", asdict(self))
+        tree = asdict(self)
+        del tree["geometry"]["layout"]  # It follows from the `steering` section.
+        return _dotted("", tree)
 
     def changed(self, changes: Mapping[str, object]) -> "Vehicle":
         """The same vehicle with some settings changed, and no others."""
@@ -169,6 +172,8 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
 def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
     given = {_MOVED.get(key, key): value for key, value in given.items()}
     values = {key: declaration(key).checked(key, value) for key, value in given.items()}
+    if values.get("steering.single_wheel") and "geometry.front_track" in values:
+        values.setdefault("geometry.rear_track", values["geometry.front_track"])
     for key in REQUIRED:
         if key not in values:
             raise SettingError(key, "is missing; every vehicle needs " + ", ".join(REQUIRED))
@@ -181,11 +186,15 @@ def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
             defaults |= _dotted(f"{group}.{name}.", own)
             for key, declared in GROUPS[group].declared().items():
                 declarations[f"{group}.{name}.{key}"] = declared
+    layout = _section(Steering, "steering", values).layout
+    _, rear = layout.axles(float(values["geometry.wheelbase"]), 0.0, 0.0)
     for key, declared in declarations.items():
         if declared.scales_with and key not in values:
             size = float(values[f"geometry.{declared.scales_with}"])
             scale = (size / getattr(Geometry, declared.scales_with)) ** declared.power
-            values[key] = float(f"{float(declared.default) * scale:.12g}")
+            # A sensor has its usual place on the body, wherever the base frame is.
+            shift = rear.x if key.endswith(".x") and declared.default else 0.0
+            values[key] = float(f"{float(declared.default) * scale + shift:.12g}")
     return defaults | values
 
 

@@ -182,7 +182,7 @@ class PoseFilter:
         distance, _, turn = step
         speed = clamp(distance / duration, self._car.limits.max_speed)
         cornering = speed * abs(speed) * turn / GRAVITY
-        wheelbase = self._car.geometry.wheelbase
+        wheelbase = self._car.geometry.effective_wheelbase
         effects = np.zeros((3, _OF_ODOMETRY.stop - _OF_ODOMETRY.start))
         effects[0, 0], effects[1, 4] = distance, -cornering
         effects[2, :4] = turn, distance / wheelbase, turn, -cornering / wheelbase
@@ -193,7 +193,7 @@ class PoseFilter:
     def _step_noise(self, step: Twist, duration: float, by_wheels: float) -> Array:
         """The variances of a step's (forward, left, turn). Rest adds none."""
         model, distance = self._car.odometry, abs(step.forward)
-        steering = (model.steering_noise / self._car.geometry.wheelbase) ** 2 * distance
+        steering = (model.steering_noise / self._car.geometry.effective_wheelbase) ** 2 * distance
         turn = by_wheels**2 * (steering + _TURN_NOISE**2 * abs(step.turn))
         turn += _GYRO_NOISE**2 * duration * bool(distance)
         return np.array([model.wheel_noise**2 * distance, _SIDEWAYS_NOISE**2 * distance, turn])

@@ -21,7 +21,7 @@ class ProgressChecker:
         self.held_for = 0.0
         """How long the car has been asked to move, and has not, in s."""
         self._timeout, self._least_gain = settings.block_timeout, _LEAST_GAIN * car.turning_radius
-        steering = 2 * car.steering.max_angle / car.steering.max_rate + 5 * car.steering.lag
+        steering = 2 * car.path_lock / car.steering.max_rate + 5 * car.steering.lag
         self._longest_stop = settings.speed / car.braking(0.0, 0.0) + steering + _SPARE
         self._stopped_for, self._updated_at = 0.0, math.inf
         self._least_remaining, self._gained_at, self._refits = math.inf, 0.0, 0

@@ -46,9 +46,9 @@ class Cornering:
                 self.curvature = self._twist.turn / self.speed
 
     def slide(self, turn: float, duration: float) -> None:
-        """Take the step's best known turn. The rear tyres slip until they supply its force."""
+        """Take the step's best known turn. The tyres slip until they supply its force."""
         if self._known:
-            lag = self._model.lags(self.speed)[1]
+            lag = self._model.base_lag(self.speed)
             self._sideways = (self._sideways - self.speed * turn) * lag / (lag + duration)
             self.sideslip = self._sideways / self.speed if self.speed else 0.0
 

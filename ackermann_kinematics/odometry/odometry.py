@@ -10,7 +10,8 @@ from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.joints import TRIM_JOINTS
+from ackermann_kinematics.geometry import RIGHT_ANGLE
+from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.odometry.cornering import Cornering
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
 from ackermann_kinematics.odometry.gyro import Gyro
@@ -33,19 +34,19 @@ _FORWARD, _LEFT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 class Odometry:
     """Feed it joint states, and an IMU if there is one.
 
-    `imu_at` is the IMU's x and y from the rear axle and, for slopes, its height, in m.
+    `imu_at` is the IMU's x and y from the base frame and, for slopes, its height, in m.
     """
 
     def __init__(self, car: Car, imu_at: Sequence[float] = (0.0, 0.0)) -> None:
         self.twist = Twist()
         self._imu_units = ImuUnits()
-        self._gyro = Gyro(car.odometry, car.geometry.wheelbase)
+        self._gyro = Gyro(car.odometry, car.geometry.effective_wheelbase)
         self._cornering = Cornering(car)
         self._car = car
         self._imu_at = imu_at
         self._by_steering = car.odometry.steering_source != "rear_wheels"
         self._heading = self._wheels_yaw_rate = self._yaw_rate_change = 0.0
-        self._curvature = 0.0
+        self._steering = 0.0
         self.reset()
         self._forget_readings()
 
@@ -54,12 +55,12 @@ class Odometry:
         self.stamp = -math.inf
         """The time that `pose` and `twist` are for."""
         self._stamps_behind = 0
-        self._turned = (0.0, 0.0)
+        self._turned = [0.0 for _ in car.driven.main_joints]
         fastest, signed = fastest_wheel(car), car.odometry.direction_source == "sensor"
-        self._encoders = {name: Encoder(fastest, signed) for name in car.driven.main_pair}
+        self._encoders = {name: Encoder(fastest, signed) for name in car.driven.main_joints}
         self._motor = Encoder(fastest * car.drivetrain.gear_ratio, signed)
         self._motor_since = math.inf
-        self._angles = {name: TimeSeries() for name in car.joints.steering + TRIM_JOINTS}
+        self._angles = {name: TimeSeries() for name in car.steering_joints + car.trim_joints}
         self._sent = TimeSeries()
         self._servo: SteeringResponse | None = None
         self._slip = SlipDetector(car.odometry, car.terrain, self._imu_at)
@@ -96,7 +97,7 @@ class Odometry:
         effects = np.array([error.effect for error in errors]) / tick
         variances = np.array([error.bias**2 + error.variance for error in errors])
         covariance = effects.T * variances @ effects
-        # The rear axle slides sideways no more surely than it rolls.
+        # The base frame slides sideways no more surely than it rolls.
         covariance[1, 1] = max(covariance[1, 1], covariance[0, 0])
         return bounded(covariance)
 
@@ -142,7 +143,7 @@ class Odometry:
             if name in self._encoders:
                 self._encoders[name].read(stamp, position, velocity)
             elif name in self._angles:
-                if abs(position) < math.pi / 2:
+                if abs(position) < self._car.geometry.widest_reading:
                     self._angles[name].add(stamp, position)
             elif name == self._car.joints.motor:
                 self._read_motor(stamp, position, velocity)
@@ -156,7 +157,7 @@ class Odometry:
         """The joints that are needed and have not been heard of."""
         needed: dict[str, TimeSeries] = dict(self._encoders)
         if self._car.odometry.steering_source == "sensor":
-            needed |= {name: self._angles[name] for name in self._car.joints.steering}
+            needed |= {name: self._angles[name] for name in self._car.steering_joints}
         return [name for name, series in needed.items() if series.latest == -math.inf]
 
     def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
@@ -175,28 +176,28 @@ class Odometry:
             encoder.speed = self._motor.speed / ratio
 
     def _known_until(self) -> float:
-        left, right = self._encoders.values()
-        wheels = min(left.latest, right.latest)
+        wheels = min(encoder.latest for encoder in self._encoders.values())
         if self._car.odometry.steering_source != "sensor":
             return wheels
-        steering = min(self._angles[name].latest for name in self._car.joints.steering)
+        steering = min(self._angles[name].latest for name in self._car.steering_joints)
         if steering == -math.inf:
             return steering
         return min(wheels, max(steering, wheels - _STEERING_TIMEOUT))
 
     def _advance(self, until: float) -> None:
-        left, right = self._encoders.values()
-        turned = left.at(until), right.at(until)
+        encoders, size = self._encoders.values(), self._car.geometry
+        turned = [encoder.at(until) for encoder in encoders]
         duration = until - self.stamp if self.stamp > -math.inf else 0.0
-        before, self._curvature = self._curvature, self._steered_curvature(until, duration)
-        speed, yaw_rate = self._rolled(left.speed, right.speed, self._curvature)
-        cornering, mean = self._cornering, (before + self._curvature) / 2
+        before, self._steering = self._steering, self._steering_at(until, duration)
+        speed, yaw_rate = self._rolled([encoder.speed for encoder in encoders], self._steering)
+        cornering, mean = self._cornering, (before + self._steering) / 2
         if duration:
-            cornering.steer((self.twist.forward + speed) / 2, mean, duration)
-            turns = turned[0] - self._turned[0], turned[1] - self._turned[1]
-            self._step(until, duration, *self._rolled(*turns, mean))
+            cornering.steer((self.twist.forward + speed) / 2, size.curvature(mean), duration)
+            turns = [now - then for now, then in zip(turned, self._turned, strict=True)]
+            self._step(until, duration, turns, mean)
         else:
-            cornering.speed, cornering.curvature = speed, cornering.steady(self._curvature)
+            cornering.speed = speed
+            cornering.curvature = cornering.steady(size.curvature(self._steering))
         self.stamp, self._turned = until, turned
         if self._by_steering and self._car.tyres.stiffness_known:
             yaw_rate = speed * cornering.curvature
@@ -213,15 +214,17 @@ class Odometry:
             )
         )
 
-    def _step(self, stamp: float, duration: float, distance: float, turn: float) -> None:
+    def _step(self, stamp: float, duration: float, turns: Sequence[float], steering: float) -> None:
         """Move the pose by what the wheels rolled, corrected for the tyres and by the gyro."""
+        distance, turn = self._rolled(turns, steering)
         cornering, gyro, widest = self._cornering, self._gyro, turn
         if self._by_steering:
             turn = distance * cornering.curvature
             widest = turn * cornering.least_turn
         self._heading += turn
         error = self._turn_error(distance, turn)
-        correction = gyro.correction(stamp, Totals(duration, distance, turn, widest, error))
+        rolled = distance / self._car.geometry.advance(steering)
+        correction = gyro.correction(stamp, Totals(duration, rolled, turn, widest, error))
         cornering.slide(turn + correction, duration)
         # A late correction also turns the path that has been driven since it was due.
         left = distance * cornering.sideslip + correction * gyro.lateness * cornering.speed
@@ -229,11 +232,11 @@ class Odometry:
         slide = min(duration, LONGEST_GAP) * _SLIP_PERSISTS
         self._reckoning.advance(step, self._errors(step, duration, slide))
 
-    def _steered_curvature(self, stamp: float, duration: float) -> float:
+    def _steering_at(self, stamp: float, duration: float) -> float:
         car = self._car
-        left, right, left_trim, right_trim = self._angles.values()
+        angles, pairs = self._angles, zip(car.steering_joints, car.trim_joints, strict=True)
         angle = car.geometry.steering_of(
-            left.at(stamp) + left_trim.at(stamp), right.at(stamp) + right_trim.at(stamp)
+            *(angles[joint].at(stamp) + angles[trim].at(stamp) for joint, trim in pairs)
         )
         if car.odometry.steers_by_command:
             if self._sent.latest > -math.inf:
@@ -243,27 +246,23 @@ class Odometry:
             reached = self._servo.advance(duration)
             self._servo.command(angle)
             angle = car.calibration.true_angle(reached)
-        return car.geometry.curvature(car.calibration.effective_steering(angle))
+        return car.calibration.effective_steering(angle)
 
-    def _rolled(self, left: float, right: float, curvature: float) -> tuple[float, float]:
-        """The distance and the turn for two wheel turns, or their rates for two wheel speeds."""
-        model = self._car.odometry
-        radius = self._car.geometry.wheel_radius * self._car.calibration.speed_scale
-        left *= radius * (1 - model.radius_mismatch / 2)
-        right *= radius * (1 + model.radius_mismatch / 2)
-        forward = (left + right) / 2
+    def _rolled(self, turns: Sequence[float], steering: float) -> tuple[float, float]:
+        """The distance and the turn for the wheels' turns, or their rates for their speeds."""
+        car, model = self._car, self._car.odometry
+        radius = car.geometry.wheel_radius * car.calibration.speed_scale
+        rims = [radius * turn for turn in turns]
+        rims[0] *= 1 - model.radius_mismatch / 2
+        rims[-1] *= 1 + model.radius_mismatch / 2
         if not self._by_steering:
-            return forward, (right - left) / model.effective_track
-        forward /= self._share(curvature)
-        return forward, forward * curvature
-
-    def _share(self, curvature: float) -> float:
-        """How much faster than the car the wheels that are read roll. Front wheels go farther."""
-        car = self._car
-        if car.drivetrain.driven == "rear":
-            return 1.0
-        read = [car.joints.motor] if self._motor.latest > -math.inf else car.driven.main_pair
-        return car.driven.share(car.geometry.steering_for(curvature), *read)
+            return sum(rims) / 2, (rims[1] - rims[0]) / model.effective_track
+        if self._motor.latest > -math.inf:
+            read = {car.joints.motor: sum(rims) / len(rims)}
+        else:
+            read = dict(zip(self._encoders, rims, strict=True))
+        forward = car.driven.base_speed(read, steering)
+        return forward, forward * car.geometry.curvature(steering)
 
     def _turn_error(self, distance: float, turn: float) -> float:
         """The standard deviation of the wheels' turn, or for a speed that of their yaw rate."""
@@ -271,9 +270,10 @@ class Odometry:
         return math.hypot(by_offset, turn * self._cornering.turn_error)
 
     def _turn_per_steering(self) -> float:
-        """dκ/dδ."""
-        wheelbase = self._car.geometry.wheelbase
-        return self._cornering.steady(1 / wheelbase + self._curvature**2 * wheelbase)
+        """dκ/dδ. A single wheel slows the base frame as it steers, which takes some back."""
+        size = self._car.geometry
+        slope = (1 + math.tan(clamp(self._steering, RIGHT_ANGLE)) ** 2) / size.effective_wheelbase
+        return self._cornering.steady(slope * size.advance(self._steering) ** 2)
 
     def _errors(self, step: Twist, duration: float, slide: float) -> list[ErrorSource]:
         """A step's sources of error. Rest adds none.
@@ -287,16 +287,22 @@ class Odometry:
         gyro_time = duration if distance else 0.0
         understeer = cornering.turn_error * curvature * distance if self._by_steering else 0.0
         sideslip = cornering.sideslip_error(step.turn / duration) if distance else 0.0
+        advance = self._car.geometry.advance(self._steering)
+        rolled = distance / advance
         errors = [
             ErrorSource(
-                (1.0, 0.0, by_wheels * curvature),
-                model.radius_error * distance,
-                model.wheel_noise**2 * abs(distance),
+                (advance, 0.0, by_wheels * curvature * advance),
+                model.radius_error * rolled,
+                model.wheel_noise**2 * abs(rolled),
             ),
             ErrorSource(
-                (0.0, 0.0, by_wheels * self._turn_per_steering()),
-                model.steering_error * distance,
-                model.steering_noise**2 * abs(distance),
+                (
+                    -math.copysign(math.sqrt(1 - advance**2), self._steering),
+                    0.0,
+                    by_wheels * self._turn_per_steering() * advance,
+                ),
+                model.steering_error * rolled,
+                model.steering_noise**2 * abs(rolled),
             ),
             ErrorSource(of_wheels, understeer, 0.0),
             # Real tyres are not linear, so the errors of a left and a right turn do not cancel.

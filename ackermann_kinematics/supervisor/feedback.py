@@ -1,4 +1,4 @@
-"""What `joint_states` says that the car is doing. Pairs are (left, right).
+"""What `joint_states` says that the car is doing.
 
 Readings are dated by their arrival, so a driver's stamps may be by any clock, or missing.
 """
@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterable
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 
@@ -69,7 +68,7 @@ class Feedback:
         self.angles: dict[str, float] = {}
         self._car = car
         self._driven = {*car.driven.joints, car.joints.motor}
-        self._steered = {*car.joints.steering, *TRIM_JOINTS}
+        self._steered = {*car.steering_joints, *car.trim_joints}
         self._named: set[str] = set()
         self._stamps: dict[str, float] = {}
         self._heard_at: dict[str, float] = {}
@@ -112,12 +111,13 @@ class Feedback:
     def misnamed(self) -> Inhibit | None:
         """If joints that the car needs are missing while others come, the names may be misspelt."""
         car, named, joints = self._car, self._named, self._car.joints
-        needed: tuple[str, ...] = () if joints.motor in named else car.driven.main_pair
+        needed: tuple[str, ...] = () if joints.motor in named else car.driven.main_joints
         if car.odometry.may_measure_steering:
-            needed += joints.steering
+            needed += car.steering_joints
         if not (missing := [name for name in needed if name not in named]):
             return None
-        others = sorted(named.difference(vars(joints).values(), TRIM_JOINTS))[:_NAMES_SHOWN]
+        others = sorted(named.difference(self._steered, self._driven, car.wheel_joints))
+        others = others[:_NAMES_SHOWN]
         return Cause.JOINTS_MISNAMED(", ".join(others), ", ".join(missing)) if others else None
 
     @property
@@ -125,21 +125,20 @@ class Feedback:
         return bool(self.wheels) and all(wheel.has_speed for wheel in self.wheels.values())
 
     def speed(self, steering: float) -> float | None:
-        """The car's at this steering, in m/s, if the wheels tell it."""
+        """The ruling speed at this steering, in m/s, if the wheels tell it."""
         if not self.has_speed:
             return None
-        car, wheels = self._car, self.wheels.values()
+        car, spins = self._car, {name: wheel.speed for name, wheel in self.wheels.items()}
         radius = car.geometry.wheel_radius * car.calibration.speed_scale
-        rim_speed = radius * sum(wheel.speed for wheel in wheels) / len(wheels)
-        return rim_speed / car.driven.share(steering, *self.wheels)
+        return radius * car.driven.base_speed(spins, steering) / car.geometry.advance(steering)
 
     @property
     def wheel_angles(self) -> list[float]:
-        """Of the front wheels, if sensors may measure them."""
-        angles, joints = self.angles, self._car.joints.steering
+        """Of the steered wheels, if sensors may measure them."""
+        angles, joints = self.angles, self._car.steering_joints
         if not self._car.odometry.may_measure_steering or angles.keys().isdisjoint(joints):
             return []
-        pairs = zip(joints, TRIM_JOINTS, strict=True)
+        pairs = zip(joints, self._car.trim_joints, strict=True)
         return [angles.get(joint, math.nan) + angles.get(trim, 0.0) for joint, trim in pairs]
 
     def _wheel(self, name: str) -> WheelSensor:

@@ -6,6 +6,7 @@ may answer late. A mismatch that is shrinking does not count, so it may also ans
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Sequence
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Motion
@@ -22,7 +23,6 @@ _RUNAWAY_FACTOR, _RUNAWAY_SPEED = 1.5, 0.15  # times what was sent, plus m/s
 _STEERING_SHARE, _STEERING_ANGLE = 0.35, 0.07  # of what was sent, plus rad
 _SPEED_PROGRESS = 0.05  # m/s by which a mismatch must shrink while it lasts
 _STEERING_PROGRESS = 0.02  # rad, likewise
-_SIDES = ("left", "right")
 
 
 class _Mismatch:
@@ -76,18 +76,22 @@ class FeedbackMonitor:
         for name, wheel in self._feedback.wheels.items():
             if wheel.has_speed:
                 # Each wheel has its own speed in a turn; the inner one's may be next to nothing.
-                shares = [car.driven.share(end(steerings), name) for end in (min, max)]
-                self._check_stall(now, car, name, wheel, speeds, min(shares))
-                self._check_runaway(now, car, name, wheel, max(map(abs, speeds)) * max(shares))
+                ends = min(steerings), max(steerings)
+                shares = [car.driven.share(end, name) * car.geometry.advance(end) for end in ends]
+                self._check_stall(now, car, name, wheel, speeds, _nearest_zero(shares))
+                fastest = max(map(abs, speeds)) * max(map(abs, shares))
+                self._check_runaway(now, car, name, wheel, fastest)
         if angles := self._feedback.wheel_angles:
             commands = [car.actuator_angle(motion) for _, motion in self._sent]
             told = [min(commands), max(commands)]
             expected = [car.calibration.true_angle(each) for each in told]
             if car.odometry.steering_source == "unknown":
                 expected += told  # An echo shows the command, without the calibration.
-            rightmost, leftmost = (car.geometry.wheel_angles(end(expected)) for end in (min, max))
-            for side, angle, low, high in zip(_SIDES, angles, rightmost, leftmost, strict=True):
-                self._check_steering(now, car, side, angle, min(max(angle, low), high))
+            bounds = (car.geometry.wheel_angles(end(expected)) for end in (min, max))
+            wheels = car.geometry.steered_wheels
+            for steered, angle, *bound in zip(wheels, angles, *bounds, strict=True):
+                nearest = min(max(angle, min(bound)), max(bound))
+                self._check_steering(now, car, steered.name.replace("_", " "), angle, nearest)
 
     def _check_stall(
         self,
@@ -99,9 +103,9 @@ class FeedbackMonitor:
         share: float,
     ) -> None:
         key, radius = ("stall", name), car.geometry.wheel_radius
-        least = max(min(speeds), 0.0) or min(max(speeds), 0.0)
-        told = abs(least) * share
-        measured = math.copysign(radius, least) * wheel.mean_speed
+        least = _nearest_zero(speeds)
+        told = abs(least * share)
+        measured = math.copysign(radius, least * share) * wheel.mean_speed
         if not told or abs(least) < car.drivetrain.min_speed:
             self._mismatches[key].end()
         elif measured > _STALLED * told:
@@ -140,6 +144,11 @@ class FeedbackMonitor:
     def _clear(self, key: tuple[str, str]) -> None:
         self._mismatches[key].end()
         self.faults.pop(key, None)
+
+
+def _nearest_zero(values: Sequence[float]) -> float:
+    """Of the range that they span."""
+    return max(min(values), 0.0) or min(max(values), 0.0)
 
 
 def _stall_cause(wheel: WheelSensor, measured: float, told: float, radius: float) -> Cause:

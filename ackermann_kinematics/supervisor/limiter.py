@@ -1,4 +1,7 @@
-"""One tick of the limits: from where the car is towards where it is asked to be."""
+"""One tick of the limits: from where the car is towards where it is asked to be.
+
+Each speed here is a ruling speed: see `Geometry.ruling_x`.
+"""
 
 import math
 from typing import NamedTuple
@@ -121,9 +124,9 @@ class _Step:
         car, steering = self._car, self._tick.last.steering
         if self._gain < 1:
             target = clamp(steering + self._gain * (target - steering), car.steering.max_angle)
-        if squared := speed * speed:
+        if speed * speed:
             # Too fast for the turn: steer as far as the speed allows, but never out of the arc.
-            allowed = car.geometry.steering_for(car.max_lateral_accel / squared)
+            allowed = car.cornering_steering(speed)
             held = abs(steering) if target * steering > 0 else 0.0
             target = self.within(_lateral_limit(car), target, max(allowed, held))
         # A car that understeers must turn its wheels farther for the same change of arc.

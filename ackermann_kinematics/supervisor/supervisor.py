@@ -29,8 +29,8 @@ class Decision(NamedTuple):
     """Within every limit."""
     actuators: Motion
     """What the controller or motor board is told: `sent`, with understeer and calibration."""
-    wheel_angles: tuple[float, float]
-    """Left and right, in rad."""
+    wheel_angles: tuple[float, ...]
+    """In rad, in the order of `car.steering_joints`."""
     wheel_speeds: tuple[float, ...]
     """In rad/s, in the order of `car.driven.joints`."""
     source: str
@@ -53,6 +53,8 @@ class Supervisor:
     Assign to `car` to change live settings; the motion follows at the permitted rates.
     With `controller`, the actuators are behind one that times out, and that reports when it runs.
     Without `require_lidars`, as on mock hardware, a lidar guards only from its first scan on.
+
+    Commands and decisions give the base frame's speed. In between, it works with the ruling speed.
     """
 
     def __init__(self, car: Car, controller: bool = False, require_lidars: bool = True) -> None:
@@ -184,11 +186,11 @@ class Supervisor:
         if not offer:
             reason, stands = inhibit or self._arbiter.why_nobody(now, car.commands), True
         elif not asked.speed:
-            reason, stands = _why_no_speed(offer.command), True
+            reason, stands = _why_no_speed(car, offer.command), True
 
         return Decision(
-            asked,
-            sent,
+            self._of_base_frame(asked),
+            self._of_base_frame(sent),
             *self._send(sent, tick.duration),
             offer.source if offer else "",
             binding,
@@ -245,16 +247,31 @@ class Supervisor:
         if offer is None:
             return Motion(0.0, held)
         command = offer.command
-        speed = command.speed if abs(command.speed) >= car.commands.deadband else 0.0
         if command.steering is not None:
-            return Motion(speed, command.steering)
-        if not speed:
-            if command.yaw_rate:
-                self._warnings.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
-            return Motion(0.0, held)
-        steering = car.geometry.steering_for(command.yaw_rate / speed)
-        self._warnings.time_tight_turn(car, offer.source, steering, held, now, duration)
-        return Motion(speed, steering)
+            return self._ruling(command.speed, command.steering)
+        if command.speed and abs(command.speed) >= car.commands.deadband:
+            steering = car.geometry.steering_for(command.yaw_rate / command.speed)
+            self._warnings.time_tight_turn(car, offer.source, steering, held, now, duration)
+            return self._ruling(command.speed, steering)
+        if command.yaw_rate and car.turns_in_place:
+            # A wheel that is already across drives both ways, so that it need not swing round.
+            across = abs(held) > car.steering.max_angle / 2 and car.limits.top_speed(-1)
+            lock = math.copysign(car.steering.max_angle, held if across else command.yaw_rate)
+            pivot = self._ruling(command.yaw_rate / car.geometry.curvature(lock), lock)
+            return pivot if pivot.speed else Motion(0.0, held)
+        if command.yaw_rate:
+            self._warnings.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
+        return Motion(0.0, held)
+
+    def _ruling(self, base_speed: float, steering: float) -> Motion:
+        speed = base_speed / self._advance(steering)
+        return Motion(speed if abs(speed) >= self.car.commands.deadband else 0.0, steering)
+
+    def _of_base_frame(self, ruling: Motion) -> Motion:
+        return Motion(ruling.speed * self._advance(ruling.steering), ruling.steering)
+
+    def _advance(self, steering: float) -> float:
+        return self.car.geometry.advance(clamp(steering, self.car.steering.max_angle))
 
     def _limit(
         self,
@@ -279,21 +296,24 @@ class Supervisor:
 
     def _send(
         self, sent: Motion, duration: float
-    ) -> tuple[Motion, tuple[float, float], tuple[float, ...]]:
+    ) -> tuple[Motion, tuple[float, ...], tuple[float, ...]]:
         """Note what is sent, and give the actuators' command, the wheels' angles and speeds."""
         car, self._sent = self.car, sent
         self._wheels.command(sent.steering)
         percent = car.steering.ackermann_percent
         self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
-        speed, angle = car.actuator_speed(sent.speed), car.actuator_angle(sent)
+        speed, angle = car.actuator_speed(sent.speed), car.actuator_angle(self._of_base_frame(sent))
+        size, reached = car.geometry, self._wheels.angle
+        # A driver that drives a steered wheel works out its speed from the angle that it is told.
+        told = angle if car.driven.axles[0].steered else sent.steering
         return (
-            Motion(speed, angle),
-            car.geometry.wheel_angles(angle, self._percent),
-            car.driven.speeds(speed, self._wheels.angle),
+            Motion(speed * size.advance(told), angle),
+            size.wheel_angles(angle, self._percent),
+            car.driven.speeds(speed * size.advance(reached), reached),
         )
 
 
-def _why_no_speed(command: Command) -> Inhibit:
+def _why_no_speed(car: Car, command: Command) -> Inhibit:
     if command.steering is None and command.yaw_rate:
-        return Cause.TURN_IN_PLACE()
+        return Cause.DEADBAND() if car.turns_in_place else Cause.TURN_IN_PLACE()
     return Cause.DEADBAND() if command.speed else Cause.ASKED_TO_STOP()

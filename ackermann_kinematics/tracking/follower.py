@@ -199,7 +199,7 @@ class Follower:
         if math.isnan(steering):
             self.lost = "the tracker's steering angle is not a number"
             return None
-        steering = clamp(steering, car.steering.max_angle)
+        steering = clamp(steering, car.path_lock)
         self._moving_off |= speed > 0 or abs(steering - seen.angle) < _STEERED
         wanted = self._speed(segment, place.station, seen) if self._moving_off else 0.0
         return Command(segment.direction * wanted, steering=steering)

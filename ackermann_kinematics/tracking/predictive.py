@@ -105,7 +105,7 @@ def _settling_distance(
     car: Car, speed: float, lag: float, tyres: _Tyres, offset: float, course_error: float
 ) -> float:
     """λ. It grows with the lag, and with an error that the steering is too slow to take out."""
-    wheelbase, dead_time = car.geometry.wheelbase, car.calibration.steering_delay
+    wheelbase, dead_time = car.geometry.effective_wheelbase, car.calibration.steering_delay
     sluggishness = speed * wheelbase * tyres.widening / car.steering.max_rate  # m²: 1 / most k′
     return max(
         _SETTLING_WHEELBASES * wheelbase,

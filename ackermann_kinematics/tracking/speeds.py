@@ -28,24 +28,34 @@ def braking_speed(car: Car, distance: float) -> float:
 
 def speed_limits(curvatures: Array, step: float, car: Car, top_speeds: Array | float) -> Array:
     """The most at which each of points `step` apart may be passed, if the car stops at the last."""
-    steering_per_metre = np.gradient(np.arctan(curvatures * car.geometry.wheelbase), step)
+    steerings = np.arctan(curvatures * car.geometry.effective_wheelbase)
+    steering_per_metre = np.gradient(steerings, step)
+    advance = _advance(curvatures, car)
     with np.errstate(divide="ignore"):
-        cornering = np.sqrt(_CORNERING_SHARE * car.max_lateral_accel / np.abs(curvatures))
+        cornering = np.sqrt(_CORNERING_SHARE * car.max_lateral_accel * advance / np.abs(curvatures))
         steering = _STEERING_RATE_SHARE * car.steering.max_rate / np.abs(steering_per_metre)
-    most = np.minimum(np.minimum(cornering, steering), top_speeds)
+    most = np.minimum(np.minimum(cornering, steering), advance * top_speeds)
     speeds = np.append(np.maximum(most[:-1], creeping_speed(car)), 0)
-    braking = _BRAKING_SHARE * np.minimum(car.max_decel, _traction(curvatures, speeds, car))
+    braking = (
+        _BRAKING_SHARE * advance * np.minimum(car.max_decel, _traction(curvatures, speeds, car))
+    )
     return _ramped(speeds[::-1], braking[::-1], step)[::-1]
 
 
 def from_rest(curvatures: Array, limits: Array, step: float, car: Car) -> Array:
     """The speeds within these limits of a car that stands at the first point."""
     accel = np.minimum(car.limits.max_accel, _traction(curvatures, limits, car))
-    return _ramped(np.append(0, limits[1:]), accel, step)
+    return _ramped(np.append(0, limits[1:]), _advance(curvatures, car) * accel, step)
+
+
+def _advance(curvatures: Array, car: Car) -> Array:
+    """`Geometry.advance` at each point."""
+    return np.asarray(1 / np.hypot(1, car.geometry.ruling_x * curvatures))
 
 
 def _braking(car: Car) -> float:
-    return _BRAKING_SHARE * min(car.max_decel, car.least_traction)
+    advance = car.geometry.advance(car.path_lock)
+    return _BRAKING_SHARE * advance * min(car.max_decel, car.least_traction)
 
 
 def _traction(curvatures: Array, speeds: Array, car: Car) -> Array:

@@ -17,19 +17,19 @@ Tracker = Callable[[Car, Tracking, Situation], float]
 
 
 def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
-    """δ = atan(2 L sin α / Ld): the arc to the point of the path that is Ld from the rear axle."""
+    """δ = atan(2 L sin α / Ld): the arc to the point of the path that is Ld from the base frame."""
     reach = tracking.look_ahead + tracking.look_ahead_time * now.speed
     along = reach
     for _ in range(_GOAL_ITERATIONS):
         goal = now.segment.pose_at(now.place.station + along).seen_from(now.pose)
         distance = math.hypot(goal.x, goal.y)
         along = min(max(reach / 2, along + reach - distance), 1.5 * reach)
-    return math.atan2(2 * car.geometry.wheelbase * goal.y, distance**2)
+    return math.atan2(2 * car.geometry.effective_wheelbase * goal.y, distance**2)
 
 
 def stanley(car: Car, tracking: Tracking, now: Situation) -> float:
     """δ = −heading error − atan(k · offset / v), of the front axle. The rear axle cuts corners."""
-    wheelbase = car.geometry.wheelbase
+    wheelbase = car.geometry.effective_wheelbase
     axle = now.pose.advanced(wheelbase, 0.0, 0.0)
     front = now.segment.locate(axle, now.place.station + wheelbase)
     approach = math.atan2(tracking.stanley_gain * front.offset, now.speed + _STANLEY_SOFTENING)

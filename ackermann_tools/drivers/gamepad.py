@@ -48,8 +48,8 @@ class GamepadDriver:
         self.override_pressed = bool(buttons[pad.override_button]) and not has_other_job
         if self._dead_man:
             throttle = axes[pad.speed_axis]
-            speed = throttle * limits.top_speed(throttle)
             steering = axes[pad.steering_axis] * self._vehicle.steering.max_angle
+            speed = throttle * limits.top_speed(throttle) * self._vehicle.geometry.advance(steering)
             self._asked, self._held_at = Command(speed, steering=steering), now
 
     def is_connected(self, now: float) -> bool:

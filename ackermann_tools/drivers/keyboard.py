@@ -56,4 +56,5 @@ class Keyboard:
             # No faster than the wheels can follow, or the supervisor would slow the car for them.
             step = min(self._car.steering.max_rate, 2 * self._car.steering.max_angle) * duration
             self._steering = towards(self._steering, self._steering_to, step)
-        return Command(self._direction * self.pace, steering=self._steering)
+        speed = self._direction * self.pace * self._car.geometry.advance(self._steering)
+        return Command(speed, steering=self._steering)

@@ -1,7 +1,8 @@
 """The log of a run, one row a control tick. Both simulators and recorded bags give the same."""
 
 import io
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Row(NamedTuple):
     """speed and steering are the supervisor's limited command."""
     left_steering: float
     right_steering: float
-    """The measured wheel angles."""
+    """The measured angles of the steered wheels: the front ones if all steer."""
     odom_x: float
     odom_y: float
     odom_yaw: float
@@ -33,9 +34,21 @@ class Row(NamedTuple):
     """What the servo was told: `steering` with the understeer and the calibration allowed for."""
     left_wheel_speed: float
     right_wheel_speed: float
-    """The rear wheels as their encoders read them, in rad/s."""
+    """The unsteered wheels' speeds, as the encoders give them, in rad/s."""
     slipping: float
     """1 while odometry reports slip, else 0."""
+    rear_left_steering: float = math.nan
+    rear_right_steering: float = math.nan
+    """Only the file of a car that steers both axles has these."""
+
+
+STEERING_COLUMNS = ("left_steering", "right_steering", "rear_left_steering", "rear_right_steering")
+
+
+def logged_angles(angles: Sequence[float]) -> tuple[float, float, float, float]:
+    """The steered wheels' angles as `STEERING_COLUMNS`. A single wheel is both left and right."""
+    rear_left, rear_right = angles[2:] or (math.nan, math.nan)
+    return angles[0], angles[:2][-1], rear_left, rear_right
 
 
 class RunLog:
@@ -55,6 +68,8 @@ class RunLog:
         return RunLog(self._table[(start <= self["time"]) & (self["time"] <= end)])
 
     def csv(self) -> str:
-        text = io.StringIO()
-        np.savetxt(text, self._table, "%.10g", ",", header=",".join(Row._fields), comments="")
+        unused = [name for name in Row._field_defaults if np.isnan(self[name]).all()]
+        text, names = io.StringIO(), [name for name in Row._fields if name not in unused]
+        table = np.column_stack([self[name] for name in names])
+        np.savetxt(text, table, "%.10g", ",", header=",".join(names), comments="")
         return text.getvalue()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_log import STEERING_COLUMNS, RunLog
 
 _HALF_STEP = 0.1  # s each way, over which poses give a turn
 _RESTING_SPEED = 0.01  # m/s
@@ -53,10 +53,12 @@ def turning(
 
 
 def measured_steering(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
-    """The angle of the equivalent bicycle, from the two measured wheel angles."""
-    pairs = np.c_[log["left_steering"], log["right_steering"]]
-    pairs[np.isinf(pairs)] = np.nan
-    return np.array([vehicle.geometry.steering_of(*pair) for pair in pairs.tolist()])
+    """The angle of the equivalent bicycle, from the measured wheel angles."""
+    front, rear = STEERING_COLUMNS[:2], STEERING_COLUMNS[2:]
+    names = front + rear if np.isfinite(log[rear[0]]).any() else front
+    angles = np.column_stack([log[name] for name in names])
+    angles[np.isinf(angles)] = np.nan
+    return np.array([vehicle.geometry.steering_of(*row) for row in angles.tolist()])
 
 
 def speeds(log: RunLog) -> NDArray[np.float64]:
@@ -76,7 +78,7 @@ def steered_curvature(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
     At rest, and beside a gap in the log, it is that of the moment.
     """
     times, rolled = log["time"], moves(best_poses(log)).real
-    curvature = np.tan(steering_less_understeer(vehicle, log)) / vehicle.geometry.wheelbase
+    curvature = np.array([*map(vehicle.geometry.curvature, steering_less_understeer(vehicle, log))])
     turned = rolled * (curvature[1:] + curvature[:-1]) / 2
 
     def in_window(steps: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.car import Car
 from ackermann_tools.logs.numbers import gyro_numbers, motion_numbers, pose_numbers
-from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.logs.run_log import STEERING_COLUMNS, Row, RunLog, logged_angles
 from ackermann_tools.logs.wheel_signals import joint_numbers, wheel_angles, wheel_speeds
 
 _HALF_STEP = 0.1  # s each way, over which a pose gives a speed
@@ -22,7 +22,7 @@ _COLUMNS = {
     "sent": ("speed", "steering"),
     "actuators": ("", "actuator_steering"),
     "imu": ("true_yaw_rate",),
-    "angles": ("left_steering", "right_steering"),
+    "angles": STEERING_COLUMNS,
     "spins": ("left_wheel_speed", "right_wheel_speed"),
 }
 
@@ -44,7 +44,10 @@ def run_table(read: Mapping[str, Signal], car: Car) -> RunLog:
     times = np.arange(round(end / car.tick) + 1) * car.tick
     signals: dict[str, Signal | None] = dict(read)
     if joints := read.get("joints"):
-        signals |= {"angles": wheel_angles(joints, car), "spins": wheel_speeds(joints, car)}
+        signals["spins"] = wheel_speeds(joints, car)
+        if angles := wheel_angles(joints, car):
+            rows = [logged_angles(row) for row in angles.values.tolist()]
+            signals["angles"] = Signal(angles.times, np.array(rows))
     columns = {name: np.full(len(times), np.nan) for name in Row._fields} | {"time": times}
     for role, names in _COLUMNS.items():
         if signal := signals.get(role):

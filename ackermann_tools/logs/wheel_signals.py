@@ -7,13 +7,12 @@ import numpy as np
 
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.joints import TRIM_JOINTS
 from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 
 
 def speed_joints(car: Car) -> tuple[str, ...]:
     """The joints that can tell the speed."""
-    return (*car.driven.main_pair, car.joints.motor)
+    return (*car.driven.main_joints, car.joints.motor)
 
 
 def joint_numbers(message: Any, car: Car) -> list[float]:
@@ -24,17 +23,17 @@ def joint_numbers(message: Any, car: Car) -> list[float]:
 
 
 def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
-    """Rows of the left and right rear wheel's rad/s, from rows of `joint_numbers`.
+    """Rows of the left and right unsteered wheel's rad/s, from rows of `joint_numbers`.
 
-    From front wheels or their motor, they are worked out by the steering joints' angles.
+    From steered wheels or their motor, they are worked out by the steering joints' angles.
     """
     fastest, ratio, driven = fastest_wheel(car), car.drivetrain.gear_ratio, car.driven
-    left, right = (_spin(_of(joints, car, name), fastest) for name in driven.main_pair)
-    if left and right:
-        rows = zip(
-            left.values, right.at(left.times), _steering(joints, car, left.times), strict=True
-        )
-        return Signal(left.times, np.array([driven.as_rear(*row) for row in rows]))
+    spins = [it for name in driven.main_joints if (it := _spin(_of(joints, car, name), fastest))]
+    if len(spins) == len(driven.main_joints):
+        times = spins[0].times
+        table = np.column_stack([spins[0].values, *(spin.at(times) for spin in spins[1:])])
+        rows = map(driven.as_fixed_pair, table.tolist(), _steering(joints, car, times))
+        return Signal(times, np.array(list(rows)))
     if motor := _spin(_of(joints, car, car.joints.motor), fastest * ratio):
         shares = [driven.share(at, car.joints.motor) for at in _steering(joints, car, motor.times)]
         return Signal(motor.times, np.column_stack([motor.values / ratio / shares] * 2))
@@ -42,28 +41,28 @@ def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
 
 
 def wheel_angles(joints: Signal, car: Car) -> Signal | None:
-    """Rows of the left and right front wheel's angle: its steering joint plus any trim joint."""
+    """Rows of each steered wheel's angle: its steering joint plus any trim joint."""
     series = {
         name: Signal.of(joints.times, _of(joints, car, name).values[:, 0])
-        for name in car.joints.steering + TRIM_JOINTS
+        for name in car.steering_joints + car.trim_joints
     }
-    if not all(series[name] for name in car.joints.steering):
+    if not all(series[name] for name in car.steering_joints):
         return None
-    times = series[car.joints.steering[0]].times
+    times = series[car.steering_joints[0]].times
     angles = [
         sum(series[name].at(times) for name in side if series[name])
-        for side in zip(car.joints.steering, TRIM_JOINTS, strict=True)
+        for side in zip(car.steering_joints, car.trim_joints, strict=True)
     ]
     return Signal(times, np.column_stack(angles))
 
 
 def bicycle_angle(angles: Signal, car: Car) -> Signal:
-    steering = [car.geometry.steering_of(*pair) for pair in angles.values.tolist()]
+    steering = [car.geometry.steering_of(*row) for row in angles.values.tolist()]
     return Signal(angles.times, np.array(steering))
 
 
 def _joints(car: Car) -> tuple[str, ...]:
-    return (*speed_joints(car), *car.joints.steering, *TRIM_JOINTS)
+    return (*speed_joints(car), *car.steering_joints, *car.trim_joints)
 
 
 def _of(joints: Signal, car: Car, name: str) -> Signal:
@@ -74,7 +73,7 @@ def _of(joints: Signal, car: Car, name: str) -> Signal:
 
 def _steering(joints: Signal, car: Car, times: Array) -> Array:
     """Zero where it is not known, or does not matter to the speed."""
-    angles = car.drivetrain.driven != "rear" and wheel_angles(joints, car)
+    angles = any(axle.steered for axle in car.driven.axles) and wheel_angles(joints, car)
     return bicycle_angle(angles, car).at(times) if angles else np.zeros(len(times))
 
 

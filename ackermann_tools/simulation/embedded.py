@@ -23,14 +23,14 @@ from ackermann_tools.drivers.driver import Driver, Observation
 from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
-from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.logs.run_log import Row, RunLog, logged_angles
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
 from ackermann_tools.simulation.car_with_gps import CarWithGps
 from ackermann_tools.simulation.incidents import Incidents
 from ackermann_tools.simulation.plant import Plant, PlantCar
-from ackermann_tools.simulation.simulated_car import JointStates, SimulatedCar
+from ackermann_tools.simulation.simulated_car import JointState, SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar, as_simulated
 
 LONGEST_RUN = 7200.0  # s of commands
@@ -190,7 +190,7 @@ class Simulation:
         self._show()
         return decision
 
-    def _record(self, decision: Decision, joints: JointStates) -> None:
+    def _record(self, decision: Decision, joints: list[JointState]) -> None:
         """Update odometry, and add a row to the log."""
         now, car, odometry = self.observation.time, self._car, self._odometry
         if self.vehicle.imu.enabled:
@@ -200,20 +200,23 @@ class Simulation:
         odometry.joint_states(now, joints)
         if self._gps:
             self._gps.update(now, car, odometry)
+        left, right, rear_left, rear_right = logged_angles(car.wheel_angles)
+        spins = [joint.velocity for joint in joints[len(car.wheel_angles) :]]
         row = Row(
             now,
             *car.pose,
             *decision.sent,
-            *car.wheel_angles,
+            left,
+            right,
             *odometry.pose,
             *decision.asked,
             car.speed,
             car.yaw_rate,
             decision.actuators.steering,
-            *self.vehicle.driven.as_rear(
-                joints.left_wheel.velocity, joints.right_wheel.velocity, decision.sent.steering
-            ),
+            *self.vehicle.driven.as_fixed_pair(spins, decision.sent.steering),
             odometry.slipping,
+            rear_left,
+            rear_right,
         )
         self._rows.extend(row)
         if self._in_map:

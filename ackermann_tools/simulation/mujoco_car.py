@@ -12,13 +12,14 @@ import numpy as np
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import SteeringResponse
+from ackermann_kinematics.axles import Axle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.joints import Joints
 from ackermann_kinematics.pose import Pose, yaw_of
 from ackermann_kinematics.supervisor.supervisor import Decision
 from ackermann_tools.simulation.mujoco_model import build_model, has_differential
 from ackermann_tools.simulation.mujoco_slope import MujocoSlope
-from ackermann_tools.simulation.mujoco_tyres import WHEELS, SlippingTyres
+from ackermann_tools.simulation.mujoco_tyres import SlippingTyres, link_of
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -41,15 +42,18 @@ class MujocoCar(SimulatedCar):
         self.model = build_model(vehicle, truth, visuals)
         self.data = mujoco.MjData(self.model)
         self.steps_per_tick = round(vehicle.tick / self.model.opt.timestep)
-        driven = replace(vehicle.driven, names=Joints())  # as the model has them
-        read, actuated = (Joints().steering + each for each in (driven.main_pair, driven.joints))
+        size, driven = vehicle.geometry, replace(vehicle.driven, names=Joints())  # as in the model
+        steering = tuple(map(Joints().steering_of, size.steered_wheels))
+        read, actuated = (steering + each for each in (driven.main_joints, driven.joints))
         self._positions = [int(self.model.joint(name).qposadr[0]) for name in read]
-        self._velocities = [int(self.model.joint(name).dofadr[0]) for name in driven.main_pair]
-        self._tyres = [self.model.geom(name).id for name in WHEELS]
+        self._velocities = [int(self.model.joint(name).dofadr[0]) for name in driven.main_joints]
+        self._tyres = [self.model.geom(link_of(wheel)).id for wheel in size.wheels]
         tyres = truth.tyres(vehicle.tyres)
-        self._slip = SlippingTyres(self.model, self.data, tyres) if tyres.stiffness_known else None
+        self._slip = None
+        if tyres.stiffness_known:
+            self._slip = SlippingTyres(self.model, self.data, size, tyres)
         self._differential = has_differential(vehicle, truth)
-        # At a front corner, the fault is in the steering.
+        # At a wheel that steers, the fault is in the steering.
         wrong = next((name for name in actuated if name.startswith(truth.reversed_joint)), None)
         self._signs = [-1.0 if name == wrong else 1.0 for name in actuated]
         lag = vehicle.steering.lag * truth.lag_scale
@@ -60,7 +64,7 @@ class MujocoCar(SimulatedCar):
 
         x, y, yaw = self.floor_pose
         self.data.qpos[:7] = [x, y, 0, math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
-        self.data.ctrl[:2] = np.multiply(at_rest, self._signs[:2])
+        self.data.ctrl[: len(steering)] = np.multiply(at_rest, self._signs[: len(steering)])
         mujoco.mj_step(self.model, self.data, _SETTLING_TICKS * self.steps_per_tick)
         self._read()
         self._slope = MujocoSlope(self.model, truth.slope, vehicle.tick) if truth.slope else None
@@ -75,10 +79,11 @@ class MujocoCar(SimulatedCar):
             servo.advance(half_tick)
         targets = *angles, *decision.wheel_speeds
         controls = [each * sign for each, sign in zip(targets, self._signs, strict=True)]
-        self.data.ctrl[:] = [*controls[:2], *self._motor_speeds(controls[2:])]
+        servos = len(angles)
+        self.data.ctrl[:] = [*controls[:servos], *self._motor_speeds(controls[servos:])]
         if self._slope:
             driving = any(decision.wheel_speeds)
-            self.data.ctrl[2:] += self._slope.hold(driving, fmean(self.wheel_turns))
+            self.data.ctrl[servos:] += self._slope.hold(driving, fmean(self.wheel_turns))
         if self._truth.patch_size:
             self._lay_patch()
         if self._slip:
@@ -89,33 +94,27 @@ class MujocoCar(SimulatedCar):
     def _motor_speeds(self, wheel_speeds: list[float]) -> list[float]:
         if not self._differential:
             return wheel_speeds
-        main = fmean(wheel_speeds[:2])
-        return [main] if len(wheel_speeds) == 2 else [main, main + self._front_lead()]
+        main, *others = self._vehicle.driven.axles
+        speed = fmean(wheel_speeds[: len(main.wheels)])
+        # With a fixed lead, the axles would fight. With a free one, the lighter would lock first.
+        return [speed, *(speed + self._rolling(it) - self._rolling(main) for it in others)]
 
-    def _front_lead(self) -> float:
-        """How much faster the front wheels must turn than the rear, to roll as the car now moves.
-
-        With a fixed lead, the axles would fight. With a free one, the lighter would lock first.
-        """
+    def _rolling(self, axle: Axle) -> float:
+        """How fast its wheels must turn, on average, to roll as the car now moves, in rad/s."""
         # The heading when it got its velocity.
         yaw = self.floor_pose.yaw - self.yaw_rate * self.model.opt.timestep
-        size, velocity = self._vehicle.geometry, self._velocity * cmath.rect(1, -yaw)
-        wheelbase = size.wheelbase * self._truth.wheelbase_scale
-        rolling = fmean(
-            ((velocity + self.yaw_rate * complex(-wheel.y, wheelbase)) * cmath.rect(1, -angle)).real
-            for wheel, angle in zip(size.front_wheels, self.wheel_angles, strict=True)
-        )
-        return (rolling - velocity.real) / (size.wheel_radius * self._truth.radius_scale)
+        velocity, truth = self._velocity * cmath.rect(1, -yaw), self._truth
+        true_wheels = (wheel._replace(x=wheel.x * truth.wheelbase_scale) for wheel in axle.wheels)
+        return fmean(self._spin(wheel, velocity) for wheel in true_wheels) / truth.radius_scale
 
-    def _steering_errors(self, actuator_angle: float) -> tuple[float, float]:
+    def _steering_errors(self, actuator_angle: float) -> list[float]:
         """How far the true car's steering gain and offset put each wheel from its target."""
+        size, percent = self._vehicle.geometry, self._vehicle.steering.ackermann_percent
         true_angle = self._truth.steering_gain * actuator_angle + self._truth.steering_offset
         if true_angle == actuator_angle:
-            return 0.0, 0.0
-        size, percent = self._vehicle.geometry, self._vehicle.steering.ackermann_percent
-        true_left, true_right = size.wheel_angles(true_angle, percent)
-        left, right = size.wheel_angles(actuator_angle, percent)
-        return true_left - left, true_right - right
+            return [0.0] * len(size.steered_wheels)
+        true, told = (size.wheel_angles(each, percent) for each in (true_angle, actuator_angle))
+        return [stands - target for stands, target in zip(true, told, strict=True)]
 
     def _lay_patch(self) -> None:
         for tyre in self._tyres:
@@ -136,6 +135,6 @@ class MujocoCar(SimulatedCar):
             )
         x, y, _, w, i, j, k = position[:7]
         self._move_to(Pose(x, y, yaw_of(i, j, k, w)), complex(*velocity[:2]), velocity[5])
-        left, right, left_turn, right_turn = (position[index] for index in self._positions)
-        self.wheel_angles, self.wheel_turns = (left, right), (left_turn, right_turn)
-        self.wheel_speeds = velocity[self._velocities[0]], velocity[self._velocities[1]]
+        joints, servos = tuple([position[index] for index in self._positions]), len(self._servos)
+        self.wheel_angles, self.wheel_turns = joints[:servos], joints[servos:]
+        self.wheel_speeds = tuple([velocity[index] for index in self._velocities])

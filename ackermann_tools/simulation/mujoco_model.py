@@ -5,13 +5,14 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import mujoco
+import numpy as np
 
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.model.urdf import robot_urdf
 from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.joints import Joints
-from ackermann_tools.simulation.mujoco_tyres import WHEELS, add_slides
+from ackermann_tools.simulation.mujoco_tyres import add_slides, link_of
 from ackermann_tools.simulation.true_car import TrueCar
 
 _LONGEST_STEP = 0.004  # s
@@ -23,7 +24,7 @@ _MOTOR_GAIN, _MOTOR_TORQUE = 1.5, 3  # over the servo's bandwidth, and over the 
 
 
 def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjModel:
-    """Actuators are left and right steering positions, then the speed of each motor."""
+    """Actuators are the steering positions, then the speed of each motor."""
     size = vehicle.geometry
     built = vehicle.changed(
         {
@@ -52,15 +53,15 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
     _add_floor(spec, built)
     _shape_tyres(spec, built, truth)
     if truth.tyres(vehicle.tyres).stiffness_known:
-        add_slides(spec, built.geometry.wheel_radius)
+        add_slides(spec, built.geometry)
     _add_servos(spec, built)
-    joints = built.driven.joints
-    if has_differential(vehicle, truth):
-        for pair in zip(joints[::2], joints[1::2], strict=True):
-            _add_motor(spec, built, _add_differential(spec, built, *pair), wheels=2)
-    else:
-        for name in joints:
-            _add_motor(spec, built, name, wheels=1)
+    for axle in built.driven.axles:
+        joints = [built.joints.rolling_of(wheel) for wheel in axle.wheels]
+        if axle.track and has_differential(vehicle, truth):
+            _add_motor(spec, built, _add_differential(spec, built, *joints), wheels=2)
+        else:
+            for name in joints:
+                _add_motor(spec, built, name, wheels=2 // len(joints))
     return spec.compile()
 
 
@@ -68,9 +69,12 @@ def has_differential(vehicle: Vehicle, truth: TrueCar) -> bool:
     """Whether each driven axle has only one motor, so that the tyres alone decide the turn.
 
     With a motor each, the wheels' speeds would force the turn that the vehicle file expects.
-    But only a wheel with its own motor can drive backwards.
+    But only a wheel with its own motor can drive backwards: by a fault, or in a very tight turn.
     """
-    return truth.tyres(vehicle.tyres).stiffness_known and "rear" not in truth.reversed_joint
+    size, main = vehicle.geometry, vehicle.driven.axles[0]
+    miswired = any(it.name == truth.reversed_joint and not it.steered for it in size.wheels)
+    pivots = bool(main.track) and vehicle.steering.max_angle > size.widest_steering
+    return truth.tyres(vehicle.tyres).stiffness_known and not (miswired or pivots)
 
 
 def _add_floor(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
@@ -103,24 +107,24 @@ def _add_floor(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
 
 def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
     size = vehicle.geometry
-    for wheel in WHEELS:
-        [tyre] = [geom for geom in spec.body(wheel).geoms if geom.conaffinity]
-        side = -1 if "left" in wheel else 1
+    for wheel in size.wheels:
+        [tyre] = [geom for geom in spec.body(link_of(wheel)).geoms if geom.conaffinity]
+        side = -np.sign(wheel.y)
         radius = size.wheel_radius * (1 + side * truth.radius_mismatch / 2)
         # A cylinder touches at both rims, and their scrub alone widens a circle by 1.5%.
         tyre.type, tyre.size = (
             mujoco.mjtGeom.mjGEOM_ELLIPSOID,
             [radius, radius, size.wheel_width / 2],
         )
-        tyre.name, tyre.priority = wheel, 1
+        tyre.name, tyre.priority = link_of(wheel), 1
         tyre.friction[0] = vehicle.tyres.simulated_friction
         tyre.solref[0] = 2 * spec.option.timestep
 
 
 def _add_servos(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
-    size, mass = vehicle.geometry, vehicle.body.total_mass
+    size, mass = vehicle.geometry, vehicle.mass
     time_constant = _SERVO_STEPS * spec.option.timestep
-    for name in vehicle.joints.steering:
+    for name in vehicle.steering_joints:
         # A geared servo: its own inertia dwarfs the wheel's, so the floor cannot push it about.
         inertia = _SERVO_INERTIA * mass * size.wheel_radius * size.wheelbase
         spec.joint(name).armature = inertia
@@ -130,7 +134,7 @@ def _add_servos(spec: mujoco.MjSpec, vehicle: Vehicle) -> None:
 
 
 def _add_motor(spec: mujoco.MjSpec, vehicle: Vehicle, joint: str, wheels: int) -> None:
-    inertia = wheels * vehicle.body.total_mass * vehicle.geometry.wheel_radius**2
+    inertia = wheels * vehicle.mass * vehicle.geometry.wheel_radius**2
     torque = wheels * _MOTOR_TORQUE * joint_limits(vehicle).wheel_effort
     gain = _MOTOR_GAIN * inertia / (_SERVO_STEPS * spec.option.timestep)
     _add_actuator(spec, joint, gain, [0, 0, -gain])
@@ -139,7 +143,7 @@ def _add_motor(spec: mujoco.MjSpec, vehicle: Vehicle, joint: str, wheels: int) -
 
 def _add_differential(spec: mujoco.MjSpec, vehicle: Vehicle, left: str, right: str) -> str:
     """Add a shaft that turns at the mean speed of two wheels' joints, and return its joint."""
-    name, speck = f"{left}_shaft", 1e-6 * vehicle.body.total_mass
+    name, speck = f"{left}_shaft", 1e-6 * vehicle.mass
     shaft = spec.body("base_link").add_body(mass=speck, inertia=[speck * 1e-3] * 3)
     shaft.add_joint(name=name, axis=[0, 1, 0])
     gears = spec.add_tendon(name=name)

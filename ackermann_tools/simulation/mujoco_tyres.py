@@ -7,23 +7,27 @@ with it, so the tyre stays stiff lengthwise, and driving and cornering share one
 
 import mujoco
 
+from ackermann_kinematics.axles import Wheel
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.tyres import Tyres
-
-WHEELS = ("front_left_wheel", "front_right_wheel", "rear_left_wheel", "rear_right_wheel")
 
 _MOST_IMPEDANCE = 0.9999  # MuJoCo's own bound
 _SATURATION = 0.98  # of the friction. The damper gives way first, since a sliding contact hops.
 
 
-def add_slides(spec: mujoco.MjSpec, radius: float) -> None:
+def link_of(wheel: Wheel) -> str:
+    return f"{wheel.name}_wheel"
+
+
+def add_slides(spec: mujoco.MjSpec, size: Geometry) -> None:
     """Give each wheel a joint along its axle, and a sensor for its load."""
-    for wheel in WHEELS:
+    for wheel in map(link_of, size.wheels):
         body, name = spec.body(wheel), f"{wheel}_slide"
         # The damper is the joint's friction: a soft constraint, which is stable however stiff.
         slide = body.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=[0, 1, 0])
         slide.frictionloss = 1.0
-        body.add_site(name=name, size=[1.1 * radius] * 3, group=3)
+        body.add_site(name=name, size=[1.1 * size.wheel_radius] * 3, group=3)
         spec.add_sensor(
             name=name,
             type=mujoco.mjtSensor.mjSENS_TOUCH,
@@ -35,25 +39,32 @@ def add_slides(spec: mujoco.MjSpec, radius: float) -> None:
 class SlippingTyres:
     """Sets the dampers of a model that has slides."""
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, tyres: Tyres) -> None:
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, size: Geometry, tyres: Tyres
+    ) -> None:
         self._axles = [
-            [_Tyre(model, data, wheel, compliance) for wheel in pair]
-            for pair, compliance in zip((WHEELS[:2], WHEELS[2:]), tyres.compliances, strict=True)
+            [_Tyre(model, data, link_of(it), compliance, len(axle.wheels)) for it in axle.wheels]
+            for axle, compliance in zip(size.axles, tyres.compliances, strict=True)
         ]
 
     def prepare(self, duration: float) -> None:
-        """For the next `duration`. An axle's two tyres share its stiffness by their loads."""
-        for left, right in self._axles:
-            share = left.load / (left.load + right.load)
-            left.prepare(share, duration)
-            right.prepare(1 - share, duration)
+        """For the next `duration`. An axle's tyres share its stiffness by their loads."""
+        for tyres in self._axles:
+            loads = [tyre.load for tyre in tyres]
+            for tyre, load in zip(tyres, loads, strict=True):
+                tyre.prepare(load / sum(loads), duration)
 
 
 class _Tyre:
     """Holds views of MuJoCo's arrays, which are slow to look up by name."""
 
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, wheel: str, compliance: float
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        wheel: str,
+        compliance: float,
+        on_axle: int,
     ) -> None:
         name = f"{wheel}_slide"
         [dof] = model.joint(name).dofadr
@@ -66,7 +77,7 @@ class _Tyre:
         # The wheels' own mass is on the floor's side of the dampers.
         own_mass = float(model.body(wheel).mass[0])
         self._own_weight = own_mass * GRAVITY
-        axle_mass = float(model.body_mass.sum()) / 2 - 2 * own_mass
+        axle_mass = float(model.body_mass.sum()) / 2 - on_axle * own_mass
         self._mass_ratio = axle_mass * float(model.dof_invweight0[dof])
 
     @property

@@ -47,18 +47,11 @@ class PlantCar(SimulatedCar):
         velocity = complex(twist.forward, twist.left)
         self._move_to(pose, velocity * cmath.rect(1, pose.yaw), twist.turn)
         self.wheel_angles = size.wheel_angles(steering, vehicle.steering.ackermann_percent)
-
-        def spin(side: int, angle: float) -> float:
-            steered = vehicle.driven.axles == "front"
-            hub = complex(steered * size.wheelbase, side * vehicle.driven.main_track / 2)
-            along = (velocity + 1j * twist.turn * hub) * cmath.rect(1, -angle * steered)
-            return along.real / size.wheel_radius
-
-        (left, right), (left_was, right_was) = self.wheel_turns, self.wheel_speeds
-        self.wheel_speeds = spin(1, self.wheel_angles[0]), spin(-1, self.wheel_angles[1])
-        self.wheel_turns = (
-            left + (left_was + self.wheel_speeds[0]) / 2 * vehicle.tick,
-            right + (right_was + self.wheel_speeds[1]) / 2 * vehicle.tick,
+        before = zip(self.wheel_turns, self.wheel_speeds, strict=True)
+        self.wheel_speeds = tuple(self._spin(it, velocity) for it in vehicle.driven.axles[0].wheels)
+        self.wheel_turns = tuple(
+            turn + (was + now) / 2 * vehicle.tick
+            for (turn, was), now in zip(before, self.wheel_speeds, strict=True)
         )
 
 

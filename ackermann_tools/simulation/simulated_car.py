@@ -2,11 +2,13 @@
 
 import cmath
 import math
+import operator
 import random
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.axles import Wheel
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.odometry.slip import Tilting
 from ackermann_kinematics.pose import Pose, wrapped
@@ -24,26 +26,19 @@ class JointState(NamedTuple):
     velocity: float = math.nan
 
 
-class JointStates(NamedTuple):
-    left_steering: JointState
-    right_steering: JointState
-    left_wheel: JointState
-    right_wheel: JointState
-    """The main pair of driven wheels."""
-
-
 class SimulatedCar(ABC):
-    """Its attributes are the truth after the last `step`. Pairs are (left, right)."""
+    """Its attributes are the truth after the last `step`."""
 
     def __init__(self, vehicle: Vehicle, truth: TrueCar, start: Pose) -> None:
         self.pose, self.speed, self.yaw_rate = start, 0.0, 0.0
         self.floor_pose = _stretched(start, 1 / math.cos(truth.slope))
         """Measured along a tilted floor, while `pose` is seen from above."""
-        self.wheel_angles = self.wheel_turns = self.wheel_speeds = 0.0, 0.0
+        self.wheel_angles = (0.0,) * len(vehicle.steering_joints)
+        self.wheel_turns = self.wheel_speeds = (0.0,) * len(vehicle.driven.main_joints)
         self._vehicle, self._truth = vehicle, truth
         self._random = random.Random(truth.seed)
-        self._signs = [1.0] * 4  # of each joint's axis, in the order of `JointStates`
-        self._encoder_errors = [0.0, 0.0]
+        self._signs = [1.0 for _ in self.wheel_angles + self.wheel_turns]  # of each joint's axis
+        self._encoder_errors = [0.0 for _ in self.wheel_turns]
         self._last_step = self._actuator_angle = 0.0
         self._velocity = self._accel = 0j
 
@@ -66,27 +61,37 @@ class SimulatedCar(ABC):
         self.pose = _stretched(self.floor_pose, math.cos(self._truth.slope))
         self.speed = (velocity * cmath.rect(1, -yaw)).real
 
-    def joint_states(self) -> JointStates:
-        """As the car's own sensors, or its motor driver, would report them."""
-        signs, (left, right) = self._signs, self.wheel_angles
-        if self._vehicle.odometry.steering_source == "command":
-            angles = [self._actuator_angle] * 2
+    def _spin(self, wheel: Wheel, velocity: complex) -> float:
+        """How fast it turns if it does not slip lengthwise. `velocity` is in the car's frame."""
+        size = self._vehicle.geometry
+        angles = zip(size.steered_wheels, self.wheel_angles, strict=True)
+        angle = next((angle for each, angle in angles if each.name == wheel.name), 0.0)
+        hub = velocity + self.yaw_rate * complex(-wheel.y, wheel.x)
+        return (hub * cmath.rect(1, -angle)).real / size.wheel_radius
+
+    def joint_states(self) -> list[JointState]:
+        """As the car's sensors or its driver report them: the steering, then the main axle."""
+        vehicle, signs = self._vehicle, self._signs
+        if vehicle.odometry.steering_source == "command":
+            angles = list(vehicle.geometry.wheel_angles(self._actuator_angle, 0.0))
         else:
-            angles = [left * signs[0], right * signs[1]]
+            angles = list(map(operator.mul, self.wheel_angles, signs))
         if self._truth.noise and self._last_step > _LEAST_NOISY_STEP:
             self._add_noise(angles)
-        names = self._vehicle.driven.main_pair
+        names = vehicle.driven.main_joints
         encoders = names, self.wheel_turns, self.wheel_speeds, self._encoder_errors
-        return JointStates(
-            *map(JointState, self._vehicle.joints.steering, angles),
+        return [
+            *map(JointState, vehicle.steering_joints, angles),
             *(
                 JointState(name, turn * sign + error, speed * sign)
-                for name, turn, speed, error, sign in zip(*encoders, signs[2:4], strict=True)
+                for name, turn, speed, error, sign in zip(
+                    *encoders, signs[len(angles) :], strict=False
+                )
             ),
-        )
+        ]
 
     def imu(self) -> tuple[float, float, float, float, Tilting]:
-        """The yaw rate and the acceleration forward, left and up, from over the rear axle."""
+        """The yaw rate and the acceleration forward, left and up, from over the base frame."""
         truth, felt = self._truth, self._accel
         if not truth.imu_orientation:
             felt += cmath.rect(GRAVITY * math.sin(truth.slope), -self.floor_pose.yaw)
@@ -117,13 +122,15 @@ class SimulatedCar(ABC):
         return Pose(gauss(x, spread), gauss(y, spread), yaw)
 
     def _add_noise(self, angles: list[float]) -> None:
-        """Random walks in distance. The file's figures are for one metre, and both sides' mean."""
+        """Random walks in distance. The file's figures are for one metre, and the wheels' mean."""
         model, gauss, root = self._vehicle.odometry, self._random.gauss, math.sqrt(self._last_step)
         steering = gauss(0, model.steering_noise / root) if model.steering_source == "sensor" else 0
-        for side in (0, 1):
-            angles[side] += steering
-            rim = gauss(0, model.wheel_noise * root * math.sqrt(2))
-            self._encoder_errors[side] += rim / self._vehicle.geometry.wheel_radius
+        size, errors = self._vehicle.geometry, self._encoder_errors
+        for index, wheel in enumerate(size.steered_wheels):
+            angles[index] += steering * wheel.x / size.effective_wheelbase
+        for index in range(len(errors)):
+            rim = gauss(0, model.wheel_noise * root * math.sqrt(len(errors)))
+            errors[index] += rim / size.wheel_radius
 
 
 def _stretched(pose: Pose, factor: float) -> Pose:

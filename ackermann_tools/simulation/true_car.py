@@ -50,8 +50,8 @@ class TrueCar(Reception):
     )
     reversed_joint: str = setting(
         "none",
-        "A joint whose axis points the wrong way",
-        choices=("none", "rear_left", "rear_right", "front_left", "front_right"),
+        "A joint whose axis points the wrong way: of the steering, at a wheel that steers",
+        choices=("none", "rear_left", "rear_right", "front_left", "front_right", "centre"),
     )
     noise: bool = setting(False, "Whether sensors have the noise that the vehicle file gives")
     gyro_scale: float = setting(1.0, "The gyro reads scale × yaw rate + bias", "", -100, 100)

@@ -3,7 +3,7 @@
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:property name="nose" value="${wheelbase / 2 + $(arg body.front_overhang)}"/>
   <xacro:property name="tail" value="${-wheelbase / 2 - $(arg body.rear_overhang)}"/>
-  <xacro:property name="track" value="${min(front_track, rear_track)}"/>
+  <xacro:property name="track" value="${min(front_track, rear_track) or max(front_track, rear_track)}"/>
   <xacro:property name="body_length" value="${nose - tail}"/>
   <xacro:property name="body_width" value="${$(arg body.width) or 0.7 * (track - wheel_width)}"/>
   <xacro:property name="body_height" value="${1.2 * wheel_radius}"/>
@@ -57,9 +57,9 @@
                  size="${0.52 * wheelbase} ${0.92 * body_width} ${0.1 * r}"/>
     <!-- Axles, bumpers and rear wing. -->
     <xacro:panel material="rubber" x="${wheelbase / 2}" z="${-0.2 * r}"
-                 size="${0.25 * r} ${front_track} ${0.25 * r}"/>
+                 size="${0.25 * r} ${front_track or wheel_width} ${0.25 * r}"/>
     <xacro:panel material="rubber" x="${-wheelbase / 2}" z="${-0.2 * r}"
-                 size="${0.25 * r} ${rear_track} ${0.25 * r}"/>
+                 size="${0.25 * r} ${rear_track or wheel_width} ${0.25 * r}"/>
     <xacro:panel material="rubber" x="${nose - 0.1 * r}" z="${-0.4 * r}"
                  size="${0.3 * r} ${0.9 * track} ${0.42 * r}"/>
     <xacro:panel material="rubber" x="${tail + 0.1 * r}" z="${-0.4 * r}"

@@ -2,7 +2,6 @@
 <!-- Gazebo's plugins: ros2_control, the true pose, and the tyres' slip. Afterwards the first is
      given its file of parameters, and the others the names that they have on the platform. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:property name="wheel_load" value="${9.81 * ($(arg body.mass) / 4 + wheel_mass)}"/>
   <!-- A tyre slips by a share of its rolling speed, so a parked car holds on a slope. One without a
        stated stiffness still slips a little. Were it rigid lengthwise, the rear wheels alone would
        set the turn, and the front tyres' scrub would not show. -->
@@ -12,11 +11,12 @@
        each bears half the force, so the slip in braking stays the same. -->
   <xacro:property name="lengthwise" value="${0.04 if '$(arg drivetrain.driven)' == 'all' else 0.02}"/>
 
-  <xacro:macro name="slipping" params="name stiffness">
+  <xacro:macro name="slipping" params="name axle x y">
+    <xacro:property name="stiffness" value="${float(xacro.arg('tyres.cornering_stiffness_' + axle))}"/>
     <wheel link_name="${name}_wheel">
       <slip_compliance_lateral>${1 / stiffness if stiffness else least_sideways}</slip_compliance_lateral>
       <slip_compliance_longitudinal>${lengthwise if stiffness else least_lengthwise}</slip_compliance_longitudinal>
-      <wheel_normal_force>${wheel_load}</wheel_normal_force>
+      <wheel_normal_force>${9.81 * ($(arg body.mass) / (4 if y else 2) + wheel_mass)}</wheel_normal_force>
       <wheel_radius>${wheel_radius}</wheel_radius>
     </wheel>
   </xacro:macro>
@@ -37,10 +37,7 @@
     </plugin>
     <plugin filename="ignition-gazebo-wheel-slip-system"
             name="ignition::gazebo::systems::WheelSlip">
-      <xacro:slipping name="front_left" stiffness="$(arg tyres.cornering_stiffness_front)"/>
-      <xacro:slipping name="front_right" stiffness="$(arg tyres.cornering_stiffness_front)"/>
-      <xacro:slipping name="rear_left" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
-      <xacro:slipping name="rear_right" stiffness="$(arg tyres.cornering_stiffness_rear)"/>
+      <xacro:for_each_wheel call="slipping"/>
     </plugin>
   </gazebo>
 </robot>

@@ -1,27 +1,29 @@
 <?xml version="1.0"?>
 <!-- The joints that ros2_control commands and reads. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:macro name="steered" params="name">
+  <xacro:macro name="positioned" params="name">
     <joint name="${name}_joint">
       <command_interface name="position"/>
       <state_interface name="position"/>
     </joint>
   </xacro:macro>
 
-  <xacro:macro name="rolling" params="name driven">
-    <joint name="${name}_wheel_joint">
-      <xacro:if value="${driven}"><command_interface name="velocity"/></xacro:if>
-      <state_interface name="position"/>
-      <state_interface name="velocity"/>
-    </joint>
+  <xacro:macro name="steered" params="name axle x y">
+    <xacro:if value="${x != 0}">
+      <xacro:positioned name="${name}_steering"/>
+      <xacro:if value="${trimmed}"><xacro:positioned name="${name}_trim"/></xacro:if>
+    </xacro:if>
   </xacro:macro>
 
   <!-- Hardware has only the driven wheels. -->
-  <xacro:macro name="axle" params="name">
-    <xacro:property name="driven" value="${'$(arg drivetrain.driven)' in (name, 'all')}"/>
+  <xacro:macro name="rolling" params="name axle x y">
+    <xacro:property name="driven" value="${'$(arg drivetrain.driven)' in (axle, 'all')}"/>
     <xacro:if value="${driven or in_gazebo}">
-      <xacro:rolling name="${name}_left" driven="${driven}"/>
-      <xacro:rolling name="${name}_right" driven="${driven}"/>
+      <joint name="${name}_wheel_joint">
+        <xacro:if value="${driven}"><command_interface name="velocity"/></xacro:if>
+        <state_interface name="position"/>
+        <state_interface name="velocity"/>
+      </joint>
     </xacro:if>
   </xacro:macro>
 
@@ -33,15 +35,13 @@
   </xacro:macro>
 
   <ros2_control name="car" type="system">
-    <xacro:steered name="front_left_steering"/>
-    <xacro:steered name="front_right_steering"/>
-    <xacro:axle name="rear"/>
-    <xacro:axle name="front"/>
+    <xacro:for_each_wheel call="steered"/>
+    <!-- A hardware plugin may count on this order. -->
+    <xacro:for_axle call="rolling" axle="rear" x="${rear_x}" track="${rear_track}"/>
+    <xacro:for_axle call="rolling" axle="front" x="${front_x}" track="${front_track}"/>
 
     <xacro:if value="${in_gazebo}">
       <hardware><plugin>gz_ros2_control/GazeboSimSystem</plugin></hardware>
-      <xacro:steered name="front_left_trim"/>
-      <xacro:steered name="front_right_trim"/>
     </xacro:if>
     <xacro:unless value="${in_gazebo}">
       <hardware><plugin>$(arg hardware.plugin)</plugin></hardware>

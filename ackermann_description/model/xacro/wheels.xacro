@@ -4,7 +4,7 @@
   <!-- Gazebo rests a cylinder on one rim, which would make a wide tyre's track wrong. So there the
        tyre touches the floor as a thin disc. -->
   <xacro:property name="contact_width"
-                  value="${min(wheel_width, 0.002 * rear_track) if in_gazebo else wheel_width}"/>
+                  value="${min(wheel_width, 0.002 * (rear_track or front_track)) if in_gazebo else wheel_width}"/>
 
   <xacro:macro name="disc" params="radius width">
     <origin rpy="${pi / 2} 0 0"/>
@@ -59,20 +59,20 @@
     </link>
   </xacro:macro>
 
-  <xacro:macro name="front_wheel" params="name y">
-    <xacro:kingpin name="${name}_steering" parent="base_link"
-                   xyz="${wheelbase - centre_x} ${y} ${wheel_radius - centre_z}"/>
-    <!-- The stock controller always steers at 100% Ackermann. A trim joint in series adds the
-         difference to the angle that is wanted. -->
-    <xacro:if value="${in_gazebo}">
-      <xacro:kingpin name="${name}_trim" parent="${name}_steering_link" xyz="0 0 0"/>
+  <xacro:macro name="mounted_wheel" params="name axle x y">
+    <xacro:property name="hub" value="${x - centre_x} ${y} ${wheel_radius - centre_z}"/>
+    <xacro:if value="${x != 0}">
+      <xacro:kingpin name="${name}_steering" parent="base_link" xyz="${hub}"/>
+      <!-- The stock controller always steers at 100% Ackermann. A trim joint in series adds the
+           difference to the angle that is wanted. -->
+      <xacro:if value="${trimmed}">
+        <xacro:kingpin name="${name}_trim" parent="${name}_steering_link" xyz="0 0 0"/>
+      </xacro:if>
+      <xacro:wheel name="${name}" parent="${name}_${'trim' if trimmed else 'steering'}_link"
+                   xyz="0 0 0"/>
     </xacro:if>
-    <xacro:wheel name="${name}" parent="${name}_${'trim' if in_gazebo else 'steering'}_link"
-                 xyz="0 0 0"/>
-  </xacro:macro>
-
-  <xacro:macro name="rear_wheel" params="name y">
-    <xacro:wheel name="${name}" parent="base_link"
-                 xyz="${-centre_x} ${y} ${wheel_radius - centre_z}"/>
+    <xacro:unless value="${x != 0}">
+      <xacro:wheel name="${name}" parent="base_link" xyz="${hub}"/>
+    </xacro:unless>
   </xacro:macro>
 </robot>

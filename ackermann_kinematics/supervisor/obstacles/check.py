@@ -121,14 +121,17 @@ class _Look(NamedTuple):
 
     def sweep(self, motion: Motion) -> Sweep:
         car, estimate = self.scene.car, self.scene.motion
+        size, lagging = car.geometry, estimate.lagging_steering(car)
         lag = car.calibration.steering_delay + car.steering.lag
         return Sweep(
             self.scene.footprint,
             math.copysign(1, motion.speed),
             lag * max(abs(motion.speed), abs(estimate.speed)),
-            car.geometry.curvature(estimate.lagging_steering(car)),
-            car.geometry.curvature(motion.steering),
+            size.curvature(lagging),
+            size.curvature(motion.steering),
             self.fan(motion),
+            size.advance(lagging),
+            size.advance(motion.steering),
         )
 
     def along(self, sweep: Sweep) -> tuple[FreeDistance, float]:
@@ -147,7 +150,7 @@ class _Look(NamedTuple):
         car = self.scene.car
         if step.steering == last.steering:
             return False
-        sharpest = car.geometry.steering_for(car.max_lateral_accel / last.speed**2)
+        sharpest = car.cornering_steering(last.speed)
         goal = Motion(last.speed, clamp(asked.steering, min(sharpest, car.steering.max_angle)))
         held, swerve = (self.along(self.sweep(each))[0] for each in (last, goal))
         # One step may gain a little, on the way to an arc that ends in the obstacle.

@@ -44,7 +44,7 @@ class Fan(NamedTuple):
 
 
 def offsets(poses: Iterable[Pose], leading: float, curvature: float) -> list[float]:
-    """Of the rear axle and the `leading` end at each pose, less those of a car on the arc."""
+    """Of the base frame and the `leading` end at each pose, less those of a car on the arc."""
     found = []
     for x, y, yaw in poses:
         axle = y - curvature * (x * x + y * y) / 2

@@ -22,7 +22,8 @@ class PoseHistory:
     def step(
         self, model: VehicleModel, now: float, elapsed: float, speed: float, angle: float
     ) -> None:
-        """Take the mean speed and wheel angle of the time that has elapsed."""
+        """Take the mean ruling speed and wheel angle of the time that has elapsed."""
+        speed *= model.geometry.advance(angle)
         self.twist = model.next_twist(self.twist, speed, angle, elapsed)
         self.pose = self.pose.moved(self.twist, elapsed)
         self._steps.append((now, self.pose, self.twist))
@@ -56,8 +57,8 @@ class MotionEstimate(PoseHistory):
         """Of the wheels. Without a measured speed, the drive is taken to lag all that it may."""
         self.lag = 0.0
         """By how much the car may be behind `pose`, in s, because its speed is not measured."""
-        self.now = self.elapsed = self.angle = 0.0
-        """The last step's end, its length, and its mean wheel angle."""
+        self.now = self.elapsed = self.mean_speed = self.angle = 0.0
+        """The last step's end, its length, and its mean speed and wheel angle."""
         self._undelayed = SteeringResponse(car.steering.lag, 0.0)
 
     def advance(
@@ -75,6 +76,7 @@ class MotionEstimate(PoseHistory):
             speed = sent.speed + (self.speed - sent.speed) * remaining
         self.angle = car.wheel_angle(Motion(sent.speed, (self.steering + steering) / 2))
         self.step(car.vehicle_model, now, elapsed, mean, self.angle)
+        self.mean_speed = mean
         self.now, self.elapsed, self.speed, self.steering = now, elapsed, speed, steering
         self._undelayed.command(sent.steering)
         self._undelayed.advance(elapsed)

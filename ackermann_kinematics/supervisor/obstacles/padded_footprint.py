@@ -40,8 +40,11 @@ class PaddedFootprint:
         x, y = points.real, np.abs(points.imag)
         size, side = self._geometry, self.body.left + self._padding
         bulge = size.wheel_radius * abs(math.sin(steering))
-        on_wheel = (np.abs(x - size.wheelbase) < size.wheel_radius) & (y < side + bulge)
-        return on_wheel | ((x > self.body.back) & (x < self.body.front) & (y < side))
+        on_car = (x > self.body.back) & (x < self.body.front) & (y < side)
+        for axle in size.steered_axles:
+            if axle.track:
+                on_car |= (np.abs(x - axle.x) < size.wheel_radius) & (y < side + bulge)
+        return on_car
 
     def outside_padding(self, points: Points) -> Points:
         """Points in the padding move out to it, where they block only a move towards them.
@@ -57,7 +60,7 @@ class PaddedFootprint:
     def travel_to(
         self, points: Points, curvature: float | Lengths, direction: float, spread: float
     ) -> Lengths:
-        """How far the rear axle goes until each point is in the margin (row 0) and padding (1).
+        """How far the base frame goes until each point is in the margin (row 0) and padding (1).
 
         The margin widens by `spread` for each metre that a point lies ahead.
         Each point may have a curvature of its own.
@@ -98,6 +101,29 @@ class PaddedFootprint:
 
         swing = (bearings + np.arccos(np.minimum(outer / radii, 1))) % math.tau
         swung_into = (radii > outer) & (radii <= np.hypot(back, outer))
-        travel = centre * np.where(swung_into, np.minimum(swing, travel), travel)
+        travel = np.where(swung_into, np.minimum(swing, travel), travel)
+        if (inner < 0).any():
+            pivot = _turn_to_inner_half(radii, bearings, -inner, front_ends, self._leads - back)
+            travel = np.minimum(travel, pivot)
+        travel *= centre
         travel[(x >= back) & (x <= front_ends) & (np.abs(y) <= sides)] = 0.0
         return travel
+
+
+def _turn_to_inner_half(
+    radii: Lengths, bearings: Lengths, width: Lengths, front: Lengths, back: Lengths
+) -> Lengths:
+    """With the turning centre under the car, the `width` beyond that centre goes backwards.
+
+    The result is the turn, in rad, until a point meets the side or the trailing end of that part.
+    """
+    to_side = (bearings - np.arccos(np.clip(-width / radii, -1, 1))) % math.tau
+    meets_side = (radii >= width) & (radii <= np.hypot(front, width))
+    to_end = bearings + math.pi - np.arcsin(np.minimum(back / radii, 1))
+    meets_end = (radii >= back) & (radii <= np.hypot(back, width))
+    turn = np.minimum(
+        np.where(meets_side, to_side, math.inf), np.where(meets_end, to_end % math.tau, math.inf)
+    )
+    ahead, beyond = radii * np.sin(bearings), -radii * np.cos(bearings)
+    within = (ahead >= -back) & (ahead <= 0) & (beyond > 0) & (beyond <= width)
+    return np.where(width > 0, np.where(within, 0.0, turn), math.inf)

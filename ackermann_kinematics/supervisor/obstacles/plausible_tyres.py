@@ -83,7 +83,7 @@ class PlausibleTyres:
         slowing = (self._sent_speed - sent_speed) / max(motion.elapsed, car.tick)
         self._sent_speed = sent_speed
         for model, history in zip(self._models(round(slowing)), self._histories, strict=True):
-            history.step(model, motion.now, motion.elapsed, motion.twist.forward, motion.angle)
+            history.step(model, motion.now, motion.elapsed, motion.mean_speed, motion.angle)
 
     @property
     def doubt(self) -> Twist:
@@ -100,7 +100,7 @@ class PlausibleTyres:
         They have drifted apart since `seen_at`, when the obstacles were put in their places.
         """
         footprint, curvature = self._car.footprint, self._car.geometry.curvature(step.steering)
-        if self._negligible(abs(step.speed), curvature, stop):
+        if self._negligible(abs(step.speed), self._car.geometry.turn(step.steering), stop):
             return None
         phases = list(self._phases(step, stop, hardest))
         ways = [self._way(index, phases, seen_at) for index in range(len(self._histories))]
@@ -109,6 +109,7 @@ class PlausibleTyres:
         travels = [*accumulate((abs(each.speed) * each.duration for each in phases), initial=0.0)]
         since_seen = abs(step.speed) * (self._motion.now - seen_at)
         driven = [since_seen + each for each in travels]
+        travels = [each * self._car.geometry.advance(step.steering) for each in travels]
         asides = [self._by_steering_error(each) + self._by_slope(each) for each in driven]
         rightmost = [min(span) - aside for span, aside in zip(spans, asides, strict=True)]
         leftmost = [max(span) + aside for span, aside in zip(spans, asides, strict=True)]
@@ -166,6 +167,7 @@ class PlausibleTyres:
         twist = history.twist
         yield pose
         for slowing, speed, angle, duration in phases:
-            twist = self._models(round(slowing))[index].next_twist(twist, speed, angle, duration)
+            model = self._models(round(slowing))[index]
+            twist = model.next_twist(twist, speed * model.geometry.advance(angle), angle, duration)
             pose = pose.moved(twist, duration)
             yield pose

@@ -99,7 +99,8 @@ class ObstacleStop:
 
     def _scene(self) -> Scene:
         car, motion, guarding, doubt = self._car, self._motion, self._guarding, self._stamp_doubt
-        points = self._memory.possible_points(motion.speed, motion.lag + doubt)
+        speed = motion.speed * car.geometry.advance(motion.steering)
+        points = self._memory.possible_points(speed, motion.lag + doubt)
         return Scene(
             car,
             self._footprint,

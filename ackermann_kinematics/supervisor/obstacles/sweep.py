@@ -35,7 +35,8 @@ class FreeDistance(NamedTuple):
 class Sweep(NamedTuple):
     """Two arcs: a short one while the wheels catch up with their command, then the command's.
 
-    Where the tyres' slip matters, each arc of the `fan` is swept as well.
+    Where the tyres' slip matters, each arc of the `fan` is swept as well. Travel is at the
+    ruling speed, so on each arc the base frame goes only its `advance` times as far.
     """
 
     footprint: PaddedFootprint
@@ -44,10 +45,12 @@ class Sweep(NamedTuple):
     lag_curvature: float
     curvature: float
     fan: Fan | None = None
+    lag_advance: float = 1.0
+    advance: float = 1.0
 
     def pose_at(self, travel: float) -> Pose:
         first = self.direction * min(travel, self.lag_length)
-        second = self.direction * travel - first
+        first, second = first * self.lag_advance, (self.direction * travel - first) * self.advance
         caught_up = Pose().advanced(first, 0.0, first * self.lag_curvature)
         return caught_up.advanced(second, 0.0, second * self.curvature)
 
@@ -79,12 +82,12 @@ class Sweep(NamedTuple):
         """A box round all that the margin sweeps, by sin θ ≤ θ and 1 - cos θ ≤ θ² / 2."""
         back, front, _, side = self.footprint.with_margin(self.direction)
         leading, trailing = (front, -back) if self.direction > 0 else (-back, front)
-        left_turn = travel * max(self.curvature, self.lag_curvature, 0.0)
-        right_turn = -travel * min(self.curvature, self.lag_curvature, 0.0)
+        turns = self.curvature * self.advance, self.lag_curvature * self.lag_advance, 0.0
+        left_turn, right_turn = travel * max(turns), -travel * min(turns)
         reach, turn = leading + travel / 2, max(left_turn, right_turn)
         ahead, behind = leading + travel + side * turn, trailing + side * turn
         if turn > math.pi / 2:
-            behind = ahead
+            behind = ahead = max(ahead, behind)
         side += self._spread * (travel + side * turn)
         right = side + max(reach * right_turn, trailing * left_turn)
         left = side + max(reach * left_turn, trailing * right_turn)
@@ -103,7 +106,7 @@ class Sweep(NamedTuple):
         if self.fan:
             arcs = self.fan.nearest_arcs(near)
             slipping = footprint.travel_to(near, arcs, self.direction, _HEADING_ERROR)
-            travels = np.minimum(travels, slipping)
+            travels = np.minimum(travels, slipping / self.advance)
         to_margin, to_padding = travels
         # What is already beside the car must not keep it from driving away.
         beside = (near.real > footprint.body.back) & (near.real < footprint.body.front)
@@ -120,8 +123,8 @@ class Sweep(NamedTuple):
         """Where these points of the car are after each travel: one row for each."""
         first = self.direction * np.minimum(travels, self.lag_length)
         second = self.direction * travels - first
-        first_end, first_turn = _arc(first, self.lag_curvature)
-        second_end, second_turn = _arc(second, self.curvature)
+        first_end, first_turn = _arc(first * self.lag_advance, self.lag_curvature)
+        second_end, second_turn = _arc(second * self.advance, self.curvature)
         carried: Points = first_end + first_turn * (second_end + second_turn * points)
         return carried
 
@@ -131,6 +134,7 @@ class Sweep(NamedTuple):
         """As `_carried`, along the fan's right edge and its left."""
         if not self.fan:
             return []
+        travels = travels * self.advance
         arcs = (_arc(self.direction * travels, each) for each in self.fan.edges(travels))
         return [
             end + turn * points for (end, turn), points in zip(arcs, (right, left), strict=True)
@@ -139,7 +143,8 @@ class Sweep(NamedTuple):
     @property
     def _lag_turn(self) -> float:
         """By how much the lag changes the heading, in rad."""
-        return abs(self.curvature - self.lag_curvature) * self.lag_length
+        change = self.curvature * self.advance - self.lag_curvature * self.lag_advance
+        return abs(change) * self.lag_length
 
     @property
     def _spread(self) -> float:
@@ -148,10 +153,11 @@ class Sweep(NamedTuple):
     def _travel_to(self, points: Points, horizon: float) -> Lengths:
         footprint, lag = self.footprint, self.lag_length
         travel_to = partial(footprint.travel_to, direction=self.direction, spread=self._spread)
-        if self._lag_turn * (horizon + footprint.length) < _NEGLIGIBLE * footprint.margin:
-            return travel_to(points, self.curvature)
-        first = travel_to(points, self.lag_curvature)
-        second = travel_to(seen_from(self.pose_at(lag), points), self.curvature)
+        shift = abs(self.advance - self.lag_advance) * lag
+        if shift + self._lag_turn * (horizon + footprint.length) < _NEGLIGIBLE * footprint.margin:
+            return travel_to(points, self.curvature) / self.advance
+        first = travel_to(points, self.lag_curvature) / self.lag_advance
+        second = travel_to(seen_from(self.pose_at(lag), points), self.curvature) / self.advance
         return np.where(first < lag, first, lag + second)
 
 

@@ -8,7 +8,7 @@ from support import ackermann, calibrated
 from synthetic import TRACK, TRUTH, WHEELBASE, synthetic_log
 
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_kinematics.joints import TRIM_JOINTS, Joints
+from ackermann_kinematics.car import Car
 from ackermann_tools.drivers.calibration_drive import calibration_drive
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
@@ -129,7 +129,7 @@ def our_run(tmp_path_factory):
     zero, sides = 0 * log["time"], ("left", "right")
     joints = {}
     for side, steering, trim, wheel in zip(
-        sides, Joints().steering, TRIM_JOINTS, Joints().rear_wheels, strict=True
+        sides, Car().steering_joints, Car().trim_joints, Car().driven.joints, strict=True
     ):
         joints[steering], joints[trim] = log[f"{side}_steering"] - 0.05, zero + 0.05
         joints[wheel] = np.cumsum(log[f"{side}_wheel_speed"]) * vehicle.tick
@@ -137,7 +137,7 @@ def our_run(tmp_path_factory):
         "ground_truth": bags.odometry(3 - log["y"], log["x"], log["yaw"] + np.pi / 2, zero),
         "odom": bags.odometry(log["odom_x"], log["odom_y"], log["odom_yaw"], zero),
         "joint_states": bags.joint_states(joints),
-        "actuators/joints": bags.joint_states(dict.fromkeys(Joints().rear_wheels, zero)),
+        "actuators/joints": bags.joint_states(dict.fromkeys(Car().driven.joints, zero)),
         "actuators/drive": bags.drive(log["speed"], log["actuator_steering"]),
         "supervisor/asked": bags.drive(log["asked_speed"], log["asked_steering"]),
         "supervisor/sent": bags.drive(log["speed"], log["steering"]),

@@ -11,7 +11,7 @@ from ackermann_kinematics.supervisor.drive_monitor import DriveMonitor
 from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.overruns import OverrunDetector
 
-WHEELS = CAR.joints.rear_wheels
+WHEELS = CAR.wheel_joints[2:]
 UNWATCHED = changed(CAR, feedback={"monitor": False})
 INACTIVE, FINISHING = Cause.CONTROLLER_INACTIVE(), Cause.FINISHING_A_STOP()
 

@@ -6,12 +6,12 @@ import pytest
 from cars import changed
 from rig import CAR
 
-from ackermann_kinematics.joints import TRIM_JOINTS
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.supervisor.feedback import Feedback, WheelSensor
 from ackermann_kinematics.supervisor.inhibits import Cause
 
 NAN = math.nan
-(LEFT, RIGHT), STEERING, MOTOR = CAR.joints.rear_wheels, CAR.joints.steering, CAR.joints.motor
+(LEFT, RIGHT), STEERING, MOTOR = CAR.wheel_joints[2:], CAR.steering_joints, CAR.joints.motor
 BY_COMMAND = changed(CAR, odometry={"steering_source": "command"})
 
 
@@ -88,14 +88,16 @@ class TestSpeed:
 
 class TestSteering:
     def test_each_wheel_is_its_joint_plus_its_trim(self):
-        feedback = told((STEERING[0], 0.25, 0), (STEERING[1], 0.5, 0), (TRIM_JOINTS[0], 0.125, 0))
+        feedback = told(
+            (STEERING[0], 0.25, 0), (STEERING[1], 0.5, 0), (Car().trim_joints[0], 0.125, 0)
+        )
         assert feedback.wheel_angles == [0.375, 0.5]
 
     def test_one_that_is_not_reported_is_nan(self):
         assert told((STEERING[1], 0.5, 0)).wheel_angles == pytest.approx([NAN, 0.5], nan_ok=True)
 
     def test_without_a_sensor_or_a_reading_there_are_no_angles(self):
-        assert told((STEERING[0], NAN, 0), (TRIM_JOINTS[0], 0.1, 0)).wheel_angles == []
+        assert told((STEERING[0], NAN, 0), (Car().trim_joints[0], 0.1, 0)).wheel_angles == []
         assert told((STEERING[0], 0.2, 0), car=BY_COMMAND).wheel_angles == []
 
 
@@ -126,7 +128,7 @@ class TestSilence:
         (CAR, [LEFT, RIGHT, *STEERING, "fan"], None),
         (CAR, [MOTOR, *STEERING, "fan"], None),
         (BY_COMMAND, [LEFT, RIGHT, "fan"], None),
-        (CAR, [LEFT, *TRIM_JOINTS, *CAR.joints.front_wheels], None),
+        (CAR, [LEFT, *Car().trim_joints, *CAR.wheel_joints[:2]], None),
         (CAR, [LEFT, STEERING[0], "fan"], ("fan", f"{RIGHT}, {STEERING[1]}")),
         (BY_COMMAND, [LEFT, *"edcba"], ("a, b, c, d", RIGHT)),
     ],

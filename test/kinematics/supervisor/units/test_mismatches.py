@@ -43,7 +43,7 @@ class Bench:
             ]
             joints = [
                 (name, angle, 0)
-                for name, angle in zip(CAR.joints.steering, now[4:], strict=True)
+                for name, angle in zip(CAR.steering_joints, now[4:], strict=True)
                 if angle is not None
             ]
             joints += [] if rim is None else [(WHEEL, now[3], now[2] / 0.125)]

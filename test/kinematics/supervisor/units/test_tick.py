@@ -16,7 +16,7 @@ from ackermann_kinematics.supervisor.supervisor import Supervisor
 
 GO = Command(2)
 BARE = changed(CAR, lidar={"enabled": False})
-WHEELS = CAR.joints.rear_wheels
+WHEELS = CAR.wheel_joints[2:]
 
 
 def quick(car=BARE, **changes):
