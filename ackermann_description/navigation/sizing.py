@@ -134,7 +134,7 @@ class Sizing:
         steers_in_time = self.lookahead / (steering / car.steering.max_rate + car.steering.lag)
         # Pure pursuit does not slow down for a cusp, so it overshoots by its braking distance.
         stops_in_time = math.sqrt(2 * braking * 0.1 * self.scale)
-        most = min(car.limits.max_speed, car.cornering_speed(steering), steers_in_time)
+        most = min(car.top_speed(1, steering), steers_in_time)
         return max(min(most, stops_in_time), self.least_speed)
 
     @property
@@ -159,7 +159,7 @@ class Sizing:
     def stuck_after(self) -> float:
         """How long the car may stand, as it does while it steers, before it counts as stuck."""
         steering = self.vehicle.steering
-        return 3 + 2 * steering.max_angle / steering.max_rate + 0.1 * self.scale / self.creep
+        return 3 + 2 * self.vehicle.path_lock / steering.max_rate + 0.1 * self.scale / self.creep
 
     @property
     def retreat(self) -> float:

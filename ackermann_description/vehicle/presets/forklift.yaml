@@ -16,7 +16,7 @@ limits:
   max_speed: 2.0
   max_reverse_speed: 1.5
   max_accel: 0.7
-  max_decel: 1.2
+  max_decel: 0.9
   max_lateral_accel: 0.8
   emergency_decel: 2.0
 tyres:

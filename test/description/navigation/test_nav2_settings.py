@@ -56,13 +56,19 @@ def test_the_footprint_is_the_outline_from_the_rear_axle():
         assert corners == [[0.59, 0.165], [0.59, -0.165], [-0.09, -0.165], [-0.09, 0.165]]
 
 
+def tightest_path(vehicle):
+    """At full lock, but with the turning centre outside the wheels."""
+    size, lock = vehicle.geometry, vehicle.steering.max_angle
+    lever = size.wheelbase / (2 if vehicle.steering.axle == "both" else 1)
+    return max(lever / math.tan(lock), size.rear_track / 1.9)
+
+
 @any_vehicle
 def test_nav2_is_asked_for_nothing_that_the_car_cannot_do(vehicle):
     nodes = settings(vehicle)
     radius = nodes["planner_server"]["GridBased"]["minimum_turning_radius"]
     pursuit = nodes["controller_server"]["FollowPath"]
-    tightest = vehicle.geometry.wheelbase / math.tan(vehicle.steering.max_angle)
-    assert radius > 1.4 * tightest
+    assert radius > 1.4 * tightest_path(vehicle)
     speed, creep = pursuit["desired_linear_vel"], pursuit["min_approach_linear_velocity"]
     assert vehicle.commands.deadband < creep <= speed <= vehicle.limits.max_speed
     assert speed**2 / radius <= vehicle.limits.max_lateral_accel
@@ -73,7 +79,7 @@ def test_nav2_is_asked_for_nothing_that_the_car_cannot_do(vehicle):
 def test_our_follower_is_planned_for_more_tightly_and_needs_no_controller_server(vehicle):
     nodes, pursuit = settings(vehicle, controller="predictive"), settings(vehicle)
     radius = nodes["planner_server"]["GridBased"]["minimum_turning_radius"]
-    assert 1.1 < radius * math.tan(vehicle.steering.max_angle) / vehicle.geometry.wheelbase < 1.2
+    assert 1.1 < radius / tightest_path(vehicle) < 1.2
     padding = nodes["global_costmap"]["footprint_padding"]
     assert padding < pursuit["global_costmap"]["footprint_padding"]
     assert vehicle.commands.deadband < nodes["nav2_follower"]["speed"] <= vehicle.limits.max_speed

@@ -57,7 +57,7 @@ def test_a_file_as_people_type_it(text, encoding):
         (THREE + "max_speed: 1", "did you mean limits.max_speed"),
         (
             THREE + "steering:\n  max_angle: 30",
-            ":6: steering.max_angle: 30 is outside 0.05 to 1.2 rad;"
+            ":6: steering.max_angle: 30 is outside 0.05 to 1.571 rad;"
             " if that is degrees, write 0.5236",
         ),
         (THREE.replace("1.0", "1000"), "if that is millimetres, write 1"),

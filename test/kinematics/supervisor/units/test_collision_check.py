@@ -57,7 +57,7 @@ class TestSpeed:
     def test_a_step_with_room_to_stop_is_taken(self):
         verdict = judge(ahead(1.21), -0.3)
         assert (verdict.cap, verdict.unseen, verdict.length) == (None, None, pytest.approx(1.2))
-        assert verdict.sweep == (FOOTPRINT, 1, 0, 0, 0, None)
+        assert verdict.sweep == (FOOTPRINT, 1, 0, 0, 0, None, 1, 1)
 
     @pytest.mark.parametrize(("way", "point", "word"), [(1, 2, "ahead"), (-1, -1.25, "behind")])
     def test_otherwise_the_speed_is_the_one_that_stops_at_the_margin(self, way, point, word):
@@ -117,7 +117,7 @@ class TestSpeed:
     def test_the_old_arc_lasts_for_the_servos_lag_and_delay(self, measured, lag_length):
         car = changed(CAR, steering={"lag": 0.1}, calibration={"steering_delay": 0.2})
         sweep = judge(car=car, last=Motion(-2, 0.3), step=turning(0.4, -2), measured=measured).sweep
-        assert sweep[1:-1] == pytest.approx((-1, lag_length, math.tan(0.1) / 0.5, 0.4))
+        assert sweep[1:5] == pytest.approx((-1, lag_length, math.tan(0.1) / 0.5, 0.4))
 
 
 def test_the_sweep_has_the_fan_of_the_step_and_of_its_stop():

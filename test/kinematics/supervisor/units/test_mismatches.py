@@ -177,10 +177,10 @@ class TestStuckSteering:
     def test_each_side_is_named_until_it_follows(self):
         bench = Bench()
         bench.run(steering=-BEND, left=0, right=0)
-        right = Cause.STEERING_STUCK("right", "0.00", "-0.56")
-        assert bench.faults == [Cause.STEERING_STUCK("left", "0.00", "-0.39"), right]
+        right = Cause.STEERING_STUCK("front right", "0.00", "-0.56")
+        assert bench.faults == [Cause.STEERING_STUCK("front left", "0.00", "-0.39"), right]
         bench.run(steering=-BEND, left=-self.OUTER, right=0)
-        assert bench.monitor.faults == {("steering", "right"): right}
+        assert bench.monitor.faults == {("steering", "front right"): right}
 
     @pytest.mark.parametrize(
         ("moved_to", "stuck"), [(0.2, True), (0.26, True), (0.28, False), (0.12, False)]
