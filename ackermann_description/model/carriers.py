@@ -1,6 +1,7 @@
 """Which part of our running gear carries each link of a user's model, and where."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ackermann_description.reading.wheels import Wheel
 from ackermann_description.vehicle.vehicle import Vehicle
 
 _LEFT = np.array([0.0, 1.0, 0.0])
+_OTHER_SIZE = 0.1  # of our wheels' radius
 _MOST_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
 
 
@@ -26,23 +28,33 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
     """For each of the model's links. `gear` is our model, whose wheels are where physics has them.
 
     A wheel's links are moved so that its axle is ours, or else it would orbit and wobble. Along
-    the axle it keeps its distance from the kingpin.
+    the axle it keeps its distance from the kingpin. One that cannot roll stays on the ground.
     """
-    robot, footprint = car.robot, car.footprint(vehicle.geometry.wheel_radius)
+    robot, footprint = car.robot, car.footprint(vehicle.geometry)
     placed = {name: Placement(BASE_FRAME, footprint @ it.pose) for name, it in robot.links.items()}
-    ours = vehicle.wheel_joints
-    for joint, wheel in zip(ours, car.wheels, strict=True):
-        hub = gear.joints[joint].child
-        axle = car.front if wheel in car.front.wheels else car.rear
-        pivot = axle.centre[1] + (1 if wheel is axle.wheels[0] else -1) * axle.kingpin_track / 2
-        shift = transform(gear.links[hub].position - (wheel.centre[0], pivot, wheel.centre[2]))
-        if wheel.steering and axle is car.front:
+    for ours in vehicle.geometry.wheels:
+        axle, side = car.places[ours.name]
+        wheel, hub = axle.wheels[side], gear.joints[vehicle.joints.rolling_of(ours)].child
+        x, y, z = axle.hubs[side]
+        kingpin = axle.kingpins[side] if ours.steered else y
+        shift = transform(gear.links[hub].position - (x, kingpin, z))
+        rolls = rolls_with_ours(axle.sides[side], vehicle.geometry.wheel_radius)
+        if not rolls:
+            shift[2, 3] = footprint[2, 3]
+        if wheel.steering and ours.steered:
             knuckle = gear.chains[hub][-1].parent
             for name in robot.moved_by(wheel.steering[0]):
                 placed[name] = Placement(knuckle, shift @ robot.links[name].pose)
-        for name in spinning_links(car, wheel):
-            placed[name] = Placement(hub, shift @ _upright(wheel) @ robot.links[name].pose)
+        for twin in axle.sides[side] if rolls else ():
+            for name in spinning_links(car, twin):
+                placed[name] = Placement(hub, shift @ _upright(twin) @ robot.links[name].pose)
     return placed
+
+
+def rolls_with_ours(twins: Sequence[Wheel], radius: float) -> bool:
+    """Not if it would float or sink on our axle, or if it is several rollers in a row."""
+    in_a_row = np.ptp([wheel.centre[0] for wheel in twins]) > _OTHER_SIZE * radius
+    return not in_a_row and abs((twins[0].radius or radius) / radius - 1) <= _OTHER_SIZE
 
 
 def spinning_links(car: Layout, wheel: Wheel) -> set[str]:

@@ -6,7 +6,12 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ackermann_description.model.carriers import Placement, placements, spinning_links
+from ackermann_description.model.carriers import (
+    Placement,
+    placements,
+    rolls_with_ours,
+    spinning_links,
+)
 from ackermann_description.model.elements import (
     BASE_FRAME,
     fix,
@@ -17,9 +22,14 @@ from ackermann_description.model.elements import (
 )
 from ackermann_description.model.looks import prepare_looks
 from ackermann_description.model.running_gear import XACRO, Target
+from ackermann_description.reading.adoption import stated_layout
 from ackermann_description.reading.friction import is_wheel_slip
-from ackermann_description.reading.layout import Layout, find_layout
-from ackermann_description.reading.measurements import check_describable, dimensions
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.measurements import (
+    check_describable,
+    dimensions,
+    has_running_gear,
+)
 from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.sensor_settings import ADOPTED
 from ackermann_description.reading.sensors import plugin_sensor, read_sensors, sensor_elements
@@ -30,6 +40,7 @@ from ackermann_kinematics.errors import AckermannError
 
 _DRIFT = 0.01  # of a dimension
 _UNEQUAL_WHEELS = 0.03  # of the radius
+_OFF_CENTRE = 0.02  # of the wheelbase
 _SAME_FRAME = 1e-3
 
 
@@ -38,10 +49,10 @@ def fit_model(
 ) -> list[str]:
     """Put `model.urdf` on the running gear `robot`, and return what the user should know."""
     path = Path(vehicle.model.urdf)
-    car = _read_car(path, arguments)
+    car = _read_car(path, arguments, vehicle)
     gear = read_robot(robot, XACRO)
     placed = placements(car, gear, vehicle)
-    notes = [*_drift(car, vehicle), *_losses(car)]
+    notes = [*_drift(car, vehicle), *_wheel_notes(car, vehicle), *_losses(car)]
     notes += prepare_looks(car.robot.xml, path, target, car.robot.unreadable)
 
     remove(robot, lambda each: each.tag == "material")
@@ -57,13 +68,17 @@ def fit_model(
     return notes
 
 
-def _read_car(path: Path, arguments: Mapping[str, str]) -> Layout:
+def _read_car(path: Path, arguments: Mapping[str, str], vehicle: Vehicle) -> Layout:
     robot = read_robot(read_model(path, arguments), path)
     try:
-        car = find_layout(robot)
+        car = stated_layout(robot, vehicle.settings())
         check_describable(car)
-        if not car.has_four_wheels:
-            raise AckermannError("only a car with four wheels fits our running gear")
+        ours = [wheel.name for wheel in vehicle.geometry.wheels]
+        if not has_running_gear(car) or set(ours) != car.places.keys():
+            raise AckermannError(
+                f"has the wheels {', '.join(car.places)}, and the vehicle file has"
+                f" {', '.join(ours)}; correct steering.single_wheel, or leave out model.urdf"
+            )
     except AckermannError as error:
         raise AckermannError(f"{path}: {error}") from None
     return car
@@ -125,7 +140,7 @@ def _attach_sensors(
 
 def _drift(car: Layout, vehicle: Vehicle) -> Iterator[str]:
     settings = vehicle.settings()
-    for key, measured in dimensions(car):
+    for key, measured in dimensions(car, vehicle.drivetrain.driven):
         if measured and abs(float(settings[key]) / measured - 1) > _DRIFT:
             yield (
                 f"The vehicle file has drifted from its model: {key} is {settings[key]:g},"
@@ -133,10 +148,30 @@ def _drift(car: Layout, vehicle: Vehicle) -> Iterator[str]:
             )
 
 
+def _wheel_notes(car: Layout, vehicle: Vehicle) -> Iterator[str]:
+    """Where our running gear is simpler than the model's."""
+    radius = vehicle.geometry.wheel_radius
+    for end, axle in car.axles.items():
+        still = "" if rolls_with_ours(axle.sides[0], radius) else " They are not seen to turn."
+        if still or abs((axle.radius or radius) / radius - 1) > _UNEQUAL_WHEELS:
+            yield (
+                f"The {end} wheels look {axle.radius:.4g} m in radius, and stand for our wheels of"
+                f" {radius:.4g} m.{still}"
+            )
+    aside = abs(car.steered.centre[1] - car.unsteered.centre[1])
+    if car.steered.is_single and aside > _OFF_CENTRE * car.wheelbase:
+        yield (
+            f"The steered wheel is {aside:.3g} m beside the centre line, and is moved onto it."
+            " A real vehicle with that offset needs other angles and speeds in a turn,"
+            " so drive it through its own driver, with base.command_type: Twist."
+        )
+
+
 def _losses(car: Layout) -> Iterator[str]:
     """What cannot be carried over."""
-    robot, front, rear = car.robot, car.front.radius, car.rear.radius
-    replaced = {joint for wheel in car.wheels for joint in wheel.joints}
+    robot = car.robot
+    replaced = {joint for axle in car.steered_axles for it in axle.wheels for joint in it.steering}
+    replaced |= {wheel.rolling for wheel in car.tyres if wheel.rolling}
     plugins = [
         each
         for each in robot.xml.findall("gazebo/plugin")
@@ -145,6 +180,9 @@ def _losses(car: Layout) -> Iterator[str]:
     lists = {
         "Joints that are now fixed at zero": [
             name for name, it in robot.joints.items() if it.kind != "fixed" and it not in replaced
+        ],
+        "Casters and rollers that are only for show": [
+            wheel.link for wheel in car.supports if wheel.rolling and wheel.tyre
         ],
         "Wheels that cannot be seen to turn, as they are only shapes of a link": [
             wheel.link for wheel in car.wheels if not spinning_links(car, wheel)
@@ -166,5 +204,3 @@ def _losses(car: Layout) -> Iterator[str]:
     for what, them in lists.items():
         if them:
             yield f"{what}: {', '.join(dict.fromkeys(them))}."
-    if front and rear and abs(front / rear - 1) > _UNEQUAL_WHEELS:
-        yield f"The front wheels look {front:.4g} m in radius, but roll on the rear's {rear:.4g} m."

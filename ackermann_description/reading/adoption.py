@@ -1,18 +1,31 @@
 """The settings of the vehicle file that describes a model."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ackermann_description.reading.layout import Layout
-from ackermann_description.reading.measurements import check_describable, joint_names, measurements
+from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.layout import Layout, find_layout
+from ackermann_description.reading.measurements import (
+    arrangement,
+    check_describable,
+    joint_names,
+    measurements,
+)
+from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.sensor_settings import sensor_settings
-from ackermann_description.vehicle.vehicle import REQUIRED, SETTINGS, Vehicle
+from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.settings import Value
 
 # What a car is, as opposed to how the stack runs it.
 _OF_THE_CAR = ("geometry", "steering", "limits", "tyres", "body", "drivetrain")
 _STIFFNESSES = ("tyres.cornering_stiffness_front", "tyres.cornering_stiffness_rear")
+_NEEDED = (
+    *(f"geometry.{name}" for name in ("wheelbase", "rear_track", "wheel_radius")),
+    *("steering.axle", "steering.single_wheel"),
+)
+_REVERSED = -0.99  # the cosine between the model's x axis and the car's
 _DATUM = ("gps.latitude", "gps.longitude")
 
 
@@ -35,36 +48,97 @@ class Adoption(NamedTuple):
 def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     """What the model tells, with `changes` on top."""
     check_describable(car)
-    measured = {key: _tidy(key, value) for key, value in measurements(car) if value is not None}
-    measured |= joint_names(car)
-    for key in REQUIRED:
-        if key not in measured and key not in changes:
+    arranged = arrangement(car)
+    driven = _stated("drivetrain.driven", {**arranged, **changes})
+    measured = {**arranged, **dict(measurements(car, str(driven))), **joint_names(car)}
+    settings = _tidied(measured) | dict(changes)
+    _require_dimensions(car, settings)
+    notes = [*_layout_notes(car, changes), *_steering_notes(car, changes)]
+    notes += _drop_refused(settings, changes)
+    sensors, sensor_notes = sensor_settings(car, Vehicle.from_settings(settings).geometry)
+    settings = _tidied(sensors) | settings
+    return Adoption(settings, notes + sensor_notes + _drop_refused(settings, changes))
+
+
+def stated_layout(robot: Robot, changes: Mapping[str, object]) -> Layout:
+    """The car in a model, steered as `changes` say, if they do."""
+    axle, ratio = (
+        _stated(key, changes) if key in changes else None
+        for key in ("steering.axle", "steering.rear_ratio")
+    )
+    return find_layout(robot, str(axle or ""), float(ratio or 0))
+
+
+def _stated(key: str, settings: Mapping[str, object]) -> Value:
+    return SETTINGS[key].checked(key, settings.get(key, SETTINGS[key].default))
+
+
+def _require_dimensions(car: Layout, settings: Mapping[str, object]) -> None:
+    pair = "front" if car.steered is car.rear and car.rear.is_single else "rear"
+    for key in ("geometry.wheelbase", f"geometry.{pair}_track", "geometry.wheel_radius"):
+        if key not in settings:
             causes = "".join(f". Or correct {each}" for each in car.robot.unreadable.values())
             raise AckermannError(
                 f"it does not tell {key}; measure that, and add --set {key}=METRES{causes}"
             )
-    key = "geometry.wheel_radius"
-    radius = SETTINGS[key].checked(key, changes.get(key, measured.get(key)))
-    sensors, notes = sensor_settings(car, float(radius))
-    settings = {**measured, **{key: _tidy(key, value) for key, value in sensors.items()}, **changes}
-    if "steering.max_angle" not in settings:
-        notes.append("The steering has no usable stops, so the model does not tell its full lock.")
-    if car.steers_in_parallel and car.has_four_wheels:
-        notes.append(
-            "One front wheel mimics the other, as a URDF cannot hold a linkage, so the model does"
-            " not tell steering.ackermann_percent. If the real wheels stay parallel, set it to 0."
-        )
+
+
+def _drop_refused(settings: dict[str, object], changes: Mapping[str, object]) -> list[str]:
+    """Remove each of the model's values that no vehicle file allows, and return notes."""
+    notes = []
     while True:
         try:
             Vehicle.from_settings(settings)
         except SettingError as error:
-            if error.key in REQUIRED or error.key in changes or error.key not in settings:
+            if error.key in _NEEDED or error.key in changes or error.key not in settings:
                 raise
             notes.append(f"{error}. The model's value is not used.")
             for key in _STIFFNESSES if error.key in _STIFFNESSES else [error.key]:
                 del settings[key]
         else:
-            return Adoption(settings, notes)
+            return notes
+
+
+def _layout_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]:
+    if car.steering_axle == "both":
+        yield (
+            "All four wheels steer, so it is imported with steering.axle: both. The rear wheels"
+            " turn against the front ones. It will not move sideways or turn on the spot."
+        )
+    elif car.steered.is_single or car.steered is car.rear:
+        wheels = "one wheel" if car.steered.is_single else "two wheels"
+        yield f"It steers with {wheels} at the {car.steering_axle}."
+    if (
+        car.robot.links[car.robot.root].rotation[0, 0] < _REVERSED
+        and "steering.axle" not in changes
+    ):
+        other = "front" if car.steered is car.rear else "rear"
+        yield (
+            f"The x axis of its link {car.robot.root} is taken to point backwards."
+            f" If it points forwards, import it again with --set steering.axle={other}."
+        )
+    driven = " and ".join(end for end, axle in car.axles.items() if axle in car.driven_axles)
+    if driven != "rear" and "drivetrain.driven" not in changes:
+        source = "as in the model" if car.commanded_axles else "which the model does not tell"
+        yield f"It is driven at the {driven}, {source}. If yours is not, change drivetrain.driven."
+
+
+def _steering_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]:
+    if "steering.max_angle" not in changes:
+        stop = car.usable_stop(car.steered) or 0.0
+        if stop <= STOP_MARGIN:
+            yield "The steering has no usable stops, so the model does not tell its full lock."
+        elif math.isinf(stop):
+            yield "The steering has no stops, so its full lock is 90°."
+    if any(axle.steers_in_parallel and not axle.is_single for axle in car.steered_axles):
+        yield (
+            "One steered wheel mimics the other, as a URDF cannot hold a linkage, so the model does"
+            " not tell steering.ackermann_percent. If the real wheels stay parallel, set it to 0."
+        )
+
+
+def _tidied(measured: Mapping[str, object]) -> dict[str, object]:
+    return {key: _tidy(key, value) for key, value in measured.items() if value is not None}
 
 
 def _tidy(key: str, value: object) -> object:

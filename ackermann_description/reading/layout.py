@@ -1,48 +1,26 @@
-"""A model as a car: its two axles, its dimensions and how far it can steer."""
+"""A model as a car: its two axles, which of them steer and drive, and how far it can steer."""
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ackermann_description.reading.axles import Axle, caster_swivels, find_axles, is_towed
+from ackermann_description.reading.commands import driving_joints
 from ackermann_description.reading.robot import Array, Joint, Robot, transform
 from ackermann_description.reading.wheels import Wheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.geometry import Geometry
 
-SIDEWAYS = 1.5  # rad; a stop this far out says nothing of the steering
+SIDEWAYS = 1.5  # rad; a pair's stop this far out says nothing of the steering
 _ALIGNED = 0.99  # the cosine between two axes that count as one
 _NEARLY_SQUARE = 0.3  # rad; axles this near to an axis of the model are only askew
+_SAME_STOP = 0.01  # rad
+_LOAD_ROLLER = 0.75  # of a single wheel's radius; a pair of smaller wheels has no motor
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # as CAD programs export
 _HALF_TURN = np.diag([-1.0, -1, 1])
-
-
-@dataclass(frozen=True)
-class Axle:
-    wheels: tuple[Wheel, ...]
-    """Left and right, or one alone."""
-
-    @property
-    def centre(self) -> Array:
-        return np.asarray(np.mean([wheel.centre for wheel in self.wheels], axis=0))
-
-    @property
-    def steers(self) -> bool:
-        return any(wheel.steering for wheel in self.wheels)
-
-    @property
-    def track(self) -> float:
-        """Between the middles of the tyres; zero for one wheel."""
-        return float(self.wheels[0].centre[1] - self.wheels[-1].centre[1])
-
-    @property
-    def kingpin_track(self) -> float:
-        """Between the steering axes, at the height of the hubs."""
-        return _pivot_y(self.wheels[0]) - _pivot_y(self.wheels[-1])
-
-    @property
-    def radius(self) -> float | None:
-        radii = [wheel.radius for wheel in self.wheels if wheel.radius]
-        return sum(radii) / len(radii) if radii else None
+_REAR = re.compile("rear|back", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,36 +29,94 @@ class Layout:
     """Seen with x forward, y to the left and z up."""
     front: Axle
     rear: Axle
+    supports: tuple[Wheel, ...] = ()
+    """Casters and rollers, which bear weight and do not guide the car."""
+    steering_axle: str = "front"
+    rear_ratio: float = 1.0
+    """These two are as in a vehicle file."""
+
+    @property
+    def axles(self) -> dict[str, Axle]:
+        return {"front": self.front, "rear": self.rear}
 
     @property
     def wheels(self) -> tuple[Wheel, ...]:
         return self.front.wheels + self.rear.wheels
 
     @property
-    def has_four_wheels(self) -> bool:
-        return len(self.front.wheels) == len(self.rear.wheels) == 2
+    def places(self) -> dict[str, tuple[Axle, int]]:
+        """Each wheel's axle and its side of that, by the name that the vehicle model gives it."""
+        return {
+            "centre" if axle.is_single else f"{end}_{name}": (axle, side)
+            for end, axle in self.axles.items()
+            for side, name in enumerate(("left", "right")[: len(axle.sides)])
+        }
+
+    @property
+    def tyres(self) -> list[Wheel]:
+        """The wheels, with their twins."""
+        return [wheel for side in self.front.sides + self.rear.sides for wheel in side]
+
+    @property
+    def steered_axles(self) -> list[Axle]:
+        return [it for end, it in self.axles.items() if self.steering_axle in (end, "both")]
 
     @property
     def steered(self) -> Axle:
-        return self.rear if self.rear.steers and not self.front.steers else self.front
+        """The axle whose angle is the car's steering."""
+        return self.steered_axles[0]
 
     @property
     def unsteered(self) -> Axle:
+        """The other one, which is the rear if both steer."""
         return self.rear if self.steered is self.front else self.front
+
+    @property
+    def commanded_axles(self) -> list[Axle]:
+        """Those that the model drives, the unsteered one first."""
+        names = driving_joints(self.robot.xml)
+        return [
+            axle
+            for axle in (self.unsteered, self.steered)
+            if any(it.rolling and it.rolling.name in names for side in axle.sides for it in side)
+        ]
+
+    @property
+    def driven_axles(self) -> list[Axle]:
+        """Where the model drives none, those that such a vehicle usually does."""
+        if commanded := self.commanded_axles:
+            return commanded
+        if self.steering_axle == "both":
+            return [self.rear, self.front]
+        has_rollers = (self.unsteered.radius or math.inf) < _LOAD_ROLLER * (
+            self.steered.radius or 0
+        )
+        return [self.steered if self.steered.is_single and has_rollers else self.unsteered]
 
     @property
     def wheelbase(self) -> float:
         return float(self.front.centre[0] - self.rear.centre[0])
 
-    def footprint(self, wheel_radius: float) -> Array:
-        """The transform into `base_footprint`, on the ground under the rear axle's middle."""
-        return transform(np.array([0, 0, wheel_radius]) - self.rear.centre)
+    def track(self, axle: Axle) -> float:
+        """As a vehicle file has it: between the kingpins, if the axle steers."""
+        return (round(axle.kingpin_track, 6) if axle in self.steered_axles else 0) or axle.track
 
-    @property
-    def steers_in_parallel(self) -> bool:
-        """Whether one joint sets the angle of every steered wheel."""
-        joints = [wheel.steering[0] for wheel in self.steered.wheels if wheel.steering]
-        return len({joint.leader or joint.name for joint in joints}) == 1
+    def footprint(self, geometry: Geometry) -> Array:
+        """The transform into `base_footprint`. The ground is under the wheels of the same size."""
+        radius = geometry.wheel_radius
+        alike = min(
+            (self.rear, self.front), key=lambda it: round(abs((it.radius or 0) - radius), 3)
+        )
+        x, y = self.rear.centre[0] - geometry.rear.x, self.unsteered.centre[1]
+        return transform((-x, -y, radius - alike.centre[2]))
+
+    def arm(self, axle: Axle) -> float:
+        """From a steered axle to the point that does not move sideways."""
+        if self.steering_axle != "both":
+            return self.wheelbase
+        return (
+            self.wheelbase * (self.rear_ratio if axle is self.rear else 1) / (1 + self.rear_ratio)
+        )
 
     def reach(self, joint: Joint) -> tuple[float, float]:
         """How far the stops let a steering joint turn, anticlockwise and clockwise from above."""
@@ -93,59 +129,141 @@ class Layout:
         ends = [scale * limit.get(end, 0.0) for end in ("lower", "upper")]
         return max(ends), -min(ends)
 
-    def inner_angle(self, steering: float) -> float:
-        """The inner wheel's angle, at this angle of the equivalent bicycle."""
-        return math.atan2(math.tan(steering), 1 - self._spread * math.tan(steering))
+    def inner_angle(self, axle: Axle, steering: float) -> float:
+        """The size of an axle's inner wheel's angle, at this angle of the equivalent bicycle."""
+        sin, cos = math.sin(steering), math.cos(steering)
+        return math.atan2(self.arm(axle) * sin, self.arm(self.steered) * cos - _spread(axle) * sin)
 
-    def outer_angle(self, steering: float) -> float:
-        return -self.inner_angle(-steering)
+    def outer_angle(self, axle: Axle, steering: float) -> float:
+        return -self.inner_angle(axle, -steering)
 
-    @property
-    def inner_stops(self) -> dict[Joint, float]:
+    def inner_stops(self, axle: Axle) -> dict[Joint, float]:
         """Each steering joint's stop in the turn in which its wheel is the inner one."""
-        sides = zip(self.steered.wheels * 2, (0, 1), strict=False)
+        # In a left turn, the front wheels turn anticlockwise, and the rear ones clockwise.
+        ways = zip(axle.wheels * 2, (0, 1) if axle is self.front else (1, 0), strict=False)
         stops: dict[Joint, float] = {}
-        for joint, side in ((wheel.steering[0], side) for wheel, side in sides if wheel.steering):
-            stops[joint] = min(stops.get(joint, math.inf), self.reach(joint)[side])
+        for joint, way in ((wheel.steering[0], way) for wheel, way in ways if wheel.steering):
+            stops[joint] = min(stops.get(joint, math.inf), self.reach(joint)[way])
         return stops
 
-    @property
-    def max_angle(self) -> float | None:
-        """Of the equivalent bicycle, with the inner wheel at its stop; None without stops."""
-        stop = min(self.inner_stops.values(), default=math.inf)
-        if not 0 < stop < SIDEWAYS:
-            return None
-        return math.atan(1 / (1 / math.tan(stop) + self._spread))
+    def usable_stop(self, axle: Axle) -> float | None:
+        """The inner wheel's, if it limits the steering. A single wheel may stand across the car."""
+        stop = min(self.inner_stops(axle).values(), default=0.0)
+        return stop if stop > 0 and (stop < SIDEWAYS or axle.is_single) else None
 
     @property
     def turning_radius(self) -> float | None:
-        """Of the middle of the axle that does not steer."""
-        return self.wheelbase / math.tan(self.max_angle) if self.max_angle else None
+        """Of the point that does not move sideways, with an inner wheel at its stop."""
+        radii = [
+            self.arm(axle) * math.tan(max(0.0, math.pi / 2 - stop)) + _spread(axle)
+            for axle in self.steered_axles
+            if (stop := self.usable_stop(axle))
+        ]
+        return max(radii, default=None)
 
     @property
-    def _spread(self) -> float:
-        """cot δ - cot(inner)."""
-        return 0.0 if self.steers_in_parallel else self.steered.kingpin_track / self.wheelbase / 2
+    def max_angle(self) -> float | None:
+        """Of the equivalent bicycle, on that radius."""
+        radius = self.turning_radius
+        return None if radius is None else math.atan2(self.arm(self.steered), radius)
 
 
-def find_layout(robot: Robot) -> Layout:
-    """The front is the end that steers, unless the model's frame and its axles both say not."""
-    for upright in (robot, robot.turned(_Y_UP)):
-        aligned = upright.turned(_heading(ground_wheels(upright)))
-        if len(axles := _axles(ground_wheels(aligned))) >= 2:
-            break
-    if len(axles) != 2:
-        raise AckermannError(
-            f"has {len(axles) if axles[1:] else 'fewer than two'} axles on the ground, and a car"
-            " has two; a wheel is a cylinder, or a link on a level continuous joint"
-        )
-    layout = Layout(aligned, *axles)
-    x_is_forward = aligned.links[aligned.root].rotation[0, 0] > _ALIGNED
-    rolls_forward = sum(w.rolling.driven_axis[1] for w in layout.wheels if w.rolling) > 0
-    if layout.steered is layout.rear and not (x_is_forward and rolls_forward):
-        reverse = aligned.turned(_HALF_TURN)
-        return Layout(reverse, *_axles(ground_wheels(reverse)))
+def find_layout(robot: Robot, steering_axle: str = "", rear_ratio: float = 0.0) -> Layout:
+    """What a vehicle file states holds. So its `steering_axle` says which end is the front."""
+    aligned = _aligned(robot)
+    layout = _layout(aligned)
+    if _faces_backwards(layout, steering_axle):
+        layout = _layout(aligned.turned(_HALF_TURN))
+    layout = replace(layout, steering_axle=steering_axle or layout.steering_axle)
+    if layout.steering_axle == "both":
+        return replace(layout, rear_ratio=rear_ratio or _rear_ratio(layout))
     return layout
+
+
+def _spread(axle: Axle) -> float:
+    """How much nearer to the turning centre the inner wheel points than one in the middle."""
+    return 0.0 if axle.steers_in_parallel else axle.kingpin_track / 2
+
+
+def _aligned(robot: Robot) -> Robot:
+    """With z up and its two axles along y."""
+    views = []
+    for upright in (robot, robot.turned(_Y_UP)):
+        views.append(aligned := upright.turned(_heading(ground_wheels(upright))))
+        if (count := len(find_axles(aligned, ground_wheels(aligned)))) >= 2:
+            break
+    if count == 2:
+        return aligned
+    wheels = ground_wheels(seen := aligned if count > 2 else views[0])
+    if count > 2:
+        check_no_trailer(wheels)
+    elif swivels := sorted(joint.name for joint in caster_swivels(seen, wheels)):
+        raise AckermannError(
+            f"steers no wheel: a caster swivels freely on {swivels[0]}, and a differential drive"
+            " is not a car; if that joint steers, give it stops or list it in <ros2_control>"
+        )
+    raise AckermannError(
+        f"has {count if count > 2 else 'fewer than two'} axles on the ground, and a car"
+        " has two; a wheel is a cylinder, or a link on a level continuous joint"
+    )
+
+
+def check_no_trailer(wheels: list[Wheel]) -> None:
+    if towed := [wheel for wheel in wheels if is_towed(wheel, wheels)]:
+        raise AckermannError(
+            f"bends at {towed[0].steering[0].name}, as with a trailer or articulated steering;"
+            " a vehicle file describes one rigid body, so leave out any trailer"
+        )
+
+
+def _layout(robot: Robot) -> Layout:
+    wheels = ground_wheels(robot)
+    front, rear = find_axles(robot, wheels)
+    hubs = [wheel.centre for side in front.sides + rear.sides for wheel in side]
+    # The other parts of an axle's wheel, such as its hub and its visual, are near its middle.
+    near = max(front.radius or 0.0, rear.radius or 0.0)
+    supports = [it for it in wheels if all(math.dist(it.centre, hub) > near for hub in hubs)]
+    layout = Layout(robot, front, rear, tuple(supports))
+    front_turns, rear_turns = (
+        any(any(layout.reach(joint)) for joint in axle.steering) for axle in layout.axles.values()
+    )
+    if front_turns and rear_turns:
+        return replace(layout, steering_axle="both")
+    if rear_turns or (layout.rear.steering and not layout.front.steering):
+        return replace(layout, steering_axle="rear")
+    return layout
+
+
+def _faces_backwards(layout: Layout, steering_axle: str) -> bool:
+    """The end that steers is the front, unless the model's frame, axles or names say otherwise."""
+    x_ahead = layout.robot.links[layout.robot.root].rotation[0, 0]
+    rolls = sum(wheel.rolling.driven_axis[1] for wheel in layout.wheels if wheel.rolling)
+    if layout.steering_axle == "both" or not layout.steered.steering:
+        return bool(abs(x_ahead) < 1 - _ALIGNED and rolls < -_ALIGNED)
+    if steering_axle in layout.axles:
+        return steering_axle != layout.steering_axle
+    named_rear = all(_REAR.search(joint.name) for joint in layout.steered.steering)
+    if layout.steering_axle == "front":
+        return named_rear and bool(x_ahead < _ALIGNED)
+    return not (named_rear or (x_ahead > _ALIGNED and rolls > _ALIGNED))
+
+
+def _rear_ratio(layout: Layout) -> float:
+    """The one at which both axles reach their stops together, or at which one mimics the other."""
+    front, rear = (layout.usable_stop(axle) for axle in (layout.front, layout.rear))
+    leaders = {joint.leader or joint.name: abs(joint.multiplier) for joint in layout.front.steering}
+    for joint in (each for each in layout.rear.steering if leaders.get(each.leader)):
+        gearing = abs(joint.multiplier) / leaders[joint.leader]
+        if front is None:
+            return min(1.0, gearing) or 1.0
+        rear = min(rear or math.inf, gearing * front)
+    if not (front and rear) or rear > front - _SAME_STOP:
+        return 1.0
+    # Each axle's arm is tan(stop) · (radius - spread), and the two make up the wheelbase.
+    slopes = np.tan([front, rear])
+    spreads = np.array([_spread(layout.front), _spread(layout.rear)])
+    arms = slopes * ((layout.wheelbase + slopes @ spreads) / slopes.sum() - spreads)
+    return min(1.0, float(arms[1] / arms[0]))
 
 
 def _heading(wheels: list[Wheel]) -> Array:
@@ -158,40 +276,3 @@ def _heading(wheels: list[Wheel]) -> Array:
     yaw = square if abs(yaw - square) < _NEARLY_SQUARE else yaw
     cos, sin = math.cos(yaw), math.sin(yaw)
     return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-
-
-def _axles(wheels: list[Wheel]) -> list[Axle]:
-    """From front to rear."""
-    if not wheels:
-        return []
-    centres = np.array([wheel.centre for wheel in wheels])
-    length, width, _ = np.ptp(centres, axis=0)
-    middle, beside = centres[:, 1].min() + width / 2, max(width / 4, length / 100)
-    rows: list[list[Wheel]] = []
-    for wheel in sorted(wheels, key=lambda wheel: -wheel.centre[0]):
-        if not rows or rows[-1][-1].centre[0] - wheel.centre[0] > max(length, width) / 5:
-            rows.append([])
-        rows[-1].append(wheel)
-    axles = []
-    for row in rows:
-        left = [wheel for wheel in row if wheel.centre[1] > middle + beside]
-        right = [wheel for wheel in row if wheel.centre[1] < middle - beside]
-        sides = (left, right) if left and right else (row,)
-        axles.append(Axle(tuple(max(side, key=_likeness) for side in sides)))
-    # A wheel alone among pairs is a drive shaft, or a stand-in for a bicycle controller.
-    pairs = [axle for axle in axles if len(axle.wheels) == 2]
-    return pairs if len(pairs) >= 2 else axles
-
-
-def _likeness(wheel: Wheel) -> tuple[bool, bool, float, int]:
-    """Of several parts in one place, the tyre is the one that rolls, collides and is largest."""
-    collides = bool(wheel.tyre and wheel.tyre.shape.collides)
-    return bool(wheel.rolling), collides, wheel.radius or 0.0, len(wheel.chain)
-
-
-def _pivot_y(wheel: Wheel) -> float:
-    if not wheel.steering:
-        return float(wheel.centre[1])
-    joint = wheel.steering[-1]  # Any before it may turn the whole axle.
-    rise = wheel.centre[2] - joint.position[2]
-    return float(joint.position[1] + rise * joint.axis[1] / joint.axis[2])

@@ -1,5 +1,6 @@
 """What a model tells of a vehicle file's dimensions, masses and steering."""
 
+import itertools
 import math
 import statistics
 from collections.abc import Iterator
@@ -7,12 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.axles import Axle
 from ackermann_description.reading.friction import cornering_stiffness, friction
-from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.layout import Layout, check_no_trailer
 from ackermann_description.reading.robot import Array, Shape
 from ackermann_description.reading.wheels import Tyre
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.settings import Value
 from ackermann_kinematics.tyres import MOST_STIFFNESS
 
 Measurements = Iterator[tuple[str, float | None]]
@@ -22,61 +25,101 @@ _TRIM = 0.02  # as a share; lights and bumpers may stand out this far
 
 def check_describable(car: Layout) -> None:
     """Refuse a car that does not steer as a vehicle file's does."""
-    front, rear = (
-        [joint for wheel in axle.wheels for joint in wheel.steering if any(car.reach(joint))]
-        for axle in (car.front, car.rear)
-    )
-    ours = "a vehicle file describes only cars whose front wheels each turn on a kingpin"
-    if front and rear:
-        raise AckermannError(f"both of its axles steer ({front[0].name}, {rear[0].name}); {ours}")
-    if rear:
-        raise AckermannError(f"it steers with its rear wheels; {ours}")
-    if shared := [joint for joint in front if front.count(joint) > 1]:
-        raise AckermannError(f"its whole front axle pivots on {shared[0].name}; {ours}")
+    for end, axle in car.axles.items():
+        joints = [joint for wheel in axle.wheels for joint in wheel.steering]
+        if shared := [each for each in joints if joints.count(each) > 1 and any(car.reach(each))]:
+            raise AckermannError(
+                f"its whole {end} axle pivots on {shared[0].name}, as with articulated steering or"
+                " a trailer; a vehicle file describes one rigid body, with a kingpin for each wheel"
+            )
+    check_no_trailer([*car.tyres, *car.supports])
+    if car.steering_axle != "both":
+        return
+    if car.front.is_single or car.rear.is_single:
+        raise AckermannError(
+            "both of its axles steer, and one has a single wheel; a vehicle file describes that"
+            " only with four wheels, so add --set steering.axle=front or rear to hold one straight"
+        )
+    for front, rear in itertools.product(car.front.steering, car.rear.steering):
+        tied = (front.leader or front.name) == (rear.leader or rear.name)
+        if tied and front.driven_axis[2] * rear.driven_axis[2] > 0:
+            raise AckermannError(
+                f"{rear.name} turns the same way as {front.name}, which is crab steering: it moves"
+                " the car sideways, and a vehicle file describes only steering that turns it"
+            )
 
 
-def dimensions(car: Layout) -> Measurements:
+def has_running_gear(car: Layout) -> bool:
+    """Whether ours can have its wheels: a pair on one axle, and a pair or one steered wheel."""
+    return not car.unsteered.is_single
+
+
+def dimensions(car: Layout, driven: str) -> Measurements:
+    """`driven` is as in a vehicle file, whose one wheel radius is that of the driven wheels."""
     yield "geometry.wheelbase", car.wheelbase
-    yield "geometry.front_track", round(car.front.kingpin_track, 6) or car.front.track or None
-    yield "geometry.rear_track", car.rear.track or None
-    yield "geometry.wheel_radius", car.rear.radius
+    for end, axle in car.axles.items():
+        yield f"geometry.{end}_track", None if axle.is_single else car.track(axle)
+    yield "geometry.wheel_radius", _driving(car, driven).radius
 
 
-def measurements(car: Layout) -> Measurements:
+def measurements(car: Layout, driven: str) -> Measurements:
     """By the setting's name; None for what the model does not tell."""
-    yield from dimensions(car)
-    tyres = [wheel.tyre for wheel in car.rear.wheels if wheel.tyre and wheel.tyre.axis is not None]
+    yield from dimensions(car, driven)
+    axle = _driving(car, driven)
+    tyres = [wheel.tyre for wheel in axle.wheels if wheel.tyre and wheel.tyre.axis is not None]
     yield "geometry.wheel_width", _tyre_width(car, tyres[0]) if tyres else None
     yield "steering.max_angle", _max_angle(car)
     grips = [min(pair) for wheel in car.wheels if (pair := friction(car.robot, wheel))]
     yield "tyres.friction", statistics.median(grips) if grips else None
     yield from _stiffnesses(car)
-    yield from _body(car)
+    yield from _body(car, axle)
+
+
+def arrangement(car: Layout) -> dict[str, Value]:
+    """Which wheels steer and drive. What is as on a plain car is left to the defaults."""
+    driven = [end for end, axle in car.axles.items() if axle in car.driven_axles]
+    settings: dict[str, Value] = {}
+    if car.commanded_axles or driven != ["rear"]:
+        settings["drivetrain.driven"] = "all" if driven[1:] else driven[0]
+    if car.steering_axle != "front":
+        settings["steering.axle"] = car.steering_axle
+    if car.steered.is_single:
+        settings["steering.single_wheel"] = True
+    if car.rear_ratio != 1:
+        settings["steering.rear_ratio"] = car.rear_ratio
+    return settings
 
 
 def joint_names(car: Layout) -> dict[str, str]:
     """The settings that give our joints the names of the model's, as far as it has them."""
-    if not car.has_four_wheels:
+    if not has_running_gear(car):
         return {}
-    corners = ("front_left", "front_right", "rear_left", "rear_right")
     joints = {}
-    for corner, wheel in zip(corners, car.wheels, strict=True):
-        if wheel.steering and wheel in car.front.wheels:
-            joints[f"joints.{corner}_steering"] = wheel.steering[0].name
+    for name, (axle, side) in car.places.items():
+        wheel = axle.wheels[side]
+        if wheel.steering and axle in car.steered_axles:
+            joints[f"joints.{name}_steering"] = wheel.steering[0].name
         if wheel.rolling:
-            joints[f"joints.{corner}_wheel"] = wheel.rolling.name
+            joints[f"joints.{name}_wheel"] = wheel.rolling.name
     # A solid axle's joint is no wheel's own, and Gazebo lets no joint have a link's name.
     used = [*joints.values(), *car.robot.links]
     return {key: name for key, name in joints.items() if used.count(name) == 1}
 
 
+def _driving(car: Layout, driven: str) -> Axle:
+    """Of two driven axles, the one that odometry reads."""
+    return car.axles.get(driven, car.unsteered)
+
+
 def _max_angle(car: Layout) -> float | None:
     """The inverse of `joint_limits`, so that the new car's stops are where the model has them."""
-    inner = min(car.inner_stops.values(), default=0) - STOP_MARGIN
-    if not car.max_angle or inner <= 0:
+    inner = (car.usable_stop(car.steered) or 0.0) - STOP_MARGIN
+    if inner <= 0:
         return None
-    track = max(car.front.kingpin_track, car.rear.track)
-    return math.atan(1 / (1 / math.tan(inner) + track / car.wheelbase / 2))
+    if car.steered.is_single:
+        return min(inner, math.pi / 2)
+    track = max(car.front.kingpin_track, car.rear.kingpin_track)
+    return math.atan(1 / (1 / math.tan(inner) + track / car.arm(car.steered) / 2))
 
 
 def _stiffnesses(car: Layout) -> Measurements:
@@ -93,19 +136,38 @@ def _stiffnesses(car: Layout) -> Measurements:
             yield f"tyres.cornering_stiffness_{end}", min(stiffness, MOST_STIFFNESS)
 
 
-def _body(car: Layout) -> Measurements:
+def _body(car: Layout, driven: Axle) -> Measurements:
+    """Masts, forks and casters are part of it."""
     robot = car.robot
-    joints = [joint for wheel in car.wheels for joint in wheel.joints]
-    body = set(robot.links).difference(*map(robot.moved_by, joints), (w.link for w in car.wheels))
+    joints = [joint for wheel in car.tyres for joint in wheel.joints]
+    body = set(robot.links).difference(*map(robot.moved_by, joints), (w.link for w in car.tyres))
     yield "body.mass", robot.mass(body) or None
-    if robot.mass(body) > 0 and car.rear.radius:
+    if robot.mass(body) > 0 and driven.radius:
         moment = sum(each.mass * each.position[2] for each in robot.inertials if each.link in body)
-        ground = car.rear.centre[2] - car.rear.radius
+        ground = driven.centre[2] - driven.radius
         yield "body.centre_of_mass_height", moment / robot.mass(body) - ground
-    if rolling := car.rear.wheels[0].rolling:
+    if rolling := driven.wheels[0].rolling:
         shared = sum(wheel.rolling is rolling for wheel in car.wheels)
         yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
-    yield from _outline(car, [shape for shape in robot.shapes if shape.link in body])
+    shapes = [shape for shape in robot.shapes if shape.link in body]
+    yield from _outline(car, shapes + _tyres_beyond_ours(car, driven) if shapes else [])
+
+
+def _tyres_beyond_ours(car: Layout, driven: Axle) -> list[Shape]:
+    """Those that are larger, or stand outside their kingpins, which the footprint must hold too."""
+    return [
+        wheel.tyre.shape
+        for wheel in car.tyres
+        if wheel.tyre
+        and (
+            wheel.tyre.radius > (driven.radius or math.inf) * (1 + _TRIM)
+            or 2 * abs(wheel.centre[1] - car.unsteered.centre[1]) > _widest_track(car) * (1 + _TRIM)
+        )
+    ]
+
+
+def _widest_track(car: Layout) -> float:
+    return max(map(car.track, car.axles.values()))
 
 
 def _tyre_width(car: Layout, tyre: Tyre) -> float:
@@ -125,10 +187,11 @@ def _outline(car: Layout, shapes: list[Shape]) -> Measurements:
     ahead, behind, aside = np.where(whole > plain + _TRIM * car.wheelbase, whole, plain).tolist()
     yield "body.front_overhang", max(0, ahead - car.wheelbase)
     yield "body.rear_overhang", max(0, behind)
-    yield "body.width", 2 * aside if 2 * aside > car.rear.track * (1 + _TRIM) else 0
+    yield "body.width", 2 * aside if 2 * aside > _widest_track(car) * (1 + _TRIM) else 0
 
 
 def _extent(car: Layout, shapes: list[Shape]) -> Array:
     """How far they reach ahead of the rear axle's middle, behind it, and to either side."""
-    x, y, _ = (np.vstack([shape.corners for shape in shapes]) - car.rear.centre).T
+    middle = (car.rear.centre[0], car.unsteered.centre[1], 0)
+    x, y, _ = (np.vstack([shape.corners for shape in shapes]) - middle).T
     return np.array([x.max(), -x.min(), abs(y).max()])

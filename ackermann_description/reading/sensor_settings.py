@@ -9,6 +9,7 @@ from ackermann_description.reading.robot import Array, roll_pitch_yaw
 from ackermann_description.reading.sensors import Sensor, read_sensors
 from ackermann_description.reading.topics import text_of
 from ackermann_description.reading.urdf import numbers
+from ackermann_kinematics.geometry import Geometry
 
 ADOPTED = ("lidar", "lidar_3d", "imu", "gps")
 
@@ -20,9 +21,9 @@ _NO_SENSOR = re.compile(r"mount|bracket|holder|stand|support", re.IGNORECASE)
 _OFF_CENTRE = 0.01  # rad
 
 
-def sensor_settings(car: Layout, wheel_radius: float) -> tuple[dict[str, object], list[str]]:
+def sensor_settings(car: Layout, geometry: Geometry) -> tuple[dict[str, object], list[str]]:
     """From the first sensor of each kind, or else from a link named after one; and notes."""
-    robot, footprint = car.robot, car.footprint(wheel_radius)
+    robot, footprint = car.robot, car.footprint(geometry)
     sensors = read_sensors(robot)
     settings: dict[str, object] = {}
     notes = []

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from ackermann_description.reading.layout import Axle, Layout
+from ackermann_description.reading.layout import Layout
 
 
 def hardware_plugins(xml: Element) -> list[str]:
@@ -26,14 +26,3 @@ def virtual_joints(car: Layout) -> set[str]:
     )
     real = {joint.name for wheel in car.wheels for joint in wheel.joints}
     return {name for names in blocks if names.isdisjoint(real) for name in names}
-
-
-def driven_axles(car: Layout) -> list[Axle]:
-    """Those that take a velocity, the unsteered one first. If none does, that one alone."""
-    commanded = joints_with(car, "velocity")
-    axles = [
-        axle
-        for axle in (car.unsteered, car.steered)
-        if any(wheel.rolling and wheel.rolling.name in commanded for wheel in axle.wheels)
-    ]
-    return axles or [car.unsteered]

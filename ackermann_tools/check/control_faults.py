@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ackermann_description.platforms import Platform
+from ackermann_description.reading.commands import plugin_joints
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Joint
 from ackermann_tools.check.control_block import hardware_plugins, virtual_joints
@@ -138,9 +139,4 @@ def _is_moved(car: Layout, joint: Joint, by_urdf_mimic: bool) -> bool:
             else:
                 follows = entry.find("param[@name='mimic']") is not None
             return follows or entry.find("command_interface") is not None
-    return any(
-        (each.text or "").strip() == joint.name
-        for plugin in car.robot.xml.findall("gazebo/plugin")
-        if "state" not in plugin.get("filename", "")
-        for each in plugin.iter()
-    )
+    return joint.name in plugin_joints(car.robot.xml)

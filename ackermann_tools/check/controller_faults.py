@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from ackermann_description.reading.layout import Axle, Layout
-from ackermann_tools.check.control_block import driven_axles, joints_with, virtual_joints
+from ackermann_description.reading.axles import Axle
+from ackermann_description.reading.layout import Layout
+from ackermann_tools.check.control_block import joints_with, virtual_joints
 from ackermann_tools.check.finding import Finding
 from ackermann_tools.check.names import nearest, repeated
 from ackermann_tools.check.parameters import Group, Parameter
@@ -85,7 +86,7 @@ def _double(value: float) -> str:
 
 def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
     """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
-    steered, (driven, *also_driven) = car.steered, driven_axles(car)
+    steered, (driven, *also_driven) = car.steered, car.driven_axles
     rear = car.front if driven is steered is car.front else car.rear  # To a controller, it drives.
     names: dict[str, tuple[str, float | None, float | None]] = {
         "wheelbase wheel_base wheel_separation_h": ("wheelbase", car.wheelbase, None),
@@ -164,7 +165,7 @@ def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
     """The joints that may stand first and second in a list: the right's, then the left's."""
     if (steered := steers(name, group)) is None:
         return None
-    axle: Axle = car.steered if steered else driven_axles(car)[0]
+    axle: Axle = car.steered if steered else car.driven_axles[0]
     sides = [wheel.steering if steered else [wheel.rolling] for wheel in reversed(axle.wheels)]
     names = [[joint.name for joint in side if joint] for side in sides]
     return names if len(names) == 2 and all(names) else None

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ackermann_description.platforms import Platform, sourced_platform
-from ackermann_description.reading.layout import Layout, find_layout
+from ackermann_description.reading.adoption import stated_layout
+from ackermann_description.reading.layout import Layout
+from ackermann_description.reading.measurements import dimensions
 from ackermann_description.reading.packages import find_file
 from ackermann_description.reading.source import read_model
 from ackermann_description.reading.urdf import read_robot
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_tools.check.control_faults import control_faults
 from ackermann_tools.check.controller_faults import dimension_faults, is_for_a_controller
 from ackermann_tools.check.finding import Finding, Note, merged
@@ -39,11 +41,15 @@ class Diagnosis:
     """What could not be checked."""
 
 
-def read_car(model: Path, arguments: Mapping[str, str] = {}) -> Layout:
-    """Read a URDF or xacro file, and find the car in it."""
+def read_car(
+    model: Path, arguments: Mapping[str, str] = {}, settings: Mapping[str, object] = {}
+) -> Layout:
+    """Read a URDF or xacro file, and find the car in it, steered as the `settings` say."""
     robot = read_robot(read_model(model, arguments), model)
     try:
-        return find_layout(robot)
+        return stated_layout(robot, settings)
+    except SettingError:
+        raise
     except AckermannError as error:
         cause = next((f"{f.place} {f.problem}. {f.fix}" for f in tree_faults(robot)), error)
         raise AckermannError(f"{model}: {cause}") from None
@@ -59,7 +65,8 @@ def diagnose(
     platform: Platform | None = None,
 ) -> Diagnosis:
     """Without `controllers`, those that the model gives to Gazebo are checked."""
-    car, platform = read_car(model, arguments), platform or sourced_platform()
+    car = read_car(model, arguments, vehicle.settings() if vehicle else {})
+    platform = platform or sourced_platform()
     named = [
         (each.text or "").strip() for each in car.robot.xml.findall("gazebo/plugin/parameters")
     ]
@@ -120,14 +127,10 @@ def _file_faults(
 
 
 def _vehicle_faults(car: Layout, vehicle: Vehicle) -> Iterator[Finding]:
-    for name, quantity, measured in (
-        ("wheelbase", "wheelbase", car.wheelbase),
-        ("front_track", "track", car.front.kingpin_track),
-        ("rear_track", "track", car.rear.track),
-        ("wheel_radius", "wheel radius", car.rear.radius),
-    ):
-        stated = getattr(vehicle.geometry, name)
-        yield from dimension_faults(f"geometry.{name}", stated, quantity, measured)
+    settings = vehicle.settings()
+    for key, measured in dimensions(car, vehicle.drivetrain.driven):
+        quantity = "track" if key.endswith("track") else key.partition(".")[2].replace("_", " ")
+        yield from dimension_faults(key, float(settings[key]), quantity, measured)
     yield from beyond_the_stops(car, vehicle.steering.max_angle, "steering.max_angle")
 
 
@@ -140,7 +143,9 @@ def _unchecked(car: Layout) -> Iterator[str]:
         )
     if not car.robot.inertials and car.robot.xml.find("gazebo") is None:
         yield "The model has no masses, so it was checked only as one for display."
-    if car.front.steers and car.rear.steers:
-        yield "Both axles steer. The turning circle is with the rear wheels straight."
-    if car.steered.steers and not car.max_angle:
+    if car.steering_axle == "both":
+        yield "Both axles steer. The turning circle is with the rear wheels against the front ones."
+    if supports := dict.fromkeys(each.link for each in car.supports if each.rolling and each.tyre):
+        yield f"{', '.join(supports)}: taken for casters or rollers, and not checked as wheels."
+    if car.steered.steering and not car.max_angle:
         yield "The steering has no usable stops, so no turning radius is compared."

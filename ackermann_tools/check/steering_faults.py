@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
+from ackermann_description.reading.axles import Axle
 from ackermann_description.reading.layout import SIDEWAYS, Layout
 from ackermann_description.reading.robot import Joint
 from ackermann_description.reading.urdf import numbers
@@ -16,9 +17,8 @@ _RUNS_WIDE = "In tight turns the tyres scrub, the car runs wide, and the joint m
 
 
 def steering_faults(car: Layout) -> Iterator[Finding]:
-    for wheel in car.steered.wheels:
-        if not wheel.steering:
-            yield _unsteered(wheel)
+    for axle in car.steered_axles:
+        yield from (_unsteered(wheel) for wheel in axle.wheels if not wheel.steering)
     for wheel in car.wheels:
         for joint in wheel.steering:
             if joint.driven_axis[2] < 0:
@@ -38,14 +38,16 @@ def steering_faults(car: Layout) -> Iterator[Finding]:
                     f"Hang {joint.name} from {wheel.rolling.parent}, and {wheel.rolling.name}"
                     " from the link that it steers.",
                 )
-    yield from _stop_faults(car)
-    yield from _command_faults(car)
+    for axle in car.steered_axles:
+        yield from _stop_faults(car, axle)
+        yield from _command_faults(car, axle)
 
 
 def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Finding]:
     """Faults if `source` asks for a bicycle angle that the inner wheel's stop does not allow."""
-    inner = car.inner_angle(steering)
-    for joint, stop in car.inner_stops.items():
+    stops = [(axle, *each) for axle in car.steered_axles for each in car.inner_stops(axle).items()]
+    for axle, joint, stop in stops:
+        inner = car.inner_angle(axle, steering)
         if car.max_angle and stop < inner - _SAME_ANGLE / 10:
             yield Finding(
                 "steering-stop",
@@ -58,7 +60,7 @@ def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Find
 
 
 def _unsteered(wheel: Wheel) -> Finding:
-    place, problem = f"link {wheel.link}", "is a front wheel with no steering joint"
+    place, problem = f"link {wheel.link}", "is on the steered axle, and has no steering joint"
     fix = 'Put a revolute joint with <axis xyz="0 0 1"/> between the body and its rolling joint.'
     if hinges := [joint for joint in wheel.chain if joint.turns and joint is not wheel.rolling]:
         place, problem = f"joint {hinges[-1].name}", "its axis is level, so it cannot steer"
@@ -66,8 +68,10 @@ def _unsteered(wheel: Wheel) -> Finding:
     return Finding("no-steering", place, problem, "The joint states cannot turn this wheel.", fix)
 
 
-def _stop_faults(car: Layout) -> Iterator[Finding]:
-    reaches = {joint: car.reach(joint) for joint in car.inner_stops}
+def _stop_faults(car: Layout, axle: Axle) -> Iterator[Finding]:
+    inner_stops = car.inner_stops(axle)
+    outer = car.outer_angle(axle, car.max_angle or 0.0)
+    reaches = {joint: car.reach(joint) for joint in inner_stops}
     finite = [end for ends in reaches.values() for end in ends if 0 < end < SIDEWAYS]
     stops = _stops(max(finite, default=_USUAL_STOP))
     for joint, ends in reaches.items():
@@ -76,7 +80,7 @@ def _stop_faults(car: Layout) -> Iterator[Finding]:
             problem = "its stops leave it no travel to one side"
             symptom = "The car cannot turn that way."
             yield Finding("steering-stop", place, problem, symptom, f"Write {stops}.")
-        elif joint.kind == "continuous" and not joint.leader:
+        elif joint.kind == "continuous" and not joint.leader and not axle.is_single:
             problem = "is continuous, so it has no stops; any in its <limit> are ignored"
             symptom = "A slow, sharp command or a knock swings the wheel sideways."
             fix = f'Write type="revolute", with {stops}.'
@@ -86,19 +90,19 @@ def _stop_faults(car: Layout) -> Iterator[Finding]:
             symptom = "Nothing keeps the wheel from swinging sideways."
             fix = f"Write {_stops(math.radians(max(ends)))}."
             yield Finding("steering-stop", place, problem, symptom, fix)
-        elif 0 < (inner := car.inner_stops[joint]) < max(finite, default=0) - _SAME_ANGLE:
+        elif 0 < (inner := inner_stops[joint]) < max(finite, default=0) - _SAME_ANGLE:
             problem = (
                 f"stops at {inner:.4g} rad as the inner wheel, which turns farthest,"
                 f" while another stop is at {max(finite):.4g}"
             )
             yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
-        elif car.max_angle and min(ends) < (outer := car.outer_angle(car.max_angle)) - STOP_MARGIN:
+        elif min(ends) < outer - STOP_MARGIN:
             problem = f"stops at {min(ends):.4g} rad as the outer wheel, which needs {outer:.4g}"
             yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
 
 
-def _command_faults(car: Layout) -> Iterator[Finding]:
-    stops = {joint.name: max(car.reach(joint)) for joint in car.inner_stops}
+def _command_faults(car: Layout, axle: Axle) -> Iterator[Finding]:
+    stops = {joint.name: max(car.reach(joint)) for joint in axle.steering}
     for listed in car.robot.xml.findall("ros2_control/joint"):
         name = listed.get("name", "")
         texts = listed.findall("command_interface[@name='position']/param[@name='max']")

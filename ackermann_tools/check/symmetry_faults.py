@@ -23,7 +23,11 @@ def symmetry_faults(car: Layout, blamed: Collection[str]) -> Iterator[Finding]:
                 yield from _unlike_limits(*twins)
                 if not any(f"link {joint.child}" in blamed for joint in twins):
                     yield from _unlike_bodies(car.robot, *twins)
-    if abs(offset := car.front.centre[1] - car.rear.centre[1]) > _MOST_MISMATCH * car.wheelbase:
+    offset = car.front.centre[1] - car.rear.centre[1]
+    # A stacker's drive wheel often stands to one side, with a caster on the other.
+    if abs(offset) > _MOST_MISMATCH * car.wheelbase and not (
+        car.steered.is_single and car.supports
+    ):
         yield Finding(
             "asymmetry",
             ", ".join(f"link {wheel.link}" for wheel in car.front.wheels),

@@ -53,7 +53,8 @@ def check(
     )
     figures = _figures(diagnosis.car)
     result = {
-        **{name: round(value, 6) if value else None for name, value in figures.items()},
+        **{name: None if value is None else round(value, 6) for name, value in figures.items()},
+        "steering_axle": diagnosis.car.steering_axle,
         "wheels": _wheels(diagnosis.car),
         "platform": platform.name,
         "compared": [str(path) for path in diagnosis.files],
@@ -68,9 +69,9 @@ def check(
 def _figures(car: Layout) -> dict[str, float | None]:
     return {
         "wheelbase": car.wheelbase,
-        "front_track": car.front.kingpin_track,
-        "rear_track": car.rear.track,
-        "wheel_radius": car.unsteered.radius,
+        "front_track": car.track(car.front) or None,
+        "rear_track": car.track(car.rear) or None,
+        "wheel_radius": car.driven_axles[0].radius,
         "max_angle": car.max_angle,
         "turning_radius": car.turning_radius,
     }
@@ -83,9 +84,9 @@ def _wheels(car: Layout) -> dict[str, dict[str, object]]:
             "steering_joints": [joint.name for joint in wheel.steering],
             "rolling_joint": wheel.rolling.name if wheel.rolling else None,
         }
-        for end, axle in (("front", car.front), ("rear", car.rear))
+        for end, axle in car.axles.items()
         for side, wheel in zip(
-            ("_left", "_right") if axle.track else ("",), axle.wheels, strict=True
+            ("",) if axle.is_single else ("_left", "_right"), axle.wheels, strict=True
         )
     }
 
@@ -93,11 +94,13 @@ def _wheels(car: Layout) -> dict[str, dict[str, object]]:
 def _text(diagnosis: Diagnosis) -> str:
     car, count = diagnosis.car, len(diagnosis.findings)
     rows = {name: f"{value:.4f} m" if value else "none" for name, value in _figures(car).items()}
-    if car.max_angle and car.turning_radius:
+    if car.max_angle and car.turning_radius is not None:
         rows["max_angle"] = (
             f"{car.max_angle:.4f} rad ({math.degrees(car.max_angle):.1f}°), at the joint stops"
         )
-        rows["turning_radius"] += f", a circle {2 * car.turning_radius:.3f} m across"
+        radius = car.turning_radius
+        rows["turning_radius"] = f"{radius:.4f} m, a circle {2 * radius:.3f} m across"
+    rows["steering_axle"] = car.steering_axle
     for name, wheel in zip(_wheels(car), car.wheels, strict=True):
         rows[name] = " → ".join(joint.name for joint in wheel.joints) or f"{wheel.link}, fixed"
     rows["platform"] = f"{diagnosis.platform.name.title()}, with {diagnosis.platform.gazebo}"

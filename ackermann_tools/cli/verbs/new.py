@@ -11,6 +11,7 @@ import click
 
 from ackermann_description.model.urdf import car_model
 from ackermann_description.reading.adoption import adopt
+from ackermann_description.reading.measurements import has_running_gear
 from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.parts import FILE_SETTINGS
 from ackermann_description.vehicle.template import vehicle_text
@@ -68,8 +69,8 @@ def _imported(
     model: Path, arguments: Sequence[str], changes: Mapping[str, str]
 ) -> tuple[dict[str, object], list[str]]:
     """The settings, and all that the user should know of them."""
-    car = read_car(model, xacro_arguments(arguments))
-    source = {"model.urdf": str(model)} if car.has_four_wheels else {}
+    car = read_car(model, xacro_arguments(arguments), changes)
+    source = {"model.urdf": str(model)} if has_running_gear(car) else {}
     if source and arguments:
         source["model.arguments"] = shlex.join(arguments)
     try:
@@ -78,7 +79,7 @@ def _imported(
         raise AckermannError(f"{model}: {error}") from None
     notes = adoption.notes + car_model(Vehicle.from_settings(adoption.settings)).notes
     if not source:
-        notes.append("It does not have four wheels, so it will run as our own four-wheeled model.")
+        notes.append("Its unsteered axle has only one wheel, so it will run as our own model.")
     return adoption.settings, [*notes, *_by_section(adoption.defaults)]
 
 

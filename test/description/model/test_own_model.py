@@ -133,7 +133,7 @@ def test_the_model_is_found_from_the_vehicle_file_and_only_when_it_is_needed():
 @pytest.mark.parametrize(
     ("links", "reason"),
     [
-        (("rear_left_wheel", "rear_right_wheel"), "both of its axles steer"),
+        (("rear_left_wheel", "rear_right_wheel"), "its whole rear axle pivots on pivot"),
         (("left_strut", "right_strut"), "its whole front axle pivots on pivot"),
     ],
 )
