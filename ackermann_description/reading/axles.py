@@ -139,7 +139,7 @@ def _axle(row: list[Wheel], width: float) -> Axle:
     if steered and not any(wheel.steering for wheel in left + right):
         return Axle((_side(steered),))  # A drive wheel between two supports.
     on_one_kingpin = steered == row and len({wheel.steering[-1] for wheel in row}) == 1
-    if most - least < width / (2 if on_one_kingpin else 4):
+    if most - least <= width / (2 if on_one_kingpin else 4):
         return Axle((_side(row),))
     return Axle((_side(left), _side(right)))
 
