@@ -14,13 +14,21 @@ from ackermann_description.reading.layout import Layout, check_no_trailer
 from ackermann_description.reading.robot import Array, Shape
 from ackermann_description.reading.wheels import Tyre
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.limits import GRAVITY
+from ackermann_kinematics.geometry import RIGHT_ANGLE
+from ackermann_kinematics.limits import GRAVITY, PAIR_LOCK
 from ackermann_kinematics.settings import Value
 from ackermann_kinematics.tyres import MOST_STIFFNESS
 
 Measurements = Iterator[tuple[str, float | None]]
 
 _TRIM = 0.02  # as a share; lights and bumpers may stand out this far
+_STYLES = {
+    ("rear", False): "forklift",
+    ("rear", True): "forklift",
+    ("front", True): "tugger",
+    ("both", False): "rover",
+}
+"""Our bodywork in the embedded simulator, by the steered axle and whether it is a single wheel."""
 
 
 def check_describable(car: Layout) -> None:
@@ -87,6 +95,8 @@ def arrangement(car: Layout) -> dict[str, Value]:
         settings["steering.single_wheel"] = True
     if car.rear_ratio != 1:
         settings["steering.rear_ratio"] = car.rear_ratio
+    if style := _STYLES.get((car.steering_axle, car.steered.is_single)):
+        settings["body.style"] = style
     return settings
 
 
@@ -117,9 +127,9 @@ def _max_angle(car: Layout) -> float | None:
     if inner <= 0:
         return None
     if car.steered.is_single:
-        return min(inner, math.pi / 2)
-    track = max(car.front.kingpin_track, car.rear.kingpin_track)
-    return math.atan(1 / (1 / math.tan(inner) + track / car.arm(car.steered) / 2))
+        return min(inner, RIGHT_ANGLE)
+    track = _widest_track(car) if car.steered is car.front else car.track(car.rear)
+    return min(math.atan(1 / (1 / math.tan(inner) + track / car.arm(car.steered) / 2)), PAIR_LOCK)
 
 
 def _stiffnesses(car: Layout) -> Measurements:

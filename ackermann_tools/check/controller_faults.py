@@ -31,8 +31,8 @@ def is_for_a_controller(car: Layout, group: Group) -> bool:
 
 
 def controller_faults(car: Layout, group: Group, known: bool = False) -> Iterator[Finding]:
-    """Unless the software is `known`, a key that names no axle may mean either."""
-    sizes = dimensions(car)
+    """Unless the software is `known`, a dimension may be of any axle that its name allows."""
+    sizes = dimensions(car, group)
     for name, parameter in group.items():
         if name == "steering_track_width" and parameter.number == 0:
             continue  # The controller then takes the traction track.
@@ -63,7 +63,7 @@ def dimension_faults(
 
 def true_value(car: Layout, name: str, group: Group) -> str:
     """What the model says that a setting should be, as it is typed."""
-    if size := dimensions(car).get(name, ("", None))[1]:
+    if size := dimensions(car, group).get(name, ("", None))[1]:
         return _double(size)
     if pair := _pair(car, name, group):
         return f"[{', '.join(side[0] for side in pair)}]"
@@ -84,13 +84,14 @@ def _double(value: float) -> str:
     return repr(float(f"{value:.4g}"))
 
 
-def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]:
+def dimensions(car: Layout, group: Group = {}) -> dict[str, tuple[str, float | None, float | None]]:
     """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
     steered, (driven, *also_driven) = car.steered, car.driven_axles
-    rear = car.front if driven is steered is car.front else car.rear  # To a controller, it drives.
+    # To a controller, the front steers and the rear drives, unless it is told the opposite.
+    front, rear = (driven, steered) if _steers_at_the_rear(group) else (steered, driven)
     names: dict[str, tuple[str, float | None, float | None]] = {
         "wheelbase wheel_base wheel_separation_h": ("wheelbase", car.wheelbase, None),
-        "front_wheel_track": ("track", car.front.kingpin_track, car.front.track),
+        "front_wheel_track": ("track", front.kingpin_track, front.track),
         "rear_wheel_track": ("track", rear.kingpin_track, rear.track),
         "steering_track_width kingpin_width": ("track", steered.kingpin_track, steered.track),
         "traction_track_width wheel_track wheel_separation": (
@@ -98,8 +99,8 @@ def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]
             driven.track,
             also_driven[0].track if also_driven else None,
         ),
-        "front_wheels_radius front_wheel_radius": ("wheel radius", car.front.radius, None),
-        "rear_wheels_radius rear_wheel_radius": ("wheel radius", car.rear.radius, None),
+        "front_wheels_radius front_wheel_radius": ("wheel radius", front.radius, None),
+        "rear_wheels_radius rear_wheel_radius": ("wheel radius", rear.radius, None),
         "traction_wheels_radius traction_wheel_radius wheel_radius": (
             "wheel radius",
             driven.radius,
@@ -110,10 +111,11 @@ def dimensions(car: Layout) -> dict[str, tuple[str, float | None, float | None]]
 
 
 def _of_either_axle(car: Layout, name: str) -> list[float | None]:
-    axles = (car.front, car.rear)
-    if name in ("wheel_separation", "wheel_track"):
+    """`wheel_track` may be of either, and `rear_wheel_track` of the rear, whatever its job."""
+    axles = [axle for end, axle in car.axles.items() if name.startswith((end, "wheel_"))]
+    if name.endswith(("_separation", "_track")):
         return [track for axle in axles for track in (axle.track, axle.kingpin_track)]
-    return [axle.radius for axle in axles] if name == "wheel_radius" else []
+    return [axle.radius for axle in axles] if name.endswith("_radius") else []
 
 
 def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[Finding]:
@@ -156,9 +158,12 @@ def steers(name: str, group: Group) -> bool | None:
     if name.startswith(("steering_joints", "traction_joints")):
         return name.startswith("steering")
     if re.fullmatch("(front|rear)_wheels(_state)?_names", name):
-        at_the_rear = "front_steering" in group and group["front_steering"].is_off
-        return name.startswith("front") != at_the_rear
+        return name.startswith("front") != _steers_at_the_rear(group)
     return None
+
+
+def _steers_at_the_rear(group: Group) -> bool:
+    return "front_steering" in group and group["front_steering"].is_off
 
 
 def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:

@@ -161,7 +161,7 @@ def _balance_faults(car: Layout) -> Iterator[Finding]:
     if len(inertials) < 2:
         return  # One mass alone is a placeholder.
     total = sum(each.mass for each in inertials)
-    middle = (car.rear.centre[0], car.unsteered.centre[1], 0)
+    middle = np.array([car.rear.centre[0], car.unsteered.centre[1], 0])
     offset = sum(each.mass * each.position for each in inertials) / total - middle
     track, front_load = max(car.front.track, car.rear.track), offset[0] / car.wheelbase
     if abs(offset[1]) > _MOST_OFF_CENTRE * (track or car.wheelbase):
