@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from ackermann_description.model.elements import remove
 from ackermann_description.model.running_gear import Target
+from ackermann_description.reading.mesh import is_lfs_pointer
 from ackermann_description.reading.packages import find_file, is_installed
 
 # Gazebo Classic's plain materials. Fortress has none of them.
@@ -73,9 +74,10 @@ def _locate_meshes(link: Element, path: Path, target: Target) -> Iterator[str]:
     for part in link.findall("visual") + link.findall("collision"):
         for mesh in part.findall("geometry/mesh")[:1]:
             name = mesh.get("filename", "")
-            if not (file := find_file(name, path)):
+            if not (file := find_file(name, path)) or is_lfs_pointer(file):
                 link.remove(part)
-                yield from [name] if part.tag == "visual" else []
+                if part.tag == "visual":
+                    yield f"{name} (run `git lfs pull`)" if file else name
             # A real car's RViz often runs on another computer, where only the address holds.
             elif not (target == "hardware" and is_installed(name)):
                 mesh.set("filename", f"file://{file.resolve()}")

@@ -156,9 +156,9 @@ def _body(car: Layout, driven: Axle) -> Measurements:
         moment = sum(each.mass * each.position[2] for each in robot.inertials if each.link in body)
         ground = driven.centre[2] - driven.radius
         yield "body.centre_of_mass_height", moment / robot.mass(body) - ground
-    if rolling := driven.wheels[0].rolling:
-        shared = sum(wheel.rolling is rolling for wheel in car.wheels)
-        yield "body.wheel_mass", robot.mass(robot.moved_by(rolling)) / shared or None
+    rolling = [robot.moved_by(wheel.rolling) for wheel in car.tyres if wheel.rolling]
+    if count := sum(bool(wheel.rolling) for wheel in car.wheels):
+        yield "body.wheel_mass", robot.mass(set().union(*rolling)) / count or None
     shapes = [shape for shape in robot.shapes if shape.link in body]
     yield from _outline(car, shapes + _tyres_beyond_ours(car, driven) if shapes else [])
 

@@ -9,6 +9,7 @@ import numpy as np
 from ackermann_description.reading.robot import Array
 
 LARGEST_MESH = 30_000_000  # bytes
+_LFS_POINTER = b"version https://git-lfs"
 _OBJ_VERTEX = re.compile(rb"^\s*v\s+(\S+)\s+(\S+)\s+(\S+)", re.MULTILINE)
 
 
@@ -22,6 +23,12 @@ def mesh_vertices(path: Path) -> Array | None:
     except Exception:  # The libraries raise all kinds on a damaged file.
         return None
     return vertices if len(vertices) and np.isfinite(vertices).all() else None
+
+
+def is_lfs_pointer(path: Path) -> bool:
+    """Whether it only stands for a file that Git LFS has not fetched."""
+    with path.open("rb") as file:
+        return file.read(len(_LFS_POINTER)) == _LFS_POINTER
 
 
 def _stl(path: Path) -> Array:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from ackermann_description.reading.mesh import is_lfs_pointer
 from ackermann_description.reading.packages import PACKAGE_URL, find_file, find_package
 from ackermann_description.reading.robot import Robot
 from ackermann_tools.check.finding import Finding, Note
@@ -69,11 +70,14 @@ def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Note]:
     for link in robot.xml.findall("link"):
         for part in ("collision", "visual"):
             for mesh in link.findall(f"{part}/geometry/mesh[@filename]"):
-                if find_file(name := mesh.attrib["filename"], model) or name.startswith("http"):
+                file = find_file(name := mesh.attrib["filename"], model)
+                if (file and not is_lfs_pointer(file)) or name.startswith("http"):
                     continue  # Found, or on the web.
                 url, problem = PACKAGE_URL.search(name), f"its mesh {name} was not found"
                 fix = "Correct its path."
-                if url and not find_package(url[1], model):
+                if file:
+                    problem, fix = f"its mesh {name} is a Git LFS pointer", "Run git lfs pull."
+                elif url and not find_package(url[1], model):
                     problem = f"its mesh is in the package {url[1]}, which was not found"
                     fix = "Source the workspace that has it, or put it beside this package."
                     if part == "visual":

@@ -210,3 +210,11 @@ def test_a_joint_that_closes_a_loop_is_named_and_left_out():
     said = imported(joint("back", "fixed", "rear_left_wheel", "base_link"))
     assert "close a loop are left out: back." in said
     assert built()[0].links["chassis"].position == pytest.approx([0.3, 0, 0.12])
+
+
+def test_a_mesh_that_git_lfs_has_not_fetched_is_named_and_left_out():
+    Path("lid.dae").write_text("version https://git-lfs.github.com/spec/v1\n")
+    mesh = '<visual><geometry><mesh filename="../lid.dae"/></geometry></visual>'
+    said = imported(f'<link name="lid">{mesh}</link>' + joint("hinge", "fixed", "chassis", "lid"))
+    assert "lid.dae (run `git lfs pull`)" in said
+    assert built()[0].xml.find("link[@name='lid']/visual") is None

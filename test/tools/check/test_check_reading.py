@@ -185,3 +185,8 @@ def test_the_wheel_slip_plugin_gives_the_cornering_stiffness(edit, front, rear):
     settings, _ = adopt(read_car(saved(edit)))
     found = [settings.get(f"tyres.cornering_stiffness_{end}", 0) for end in ("front", "rear")]
     assert found == pytest.approx([front, rear], rel=1e-3)
+
+
+def test_wheels_of_different_masses_keep_their_sum():
+    heavy = [put(f"front_{side}", "inertial/mass", value="0.6") for side in ("left", "right")]
+    assert adopt(read_car(saved(*heavy))).settings["body.wheel_mass"] == 0.4

@@ -99,6 +99,8 @@ def test_a_car_that_is_fixed_to_the_world_cannot_drive():
 
 def test_a_missing_visual_is_a_fault_unless_its_package_may_be_elsewhere():
     assert_only(findings(visual('<mesh filename="gone.stl"/>')), "missing-file", "gone.stl")
+    Path("big.stl").write_text("version https://git-lfs.github.com/spec/v1\n")
+    assert_only(findings(visual('<mesh filename="big.stl"/>')), "missing-file", "git lfs pull")
     diagnosis = diagnose(saved(visual('<mesh filename="package://absent/a.stl"/>')))
     assert diagnosis.findings == []
     assert "absent" in diagnosis.notes[0]
