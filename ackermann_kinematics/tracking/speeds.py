@@ -1,6 +1,7 @@
 """The speed profile of a segment, by a forward and a backward pass over its limits."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,25 @@ _STEERING_RATE_SHARE = 0.85
 _BRAKING_SHARE = 0.6
 
 _REACTION_TIME = 0.12  # s
+
+
+class Envelope(NamedTuple):
+    """The limits of a speed profile, for an optimiser that also moves the path. In m/s²."""
+
+    lateral: float
+    curvature_rate: float
+    """In 1/m for each second."""
+    accel: tuple[float, float, float]
+    """The stated limit, and what the grip allows on a straight and at the `lateral` limit."""
+    braking: tuple[float, float, float]
+
+
+def envelope(car: Car) -> Envelope:
+    lateral, gentle = _CORNERING_SHARE * car.max_lateral_accel, 1e-3 / car.turning_radius
+    rate = _STEERING_RATE_SHARE * car.steering.max_rate * gentle / car.geometry.steering_for(gentle)
+    straight, turning = _traction(np.array([0, gentle]), np.sqrt([0, lateral / gentle]), car)
+    stated, *gripping = _BRAKING_SHARE * np.array([car.max_decel, straight, turning])
+    return Envelope(lateral, rate, (car.limits.max_accel, straight, turning), (stated, *gripping))
 
 
 def creeping_speed(car: Car) -> float:
@@ -51,6 +71,13 @@ def from_rest(curvatures: Array, limits: Array, step: float, car: Car) -> Array:
 def _advance(curvatures: Array, car: Car) -> Array:
     """`Geometry.advance` at each point."""
     return np.asarray(1 / np.hypot(1, car.geometry.ruling_x * curvatures))
+
+
+def flying_lap(curvatures: Array, step: float, car: Car) -> Array:
+    """The speeds round a closed path, of a car that has long been driving it."""
+    laps = np.tile(curvatures, 3)
+    speeds = from_rest(laps, speed_limits(laps, step, car, car.limits.max_speed), step, car)
+    return np.split(speeds, 3)[1]
 
 
 def _braking(car: Car) -> float:

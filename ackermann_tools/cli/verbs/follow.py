@@ -1,5 +1,6 @@
 """`ackermann follow`."""
 
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ from ackermann_tools.drivers.following import (
 )
 from ackermann_tools.drivers.path_file import load_path
 from ackermann_tools.paths.csv_path import ROLES
+from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
 from ackermann_tools.report.reference import Reference
@@ -38,6 +40,7 @@ from ackermann_tools.simulation.car_with_gps import with_gps
 from ackermann_tools.simulation.embedded import LONGEST_RUN, check_duration
 
 _UNMOVED = 0.005  # m
+_SAME_SPEED = 0.001  # m/s; a file's speeds are rounded
 _LISTED_WAITS = 5
 
 
@@ -58,6 +61,11 @@ _LISTED_WAITS = 5
     "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
 )
 @click.option(
+    "--flying",
+    is_flag=True,
+    help="Time the laps at speed. One more lap is driven before them, and one after them.",
+)
+@click.option(
     "--pose",
     type=click.Choice(POSES),
     help="What the car drives by: by default gps for a route in degrees, and otherwise the truth.",
@@ -74,6 +82,7 @@ def follow(
     speed: float | None,
     path_speeds: bool,
     laps: int | None,
+    flying: bool,
     pose: str | None,
     named: dict[str, str],
     track: str,
@@ -93,7 +102,8 @@ def follow(
     given = load_path(path, vehicle, named, track, point, read_bag)
     if given.datum:  # The simulated GPS and the localiser then share the route's datum.
         vehicle = with_datum(vehicle, given.datum)
-    plan = plan_path(path, given, vehicle, speed, path_speeds, laps or 0)
+    laps = (laps or 1) + 2 if flying else laps or 0
+    plan = plan_path(path, given, vehicle, speed, path_speeds, laps)
     check_duration(plan.duration, f"{path}: at this speed, the run")
     if setup.grid:
         _check_walls(path, plan, vehicle, setup.grid)
@@ -110,11 +120,12 @@ def follow(
     lost = "the run was cut short" if simulation.incidents.failure else driver.lost
 
     scored = score_run(plan, log, completed=not lost)
+    if flying:
+        scored = scored._replace(lap_times=scored.lap_times[1 : laps - 1])
     reference = Reference(plan.given, scored.from_given, scored.from_planned)
     blocks = _blocks(plan, scored, reference.worst(log), lost) + notes
     blocks += _wait_notes(driver.waits)
-    if given.speeds is not None and not path_speeds:
-        blocks.append(Note("Speeds", "The file's own are not used; --path-speeds uses them."))
+    blocks += _speed_notes(given, vehicle, speed, path_speeds)
     finish_simulation(
         "follow",
         f"{path.name}, by {tracker}" + ("" if pose == "truth" else f" and {pose}"),
@@ -171,6 +182,25 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
             "moved": plan.moved,
         },
     }
+
+
+def _speed_notes(
+    given: GivenPath, vehicle: Vehicle, speed: float | None, path_speeds: bool
+) -> list[Block]:
+    """Why the car is slower than the user may expect."""
+    sentences, top = [], vehicle.limits.max_speed
+    asked, source = speed or 0.0, "--speed"
+    if given.speeds is not None and not path_speeds:
+        sentences.append("The file's own are not used; --path-speeds uses them.")
+    elif given.speeds is not None and (in_file := np.nanmax(np.abs(given.speeds))) < (
+        speed or math.inf
+    ):
+        asked, source = in_file, "the file's top speed"
+    if asked > top + _SAME_SPEED:
+        sentences.append(
+            f"limits.max_speed holds the car to {top:g} m/s, though {source} is {asked:g} m/s."
+        )
+    return [Note("Speeds", " ".join(sentences))] if sentences else []
 
 
 def _wait_notes(waits: list[Wait]) -> list[Block]:

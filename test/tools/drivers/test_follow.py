@@ -144,6 +144,26 @@ def test_laps_are_timed_at_the_start_line_and_not_at_the_crossing():
     assert (first - flying, last - flying) == pytest.approx((0.5, 0.6), abs=0.15)
 
 
+def test_flying_laps_neither_start_nor_end_at_rest():
+    result, _ = follow(saved(arc(1.5, math.tau, 100)), "--flying", "--laps", 2)
+    assert result["lap_times"] == pytest.approx([1.5 * math.tau] * 2, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (["--speed=3"], "--speed is 3"),
+        (["--path-speeds"], "the file's top speed is 4"),
+        (["--path-speeds", "--speed=3"], "--speed is 3"),
+        (["--path-speeds", "--speed=2"], ""),
+    ],
+)
+def test_a_top_speed_that_undercuts_what_was_asked_is_named(options, named):
+    said = ackermann("follow", saved([(0, 0, 4), (1, 0, 4)], "x,y,speed"), *options)
+    assert ("limits.max_speed holds the car to 2 m/s" in said) == bool(named)
+    assert named in said
+
+
 def test_the_files_speeds_are_limits_on_every_lap_and_are_named_when_unused():
     lap = arc(4, math.tau, 200)
     file = saved(np.c_[lap, np.where(lap[:, 1] < 4, 1.6, 0.6)], "x_m,y_m,vx_mps")

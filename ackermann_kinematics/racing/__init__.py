@@ -1,0 +1,1 @@
+"""A closed track in a map, and the fastest line round it."""

@@ -1,0 +1,107 @@
+"""The race line of a track: the fastest loop, with its speeds, checked against every wall."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.spatial import cKDTree
+
+from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.navigation.obstacle_map import ObstacleMap
+from ackermann_kinematics.racing import loop
+from ackermann_kinematics.racing.loop import Loop, as_rows, from_rows
+from ackermann_kinematics.racing.minimum_time import fastest_loop, sideslip
+from ackermann_kinematics.racing.track import Track
+from ackermann_kinematics.tracking.curve import SPACING
+from ackermann_kinematics.tracking.polyline import Array, format_point
+from ackermann_kinematics.tracking.speeds import flying_lap
+
+# The optimiser's points are at most so far apart.
+_TURNING_RADII, _BODY_LENGTHS = 0.3, 0.5
+# Between them, the body can come nearer to a wall. Then it is kept farther away there.
+_ROUNDS = 4
+_SPARE = 0.015  # lengths of the body
+_NEIGHBOURS = 7
+
+
+class RaceLine(NamedTuple):
+    """Evenly spaced poses of the base frame. The first is not repeated at the end."""
+
+    points: Array
+    """Of shape (n, 2), in m."""
+    headings: Array
+    speeds: Array
+    """Of a flying lap, in m/s."""
+    clearances: Array
+    """From the body to the nearest wall, in m. A large one may be given as less."""
+
+    @property
+    def length(self) -> float:
+        return loop.length(from_rows(self.points))
+
+    @property
+    def lap_time(self) -> float:
+        """As planned, in s."""
+        return self.length * float(np.mean(1 / self.speeds))
+
+
+def race_line(car: Car, track: Track, clearance: float) -> RaceLine:
+    """The fastest line that keeps the car's whole body `clearance` from the walls, in m."""
+    walls, length = ObstacleMap(car, track.walls), car.footprint.length
+    spacing = min(_TURNING_RADII * car.turning_radius, _BODY_LENGTHS * length)
+    coarse = loop.resampled(from_rows(track.centre), spacing)
+    wanted = np.full(len(coarse), clearance + _cell_radius(track) + _SPARE * length)
+    for _ in range(_ROUNDS):
+        coarse = fastest_loop(car, coarse, walls, wanted)
+        _check_turns(car, coarse)
+        line = measured(car, track, coarse, clearance)
+        if line.clearances.min() >= clearance:
+            return line
+        short = np.flatnonzero(line.clearances < clearance)
+        _, nearest = cKDTree(as_rows(coarse)).query(line.points[short])
+        more = np.zeros(len(coarse))
+        np.maximum.at(more, nearest, clearance - line.clearances[short] + _SPARE * length / 2)
+        if more.max() > spacing / 2:
+            break
+        wanted += maximum_filter1d(more, _NEIGHBOURS, mode="wrap")
+    raise _too_tight(car, line, clearance)
+
+
+def measured(car: Car, track: Track, points: Loop, reach: float = 0.0) -> RaceLine:
+    """Any closed line on the track, with this car's speeds and clearances."""
+    points = loop.resampled(points, SPACING * car.turning_radius)
+    points = loop.starting_near(points, complex(*track.centre[0]))
+    curvatures, headings = loop.curvatures(points), np.angle(loop.tangents(points))
+    speeds = flying_lap(curvatures, loop.length(points) / len(points), car)
+    walls, cell = ObstacleMap(car, track.walls), _cell_radius(track)
+    slow, fast = (
+        walls.clearances(
+            np.column_stack([as_rows(points), yaws]), reach + car.footprint.length + cell
+        )
+        for yaws in (headings, headings + sideslip(car) * curvatures * speeds**2)
+    )
+    return RaceLine(as_rows(points), headings, speeds, np.minimum(slow, fast) - cell)
+
+
+def _cell_radius(track: Track) -> float:
+    return track.cell / math.sqrt(2)
+
+
+def _check_turns(car: Car, points: Loop) -> None:
+    tightness = np.abs(loop.curvatures(points))
+    if tightness.max() * car.turning_radius > 1:
+        raise AckermannError(
+            f"the bend at {format_point(*as_rows(points)[tightness.argmax()])} is too tight for"
+            f" this car, with its turning radius of {car.turning_radius:.2f} m"
+        )
+
+
+def _too_tight(car: Car, line: RaceLine, clearance: float) -> AckermannError:
+    least, place = line.clearances.min(), format_point(*line.points[line.clearances.argmin()])
+    found = f"leaves only {least:.3f} m; ask for less" if least > 0 else "touches a wall"
+    return AckermannError(
+        f"the track is too tight at {place} for this car, with its turning radius of"
+        f" {car.turning_radius:.2f} m and a clearance of {clearance:g} m: the best line {found}"
+    )

@@ -1,0 +1,231 @@
+"""Finds the closed track in a map, as its centre line and its widths.
+
+A track is a way round an island of walls. Walls with gaps are many islands, so they are grown until
+their gaps close. Growing them also joins specks into small islands. The infield is the island with
+the largest product of its size and of the width of the way round it.
+"""
+
+import cmath
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import cKDTree
+
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.racing import loop
+from ackermann_kinematics.racing.loop import Loop, as_rows, from_rows
+from ackermann_kinematics.tracking.polyline import Array, format_point
+
+Mask = NDArray[np.bool_]
+
+_GROWTH = 1.2  # from each distance by which the walls are grown to the next
+_LEAST_GROWTH = 0.5  # cells, so that no step crosses a thin diagonal wall
+_ISLANDS_TRIED = 2  # at each growth; an outer wall with a gap is an island too
+_POINTS_IN_HALF_WIDTH = 3
+_CENTRING_PASSES = 6
+_WIDEST_START = math.radians(75)  # between the start's heading and the track
+_DIAGONALS_TOO = np.ones((3, 3))
+
+
+class Track(NamedTuple):
+    """It begins beside the start, and runs the way that the start faces. All is in m."""
+
+    centre: Array
+    """Of shape (n, 2). The first point is not repeated at the end."""
+    right: Array
+    """From each point to the nearest wall on its right."""
+    left: Array
+    walls: Array
+    """The middles of the cells that border the free floor."""
+    cell: float
+
+    @property
+    def length(self) -> float:
+        return loop.length(from_rows(self.centre))
+
+    @property
+    def narrowest(self) -> tuple[float, Array]:
+        """The least width, and its place."""
+        widths = self.left + self.right
+        return float(widths.min()), self.centre[widths.argmin()]
+
+
+class _Island(NamedTuple):
+    merit: float
+    growth: float
+    """By how many cells the walls were grown."""
+    wall: tuple[int, int]
+    """The row and the column of one of its cells."""
+    box: tuple[slice, slice]
+
+
+def closed_track(grid: Grid, start: Pose, least_width: float) -> Track:
+    """The closed track that passes the start. It is refused if narrower than `least_width`."""
+    grid = _floor_around(grid, start)
+    origin, place = complex(*grid.origin) + grid.cell * (0.5 + 0.5j), complex(start.x, start.y)
+    room = ndimage.distance_transform_edt(~grid.occupied) - 0.5
+    rows, columns = np.nonzero(~grid.occupied)
+    # A start near a wall stands for the middle of the largest free disc that holds it.
+    to_start = np.abs(columns + 1j * rows - (place - origin) / grid.cell)
+    widest = np.where(to_start <= room[rows, columns] + 0.5, room[rows, columns], 0).argmax()
+    seed = int(rows[widest]), int(columns[widest])
+    walls = grid.edges(np.array([grid.origin]), grid.cell * max(room.shape))
+
+    elsewhere = ""
+    for island in sorted(_islands(room, seed, least_width / 2 / grid.cell), reverse=True):
+        way = origin + grid.cell * _way_round(island, room, seed)
+        spacing = grid.cell * max(1, island.growth / _POINTS_IN_HALF_WIDTH)
+        centre = loop.starting_near(_centred(way, walls, spacing), place)
+        track = _measured(centre, walls, grid.cell)
+        if abs(centre[0] - place) <= track.left[0] + track.right[0]:
+            _check_width(track, least_width)
+            return _facing(track, start)
+        elsewhere = elsewhere or f"; there is one through {format_point(*track.centre[0])}"
+    raise AckermannError(
+        f"no closed track passes the start at {format_point(start.x, start.y)}"
+        + (
+            elsewhere
+            or ": the free floor there does not lead round any wall. Check that the track has an"
+            " inner wall, and that no wall or unknown floor lies across it"
+        )
+    )
+
+
+def _floor_around(grid: Grid, start: Pose) -> Grid:
+    """The free floor that is joined to the start, with a wall all round it."""
+    height, width = grid.occupied.shape
+    column, row = (np.subtract(start[:2], grid.origin) // grid.cell).tolist()
+    at = f"the start at {format_point(start.x, start.y)}"
+    if not (0 <= row < height and 0 <= column < width):
+        far = np.add(grid.origin, (width * grid.cell, height * grid.cell))
+        raise AckermannError(
+            f"{at} is outside the map, which spans {format_point(*grid.origin)}"
+            f" to {format_point(*far)}"
+        )
+    parts, _ = ndimage.label(~grid.occupied)
+    if not (part := parts[int(row), int(column)]):
+        raise AckermannError(f"{at} is on a wall or on unknown floor; give a place on the track")
+    rows, columns = ndimage.find_objects(parts, part)[-1]
+    x, y = np.add(grid.origin, (np.array([columns.start, rows.start]) - 1) * grid.cell).tolist()
+    return Grid(~np.pad(parts[rows, columns] == part, 1), (x, y), grid.cell)
+
+
+def _reached(room: Array, seed: tuple[int, int], growth: float) -> Mask:
+    """The floor that is still joined to the seed once the walls have grown."""
+    parts, _ = ndimage.label(room > growth)
+    reached: Mask = parts == parts[seed]
+    return reached
+
+
+def _islands(room: Array, seed: tuple[int, int], half_width: float) -> Iterator[_Island]:
+    """The largest islands for each growth of the walls. Sizes are in cells."""
+    # A track that is too narrow is found too, so that its refusal can name the place.
+    powers = (math.log(each / half_width, _GROWTH) for each in (_LEAST_GROWTH, room[seed]))
+    for growth in half_width * _GROWTH ** np.arange(*map(math.ceil, powers)):
+        parts, _ = ndimage.label(~_reached(room, seed, growth), _DIAGONALS_TOO)
+        boxes = ndimage.find_objects(parts)[1:]  # The first is all that lies outside.
+        sizes = [
+            math.hypot(*(max(0, it.stop - it.start - 2 * growth) for it in box)) for box in boxes
+        ]
+        for number in np.argsort(sizes)[-_ISLANDS_TRIED:]:
+            box = boxes[number]
+            if sizes[number] > max(growth, 2 * half_width):
+                own = np.where(parts[box] == number + 2, room[box], np.inf)
+                row, column = np.unravel_index(own.argmin(), own.shape)
+                wall = int(box[0].start + row), int(box[1].start + column)
+                yield _Island(sizes[number] * growth, growth, wall, box)
+
+
+def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
+    """The cheapest loop round an island, as column + row·j. A step costs less in the open.
+
+    The graph has two copies of the floor, and a step across a ray from the island leads into the
+    other copy. So a path from the seed to its own copy has gone round the island.
+    """
+    block = max(1, int(island.growth / _POINTS_IN_HALF_WIDTH))
+    pooled = np.where(_reached(room, seed, island.growth), room, 0)
+    for axis in (0, 1):
+        pooled = np.maximum.reduceat(pooled, np.arange(0, pooled.shape[axis], block), axis)
+    rows, columns = np.nonzero(pooled)
+    count = len(rows)
+    numbers = np.full(np.add(pooled.shape, 1), -1)
+    numbers[rows, columns] = np.arange(count)
+    places = (columns + 1j * rows) * block + (block - 1) * (0.5 + 0.5j)
+    seen, tolls = places - complex(*island.wall[::-1]), pooled[rows, columns] ** -2
+
+    firsts, seconds = [], []
+    for up, right in ((0, 1), (1, -1), (1, 0), (1, 1)):
+        neighbours = numbers[rows + up, columns + right]
+        firsts.append(np.flatnonzero(neighbours >= 0))
+        seconds.append(neighbours[neighbours >= 0])
+    first, second = np.concatenate(firsts), np.concatenate(seconds)
+    costs = np.abs(places[first] - places[second]) * (tolls[first] + tolls[second])
+    crosses = np.abs(np.angle(seen[first]) - np.angle(seen[second])) > math.pi
+    ends = np.r_[first, first + count], np.r_[second + count * crosses, second + count * ~crosses]
+    graph = coo_matrix((np.tile(costs, 2), ends), (2 * count, 2 * count))
+
+    source = numbers[seed[0] // block, seed[1] // block]
+    _, before = dijkstra(graph, False, source, return_predecessors=True)
+    path = [source + count]
+    while path[-1] != source:
+        path.append(before[path[-1]])
+    way: Loop = places[np.array(path) % count]
+    # From a seed beside the loop, the path leads to it and back.
+    _, distinct, visits = np.unique(way, return_index=True, return_counts=True)
+    once = distinct[visits == 1]
+    return way[once.min() - 1 : once.max() + 1]
+
+
+def _centred(way: Loop, walls: Array, spacing: float) -> Loop:
+    """Moved to where both walls are equally far, and smoothed."""
+    for _ in range(_CENTRING_PASSES):
+        way = loop.resampled(ndimage.gaussian_filter1d(way, 1.5, mode="wrap"), spacing)
+        right, left = _distances(way, walls)
+        way += 1j * loop.tangents(way) * np.clip((left - right) / 2, -spacing, spacing)
+    return loop.resampled(ndimage.gaussian_filter1d(way, 1.5, mode="wrap"), spacing)
+
+
+def _distances(line: Loop, walls: Array) -> tuple[Array, Array]:
+    """From each point to the nearest wall on the right, and on the left."""
+    points = as_rows(line)
+    _, nearest = cKDTree(points).query(walls)
+    on_left = ((from_rows(walls) - line[nearest]) / loop.tangents(line)[nearest]).imag > 0
+    right, left = (cKDTree(walls[side]).query(points)[0] for side in (~on_left, on_left))
+    return right, left
+
+
+def _measured(centre: Loop, walls: Array, cell: float) -> Track:
+    right, left = _distances(centre, walls)
+    return Track(as_rows(centre), right - cell / 2, left - cell / 2, walls, cell)
+
+
+def _check_width(track: Track, least_width: float) -> None:
+    width, place = track.narrowest
+    if width < least_width:
+        raise AckermannError(
+            f"the track is only {width:.2f} m wide at {format_point(*place)}, and the car needs"
+            f" {least_width:.2f} m with its clearance; if a speck in the map is the cause, erase it"
+        )
+
+
+def _facing(track: Track, start: Pose) -> Track:
+    """The track in the direction that the start faces."""
+    along = cmath.phase(loop.tangents(from_rows(track.centre))[0])
+    agreement = math.cos(start.yaw - along)
+    if abs(agreement) < math.cos(_WIDEST_START):
+        raise AckermannError(
+            f"the start faces across the track; give a yaw near {along:.2f} or"
+            f" {along - math.copysign(math.pi, along):.2f} rad, for the way to drive"
+        )
+    if agreement > 0:
+        return track
+    back = -np.arange(len(track.centre))
+    return track._replace(centre=track.centre[back], right=track.left[back], left=track.right[back])
