@@ -16,6 +16,7 @@ from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.sensor_settings import sensor_settings
 from ackermann_description.vehicle.vehicle import SETTINGS, Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.settings import Value
 
 # What a car is, as opposed to how the stack runs it.
@@ -25,6 +26,7 @@ _NEEDED = (
     *(f"geometry.{name}" for name in ("wheelbase", "rear_track", "wheel_radius")),
     *("steering.axle", "steering.single_wheel"),
 )
+_LOCK = "steering.max_angle"
 _REVERSED = -0.99  # the cosine between the model's x axis and the car's
 _DATUM = ("gps.latitude", "gps.longitude")
 
@@ -54,8 +56,12 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     settings = _tidied(measured) | dict(changes)
     _require_dimensions(car, settings)
     notes = [*_layout_notes(car, changes), *_steering_notes(car, changes)]
-    notes += _drop_refused(settings, changes)
-    sensors, sensor_notes = sensor_settings(car, Vehicle.from_settings(settings).geometry)
+    geometry = _geometry(settings, changes)
+    measured_lock = measured[_LOCK] or SETTINGS[_LOCK].default
+    if _LOCK not in changes and float(measured_lock) > geometry.steering_reach:
+        settings[_LOCK] = math.floor(geometry.steering_reach * 1000) / 1000
+        notes.append(f"{_LOCK} is cut to {settings[_LOCK]}, or it would turn about an inner wheel.")
+    sensors, sensor_notes = sensor_settings(car, geometry)
     settings = _tidied(sensors) | settings
     return Adoption(settings, notes + sensor_notes + _drop_refused(settings, changes))
 
@@ -81,6 +87,13 @@ def _require_dimensions(car: Layout, settings: Mapping[str, object]) -> None:
             raise AckermannError(
                 f"it does not tell {key}; measure that, and add --set {key}=METRES{causes}"
             )
+
+
+def _geometry(settings: Mapping[str, object], changes: Mapping[str, object]) -> Geometry:
+    """With the least lock, since the geometry says how large that may be."""
+    trial = {**settings, _LOCK: SETTINGS[_LOCK].low}
+    _drop_refused(trial, changes)
+    return Vehicle.from_settings(trial).geometry
 
 
 def _drop_refused(settings: dict[str, object], changes: Mapping[str, object]) -> list[str]:
@@ -124,7 +137,7 @@ def _layout_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]:
 
 
 def _steering_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]:
-    if "steering.max_angle" not in changes:
+    if _LOCK not in changes:
         stop = car.usable_stop(car.steered) or 0.0
         if stop <= STOP_MARGIN:
             yield "The steering has no usable stops, so the model does not tell its full lock."

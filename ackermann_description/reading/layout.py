@@ -16,6 +16,7 @@ from ackermann_kinematics.geometry import Geometry
 SIDEWAYS = 1.5  # rad; a pair's stop this far out says nothing of the steering
 _ALIGNED = 0.99  # the cosine between two axes that count as one
 _NEARLY_SQUARE = 0.3  # rad; axles this near to an axis of the model are only askew
+_LOCKED = 0.05  # rad; a joint with no more travel is meant to hold its wheel straight
 _SAME_STOP = 0.01  # rad
 _LOAD_ROLLER = 0.75  # of a single wheel's radius; a pair of smaller wheels has no motor
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # as CAD programs export
@@ -175,7 +176,7 @@ def find_layout(robot: Robot, steering_axle: str = "", rear_ratio: float = 0.0) 
     if _faces_backwards(layout, steering_axle):
         layout = _layout(aligned.turned(_HALF_TURN))
     layout = replace(layout, steering_axle=steering_axle or layout.steering_axle)
-    if layout.steering_axle == "both":
+    if layout.steering_axle == "both" and len(layout.wheels) == 4:
         return replace(layout, rear_ratio=rear_ratio or _rear_ratio(layout))
     return layout
 
@@ -225,7 +226,8 @@ def _layout(robot: Robot) -> Layout:
     supports = [it for it in wheels if all(math.dist(it.centre, hub) > near for hub in hubs)]
     layout = Layout(robot, front, rear, tuple(supports))
     front_turns, rear_turns = (
-        any(any(layout.reach(joint)) for joint in axle.steering) for axle in layout.axles.values()
+        any(max(layout.reach(joint)) > _LOCKED for joint in axle.steering)
+        for axle in layout.axles.values()
     )
     if front_turns and rear_turns:
         return replace(layout, steering_axle="both")

@@ -281,3 +281,16 @@ def test_a_file_with_other_wheels_than_its_model_is_refused():
     vehicle, _ = imported(FORKLIFT)
     with pytest.raises(AckermannError, match=r"has the wheels .*steering\.single_wheel"):
         car_model(vehicle.changed({"steering.single_wheel": True}))
+
+
+def test_a_very_wide_rover_gets_a_lock_that_keeps_the_turning_centre_outside_its_wheels():
+    vehicle, said = imported(
+        "".join(pair(steered, *at, 1.2, stop=2) for at in (("a", 0.6), ("b", -0.6)))
+    )
+    assert 1.2 < 0.6 / math.tan(vehicle.steering.max_angle) < 1.3
+    assert "steering.max_angle is cut" in said
+
+
+def test_rear_wheels_with_next_to_no_travel_do_not_steer():
+    vehicle, _ = imported(pair(steered, "a", 0.6) + pair(steered, "b", -0.6, stop=0.001))
+    assert vehicle.steering.axle == "front"
