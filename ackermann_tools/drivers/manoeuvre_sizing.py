@@ -1,10 +1,13 @@
-"""Speeds and waits that suit a car of any size, and keep it clear of its limits."""
+"""Speeds and waits that suit a car of any size, and keep it clear of its limits.
+
+Speeds are ruling speeds, as the limits are: see `Geometry.ruling_x`.
+"""
 
 import math
 from typing import NamedTuple
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.motion import Command
+from ackermann_kinematics.motion import Command, clamp
 
 FIGURE_OF_EIGHT = 2.404826
 """The sway at which a weave closes on itself: the first zero of the Bessel function J0."""
@@ -24,13 +27,17 @@ def brisk_speed(car: Car, steering: float) -> float:
 
 def easy_speed(car: Car, steering: float, direction: float = 1.0) -> float:
     """A speed for this steering at which the tyres hardly slip."""
-    radius = 1 / max(
-        abs(car.geometry.curvature(steering)), 1 / _WIDEST_TURN / car.geometry.wheelbase
-    )
+    radius = 1 / max(abs(car.geometry.turn(steering)), 1 / _WIDEST_TURN / car.geometry.wheelbase)
     lateral = min(_EASY_LATERAL, _EASY_GRIP * car.grip.cornering)
     easy = max(math.sqrt(lateral * radius), car.commands.deadband)
     most = min(car.limits.top_speed(direction), brisk_speed(car, steering))
     return min(car.drivetrain.at_least_min_speed(easy), most)
+
+
+def steered(car: Car, speed: float, steering: float) -> Command:
+    """The command for this ruling speed. It may ask for more than full lock."""
+    reached = clamp(steering, car.steering.max_angle)
+    return Command(speed * car.geometry.advance(reached), steering=steering)
 
 
 def servo_latency(car: Car) -> float:
@@ -50,6 +57,7 @@ class Weave(NamedTuple):
 
     car: Car
     speed: float
+    """The base frame's."""
     curvature: float
     """The sine's amplitude, in 1/m."""
     sway: float
@@ -57,14 +65,17 @@ class Weave(NamedTuple):
 
     @staticmethod
     def fitted(car: Car, steering: float, sway: float, speed: float) -> "Weave":
-        """At `speed`, or as near to it as the steering can follow."""
-        curvature = car.geometry.curvature(steering)
+        """At `speed` in its tightest part, or as near to that as the car can follow."""
+        size, curvature = car.geometry, car.geometry.curvature(steering)
         late = servo_latency(car) + 2 * car.tick
         servo = car.steering
         rate = min(_RATE_SHARE * servo.max_rate, _TOLERANCE_SHARE * servo.tolerance / late)
         frequency = min(rate / math.tan(steering), _PHASE_LAG / max(servo.lag, car.tick))
-        followed = car.drivetrain.at_least_min_speed(frequency * sway / curvature)
-        return Weave(car, min(speed, followed), curvature, sway)
+        if lever := abs(size.ruling_x):  # That point speeds up into each bend.
+            accel = min(car.limits.max_accel, car.max_decel, car.least_traction)
+            frequency = min(frequency, math.sqrt(_RATE_SHARE * accel / (lever * sway)))
+        followed = min(speed * size.advance(steering), frequency * sway / curvature)
+        return Weave(car, min(speed, car.drivetrain.at_least_min_speed(followed)), curvature, sway)
 
     @property
     def length(self) -> float:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.axles import Wheel
+from ackermann_kinematics.geometry import Geometry
 from ackermann_tools.logs.run_log import STEERING_COLUMNS, RunLog
 
 _HALF_STEP = 0.1  # s each way, over which poses give a turn
@@ -52,12 +54,30 @@ def turning(
     return 2 * np.sin(turned / 2) / length, np.angle(chord * (1 / length))
 
 
+def at_ruling_point(vehicle: Vehicle, log: RunLog) -> RunLog:
+    """A copy whose poses are those of the point that the limits hold for."""
+    moved, lever = log.between(-math.inf, math.inf), vehicle.geometry.ruling_x
+    for prefix in ("", "odom_"):
+        moved[prefix + "x"][:] += lever * np.cos(moved[prefix + "yaw"])
+        moved[prefix + "y"][:] += lever * np.sin(moved[prefix + "yaw"])
+    return moved
+
+
+def wheel_label(size: Geometry, wheel: Wheel) -> str:
+    """Such as `rear left`. Where only the front wheels steer, they are just `left` and `right`."""
+    name = wheel.name if size.rear.steered else wheel.name.removeprefix("front_")
+    return name.replace("_", " ")
+
+
+def wheel_angles(vehicle: Vehicle, log: RunLog) -> dict[Wheel, NDArray[np.float64]]:
+    """The measured angle of each steered wheel."""
+    columns = zip(vehicle.geometry.steered_wheels, STEERING_COLUMNS, strict=False)
+    return {wheel: np.where(np.isinf(log[name]), np.nan, log[name]) for wheel, name in columns}
+
+
 def measured_steering(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
     """The angle of the equivalent bicycle, from the measured wheel angles."""
-    front, rear = STEERING_COLUMNS[:2], STEERING_COLUMNS[2:]
-    names = front + rear if np.isfinite(log[rear[0]]).any() else front
-    angles = np.column_stack([log[name] for name in names])
-    angles[np.isinf(angles)] = np.nan
+    angles = np.column_stack([*wheel_angles(vehicle, log).values()])
     return np.array([vehicle.geometry.steering_of(*row) for row in angles.tolist()])
 
 

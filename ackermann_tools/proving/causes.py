@@ -3,11 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.tyres import Tyres
 from ackermann_tools.logs.run_log import RunLog
+from ackermann_tools.logs.run_measures import wheel_angles
 from ackermann_tools.proving import faults
+from ackermann_tools.proving.checks import wheel_quantity
 from ackermann_tools.proving.faults import SLIDING, Cause
 
 _NEAR_STOP = 0.005  # rad
@@ -34,10 +38,10 @@ _GRIP = Cause(
     "The car slides when it brakes from top speed in a bend. It has less grip than its file says:"
     " lower tyres.friction, or raise body.centre_of_mass_height.",
 )
-_LINKAGE = Cause(
-    "linkage",
-    "The front wheels do not split the steering as steering.ackermann_percent and"
-    " geometry.front_track say.",
+_PIVOT = Cause(
+    "turn_in_place",
+    "The car does not turn in place as its file says. The manoeuvres `straight` and `circle-left`"
+    " tell a wrong wheel radius from a wrong wheelbase.",
 )
 _ODOMETRY = Cause(
     "odometry", "Odometry strays from a car that drives as it should. Check the odometry section."
@@ -56,29 +60,37 @@ def likely_causes(
     `tyres` are as they were measured, if they were.
     """
     stretches = [*steady, *weaving]
-    moving = [log for log in stretches if not was_stopped(log)]
-    if broken := [*faults.broken_steering(stretches)] or [*faults.broken_drive(vehicle, moving)]:
+    moving = _along_paths(vehicle, [log for log in stretches if not was_stopped(log)])
+    broken = [*faults.broken_steering(vehicle, stretches)]
+    if broken := broken or [*faults.broken_drive(vehicle, moving)]:
         return dict.fromkeys(failed, broken)  # Nothing finer can be measured on such a car.
 
     steady, weaving = _clear_of_stops(vehicle, steady), _clear_of_stops(vehicle, weaving)
     steering = [*faults.steering_faults(vehicle, steady, weaving)]
-    if len(moving) < len(stretches):
+    if any(map(was_stopped, stretches)):
         return dict.fromkeys(failed, steering or [_STOPPED])
     rolling = [*faults.rolling_faults(vehicle, moving)]
     slipping = []
-    if tyres and ("understeer" in failed or "rear slip" in failed):
+    if tyres and tyres != vehicle.tyres and ("understeer" in failed or "rear slip" in failed):
         slipping, vehicle = [faults.other_tyres(vehicle, tyres)], replace(vehicle, tyres=tyres)
-    turning = [*slipping, *faults.turning_faults(vehicle, [*steady, *weaving])]
+    turning = [
+        *slipping,
+        *faults.turning_faults(vehicle, _along_paths(vehicle, [*steady, *weaving])),
+    ]
     any_fault = steering + rolling + turning + ([_TIMING] if "response time" in failed else [])
     sliding = steering + turning or [_GRIP]
+    wheels = [wheel_quantity(vehicle, wheel) for wheel in vehicle.geometry.steered_wheels]
     causes = {
+        **{quantity: steering or [_linkage(vehicle)] for quantity in (*wheels, "centre miss")},
+        "yaw rate": steering + rolling + turning or [_PIVOT],
+        "wheel speed": steering + rolling + turning
+        or [_PIVOT if "yaw rate" in failed else _LIMITS],
+        "wheel acceleration": rolling + turning or [_PIVOT if "yaw rate" in failed else _LIMITS],
         "speed": rolling or [_LIMITS],
         "veer": steering or [SLIDING],
         "radius": steering + turning or [SLIDING],
-        "left wheel": steering or [_LINKAGE],
-        "right wheel": steering or [_LINKAGE],
-        "understeer": slipping or [SLIDING],
-        "rear slip": slipping or [SLIDING],
+        "understeer": slipping or turning or [SLIDING],
+        "rear slip": slipping or turning or [SLIDING],
         "response time": [_TIMING],
         "steering rate": steering or [_LIMITS],
         "heading swing": any_fault or [SLIDING],
@@ -96,11 +108,27 @@ def was_stopped(stretch: RunLog) -> bool:
     return not stretch["speed"].all()
 
 
+def _linkage(vehicle: Vehicle) -> Cause:
+    axles = vehicle.geometry.steered_axles
+    settings = [f"geometry.{axle.name}_track" for axle in axles if axle.track]
+    if not settings:
+        return Cause("steering", "The wheel does not stand where it is told. Check its actuator.")
+    settings += ["steering.rear_ratio"] if axles[1:] else []
+    return Cause(
+        "linkage",
+        f"The {' and '.join(axle.name for axle in axles)} wheels do not split the steering as"
+        f" {', '.join(['steering.ackermann_percent', *settings[:-1]])} and {settings[-1]} say.",
+    )
+
+
+def _along_paths(vehicle: Vehicle, stretches: Sequence[RunLog]) -> list[RunLog]:
+    """Near a turn in place, the base frame's travel says nothing of wheels or wheelbase."""
+    return [log for log in stretches if abs(log["steering"]).max() < vehicle.path_lock + _NEAR_STOP]
+
+
 def _clear_of_stops(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Sequence[RunLog]:
     """The stretches in which no wheel touches its joint's stop; or all, if there are none."""
     stop = joint_limits(vehicle).steering_stop - _NEAR_STOP
     return [
-        log
-        for log in stretches
-        if max(abs(log["left_steering"]).max(), abs(log["right_steering"]).max()) < stop
+        log for log in stretches if np.abs([*wheel_angles(vehicle, log).values()]).max() < stop
     ] or stretches

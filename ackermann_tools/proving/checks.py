@@ -4,12 +4,14 @@ Shapes are worked out here from the vehicle file, and not by the code that steer
 """
 
 import math
+from functools import partial
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.axles import Wheel
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import clamp
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import distance
+from ackermann_tools.logs.run_measures import wheel_label
 from ackermann_tools.proving import measures
 from ackermann_tools.proving.manoeuvre import Check, Stretch
 
@@ -23,8 +25,8 @@ _PHYSICS_STEP = 0.004  # s; a simulator's rear axle seems to slip by what it tur
 
 
 def turn_radius(car: Vehicle, steering: float) -> float:
-    """R = L / tan δ."""
-    return car.geometry.wheelbase / math.tan(steering)
+    """R = L / tan δ, where L is from the base frame to the steered axle."""
+    return car.geometry.effective_wheelbase / math.tan(steering)
 
 
 def widening(car: Vehicle, speed: float) -> float:
@@ -36,10 +38,15 @@ def widening(car: Vehicle, speed: float) -> float:
 def lock_widening(car: Vehicle, speed: float, steering: float) -> float:
     """The share of a radius that 1 + K v² leaves out, since it is for small angles.
 
-    It is 3/2 · tan δ times the front slip angle.
+    A wheel at the angle δ slips 1 / cos δ times as much, and that moves tan δ by 1 / cos² δ times
+    as much. This widens the turn at the front axle, and tightens it at the rear.
     """
-    lateral = speed * abs(speed) / (GRAVITY * abs(turn_radius(car, steering)))
-    return 1.5 * abs(math.tan(steering)) * car.tyres.compliances[0] * lateral
+    curvature = 1 / turn_radius(car, steering)
+    front, rear = (
+        compliance * (math.hypot(1, axle.x * curvature) ** 3 - 1)
+        for axle, compliance in zip(car.geometry.axles, car.tyres.compliances, strict=True)
+    )
+    return (front - rear) * speed * abs(speed) / (GRAVITY * car.geometry.wheelbase)
 
 
 def wheel_angle(car: Vehicle, speed: float, steering: float) -> float:
@@ -47,28 +54,42 @@ def wheel_angle(car: Vehicle, speed: float, steering: float) -> float:
     return clamp(math.atan(math.tan(steering) * widening(car, speed)), car.steering.max_angle)
 
 
-def front_wheels(car: Vehicle, speed: float, steering: float) -> list[float]:
-    """The left and the right wheel, whose ideal angles are atan(L / (R ∓ front_track / 2))."""
-    angle, size = wheel_angle(car, speed, steering), car.geometry
-    steered = angle * (1 + car.calibration.slip_gain * abs(angle))
-    to_centre = (turn_radius(car, steered) - side * size.front_track / 2 for side in (1, -1))
+def steered_wheels(car: Vehicle, speed: float, steering: float) -> dict[Wheel, float]:
+    """Their angles. The ideal one of a wheel at (x, y) is atan(x / (R - y))."""
+    angle = wheel_angle(car, speed, steering)
+    radius = turn_radius(car, angle * (1 + car.calibration.slip_gain * abs(angle)))
     share = car.steering.ackermann_percent / 100
-    return [steered + share * (math.atan(size.wheelbase / each) - steered) for each in to_centre]
+    return {
+        it: (1 - share) * math.atan(it.x / radius) + share * math.atan(it.x / (radius - it.y))
+        for it in car.geometry.steered_wheels
+    }
 
 
-def odometry_check(stretch: Stretch) -> Check:
-    return Check("odometry drift", "", 0.0, 0.02, stretch, measures.odometry_drift)
+def wheel_quantity(car: Vehicle, wheel: Wheel) -> str:
+    return f"{wheel_label(car.geometry, wheel)} wheel"
+
+
+def odometry_check(car: Vehicle, stretch: Stretch) -> Check:
+    return Check("odometry drift", "", 0.0, 0.02, stretch, partial(measures.odometry_drift, car))
 
 
 def arc_checks(car: Vehicle, speed: float, steering: float, stretch: Stretch) -> list[Check]:
-    """The radius, and each front wheel."""
+    """The radius, each steered wheel, and their common centre. `speed` is the ruling speed."""
+    speed *= car.geometry.advance(steering)
     radius = turn_radius(car, wheel_angle(car, speed, steering)) * widening(car, speed)
-    left, right = front_wheels(car, speed, steering)
-    share = 0.01 + abs(lock_widening(car, speed, steering))
+    # A share of the base frame's own radius would be nothing in a turn in place.
+    slack = 0.01 * math.hypot(radius, car.geometry.ruling_x)
+    slack += abs(radius * lock_widening(car, speed, steering))
+    wheels = steered_wheels(car, speed, steering)
+    angles = [
+        (wheel_quantity(car, wheel), angle, partial(measures.wheel_angle, car, wheel))
+        for wheel, angle in wheels.items()
+    ]
+    if len(wheels) > 1:  # The axle of one steered wheel cannot miss that of the others.
+        angles.append(("centre miss", measures.miss_of(wheels), partial(measures.centre_miss, car)))
     return [
-        Check.near("radius", "m", radius, share, stretch, measures.radius),
-        Check("left wheel", "rad", left, ANGLE_TOLERANCE, stretch, measures.left_wheel),
-        Check("right wheel", "rad", right, ANGLE_TOLERANCE, stretch, measures.right_wheel),
+        Check("radius", "m", radius, slack, stretch, measures.radius),
+        *(Check(name, "rad", at, ANGLE_TOLERANCE, stretch, how) for name, at, how in angles),
     ]
 
 
@@ -85,7 +106,7 @@ def tyre_checks(
         return measures.understeer(car, log.between(*slow), log.between(*fast))
 
     def rear_slip(log: RunLog) -> float:
-        return measures.rear_slip(log.between(*slow), log.between(*fast))
+        return measures.rear_slip(car, log.between(*slow), log.between(*fast))
 
     return [
         Check("understeer", "rad/g", front - rear, noise + _AXLE_SHARE * front, both, understeer),
@@ -95,18 +116,21 @@ def tyre_checks(
 
 def held_steering_check(car: Vehicle, speed: float, steering: float, silence: Stretch) -> Check:
     """While the car stops, its wheels give back only the understeer."""
-    rolling, resting = (front_wheels(car, each, steering) for each in (speed, 0.0))
-    change = max(abs(before - after) for before, after in zip(rolling, resting, strict=True))
-    return Check(
-        "steering change", "rad", change, ANGLE_TOLERANCE, silence, measures.steering_change
-    )
+    speed *= car.geometry.advance(steering)
+    rolling, resting = (steered_wheels(car, each, steering) for each in (speed, 0.0))
+    change = max(abs(rolling[wheel] - resting[wheel]) for wheel in rolling)
+    measure = partial(measures.steering_change, car)
+    return Check("steering change", "rad", change, ANGLE_TOLERANCE, silence, measure)
 
 
-def stopping_check(car: Vehicle, speed: float, steering: float, silence: Stretch) -> Check:
-    """The distance v · timeout + ∫ v / a dv, where the braking a grows as the turn eases."""
-    timeout = car.sources["drive"].timeout or car.commands.timeout
+def stopping_check(
+    car: Vehicle, speed: float, steering: float, silence: Stretch, source: str = "drive"
+) -> Check:
+    """The ruling point's v · timeout + ∫ v / a dv, where the braking a grows as the turn eases."""
+    timeout = car.sources[source].timeout or car.commands.timeout
     step = speed / _BRAKING_STEPS
     speeds = [(index + 0.5) * step for index in range(_BRAKING_STEPS)]
     expected = speed * timeout + sum(each * step / car.braking(each, steering) for each in speeds)
     slack = (LATE_TICKS + 1) * car.tick * speed + _STOPPING_SHARE * expected
-    return Check("stopping distance", "m", expected, slack, silence, distance)
+    measure = partial(measures.ruling_distance, car)
+    return Check("stopping distance", "m", expected, slack, silence, measure)

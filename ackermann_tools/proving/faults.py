@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.actuators import Calibration
+from ackermann_kinematics.axles import Wheel
 from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS, Tyres
 from ackermann_tools.logs.run_log import RunLog
-from ackermann_tools.logs.run_measures import measured_steering, speeds
+from ackermann_tools.logs.run_measures import measured_steering, speeds, wheel_angles
 from ackermann_tools.proving import measures
 from ackermann_tools.proving.checks import lock_widening
 
@@ -24,9 +25,11 @@ _NOTICEABLE_ANGLE = 0.001  # rad
 _SLIGHT = 0.03  # as a share; tyres alone can widen a gentle turn this much
 _TURNING = 0.02  # rad
 _STUCK = 0.05  # of the command
-_FIGHTING, _SPINNING, _UNEVEN = 0.4, 0.75, 0.05  # true speed, as a share of the encoders'
+# The true speed, as a share of the encoders'. With all wheels driven, they slip more than spin.
+_FIGHTING, _SPINNING, _SLIPPING, _UNEVEN = 0.4, 0.75, 0.85, 0.05
 _GROWING, _ALIKE = 0.8, 0.7  # the gentlest turn's widening, and steering, over the tightest's
-_OFF_COMMAND = 0.15  # of the steering
+_OFF_COMMAND = 0.15  # of the curvature
+_DRAG = 0.15  # of that miss, by which driven wheels can pull a turn towards the command
 _RIGID = 0.02  # rad for each g; a simulator's tyres without a slip angle seem to slip this much
 
 
@@ -38,59 +41,74 @@ class Cause(NamedTuple):
 
 SLIDING = Cause(
     "tyre_slip",
-    "The car does not go where its wheels point. Check tyres.friction, and that the rear wheels"
+    "The car does not go where its wheels point. Check tyres.friction, and that the driven wheels"
     " are the same size. The manoeuvre `understeer` measures the cornering stiffnesses, and"
     " `ackermann calibrate` also calibration.slip_gain.",
 )
 
 
-def broken_steering(stretches: Sequence[RunLog]) -> Iterator[Cause]:
+def broken_steering(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
     """Wheels that point against the command, or stay put, whenever the car is meant to turn."""
     turns = [log for log in stretches if abs(log["steering"]).max() > _TURNING]
     if not turns:
         return
-    left, right = (
-        np.max([log["steering"] @ log[side] / (log["steering"] @ log["steering"]) for log in turns])
-        for side in ("left_steering", "right_steering")
-    )
-    if min(abs(left), abs(right)) < _STUCK:
-        yield Cause("stuck_steering", "A front wheel does not steer. Check its joint and actuator.")
-    elif left < 0 and right < 0:
+    wheels, joint = vehicle.geometry.steered_wheels, vehicle.joints.steering_of
+    gains = {it: np.max([_wheel_gain(vehicle, it, log) for log in turns]) for it in wheels}
+    backwards = [wheel for wheel in wheels if gains[wheel] < 0]
+    if stuck := [joint(wheel) for wheel in wheels if abs(gains[wheel]) < _STUCK]:
         yield Cause(
-            "reversed_steering", "Both front wheels steer the wrong way. Negate their axes."
+            "stuck_steering", f"A wheel does not steer. Check {' and '.join(stuck)}, and its servo."
         )
-    elif left < 0 or right < 0:
-        wheel = "front_left" if left < 0 else "front_right"
-        yield _reversed(wheel, "steering", "steers against the other wheel")
+    elif len(backwards) == len(wheels):
+        joints = " and ".join(vehicle.steering_joints)
+        yield Cause(
+            "reversed_steering", f"The car steers the wrong way. Negate the axis of {joints}."
+        )
+    else:
+        yield from (_reversed(wheel, joint(wheel), "steers the wrong way") for wheel in backwards)
+
+
+def _wheel_gain(vehicle: Vehicle, wheel: Wheel, log: RunLog) -> float:
+    """Its angle, as a multiple of what its axle was told."""
+    told = log["steering"] * wheel.x / vehicle.geometry.effective_wheelbase
+    return float(told @ wheel_angles(vehicle, log)[wheel] / (told @ told))
 
 
 def broken_drive(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
-    """A reversed rear wheel hardly moves the car, and turns it to its own side. Or both spin."""
+    """A reversed driven wheel hardly moves the car, and turns it to its own side. Or all spin."""
     shares = [_rolled_share(vehicle, log) for log in stretches]
     twists = np.array([_twist(vehicle, log) for log in stretches])
     if not shares:
         return
-    if np.mean(shares) < _FIGHTING and ((twists > _TURNING).all() or (twists < -_TURNING).all()):
-        yield _reversed("rear_left" if twists[0] > 0 else "rear_right", "wheel", "drives backwards")
-    elif min(shares) < _SPINNING * vehicle.calibration.speed_scale and (
-        np.ptp(shares) > _UNEVEN or abs(twists).max() > 2 * _TURNING
+    wheels, joint = vehicle.driven.axles[0].wheels, vehicle.joints.rolling_of
+    scale = vehicle.calibration.speed_scale
+    one_sided = (twists > _TURNING).all() or (twists < -_TURNING).all()
+    if np.mean(shares) < _FIGHTING and one_sided and wheels[1:]:
+        wheel = wheels[0 if twists[0] > 0 else 1]
+        yield _reversed(wheel, joint(wheel), "drives backwards")
+    elif max(shares) < -_SPINNING:
+        yield from (_reversed(wheel, joint(wheel), "drives backwards") for wheel in wheels)
+    elif (min(shares) < _SLIPPING * scale and np.ptp(shares) > 2 * _UNEVEN) or (
+        min(shares) < _SPINNING * scale
+        and (np.ptp(shares) > _UNEVEN or abs(twists).max() > 2 * _TURNING)
     ):
         yield Cause(
             "wheel_spin",
-            "The rear wheels spin. The floor has less grip than tyres.friction says, or one wheel"
-            " drives backwards, which the manoeuvre `straight` shows.",
+            "The driven wheels spin. The floor has less grip than tyres.friction says, or one"
+            " wheel drives backwards, which the manoeuvre `straight` shows.",
         )
 
 
 def _twist(vehicle: Vehicle, log: RunLog) -> float:
     """The turn that the steering does not account for, for each wheelbase that was asked for."""
-    wheelbase = vehicle.geometry.wheelbase
-    steered = measures.steps(log) @ np.tan(log["steering"][1:]) / wheelbase
-    return float((measures.veer(log) - steered) * wheelbase / (log["speed"].sum() * vehicle.tick))
+    size = vehicle.geometry
+    steered = measures.steps(log) @ np.tan(log["steering"][1:]) / size.effective_wheelbase
+    asked = log["speed"].sum() * vehicle.tick
+    return float((measures.veer(log) - steered) * size.wheelbase / asked)
 
 
-def _reversed(wheel: str, joint: str, symptom: str) -> Cause:
-    return Cause(f"reversed_{wheel}", f"{wheel}_{joint}_joint {symptom}. Negate its axis.")
+def _reversed(wheel: Wheel, joint: str, symptom: str) -> Cause:
+    return Cause(f"reversed_{wheel.name}", f"{joint} {symptom}. Negate its axis.")
 
 
 def steering_faults(
@@ -182,10 +200,10 @@ def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
             f"Tight turns are {abs(worst):.1%} off with calibration.slip_gain: the file's"
             " calibration describes another car than this one.",
         )
-    elif may_grow and percent < 100 and worst > 0:
+    elif may_grow and percent < 100 and worst > 0 and len(vehicle.steering_joints) > 1:
         yield Cause(
             "scrub",
-            f"At {percent:g}% Ackermann the front tyres scrub, which widens tight turns by"
+            f"At {percent:g}% Ackermann the steered tyres scrub, which widens tight turns by"
             f" {worst:.1%}. Raise steering.ackermann_percent, or calibrate slip_gain.",
         )
     elif (grows and abs(least) < _SLIGHT) or least <= -1:
@@ -204,14 +222,17 @@ def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
     angles = map(vehicle.calibration.effective_steering, _angles(vehicle, log))
     steering = np.array([*map(vehicle.vehicle_model.steering_at, speeds(log), angles)])
     steering = (steering[1:] + steering[:-1]) / 2
-    size = float(abs(steering).mean())
-    # Away from the steering that was sent, the rear wheels' speeds are for another turn, and drag.
-    if not (size > _TURNING and abs(steering - log["steering"][1:]).mean() < _OFF_COMMAND * size):
+    size, slopes = float(abs(steering).mean()), np.tan(steering)
+    # Away from the steering that was sent, the driven wheels turn for another arc, and drag.
+    off_command = abs(slopes - np.tan(log["steering"][1:])).mean() / abs(slopes).mean()
+    if not (size > _TURNING and off_command < _OFF_COMMAND):
         return None
-    expected = measures.steps(log) * np.tan(steering) / vehicle.geometry.wheelbase
+    expected = measures.steps(log) * slopes / vehicle.geometry.effective_wheelbase
     widening = float(expected @ expected / (expected @ np.diff(log["yaw"])) - 1)
     widening -= lock_widening(vehicle, measures.speed(log), size)
-    return (size, widening) if math.isfinite(widening) else None
+    if not math.isfinite(widening):
+        return None
+    return size, widening if abs(widening) > _DRAG * off_command else 0.0
 
 
 def _angles(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
@@ -222,7 +243,7 @@ def _angles(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
 
 
 def _rolled_share(vehicle: Vehicle, log: RunLog) -> float:
-    """The true speed, as a share of what the rear wheels' encoders make it."""
+    """The true speed, as a share of what the encoders make it."""
     spin = np.mean(log["left_wheel_speed"] + log["right_wheel_speed"]) / 2
     return float(measures.speed(log) / (spin * vehicle.geometry.wheel_radius))
 

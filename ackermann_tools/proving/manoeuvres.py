@@ -1,4 +1,4 @@
-"""The manoeuvres, scaled to the vehicle."""
+"""The manoeuvres, scaled to the vehicle. Speeds are ruling speeds: see `Geometry.ruling_x`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,6 +16,7 @@ from ackermann_tools.drivers.manoeuvre_sizing import (
     easy_speed,
     servo_latency,
     settling_time,
+    steered,
 )
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import measures
@@ -35,6 +36,7 @@ _TURN, _GENTLE_TURN, _BEYOND_LOCK = 0.8, 0.5, 1.25  # of full lock
 _FAST_BEND, _LINEAR_BEND = 0.8, 0.6  # of the lateral limit
 _WIDE_TURN = 0.1  # rad; small enough for the single-track formulas
 _LEAST_SPEED_UP = 1.2  # the fast turn's speed, over the slow one's
+_BEYOND_LIMITS = 2  # times the yaw rate that they allow
 _STRAIGHT = 4  # wheelbases; the car turns by this many times the error of its steering
 _SHORTEST_HOLD, _PAUSE = 1.0, 0.5  # s
 _LAGS_TO_SETTLE = 5
@@ -48,6 +50,7 @@ def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
             "calibration": False,
             "circle-reverse": _may_reverse(vehicle),
             "understeer": _wide_turn(vehicle) is not None,
+            "turn-in-place": vehicle.turns_in_place,
         }
         names = [name for name in MANOEUVRES if usual.get(name, True)]
     chosen = []
@@ -61,29 +64,59 @@ def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
 
 def _straight(run: Manoeuvre) -> None:
     speed, length = _speed(run, 0.0), _STRAIGHT * run.vehicle.geometry.wheelbase
-    stretch = _hold(run, Command(speed), 0.0, length / speed)
+    stretch = _hold(run, speed, 0.0, length / speed, twist=True)
     run.checks += [
         Check.near("speed", "m/s", speed, 0.01, stretch, measures.speed),
         Check("veer", "rad", 0.0, _STRAIGHT * ANGLE_TOLERANCE, stretch, measures.veer),
-        odometry_check(stretch),
+        odometry_check(run.vehicle, stretch),
     ]
 
 
 def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
-    steering = side * _TURN * run.vehicle.steering.max_angle
-    radius, speed = turn_radius(run.vehicle, steering), direction * _speed(run, steering, direction)
-    twist = Command(speed, speed / radius)
-    stretch = _hold(run, twist, steering, laps * math.tau * abs(radius / speed))
-    run.checks += [*arc_checks(run.vehicle, speed, steering, stretch), odometry_check(stretch)]
+    car, steering = run.vehicle, side * _TURN * run.vehicle.path_lock
+    speed = direction * _speed(run, steering, direction)
+    stretch = _hold(run, speed, steering, laps * _lap_time(car, speed, steering), twist=True)
+    run.checks += [*arc_checks(car, speed, steering, stretch), odometry_check(car, stretch)]
 
 
 def _full_lock(run: Manoeuvre, side: int) -> None:
     """Asks for more than full lock."""
     lock = side * run.vehicle.steering.max_angle
     speed = _speed(run, lock)
-    quarter_lap = math.pi / 2 * abs(turn_radius(run.vehicle, lock)) / speed
-    stretch = _hold(run, Command(speed, steering=_BEYOND_LOCK * lock), lock, quarter_lap)
+    stretch = _hold(run, speed, _BEYOND_LOCK * lock, _lap_time(run.vehicle, speed, lock) / 4)
     run.checks += arc_checks(run.vehicle, speed, lock, stretch)
+
+
+def _turn_in_place(run: Manoeuvre) -> None:
+    """From a yaw rate alone. Then it asks for too much, and falls silent."""
+    car, lock = run.vehicle, run.vehicle.steering.max_angle
+    if not car.turns_in_place:
+        raise AckermannError(
+            f"{run.name}: that takes steering.single_wheel, and a steering.max_angle of 90°"
+        )
+    speed, lever = _speed(run, lock), math.hypot(car.geometry.ruling_x, turn_radius(car, lock))
+    _settle(run, Command(0.0, steering=lock), 0.0, lock)  # Across to the right, it would reverse.
+    turning = Command(0.0, speed / lever)
+    run.send(car.commands.timeout + settling_time(car, 0.0, speed), turning)
+    slowly = run.send(max(_lap_time(car, speed, lock) / 2, _SHORTEST_HOLD), turning)
+    run.steady.append(slowly)
+    run.send(speed / car.braking(speed, lock) + _PAUSE, Command(0.0))
+
+    top = min(car.limits.max_speed, math.sqrt(car.max_lateral_accel * lever))
+    spinning, accel = Command(0.0, _BEYOND_LIMITS * top / lever), car.acceleration(0.0, lock, 1)
+    run_up = run.send(top / accel, spinning)
+    run.send(settling_time(car, 0.0, top), spinning)
+    fast = run.send(_SHORTEST_HOLD, spinning)
+    wheel_speed = partial(measures.ruling_speed, car)
+    speeding_up = partial(measures.ruling_acceleration, car)
+    run.checks += [
+        Check.near("yaw rate", "rad/s", turning.yaw_rate, 0.01, slowly, measures.yaw_rate),
+        *arc_checks(car, speed, lock, slowly),
+        odometry_check(car, slowly),
+        Check("wheel acceleration", "m/s²", accel, 0.05 * accel, run_up, speeding_up, True),
+        Check.near("wheel speed", "m/s", top, 0.01, fast, wheel_speed),
+        stopping_check(car, top, lock, run.silence(), "cmd_vel"),
+    ]
 
 
 def _steering_step(run: Manoeuvre) -> None:
@@ -97,11 +130,13 @@ def _steering_step(run: Manoeuvre) -> None:
     response = swing / rate / 2 + servo_latency(car)
     slack = LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * servo_latency(car))
 
+    response_time = partial(measures.response_time, car)
+
     def steering_rate(log: RunLog) -> float:
-        return swing * measures.step_rate(log)
+        return swing * measures.step_rate(car, log)
 
     run.checks += [
-        Check("response time", "s", response, slack, stretch, measures.response_time, True),
+        Check("response time", "s", response, slack, stretch, response_time, True),
         Check("steering rate", "rad/s", rate, 0.15 * rate, stretch, steering_rate, True),
     ]
 
@@ -119,7 +154,7 @@ def _watchdog_stop(run: Manoeuvre) -> None:
     """Falls silent in a slow turn."""
     steering = _GENTLE_TURN * run.vehicle.steering.max_angle
     speed = _speed(run, steering)
-    _hold(run, Command(speed, steering=steering), steering)
+    _hold(run, speed, steering)
     silence = run.silence()
     run.checks += [
         stopping_check(run.vehicle, speed, steering, silence),
@@ -135,8 +170,7 @@ def _understeer(run: Manoeuvre) -> None:
             " raise limits.max_speed, or name other manoeuvres"
         )
     steering, slow, fast = turn
-    slowly = _hold(run, Command(slow, steering=steering), steering)
-    command = Command(fast, steering=steering)
+    slowly, command = _hold(run, slow, steering), steered(run.vehicle, fast, steering)
     # The yaw settles in a few of the tyres' lags.
     swaying = _LAGS_TO_SETTLE * max(run.vehicle.vehicle_model.lags(fast))
     run.send(settling_time(run.vehicle, 0.0, fast - slow) + swaying, command)
@@ -155,12 +189,12 @@ def _top_speed_stop(run: Manoeuvre) -> None:
     """Speeds up along a bend, and falls silent at top speed. Too much braking spins a car here."""
     car, top = run.vehicle, run.vehicle.limits.max_speed
     _check_moves(run, top)
-    bend = car.geometry.steering_for(_FAST_BEND * car.max_lateral_accel / top**2)
+    bend = car.geometry.steering_for_turn(_FAST_BEND * car.max_lateral_accel / top**2)
     steering = min(bend, _GENTLE_TURN * car.steering.max_angle)
     # A slow start shows whether the car is wrong in any way that has nothing to do with grip.
-    _hold(run, Command(_speed(run, steering), steering=steering), steering)
+    _hold(run, _speed(run, steering), steering)
     run_up = top / car.acceleration(top, steering, 1)
-    run.send(run_up + _SHORTEST_HOLD, Command(top, steering=steering))
+    run.send(run_up + _SHORTEST_HOLD, steered(car, top, steering))
     silence, radius = run.silence(), turn_radius(car, steering)
     run.checks += [
         stopping_check(car, top, steering, silence),
@@ -173,7 +207,7 @@ def _calibration(run: Manoeuvre) -> None:
     drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
     while not drive.finished:
         run.send(tick, drive.command(Observation(run.duration, Pose(), Motion())) or Command(0.0))
-    run.checks.append(odometry_check(Stretch(0.0, run.duration)))
+    run.checks.append(odometry_check(run.vehicle, Stretch(0.0, run.duration)))
 
 
 MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
@@ -183,6 +217,7 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
     "circle-reverse": partial(_circle, side=1, direction=-1, laps=0.5),
     "full-lock-left": partial(_full_lock, side=1),
     "full-lock-right": partial(_full_lock, side=-1),
+    "turn-in-place": _turn_in_place,
     "steering-step": _steering_step,
     "slalom": _slalom,
     "figure-of-eight": _figure_of_eight,
@@ -193,32 +228,42 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
 }
 
 
-def _hold(run: Manoeuvre, command: Command, steering: float, duration: float = 0.0) -> Stretch:
+def _hold(
+    run: Manoeuvre, speed: float, steering: float, duration: float = 0.0, twist: bool = False
+) -> Stretch:
     """Settle into a motion from rest and any steering, and then keep it for `duration`."""
-    _settle(run, command, steering)
+    command = steered(run.vehicle, speed, steering)
+    if twist:
+        _check_moves(run, abs(command.speed))
+        command = Command(command.speed, command.speed * run.vehicle.geometry.curvature(steering))
+    _settle(run, command, speed, steering)
     run.steady.append(run.send(max(duration, _SHORTEST_HOLD), command))
     return run.steady[-1]
 
 
-def _settle(run: Manoeuvre, command: Command, steering: float) -> None:
-    car = run.vehicle
+def _settle(run: Manoeuvre, command: Command, speed: float, steering: float) -> None:
+    car, lock = run.vehicle, run.vehicle.steering.max_angle
     # The last manoeuvre's source stays in control until its command is stale.
-    wait = settling_time(car, car.steering.max_angle + abs(steering), command.speed)
+    wait = settling_time(car, lock + min(abs(steering), lock), speed)
     run.send(car.commands.timeout + wait, command)
+
+
+def _lap_time(car: Vehicle, speed: float, steering: float) -> float:
+    return math.tau / abs(speed * car.geometry.turn(steering))
 
 
 def _weave(
     run: Manoeuvre, share_of_lock: float, sway: float, periods: int
 ) -> tuple[Stretch, float]:
-    steering = share_of_lock * run.vehicle.steering.max_angle
+    steering = share_of_lock * run.vehicle.path_lock
     weave = Weave.fitted(run.vehicle, steering, sway, _speed(run, steering))
     _check_moves(run, weave.speed)
-    _settle(run, weave.command(0.0), 0.0)
+    _settle(run, weave.command(0.0), weave.speed, 0.0)
     stretch = run.send(periods * weave.length / weave.speed, weave.command)
     run.weaving.append(stretch)
     run.checks += [
         Check.near("heading swing", "rad", 2 * sway, 0.02, stretch, measures.heading_swing),
-        odometry_check(stretch),
+        odometry_check(run.vehicle, stretch),
     ]
     return stretch, weave.length
 

@@ -1,20 +1,24 @@
 """Figures from a stretch of a log, by the true pose and the measured joints alone."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.axles import Wheel
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import (
+    at_ruling_point,
     distance,
     measured_steering,
     moves,
     odometry_errors,
     poses,
     travel,
+    wheel_angles,
 )
 
 _RISE = (0.2, 0.8)  # of a step
@@ -30,21 +34,46 @@ def speed(log: RunLog) -> float:
     return float(steps(log).sum() / np.ptp(log["time"]))
 
 
+def ruling_distance(car: Vehicle, log: RunLog) -> float:
+    """How far the point that the limits hold for has moved."""
+    return distance(at_ruling_point(car, log))
+
+
+def ruling_speed(car: Vehicle, log: RunLog) -> float:
+    return ruling_distance(car, log) / float(np.ptp(log["time"]))
+
+
+def ruling_acceleration(car: Vehicle, log: RunLog) -> float:
+    """The slope of the ruling speed, by a parabola through the distance."""
+    places = travel(poses(at_ruling_point(car, log)))
+    return 2 * float(np.polyfit(log["time"][1:], abs(np.diff(places)).cumsum(), 2)[0])
+
+
+def yaw_rate(log: RunLog) -> float:
+    return veer(log) / float(np.ptp(log["time"]))
+
+
 def radius(log: RunLog) -> float:
     """Positive when the centre is on the left."""
     return float(steps(log).sum() / (log["yaw"][-1] - log["yaw"][0]))
 
 
 def understeer(car: Vehicle, slow: RunLog, fast: RunLog) -> float:
-    """The U of R tan δ = L + U v² / g, from two steady turns. A wrong L does not change it."""
+    """The U of R (tan δf - tan δr) = L + U v² / g, from two steady turns, whatever L is."""
     first, second = (radius(e) * np.tan(measured_steering(car, e)).mean() for e in (slow, fast))
-    return _for_each_g(second - first, slow, fast)
+    both_axles = car.geometry.wheelbase / car.geometry.effective_wheelbase
+    return _for_each_g(both_axles * (second - first), slow, fast)
 
 
-def rear_slip(slow: RunLog, fast: RunLog) -> float:
-    """The rear slip angle for each g. The turning centre moves forward by that times v² / g."""
+def rear_slip(car: Vehicle, slow: RunLog, fast: RunLog) -> float:
+    """The rear slip angle for each g.
+
+    The turning centre moves forward by v² / g times the slip at the base frame, which lies
+    between the two axles' slips.
+    """
     first, second = (-moves(poses(e)).imag.sum() / np.float64(veer(e)) for e in (slow, fast))
-    return _for_each_g(second - first, slow, fast)
+    behind = -car.geometry.rear.x / car.geometry.wheelbase
+    return _for_each_g(second - first, slow, fast) - behind * understeer(car, slow, fast)
 
 
 def _for_each_g(change: np.float64, slow: RunLog, fast: RunLog) -> float:
@@ -67,39 +96,49 @@ def gap(log: RunLog) -> float:
     return float(abs(travel(poses(log))[-1]))
 
 
-def left_wheel(log: RunLog) -> float:
-    return float(np.median(log["left_steering"]))
+def wheel_angle(car: Vehicle, wheel: Wheel, log: RunLog) -> float:
+    return float(np.median(wheel_angles(car, log)[wheel]))
 
 
-def right_wheel(log: RunLog) -> float:
-    return float(np.median(log["right_steering"]))
+def centre_miss(car: Vehicle, log: RunLog) -> float:
+    return miss_of({it: wheel_angle(car, it, log) for it in car.geometry.steered_wheels})
 
 
-def odometry_drift(log: RunLog) -> float:
-    """Odometry's worst error, as a share of the distance."""
-    return float(odometry_errors(log).max() / distance(log))
+def miss_of(angles: Mapping[Wheel, float]) -> float:
+    """The widest angle by which a wheel's axle misses the wheels' common turning centre.
+
+    That centre is abreast of the base frame, so the axle of an unsteered wheel points at it.
+    """
+    curvature = np.mean([np.tan(at) / (it.x + it.y * np.tan(at)) for it, at in angles.items()])
+    return max(abs(at - it.angle(float(curvature))) for it, at in angles.items())
 
 
-def steering_change(log: RunLog) -> float:
-    """The farthest that either front wheel moved."""
-    return float(np.ptp([log["left_steering"], log["right_steering"]], axis=1).max())
+def odometry_drift(car: Vehicle, log: RunLog) -> float:
+    """Odometry's worst error, as a share of the distance. Both are those of the ruling point."""
+    moved = at_ruling_point(car, log)
+    return float(odometry_errors(moved).max() / distance(moved))
 
 
-def response_time(log: RunLog) -> float:
+def steering_change(car: Vehicle, log: RunLog) -> float:
+    """The farthest that any steered wheel moved."""
+    return float(np.ptp([*wheel_angles(car, log).values()], axis=1).max())
+
+
+def response_time(car: Vehicle, log: RunLog) -> float:
     """The mean time that the parts of a step took to arrive: the area above its response."""
-    remaining = 1 - _step_response(log)
+    remaining = 1 - _step_response(car, log)
     return float(np.diff(log["time"]) @ (remaining[1:] + remaining[:-1]) / 2)
 
 
-def step_rate(log: RunLog) -> float:
+def step_rate(car: Vehicle, log: RunLog) -> float:
     """The share of a step that is made in a second, during its rise."""
-    early, late = np.interp(_RISE, np.maximum.accumulate(_step_response(log)), log["time"])
+    early, late = np.interp(_RISE, np.maximum.accumulate(_step_response(car, log)), log["time"])
     return float(np.ptp(_RISE) / (late - early)) if late > early else math.nan
 
 
-def _step_response(log: RunLog) -> NDArray[np.float64]:
+def _step_response(car: Vehicle, log: RunLog) -> NDArray[np.float64]:
     """From 0 to 1, for a step to the left. If the wheels made no such step, it is NaN."""
-    angle = log["left_steering"] + log["right_steering"]
+    angle = measured_steering(car, log)
     step = angle[-1] - angle[0]
     response: NDArray[np.float64] = (angle - angle[0]) / (step if step > _LEAST_STEP else math.nan)
     return response

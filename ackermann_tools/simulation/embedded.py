@@ -202,6 +202,7 @@ class Simulation:
             self._gps.update(now, car, odometry)
         left, right, rear_left, rear_right = logged_angles(car.wheel_angles)
         spins = [joint.velocity for joint in joints[len(car.wheel_angles) :]]
+        steering = self.vehicle.geometry.steering_of(*car.wheel_angles)
         row = Row(
             now,
             *car.pose,
@@ -213,7 +214,7 @@ class Simulation:
             car.speed,
             car.yaw_rate,
             decision.actuators.steering,
-            *self.vehicle.driven.as_fixed_pair(spins, decision.sent.steering),
+            *self.vehicle.driven.as_fixed_pair(spins, steering),
             odometry.slipping,
             rear_left,
             rear_right,

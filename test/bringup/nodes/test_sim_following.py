@@ -75,7 +75,7 @@ def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        *long_cases(([], 0, "34 of 34 checks passed")),
+        *long_cases(([], 0, "39 of 39 checks passed")),
         (["manoeuvres:=circle-left", "set:=steering.ackermann_percent=0"], 1, "Likely cause"),
     ],
     ids=["a correct car", "parallel steering"],

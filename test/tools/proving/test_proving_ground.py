@@ -56,7 +56,7 @@ def test_the_default_car_passes_with_the_figures_of_its_geometry():
         assert checks[key]["expected"] == pytest.approx(value, abs=1e-4)
         assert checks[key]["measured"] == pytest.approx(value, abs=1e-3)
     assert {path.stem for path in Path("out").glob("*.csv")} == {name for name, _ in checks}
-    assert "34 of 34" in Path("out/report.html").read_text("utf-8")
+    assert "39 of 39" in Path("out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
