@@ -131,6 +131,11 @@ class Car:
         """As stated, or the least that the motor can drive."""
         return self.drivetrain.at_least_min_speed(self.obstacles.creep_speed)
 
+    def creep_speed_at(self, steering: float) -> float:
+        """Less in a tight turn, so that a long end swings sideways no faster than a creep."""
+        swing = max(self.footprint.nose, -self.footprint.tail) * abs(self.geometry.turn(steering))
+        return self.drivetrain.at_least_min_speed(self.obstacles.creep_speed / max(1.0, swing))
+
     @cached_property
     def tick(self) -> float:
         """The control period, in s."""

@@ -13,7 +13,7 @@ class Twist(NamedTuple):
 
 
 class Pose(NamedTuple):
-    """The middle of the rear axle. `yaw` is continuous: it does not wrap at ±π."""
+    """Of the base frame. `yaw` is continuous: it does not wrap at ±π."""
 
     x: float = 0.0
     y: float = 0.0

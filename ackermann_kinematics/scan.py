@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 
 class Mount(NamedTuple):
-    """A sensor's place on the car, from the middle of the rear axle, in m and rad as in a URDF."""
+    """A sensor's place on the car, from the base frame, in m and rad as in a URDF."""
 
     x: float = 0.0
     y: float = 0.0

@@ -65,9 +65,9 @@ def as_map(course, cell):
     return OccupancyMap(cells.astype(np.int8), cell, Pose(west, south))
 
 
-def least_clearance_in_mujoco(seed):
+def least_clearance_in_mujoco(seed, layouts=False):
     """In margins, by the embedded simulator's own measure."""
-    dice, vehicle, course, start = set_up(seed)
+    dice, vehicle, course, start = set_up(seed, layouts)
     margin = vehicle.obstacles.margin
     truth = TrueCar(noise=True, seed=seed)
     simulation = Simulation(vehicle, as_map(course, margin / 2), start=start, truth=truth)

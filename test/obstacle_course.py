@@ -7,6 +7,7 @@ import math
 from collections import deque
 
 import numpy as np
+from layouts import base_share, lever, wheel_spins
 from lidars import Lidar
 
 from ackermann_kinematics.motion import Command
@@ -124,8 +125,9 @@ class Drive:
                 self.supervisor.on_scan(scan, self.now, name)
         self._scans = [each for each in self._scans if each[0] > self.now + 1e-9]
         if self._encoders:
-            spin = self.speed / self._car.geometry.wheel_radius
-            self.supervisor.on_joint_states(self.now, 0.0, [("motor_joint", math.nan, spin)])
+            spins = wheel_spins(self._car, *self._twist(self.speed, self.steering))
+            joints = [(name, math.nan, spin) for name, spin in spins]
+            self.supervisor.on_joint_states(self.now, 0.0, joints)
         if command:
             self.supervisor.on_command(source, command, self.now)
         self.decision = self.supervisor.tick(self.now)
@@ -152,17 +154,17 @@ class Drive:
         """One tick of the car alone."""
         car, tick = self._car, self._car.tick
         self._steerings.append(steering)
+        speed /= base_share(car, steering)
         self.speed, mean_speed = _lagged(self.speed, speed * self._overspeed, self._lags[0], tick)
         self.steering, angle = _lagged(
             self.steering, self._steerings.popleft(), self._lags[1], tick
         )
-        step = mean_speed * tick
-        turn = step * math.tan(angle) / car.geometry.wheelbase
+        step, turn = self._twist(mean_speed * tick, angle)
         self.x += step * math.cos(self.yaw + turn / 2)
         self.y += step * math.sin(self.yaw + turn / 2)
         self.yaw += turn
         self.now += tick
-        self.travel += abs(step)
+        self.travel += abs(mean_speed) * tick
         self._track.append((self.now, self.x, self.y, self.yaw))
         # No corner has moved farther than this, so the referee can wait while it is far from all.
         self._unjudged += abs(step) + abs(turn) * (
@@ -170,6 +172,10 @@ class Drive:
         )
         if self._unjudged > max(self.clearance - self.least_clearance, 1e-5):
             self.judge()
+
+    def _twist(self, speed, angle):
+        forward = speed * base_share(self._car, angle)
+        return forward, forward * math.tan(angle) / lever(self._car)
 
     def judge(self):
         """The clearance now."""

@@ -5,6 +5,7 @@ import random
 from typing import NamedTuple
 
 import numpy as np
+from layouts import base_share, drawn_layout, lever
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
@@ -22,7 +23,7 @@ LEAST_TURN = 0.2  # rad; the heading's error is a share of this where less was s
 LEAST_SPEED = 1.0  # m/s; sideslip is reckoned at this speed where the car is slower
 
 
-def random_settings(seed):
+def random_settings(seed, layouts=False):
     """The first draw that is accepted as a vehicle file."""
     draw = random.Random(seed)
 
@@ -59,6 +60,7 @@ def random_settings(seed):
             "commands.rate": draw.choice([10, 20, 50, 50, 100, 250]),
         }
         settings = {key: float(f"{value:.3g}") for key, value in settings.items()}
+        settings |= drawn_layout(seed) if layouts else {}
         try:
             Vehicle.from_settings(settings)
         except SettingError:
@@ -75,13 +77,12 @@ class Stint(NamedTuple):
 
 def random_stints(vehicle, seed):
     """Each way: a stop from top speed in a bend. Then random commands, up to twice the limits."""
-    draw, size = random.Random(seed), vehicle.geometry
-    lock = vehicle.steering.max_angle
+    draw, lock = random.Random(seed), vehicle.steering.max_angle
     stints = []
     for direction in (1, -1):
         speed = direction * vehicle.limits.top_speed(direction)
         run_up = abs(speed) / vehicle.acceleration(speed, 0, direction) + 0.2
-        tightest = min(lock, size.steering_for(vehicle.max_lateral_accel / speed**2))
+        tightest = min(lock, vehicle.cornering_steering(speed))
         bend = draw.choice([-1, 1]) * draw.uniform(0.3, 1) * tightest
         segments = [(run_up, Command(speed, steering=0.0)), (1.5, Command(speed, steering=bend))]
         stints.append(Stint(segments, draw.random() < 0.5))
@@ -97,7 +98,7 @@ class Outcome(NamedTuple):
     """The worst moments of a drive, by the true pose."""
 
     heading_error: float
-    """Against the front wheels' angles along the true path, as a share of all that was turned."""
+    """Against the steered wheels' angles along the true path, as a share of all that was turned."""
     sideslip: float
     tilt: float
     false_alarm: str = ""
@@ -110,12 +111,16 @@ class Outcome(NamedTuple):
 
 
 def outcome_of(vehicle, rows, alarm):
-    """`rows` hold the time, the true x, y, yaw and tilt, and both front wheels' angles."""
-    time, x, y, yaw, tilt, left, right = np.transpose(rows)
-    size, durations, yaw = vehicle.geometry, np.diff(time), np.unwrap(yaw)
-    curvature = np.tan([*map(size.steering_of, left, right)]) / size.wheelbase
+    """`rows` hold the time, the true x, y, yaw and tilt, and the steered wheels' angles."""
+    time, x, y, yaw, tilt, *angles = np.transpose(rows)
+    durations, yaw = np.diff(time), np.unwrap(yaw)
+    steering = np.array([*map(vehicle.geometry.steering_of, *angles)])
+    steering = (steering[1:] + steering[:-1]) / 2
     velocity = np.diff(x + 1j * y) / durations * np.exp(-0.5j * (yaw[1:] + yaw[:-1]))
-    turns = velocity.real * durations * (curvature[1:] + curvature[:-1]) / 2
+    speed, share = velocity.real, np.array([base_share(vehicle, each) for each in steering])
+    if vehicle.steering.single_wheel:  # Its own speed, since the base frame may hardly move.
+        speed = speed * share + np.diff(yaw) / durations * lever(vehicle) * np.sin(steering)
+    turns = speed * share * np.tan(steering) / lever(vehicle) * durations
     error = abs(yaw[1:] - yaw[0] - turns.cumsum()).max() / max(abs(turns).sum(), LEAST_TURN)
     sideslip = np.arctan2(abs(velocity.imag), np.maximum(abs(velocity.real), LEAST_SPEED))
     return Outcome(error, sideslip.max(), tilt.max(), alarm)
@@ -155,8 +160,8 @@ def drive_stint(vehicle, stint):
     return outcome_of(vehicle, rows, alarm)
 
 
-def drive_random_car(seed, changes={}):
-    vehicle = Vehicle.from_settings(random_settings(seed) | changes)
+def drive_random_car(seed, changes={}, layouts=False):
+    vehicle = Vehicle.from_settings(random_settings(seed, layouts) | changes)
     return worst_of(drive_stint(vehicle, stint) for stint in random_stints(vehicle, seed))
 
 

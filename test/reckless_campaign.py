@@ -1,17 +1,20 @@
 """Seeded runs of reckless commands among walls, posts and doorways."""
 
+import contextlib
 import math
 import random
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from layouts import LAYOUT_PRESETS, drawn_layout
 from lidars import DRIVERS, FAILURES, Lidar, Lidar3d
 from obstacle_course import Course, Drive
 
 from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
+from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
@@ -65,7 +68,7 @@ class Outcome(NamedTuple):
     """Whether the way was seen to clear at the end, and the car then drove."""
 
 
-def random_vehicle(dice):
+def random_vehicle(dice, layout={}):
     wheelbase = 0.25 * 8 ** dice.random()
     size, braking = math.sqrt(wheelbase), dice.uniform(1, 4)
     settings = {
@@ -88,13 +91,26 @@ def random_vehicle(dice):
         "tyres.friction": dice.uniform(0.6, 1.2),
         "lidar.x": wheelbase * dice.uniform(0, 1.1),
     }
-    return Vehicle.from_settings(settings)
+    vehicle = Vehicle.from_settings(settings | layout)
+    return vehicle.changed({"lidar.x": vehicle.lidar.x + vehicle.geometry.rear.x})
 
 
-def set_up(seed):
+def with_other_steering(dice, seed):
+    """A preset, or a random car with a random layout."""
+    if (index := seed % len(KINDS)) < len(LAYOUT_PRESETS):
+        return load_vehicle(LAYOUT_PRESETS[index])
+    while True:
+        with contextlib.suppress(SettingError):  # Its lock may be too wide for its track.
+            return random_vehicle(dice, drawn_layout(seed))
+
+
+def set_up(seed, layouts=False):
     """The dice, the vehicle, the course and a start at least two margins from everything."""
     dice, kind = random.Random(seed), KINDS[seed % len(KINDS)]
-    vehicle = random_vehicle(dice) if kind == "random" else load_vehicle(kind)
+    if layouts:
+        vehicle = with_other_steering(dice, seed)
+    else:
+        vehicle = random_vehicle(dice) if kind == "random" else load_vehicle(kind)
     course = [*COURSES.values()][seed // len(KINDS) % len(COURSES)].scaled(scale_of(vehicle))
     x, y = course.walls[0, 1], course.walls[0, 2]
     while True:
@@ -180,9 +196,9 @@ def _flat_lidar(dice, vehicle, x, yaw):
     )
 
 
-def run(seed, real=True, stop=True):
+def run(seed, real=True, stop=True, layouts=False):
     """With `real` lidars, or a healthy one. It ends at the first touch."""
-    dice, vehicle, course, start = set_up(seed)
+    dice, vehicle, course, start = set_up(seed, layouts)
     lidars, luck = {"lidar": healthy_lidar(dice, vehicle, seed)}, random.Random(f"lidars {seed}")
     if real:
         lidars = real_lidars(luck, vehicle)
@@ -252,5 +268,5 @@ def _goes_on(drive, vehicle):
     drive.hold(4, 0)
     far, x, y, start = 0.6 * drive.lidar.range_max, drive.x, drive.y, drive.travel
     drive.course = Course(np.array(_room(2 * far, 2 * far)) + np.array([x, x, y, y]))
-    drive.hold(2, 1, source="keyboard")
+    drive.hold(2 + drive.supervisor.car.turns_in_place * 3, 1, source="keyboard")
     return drive.travel - start > 2 * vehicle.obstacles.margin

@@ -127,7 +127,7 @@ class GpsLocaliser:
         return "" if self.heading_found else "the heading is not known until the car has moved"
 
     def on_odometry(self, stamp: float, pose: Pose, gyro_weight: float | None = None) -> None:
-        """Take the rear axle's pose in `odom`, with the gyro's share in its heading, if known."""
+        """Take the base frame's pose in `odom`, with the gyro's share in its heading, if known."""
         duration = stamp - self._stamp
         if not math.isfinite(stamp + sum(pose)) or -_TIMEOUT < duration <= 0:
             return
@@ -205,7 +205,7 @@ class GpsLocaliser:
         return max(_LEAST_TILT_ERROR, unseen)
 
     def _lever(self, roll: float, pitch: float) -> complex:
-        """Where the antenna stands over level ground, from the rear axle."""
+        """Where the antenna stands over level ground, from the base frame."""
         gps = self._gps
         across = complex(gps.y, gps.z) * cmath.rect(1, roll)
         return complex(gps.x * math.cos(pitch) + across.imag * math.sin(pitch), across.real)

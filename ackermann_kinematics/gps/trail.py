@@ -33,7 +33,7 @@ class Trail:
         self._points: deque[_Point] = deque()
 
     def add(self, stamp: float, step: Twist, lever: complex) -> None:
-        """`lever` is where the antenna stands over the ground, from the rear axle."""
+        """`lever` is where the antenna stands over the ground, from the base frame."""
         self.pose = x, y, yaw = self.pose.advanced(*step)
         self._points.append(_Point(stamp, complex(x, y) + lever * cmath.rect(1, yaw), yaw))
         while self._points[0].stamp < stamp - _MEMORY:

@@ -87,7 +87,7 @@ class SlipDetector:
                 accel -= self._gravity.value
                 # As the car tilts, an IMU above the ground swings. NaN is never the larger.
                 self._swing = max(self._swing, self._height * abs(tilting.rate))
-            # Away from the rear axle, an IMU also feels the car's turning.
+            # Away from the base frame, an IMU also feels the car's turning.
             turning = 1j * (yaw_rate - self._imu_yaw_rate) - yaw_rate * yaw_rate * duration
             self._imu_velocity += accel * duration - turning * self._lever
             self._imu_heading += (yaw_rate + self._imu_yaw_rate) / 2 * duration

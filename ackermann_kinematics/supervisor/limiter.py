@@ -85,6 +85,11 @@ class _Step:
         speed = self._cap(_lateral_limit(car), speed, cornering, Cause.LIMITED)
         ceiling, self._permitted = min(ceiling, cornering), min(self._permitted, cornering)
 
+        # Wheels that lag behind a command to straighten may still use up all of the grip.
+        if turn := abs(car.geometry.turn(self._tick.wheels_at)):
+            gripping = max(abs(last.speed), math.sqrt(car.grip.cornering / turn))
+            speed = self._cap(car.grip.limited_by, speed, gripping, Cause.LIMITED)
+
         readiness = 2 - abs(asked.steering - self._tick.wheels_at) / car.steering.tolerance
         if readiness < 1:
             ceiling = abs(speed) * max(0.0, readiness)

@@ -286,8 +286,9 @@ class Supervisor:
         car, speed = self.car, self.car.drivetrain.at_least_min_speed(asked.speed)
         # A stream needs no more smoothing than the gaps that it leaves.
         gap = max(0.0, offer.interval - car.tick) if offer else 0.0
-        if creep and abs(speed) > car.creep_speed:
-            speed, gap = clamp(speed, car.creep_speed), 0.0
+        lock = clamp(max(asked.steering, tick.wheels_at, key=abs), car.steering.max_angle)
+        if creep and abs(speed) > (most := car.creep_speed_at(lock)):
+            speed, gap = clamp(speed, most), 0.0
         else:
             creep = None
         target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)

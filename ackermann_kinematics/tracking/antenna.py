@@ -1,6 +1,6 @@
-"""From the track of a GPS antenna to that of the rear axle's middle.
+"""From the track of a GPS antenna to that of the base frame.
 
-The rear axle does not move sideways. So it trails an antenna ahead of it as a trailer trails its
+The base frame does not move sideways. So it trails an antenna ahead of it as a trailer trails its
 hitch, on a tractrix: with the antenna `a` ahead and on the course χ, dθ/ds = sin(χ − θ) / a.
 """
 

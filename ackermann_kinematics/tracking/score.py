@@ -13,7 +13,7 @@ _SHORTEST_LAP = 0.1  # of a lap; a pass nearer than this to the run's start or e
 
 
 class Score(NamedTuple):
-    """Of the rear axle's middle, in m, s and m/s."""
+    """Of the base frame, in m, s and m/s."""
 
     from_given: Array
     """At each tick, the distance from the straight lines through the user's points."""

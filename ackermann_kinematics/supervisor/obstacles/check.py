@@ -65,7 +65,8 @@ class Verdict(NamedTuple):
 def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
     """Judge the limiter's `step` from `last`, towards what was `asked`. The step has a speed."""
     car, motion, speed = scene.car, scene.motion, abs(step.speed)
-    hardest = emergency_deceleration(car, step.speed, max(step.steering, motion.steering, key=abs))
+    tightest = max(step.steering, motion.steering, key=abs)
+    hardest = emergency_deceleration(car, step.speed, tightest)
     planned = planned_braking(car, hardest, max(0.0, abs(motion.speed) - abs(last.speed)))
     planned = planned._replace(reaction=planned.reaction + scene.stamp_doubt)
     slowest = car.drivetrain.at_least_min_speed(_SLOWEST)
@@ -75,7 +76,7 @@ def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
         scene,
         planned.distance(max(speed, slowest)) + reserve,
         planned.distance(slowest) + car.margin,
-        planned.distance(car.creep_speed) + reserve,
+        planned.distance(car.creep_speed_at(tightest)) + reserve,
         partial(scene.tyres.fan, stop=planned, hardest=hardest, seen_at=scene.seen_at),
     )
 

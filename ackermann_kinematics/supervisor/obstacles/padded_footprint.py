@@ -120,7 +120,7 @@ def _turn_to_inner_half(
     to_side = (bearings - np.arccos(np.clip(-width / radii, -1, 1))) % math.tau
     meets_side = (radii >= width) & (radii <= np.hypot(front, width))
     to_end = bearings + math.pi - np.arcsin(np.minimum(back / radii, 1))
-    meets_end = (radii >= back) & (radii <= np.hypot(back, width))
+    meets_end = radii <= np.hypot(back, width)
     turn = np.minimum(
         np.where(meets_side, to_side, math.inf), np.where(meets_end, to_end % math.tau, math.inf)
     )

@@ -21,7 +21,7 @@ from ackermann_tools.paths.csv_path import ROLES, csv_of
 def route(
     source: Path, out: Path, named: dict[str, str], track: str, point: str | None, vehicle: Vehicle
 ) -> None:
-    """Write the rear axle's route in a bag or another file as CSV, for the follower node.
+    """Write the base frame's route in a bag or another file as CSV, for the follower node.
 
     It never overwrites a file.
     """

@@ -17,5 +17,10 @@ def test_a_healthy_lidar_lets_the_car_travel_and_touch_nothing():
         assert outcome.went_on
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_reckless_commands_with_other_steering(seed):
+    assert not run(seed, layouts=True).failure
+
+
 def test_the_campaign_fails_without_the_stop():
     assert sum(bool(run(seed, stop=False).failure) for seed in range(18)) >= 15

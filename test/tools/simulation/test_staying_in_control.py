@@ -72,6 +72,14 @@ def test_a_random_car_stays_in_control(seed):
     assert not outcome.false_alarm
 
 
+@pytest.mark.parametrize("seed", [0, 1, 2, 32])
+def test_a_random_car_with_other_steering_stays_in_control(seed):
+    """The last would lift a wheel if it sped up while its slow servo is still in the turn."""
+    outcome = drive_random_car(seed, layouts=True)
+    assert outcome.severity < 1
+    assert not outcome.false_alarm
+
+
 def test_a_tall_car_would_tip_over_if_its_steering_were_not_slowed(monkeypatch):
     tall = {"body.centre_of_mass_height": 0.4, "geometry.rear_track": 0.2, "tyres.friction": 2}
     quick = {"steering.max_rate": 20, "steering.lag": 0, "steering.tolerance": 2}
