@@ -30,6 +30,7 @@ _GROWTH = 1.2  # from each distance by which the walls are grown to the next
 _LEAST_GROWTH = 0.5  # cells, so that no step crosses a thin diagonal wall
 _ISLANDS_TRIED = 2  # at each growth; an outer wall with a gap is an island too
 _POINTS_IN_HALF_WIDTH = 3
+_MOVES_INTO_THE_OPEN = 4
 _CENTRING_PASSES = 6
 _WIDEST_START = math.radians(75)  # between the start's heading and the track
 _DIAGONALS_TOO = np.ones((3, 3))
@@ -72,11 +73,7 @@ def closed_track(grid: Grid, start: Pose, least_width: float) -> Track:
     grid = _floor_around(grid, start)
     origin, place = complex(*grid.origin) + grid.cell * (0.5 + 0.5j), complex(start.x, start.y)
     room = ndimage.distance_transform_edt(~grid.occupied) - 0.5
-    rows, columns = np.nonzero(~grid.occupied)
-    # A start near a wall stands for the middle of the largest free disc that holds it.
-    to_start = np.abs(columns + 1j * rows - (place - origin) / grid.cell)
-    widest = np.where(to_start <= room[rows, columns] + 0.5, room[rows, columns], 0).argmax()
-    seed = int(rows[widest]), int(columns[widest])
+    seed = _in_the_open(room, (place - origin) / grid.cell)
     walls = grid.edges(np.array([grid.origin]), grid.cell * max(room.shape))
 
     elsewhere = ""
@@ -116,6 +113,15 @@ def _floor_around(grid: Grid, start: Pose) -> Grid:
     rows, columns = ndimage.find_objects(parts, part)[-1]
     x, y = np.add(grid.origin, (np.array([columns.start, rows.start]) - 1) * grid.cell).tolist()
     return Grid(~np.pad(parts[rows, columns] == part, 1), (x, y), grid.cell)
+
+
+def _in_the_open(room: Array, place: complex) -> tuple[int, int]:
+    """A cell near a start that may be beside a wall: the middle of the widest disc round it."""
+    rows, columns = np.nonzero(room > 0)
+    places, radii = columns + 1j * rows, room[rows, columns]
+    for _ in range(_MOVES_INTO_THE_OPEN):
+        place = places[np.where(np.abs(places - place) <= radii + 0.5, radii, 0).argmax()]
+    return int(place.imag), int(place.real)
 
 
 def _reached(room: Array, seed: tuple[int, int], growth: float) -> Mask:
@@ -179,9 +185,9 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
         path.append(before[path[-1]])
     way: Loop = places[np.array(path) % count]
     # From a seed beside the loop, the path leads to it and back.
-    _, distinct, visits = np.unique(way, return_index=True, return_counts=True)
-    once = distinct[visits == 1]
-    return way[once.min() - 1 : once.max() + 1]
+    _, firsts_seen, visits = np.unique(way, return_index=True, return_counts=True)
+    joins = firsts_seen[visits > 1].max()
+    return way[joins : np.flatnonzero(way == way[joins])[-1]]
 
 
 def _centred(way: Loop, walls: Array, spacing: float) -> Loop:
@@ -212,7 +218,8 @@ def _check_width(track: Track, least_width: float) -> None:
     if width < least_width:
         raise AckermannError(
             f"the track is only {width:.2f} m wide at {format_point(*place)}, and the car needs"
-            f" {least_width:.2f} m with its clearance; if a speck in the map is the cause, erase it"
+            f" {least_width:.2f} m with its clearance; check that the start is on the track, and"
+            " erase any speck at that place"
         )
 
 

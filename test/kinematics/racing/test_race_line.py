@@ -88,6 +88,11 @@ def test_gaps_that_the_car_would_fit_through_are_no_short_cuts_and_specks_are_pa
     assert 0.1 <= least_clearance(CAR, line, walls) < 0.13
 
 
+def test_a_start_between_a_speck_and_the_wall_opens_no_short_cut():
+    walls = stadium() & ~disc(-1, 1, 0.4) & ~disc(-1, -1, 0.4) | disc(2, -2.4, 0.04)
+    assert np.ptp(closed_track(grid(walls), Pose(2, -2.75, 0), 0.5).centre[:, 0]) > 9
+
+
 def test_on_a_ring_the_fastest_line_is_the_innermost_circle():
     """A circle takes 2π √(r / a), at the plan's 90% of the lateral limit."""
     line = race_line(CAR, closed_track(grid(stadium(2, 4, 0)), Pose(0, -3, 0), 0.5), 0.2)
@@ -141,11 +146,20 @@ def test_a_hairpin_that_the_car_cannot_turn_is_named():
         (stadium(), Pose(9, 0, 0), r"outside the map, which spans \(-7.00, -7.00\) to \(7.00"),
         (stadium(), Pose(0, -3.05, 0), "on a wall"),
         (stadium(), Pose(0, -2, 1.5), r"faces across the track; give a yaw near -?[03]\.[01]"),
+        (stadium() & ~disc(0, -3, 0.4) | disc(7, 0, 1), Pose(0, -6.5, 0), "is one through"),
         (stadium(), Pose(0, 0, 0), "does not lead round any wall"),
         (stadium() | disc(0, 2, 1.2), START, "does not lead round any wall"),
         (stadium(-1) | disc(0, 0, 0.1), START, "does not lead round any wall"),
     ],
-    ids=["outside", "on a wall", "across", "in the infield", "blocked", "a room with a speck"],
+    ids=[
+        "outside",
+        "on a wall",
+        "across",
+        "beyond a gap",
+        "in the infield",
+        "blocked",
+        "a room with a speck",
+    ],
 )
 def test_without_a_track_at_the_start_the_cause_is_named(walls, start, cause):
     with pytest.raises(AckermannError, match=cause):
