@@ -58,12 +58,12 @@ def sideslip(car: Car) -> float:
     return -twist.left / speed / (speed * twist.turn)
 
 
-def fastest_loop(car: Car, guess: Loop, walls: ObstacleMap, clearances: Array) -> Loop:
-    """The points of the guess, moved. The body should keep a clearance from the walls at each.
+def fastest_loop(car: Car, guess: Loop, walls: ObstacleMap, clearance: float) -> Loop:
+    """The points of the guess, moved. At each, the body should keep `clearance` from the walls.
 
     Where it cannot, the result is too near to them, so the caller must check it.
     """
-    problem = _Problem(car, guess, walls, clearances)
+    problem = _Problem(car, guess, walls, clearance)
     best = minimise(
         problem.guess,
         problem.costs,
@@ -77,8 +77,8 @@ def fastest_loop(car: Car, guess: Loop, walls: ObstacleMap, clearances: Array) -
 
 
 class _Problem:
-    def __init__(self, car: Car, guess: Loop, walls: ObstacleMap, clearances: Array) -> None:
-        self._walls, self._clearances, self._origin = walls, clearances, guess[0]
+    def __init__(self, car: Car, guess: Loop, walls: ObstacleMap, clearance: float) -> None:
+        self._walls, self._clearance, self._origin = walls, clearance, guess[0]
         self._radius, self._envelope = car.turning_radius / _LOCK_SHARE, envelope(car)
         unit_speed = math.sqrt(self._envelope.lateral * self._radius)
         self._top = (car.limits.max_speed / unit_speed) ** 2
@@ -148,12 +148,12 @@ class _Problem:
     def _room(self, unknowns: Array, slip: Expression) -> Iterator[Expression]:
         """What each probe on the body has beyond its clearance, on a fast lap or on a slow one."""
         radius = self._radius
-        reach = self._clearances.max() + _REACH * radius
+        reach = self._clearance + _REACH * radius
         distances, slopes = self._walls.gaps(self.poses(unknowns), reach)
         for distance, by_x, by_y, by_yaw in zip(distances, *slopes, strict=True):
             gap = Expression(distance, {X: by_x * radius, Y: by_y * radius, HEADING: by_yaw})
             nearer = by_yaw * (by_yaw * slip.values < 0)
-            yield (gap + slip * nearer - self._clearances) / radius
+            yield (gap + slip * nearer - self._clearance) / radius
 
 
 def _curvature(unknowns: Array, ahead: int = 0) -> Expression:

@@ -4,8 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
-from scipy.spatial import cKDTree
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
@@ -20,10 +18,9 @@ from ackermann_kinematics.tracking.speeds import flying_lap
 
 # The optimiser's points are at most so far apart.
 _TURNING_RADII, _BODY_LENGTHS = 0.3, 0.5
-# Between them, the body can come nearer to a wall. Then it is kept farther away there.
+# Between them, the body can come nearer to a wall. Then the next round asks for more room.
 _ROUNDS = 4
-_SPARE = 0.015  # lengths of the body
-_NEIGHBOURS = 7
+_SPARE = 0.01  # lengths of the body
 
 
 class RaceLine(NamedTuple):
@@ -52,20 +49,17 @@ def race_line(car: Car, track: Track, clearance: float) -> RaceLine:
     walls, length = ObstacleMap(car, track.walls), car.footprint.length
     spacing = min(_TURNING_RADII * car.turning_radius, _BODY_LENGTHS * length)
     coarse = loop.resampled(from_rows(track.centre), spacing)
-    wanted = np.full(len(coarse), clearance + _cell_radius(track) + _SPARE * length)
+    spare = _SPARE * length
+    wanted = clearance + _cell_radius(track) + spare
     for _ in range(_ROUNDS):
         coarse = fastest_loop(car, coarse, walls, wanted)
         _check_turns(car, coarse)
         line = measured(car, track, coarse, clearance)
-        if line.clearances.min() >= clearance:
+        if (shortfall := clearance - float(line.clearances.min())) <= 0:
             return line
-        short = np.flatnonzero(line.clearances < clearance)
-        _, nearest = cKDTree(as_rows(coarse)).query(line.points[short])
-        more = np.zeros(len(coarse))
-        np.maximum.at(more, nearest, clearance - line.clearances[short] + _SPARE * length / 2)
-        if more.max() > spacing / 2:
+        if shortfall > spacing / 2:
             break
-        wanted += maximum_filter1d(more, _NEIGHBOURS, mode="wrap")
+        wanted += shortfall + spare
     raise _too_tight(car, line, clearance)
 
 
@@ -103,5 +97,5 @@ def _too_tight(car: Car, line: RaceLine, clearance: float) -> AckermannError:
     found = f"leaves only {least:.3f} m; ask for less" if least > 0 else "touches a wall"
     return AckermannError(
         f"the track is too tight at {place} for this car, with its turning radius of"
-        f" {car.turning_radius:.2f} m and a clearance of {clearance:g} m: the best line {found}"
+        f" {car.turning_radius:.2f} m and a clearance of {clearance:.3g} m: the best line {found}"
     )

@@ -154,7 +154,7 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
     """The cheapest loop round an island, as column + row·j. A step costs less in the open.
 
     The graph has two copies of the floor, and a step across a ray from the island leads into the
-    other copy. So a path from the seed to its own copy has gone round the island.
+    other copy. So a path from a place to its own copy has gone round the island.
     """
     block = max(1, int(island.growth / _POINTS_IN_HALF_WIDTH))
     pooled = np.where(_reached(room, seed, island.growth), room, 0)
@@ -178,16 +178,19 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
     ends = np.r_[first, first + count], np.r_[second + count * crosses, second + count * ~crosses]
     graph = coo_matrix((np.tile(costs, 2), ends), (2 * count, 2 * count))
 
-    source = numbers[seed[0] // block, seed[1] // block]
+    from_seed = _path_to_own_copy(graph, numbers[seed[0] // block, seed[1] // block])
+    # The seed may lie beside the loop. The middle of the path from it is on the loop.
+    way: Loop = places[_path_to_own_copy(graph, from_seed[len(from_seed) // 2])]
+    return way
+
+
+def _path_to_own_copy(graph: coo_matrix, source: int) -> list[int]:
+    count = graph.shape[0] // 2
     _, before = dijkstra(graph, False, source, return_predecessors=True)
-    path = [source + count]
+    path = [before[source + count]]
     while path[-1] != source:
         path.append(before[path[-1]])
-    way: Loop = places[np.array(path) % count]
-    # From a seed beside the loop, the path leads to it and back.
-    _, firsts_seen, visits = np.unique(way, return_index=True, return_counts=True)
-    joins = firsts_seen[visits > 1].max()
-    return way[joins : np.flatnonzero(way == way[joins])[-1]]
+    return [node % count for node in path]
 
 
 def _centred(way: Loop, walls: Array, spacing: float) -> Loop:

@@ -89,8 +89,8 @@ def test_gaps_that_the_car_would_fit_through_are_no_short_cuts_and_specks_are_pa
 
 
 def test_a_start_between_a_speck_and_the_wall_opens_no_short_cut():
-    walls = stadium() & ~disc(-1, 1, 0.4) & ~disc(-1, -1, 0.4) | disc(2, -2.4, 0.04)
-    assert np.ptp(closed_track(grid(walls), Pose(2, -2.75, 0), 0.5).centre[:, 0]) > 9
+    walls = stadium() & ~disc(-1, 1, 0.5) & ~disc(-1, -1, 0.5) | disc(2, -2.5, 0.04)
+    assert np.ptp(closed_track(grid(walls), Pose(2, -2.8, 0), 0.5).centre[:, 0]) > 9
 
 
 def test_on_a_ring_the_fastest_line_is_the_innermost_circle():
