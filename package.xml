@@ -55,6 +55,7 @@
   <exec_depend>xacro</exec_depend>
 
   <exec_depend>ackermann_steering_controller</exec_depend>
+  <exec_depend>bicycle_steering_controller</exec_depend>
   <exec_depend>controller_manager</exec_depend>
   <exec_depend>diff_drive_controller</exec_depend>
   <exec_depend>hardware_interface</exec_depend>

@@ -187,6 +187,8 @@ JAZZY = Platform(
         "rear_wheel_track": "traction_track_width",
         "front_wheels_radius": None,
         "rear_wheels_radius": "traction_wheels_radius",
+        "front_wheel_radius": None,
+        "rear_wheel_radius": "traction_wheel_radius",
         "use_stamped_vel": None,
     },
     steers_by_front_track=True,

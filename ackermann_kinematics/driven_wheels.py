@@ -1,5 +1,6 @@
 """The wheels that drive and brake, and how fast each turns."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,6 +63,20 @@ class DrivenWheels:
             share = self.share(steering, joint)
             rolled, shares = rolled + (rim_speed if share >= 0 else -rim_speed), shares + abs(share)
         return rolled / shares
+
+    def rim_speeds(self, speed: float, yaw_rate: float, steering: float) -> dict[str, float]:
+        """What the encoders would show for this motion of the base frame, in m/s, by joint.
+
+        The motor's is enough, unless the base frame can stand while the wheels turn.
+        """
+        if not self.geometry.ruling_x:
+            return {self.names.motor: speed * self.share(steering, self.names.motor)}
+        curvature, speeds = self.geometry.curvature(steering), {}
+        for joint, wheel in self.wheels.items():
+            along, across = speed - wheel.y * yaw_rate, wheel.x * yaw_rate
+            way = along + across * wheel.x * curvature
+            speeds[joint] = math.copysign(math.hypot(along, across), way)
+        return speeds
 
     def as_fixed_pair(self, spins: Sequence[float], steering: float) -> tuple[float, float]:
         """For these speeds of the main axle's wheels, those of a pair abreast of the base frame."""

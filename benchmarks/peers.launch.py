@@ -15,7 +15,8 @@ from ackermann_bringup.launching.car import (
     vehicle_settings,
 )
 from ackermann_bringup.launching.processes import in_order
-from ackermann_description.model.controllers import STEERING_CONTROLLER, controller_settings
+from ackermann_description.model.controllers import controller_settings
+from ackermann_description.model.drives import ACKERMANN
 from ackermann_description.model.urdf import car_model
 from ackermann_description.yaml_text import yaml_text
 
@@ -44,7 +45,7 @@ PLUGIN = """
 def stock_model(car):
     """With the controller's own timeout."""
     settings = controller_settings(car.vehicle)
-    del settings[f"/**/{STEERING_CONTROLLER}"]["ros__parameters"]["reference_timeout"]
+    del settings[f"/**/{ACKERMANN.name}"]["ros__parameters"]["reference_timeout"]
     car.write(car.controllers_file.name, yaml_text(settings))
     return car_model(car.vehicle, "gazebo", car.namespace, car.controllers_file).urdf
 

@@ -27,11 +27,8 @@ from ackermann_bringup.launching.processes import (
     scratch_folder,
 )
 from ackermann_description.model.bridge import bridges
-from ackermann_description.model.controllers import (
-    FRONT_CONTROLLER,
-    controller_settings,
-    gazebo_lag,
-)
+from ackermann_description.model.controllers import controller_settings, gazebo_lag
+from ackermann_description.model.drives import drives
 from ackermann_description.model.gazebo_sensors import Output
 from ackermann_description.model.running_gear import Target
 from ackermann_description.navigation.overlay import lay_over
@@ -238,8 +235,7 @@ class LaunchedCar(CarNodes):
 
     def spawner(self, controller: str) -> Action:
         """The step that loads and activates one controller."""
-        if controller == FRONT_CONTROLLER:
-            require("diff_drive_controller")
+        require(*(drive.package for drive in drives(self.vehicle) if drive.name == controller))
         return self.step(
             f"starting the controller {controller}",
             "controller_manager",

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import rclpy
 from ament_index_python.packages import get_package_share_path, get_packages_with_prefixes
 
-from ackermann_description.model.controllers import STEERING_CONTROLLER
+from ackermann_description.model.drives import ACKERMANN
 from ackermann_description.platforms import sourced_platform
 from ackermann_kinematics.errors import AckermannError
 
@@ -28,7 +28,7 @@ def require(*packages: str) -> None:
 
 def require_controllers() -> None:
     require(
-        STEERING_CONTROLLER, "controller_manager", "joint_state_broadcaster", "position_controllers"
+        ACKERMANN.package, "controller_manager", "joint_state_broadcaster", "position_controllers"
     )
 
 

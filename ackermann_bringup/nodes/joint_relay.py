@@ -7,6 +7,7 @@ It turns an existing driver's odometry into `joint_states`. And it gives the mod
 import math
 import time
 
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 
@@ -41,20 +42,34 @@ class JointRelayNode(ConfiguredNode):
             self.create_subscription(Odometry, topic, self._on_odometry, EVERY)
 
     def _on_odometry(self, odometry: Odometry) -> None:
-        linear = odometry.twist.twist.linear
-        spin = self._vehicle.motor_speed(self._vehicle.base.speed_of(linear.x, linear.y))
-        motor = JointState(
-            header=odometry.header, name=[self._vehicle.joints.motor], velocity=[spin]
+        self._collect()
+        spins = self._spins(odometry.twist.twist)
+        self._joint_states.publish(
+            JointState(header=odometry.header, name=list(spins), velocity=list(spins.values()))
         )
-        self._joint_states.publish(motor)
         if (now := time.monotonic()) < self._check_until:
             self._check_until = min(self._check_until, now + _TF_CHECKED_FOR)
             self._tf_check.look()
 
-    def _update_model(self) -> None:
+    def _spins(self, twist: Twist) -> dict[str, float]:
+        """Of the motor or the driven wheels, in rad/s."""
+        vehicle, motor = self._vehicle, self._vehicle.joints.motor
+        speed = vehicle.base.speed_of(twist.linear.x, twist.linear.y)
+        if vehicle.base.speed_of_wheels:
+            return {motor: vehicle.motor_speed(speed)}
+        steering = vehicle.steering_shown_by(self._commanded) or 0.0
+        return {
+            name: vehicle.motor_speed(rim) if name == motor else rim / vehicle.geometry.wheel_radius
+            for name, rim in vehicle.driven.rim_speeds(speed, twist.angular.z, steering).items()
+        }
+
+    def _collect(self) -> None:
         for subscription, positions in self._inputs:
             for message in subscription.collect():
                 positions |= {name: at for name, at, _ in joints_of(message) if math.isfinite(at)}
+
+    def _update_model(self) -> None:
+        self._collect()
         joints = self._commanded | self._reported
         message = JointState(name=list(joints), position=list(joints.values()))
         message.header.stamp = self.get_clock().now().to_msg()

@@ -24,6 +24,7 @@ from ackermann_bringup.ros.scans import ScanInput
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.supervisor_status import SupervisorStatus
 from ackermann_bringup.ros.wiring import wiring_mistakes
+from ackermann_description.model.controllers import simulated_joints
 from ackermann_description.model.running_gear import Target
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
@@ -40,7 +41,7 @@ class SupervisorNode(LeanNode):
     def __init__(self) -> None:
         super().__init__("supervisor")
         controller = self.fixed("controller", True, "Whether ros2_control drives the car")
-        gazebo = self.fixed("gazebo", False, "Command the trim joints, and tick on joint_states")
+        gazebo = self.fixed("gazebo", False, "Command Gazebo's joints, and tick on joint_states")
         lidars = self.fixed(
             "require_lidars", True, "False lets a car drive whose lidars have never sent a scan"
         )
@@ -73,7 +74,9 @@ class SupervisorNode(LeanNode):
 
         self._ticker: Ticker
         if gazebo:
-            self._ticker = Lockstep(self, lambda message: self._tick([message]))
+            self._ticker = Lockstep(
+                self, simulated_joints(vehicle), lambda each: self._tick([each])
+            )
         else:
             joints = PolledSubscription(self, JointState, "joint_states")
             self._ticker = TimerTicker(self, vehicle.tick, lambda: self._tick(joints.collect()))

@@ -66,8 +66,8 @@ class Lockstep:
     while the joint states are silent, to learn why.
     """
 
-    def __init__(self, node: Node, tick: Callable[[JointState], None]) -> None:
-        self._node, self._tick = node, tick
+    def __init__(self, node: Node, joints: set[str], tick: Callable[[JointState], None]) -> None:
+        self._node, self._joints, self._tick = node, joints, tick
         self._stamp = Time()
         self._first = self._latest = 0.0
         self._world_time = math.nan  # not heard since the last tick
@@ -108,11 +108,7 @@ class Lockstep:
     def _on_joint_states(self, message: JointState) -> None:
         stamp = seconds(message.header.stamp)
         # Other nodes may publish here too, by other clocks.
-        if (
-            stamp <= self._latest
-            or not message.velocity
-            or "front_left_trim_joint" not in message.name
-        ):
+        if stamp <= self._latest or not message.velocity or not self._joints.issubset(message.name):
             return
         if (arrived := self._note_awake()) >= self._backlog_until:
             self._stamp, self._latest = message.header.stamp, stamp

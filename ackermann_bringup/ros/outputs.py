@@ -15,13 +15,12 @@ from std_msgs.msg import Float64MultiArray, Header
 from ackermann_bringup.ros.messages import BASE_FRAME, LATEST, drive_message, twist_message
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_description.model.controllers import (
-    FRONT_CONTROLLER,
-    POSITION_CONTROLLERS,
-    STEERING_CONTROLLER,
+    TRIM_CONTROLLER,
     check_steerable,
-    pair_twist,
+    position_controller,
     trim_angles,
 )
+from ackermann_description.model.drives import Drive, drive_twists, drives
 from ackermann_description.model.running_gear import Target
 from ackermann_description.platforms import sourced_platform
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -32,33 +31,35 @@ _NEXT_TO_NOTHING = 1e-100  # m/s; zero in any motor's own numbers, and not yet i
 _REPEATS_AT_REST = 5  # ticks, in case one is lost
 
 
+def state_type(drive: Drive) -> type:
+    """That of the messages on its `state_topic`."""
+    kind: type = SteeringControllerStatus if drive.steers else Odometry
+    return kind
+
+
 class ControllerOutput:
-    """Speaks to `ackermann_steering_controller`, and to the position controller beside it.
+    """Speaks to the controller of each driven axle, and to the one that sets the steering joints.
 
-    On hardware the first drives one pair of wheels, and the second sets the steering joints.
-    If all four are driven, a third controller drives the front pair.
-
-    In Gazebo the first also steers, and the second adds the trims. It takes only a twist, and a
-    zero twist snaps the wheels straight. So at rest the angle is sent as a twist that is next to
-    nothing, and then we fall silent: its timeout holds the wheels, at a speed of exactly zero.
+    In Gazebo, `ackermann_steering_controller` also steers the front pair, and the position
+    controller only adds the trims. The first takes only a twist, and a zero twist snaps the wheels
+    straight. So at rest the angle is sent as a twist that is next to nothing, and then we fall
+    silent: its timeout holds the wheels, at a speed of exactly zero.
     """
 
     def __init__(self, node: Node, vehicle: Vehicle, target: Target) -> None:
         check_steerable(vehicle)
-        self._vehicle, self._gazebo = vehicle, target == "gazebo"
+        positions = position_controller(vehicle, target)
+        self._vehicle, self._trims = vehicle, positions == TRIM_CONTROLLER
         self._platform = sourced_platform()
         self._twist = TwistStamped()
-        self._reference = node.create_publisher(TwistStamped, f"{STEERING_CONTROLLER}/reference", 1)
-        state = f"{STEERING_CONTROLLER}/controller_state"
-        self._states = [PolledSubscription(node, SteeringControllerStatus, state, LATEST)]
-        commands = f"{POSITION_CONTROLLERS[target]}/commands"
-        self._positions = node.create_publisher(Float64MultiArray, commands, 1)
-        self._front: Publisher | None = None
-        if vehicle.driven.which == "all":
-            self._front = node.create_publisher(TwistStamped, f"{FRONT_CONTROLLER}/cmd_vel", 1)
-            self._states.append(
-                PolledSubscription(node, Odometry, f"{FRONT_CONTROLLER}/odom", LATEST)
-            )
+        self._drives = [
+            node.create_publisher(TwistStamped, drive.command_topic, 1) for drive in drives(vehicle)
+        ]
+        self._states = [
+            PolledSubscription(node, state_type(drive), drive.state_topic, LATEST)
+            for drive in drives(vehicle)
+        ]
+        self._positions = node.create_publisher(Float64MultiArray, f"{positions}/commands", 1)
         self._heard: set[PolledSubscription] = set()
         self._angles: tuple[float, ...] = ()
         self._ticks_at_rest = 0
@@ -71,19 +72,17 @@ class ControllerOutput:
         return active
 
     def not_listening(self) -> list[str]:
-        publishers = filter(None, (self._reference, self._positions, self._front))
+        publishers = *self._drives, self._positions
         return [each.topic_name for each in publishers if not each.get_subscription_count()]
 
     def publish(self, stamp: Time, decision: Decision) -> None:
-        vehicle, spins = self._vehicle, decision.wheel_speeds
-        if self._front:
-            front = pair_twist(vehicle, spins[2:], vehicle.geometry.front_track)
-            self._send(self._front, stamp, *front)
-        if self._gazebo:
+        twists = drive_twists(self._vehicle, decision.wheel_speeds)
+        main, *others = zip(self._drives, twists, strict=True)
+        for drive, twist in others if self._trims else (main, *others):
+            self._send(drive, stamp, *twist)
+        if self._trims:
             self._steer_by_twist(stamp, decision)
         else:
-            twist = pair_twist(vehicle, spins[:2], vehicle.driven.axles[0].track)
-            self._send(self._reference, stamp, *twist)
             self._positions.publish(Float64MultiArray(data=decision.wheel_angles))
 
     def _steer_by_twist(self, stamp: Time, decision: Decision) -> None:
@@ -96,9 +95,9 @@ class ControllerOutput:
         if not speed and (steering := decision.sent.steering):
             spins = vehicle.driven.speeds(_NEXT_TO_NOTHING, steering)
         # The twist is chosen for the wheel speeds, and the trims make up the angles.
-        forward, turn = pair_twist(vehicle, spins[:2], vehicle.driven.axles[0].track)
+        forward, turn = next(drive_twists(vehicle, spins))
         stock_steering = vehicle.geometry.steering_for(turn / forward) if forward else 0.0
-        self._send(self._reference, stamp, forward, turn)
+        self._send(self._drives[0], stamp, forward, turn)
         trims = trim_angles(vehicle, stock_steering, decision.wheel_angles, self._platform)
         self._positions.publish(Float64MultiArray(data=trims))
 

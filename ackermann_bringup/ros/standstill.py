@@ -1,14 +1,16 @@
-"""Waiting until the steering controller tells the wheels to stand."""
+"""Waiting until the controllers tell the wheels to stand."""
 
 import math
 import time
+from functools import partial
+from typing import Any
 
-from control_msgs.msg import SteeringControllerStatus
 from rclpy.node import Node
 
 from ackermann_bringup.ros.messages import LATEST, seconds
+from ackermann_bringup.ros.outputs import state_type
 from ackermann_bringup.ros.process import spin_until
-from ackermann_description.model.controllers import STEERING_CONTROLLER
+from ackermann_description.model.drives import DRIVES, Drive
 
 _NO_PROGRESS = 3.0  # s; by then a running controller has been heard, and any brake has shown
 _SLIDE = 0.5  # s that the car may need after its wheels are told to stop
@@ -19,18 +21,31 @@ def await_standstill(node: Node) -> None:
 
     It also returns if no controller runs, or if the speed has stopped falling.
     """
-    slowest, progressed_at = math.inf, time.monotonic()
-    driven_at = still_for = math.nan
+    progressed_at, driven_at, still_for = time.monotonic(), math.nan, math.nan
+    slowest = dict.fromkeys(DRIVES, math.inf)
+    moving: dict[Drive, bool] = {}
 
-    def on_state(state: SteeringControllerStatus) -> None:
-        nonlocal slowest, progressed_at, driven_at, still_for
-        now, speed = seconds(state.header.stamp), abs(sum(state.linear_velocity_command))
+    def on_state(drive: Drive, state: Any) -> None:
+        nonlocal progressed_at, driven_at, still_for
+        now, speed = seconds(state.header.stamp), _commanded(drive, state)
+        moving[drive] = speed > 0
         if math.isnan(driven_at) or speed > 0:
             driven_at = now
         still_for = now - driven_at
-        if not 0 < slowest <= speed:
-            slowest, progressed_at = speed, time.monotonic()
+        if 0 < speed < slowest[drive] or not any(moving.values()):
+            slowest[drive], progressed_at = speed or math.inf, time.monotonic()
 
-    topic = f"{STEERING_CONTROLLER}/controller_state"
-    node.create_subscription(SteeringControllerStatus, topic, on_state, LATEST)
+    for each in DRIVES:
+        node.create_subscription(
+            state_type(each), each.state_topic, partial(on_state, each), LATEST
+        )
     spin_until(node, lambda: still_for > _SLIDE or time.monotonic() > progressed_at + _NO_PROGRESS)
+
+
+def _commanded(drive: Drive, state: Any) -> float:
+    """A measure of how fast its wheels are told to turn, also if they turn opposite ways."""
+    if drive.steers:
+        speeds = state.linear_velocity_command
+    else:
+        speeds = state.twist.twist.linear.x, state.twist.twist.angular.z
+    return math.fsum(abs(each) for each in speeds if math.isfinite(each))

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement
 
+from ackermann_description.model.drives import ACKERMANN, SINGLE_WHEEL, Drive, drives
 from ackermann_description.model.running_gear import Target
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.axles import Axle
 from ackermann_kinematics.errors import SettingError
 
 BROADCASTER = "joint_state_broadcaster"
-STEERING_CONTROLLER = "ackermann_steering_controller"
-FRONT_CONTROLLER = "front_wheels_controller"
-"""Drives the front wheels of a car that drives all four. It is one that has a timeout."""
-POSITION_CONTROLLERS = {"gazebo": "trim_controller", "hardware": "steering_position_controller"}
-"""Sets the trim joints in Gazebo, and the steering joints themselves on hardware."""
+TRIM_CONTROLLER = "trim_controller"
+POSITION_CONTROLLER = "steering_position_controller"
 
-_VIRTUAL_JOINTS = ("virtual_left_steering", "virtual_right_steering")
+_VIRTUAL_PAIR = ("virtual_left_steering", "virtual_right_steering")
+_VIRTUAL_SINGLE = ("virtual_centre_steering",)
 _GAZEBO_RATE = 250  # Hz: once a physics step
 _SHORTEST_LAG = 2 / _GAZEBO_RATE  # s
 
@@ -66,74 +66,88 @@ def set_up_hardware(robot: Element, platform: Platform) -> None:
             SubElement(speed, "param", name="initial_value").text = "0"
 
 
+def position_controller(vehicle: Vehicle, target: Target) -> str:
+    """The one that sets the steering joints, or the trims where the stock controller steers."""
+    trims = target == "gazebo" and ACKERMANN in drives(vehicle)
+    return TRIM_CONTROLLER if trims else POSITION_CONTROLLER
+
+
+def simulated_joints(vehicle: Vehicle) -> set[str]:
+    """Those that Gazebo reports."""
+    trims = vehicle.trim_joints if any(each.steers for each in drives(vehicle)) else ()
+    return {*vehicle.steering_joints, *trims, *vehicle.wheel_joints}
+
+
 def controller_settings(
     vehicle: Vehicle, target: Target = "gazebo", platform: Platform = HUMBLE
 ) -> dict[str, Any]:
     """The content of `controllers.yaml`, for a car in any namespace."""
-    size, joints, driven = vehicle.geometry, vehicle.joints, vehicle.driven
-    gazebo, positions = target == "gazebo", POSITION_CONTROLLERS[target]
+    gazebo, positions = target == "gazebo", position_controller(vehicle, target)
+    positioned = vehicle.trim_joints if positions == TRIM_CONTROLLER else vehicle.steering_joints
     nodes: dict[str, dict[str, Any]] = {
         "controller_manager": {
             "update_rate": _GAZEBO_RATE if gazebo else 2 * vehicle.commands.rate,
             BROADCASTER: {"type": "joint_state_broadcaster/JointStateBroadcaster"},
-            STEERING_CONTROLLER: {
-                "type": "ackermann_steering_controller/AckermannSteeringController"
-            },
+            **{drive.name: {"type": drive.plugin} for drive in drives(vehicle)},
             positions: {"type": "position_controllers/JointGroupPositionController"},
         },
         BROADCASTER: {"update_rate": vehicle.commands.rate},
-        positions: {"joints": list(vehicle.trim_joints if gazebo else vehicle.steering_joints)},
-        STEERING_CONTROLLER: {
-            # The controller takes its joints as [right, left], and calls any driven pair the rear.
-            "front_wheels_names": list(
-                reversed(vehicle.steering_joints if gazebo else _VIRTUAL_JOINTS)
-            ),
-            "rear_wheels_names": list(reversed(driven.main_joints)),
-            "wheelbase": size.wheelbase,
-            "front_wheel_track": size.front_track,
-            "rear_wheel_track": driven.axles[0].track,
-            "front_wheels_radius": size.wheel_radius,
-            "rear_wheels_radius": size.wheel_radius,
-            "reference_timeout": vehicle.commands.actuator_timeout,
-            "use_stamped_vel": True,
-            # On hardware the wheel speeds are split by the twist alone, so that they are ours.
-            "open_loop": not gazebo,
-            "base_frame_id": "base_footprint",
-            "enable_odom_tf": False,
-        },
+        positions: {"joints": list(positioned)},
     }
-    free = [name for name in vehicle.wheel_joints if name not in driven.joints]
+    for drive, axle in drives(vehicle).items():
+        nodes[drive.name] = _drive_settings(vehicle, drive, axle, gazebo)
+    free = [name for name in vehicle.wheel_joints if name not in vehicle.driven.joints]
     if free and not gazebo:
         nodes[BROADCASTER]["extra_joints"] = free  # for their transforms
-    if driven.which == "all":
-        kind = "diff_drive_controller/DiffDriveController"
-        nodes["controller_manager"][FRONT_CONTROLLER] = {"type": kind}
-        nodes[FRONT_CONTROLLER] = {
-            "left_wheel_names": [joints.front_left_wheel],
-            "right_wheel_names": [joints.front_right_wheel],
-            "wheel_separation": size.front_track,
-            "wheel_radius": size.wheel_radius,
-            "cmd_vel_timeout": vehicle.commands.actuator_timeout,
-            "use_stamped_vel": True,
-            "open_loop": True,
-            "enable_odom_tf": False,
-            "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor listens for it each tick.
-        }
     return {
         f"/**/{name}": {"ros__parameters": _renamed(values, platform)}
         for name, values in nodes.items()
     }
 
 
+def _drive_settings(vehicle: Vehicle, drive: Drive, axle: Axle, gazebo: bool) -> dict[str, Any]:
+    size, timeout = vehicle.geometry, vehicle.commands.actuator_timeout
+    wheels = [vehicle.joints.rolling_of(wheel) for wheel in axle.wheels]
+    common = {
+        "use_stamped_vel": True,
+        # Unless it really steers, the wheel speeds follow from the twist alone, and so are ours.
+        "open_loop": not (gazebo and drive is ACKERMANN),
+        "base_frame_id": "base_footprint",
+        "enable_odom_tf": False,
+    }
+    if not drive.steers:
+        return common | {
+            "left_wheel_names": wheels[:1],
+            "right_wheel_names": wheels[1:],
+            "wheel_separation": axle.track,
+            "wheel_radius": size.wheel_radius,
+            "cmd_vel_timeout": timeout,
+            "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor listens for it each tick.
+        }
+    # It calls any driven wheels the rear ones, and takes its joints as [right, left].
+    common |= {
+        "rear_wheels_names": wheels[::-1],
+        "wheelbase": size.wheelbase,
+        "reference_timeout": timeout,
+    }
+    if drive is SINGLE_WHEEL:
+        return common | {
+            "front_wheels_names": list(vehicle.trim_joints if gazebo else _VIRTUAL_SINGLE),
+            "front_wheel_radius": size.wheel_radius,
+            "rear_wheel_radius": size.wheel_radius,
+        }
+    return common | {
+        "front_wheels_names": list(reversed(vehicle.steering_joints if gazebo else _VIRTUAL_PAIR)),
+        "front_wheel_track": size.front_track,
+        "rear_wheel_track": axle.track,
+        "front_wheels_radius": size.wheel_radius,
+        "rear_wheels_radius": size.wheel_radius,
+    }
+
+
 def _renamed(values: dict[str, Any], platform: Platform) -> dict[str, Any]:
     keys = {key: platform.controller_keys.get(key, key) for key in values}
     return {new_key: values[key] for key, new_key in keys.items() if new_key}
-
-
-def pair_twist(vehicle: Vehicle, spins: Sequence[float], track: float) -> tuple[float, float]:
-    """The speed and yaw rate that make a controller turn a left and a right wheel this fast."""
-    left, right = (vehicle.geometry.wheel_radius * spin for spin in spins)
-    return (left + right) / 2, (right - left) / track
 
 
 def trim_angles(

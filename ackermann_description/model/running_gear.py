@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import xacro
 
+from ackermann_description.model.drives import drives
 from ackermann_description.model.elements import names, rename_links, unused
 from ackermann_description.model.joint_limits import joint_limits
 from ackermann_description.vehicle.parts import Hardware
@@ -26,11 +27,6 @@ def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
     return {key: str(it) for key, it in settings if key in SETTINGS or key.startswith("lidars")}
 
 
-def has_stock_steering(vehicle: Vehicle) -> bool:
-    """Whether `ackermann_steering_controller` fits: it knows only a steered front pair."""
-    return vehicle.steering.axle == "front" and not vehicle.steering.single_wheel
-
-
 def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
     """For Gazebo it also has trim joints, plugins, and the sensors of the vehicle file."""
     limits = asdict(joint_limits(vehicle))
@@ -39,7 +35,7 @@ def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
         **{f"joint_limits.{name}": str(value) for name, value in limits.items()},
         **{f"{axle.name}.x": str(axle.x) for axle in vehicle.geometry.axles},
         **{f"{axle.name}.track": str(axle.track) for axle in vehicle.geometry.axles},
-        "stock_steering": str(has_stock_steering(vehicle)),
+        "drive_steers": str(any(drive.steers for drive in drives(vehicle))),
         "lidars": " ".join(["lidar", *(f"lidars.{name}" for name in vehicle.lidars)]),
         "lidars_3d": " ".join(["lidar_3d", *(f"lidars_3d.{name}" for name in vehicle.lidars_3d)]),
         "target": target,

@@ -49,6 +49,9 @@ class Base(Section):
         "Whether the speed is `linear.x`, minus that, or the length of `linear.x` and `linear.y`",
         choices=("forward", "negated", "magnitude"),
     )
+    speed_of_wheels: bool = setting(
+        False, "Whether that is the mean speed of the driven wheels, and not the base frame's"
+    )
     frame: str = setting("base_link", "The child frame of that odometry")
     frame_x: float = setting(0.0, "How far that frame is ahead of the base frame", "m", -8, 8)
     publishes_tf: bool = setting(True, "Whether it publishes the transform to that frame itself")

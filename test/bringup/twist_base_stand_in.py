@@ -1,7 +1,7 @@
-"""Stands in for hunter_base, limo_base or Wheeltec's driver with its EKF, named by the argument.
+"""Stands in for the base's driver that the argument names. Wheeltec's comes with its EKF.
 
-Topics, frames and arithmetic follow their sources. Each takes a twist on `/cmd_vel`, and sends its
-board whole mm/s. `truth` has the speed as `linear.x`, and the steering angle as `angular.z`.
+Topics, frames and arithmetic follow their sources. Each takes a twist on `/cmd_vel`, and most send
+their board whole mm/s. `truth` has the speed as `linear.x`, and the steering angle as `angular.z`.
 """
 
 import math
@@ -22,6 +22,8 @@ BASES = {
     "hunter": (0.65, "odom", "odom", "base_link"),
     "limo": (0.2, "/wheel/odom", "odom", "base_link"),
     "wheeltec": (0.5, "odom", "odom_combined", "base_footprint"),
+    "ranger": (0.25, "odom", "odom", "base_link"),  # From its centre to an axle.
+    "tricycle": (1.1, "odom", "odom", "base_link"),
 }
 
 
@@ -38,14 +40,17 @@ class TwistBase(Node):
 
     def on_twist(self, twist):
         speed, turn = twist.linear.x, twist.angular.z
-        self.speed = int(speed * 1000) / 1000
+        self.speed = speed if self.kind == "tricycle" else int(speed * 1000) / 1000
         self.steering = math.atan(self.wheelbase * turn / speed) if speed else 0.0
 
     def step(self):
-        speed, turn = self.speed, self.speed * math.tan(self.steering) / self.wheelbase
+        # A Ranger's speed is that of the middle of an axle.
+        speed = self.speed * (math.cos(self.steering) if self.kind == "ranger" else 1)
+        turn = speed * math.tan(self.steering) / self.wheelbase
         self.pose = self.pose.advanced(speed * TICK, 0, turn * TICK)
         self.truth.publish(Twist(linear=Vector3(x=speed), angular=Vector3(z=self.steering)))
-        message = odometry(self.get_clock().now().to_msg(), *self.frames, self.pose, speed)
+        message = odometry(self.get_clock().now().to_msg(), *self.frames, self.pose, self.speed)
+        message.twist.twist.angular.z = turn
         if self.kind == "limo":  # With pub_odom_tf:=false.
             linear = message.twist.twist.linear
             linear.x = speed * math.cos(self.steering)

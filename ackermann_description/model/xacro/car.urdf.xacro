@@ -13,7 +13,7 @@
   <xacro:property name="wheel_width" value="$(arg geometry.wheel_width)"/>
   <xacro:property name="wheel_mass" value="$(arg body.wheel_mass)"/>
   <xacro:property name="in_gazebo" value="${'$(arg target)' == 'gazebo'}"/>
-  <xacro:property name="trimmed" value="${in_gazebo and $(arg stock_steering)}"/>
+  <xacro:property name="trimmed" value="${in_gazebo and $(arg drive_steers)}"/>
 
   <!-- base_link, the body's centre, seen from base_footprint. -->
   <xacro:property name="centre_x" value="${(front_x + rear_x) / 2}"/>

@@ -27,11 +27,13 @@
     </xacro:if>
   </xacro:macro>
 
-  <xacro:macro name="virtual" params="name">
-    <joint name="${name}">
-      <command_interface name="position"/>
-      <state_interface name="position"><param name="initial_value">0</param></state_interface>
-    </joint>
+  <xacro:macro name="virtual" params="name axle x y">
+    <xacro:if value="${x != 0}">
+      <joint name="virtual_${name.split('_')[-1]}_steering">
+        <command_interface name="position"/>
+        <state_interface name="position"><param name="initial_value">0</param></state_interface>
+      </joint>
+    </xacro:if>
   </xacro:macro>
 
   <ros2_control name="car" type="system">
@@ -49,12 +51,11 @@
   </ros2_control>
 
   <!-- One twist cannot give both the wheel speeds and a calibrated steering angle. So on hardware
-       the stock controller steers these two, and a position controller sets the real joints. -->
-  <xacro:unless value="${in_gazebo}">
+       a stock steering controller gets these joints, and a position controller sets the real ones. -->
+  <xacro:if value="${$(arg drive_steers) and not in_gazebo}">
     <ros2_control name="virtual_steering" type="system">
       <hardware><plugin>mock_components/GenericSystem</plugin></hardware>
-      <xacro:virtual name="virtual_left_steering"/>
-      <xacro:virtual name="virtual_right_steering"/>
+      <xacro:for_each_wheel call="virtual"/>
     </ros2_control>
-  </xacro:unless>
+  </xacro:if>
 </robot>

@@ -64,7 +64,8 @@
     <xacro:if value="${x != 0}">
       <xacro:kingpin name="${name}_steering" parent="base_link" xyz="${hub}"/>
       <!-- The stock controller always steers at 100% Ackermann. A trim joint in series adds the
-           difference to the angle that is wanted. -->
+           difference to the angle that is wanted. A single wheel's trim stays at zero: the
+           controller that drives the wheel must have a joint to steer. -->
       <xacro:if value="${trimmed}">
         <xacro:kingpin name="${name}_trim" parent="${name}_steering_link" xyz="0 0 0"/>
       </xacro:if>
