@@ -1,6 +1,5 @@
 """From a user's points to segments that the car can drive, with their speeds."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,9 +16,15 @@ from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking import polyline, waypoints
 from ackermann_kinematics.tracking.curvature_limit import limit_curvature
 from ackermann_kinematics.tracking.curve import SPACING, curves_through, resampled, smoothing_length
+from ackermann_kinematics.tracking.headlands import (
+    check_headland_room,
+    check_rows_kept,
+    swinging,
+    with_wider_turns,
+)
 from ackermann_kinematics.tracking.legs import Leg, split_at_cusps
 from ackermann_kinematics.tracking.polyline import Array, Indices, format_point
-from ackermann_kinematics.tracking.rows import Headland, crosses_a_row, find_headlands, with_turns
+from ackermann_kinematics.tracking.rows import find_headlands
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 from ackermann_kinematics.tracking.steps import Steps, weigh_steps
@@ -31,9 +36,6 @@ LONGEST_PATH = 20_000  # turning radii
 _LOCK_SHARE = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
 _CORNER = 0.15  # rad between the ways into and out of a cusp
 _LIMITING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
-_HEADLAND_LOCK_SHARE = 0.92  # just inside, so that the limit leaves such a turn alone
-_ROOMY = 1.15  # turning radii; smoothing overshoots by less where such an arc meets a row
-_OFF_THE_ROW = 0.02  # m that smoothing may move a row; for a large car, 1% of its turning radius
 _SAME_BEND = 0.25  # turning radii
 _PLACES_NAMED = 3
 _GOES_NOWHERE = "the path goes nowhere; give two or more different points, in metres"
@@ -165,14 +167,11 @@ def prepare(
     lines = [leg.points for leg in legs]
     segments, tight_places = _fitted(lines, steps, car, speed, direction)
     headlands, widened = [] if driven else find_headlands(lines, radius), []
-    if swinging := _swinging(headlands, segments, radius):
+    if too_tight := swinging(headlands, segments, radius):
         # A turn with a reversal is the planner's choice, so it is not replaced by one without.
-        widened = [each for each in swinging if each.before.leg == each.after.leg]
-        segments = _with_wider_turns(lines, widened, car, speed, direction)
-        wider = radius / _HEADLAND_LOCK_SHARE
-        crossing = [each for each in widened if crosses_a_row(each, headlands, wider)]
-        if left := crossing or _swinging(headlands, segments, radius):
-            raise _too_tight_for_rows(left[0], radius, "it would swing into the rows")
+        widened = [each for each in too_tight if each.before.leg == each.after.leg]
+        segments, _ = _segments(with_wider_turns(lines, widened, radius), car, speed, direction)
+        check_rows_kept(widened, headlands, segments, radius)
     if speeds is not None:
         limits = np.minimum(np.abs(np.asarray(speeds, dtype=float)[order]), speed)
         segments = _within_speeds(segments, car, legs, limits)
@@ -183,13 +182,7 @@ def prepare(
     )
     if tight_places and plan.length < polyline.chords(line).sum() / 2:
         raise _beyond_repair(tight_places[0], radius)  # Loops were dropped, rather than widened.
-    if moved > max_error and widened and (turn := _turn_at(place, widened, radius)):
-        raise _too_tight_for_rows(
-            turn,
-            radius,
-            f"to keep the rows, the car must go {moved:.2f} m beyond it. If the headland has that"
-            f" room, raise tracking.max_error ({max_error:g} m) above it",
-        )
+    check_headland_room(widened, moved, place, max_error, radius)
     if moved > max_error:
         raise AckermannError(
             f"smoothing would move the path by {moved:.2f} m near {format_point(*place)}, which is"
@@ -268,40 +261,6 @@ def _fitted(
             return fit
         tries.append((moved, fit))
     return min(tries, key=lambda each: each[0])[1]
-
-
-def _swinging(headlands: list[Headland], segments: list[Segment], radius: float) -> list[Headland]:
-    """The turns beside which the segments leave a row."""
-    if not headlands:
-        return []
-    ends = np.array([each.row_ends(radius) for each in headlands])
-    planned = np.concatenate([segment.points for segment in segments])
-    misses = polyline.distances_to(planned, ends.reshape(-1, 2)).reshape(len(ends), -1).max(axis=1)
-    return list(itertools.compress(headlands, misses > max(_OFF_THE_ROW, radius / 100)))
-
-
-def _with_wider_turns(
-    lines: list[Array], turns: list[Headland], car: Car, speed: float, direction: int
-) -> list[Segment]:
-    radius, curves = car.turning_radius, []
-    for number, line in enumerate(lines):
-        own = [each for each in turns if each.before.leg == number]
-        curves.append(with_turns(line, own, radius, radius / _HEADLAND_LOCK_SHARE))
-    return _segments(curves, car, speed, direction)[0]
-
-
-def _turn_at(place: Array, turns: list[Headland], radius: float) -> Headland | None:
-    nearest = min(turns, key=lambda each: abs(each.before.end - complex(*place)))
-    reach = abs(nearest.after.start - nearest.before.end) + 4 * radius
-    return nearest if abs(nearest.before.end - complex(*place)) < reach else None
-
-
-def _too_tight_for_rows(turn: Headland, radius: float, consequence: str) -> AckermannError:
-    return AckermannError(
-        f"the headland turn from {format_point(turn.before.end.real, turn.before.end.imag)} is too"
-        f" tight for this car: {consequence}. Plan it again with a turning radius of"
-        f" {_ROOMY * radius:.2f} m or more"
-    )
 
 
 def _once_each(places: list[TightPlace], radius: float) -> list[TightPlace]:
