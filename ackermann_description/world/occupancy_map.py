@@ -95,8 +95,7 @@ class OccupancyMap:
         """The nearest place with known free floor all round the car, whichever way it faces."""
         from scipy.ndimage import minimum_filter  # slow to import, and needed only for an error
 
-        _, nose, half_width = car.footprint
-        reach = math.ceil(math.hypot(nose, half_width) / self.resolution) + 1
+        reach = math.ceil(car.footprint.radius / self.resolution) + 1
         clear = minimum_filter(self.cells == FREE, 2 * reach + 1, mode="constant")
         rows, columns = np.nonzero(clear)
         places = self.to_world(columns + 0.5, rows + 0.5)

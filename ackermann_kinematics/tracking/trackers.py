@@ -28,7 +28,7 @@ def pure_pursuit(car: Car, tracking: Tracking, now: Situation) -> float:
 
 
 def stanley(car: Car, tracking: Tracking, now: Situation) -> float:
-    """δ = −heading error − atan(k · offset / v), of a point L ahead. The base frame cuts corners."""
+    """δ = −heading error − atan(k · offset / v), at a point L ahead, so it cuts corners."""
     wheelbase = car.geometry.effective_wheelbase
     axle = now.pose.advanced(wheelbase, 0.0, 0.0)
     front = now.segment.locate(axle, now.place.station + wheelbase)
