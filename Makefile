@@ -23,7 +23,7 @@ FOLDERS := --build-base build$(SUFFIX) --install-base install$(SUFFIX)
 .PHONY: demo setup test test-python test-ros test-long mutants lint bench docs workspace clean
 
 demo: setup
-	$(BIN)/ackermann demo
+	$(BIN)/ackermann go --map examples/site.yaml --goals examples/stations.csv
 
 setup: $(VENV)/.installed
 

@@ -22,7 +22,7 @@ from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
 from ackermann_bringup.ros.pose_source import Located, PoseSource
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.transforms import MAP_FRAME
-from ackermann_description.navigation.sizing import is_within_planners_step
+from ackermann_description.navigation.sizing import needs_no_planner
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.heading_finder import HeadingFinder
@@ -190,9 +190,7 @@ class Nav2FollowerNode(DriverNode):
         pose, grid = self._located.pose, self._costmaps.grid
         if self._located.problem or grid is None:
             return False
-        return self._settings.miss(pose, goal) <= 1 or is_within_planners_step(
-            pose, goal, grid.cell
-        )
+        return needs_no_planner(self._settings, pose, goal, grid.cell)
 
     def _within_reach(self, goal: Pose) -> Pose:
         return goal if self._located.problem else stage(self._located.pose, goal, self._reach)

@@ -36,6 +36,11 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
 
 
 def predictive(sizing: Sizing) -> dict[str, Any]:
+    reach = {"planning_reach": sizing.planning_reach} if sizing.window else {}
+    return asdict(trip_settings(sizing)) | reach
+
+
+def trip_settings(sizing: Sizing) -> Navigation:
     margin, distance, angle = (
         sizing.vehicle.obstacles.margin,
         sizing.goal_distance,
@@ -44,5 +49,4 @@ def predictive(sizing: Sizing) -> dict[str, Any]:
     if sizing.by_gps:  # The pose wanders, and a car should not shunt after it.
         distance = min(max(distance, sizing.vehicle.tracking.max_uncertainty / 2), _WIDEST)
         angle = _GPS_GOAL_ANGLE
-    reach = {"planning_reach": sizing.planning_reach} if sizing.window else {}
-    return asdict(Navigation(sizing.speed, margin, distance, angle)) | reach
+    return Navigation(sizing.speed, margin, distance, angle)

@@ -13,6 +13,7 @@ from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_description.yaml_text import read_yaml, yaml_text
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.navigation.speed_zones import SpeedZones
 
 KEEPOUT, SPEED = "keepout", "speed"
 SPEED_IN_PERCENT = 1
@@ -74,6 +75,12 @@ def read_mask(kind: str, file: Path) -> OccupancyMap:
     if not (grid.cells > 0 if kind == SPEED else grid.occupied).any():
         raise AckermannError(f"{file}: the mask has no zone; paint its zones darker")
     return grid
+
+
+def speed_zones_of(grid: OccupancyMap, speed: float) -> SpeedZones:
+    """As the follower gets them from Nav2. `speed` is 100%, in m/s."""
+    base, multiplier = (speed / 100 * _INFO[SPEED][key] for key in ("base", "multiplier"))
+    return SpeedZones(grid.cells, grid.origin[:2], grid.resolution, base, multiplier)
 
 
 def widened_speed_mask(grid: OccupancyMap, sizing: Sizing) -> dict[str, str]:

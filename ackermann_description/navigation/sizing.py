@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ackermann_description.platforms import HUMBLE, Platform
 from ackermann_description.vehicle.vehicle import Vehicle
+from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.pose import Pose, wrapped
 
 GOAL_ERROR = 0.15
@@ -29,10 +30,11 @@ def scale_of(vehicle: Vehicle) -> float:
     return size(vehicle) / size(Vehicle())
 
 
-def is_within_planners_step(pose: Pose, goal: Pose, cell: float) -> bool:
-    """Whether the planner may round both to one cell and heading. It then finds no path."""
+def needs_no_planner(settings: Navigation, pose: Pose, goal: Pose, cell: float) -> bool:
+    """On the goal, or so near that Smac may round both to one cell and heading, and fail."""
     near = max(abs(pose.x - goal.x), abs(pose.y - goal.y)) <= cell
-    return near and abs(wrapped(pose.yaw - goal.yaw)) <= 2 * math.tau / HEADINGS
+    aligned = abs(wrapped(pose.yaw - goal.yaw)) <= 2 * math.tau / HEADINGS
+    return (near and aligned) or settings.miss(pose, goal) <= 1
 
 
 @dataclass(frozen=True)

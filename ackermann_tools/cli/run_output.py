@@ -11,7 +11,7 @@ from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.progress import progress
-from ackermann_tools.report.blocks import Block, Figures, Note
+from ackermann_tools.report.blocks import Block, Figures, Note, Table
 from ackermann_tools.report.gps import gps_figures
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.reference import Reference
@@ -35,7 +35,7 @@ def finish_run(
 ) -> None:
     """Write the run's files, and say where they are.
 
-    `results` join the JSON. `blocks` join the report, and their `Figures` and `Note`s are printed.
+    `results` join the JSON. `blocks` join the report, and all but their plots are printed.
     """
     with progress("Writing the report"):
         files = {"run.csv": log.csv()}
@@ -90,4 +90,11 @@ def _lines(blocks: Sequence[Block]) -> list[str]:
     ]
     width = max((len(label) for label, _ in tiles), default=0)
     notes = [f"{block.heading}: {block.text}" for block in blocks if isinstance(block, Note)]
-    return [f"  {label:<{width}}  {value}" for label, value in tiles] + notes
+    tables = [line for block in blocks if isinstance(block, Table) for line in _columns(block)]
+    return tables + [f"  {label:<{width}}  {value}" for label, value in tiles] + notes
+
+
+def _columns(table: Table) -> list[str]:
+    rows = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in rows] + [""]

@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +41,8 @@ class Table:
     """For each column with a cell that is not a number, the message about the first."""
     first_gaps: dict[int, int]
     """For each column with an empty cell, the line of the first."""
+    texts: dict[int, list[str]]
+    """The cells of each column that was asked for as text."""
 
     def find(self, *names: str) -> int | None:
         """The index of the first of these names that the header has."""
@@ -82,7 +84,7 @@ def column_name(text: str) -> str:
     return re.sub(r"[\s_-]+", "_", _UNIT.sub("", text.lstrip("#% ").strip().lower()))
 
 
-def read_table(path: Path, most_rows: int) -> Table:
+def read_table(path: Path, most_rows: int, text_columns: Container[str] = ()) -> Table:
     """Read a file with any usual separator and decimal mark, under any title, comments or gaps."""
     if path.stat().st_size > LARGEST_FILE:
         raise AckermannError(f"{path}: is over the limit of {LARGEST_FILE // 10**6} MB; split it")
@@ -92,7 +94,7 @@ def read_table(path: Path, most_rows: int) -> Table:
             if _JSON.match("".join(head)):
                 raise AckermannError(f"{path}: is JSON, and not CSV; save it as CSV")
             separator = max(_SEPARATORS, key=lambda each: _fit(head, each))
-            return _table(path, itertools.chain(head, file), separator, most_rows)
+            return _table(path, itertools.chain(head, file), separator, most_rows, text_columns)
     except (UnicodeDecodeError, csv.Error):
         raise AckermannError(f"{path}: is not CSV in UTF-8; save it as “CSV UTF-8”") from None
 
@@ -131,7 +133,9 @@ def _not_plain(path: Path, line: int, cell: str) -> str:
     return f"{path}:{line}: {cell[:40]!r} is not a plain number; write it in SI units, {form}"
 
 
-def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> Table:
+def _table(
+    path: Path, text: Iterable[str], separator: str, most_rows: int, text_columns: Container[str]
+) -> Table:
     rows = _rows(text, separator)
     above: list[tuple[int, list[str]]] = []
     for first in rows:
@@ -162,6 +166,7 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
     first_gaps: dict[int, int] = {}
     with_points: set[int] = set()
     with_commas: dict[int, tuple[int, str]] = {}
+    texts: dict[int, list[str]] = {at: [] for at, name in enumerate(names) if name in text_columns}
     for line, cells in itertools.chain(damaged, [first], rows):
         if _COMMENT.match(cells[0]):
             continue
@@ -179,6 +184,8 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
             )
         lines.append(line)
         for index, cell in enumerate((cells + [""] * width)[:width]):
+            if index in texts:
+                texts[index].append(" ".join(cell.split()))
             number = _number(cell)
             values.append(math.nan if number is None else number)
             if number is None and not cell.strip():
@@ -197,7 +204,9 @@ def _table(path: Path, text: Iterable[str], separator: str, most_rows: int) -> T
             " use one decimal mark, and no thousands separator",
         )
     cells_read = np.frombuffer(values).reshape(-1, width)
-    return Table(path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps)
+    return Table(
+        path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps, texts
+    )
 
 
 def _words(cells: list[str]) -> list[str]:

@@ -76,6 +76,14 @@ class Backdrop(NamedTuple):
     """How much of it to show about the series."""
 
 
+class Area(NamedTuple):
+    """A tinted part of a backdrop. `colour` is a name in page.css."""
+
+    label: str
+    colour: str
+    shape: Backdrop
+
+
 @dataclass(frozen=True)
 class Plot:
     heading: str
@@ -86,7 +94,12 @@ class Plot:
     follows_playback: bool = False
     """Whether x is the time of the page's playback, which then draws a cursor here."""
     backdrop: Backdrop | None = None
+    areas: Sequence[Area] = ()
     marks: Sequence[Mark] = ()
+    names: Sequence[Mark] = ()
+    """Places that are only named, and are not marked as a trouble."""
+    leading: bool = False
+    """Whether it is the report's main picture, which comes before the replay and is large."""
     roomy: bool = False
     """Whether it takes half of a wide page, and not a third."""
     family: bool = False

@@ -14,6 +14,7 @@ from ackermann_tools.report.thinning import telling_rows
 
 _GRID = 100_000  # The SVG's width and height, so that whole numbers are precise enough.
 _MAP_ASPECT = 1.25  # Width over height, of a plot with equal axes.
+_LEADING_ASPECT = 1.7
 _COLOURS = ("true", "estimate", "scan", "other")  # in page.css
 _STYLE_COLOURS = {"wide": "reference", "allowed": "good", "failed": "bad"}
 _HUES = (285, 25)  # degrees, of a family's first and last curve; red is kept for failures
@@ -86,8 +87,9 @@ def chart_of(plot: Plot) -> Chart | None:
     up = Axis.around(known[:, 1], _MARGIN)
     if plot.backdrop:
         across, up = (axis.widened(axis.span + 2 * plot.backdrop.margin) for axis in (across, up))
+    aspect = _LEADING_ASPECT if plot.leading else _MAP_ASPECT
     if plot.equal_axes:
-        across, up = across.widened(up.span * _MAP_ASPECT), up.widened(across.span / _MAP_ASPECT)
+        across, up = across.widened(up.span * aspect), up.widened(across.span / aspect)
     traces = []
     curves = [points for _, _, points in shown]
     anchors = _anchors(curves, across, up) if plot.family else [None] * len(shown)
@@ -96,7 +98,7 @@ def chart_of(plot: Plot) -> Chart | None:
         line = _path(placed, joined=True) if series.style not in ("dots", "failed") else ""
         dots = _path(placed, joined=False) if series.style in ("dots", "marked", "failed") else ""
         traces.append(Trace(series.label, series.style, colour, line, dots, anchor))
-    return Chart(across, up, traces, _MAP_ASPECT if plot.equal_axes else None)
+    return Chart(across, up, traces, aspect if plot.equal_axes else None)
 
 
 def _colours(plot: Plot) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.world.occupancy_map import rectangles
+from ackermann_description.world.occupancy_map import OccupancyMap, rectangles
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
 from ackermann_tools.logs.map_log import MapLog
@@ -19,12 +19,17 @@ _CENTIMETRES = 100
 
 def backdrop(vehicle: Vehicle, map_log: MapLog) -> Backdrop:
     """The walls, with a margin that brings the nearest into view."""
-    grid, (tail, nose, _) = map_log.grid, vehicle.footprint
-    path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(grid.occupied).tolist())
+    walls = cells_backdrop(map_log.grid, map_log.grid.occupied)
+    margin = map_log.least_clearance + _MARGIN * vehicle.footprint.length if walls.path else 0.0
+    return walls._replace(margin=margin)
+
+
+def cells_backdrop(grid: OccupancyMap, cells: NDArray[np.bool_]) -> Backdrop:
+    """These cells of a map."""
+    path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(cells).tolist())
     along = grid.resolution * np.exp(1j * grid.origin.yaw)
     matrix = along.real, along.imag, -along.imag, along.real, grid.origin.x, grid.origin.y
-    margin = map_log.least_clearance + _MARGIN * (nose - tail) if path else 0.0
-    return Backdrop(path, [float(each) for each in matrix], margin)
+    return Backdrop(path, [float(each) for each in matrix])
 
 
 def map_scene(vehicle: Vehicle, map_log: MapLog, poses: NDArray[np.float64]) -> dict[str, Any]:

@@ -35,7 +35,8 @@ def run_blocks(
     more: Sequence[Block] = (),
     gps_log: GpsLog | None = None,
 ) -> list[Block]:
-    """Of `more`, the figures and notes come first, and the plots last."""
+    """Of `more`, the figures and notes come first, and the plots last, unless they lead."""
+    last = [each for each in more if isinstance(each, Plot) and not each.leading]
     points = reference.points if reference else np.empty((0, 2))
     paths = [
         Series("reference", points[:, 0], points[:, 1], "wide"),
@@ -55,7 +56,7 @@ def run_blocks(
             Plot("Clearance", "time (s)", "m", series, follows_playback=True, marks=[least])
         )
     return [
-        *(each for each in more if not isinstance(each, Plot)),
+        *(each for each in more if not isinstance(each, Plot) or each.leading),
         *gps_figures(gps_log),
         headline(log, map_log),
         *playback(vehicle, log, reference, map_log, marks),
@@ -63,7 +64,7 @@ def run_blocks(
         *plots,
         *(gps_plots(vehicle, gps_log, reference) if gps_log else ()),
         *_against_time(vehicle, log),
-        *(each for each in more if isinstance(each, Plot)),
+        *last,
     ]
 
 

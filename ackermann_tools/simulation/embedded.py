@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from numbers import Real
 from pathlib import Path
@@ -24,6 +24,7 @@ from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
 from ackermann_tools.logs.run_log import Row, RunLog, logged_angles
+from ackermann_tools.report.blocks import Block
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
@@ -36,7 +37,7 @@ from ackermann_tools.simulation.true_car import TrueCar, as_simulated
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
 _LONGEST_SLIDE = 60.0  # s for which a car that is told to stand is watched
-_RESTING_SPEED = 1e-3  # m/s
+RESTING_SPEED = 1e-3  # m/s
 
 
 class Simulation:
@@ -67,7 +68,7 @@ class Simulation:
                 )
         self._true_car = truth.differences
         vehicle, truth = as_simulated(vehicle, truth, is_plant=bool(plant))
-        start = _start_pose(start)
+        start = checked_pose("start", start)
         grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
         self._in_map = None
         # MuJoCo and Numba are only in pip, and all else in this package must import without them.
@@ -119,7 +120,7 @@ class Simulation:
             deadline = LONGEST_RUN + _LONGEST_STOP
             while (now := self.observation.time) < deadline:
                 reached(now)
-                resting = abs(self._car.speed) < _RESTING_SPEED
+                resting = abs(self._car.speed) < RESTING_SPEED
                 decision = self._tick(driver.command(self.observation))
                 idle = resting and not decision.source and not decision.sent.speed
                 if self.incidents.touch or (idle and driver.finished):
@@ -148,12 +149,12 @@ class Simulation:
         """The GPS localiser, with what it has learnt, if the car has a GPS."""
         return self._gps.localiser if self._gps else None
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, more: Sequence[Block] = ()) -> None:
         """Write `run.csv` and `report.html`. A file that we did not write is never replaced."""
         if not self._ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
-        files, notes = {"run.csv": log.csv()}, self.incidents.notes()
+        files, notes = {"run.csv": log.csv()}, [*self.incidents.notes(), *more]
         if self.gps_log:
             files["gps.csv"] = self.gps_log.csv()
         blocks = run_blocks(self.vehicle, log, None, self.map_log, notes, self.gps_log)
@@ -261,7 +262,7 @@ def _number(name: str, value: object) -> float:
     return float(value)
 
 
-def _start_pose(start: tuple[float, float, float]) -> Pose:
-    if np.shape(start) != (3,):
-        raise AckermannError(f"start must be (x, y, yaw), not {start!r}")
-    return Pose(*(_number("each of start's x, y and yaw", value) for value in start))
+def checked_pose(name: str, pose: tuple[float, float, float]) -> Pose:
+    if np.shape(pose) != (3,):
+        raise AckermannError(f"{name} must be (x, y, yaw), not {pose!r}")
+    return Pose(*(_number(f"each of {name}'s x, y and yaw", value) for value in pose))

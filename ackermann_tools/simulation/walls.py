@@ -8,9 +8,16 @@ from scipy.ndimage import distance_transform_cdt
 
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.simulation.grid_search import box_clearance, cast_rays
+from ackermann_tools.simulation.grid_search import Gaps, box_clearance, cast_rays
 
 _WIDEST_GAP = np.iinfo(np.uint8).max
+
+
+def gaps_of(occupied: NDArray[np.bool_]) -> Gaps:
+    """The grid as `grid_search` takes it."""
+    gaps = distance_transform_cdt(~np.pad(occupied, (0, 1)), "chessboard")
+    gaps[(gaps < 0) | (gaps > _WIDEST_GAP)] = _WIDEST_GAP  # It is -1 in a map without walls.
+    return np.ascontiguousarray(gaps, np.uint8)
 
 
 class Walls:
@@ -18,9 +25,7 @@ class Walls:
 
     def __init__(self, grid: OccupancyMap) -> None:
         self._grid, self._cell = grid, grid.resolution
-        gaps = distance_transform_cdt(~np.pad(grid.occupied, (0, 1)), "chessboard")
-        gaps[(gaps < 0) | (gaps > _WIDEST_GAP)] = _WIDEST_GAP  # It is -1 in a map without walls.
-        self._gaps = np.ascontiguousarray(gaps, np.uint8)
+        self._gaps = gaps_of(grid.occupied)
 
     def ranges(
         self, sensor: Pose, directions: NDArray[np.complex128], reach: float

@@ -1,0 +1,67 @@
+"""How much room a car needs, and how much it has at a place."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ackermann_description.navigation.sizing import Sizing
+from ackermann_kinematics.body import Footprint
+from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.pose import Pose
+
+_ROUNDING = 1e-6  # m
+
+
+def needed_clearance(sizing: Sizing) -> float:
+    """From a map's wall, for Nav2 to drive past it from any start, in m.
+
+    The planner keeps its padding, and the follower its margin to a cell's middle. The lidar's noise
+    makes each wall one cell thicker.
+    """
+    vehicle, cell = sizing.vehicle, sizing.cell
+    return (
+        max(sizing.clearance, vehicle.obstacles.margin - cell / 2) + cell * vehicle.scanner.enabled
+    )
+
+
+def needed_gap(sizing: Sizing) -> float:
+    """The narrowest gap between walls that leaves that clearance on each side, in m."""
+    return 2 * (sizing.vehicle.footprint.half_width + needed_clearance(sizing)) - _ROUNDING
+
+
+def nearest_obstacle(grid: Grid, footprint: Footprint, pose: Pose) -> tuple[complex, float]:
+    """The middle of the nearest occupied cell, and the gap to its face: negative in the car."""
+    tail, nose, half_width = footprint
+    cells = _cells_near(grid, complex(pose.x, pose.y), footprint.radius + 2 * footprint.length)
+    if not cells.size:
+        return complex(pose.x, pose.y), math.inf
+    x, y, yaw = pose.advanced((tail + nose) / 2, 0.0, 0.0)
+    seen = (cells - complex(x, y)) * np.exp(-1j * yaw)
+    past = np.abs([seen.real, seen.imag]) - [[(nose - tail) / 2], [half_width]]
+    gaps = np.hypot(*np.maximum(past, 0)) + np.minimum(past.max(axis=0), 0) - grid.cell / 2
+    return complex(cells[gaps.argmin()]), float(gaps.min())
+
+
+def gap_across(grid: Grid, place: complex, reach: float) -> tuple[complex, complex, float]:
+    """The occupied cells on each side of a place in a gap, and the distance between their faces."""
+    cells = _cells_near(grid, place, reach)
+    if not cells.size:
+        return place, place, math.inf
+    one = other = cells[np.abs(cells - place).argmin()]
+    for _ in range(2):
+        beyond = cells[((cells - place) * np.conj(other - place)).real < 0]
+        if not beyond.size:
+            return place, place, math.inf
+        one, other = other, beyond[np.abs(beyond - other).argmin()]
+    apart = np.maximum(np.abs([(one - other).real, (one - other).imag]) - grid.cell, 0)
+    return complex(one), complex(other), float(np.hypot(*apart))
+
+
+def _cells_near(grid: Grid, place: complex, reach: float) -> NDArray[np.complex128]:
+    """The middles of the occupied ones."""
+    corners = np.add([[-reach], [reach + grid.cell]], (place.real, place.imag)) - grid.origin
+    (west, south), (east, north) = np.maximum(corners / grid.cell, 0).astype(int)
+    rows, columns = np.nonzero(grid.occupied[south:north, west:east])
+    middles = columns + west + 0.5 + 1j * (rows + south + 0.5)
+    return np.asarray(middles * grid.cell + complex(*grid.origin))

@@ -1,0 +1,95 @@
+"""What the planner knows of a site, as Nav2's global costmap does."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import binary_dilation
+
+from ackermann_description.navigation.sizing import Sizing
+from ackermann_description.world.occupancy_map import UNKNOWN, OccupancyMap
+from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.scan import Scan
+
+Cells = NDArray[np.bool_]
+Points = NDArray[np.complex128]
+
+
+class Costmap:
+    """The map's walls, the keep-out zones, and what the lidar has seen. All are in `grid`."""
+
+    def __init__(self, sizing: Sizing, site: OccupancyMap, keepout: OccupancyMap | None) -> None:
+        self.map = site = site.upright()
+        self.unknown: Cells = site.cells == UNKNOWN
+        self._keepout = np.zeros_like(site.occupied)
+        if keepout:
+            rows, columns = np.ogrid[: len(site.cells), : site.cells.shape[1]]
+            self._keepout = _values(
+                keepout, keepout.occupied, site.to_world(columns + 0.5, rows + 0.5)
+            )
+        self._sight, self._noise = sizing.sight, sizing.vehicle.scanner.noise
+        self.drawn = Grid(site.occupied | self._keepout, site.origin[:2], site.resolution)
+        """Without what the lidar has seen."""
+        self.grid = self.drawn
+        """It is replaced when a cell changes."""
+
+    def on_scan(self, scan: Scan, pose: Pose) -> None:
+        """Clear the cells that the rays cross, and mark those in which they end."""
+        lidar = pose.advanced(scan.mount.x, scan.mount.y, 0.0)
+        origin, cell = complex(lidar.x, lidar.y), self.grid.cell
+        rays = np.exp(1j * (pose.yaw + scan.mount.yaw + scan.angles))
+        # A real lidar's noise marks the cell before a wall, so a perfect one must too.
+        ranges = scan.ranges - self._noise
+        steps = np.arange(0, self._sight, cell)[:, None]
+        crossed = _indices(self.map, origin + (steps * rays)[steps < ranges])
+        near = ranges < self._sight
+        hit = _indices(self.map, origin + ranges[near] * rays[near])
+        before = self.grid.occupied
+        occupied = before.copy()
+        occupied.flat[crossed], occupied.flat[hit] = self.drawn.occupied.flat[crossed], True
+        if not np.array_equal(occupied, before):
+            self.grid = self.grid._replace(occupied=occupied)
+
+    def clear(self) -> None:
+        """Forget what the lidar has seen."""
+        self.grid = self.drawn
+
+    def new_obstacles(self) -> Cells:
+        """What the lidar has seen, apart from the faces of the map's walls."""
+        faces = binary_dilation(self.map.occupied, np.ones((3, 3), bool))
+        new: Cells = self.grid.occupied & ~self.drawn.occupied & ~faces
+        return new
+
+    def name_of(self, point: complex) -> str:
+        """What occupies this cell."""
+        if _values(self.map, self.map.occupied, np.array([point]))[0]:
+            return "a wall"
+        if _values(self.map, self._keepout, np.array([point]))[0]:
+            return "a keep-out zone"
+        if _values(self.map, self.grid.occupied, np.array([point]))[0]:
+            return "an obstacle that is not on the map"
+        return "the map's edge"
+
+    def contains(self, pose: Pose) -> bool:
+        return bool(_cells(self.map, np.array([complex(pose.x, pose.y)]))[1][0])
+
+    def is_unknown(self, points: Points) -> Cells:
+        return _values(self.map, self.unknown, points)
+
+
+def _cells(grid: OccupancyMap, points: Points) -> tuple[NDArray[np.intp], Cells]:
+    """Each point's flat index in an upright map, and whether it is on the map at all."""
+    places = (points - complex(*grid.origin[:2])) / grid.resolution
+    (height, width), x, y = grid.cells.shape, places.real, places.imag
+    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    return np.where(inside, y.astype(np.intp) * width + x.astype(np.intp), 0), inside
+
+
+def _indices(grid: OccupancyMap, points: Points) -> NDArray[np.intp]:
+    indices, inside = _cells(grid, points)
+    return indices[inside]
+
+
+def _values(grid: OccupancyMap, layer: Cells, points: Points) -> Cells:
+    indices, inside = _cells(grid, points)
+    values: Cells = layer.flat[indices] & inside
+    return values

@@ -1,0 +1,92 @@
+"""Nav2's side of go.py, in the Python of ROS. It prints the records of one trial as JSON."""
+
+import contextlib
+import itertools
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import go_scenes as scenes
+from nav2_harness import NavigatingCar, pose_message
+from navigation_scenes import walls_of
+from ros_harness import PLATFORM, Bench
+
+# isort: split
+from action_msgs.msg import GoalStatus
+from nav2_msgs.action import ComputePathToPose
+from rclpy.action import ActionClient
+
+from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_description.world.map_file import read_map, write_map
+
+_STARTUP = 600  # s; Smac first fills a large table
+
+
+def smac(preset, name):
+    """Whether the planner server, with our settings and the bare map, plans each leg."""
+    vehicle, poses = load_vehicle(preset, {"lidar.enabled": False}), scenes.poses(preset, name)
+    with tempfile.TemporaryDirectory() as folder, Bench() as bench:
+        files = nav2_files(
+            vehicle, Path(folder), "predictive", map_file=scenes.map_file(name), platform=PLATFORM
+        )
+        settings = Path(folder, SETTINGS_FILE)
+        settings.write_text(files[SETTINGS_FILE], "utf-8")
+        frames = "--frame-id", "map", "--child-frame-id", "base_footprint"
+        x, y, _ = poses[0]
+        bench.start(
+            "ros2", "run", "tf2_ros", "static_transform_publisher", "--x", x, "--y", y, *frames
+        )
+        own = "--ros-args", "--params-file", settings
+        bench.start("ros2", "run", "nav2_map_server", "map_server", *own)
+        planner = bench.start("ros2", "run", "nav2_planner", "planner_server", *own)
+        manager = bench.start(
+            *("ros2", "run", "nav2_lifecycle_manager", "lifecycle_manager", "--ros-args"),
+            *("-p", "autostart:=true", "-p", "bond_timeout:=0.0"),
+            *("-p", "node_names:=[map_server, planner_server]"),
+        )
+        bench.until(lambda: "Managed nodes are active" in manager.output, "Smac", _STARTUP)
+        client = ActionClient(bench.node, ComputePathToPose, "compute_path_to_pose")
+        bench.until(client.server_is_ready, "the planner")
+        server = planner.child("planner_server")
+        for start, goal in itertools.pairwise(poses):
+            ends = {"start": pose_message(*start), "goal": pose_message(*goal)}
+            before = sum(server.cpu_times()[:2])
+            sending = client.send_goal_async(ComputePathToPose.Goal(use_start=True, **ends))
+            bench.until(sending.done, "the goal to be taken")
+            result = sending.result().get_result_async()
+            bench.until(result.done, "a plan", _STARTUP)
+            planned = result.result().status == GoalStatus.STATUS_SUCCEEDED
+            yield {"planned": planned, "cpu": sum(server.cpu_times()[:2]) - before}
+
+
+def fortress(preset):
+    """The first goals in the depot, in a row."""
+    start, *goals = scenes.poses(preset, "depot")[: scenes.ON_FORTRESS[preset] + 1]
+    yield from _drive(preset, scenes.map_file("depot"), start, goals)
+
+
+def doorway(preset, cells):
+    """Through the door, and back again."""
+    grid, start, goal = scenes.doorway(preset, int(cells))
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _drive(preset, write_map(grid, Path(folder, "door.yaml")), start, [goal, start])
+
+
+def _drive(preset, file, start, goals):
+    place = [f"{name}:={value}" for name, value in start._asdict().items()]
+    with Bench() as bench:
+        bench.give_display()
+        car = NavigatingCar(bench, f"world:={file}", "localization:=truth", *place, vehicle=preset)
+        car.walls = walls_of(read_map(file))
+        for goal in goals:
+            trip = car.go(goal)._asdict()
+            yield {name: float(value) for name, value in trip.items() if name != "poses"}
+
+
+if __name__ == "__main__":
+    trial, *arguments = sys.argv[1:]
+    with contextlib.redirect_stdout(sys.stderr):
+        records = list(globals()[trial](*arguments))
+    print(json.dumps(records))
