@@ -27,6 +27,7 @@ from ackermann_tools.simulation import Simulation
 
 RESULTS = figures.ROOT / "log" / "go.json"
 EXACT = 0.02  # m and rad
+SMACS_LIMIT = 10  # s
 SIMILAR = 0.15  # of Nav2's time
 
 
@@ -92,15 +93,27 @@ def _results():
     return json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
 
 
+def smac_plans(preset, name):
+    """Its time limit is on the clock. If a busy machine cut that short, it is asked again."""
+    records = trial("smac", preset, name)
+    starved = [
+        number
+        for number, each in enumerate(records)
+        if not each["planned"] and 1 < each["cpu"] < 0.9 * SMACS_LIMIT
+    ]
+    if starved:
+        again = trial("smac", preset, name, 3 * SMACS_LIMIT, *starved)
+        for number, record in zip(starved, again, strict=True):
+            records[number] = record
+    return [each["planned"] for each in records]
+
+
 def goals_table():
     rows = []
     for preset in PRESETS:
-        ours, theirs = (
-            [record for name in scenes.GOALS for record in trial(kind, preset, name)]
-            for kind in ("embedded", "smac")
-        )
+        ours = [record for name in scenes.GOALS for record in trial("embedded", preset, name)]
+        planned = [plan for name in scenes.GOALS for plan in smac_plans(preset, name)]
         exact = [each["reached"] and max(each["errors"]) <= EXACT for each in ours]
-        planned = [each["planned"] for each in theirs]
         arrivals = [each for each in ours if each["reached"]]
         distance, angle = map(max, zip(*(each["errors"] for each in arrivals), strict=True))
         rows.append(

@@ -1,7 +1,6 @@
 """Nav2's side of go.py, in the Python of ROS. It prints the records of one trial as JSON."""
 
 import contextlib
-import itertools
 import json
 import sys
 import tempfile
@@ -24,8 +23,11 @@ from ackermann_description.world.map_file import read_map, write_map
 _STARTUP = 600  # s; Smac first fills a large table
 
 
-def smac(preset, name):
-    """Whether the planner server, with our settings and the bare map, plans each leg."""
+def smac(preset, name, patience=None, *numbers):
+    """Whether the planner server, with our settings and the bare map, plans each leg.
+
+    With a `patience` in s in place of its time limit, it is asked only for these legs.
+    """
     vehicle, poses = load_vehicle(preset, {"lidar.enabled": False}), scenes.poses(preset, name)
     with tempfile.TemporaryDirectory() as folder, Bench() as bench:
         files = nav2_files(
@@ -40,7 +42,8 @@ def smac(preset, name):
         )
         own = "--ros-args", "--params-file", settings
         bench.start("ros2", "run", "nav2_map_server", "map_server", *own)
-        planner = bench.start("ros2", "run", "nav2_planner", "planner_server", *own)
+        limit = ("-p", f"GridBased.max_planning_time:={float(patience)}") if patience else ()
+        planner = bench.start("ros2", "run", "nav2_planner", "planner_server", *own, *limit)
         manager = bench.start(
             *("ros2", "run", "nav2_lifecycle_manager", "lifecycle_manager", "--ros-args"),
             *("-p", "autostart:=true", "-p", "bond_timeout:=0.0"),
@@ -50,7 +53,8 @@ def smac(preset, name):
         client = ActionClient(bench.node, ComputePathToPose, "compute_path_to_pose")
         bench.until(client.server_is_ready, "the planner")
         server = planner.child("planner_server")
-        for start, goal in itertools.pairwise(poses):
+        for number in map(int, numbers or range(len(poses) - 1)):
+            start, goal = poses[number : number + 2]
             ends = {"start": pose_message(*start), "goal": pose_message(*goal)}
             before = sum(server.cpu_times()[:2])
             sending = client.send_goal_async(ComputePathToPose.Goal(use_start=True, **ends))

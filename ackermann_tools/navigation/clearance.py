@@ -54,8 +54,22 @@ def gap_across(grid: Grid, place: complex, reach: float) -> tuple[complex, compl
         if not beyond.size:
             return place, place, math.inf
         one, other = other, beyond[np.abs(beyond - other).argmin()]
-    apart = np.maximum(np.abs([(one - other).real, (one - other).imag]) - grid.cell, 0)
-    return complex(one), complex(other), float(np.hypot(*apart))
+    return complex(one), complex(other), float(_between_faces(one - other, grid.cell))
+
+
+def gap_beside(grid: Grid, footprint: Footprint, pose: Pose) -> float:
+    """Between what is to the left of the car and what is to its right, in m."""
+    place = complex(pose.x, pose.y)
+    cells = _cells_near(grid, place, footprint.radius + footprint.half_width + 2 * grid.cell)
+    seen = (cells - place) * np.exp(-1j * pose.yaw)
+    beside = (seen.real > footprint.tail - grid.cell) & (seen.real < footprint.nose + grid.cell)
+    left, right = (cells[beside & (side * seen.imag > footprint.half_width)] for side in (1, -1))
+    return float(_between_faces(left[:, None] - right, grid.cell).min(initial=math.inf))
+
+
+def _between_faces(offsets: NDArray[np.complex128], cell: float) -> NDArray[np.float64]:
+    """The distance between two cells whose middles are so far apart."""
+    return np.asarray(np.hypot(*np.maximum(np.abs([offsets.real, offsets.imag]) - cell, 0)))
 
 
 def _cells_near(grid: Grid, place: complex, reach: float) -> NDArray[np.complex128]:

@@ -14,7 +14,7 @@ from ackermann_kinematics.tracking.polyline import Array, chords
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import poses
 from ackermann_tools.navigation.clearance import (
-    gap_across,
+    gap_beside,
     nearest_obstacle,
     needed_clearance,
     needed_gap,
@@ -102,9 +102,7 @@ def _tight_places(
         row = first + clearances[first:end].argmin()
         pose = Pose(*driven[row])
         wall, _ = nearest_obstacle(walls, footprint, pose)
-        beside = np.clip(Pose(wall.real, wall.imag).seen_from(pose).x, *footprint[:2])
-        on_axis = complex(*pose.advanced(beside, 0.0, 0.0)[:2])
-        narrow = gap_across(walls, on_axis, needed_gap(sizing))[2] < needed_gap(sizing)
+        narrow = gap_beside(walls, footprint, pose) < needed_gap(sizing)
         parked_near = end == len(clearances) and clearances[-1] < needed
         time, clearance = float(log["time"][row]), float(clearances[row])
         yield TightPlace(wall.real, wall.imag, time, clearance, bool(narrow or parked_near))

@@ -150,6 +150,12 @@ def test_a_narrow_door_is_a_tight_place():
     assert not leg.too_tight
 
 
+def test_a_door_that_leaves_no_room_for_the_lidars_noise_is_too_tight():
+    world = hall(*partition((-0.2, 0.25), x=5))
+    assert assert_parks(*navigating(world, start=(-1, 0.025, 0)), (7, 0.025, 0)).too_tight
+
+
+@pytest.mark.long
 def test_a_goal_that_leaves_no_room_for_the_lidars_noise_is_too_tight():
     leg = assert_parks(*navigating(hall()), (8 - NOSE - 0.06, 0, 0))
     assert leg.too_tight

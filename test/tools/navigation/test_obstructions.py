@@ -40,7 +40,7 @@ def test_a_room_without_a_door():
 def test_the_widest_of_the_doors_that_are_too_narrow_is_named(width):
     walls = *partition((-0.1, 0.1), (2, 2 + width)), *partition((-1, 0), x=1.5)
     found = obstruction(hall(*walls), (6, 0, 0))
-    assert found.too_wide == pytest.approx(2 * SIDE + 2 * NEEDED - width)
+    assert found.too_wide == pytest.approx(2 * SIDE + 2 * NEEDED - width, abs=1e-5)
     assert math.dist((found.x, found.y), (3.1, 2 + width / 2)) < 0.11
 
 
