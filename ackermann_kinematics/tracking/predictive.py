@@ -6,6 +6,9 @@ Along the path, with k the curvature of the base frame's track and w that of the
 
 Each σ is the distance over which an axle's tyres build up their force, and F is the widening by
 understeer. At a crawl, or on tyres that do not slip, this is w = k.
+
+The base frame slides as the axle that it lies on. So where the rear axle steers, σ_r is that of the
+front axle and σ_f that of the rear.
 """
 
 import math
@@ -85,7 +88,11 @@ def predictive(car: Car, _: Tracking, now: Situation) -> float:
 
 
 def _tyres(soon: Forecast, direction: float) -> _Tyres:
-    front, rear = (lag * soon.speed for lag in soon.model.lags(direction * soon.speed))
+    lags, base = (
+        soon.model.lags(direction * soon.speed),
+        soon.model.base_lag(direction * soon.speed),
+    )
+    front, rear = (sum(lags) - base) * soon.speed, base * soon.speed
     growth = 2 * soon.acceleration / soon.speed**2 if soon.speed > _SLIDING_SPEED else 0.0
     return _Tyres(front, rear, soon.model.widening(direction * soon.speed), growth)
 
