@@ -9,13 +9,15 @@ import numpy as np
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.motion import Command
+from ackermann_kinematics.motion import Command, clamp
 from ackermann_tools.logs.table import read_table
 from ackermann_tools.report.blocks import Note
 from ackermann_tools.simulation.embedded import check_duration
 
 MOST_COMMANDS = 1_000_000
 _ROUNDING = 1e-3  # s or rad
+_WIDEST_STEERING = math.pi / 2 + _ROUNDING
+_FAR_TOO_FAST = 2  # times the top speed
 _DATE = 1e8  # s; a later time is read as a date, and counted from the first row
 
 
@@ -42,7 +44,7 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
         )
     turns = {kind: table.column(kind, gaps=len(kinds) == 2) for kind in kinds}
     angles = turns.get("steering", np.empty(0))
-    for row in np.flatnonzero(np.isfinite(angles) & (np.abs(angles) > math.pi / 2)).tolist():
+    for row in np.flatnonzero(np.isfinite(angles) & (np.abs(angles) > _WIDEST_STEERING)).tolist():
         raise AckermannError(
             f"{path}:{table.lines[row]}: a steering of {angles[row]:g} looks like degrees;"
             f" give radians, here {math.radians(angles[row]):.4f}"
@@ -67,11 +69,13 @@ def surprises(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> li
             " steers at full lock. If the file has degrees, convert them to radians."
         )
         notes.append(Note("Beyond full lock", text, time=time))
+    notes += _wheel_too_fast(messages, vehicle)
     silences = []
     for (time, command), (following, _) in itertools.pairwise(messages):
         source = vehicle.sources["cmd_vel" if command.steering is None else "drive"]
         timeout = source.timeout or vehicle.commands.timeout
-        if command.speed and following - time > timeout + _ROUNDING:
+        moves = command.speed or (vehicle.turns_in_place and command.yaw_rate)
+        if moves and following - time > timeout + _ROUNDING:
             silences.append((time, following, timeout))
     if silences:
         time, following, timeout = silences[0]
@@ -82,3 +86,19 @@ def surprises(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> li
         )
         notes.append(Note("Rows too far apart", text, time=time + timeout))
     return notes
+
+
+def _wheel_too_fast(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> list[Note]:
+    """Near 90°, a slow base frame needs a very fast wheel."""
+    for time, command in messages:
+        top = vehicle.limits.top_speed(command.speed)
+        advance = vehicle.geometry.advance(clamp(command.steering or 0, vehicle.steering.max_angle))
+        if _FAR_TOO_FAST * top * advance < abs(command.speed) <= top:
+            text = (
+                f"A row's speed is that of the base frame. At {time:.2f} s, {command.speed:g} m/s"
+                f" at {command.steering:g} rad needs {abs(command.speed) / advance:.3g} m/s at the"
+                " steered wheel, so the car turns as fast as its limits allow."
+                " For a slower turn, give the wheel's speed times cos(steering)."
+            )
+            return [Note("The wheel would be too fast", text, time=time)]
+    return []

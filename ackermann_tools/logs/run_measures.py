@@ -11,7 +11,8 @@ from ackermann_kinematics.geometry import Geometry
 from ackermann_tools.logs.run_log import STEERING_COLUMNS, RunLog
 
 _HALF_STEP = 0.1  # s each way, over which poses give a turn
-_RESTING_SPEED = 0.01  # m/s
+_RESTING_SPEED, _RESTING_YAW_RATE = 0.01, 0.05  # m/s and rad/s
+_SHORTEST_CHORD = 1e-6  # m, in a turn in place
 
 
 def poses(log: RunLog, prefix: str = "") -> NDArray[np.float64]:
@@ -50,7 +51,8 @@ def turning(
     east, north, turned = after - before
     chord = (east + 1j * north) * np.exp(-0.5j * (before[2] + after[2]))
     way = np.where(chord.real < 0, -1, 1)
-    length = np.where(abs(chord) > 2 * _HALF_STEP * _RESTING_SPEED, way * abs(chord), np.nan)
+    moving = np.maximum(abs(chord) / _RESTING_SPEED, abs(turned) / _RESTING_YAW_RATE)
+    length = np.where(moving > 2 * _HALF_STEP, way * np.fmax(abs(chord), _SHORTEST_CHORD), np.nan)
     return 2 * np.sin(turned / 2) / length, np.angle(chord * (1 / length))
 
 
@@ -78,12 +80,19 @@ def wheel_angles(vehicle: Vehicle, log: RunLog) -> dict[Wheel, NDArray[np.float6
 def measured_steering(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
     """The angle of the equivalent bicycle, from the measured wheel angles."""
     angles = np.column_stack([*wheel_angles(vehicle, log).values()])
+    if np.isnan(angles[:, 2:]).all():  # The first steered axle is enough.
+        angles = angles[:, :2]
     return np.array([vehicle.geometry.steering_of(*row) for row in angles.tolist()])
 
 
 def speeds(log: RunLog) -> NDArray[np.float64]:
     """The true speeds, or those that were sent if the log has none."""
     return log["true_speed"] if np.isfinite(log["true_speed"]).any() else log["speed"]
+
+
+def ruling_speeds(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
+    """How fast the point that the limits hold for truly moves, whichever way."""
+    return np.hypot(log["true_speed"], vehicle.geometry.ruling_x * log["true_yaw_rate"])
 
 
 def steering_less_understeer(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:

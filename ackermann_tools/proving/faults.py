@@ -108,7 +108,7 @@ def _twist(vehicle: Vehicle, log: RunLog) -> float:
 
 
 def _reversed(wheel: Wheel, joint: str, symptom: str) -> Cause:
-    return Cause(f"reversed_{wheel.name}", f"{joint} {symptom}. Negate its axis.")
+    return Cause(f"reversed_{wheel.name}", f"The joint {joint} {symptom}. Negate its axis.")
 
 
 def steering_faults(

@@ -10,7 +10,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.polyline import Array, stations
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import results
-from ackermann_tools.proving.verdicts import Verdict
+from ackermann_tools.proving.verdicts import Verdict, all_passed
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series, Table
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
@@ -113,8 +113,8 @@ class Sweep:
         name = "figure-of-eight" if "figure-of-eight" in shared else shared[0]
         paths = {}
         for value in self._numbers() or self.verdicts:
-            own = [each.passed for each in self.verdicts[value] if each.manoeuvre == name]
-            paths[value] = results.path_series(_marked(value, all(own)), self.logs[value][name])
+            label = _marked(value, all_passed(self.verdicts[value]))  # in any manoeuvre
+            paths[value] = results.path_series(label, self.logs[value][name])
         # Paths that are centimetres apart look like one, so their gaps get a plot of their own.
         best = min(self.verdicts, key=lambda value: sum(map(_miss, self.verdicts[value])))
         reference = _evenly(paths[best])

@@ -62,8 +62,11 @@ class Series:
     label: str
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "dots", "marked", "wide", "allowed", "failed"] = "line"
+    style: Literal["line", "dashed", "dots", "marked", "wide", "route", "allowed", "failed"] = (
+        "line"
+    )
     """`marked` has a dot on each point. `wide` is pale grey, for other lines to lie on.
+    `route` is as wide, in the colour of a path to follow.
     `allowed` is a broad green bar, and `failed` a red square on each point."""
 
 

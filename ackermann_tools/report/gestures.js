@@ -1,11 +1,14 @@
-// Mouse, wheel and fingers on a picture. Scrolling over it stays the page's, and changes nothing.
+// Mouse, wheel, keys and fingers on a picture. Scrolling over it stays the page's, and changes nothing.
 
 const ZOOM_STEP = 2;
 const SLOP = 8; // pixels that a pointer may stray, and still click
+const KEY_STEP = 40; // pixels
+const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 /**
  * Places are pixels from the surface's top left corner. `on` has zoom(factor, place), reset(),
- * pan(shift), drag(place, shift) and click(place). The section's buttons zoom without a place.
+ * pan(shift), drag(place, shift) and click(place). Buttons and keys zoom without a place.
+ * `pan` says whether the picture moved. If not, an arrow key scrolls the page.
  */
 function listenForGestures(section, surface, on) {
   const pointers = new Map();
@@ -51,6 +54,15 @@ function listenForGestures(section, surface, on) {
     // A touchpad's pinch comes as many small steps, and a wheel's notch as one large one.
     on.zoom(Math.exp(-clamp(event.deltaY, -40, 40) / 100), placeOf(event));
   };
+  section.onkeydown = (event) => {
+    // The slider and the menus have their own uses for keys, and Ctrl + zooms the page.
+    if (event.target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
+    const arrow = ARROWS[event.key];
+    if (arrow && on.pan({ x: KEY_STEP * arrow[0], y: KEY_STEP * arrow[1] })) event.preventDefault();
+    if (event.key === "+" || event.key === "=") on.zoom(ZOOM_STEP);
+    if (event.key === "-") on.zoom(1 / ZOOM_STEP);
+    if (event.key === "0") on.reset();
+  };
   section.querySelector("[name=in]").onclick = () => on.zoom(ZOOM_STEP);
   section.querySelector("[name=out]").onclick = () => on.zoom(1 / ZOOM_STEP);
   section.querySelector("[name=reset]").onclick = () => on.reset();
@@ -58,6 +70,11 @@ function listenForGestures(section, surface, on) {
 
 function clamp(value, low, high) {
   return Math.min(Math.max(value, low), high);
+}
+
+/** Without a minus before a zero. */
+function digits(value, decimals) {
+  return value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
 }
 
 function element(tag, properties, ...children) {

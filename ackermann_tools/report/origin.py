@@ -45,9 +45,13 @@ class Origin(NamedTuple):
 
 def _vehicle_table(vehicle: Vehicle) -> Table:
     size, steering, limits = vehicle.geometry, vehicle.steering, vehicle.limits
+    steered = " and ".join(axle.name for axle in size.steered_axles)
+    tracks = (f"{axle.track:g} m" if axle.track else "one wheel" for axle in size.axles)
     cells = {
+        "Steered axle": steered,
+        "Driven wheels": vehicle.drivetrain.driven,
         "Wheelbase": f"{size.wheelbase:g} m",
-        "Tracks, front and rear": f"{size.front_track:g} m, {size.rear_track:g} m",
+        "Tracks, front and rear": ", ".join(tracks),
         "Wheel radius": f"{size.wheel_radius:g} m",
         "Full lock": f"{math.degrees(steering.max_angle):.1f}°",
         "Steering rate": f"{steering.max_rate:g} rad/s",
@@ -55,4 +59,6 @@ def _vehicle_table(vehicle: Vehicle) -> Table:
         "Speed limit": f"{limits.max_speed:g} m/s",
         "Lateral limit": f"{vehicle.max_lateral_accel:.3g} m/s²",
     }
+    if len(size.steered_wheels) == 1:
+        del cells["Ackermann"]
     return Table("Vehicle", list(cells), [list(cells.values())])

@@ -17,6 +17,8 @@ _TEMPLATES = jinja2.Environment(
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 _TEMPLATES.tests["failure"] = lambda text: text.endswith("FAIL")
+# A note that begins with the name of a joint, a setting or a file must not get a capital.
+_TEMPLATES.tests["prose"] = lambda text: text.partition(" ")[0].rstrip(",:;").isalpha()
 
 
 def render_page(title: str, origin: Origin, blocks: Sequence[Block]) -> str:

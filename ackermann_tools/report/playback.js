@@ -68,6 +68,7 @@ function startPlayback(section) {
     east -= shift.x / view.scale;
     north += shift.y / view.scale;
     draw();
+    return true;
   }
 
   function resetView() {
@@ -92,12 +93,12 @@ function startPlayback(section) {
     },
     click(place) {
       const { x, y } = inWorld(place);
-      const near = (mark) => Math.hypot(mark.x - x, mark.y - y) * view.scale < MARK_REACH;
-      const mark = scene.marks.find(near);
+      const pixelsTo = (mark) => Math.hypot(mark.x - x, mark.y - y) * view.scale;
+      const mark = markUnder(scene.marks, pixelsTo, MARK_REACH);
       if (mark) jump(mark.time);
     },
   });
-  for (const link of document.querySelectorAll("[data-time]")) {
+  for (const link of document.querySelectorAll(".jump")) {
     link.onclick = () => jump(+link.dataset.time);
   }
   Object.assign(slider, { min: start, max: end, oninput: () => seek(+slider.value) });
@@ -107,9 +108,10 @@ function startPlayback(section) {
     play();
   };
   mode.onchange = resetView;
-  Object.assign(timeline, { seek, pause });
+  Object.assign(timeline, { seek, pause, jump });
   show(start);
   new ResizeObserver(draw).observe(canvas);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
   if (!matchMedia("(prefers-reduced-motion: reduce)").matches) play();
 }
 
@@ -121,16 +123,17 @@ function readingsAt(scene, moment) {
     reading("speed", moment.speed, 2, " m/s"),
     reading(source, Math.abs(radiusOf(scene, moment.curvature)), 3, " m", "at rest"),
     reading("steered radius", Math.abs(radiusOf(scene, moment.steered_curvature)), 3, " m"),
-    reading("left wheel", moment.left * degrees, 1, "°"),
-    reading("right wheel", moment.right * degrees, 1, "°"),
+    ...scene.car.wheels
+      .filter(({ label }) => label)
+      .map(({ label }) => reading(`${label} wheel`, moment[label] * degrees, 1, "°")),
+    ...("wheel_speed" in moment ? [reading("wheel's speed", moment.wheel_speed, 2, " m/s")] : []),
     ...("error" in moment ? [reading("from the path", 100 * moment.error, 1, " cm")] : []),
     ...(scene.map?.nearest ? [reading("clearance", moment.clearance, 3, " m")] : []),
   ];
 }
 
 function reading(name, value, decimals, unit, absent = "unknown") {
-  const digits = value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
-  const text = isNaN(value) ? absent : isFinite(value) ? digits + unit : "straight";
+  const text = isNaN(value) ? absent : isFinite(value) ? digits(value, decimals) + unit : "straight";
   return element("div", {}, element("dt", {}, name), element("dd", {}, text));
 }
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,12 @@ from ackermann_tools.logs.run_measures import (
     has_true_pose,
     measured_steering,
     poses,
+    ruling_speeds,
     speeds,
     steered_curvature,
     turning,
+    wheel_angles,
+    wheel_label,
 )
 from ackermann_tools.report.blocks import Mark, Playback
 from ackermann_tools.report.map_scene import map_scene
@@ -41,6 +43,7 @@ def playback(
     pose, odometry = best_poses(log), poses(log, "odom_")
     if np.isnan(pose).all():
         return []
+    size, angles = vehicle.geometry, wheel_angles(vehicle, log)
     frames = {
         "time": log["time"],
         **dict(zip(("x", "y", "yaw"), pose.T, strict=True)),
@@ -49,9 +52,10 @@ def playback(
         **dict(zip(("curvature", "slip"), turning(log["time"], pose), strict=True)),
         "steered_curvature": steered_curvature(vehicle, log),
         "steering": measured_steering(vehicle, log),
-        "left": log["left_steering"],
-        "right": log["right_steering"],
+        **{wheel_label(size, wheel): angle for wheel, angle in angles.items()},
     }
+    if size.ruling_x:
+        frames["wheel_speed"] = ruling_speeds(vehicle, log)
     if reference:
         frames["error"] = reference.errors
     if map_log:
@@ -62,13 +66,11 @@ def playback(
     rows = np.union1d(rows, np.flatnonzero(np.isin(log["time"], times)))
     path = reference.points if reference else np.empty((0, 2))
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
-    tail, nose, half_width = vehicle.footprint
+    reach = max(vehicle.footprint[1], -vehicle.footprint[0])
     in_map = map_scene(vehicle, map_log, pose) if map_log else None
-    margin = max(nose, in_map["walls"]["margin"]) if in_map else nose
+    margin = max(reach, in_map["walls"]["margin"]) if in_map else reach
     scene = {
-        "car": asdict(vehicle.geometry)
-        | {"tail": tail, "nose": nose, "half_width": half_width}
-        | {"turning_radius": vehicle.turning_radius},
+        "car": _car(vehicle),
         "map": in_map,
         "true_pose": has_true_pose(log),
         "marks": [mark._asdict() for mark in marks],
@@ -77,6 +79,27 @@ def playback(
         "bounds": _numbers(np.r_[np.nanmin(places, 0) - margin, np.nanmax(places, 0) + margin]),
     }
     return [Playback(heading, scene)]
+
+
+def _car(vehicle: Vehicle) -> dict[str, Any]:
+    """A steered wheel has a `label`, which is also the name of its angle in the frames."""
+    size, (tail, nose, half_width) = vehicle.geometry, vehicle.footprint
+    return {
+        "wheels": [
+            {"x": it.x, "y": it.y, "label": wheel_label(size, it) if it.steered else None}
+            for it in size.wheels
+        ],
+        "wheelbase": size.wheelbase,
+        "effective_wheelbase": size.effective_wheelbase,
+        "rear_axle": size.rear.x,
+        "track": min(axle.track for axle in size.axles if axle.track),
+        "wheel_radius": size.wheel_radius,
+        "wheel_width": size.wheel_width,
+        "tail": tail,
+        "nose": nose,
+        "half_width": half_width,
+        "turning_radius": vehicle.turning_radius,
+    }
 
 
 def _numbers(values: NDArray[np.float64]) -> Any:

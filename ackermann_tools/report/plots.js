@@ -1,10 +1,12 @@
 // The plots' scales, zoom and legends. Plots against the replay's time zoom together, in time only.
 
 const CLOSEST_PLOT = 64; // times; chart.py places points no finer than that needs
+const RING = 10; // pixels of radius
+const SAME_PLACE = 3; // pixels
 const TICK_SPACING = { x: 60, y: 32 }; // pixels, at least
 
 /** What the plots against time share. playback.js gives it its time and its functions. */
-const timeline = { view: wholeView(), plots: [], time: null, seek() {}, pause() {} };
+const timeline = { view: wholeView(), plots: [], time: null, seek() {}, pause() {}, jump() {} };
 
 /** The part of a plot that is shown, in shares of its width and height from the top left. */
 function wholeView() {
@@ -24,6 +26,28 @@ function roundValues(low, high, most) {
   return values;
 }
 
+/** The mark that a click is nearest to. Of rings in one place, each click takes the next. */
+function markUnder(marks, pixelsTo, reach) {
+  const nearest = Math.min(...marks.map(pixelsTo));
+  const under = marks.filter((mark) => pixelsTo(mark) < Math.min(nearest + SAME_PLACE, reach));
+  const shown = under.findLastIndex((mark) => mark.time === timeline.time);
+  return under[(shown + 1) % under.length];
+}
+
+/** The points of a series, in shares of the whole plot. A line leads to each that is `joined`. */
+function pointsOf(trace, grid) {
+  const steps = trace.querySelector("path").getAttribute("d").matchAll(/([ML])(-?\d+) (-?\d+)/g);
+  return [...steps].map(([, pen, x, y]) => ({ x: x / grid, y: y / grid, joined: pen === "L" }));
+}
+
+/** The y of a series at `x`; NaN in a gap, unless a point is within `reach`. */
+function heightAt(points, x, reach) {
+  const later = points.findIndex((point) => point.x > x);
+  const [from, to] = later < 0 ? [points.at(-1)] : [points[later - 1], points[later]];
+  if (from && to?.joined) return from.y + ((to.y - from.y) * (x - from.x)) / (to.x - from.x);
+  return [from, to].find((point) => Math.abs(point?.x - x) <= reach)?.y ?? NaN;
+}
+
 function startPlot(area) {
   const section = area.closest("section");
   const svg = area.querySelector("svg");
@@ -32,6 +56,8 @@ function startPlot(area) {
   const timed = section.matches(".long");
   const view = timed ? timeline.view : wholeView();
   const cursor = area.appendChild(element("div", { className: "cursor", hidden: true }));
+  const curves = [...svg.querySelectorAll("g")].map((trace) => pointsOf(trace, grid));
+  const values = timed ? [...section.querySelectorAll(".legend button")].map(addValue) : [];
   const height = () => (timed ? 1 : view.size);
 
   // Between the plot's units, and shares of the area as it is zoomed.
@@ -71,6 +97,11 @@ function startPlot(area) {
   function drawCursor() {
     cursor.hidden = !inView(across(timeline.time));
     cursor.style.left = `${100 * across(timeline.time)}%`;
+    const decimals = Math.max(0, 3 - Math.round(Math.log10(north - south)));
+    curves.forEach((points, index) => {
+      const y = heightAt(points, (timeline.time - west) / (east - west), 1 / area.clientWidth);
+      values[index].value = isNaN(y) ? "–" : digits(north - y * (north - south), decimals);
+    });
   }
 
   function move(left, top, size = view.size) {
@@ -87,26 +118,37 @@ function startPlot(area) {
     drawCursor();
   }
 
-  /** Where the buttons zoom: on the cursor, or else on a mark, or else on the middle. */
+  /** Where the buttons zoom: on the cursor, or a mark, or else the curve nearest to the middle. */
   function focus() {
-    const mark = timed ? null : area.querySelector(".mark:not([hidden])")?.dataset;
+    if (timed) return [cursor.hidden ? 0.5 : across(timeline.time), 0.5];
+    const mark = area.querySelector(".mark:not([hidden])")?.dataset;
     if (mark) return [across(+mark.x), down(+mark.y)];
-    return [cursor.hidden ? 0.5 : across(timeline.time), 0.5];
+    const places = curves.flatMap((points) => points.map((point, index) => {
+      const from = point.joined ? points[index - 1] : point;
+      const { x, y } = nearestOn(from, point, view.left + view.size / 2, view.top + view.size / 2);
+      return [(x - view.left) / view.size, (y - view.top) / view.size];
+    }));
+    const offCentre = ([x, y]) => Math.hypot(x - 0.5, y - 0.5);
+    return places.reduce((best, place) => (offCentre(place) < offCentre(best) ? place : best));
   }
 
   const shares = ({ x, y }) => [x / area.clientWidth, y / area.clientHeight];
   const seek = (place) => timed && timeline.seek(xAt(shares(place)[0]));
   function pan(shift) {
     const [x, y] = shares(shift);
+    const before = { ...view };
     move(view.left - x * view.size, view.top - y * view.size);
+    const moved = view.left !== before.left || view.top !== before.top;
+    if (moved && timed) timeline.pause(); // or the view would run off after the cursor
+    return moved;
   }
   listenForGestures(section, area, {
     pan,
     click: seek,
-    drag: (place, shift) => (timed ? seek(place) : pan(shift)),
+    drag: (place, shift) => (timed && view.size === 1 ? seek(place) : pan(shift)),
     reset: () => move(0, 0, 1),
     zoom(factor, place) {
-      const [x, y] = place ? shares(place) : focus();
+      const [x, y] = place ? shares(place) : factor > 1 || timed ? focus() : [0.5, 0.5];
       const size = clamp(view.size / factor, 1 / CLOSEST_PLOT, 1);
       // What is under the pointer stays there. A button brings its focus to the middle.
       const [toX, toY] = place ? [x, y] : [0.5, 0.5];
@@ -117,6 +159,34 @@ function startPlot(area) {
   if (timed) timeline.plots.push({ draw, follow });
   new ResizeObserver(draw).observe(area);
   startLegend(section);
+  startMarks(area);
+}
+
+/** The point of a straight line's piece that is nearest to (x, y). */
+function nearestOn(from, to, x, y) {
+  const [run, rise] = [to.x - from.x, to.y - from.y];
+  const share = clamp(((x - from.x) * run + (y - from.y) * rise) / (run ** 2 + rise ** 2) || 0, 0, 1);
+  return { x: from.x + share * run, y: from.y + share * rise };
+}
+
+function addValue(button) {
+  // Its value changes at every frame, which a screen reader must not read out.
+  return button.appendChild(element("output", { ariaLive: "off" }));
+}
+
+/** A ring or a label may cover another ring, so a click goes by its place. */
+function startMarks(area) {
+  const pins = [...area.querySelectorAll(".mark[data-time]")];
+  const marks = pins.map((pin) => ({ pin, time: +pin.dataset.time }));
+  for (const own of marks) {
+    own.pin.onclick = ({ clientX, clientY, detail: byPointer }) => {
+      function pixelsTo({ pin }) {
+        const { x, y, width, height } = pin.getBoundingClientRect();
+        return pin.hidden ? Infinity : Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+      }
+      timeline.jump(((byPointer && markUnder(marks, pixelsTo, RING)) || own).time);
+    };
+  }
 }
 
 /** Pointing at a series' name brings it out from the others, and a click keeps it so. */

@@ -39,7 +39,7 @@ def run_blocks(
     last = [each for each in more if isinstance(each, Plot) and not each.leading]
     points = reference.points if reference else np.empty((0, 2))
     paths = [
-        Series("reference", points[:, 0], points[:, 1], "wide"),
+        Series("reference path", points[:, 0], points[:, 1], "route"),
         Series("true", log["x"], log["y"]),
         Series("odometry", log["odom_x"], log["odom_y"], "dashed"),
     ]
@@ -109,6 +109,9 @@ def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:
     measured = Series("measured", time, log["true_speed"], "dashed")
     if not np.isfinite(log["true_speed"]).any():
         measured = Series("measured at the wheels", time, rim_speed, "dashed")
+    at_wheel = Series(
+        "measured at the steered wheel", time, run_measures.ruling_speeds(vehicle, log)
+    )
     errors = run_measures.odometry_errors(log)
     return [
         plot(
@@ -117,6 +120,7 @@ def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:
             Series("asked", time, log["asked_speed"], "wide"),
             Series("sent", time, log["speed"]),
             measured,
+            *([at_wheel] if vehicle.geometry.ruling_x else []),
         ),
         plot(
             "Steering",

@@ -24,7 +24,8 @@ function radiusOf(scene, curvature) {
 /** The middle of the picture, and its pixels per metre: about the car, or of the whole run. */
 function usualView({ clientWidth: width, clientHeight: height }, scene, moment, followCar) {
   const { car, bounds: [west, south, east, north] } = scene;
-  const reach = Math.min(2.7 * car.turning_radius, 10 * car.wheelbase) + car.wheelbase;
+  const turn = Math.min(2.7 * car.turning_radius, 10 * car.wheelbase) + car.wheelbase;
+  const reach = Math.max(turn, 2.5 * (car.nose - car.tail));
   if (followCar && !isNaN(moment.x)) {
     return { x: moment.x, y: moment.y, scale: Math.min(width, height) / reach };
   }
@@ -96,18 +97,13 @@ function drawScene(canvas, scene, moment, view) {
 
   function drawBody(name, alpha) {
     const length = car.nose - car.tail;
-    const breadth = 0.8 * (Math.min(car.front_track, car.rear_track) - car.wheel_width);
+    const breadth = 0.8 * (car.track - car.wheel_width);
     const [front, back] = [0.4 * breadth, 0.12 * breadth];
     box((car.nose + car.tail) / 2, 0, length, breadth, [back, front, front, back], name, alpha);
-    box(0.62 * car.wheelbase, 0, 0.12 * length, 0.78 * breadth, back, "card", 0.7 * alpha);
+    box(car.rear_axle + 0.62 * car.wheelbase, 0, 0.12 * length, 0.78 * breadth, back, "card", 0.7 * alpha);
   }
 
-  const wheels = [
-    [0, car.rear_track / 2, 0],
-    [0, -car.rear_track / 2, 0],
-    [car.wheelbase, car.front_track / 2, moment.left],
-    [car.wheelbase, -car.front_track / 2, moment.right],
-  ];
+  const wheels = car.wheels.map(({ x, y, label }) => [x, y, label ? moment[label] : 0]);
 
   function drawCar() {
     for (const [x, y] of wheels) stroke([[x, 0], [x, y]], "ink", 2 / enlarged);
@@ -120,16 +116,20 @@ function drawScene(canvas, scene, moment, view) {
     }
   }
 
-  /** Where the wheels' axles point, and the point that the car really turns about. */
-  function drawTurn() {
-    const steered = radiusOf(scene, Math.tan(moment.steering) / car.wheelbase);
+  /** Where the wheels' axles point. */
+  function drawAxles() {
+    const steered = radiusOf(scene, Math.tan(moment.steering) / car.effective_wheelbase);
     if (isFinite(steered)) {
-      // Each axle goes as far as the rear axle's line. They meet only at 100% Ackermann.
+      // Each axle goes as far as abreast of the base frame. They meet only at 100% Ackermann.
       stroke([[0, 0], [0, steered]], "faint", 1, [4, 3]);
-      for (const [x, y, angle] of wheels.slice(2)) {
+      for (const [x, y, angle] of wheels.filter(([x]) => x)) {
         stroke([[x, y], [0, y + x / Math.tan(angle)]], "faint", 1, [4, 3]);
       }
     }
+  }
+
+  /** The point that the car really turns about. In a tight turn, it is under the car. */
+  function drawCentre() {
     const radius = radiusOf(scene, moment.curvature);
     const [x, y] = [-radius * Math.sin(moment.slip), radius * Math.cos(moment.slip)];
     if (isFinite(radius)) box(x, y, 9 * pixel, 9 * pixel, 5 * pixel, "ink");
@@ -195,14 +195,15 @@ function drawScene(canvas, scene, moment, view) {
   const gridPower = Math.ceil(Math.log10(20 * pixel));
   drawGrid(10 ** gridPower);
   if (scene.map) drawMap(scene.map);
-  stroke(scene.path, "wall", 6);
+  stroke(scene.path, "route", 6);
   if (scene.true_pose) stroke(trail("x", "y"), "true", 2);
   // Dashes are costly along a line that is many screens long.
   stroke(trail("odom_x", "odom_y"), "estimate", 1.5, opacity < 1 ? [] : [6, 6]);
   const ghost = () => drawBody("estimate", 0.35 * opacity);
   placed(moment.odom_x, moment.odom_y, moment.odom_yaw, ghost, enlarged);
-  if (enlarged === 1) placed(moment.x, moment.y, moment.yaw, drawTurn);
+  if (enlarged === 1) placed(moment.x, moment.y, moment.yaw, drawAxles);
   placed(moment.x, moment.y, moment.yaw, drawCar, enlarged);
+  if (enlarged === 1) placed(moment.x, moment.y, moment.yaw, drawCentre);
   pen.restore();
   scene.marks.forEach(drawMark);
   return { grid: (10 ** gridPower).toFixed(Math.max(0, -gridPower)), enlarged };

@@ -219,7 +219,9 @@ def _blocks(plan: Plan, scored: Score, worst: Mark, lost: str) -> list[Block]:
         series = [
             Series("given", given[0], given[1], "wide"),
             Series("smoothed", smoothed[0], smoothed[1]),
-            Series("too tight", tight[0], tight[1], "dots"),
+            Series("too tight", tight[0], tight[1], "failed"),
         ]
-        blocks.append(Plot("Where the path moved", "x (m)", "y (m)", series, equal_axes=True))
+        x, y, radius = min(plan.tight_places, key=lambda place: place.radius)
+        marks = [Mark(f"tightest: {radius:.2f} m", x, y)]
+        blocks.append(Plot("Where the path moved", "x (m)", "y (m)", series, True, marks=marks))
     return blocks

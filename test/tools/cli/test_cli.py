@@ -49,7 +49,7 @@ def test_wheels_adds_the_understeer_to_the_angles_and_not_to_the_speeds():
         ("wheels --speed 0 --yaw-rate 1", "cannot turn in place"),
         ("wheels --speed 1 --steering 20", "beyond steering.max_angle"),
         ("wheels --speed nan --steering 0", "not a finite number"),
-        ("demo --vehicle lorry", "the presets are cart, default, racer"),
+        ("demo --vehicle lorry", "the presets are cart, default, forklift"),
         ("demo --set limits.max_sped=1", "did you mean limits.max_speed"),
         ("demo --set limits.max_speed", "is not KEY=VALUE"),
         ("demo --true steering_gian=1", "did you mean steering_gain"),
@@ -89,3 +89,33 @@ def test_each_run_gets_a_folder_of_its_own():
         "drive-1",
         "drive-2",
     ]
+
+
+@pytest.mark.parametrize(
+    ("preset", "motion", "angles", "speeds"),
+    [
+        # On a radius of 2 m, a wheel at (x, y) stands at atan(x / (2 - y)).
+        (
+            "forklift",
+            (1, 0.5),
+            {"rear_left": -0.6900, "rear_right": -0.4921},
+            {"front_left": 3.5227},
+        ),
+        (
+            "rover",
+            (1, 0.5),
+            {"front_left": 0.1373, "front_right": 0.1137}
+            | {"rear_left": -0.1373, "rear_right": -0.1137},
+            {"rear_left": 9.1359},
+        ),
+        ("tugger", (0, -0.5), {"centre": -1.57}, {"centre": 0.5 * 1.1 / 0.15}),
+    ],
+)
+def test_wheels_prints_the_wheels_of_each_layout(preset, motion, angles, speeds):
+    speed, yaw_rate = motion
+    options = "--vehicle", preset, "--speed", speed, "--yaw-rate", yaw_rate, "--json"
+    result = json.loads(ackermann("wheels", *options))
+    steered = {key[: -len("_steering")]: at for key, at in result.items() if "_steering" in key}
+    assert steered == pytest.approx(angles, abs=1e-4)
+    assert {key: result[f"{key}_speed"] for key in speeds} == pytest.approx(speeds, abs=1e-4)
+    assert result["yaw_rate"] == pytest.approx(yaw_rate)

@@ -41,3 +41,12 @@ def test_a_sweep_compares_the_values_in_their_order():
 def test_bad_input_is_refused_before_anything_is_written(arguments, message):
     assert message in ackermann("prove", *arguments.split(), status=2)
     assert not Path("runs").exists()
+
+
+def test_a_sweep_marks_the_path_of_a_value_that_failed_in_another_manoeuvre():
+    sweep = "--sweep", "true.lag_scale=1,4", "--out", "out"
+    printed = ackermann("prove", "full-lock-left", "steering-step", *sweep, status=1)
+    assert [line.split()[0] for line in printed.splitlines() if "FAIL" in line] == ["steering-step"]
+    page = Path("out/report.html").read_text("utf-8")
+    tags = re.findall(r'class="tag (\w*)"[^>]*>(\d)<', page)
+    assert set(tags) == {("", "1"), ("bad", "4")}

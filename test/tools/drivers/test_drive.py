@@ -63,3 +63,15 @@ def test_drive_says_where_the_car_will_not_do_as_the_file_reads(rows, notes):
     said = ackermann("drive", "go.csv")
     assert all(words in said for words in notes)
     assert said.replace("Slowed or held: ", "").count(": ") == 1 + bool(notes)  # and "Report: "
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("time,speed,steering\n0,0.5,1.5708\n", "needs 628 m/s at the steered wheel"),
+        ("time,speed,yaw_rate\n0,0,0.5\n1,0,0\n", "Rows too far apart"),
+    ],
+)
+def test_drive_knows_a_vehicle_that_turns_in_place(text, note):
+    Path("go.csv").write_text(text)
+    assert note in ackermann("drive", "go.csv", "--vehicle", "tugger")

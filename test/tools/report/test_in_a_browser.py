@@ -12,6 +12,13 @@ import pytest
 from PIL import Image
 from support import ackermann
 
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_tools.logs.run_log import Row, RunLog
+from ackermann_tools.report.blocks import Mark, Note, Plot, Series
+from ackermann_tools.report.origin import Origin
+from ackermann_tools.report.page import render_page
+from ackermann_tools.report.playback import playback
+
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), ""
 )
@@ -23,7 +30,7 @@ if not (CHROMIUM and find_spec("playwright")):
 from playwright.sync_api import expect, sync_playwright  # noqa: E402
 
 PHONE, DESKTOP = 390, 1280
-CAR_BLUE = (0x1F, 0x6F, 0xEB)
+CAR_BLUE, DARK_CAR_BLUE = (0x1F, 0x6F, 0xEB), (0x58, 0xA6, 0xFF)
 expect.set_options(timeout=30_000)
 
 
@@ -41,7 +48,34 @@ def reports(tmp_path_factory):
     ackermann("prove", "straight", "circle-left", *failing, "--out", folder / "prove", status=1)
     sweep = "--sweep", "true.wheelbase_scale=0.9,0.95,0.999,1,1.001,1.002,1.05,1.1,1.2"
     ackermann("prove", "full-lock-left", *sweep, "--out", folder / "sweep", status=1)
+    _write_loop(folder / "loop")
+    (folder / "spin.csv").write_text(
+        "time,speed,yaw_rate\n" + "".join(f"{t / 4},0,0.5\n" for t in range(16))
+    )
+    ackermann("drive", folder / "spin.csv", "--vehicle", "tugger", "--out", folder / "spin")
     return folder
+
+
+def _write_loop(folder):
+    """Two laps of a circle of 1 m at 1 m/s. Two marks share a place, and a third is near."""
+    time = np.linspace(0, 4 * np.pi, 401)
+    log = RunLog(np.full((len(time), len(Row._fields)), np.nan))
+    x, y = np.sin(time), 1 - np.cos(time)
+    for name, values in {"time": time, "x": x, "y": y, "yaw": time}.items():
+        log[name][:] = values
+    marks = [Mark(f"Mark {row}", x[row], y[row], time[row]) for row in (100, 300, 103)]
+    loop = [Series("true", x, y)]
+    blocks = [
+        Note("Joint", "rear_left_wheel_joint does not turn"),
+        Note("Prose", "the car does not turn"),
+        *playback(load_vehicle(), log, marks=marks),
+        Plot("Loop", "x", "y", loop, equal_axes=True),
+        Plot("Rings", "x", "y", loop, equal_axes=True, marks=marks),
+    ]
+    folder.mkdir()
+    (folder / "report.html").write_text(
+        render_page("Loop", Origin(load_vehicle()), blocks), "utf-8"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +95,7 @@ class Reader:
         (target.tap if self.touch else target.click)(**where)
 
     def reading(self, name):
-        return self.page.locator(f".readings dt:text-is('{name}') + dd")
+        return self.page.locator(f'.readings dt:text-is("{name}") + dd')
 
     def section(self, heading):
         return self.page.locator(f"section:has(h2:text-is('{heading}'))")
@@ -123,9 +157,9 @@ def read(request, browser, reports):
     page.close()
 
 
-def car_pixels(canvas):
+def car_pixels(canvas, colour=CAR_BLUE):
     pixels = np.asarray(Image.open(io.BytesIO(canvas.screenshot())).convert("RGB"))
-    return np.nonzero((pixels == CAR_BLUE).all(axis=2))
+    return np.nonzero((pixels == colour).all(axis=2))
 
 
 def test_the_worst_place_is_named_and_each_of_its_marks_leads_there(read):
@@ -256,3 +290,98 @@ def test_a_press_straight_after_a_flick_counts(read):
     press = reader.page.touchscreen.tap if reader.touch else reader.page.mouse.click
     press(button["x"] + 10, button["y"] + 10)
     expect(reset).to_be_hidden()
+
+
+def test_the_replay_shows_the_wheels_of_a_vehicle_that_turns_in_place(read):
+    reader = read("spin")
+    reader.page.get_by_label("Time", exact=True).fill("3.5")
+    expect(reader.reading("centre wheel")).to_have_text("90.0°")
+    expect(reader.reading("wheel's speed")).to_have_text("0.55 m/s")  # 0.5 rad/s × 1.1 m
+    expect(reader.reading("true radius")).to_have_text("0.001 m")
+    expect(reader.reading("left wheel")).to_have_count(0)
+
+
+def test_the_plus_button_zooms_on_a_loop_and_not_into_its_middle(read):
+    reader = read("loop")
+    loop = reader.section("Loop")
+    for _ in range(4):
+        reader.press(loop.get_by_label("Zoom in"))
+    assert car_pixels(loop.locator(".area"))[0].size > 50
+
+
+def test_the_keyboard_zooms_and_pans(read):
+    reader = read("run")
+    page, canvas = reader.page, reader.page.locator("canvas")
+    usual = car_pixels(canvas)[1]
+    canvas.press("ArrowRight")
+    assert car_pixels(canvas)[1].min() == pytest.approx(usual.min() - 40, abs=1)
+    canvas.press("0")
+    assert np.array_equal(car_pixels(canvas)[1], usual)
+
+    plot = reader.section("Speed").locator(".area")
+    for key in "+", "+", *["ArrowRight"] * 5:
+        plot.press(key)
+    expect(plot.locator(".x-tick").first).not_to_have_text("0")
+    before = page.evaluate("scrollY")
+    plot.press("ArrowUp")  # A plot against time does not move that way, so the page does.
+    page.wait_for_function("before => scrollY < before", arg=before)
+
+
+def test_a_zoomed_plot_against_time_is_dragged(read):
+    reader = read("run")
+    speed = reader.section("Speed")
+    reader.press(speed.get_by_label("Zoom in"))
+    expect(speed.locator(".x-tick").first).to_have_text("0")
+    left, top, width, _ = reader.box(speed.locator(".area"))
+    reader.stroke([(left + 0.9 * width, top + 50), (left + 0.2 * width, top + 50)])
+    assert 35 <= float(speed.locator(".x-tick").first.inner_text()) <= 40
+    expect(reader.reading("time")).to_have_text("0.00 s")
+
+
+def test_the_cursor_shows_each_curves_value(read):
+    reader = read("run")
+    error = reader.section("Cross-track error").locator(".legend output")
+    for moment, value in ("70", 25), ("69", 25 / np.e), ("10", 0):
+        reader.page.get_by_label("Time", exact=True).fill(moment)
+        assert float(error.inner_text()) == pytest.approx(value, abs=0.02)
+
+
+@pytest.mark.parametrize("picture", ["Rings", "Replay"])
+def test_rings_that_overlap_each_lead_to_their_own_moment(read, picture):
+    reader = read("loop")
+    page = reader.page
+
+    def press_ring(row):
+        if picture == "Rings":
+            left, top, width, height = reader.box(page.locator(f".mark:has-text('Mark {row}')"))
+            x, y = left + width / 2, top + height / 2
+        else:
+            page.get_by_label("View").select_option("run")
+            left, top, width, height = reader.box(page.locator("canvas"))
+            # The view has the circle, the car's reach about it, and 28 pixels on each side.
+            scale = (min(width, height) - 56) / (2 + 2 * load_vehicle().footprint[1])
+            angle = row * np.pi / 100
+            x, y = (
+                left + width / 2 + scale * np.sin(angle),
+                top + height / 2 + scale * np.cos(angle),
+            )
+        (page.touchscreen.tap if reader.touch else page.mouse.click)(x, y)
+
+    for row, moment in (103, "3.24 s"), (100, "3.14 s"), (100, "9.42 s"), (100, "3.14 s"):
+        press_ring(row)
+        expect(reader.reading("time")).to_have_text(moment)
+
+
+def test_a_paused_replay_turns_dark_with_the_system(read):
+    page = read("run").page
+    assert car_pixels(page.locator("canvas"))[0].size
+    page.emulate_media(color_scheme="dark")
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert car_pixels(page.locator("canvas"), DARK_CAR_BLUE)[0].size
+
+
+def test_a_note_gets_a_capital_unless_it_begins_with_a_name(read):
+    reader = read("loop")
+    case = "each => getComputedStyle(each, '::first-letter').textTransform"
+    cases = [reader.section(name).locator("p").evaluate(case) for name in ("Joint", "Prose")]
+    assert cases == ["none", "uppercase"]

@@ -5,8 +5,10 @@ import json
 import re
 from pathlib import Path
 
+import bags
 import numpy as np
 import pytest
+from maps import yard
 from steady_circles import TYRES, UNKNOWN_TYRES
 from support import ackermann
 
@@ -171,3 +173,58 @@ def test_text_stays_text():
     assert "<b>" not in page
     assert page.count("</script>") == 1
     assert page.encode().count(b"&lt;b&gt;{{ 7 * 7 }}") == 22
+
+
+@pytest.mark.parametrize(
+    ("preset", "wheels"),
+    [
+        ("forklift", {"rear left": (-1.3, 0.425), "rear right": (-1.3, -0.425)}),
+        ("tugger", {"centre": (1.1, 0)}),
+        (
+            "rover",
+            {"front left": (0.25, 0.19), "front right": (0.25, -0.19)}
+            | {"rear left": (-0.25, 0.19), "rear right": (-0.25, -0.19)},
+        ),
+    ],
+)
+def test_the_replay_has_the_wheels_of_each_layout_from_any_log(tmp_path, preset, wheels):
+    vehicle = load_vehicle(preset)
+    simulation = Simulation(vehicle)
+    for _ in range(100):
+        simulation.step(0.5, yaw_rate=0.25)
+    simulation.save("embedded")
+    log, ideal = simulation.log, [np.arctan(x / (2 - y)) for x, y in wheels.values()]
+    still = np.zeros(len(log))
+    joints = {name: still + at for name, at in zip(vehicle.steering_joints, ideal, strict=True)}
+    joints |= dict.fromkeys(vehicle.driven.joints, log["time"])
+    topics = {"/ground_truth": bags.pose(log["x"], log["y"], log["yaw"])}
+    bag = bags.write_bag(
+        tmp_path, log["time"], topics | {"/joint_states": bags.joint_states(joints)}
+    )
+    ackermann("report", "embedded/run.csv", "--vehicle", preset, "--out", "csv")
+    ackermann("report", bag, "--vehicle", preset, "--out", "bag")
+    for folder in ("embedded", "csv", "bag"):
+        scene = scene_of(Path(folder, "report.html").read_text("utf-8"))
+        drawn = {it["label"]: (it["x"], it["y"]) for it in scene["car"]["wheels"] if it["label"]}
+        frames = {name: values[90] for name, values in scene["frames"].items()}
+        assert drawn == wheels
+        assert [frames[label] for label in wheels] == pytest.approx(ideal, abs=0.002)
+        assert [frames["curvature"], frames["steered_curvature"]] == pytest.approx([0.5] * 2, 0.01)
+
+
+def test_the_key_names_the_path_and_the_walls_in_colours_of_their_own():
+    Path("path.csv").write_text("x,y\n0,0\n1,0\n")
+    Path("run.csv").write_text(circling(50).csv())
+    ackermann("report", "run.csv", "--path", "path.csv", "--map", yard(), "--out", "out")
+    page = Path("out/report.html").read_text("utf-8")
+    key = dict(re.findall(r'<span style="--colour: var\((.*?)\)">(.*?)<', page))
+    assert {"reference path", "walls"} < set(key.values())
+    assert '<span class="walls">walls' in page
+
+
+def test_a_bend_that_is_too_tight_gets_a_ring():
+    Path("path.csv").write_text("x,y\n0,0\n3,0\n3,3\n")
+    ackermann("follow", "path.csv", "--out", "out")
+    page = Path("out/report.html").read_text("utf-8")
+    [ring] = re.findall(r'class="mark" data-x="(.*?)" data-y="(.*?)"\s*><span>tightest', page)
+    assert [*map(float, ring)] == pytest.approx([3, 0], abs=0.1)
