@@ -38,7 +38,7 @@ FAST = {
 }
 NO_STOP = {"obstacles.stop": False, "lidar.enabled": False}
 LEAST_CLEARANCE = 0.05  # m
-PERFECT, NOISY = TrueCar(), TrueCar(noise=True, pose_noise=0.02, seed=27_000)
+NOISY = TrueCar(noise=True, pose_noise=0.02, seed=27_000)
 DEVELOPED_ON = {"Oschersleben", "Spa", "Spielberg"}
 DEVELOPED_ON |= {"porto", "torino", "Germany2022", "IPZ33", "hangar12"}
 TU_WIEN_STARTS = [
@@ -58,7 +58,7 @@ INI_MAPS += ("hangar14", "hangar16", "london3_small")
 
 CIRCUITS = """\
 The `racer` with the published lines' top speed of 8 m/s, and f1tenth_gym's friction of 1.05. Its grip then allows
-{lateral:.1f} m/s² of cornering. Each time is a flying lap on MuJoCo, by the true pose and without the obstacle stop. Both lines
+{lateral:.1f} m/s² of cornering. Each time is a flying lap on MuJoCo, after a tenth of a lap, by the true pose and without the obstacle stop. Both lines
 get their speeds by our rules. The published lines minimise the curvature, and were not made for this car or these rules.
 
 Our line is asked for the clearance that the published one leaves this car's body, but for {least:.0f} cm or more. Ours is driven
@@ -79,18 +79,40 @@ the simulated walls are exactly the map's. A team's own line shows whether the s
 
 class Run(NamedTuple):
     lap: float
-    """The middle one. It is infinite if the car touched a wall or lost its path."""
+    """It is infinite if the car touched a wall or lost its path."""
     clearance: float
 
 
-def driven(vehicle, points, speeds=None, grid=None, laps=3, truth=PERFECT):
-    plan = prepare(points, vehicle, vehicle.limits.max_speed, speeds=speeds, laps=laps)
+def driven(vehicle, plan, grid, truth, lap_time):
     simulation = Simulation(vehicle, grid, start=plan.start, truth=truth)
     log = simulation.run(driver := PathDriver(vehicle, plan))
+    failed = simulation.incidents.failure or driver.lost
     clearance = simulation.map_log.least_clearance if grid else math.inf
-    if simulation.incidents.failure or driver.lost:
-        return Run(math.inf, clearance)
-    return Run(score_run(plan, log).lap_times[laps // 2], clearance)
+    return Run(math.inf if failed else lap_time(log), clearance)
+
+
+def middle_lap(vehicle, line, grid, laps):
+    plan = prepare(line.points, vehicle, vehicle.limits.max_speed, speeds=line.speeds, laps=laps)
+    return driven(vehicle, plan, grid, NOISY, lambda log: score_run(plan, log).lap_times[laps // 2])
+
+
+def flying(vehicle, points, speeds=None, grid=None):
+    """With a tenth of a lap before it and after it, which takes less CPU than three laps."""
+
+    def between_passes(log):
+        first, second = loop.from_rows(points[:2])
+        seen = (log["x"] + 1j * log["y"] - first) * np.exp(-1j * np.angle(second - first))
+        passes = np.flatnonzero((np.diff(np.sign(seen.real)) > 0) & (np.abs(seen[1:]) < 1))
+        begin, end = (
+            np.interp(0, seen.real[at : at + 2], log["time"][at : at + 2]) for at in passes
+        )
+        return end - begin
+
+    count = len(points)
+    order = np.arange(-count // 10, count + count // 10) % count
+    limits = None if speeds is None else speeds[order]
+    plan = prepare(points[order], vehicle, vehicle.limits.max_speed, speeds=limits)
+    return driven(vehicle, plan, grid, TrueCar(), between_passes)
 
 
 def clearance_on(points, vehicle, grid):
@@ -113,11 +135,11 @@ def circuit(map_file, vehicle):
     published, theirs, room = Path(f"{stem}_raceline.csv"), None, 0.0
     if published.exists():
         points = read_path(published).points[:-1]
-        theirs, room = driven(vehicle, points), clearance_on(points, vehicle, grid)
+        theirs, room = flying(vehicle, points), clearance_on(points, vehicle, grid)
     asked, began = max(room, LEAST_CLEARANCE), time.process_time()
     line = find_race_line(vehicle, map_file, start, asked)
     cpu = time.process_time() - began
-    ours = driven(vehicle, line.points, line.speeds, grid)
+    ours = flying(vehicle, line.points, line.speeds, grid)
     cells, shares = ["None", "", ""], None
     if theirs:
         track = find_track(vehicle, grid, start)
@@ -173,10 +195,7 @@ def slam_row(name, grid, start, own):
         line = find_race_line(racer, grid, start)
     except AckermannError as error:
         return f"| {marked(name)} | Refused: {error} | | | | | |"
-    runs = [
-        driven(vehicle, line.points, line.speeds, grid, laps, NOISY)
-        for vehicle, laps in ((unguarded, 3), (racer, 1))
-    ]
+    runs = [middle_lap(vehicle, line, grid, laps) for vehicle, laps in ((unguarded, 3), (racer, 1))]
     cells = [f"{line.length:.1f} m", "" if own is None else f"{loop.length(own):.1f} m"]
     cells += [f"{lap:.2f} s | {100 * clearance:.1f} cm" for lap, clearance in runs]
     print(row := f"| {marked(name)} | {' | '.join(cells)} |", flush=True)

@@ -60,7 +60,9 @@ def race_line(car: Car, track: Track, clearance: float) -> RaceLine:
         if shortfall > spacing / 2:
             break
         wanted += shortfall + spare
-    raise _too_tight(car, line, clearance)
+    least, place = line.clearances.min(), line.points[line.clearances.argmin()]
+    outcome = f"leaves {least:.3f} m, and not {clearance:.3f} m" if least > 0 else "touches a wall"
+    raise _too_tight(car, place, f"the best line {outcome}")
 
 
 def measured(car: Car, track: Track, points: Loop, reach: float = 0.0) -> RaceLine:
@@ -86,16 +88,12 @@ def _cell_radius(track: Track) -> float:
 def _check_turns(car: Car, points: Loop) -> None:
     tightness = np.abs(loop.curvatures(points))
     if tightness.max() * car.turning_radius > 1:
-        raise AckermannError(
-            f"the bend at {format_point(*as_rows(points)[tightness.argmax()])} is too tight for"
-            f" this car, with its turning radius of {car.turning_radius:.2f} m"
-        )
+        raise _too_tight(car, as_rows(points)[tightness.argmax()], "no line was found")
 
 
-def _too_tight(car: Car, line: RaceLine, clearance: float) -> AckermannError:
-    least, place = line.clearances.min(), format_point(*line.points[line.clearances.argmin()])
-    found = f"leaves only {least:.3f} m; ask for less" if least > 0 else "touches a wall"
+def _too_tight(car: Car, place: Array, outcome: str) -> AckermannError:
     return AckermannError(
-        f"the track is too tight at {place} for this car, with its turning radius of"
-        f" {car.turning_radius:.2f} m and a clearance of {clearance:.3g} m: the best line {found}"
+        f"the track is too tight at {format_point(*place)} for this car, with its turning radius"
+        f" of {car.turning_radius:.2f} m: {outcome}. Ask for less clearance, or erase any speck"
+        " at that place"
     )

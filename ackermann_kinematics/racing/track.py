@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
@@ -24,8 +23,6 @@ from ackermann_kinematics.racing import loop
 from ackermann_kinematics.racing.loop import Loop, as_rows, from_rows
 from ackermann_kinematics.tracking.polyline import Array, format_point
 
-Mask = NDArray[np.bool_]
-
 _GROWTH = 1.2  # from each distance by which the walls are grown to the next
 _LEAST_GROWTH = 0.5  # cells, so that no step crosses a thin diagonal wall
 _ISLANDS_TRIED = 2  # at each growth; an outer wall with a gap is an island too
@@ -33,7 +30,6 @@ _POINTS_IN_HALF_WIDTH = 3
 _MOVES_INTO_THE_OPEN = 4
 _CENTRING_PASSES = 6
 _WIDEST_START = math.radians(75)  # between the start's heading and the track
-_DIAGONALS_TOO = np.ones((3, 3))
 
 
 class Track(NamedTuple):
@@ -53,19 +49,21 @@ class Track(NamedTuple):
         return loop.length(from_rows(self.centre))
 
     @property
+    def widths(self) -> Array:
+        return self.left + self.right
+
+    @property
     def narrowest(self) -> tuple[float, Array]:
         """The least width, and its place."""
-        widths = self.left + self.right
-        return float(widths.min()), self.centre[widths.argmin()]
+        return float(self.widths.min()), self.centre[self.widths.argmin()]
 
 
 class _Island(NamedTuple):
     merit: float
     growth: float
     """By how many cells the walls were grown."""
-    wall: tuple[int, int]
-    """The row and the column of one of its cells."""
-    box: tuple[slice, slice]
+    inside: tuple[int, int]
+    """The row and the column of one of its blocks."""
 
 
 def closed_track(grid: Grid, start: Pose, least_width: float) -> Track:
@@ -82,7 +80,7 @@ def closed_track(grid: Grid, start: Pose, least_width: float) -> Track:
         spacing = grid.cell * max(1, island.growth / _POINTS_IN_HALF_WIDTH)
         centre = loop.starting_near(_centred(way, walls, spacing), place)
         track = _measured(centre, walls, grid.cell)
-        if abs(centre[0] - place) <= track.left[0] + track.right[0]:
+        if abs(centre[0] - place) <= max(track.widths[0], np.median(track.widths)):
             _check_width(track, least_width)
             return _facing(track, start)
         elsewhere = elsewhere or f"; there is one through {format_point(*track.centre[0])}"
@@ -124,11 +122,21 @@ def _in_the_open(room: Array, place: complex) -> tuple[int, int]:
     return int(place.imag), int(place.real)
 
 
-def _reached(room: Array, seed: tuple[int, int], growth: float) -> Mask:
-    """The floor that is still joined to the seed once the walls have grown."""
+def _block(growth: float) -> int:
+    """The side of a square of cells that is fine enough for a track of this half width."""
+    return max(1, int(growth / _POINTS_IN_HALF_WIDTH))
+
+
+def _reached(room: Array, seed: tuple[int, int], growth: float) -> Array:
+    """The most room in each block, of the floor that the seed reaches once the walls have grown.
+
+    A border of empty blocks is added.
+    """
     parts, _ = ndimage.label(room > growth)
-    reached: Mask = parts == parts[seed]
-    return reached
+    reached = np.where(parts == parts[seed], room, 0)
+    for axis, size in enumerate(room.shape):
+        reached = np.maximum.reduceat(reached, np.arange(0, size, _block(growth)), axis)
+    return np.pad(reached, 1)
 
 
 def _islands(room: Array, seed: tuple[int, int], half_width: float) -> Iterator[_Island]:
@@ -136,18 +144,15 @@ def _islands(room: Array, seed: tuple[int, int], half_width: float) -> Iterator[
     # A track that is too narrow is found too, so that its refusal can name the place.
     powers = (math.log(each / half_width, _GROWTH) for each in (_LEAST_GROWTH, room[seed]))
     for growth in half_width * _GROWTH ** np.arange(*map(math.ceil, powers)):
-        parts, _ = ndimage.label(~_reached(room, seed, growth), _DIAGONALS_TOO)
+        parts, _ = ndimage.label(_reached(room, seed, growth) == 0)
         boxes = ndimage.find_objects(parts)[1:]  # The first is all that lies outside.
-        sizes = [
-            math.hypot(*(max(0, it.stop - it.start - 2 * growth) for it in box)) for box in boxes
-        ]
+        spans = np.reshape([each.stop - each.start for box in boxes for each in box], (-1, 2))
+        sizes = np.hypot(*np.maximum(0, spans * _block(growth) - 2 * growth).T)
         for number in np.argsort(sizes)[-_ISLANDS_TRIED:]:
-            box = boxes[number]
             if sizes[number] > max(growth, 2 * half_width):
-                own = np.where(parts[box] == number + 2, room[box], np.inf)
-                row, column = np.unravel_index(own.argmin(), own.shape)
-                wall = int(box[0].start + row), int(box[1].start + column)
-                yield _Island(sizes[number] * growth, growth, wall, box)
+                row = boxes[number][0].start
+                column = (parts[row] == number + 2).argmax()
+                yield _Island(sizes[number] * growth, growth, (row, int(column)))
 
 
 def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
@@ -156,16 +161,13 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
     The graph has two copies of the floor, and a step across a ray from the island leads into the
     other copy. So a path from a place to its own copy has gone round the island.
     """
-    block = max(1, int(island.growth / _POINTS_IN_HALF_WIDTH))
-    pooled = np.where(_reached(room, seed, island.growth), room, 0)
-    for axis in (0, 1):
-        pooled = np.maximum.reduceat(pooled, np.arange(0, pooled.shape[axis], block), axis)
-    rows, columns = np.nonzero(pooled)
+    floor, block = _reached(room, seed, island.growth), _block(island.growth)
+    rows, columns = np.nonzero(floor)
     count = len(rows)
-    numbers = np.full(np.add(pooled.shape, 1), -1)
+    numbers = np.full(floor.shape, -1)
     numbers[rows, columns] = np.arange(count)
-    places = (columns + 1j * rows) * block + (block - 1) * (0.5 + 0.5j)
-    seen, tolls = places - complex(*island.wall[::-1]), pooled[rows, columns] ** -2
+    places, tolls = columns + 1j * rows, floor[rows, columns] ** -2
+    bearings = np.angle(places - complex(*island.inside[::-1]))
 
     firsts, seconds = [], []
     for up, right in ((0, 1), (1, -1), (1, 0), (1, 1)):
@@ -174,14 +176,14 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
         seconds.append(neighbours[neighbours >= 0])
     first, second = np.concatenate(firsts), np.concatenate(seconds)
     costs = np.abs(places[first] - places[second]) * (tolls[first] + tolls[second])
-    crosses = np.abs(np.angle(seen[first]) - np.angle(seen[second])) > math.pi
+    crosses = np.abs(bearings[first] - bearings[second]) > math.pi
     ends = np.r_[first, first + count], np.r_[second + count * crosses, second + count * ~crosses]
     graph = coo_matrix((np.tile(costs, 2), ends), (2 * count, 2 * count))
 
-    from_seed = _path_to_own_copy(graph, numbers[seed[0] // block, seed[1] // block])
+    from_seed = _path_to_own_copy(graph, numbers[seed[0] // block + 1, seed[1] // block + 1])
     # The seed may lie beside the loop. The middle of the path from it is on the loop.
     way: Loop = places[_path_to_own_copy(graph, from_seed[len(from_seed) // 2])]
-    return way
+    return way * block - (block + 1) * (0.5 + 0.5j)  # the blocks' middles, less the border
 
 
 def _path_to_own_copy(graph: coo_matrix, source: int) -> list[int]:
@@ -228,7 +230,10 @@ def _check_width(track: Track, least_width: float) -> None:
 
 def _facing(track: Track, start: Pose) -> Track:
     """The track in the direction that the start faces."""
-    along = cmath.phase(loop.tangents(from_rows(track.centre))[0])
+    centre = from_rows(track.centre)
+    # The centre line swerves round specks, so its direction is taken over some length.
+    ahead = math.ceil(len(centre) * min(np.median(track.widths) / 2 / track.length, 1 / 8))
+    along = cmath.phase(centre[ahead] - centre[-ahead])
     agreement = math.cos(start.yaw - along)
     if abs(agreement) < math.cos(_WIDEST_START):
         raise AckermannError(
