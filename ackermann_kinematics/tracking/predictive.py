@@ -115,7 +115,7 @@ def _settling_distance(
     wheelbase, dead_time = car.geometry.effective_wheelbase, car.calibration.steering_delay
     sluggishness = speed * wheelbase * tyres.widening / car.steering.max_rate  # m²: 1 / most k′
     return max(
-        _SETTLING_WHEELBASES * wheelbase,
+        _SETTLING_WHEELBASES * car.geometry.wheelbase,  # With less, two steered axles oscillate.
         speed * (_SETTLING_LAGS * max(lag, _LEAST_LAG) + _SETTLING_DEAD_TIMES * dead_time),
         math.pow(4 * abs(offset) * sluggishness, 1 / 3),
         math.sqrt(2 * abs(course_error) * sluggishness),
