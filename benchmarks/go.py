@@ -50,6 +50,7 @@ def embedded(preset, name):
             "reason": leg.obstruction and leg.obstruction.reason,
             "errors": [leg.position_error, leg.heading_error],
             "clearance": leg.least_clearance,
+            "padded": bool(leg.refusal),
             "time": leg.time,
             "reversals": leg.reversals,
             "cpu": cpu,
@@ -122,6 +123,7 @@ def goals_table():
                 sum(planned),
                 len(arrivals),
                 sum(exact),
+                sum(each["padded"] for each in arrivals),
                 sum(plan and not each["reached"] for plan, each in zip(planned, ours, strict=True)),
                 f"{100 * distance:.1f} cm, {angle:.3f} rad",
                 sum(not each["clearance"] for each in ours),
@@ -129,8 +131,8 @@ def goals_table():
                 f"{sum(each['cpu'] for each in ours) / sum(each['time'] for each in ours):.3f}",
             ]
         )
-    heads = "Car|Smac plans|`go` reaches|Within 2 cm and 0.02 rad|Only Smac|Worst error|Touches"
-    return _table(f"{heads}|Nearest wall|CPU time over simulated time", rows)
+    heads = "Car|Smac plans|`go` reaches|Within 2 cm and 0.02 rad|Only with more padding|Only Smac"
+    return _table(f"{heads}|Worst error|Touches|Nearest wall|CPU time over simulated time", rows)
 
 
 def times_table():

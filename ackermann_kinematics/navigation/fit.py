@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -64,9 +65,13 @@ def fit(
         f"the car cannot turn from {format_point(*start[:2])} onto the path and end on its goal"
     )
     nearest, least_miss = None, 1.0
-    for variant in _variants(car, given, speed):
+    variants = list(_variants(car, given, speed))
+    # Even knots give slower paths, so they are the last resort.
+    for variant, even in [*zip(variants, repeat(False)), *zip(variants[:2], repeat(True))]:
+        if even and nearest:
+            break
         moving = curvature if speed else None
-        stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin)
+        stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin, even)
         miss = settings.miss(Pose(*stretches[-1].poses[-1]), goal)
         if not miss < least_miss or not all(_drivable(car, each) for each in stretches):
             continue

@@ -37,7 +37,7 @@ _COMFORTABLE = 0.3  # turning radii of clearance
 
 # Weights, against 1 for a point's distance from the planner's.
 _GOAL = 1e6
-_EVEN_STEPS = 1e3
+_EVEN_STEPS, _STRICTLY_EVEN = 1e3, 1e7
 _GENTLE_STEERING = 6.0
 _STEERING_AT_REST = 0.1
 _PRESENT_STEERING = 1e3
@@ -56,8 +56,12 @@ def optimise(
     curvature: float | None,
     obstacles: ObstacleMap,
     margin: float,
+    even: bool = False,
 ) -> list[Stretch]:
-    """`curvature` is that of a moving car. The result misses the goal if it cannot be reached."""
+    """`curvature` is that of a moving car. The result misses the goal if it cannot be reached.
+
+    `even` keeps the knots from moving apart, as they may to step over an obstacle.
+    """
     radius = car.turning_radius / _LOCK_SHARE
     origin, unit = np.array([*ends[0][:2], 0]), np.array([radius, radius, 1])
     lengths = np.maximum([each.length / radius for each in stretches], _SHORTEST_STRETCH)
@@ -81,6 +85,7 @@ def optimise(
     staying[0], staying[-1] = RIGID, _GOAL
     cusps = np.diff(directions) != 0
     gentle = np.where(cusps, _STEERING_AT_REST, _GENTLE_STEERING * SPACING / steps[1:])
+    evenly = np.append(~cusps, 1) * (_STRICTLY_EVEN if even else _EVEN_STEPS)
     iterations = itertools.count()
 
     def costs(unknowns: Array) -> Iterator[Terms]:
@@ -89,7 +94,7 @@ def optimise(
             yield Terms(staying[:, axis], unknowns[:, axis] - given[:, axis], {axis: 1.0})
         yield from _steering(unknowns, directions, gentle, curvature and curvature * radius)
         evenness = np.diff(unknowns[:, STEP])
-        yield Terms(np.append(~cusps, 1) * _EVEN_STEPS, evenness, {STEP: -1.0, NEXT + STEP: 1.0})
+        yield Terms(evenly, evenness, {STEP: -1.0, NEXT + STEP: 1.0})
         damping = _DAMPING * _DAMPING_GROWTH ** max(0, next(iterations) - _FREE_ITERATIONS)
         for unknown in (X, Y, HEADING, STEP):
             yield Terms(damping, np.zeros(len(given)), {unknown: 1.0})

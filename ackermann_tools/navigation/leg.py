@@ -48,9 +48,10 @@ class Leg(NamedTuple):
     least_clearance: float
     position_error: float
     heading_error: float
-    new_paths: int
     unmapped: float
     tight_places: list[TightPlace]
+    new_paths: int = 0
+    refusal: str = ""
 
     @property
     def reached(self) -> bool:
@@ -70,7 +71,6 @@ def measure_leg(
     station: str,
     goal: Pose,
     obstruction: Obstruction | None,
-    new_paths: int,
 ) -> Leg:
     """From the leg's part of the log, with the clearance from the `walls` for each row."""
     driven, times = poses(log), log["time"]
@@ -87,7 +87,6 @@ def measure_leg(
         least_clearance=float(clearances.min()),
         position_error=math.dist(driven[-1, :2], goal[:2]),
         heading_error=abs(wrapped(driven[-1, 2] - goal.yaw)),
-        new_paths=new_paths,
         unmapped=float(steps[costmap.is_unknown(driven[1:, 0] + 1j * driven[1:, 1])].sum()),
         tight_places=list(_tight_places(sizing, walls, log, clearances)),
     )

@@ -14,9 +14,11 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
 from ackermann_kinematics.navigation import replanning
 from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.trip import Trip
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import Array
+from ackermann_tools.navigation.clearance import needed_clearance
 from ackermann_tools.navigation.costmap import Costmap
 from ackermann_tools.navigation.leg import Leg, measure_leg
 from ackermann_tools.navigation.obstruction import Diagnosis, Obstruction
@@ -26,6 +28,7 @@ from ackermann_tools.report.blocks import Block
 from ackermann_tools.simulation.embedded import LONGEST_RUN, RESTING_SPEED, Simulation, checked_pose
 
 _LONGEST_STOP = 10.0  # s; a car may slide for ever on a slope
+_SAME_PATH_AGAIN = 2  # refusals in a row
 
 
 class _RunEndedError(AckermannError):
@@ -60,7 +63,7 @@ class Navigator:
         self._costmap = Costmap(sizing, site, self._masks.get(KEEPOUT))
         self._scanned, self._next_update = simulation.observation, 0.0
         self._no_path: tuple[Grid, Pose] | None = None
-        self._new_paths = 0
+        self._new_paths, self._refusal = 0, ""
 
     def go(self, goal: tuple[float, float, float], name: str = "") -> Leg:
         """Drive until the car rests on the goal, or until Nav2 would give the goal up."""
@@ -68,7 +71,7 @@ class Navigator:
         if failure := simulation.incidents.failure:
             raise AckermannError(f"the run has ended: {failure}")
         began, first_row = simulation.observation.time, len(self._map_log.clearances)
-        self._no_path, self._new_paths = None, 0
+        self._no_path, self._new_paths, self._refusal = None, 0, ""
         try:
             self._rest()
             failure = self._navigate(goal)
@@ -85,10 +88,9 @@ class Navigator:
             name or f"goal {len(self.legs) + 1}",
             goal,
             obstruction,
-            self._new_paths,
         )
-        self.legs.append(leg)
-        return leg
+        self.legs.append(leg._replace(new_paths=self._new_paths, refusal=self._refusal))
+        return self.legs[-1]
 
     def blocks(self) -> list[Block]:
         """What the legs add to the run's report."""
@@ -107,7 +109,7 @@ class Navigator:
             if path is None:
                 self._clear()
                 path = self._plan(goal)
-        failure = "the planner has found no path"
+        failure, refusals = "the planner has found no path", 0
         while path is not None:
             trip = self._drive(path)
             failure = trip.failure
@@ -115,6 +117,9 @@ class Navigator:
                 break
             self._new_paths += 1
             path = self._plan_again(goal)
+            refusals = refusals + 1 if trip.cause is FailureCause.INVALID_PATH else 0
+            if refusals == _SAME_PATH_AGAIN and (roomy := self._plan_roomy(goal)) is not None:
+                path, self._refusal = roomy, failure
         return failure
 
     def _plan_again(self, goal: Pose) -> Array | None:
@@ -126,6 +131,12 @@ class Navigator:
             if (path := self._plan(goal)) is not None:
                 return path
         return None
+
+    def _plan_roomy(self, goal: Pose) -> Array | None:
+        """Nav2 would repeat a path that is too tight to follow. The site may have another."""
+        planner = Planner(self._sizing, self._costmap.grid, self._costmap.unknown)
+        pose = self._simulation.observation.pose
+        return planner.roomy_path(pose, goal, needed_clearance(self._sizing))
 
     def _plan(self, goal: Pose) -> Array | None:
         pose, grid = self._simulation.observation.pose, self._costmap.grid

@@ -23,6 +23,7 @@ from ackermann_tools.simulation.grid_search import box_clearance
 
 # How many poses a search expands before it gives up. Smac's time limit allows about the second.
 QUICK, THOROUGH = 150_000, 2_000_000
+_OF_ENDS = 0.9
 _GREED = 1.1  # on the estimate: a path may cost a tenth more, and is found several times sooner
 
 
@@ -52,7 +53,7 @@ class Planner:
     ) -> Array | None:
         """Rows of x, y and yaw, from the start to the goal itself. None if it finds no path."""
         shape = shape or self.shape
-        if not (self._fits(start, shape) and self._fits(goal, shape)):
+        if min(self._clearance(start, shape), self._clearance(goal, shape)) < shape.padding:
             return None
         space = self._space(goal, shape)
         if space.to_goal[self.floor.block_of(start.x, start.y)] == math.inf:
@@ -65,6 +66,13 @@ class Planner:
         if path is None and gave_up and most > QUICK:
             path, _ = self._search(space, start, goal, most)
         return path
+
+    def roomy_path(self, start: Pose, goal: Pose, padding: float) -> Array | None:
+        """With this padding, or with nearly all that the start and the goal have."""
+        shape = self.shape._replace(padding=padding)
+        at_ends = _OF_ENDS * min(self._clearance(each, shape) for each in (start, goal))
+        padding = max(self.shape.padding, min(padding, at_ends))
+        return self.path(start, goal, shape._replace(padding=padding), QUICK)
 
     def _search_back(self, start: Pose, goal: Pose, shape: Shape) -> tuple[Array | None, bool]:
         """A car that is turned round drives the same path from its end, in the same gears."""
@@ -84,14 +92,15 @@ class Planner:
         places = self.floor.to_metres(places)
         return np.vstack([np.column_stack([places.real, places.imag, yaws.real])[:-1], goal]), False
 
-    def _fits(self, pose: Pose, shape: Shape) -> bool:
+    def _clearance(self, pose: Pose, shape: Shape) -> float:
+        """Up to twice the padding, in m."""
         (tail, nose, half_width), cell = shape.footprint, self.floor.grid.cell
         middle = self.floor.to_cells(*pose.advanced((tail + nose) / 2, 0.0, 0.0)[:2])
         height, width = self.floor.grid.occupied.shape
+        if not (0 < middle.real < width and 0 < middle.imag < height):
+            return 0.0
         box = middle.real, middle.imag, float(pose.yaw), (nose - tail) / 2 / cell, half_width / cell
-        padding = shape.padding / cell
-        on_map = 0 < middle.real < width and 0 < middle.imag < height
-        return on_map and box_clearance(self.floor.gaps, *box, padding) >= padding
+        return cell * box_clearance(self.floor.gaps, *box, 2 * shape.padding / cell)
 
     def _space(self, goal: Pose, shape: Shape) -> Space:
         floor, (tail, nose, half_width) = self.floor, shape.footprint

@@ -59,6 +59,13 @@ def _notes(leg: Leg, needed: float) -> list[Note]:
             f" refuse this place, or stop there. It needs {needed:.3f} m on each side."
         )
         notes.append(Note(f"Too tight to rely on ({leg.station})", text, time=time))
+    if leg.refusal:
+        text = (
+            f"its planner takes a way on which {leg.refusal}. This way was found with more padding."
+            f" For Nav2, raise footprint_padding towards {needed:.2f}, or close that place in a"
+            " keep-out mask."
+        )
+        notes.append(Note(f"Nav2 may give up ({leg.station})", text))
     if leg.unmapped:
         text = (
             f"for {leg.unmapped:.1f} m the car drives where the map shows nothing, as it would"

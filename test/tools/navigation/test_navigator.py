@@ -161,6 +161,16 @@ def test_a_goal_that_leaves_no_room_for_the_lidars_noise_is_too_tight():
     assert leg.too_tight
 
 
+@pytest.mark.long
+def test_a_gap_that_only_the_planner_accepts_is_given_up_for_a_wider_one():
+    careful = CAR.changed({"obstacles.margin": 0.16, "lidar.enabled": False})
+    world = hall(*partition((-2.7, -1.5), (-0.3, 0.25)))  # 0.11 m on each side, or 0.43 m
+    simulation, navigator = navigating(world, vehicle=careful, start=(1, -0.025, 0))
+    leg = assert_parks(simulation, navigator, (5, -0.025, 0))
+    assert "does not fit" in leg.refusal
+    assert simulation.log["y"].min() < -1.5
+
+
 def test_masks_with_cells_of_their_own_are_heeded():
     keepout = save_map([[0]], "keepout", resolution=1.0, origin=[1.5, -0.5, 0])
     scale = {"mode": "scale", "free_thresh": 0.0, "occupied_thresh": 1.0}
