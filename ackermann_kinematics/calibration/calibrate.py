@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
+from ackermann_kinematics.calibration.driven_axle import DrivenAxle
 from ackermann_kinematics.calibration.findings import (
     Estimate,
     Findings,
@@ -19,12 +21,13 @@ from ackermann_kinematics.calibration.steering import STEERING, steering_finding
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.calibration.travel import TRAVEL, check_heading, check_unit, fit_travel
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
-from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, STRIDE, Windows
+from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, OVERLAP, STRIDE, Windows
 from ackermann_kinematics.car import Car
 
 _FEWEST_WINDOWS = 10
 _FEWEST_FOR_STEERING = 30
 _CRAWL = 0.1  # wheelbases a second; slower is standing
+_WIDEST_STEERING = 1.3  # rad; nearer to a turn in place, the base frame's speed says too little
 _SERVO_MEMORY = 0.5  # s of commands that a window needs before it
 _LONGER = "drive for half a minute or more, or give several logs at once"
 _TOO_HARD = (
@@ -46,7 +49,7 @@ def _each_part(recording: Recording, car: Car) -> Findings:
         sideslip = fit_sideslip(reference, wheel_speed, car)
         speed = sideslip.speed
         if wheel_speed:
-            travel = _travel(reference, wheel_speed, sideslip, car)
+            travel = _travel(reference, wheel_speed, DrivenAxle.of(recording, car), sideslip, car)
     else:
         note = "A reference without position cannot check the wheel speed."
         travel |= Findings(notes=(f"{note} Any error in that is part of the gain.",))
@@ -71,7 +74,13 @@ def _on_the_move(recording: Recording, wheel_speed: Signal | None, car: Car) -> 
     if wheel_speed:
         windows = windows.where(wheel_speed.covers(windows.starts, windows.ends))
     distance = np.abs(windows.total(wheel_speed)) if wheel_speed else np.abs(windows.step)
-    windows = windows.where(distance > crawl * windows.durations)
+    usable = distance > crawl * windows.durations
+    if car.steering.max_angle > _WIDEST_STEERING:
+        pivots = np.abs(windows.turn) > car.geometry.curvature(_WIDEST_STEERING) * distance
+        usable &= ~binary_dilation(
+            pivots & (np.abs(windows.turn) > _CRAWL * windows.durations), iterations=OVERLAP + 1
+        )
+    windows = windows.where(usable)
     if len(windows) < _FEWEST_WINDOWS:
         # A pose that never changes has no windows at all.
         possible = len(reference.windows) or recording.duration // STRIDE - _FEWEST_WINDOWS
@@ -87,12 +96,14 @@ def _gentle(windows: Windows, speed: Signal) -> Windows:
     return windows.where(windows.gentle(windows.total(speed)))
 
 
-def _travel(reference: Reference, wheel_speed: Signal, sideslip: Sideslip, car: Car) -> Findings:
+def _travel(
+    reference: Reference, wheel_speed: Signal, driven: DrivenAxle, sideslip: Sideslip, car: Car
+) -> Findings:
     gentle = _gentle(reference.windows, sideslip.speed)
     if len(gentle) >= _FEWEST_WINDOWS:
-        return fit_travel(reference._replace(windows=gentle), wheel_speed, sideslip, car)
+        return fit_travel(reference._replace(windows=gentle), wheel_speed, driven, sideslip, car)
     # Hard driving still shows the latency, and a wrong sign or unit.
-    seen = fit_travel(reference, wheel_speed, sideslip, car).values
+    seen = fit_travel(reference, wheel_speed, driven, sideslip, car).values
     return Findings(seen) | withheld(TRAVEL, _TOO_HARD)
 
 
@@ -115,7 +126,8 @@ def _steering(
         seen = travel.values.get("reference_latency")
         latency = Unknown.of(seen) if isinstance(seen, Estimate) else Unknown(0, LATENCY_SPREAD)
     sideslip = sideslip if reference.is_pose else None
-    steering = SteeringFit(reference._replace(windows=windows), command, speed, sideslip, car)
+    reference, driven = reference._replace(windows=windows), DrivenAxle.of(recording, car)
+    steering = SteeringFit(reference, command, speed, driven, sideslip, car)
     full = steering.with_every_effect(latency)
     scale = travel.values["speed_scale"]
     speed_error = scale.margin / scale.value if isinstance(scale, Estimate) else 0.0
@@ -125,8 +137,10 @@ def _steering(
 def _wheels(
     recording: Recording, reference: Reference, speed: Signal, scale: float, car: Car
 ) -> Findings:
+    if car.driven.axles[0].steered:
+        raise NotShownError("only a pair of driven wheels that do not steer has them")
     if not recording.wheel_difference:
-        raise NotShownError("it needs the speed of each rear wheel")
+        raise NotShownError("it needs the speed of each driven wheel")
     if reference.biased:
         raise NotShownError("stand still for two seconds, to show the gyro's bias")
     if len(windows := _gentle(reference.windows, speed)) < _FEWEST_WINDOWS:

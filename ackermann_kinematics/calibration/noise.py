@@ -65,7 +65,7 @@ def steering_noise(steering: SteeringFit, values: Values, angle: Signal | None) 
         errors = _sensor_errors(on_time.where(gentle), angle, steering.speed, car)
     else:
         return Withheld("it needs measured wheel angles, or odometry.steering_source: command")
-    errors = errors * car.geometry.wheelbase
+    errors = errors * car.geometry.effective_wheelbase
     return noise_per_metre("steering_noise", windows.where(gentle), errors, distance[gentle])
 
 
@@ -73,7 +73,7 @@ def _sensor_errors(windows: Windows, angle: Signal, speed: Signal, car: Car) -> 
     """The error of each turn by the measured angle, less its systematic part."""
     tangent, speeds = np.tan(angle.values), speed.at(angle.times)
     terms = [
-        windows.total(Signal(angle.times, speeds / car.geometry.wheelbase * term))
+        windows.total(Signal(angle.times, speeds / car.geometry.effective_wheelbase * term))
         for term in (np.ones_like(tangent), tangent, tangent * np.abs(tangent), tangent * speeds**2)
     ]
 

@@ -84,7 +84,7 @@ class Recording:
     steering: Signal | None = None
     """The actuator's command, in any unit, left positive."""
     speed: Signal | None = None
-    """By the wheels, with the radius in the vehicle file and no calibration."""
+    """The base frame's, by the wheels, with the radius in the vehicle file and no calibration."""
     pose: Signal | None = None
     """Rows of x, y and yaw, of any point of the car and turned any way on it."""
     yaw: Signal | None = None
@@ -93,7 +93,7 @@ class Recording:
     position: Signal | None = None
     """Rows of x and y, of a point on the car's centre line."""
     wheel_difference: Signal | None = None
-    """The right rear wheel's speed less the left's, in m/s as `speed` is."""
+    """The right driven wheel's speed less the left's, in m/s as `speed` is."""
     measured_steering: Signal | None = None
     """The angle that sensors at the wheels read."""
 

@@ -1,6 +1,6 @@
-"""The rear tyres' compliance, from how far the car slides sideways. It needs only a pose.
+"""The compliance at the base frame, from how far that slides sideways. It needs only a pose.
 
-A reference point ahead of the rear axle moves sideways by the turn, and a heading that is mounted
+A reference point ahead of the base frame moves sideways by the turn, and a heading that is mounted
 askew by the distance. Slip goes by the turn times the speed squared, which tells it from both.
 """
 

@@ -12,6 +12,7 @@ from scipy.ndimage import median_filter
 from ackermann_kinematics.calibration.fitting import Unknown
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.windows import Windows
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.vehicle_model import LEAST_WIDENING
 
@@ -68,9 +69,10 @@ class SingleTrack:
         front: Array,
         rear: Array,
         inertia: float,
-        wheelbase: float,
+        size: Geometry,
         step: float,
     ) -> None:
+        wheelbase, self._rear_x = size.wheelbase, size.rear.x
         widest_gap = (1 - LEAST_WIDENING) * GRAVITY * wheelbase / np.maximum(speeds**2, 1e-9)
         front = np.where(speeds > 0, np.maximum(front, rear - widest_gap), front)
         rear = np.where(speeds < 0, np.maximum(rear, front - widest_gap), rear)
@@ -82,8 +84,12 @@ class SingleTrack:
         inverse = np.array([[d, -b], [-c, a]]) / (a * d - b * c)
         before = np.array([[front, front * front_mass], [rear, rear * rear_mass]])
         self._solve = Recurrence(np.einsum("ijk,jlk->ilk", inverse, before))
-        self._per_tangent = inverse[:, 0] * speeds
+        self._per_turn = inverse[:, 0] * size.front.x + inverse[:, 1] * size.rear.x
 
-    def twists(self, angles: Array) -> Array:
-        """The rear axle's speed to the left, and the yaw rate, at each step."""
-        return self._solve(self._per_tangent * np.tan(angles))
+    def twists(self, rolling_turns: Array) -> tuple[Array, Array]:
+        """The base frame's speed to the left, and the yaw rate, at each step.
+
+        `rolling_turns` are the yaw rates that the car would have if its tyres did not slip.
+        """
+        at_rear_axle, turn = self._solve(self._per_turn * rolling_turns)
+        return at_rear_axle - self._rear_x * turn, turn

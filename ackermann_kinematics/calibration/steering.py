@@ -22,6 +22,7 @@ from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.calibration.stiffness import TYRES, stiffness_findings
 from ackermann_kinematics.calibration.timing import TIMING, rate_findings, timing_findings
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
 
 _SHAPE = ("steering_asymmetry", "steering_dead_zone", "slip_gain")
@@ -33,6 +34,8 @@ _WORST_FIT = 0.5  # of a turn
 _WORST_MISFIT = 0.04  # of the steering's standard deviation
 _STEADY_SPEED = 0.25  # v² / (g·L), from which understeer can take over 5% off the gain
 _WIDEST_GAIN, _WIDEST_GAIN_OF_A_CURVE = 0.1, 0.25  # of the value
+_TIGHT_TURN = 0.65  # of full lock
+_FIGHT = 0.05  # of the speed, by which the wheels' difference is wrong
 _STEEP_MIDDLE = 0.01  # a dead zone this far under zero is a curve that flattens outwards
 _WIDEST = {
     "steering_offset": 0.01,
@@ -136,7 +139,7 @@ def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
         # The car is driven by a model with one inertia, so the delay must suit that.
         names = names - {"understeer"} | {"inertia"}
     if steering.brisk and steering.sideslip:
-        names.add("rear_compliance")  # Or it would make up for that inertia.
+        names.add("base_compliance")  # Or it would make up for that inertia.
         # Hard turns show the gain less well than the slow drive that the file may have it from.
         if "steering_gain" in fit.values:
             _, low, high = fit["steering_gain"].covering(full["steering_gain"])
@@ -201,7 +204,24 @@ def _curve(
             "The gain is that of the angles that were driven, with slip_gain as it stands."
             " Its interval also holds the gain at small angles."
         )
+    if _wheels_fought(steering.car, values):
+        notes.append(
+            "The steering is far from what the file says. If each driven wheel has its own motor,"
+            " those pulled against it, and hid a part of the error."
+            " Then write these values, drive again, and calibrate once more."
+        )
     return Findings(found, notes=tuple(notes))
+
+
+def _wheels_fought(car: Car, values: Values) -> bool:
+    """Whether, in a tight turn, the driven wheels' speeds were for quite another arc."""
+    size, gain, offset = car.geometry, values["steering_gain"], values["steering_offset"]
+    misses = [
+        size.curvature(gain * car.calibration.actuator_angle(meant) + offset)
+        - size.curvature(meant)
+        for meant in (-_TIGHT_TURN * car.path_lock, _TIGHT_TURN * car.path_lock)
+    ]
+    return car.driven.axles[0].track * max(map(abs, misses)) > _FIGHT
 
 
 def _comparison(steering: SteeringFit, final: Fit, found: Findings) -> Comparison:
@@ -213,7 +233,7 @@ def _comparison(steering: SteeringFit, final: Fit, found: Findings) -> Compariso
     if isinstance(found.values["delay_plus_lag"], Estimate):
         given += ["response", "lag_squared"]
     if isinstance(found.values[TYRES[0]], Estimate):
-        given += ["understeer", "rear_compliance"]
+        given += ["understeer", "base_compliance"]
 
     def after(fold: Values) -> Array:
         values = steering.completed(fold)

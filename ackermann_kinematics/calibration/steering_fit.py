@@ -8,6 +8,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from ackermann_kinematics.actuators import Calibration
+from ackermann_kinematics.calibration.driven_axle import DrivenAxle
 from ackermann_kinematics.calibration.findings import FaultError, NotShownError
 from ackermann_kinematics.calibration.fitting import (
     FOLDS,
@@ -50,22 +51,23 @@ class SteeringFit:
         reference: Reference,
         command: Signal,
         speed: Signal,
+        driven: DrivenAxle,
         sideslip: Sideslip | None,
         car: Car,
     ) -> None:
         self.reference, self.speed, self.car = reference, speed, car
         self._command, self._windows = command, reference.windows
-        self._reach = self._windows.total(speed) / car.geometry.wheelbase
+        self._reach = self._windows.total(speed) / car.geometry.effective_wheelbase
         self.speeds = self._windows.total(speed) / self._windows.durations
-        self.model = Turning(reference, command, speed, car.geometry.wheelbase)
+        self.model = Turning(reference, command, speed, driven, car.geometry)
         self.brisk = self.model.cornering.brisk > BRISK
         # At speed, a small angle is a hard turn.
         self.least_swing = _LEAST_SWING / (4 if self.brisk else 1)
         self.present = values_of(car)
         self.sideslip, self._held = sideslip, dict(self.present)
         if sideslip:
-            self._held["rear_compliance"] = sideslip.compliance.value
-            self._held["rear_softening"] = sideslip.softening
+            self._held["base_compliance"] = sideslip.compliance.value
+            self._held["base_softening"] = sideslip.softening
         self.rough_gain, self._rough_offset, self._rough_response = self._rough_line()
         self._unknowns: dict[str, Unknown] = {}
         self._sound, self._memory = np.ones(len(self._windows), dtype=bool), 0.0
@@ -171,10 +173,10 @@ class SteeringFit:
             "steering_dead_zone": Unknown(0, _DEAD_ZONE_SPREAD / abs(gain)),
             "play": Unknown(0, 0.015),
             "understeer": Unknown(0, COMPLIANCE_SPREAD / (GRAVITY * wheelbase)),
-            "rear_compliance": Unknown(self.present["rear_compliance"], COMPLIANCE_SPREAD, 0),
+            "base_compliance": Unknown(self.present["base_compliance"], COMPLIANCE_SPREAD, 0),
         }
         if self.sideslip:
-            priors["rear_compliance"] = Unknown.of(self.sideslip.compliance)
+            priors["base_compliance"] = Unknown.of(self.sideslip.compliance)
         if self.brisk:
             priors |= {"softening": SOFTENING, "inertia": _INERTIA}
         if self.reference.bias_spread:

@@ -1,4 +1,4 @@
-"""The cornering stiffnesses: the rear by the sideslip, and the front by the understeer."""
+"""The cornering stiffnesses: by the sideslip at the base frame, and by the understeer."""
 
 import math
 
@@ -26,14 +26,15 @@ def stiffness_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings
         raise NotShownError(
             f"in turns of under {BRISK * GRAVITY:.0f} m/s² the tyres slip too little; {_DRIVE}"
         )
-    wheelbase, rear = steering.car.geometry.wheelbase, steering.sideslip.compliance
-    gap = final.combined({"understeer": GRAVITY * wheelbase})
-    fitted = Estimate.around(rear.value + gap.value, math.hypot(rear.margin, gap.margin)), rear
-    possible = [
-        full.combined({"rear_compliance": 1, "understeer": each * GRAVITY * wheelbase})
-        for each in (1, 0)
+    size, base = steering.car.geometry, steering.sideslip.compliance
+    gaps = [final.combined({"understeer": GRAVITY * axle.x}) for axle in size.axles]
+    fitted = [
+        Estimate.around(base.value + gap.value, math.hypot(base.margin, gap.margin)) for gap in gaps
     ]
-    values = compliances(final.values["understeer"], rear.value, wheelbase)
+    possible = [
+        full.combined({"base_compliance": 1, "understeer": GRAVITY * axle.x}) for axle in size.axles
+    ]
+    values = compliances(final.values["understeer"], base.value, size)
     if max(values) > 1 / LEAST_STIFFNESS or min(each.high for each in possible) < 0:
         raise NotShownError(
             "the car does not slide as tyres do; check that the pose's heading is measured, and is"

@@ -32,8 +32,8 @@ def timing_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
     late = _delay_plus_lag(final).covering(_delay_plus_lag(full)).widened(stamping)
     # A lag of the body and one of the servo can swap places in a fit, unless the car slows down.
     slow = float(np.quantile(np.abs(steering.speeds), 0.1))
-    rear = max(0.0, steering.completed(final.values)["rear_compliance"])
-    late = late.widened(_OF_THE_TYRES * rear * slow / GRAVITY)
+    compliance = max(0.0, steering.completed(final.values)["base_compliance"])
+    late = late.widened(_OF_THE_TYRES * compliance * slow / GRAVITY)
     if late.margin > _WIDEST_DELAY:
         why = (
             "the log cannot tell it from play, latency or the tyres' lag;"

@@ -1,4 +1,4 @@
-"""How far the rear axle went, from the pose of any point of the car, and so the speed scale.
+"""How far the base frame went, from the pose of any point of the car, and so the speed scale.
 
 A point that is `aside` to the left of the centre line goes forward by distance - turn · aside.
 """
@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from ackermann_kinematics.actuators import Calibration
+from ackermann_kinematics.calibration.driven_axle import DrivenAxle
 from ackermann_kinematics.calibration.findings import (
     Comparison,
     Estimate,
@@ -69,17 +70,23 @@ def _wrong_unit(ratio: float) -> FaultError:
     )
 
 
-def fit_travel(reference: Reference, speed: Signal, sideslip: Sideslip, car: Car) -> Findings:
+def fit_travel(
+    reference: Reference, speed: Signal, driven: DrivenAxle, sideslip: Sideslip, car: Car
+) -> Findings:
     """The speed's scale and noise, and the reference's latency."""
     windows, wheelbase = reference.windows, car.geometry.wheelbase
     misalignment = sideslip.misalignment
     rolled, forward = windows.total(speed), (windows.step * np.exp(1j * misalignment)).real
 
+    by_joints = speed, driven.yaw_rate(speed)
+
     def travelled(values: Values) -> Array:
-        return values["speed_scale"] * windows.total(speed.delayed(values.get("latency", 0)))
+        late = (windows.total(each.delayed(values.get("latency", 0))) for each in by_joints)
+        return values["speed_scale"] * driven.rolled(*late)
 
     def errors(values: Values) -> Array:
-        return np.asarray(travelled(values) - windows.turn * values.get("aside", 0) - forward)
+        advance = forward + windows.turn * values.get("aside", 0)
+        return np.asarray(travelled(values) - driven.rolled(advance, windows.turn))
 
     ratio = float(forward @ rolled / (rolled @ rolled))
     unknowns = {"speed_scale": Unknown(ratio, max(abs(ratio), 1e-6) / 2)}
@@ -106,11 +113,11 @@ def fit_travel(reference: Reference, speed: Signal, sideslip: Sideslip, car: Car
         raise _wrong_unit(scale)
 
     if not lever_shows:
-        # On one circle, a point beside or ahead of the axle is simply faster or slower.
+        # On one circle, a point beside or ahead of the base is simply faster or slower.
         tangent = abs(float(np.mean(tangents)))
         estimate = estimate.widened(_FARTHEST_ASIDE * tangent + tangent**2 / 2)
     if reference.chord:
-        # Without a heading, nothing shows a point to be ahead of the axle, and so faster in turns.
+        # Without a heading, nothing shows a point to be ahead of the base, and so faster in turns.
         estimate = estimate.widened(float(np.mean((windows.turn / rolled * wheelbase) ** 2)) / 4)
     latency = {"reference_latency": found["latency"]} if "latency" in unknowns else {}
     drive = "drive some metres straight, or turn both ways"

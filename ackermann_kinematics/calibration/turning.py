@@ -15,11 +15,13 @@ from numpy.typing import NDArray
 from scipy.signal import lfilter
 
 from ackermann_kinematics.actuators import DEAD_ZONE_SLOPE
+from ackermann_kinematics.calibration.driven_axle import DrivenAxle
 from ackermann_kinematics.calibration.fitting import Values
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
 from ackermann_kinematics.calibration.slip import Cornering, SingleTrack
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import towards
 
@@ -29,9 +31,9 @@ _WIDEST_ANGLE = 1.4  # rad; keeps a wild trial away from the tangent's pole
 _OF_THE_BODY = (
     "latency",
     "understeer",
-    "rear_compliance",
+    "base_compliance",
     "softening",
-    "rear_softening",
+    "base_softening",
     "inertia",
 )
 
@@ -41,35 +43,45 @@ def values_of(car: Car) -> dict[str, float]:
 
     `response` is dead time plus lag, on the reference's clock. A lag shows first by its square, in
     the loss of amplitude, and a rate limit by `slew`, in s/rad. `ahead` places a bare position.
+    `base_compliance` is that at the base frame, between the two axles' compliances.
     """
-    absent = ("slew", "play", "softening", "rear_softening", "latency", "ahead", "gyro_bias")
+    model = car.vehicle_model
+    absent = ("slew", "play", "softening", "base_softening", "latency", "ahead", "gyro_bias")
     return {
         **asdict(car.calibration),
         **dict.fromkeys(absent, 0.0),
         **dict.fromkeys(("left_stop", "right_stop"), math.inf),
         "response": car.calibration.steering_delay + car.steering.lag,
         "lag_squared": car.steering.lag**2,
-        "understeer": car.vehicle_model.understeer,
-        "rear_compliance": car.vehicle_model.rear_compliance,
+        "understeer": model.understeer,
+        "base_compliance": model.rear_compliance - model.understeer * GRAVITY * car.geometry.rear.x,
         "inertia": 1.0,
     }
 
 
-def compliances(understeer: float, rear: float, wheelbase: float) -> tuple[float, float]:
+def compliances(understeer: float, base: float, size: Geometry) -> tuple[float, float]:
     """The front and the rear one. Neither is negative, and the understeer is kept."""
-    gap = understeer * GRAVITY * wheelbase
-    rear = max(0.0, rear, -gap)
-    return rear + gap, rear
+    front, rear = (understeer * GRAVITY * axle.x for axle in size.axles)
+    base = max(base, -front, -rear)
+    return base + front, base + rear
 
 
 class Turning:
     """The model over a whole drive at once, on a fixed time step."""
 
     def __init__(
-        self, reference: Reference, steering: Signal, speed: Signal, wheelbase: float
+        self,
+        reference: Reference,
+        steering: Signal,
+        speed: Signal,
+        driven: DrivenAxle,
+        size: Geometry,
     ) -> None:
         self._windows, self._chord = reference.windows, reference.chord
-        self._speed, self._wheelbase = speed, wheelbase
+        self._speed, self._driven, self._size = speed, driven, size
+        self._rim_speed = Signal(
+            speed.times, driven.rolled(speed.values, driven.yaw_rate(speed).values)
+        )
         start, end = self._windows.starts[0] - _MARGIN, self._windows.ends[-1] + _MARGIN
         self._edges = np.arange(max(start, steering.times[0]), end, _STEP)
         inside = np.minimum(self._edges, steering.times[-1])
@@ -77,7 +89,10 @@ class Turning:
         self._commands[self._edges[1:] > inside[1:]] = steering.values[-1]
         self.cornering = Cornering.of(self._windows, self._windows.total(speed))
         # Most of a fit's trials change only the steering.
-        self._speeds = functools.lru_cache(2)(self._speeds_seen)
+        self._speeds = functools.lru_cache(2)(functools.partial(self._seen_late, self._speed))
+        self._rim_speeds = functools.lru_cache(2)(
+            functools.partial(self._seen_late, self._rim_speed)
+        )
         self._body = functools.lru_cache(2)(self._single_track)
         self._seen = reference.pose.column(2)
         self._fixes = self._edges if reference.fixes is None else reference.fixes
@@ -103,35 +118,40 @@ class Turning:
         return float(np.quantile(rates[self._speeds(values["latency"])[1:] != 0], 0.98))
 
     def _motion(self, values: Values) -> tuple[Signal, Array]:
-        """The heading, and the rear axle's speed to the left."""
+        """The heading, and the base frame's speed to the left."""
         angle = self._wheel_angle(values)
         root = np.sqrt(np.maximum(0, 1 + 4 * values["slip_gain"] * np.abs(angle)))
         steering = np.clip(2 * angle / (1 + root), -_WIDEST_ANGLE, _WIDEST_ANGLE)
-        left, yaw_rate = self._body(*(values[name] for name in _OF_THE_BODY)).twists(steering)
+        curvature = np.tan(steering) / self._size.effective_wheelbase
+        speed = self._rim_speeds(values["latency"]) / self._driven.rolled(np.ones(1), curvature)
+        body = self._body(*(values[name] for name in _OF_THE_BODY))
+        left, yaw_rate = body.twists(speed * curvature)
         heading = np.append(0, np.cumsum(yaw_rate + values["gyro_bias"])) * _STEP
         return Signal(self._edges, heading), left
 
-    def _speeds_seen(self, latency: float) -> Array:
-        return np.diff(self._speed.delayed(latency).integral(self._edges)) / _STEP
+    def _seen_late(self, speed: Signal, latency: float) -> Array:
+        return np.diff(speed.delayed(latency).integral(self._edges)) / _STEP
 
     def _single_track(
         self,
         latency: float,
         understeer: float,
-        rear: float,
+        base: float,
         softening: float,
-        rear_softening: float,
+        base_softening: float,
         inertia: float,
     ) -> SingleTrack:
-        front, rear = compliances(understeer, rear, self._wheelbase)
-        return SingleTrack(
-            self._speeds(latency),
-            front * self.cornering.softened(softening, self._edges[1:]),
-            rear * self.cornering.softened(rear_softening, self._edges[1:]),
-            inertia,
-            self._wheelbase,
-            _STEP,
+        size = self._size
+        front, rear = (
+            compliance
+            * self.cornering.softened(far * softening + (1 - far) * base_softening, self._edges[1:])
+            for compliance, far in zip(
+                compliances(understeer, base, size),
+                (abs(axle.x) / size.wheelbase for axle in size.axles),
+                strict=True,
+            )
         )
+        return SingleTrack(self._speeds(latency), front, rear, inertia, size, _STEP)
 
     def _target(self, values: Values) -> Array:
         zone = values["steering_dead_zone"]
@@ -158,8 +178,8 @@ class Turning:
     ) -> Array:
         """Of the same chords that gave the reference its heading."""
         facing = np.exp(1j * heading)
-        axle = np.append(0, np.cumsum(velocity * (facing[:-1] + facing[1:]) / 2)) * _STEP
-        place = Signal(self._edges, axle + ahead * facing)
+        base = np.append(0, np.cumsum(velocity * (facing[:-1] + facing[1:]) / 2)) * _STEP
+        place = Signal(self._edges, base + ahead * facing)
         place = Signal(self._fixes, place.at(self._fixes))
         first, last = (
             place.at(times + self._chord) - place.at(times - self._chord)

@@ -1,4 +1,4 @@
-"""The rear wheels' radius mismatch and effective track, from their difference in each turn."""
+"""The driven wheels' radius mismatch and effective track, from their difference in each turn."""
 
 import numpy as np
 
@@ -27,14 +27,14 @@ def fit_wheels(windows: Windows, distance: Array, difference: Array, car: Car) -
         expected = values["effective_track"] * windows.turn - values["radius_mismatch"] * distance
         return expected - difference
 
-    track = car.geometry.rear_track
+    track = drawn = car.driven.axles[0].track
     unknowns = {"radius_mismatch": Unknown(0, 0.2), "effective_track": Unknown(track, track)}
     found = Fit(errors, unknowns, _FLOOR)
     track, low, high = found["effective_track"]
-    if high < -car.geometry.rear_track / 2:
-        raise FaultError("a sign is reversed: the left and right rear wheels are swapped")
-    if low < car.geometry.rear_track / 2:
-        raise NotShownError("the rear wheels turn together, as on a solid axle")
+    if high < -drawn / 2:
+        raise FaultError("a sign is reversed: the left and right driven wheels are swapped")
+    if low < drawn / 2:
+        raise NotShownError("the driven wheels turn together, as on a solid axle")
     if typical(errors(found.values)) > float(np.std(track * windows.turn)) / 4:
         # Noise in the turns, unlike noise in the wheels, would shrink the track.
         raise NotShownError(f"the wheels follow the turns too loosely; {_DRIVE}, tightly")

@@ -3,6 +3,7 @@
 The car shuttles two wheelbases each way from where it starts. Its steering depends only on how far
 along it is, so each way back undoes the way out, however wrong the steering is. That takes a floor
 of 6 by 5 wheelbases. A car that may not reverse drives a figure of eight instead, on 9 by 15.
+Distances and speeds are those of the ruling point: see `Geometry.ruling_x`.
 """
 
 import itertools
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command, towards
 from ackermann_tools.drivers.driver import Replay
+from ackermann_tools.drivers.manoeuvre_sizing import steered
 
 _REACH = 2.0  # wheelbases
 _SPEED = 1.0  # wheelbases a second
@@ -29,13 +31,13 @@ offset and slip, and the weaves show the delay. The steady turn is driven faster
 
 def calibration_drive(vehicle: Car) -> Replay:
     """A minute or two of commands, scaled to the car and within its limits."""
-    lock, reach = vehicle.steering.max_angle, _REACH * vehicle.geometry.wheelbase
+    lock, reach = vehicle.path_lock, _REACH * vehicle.geometry.wheelbase
     speed = vehicle.drivetrain.at_least_min_speed(_top_speed(vehicle))
     if vehicle.limits.max_reverse_speed >= vehicle.drivetrain.at_least_min_speed(speed / 2):
         shapes, stops = list(_SHUTTLES), [0.0, reach, -reach, 0.0]
         speed = min(speed, vehicle.limits.max_reverse_speed)
     else:
-        lap = math.tau / vehicle.geometry.curvature(_TURN * lock)
+        lap = math.tau / vehicle.geometry.turn(_TURN * lock)
         shapes, stops = list(_TURNS), [0.0, lap]
 
     swing = 2 * _TURN * lock / vehicle.steering.max_rate
@@ -52,19 +54,19 @@ def calibration_drive(vehicle: Car) -> Replay:
             brisk = _brisk_speed(vehicle, abs(end - start)) if mean and not weave else 0.0
             for along, velocity in _rest_to_rest(vehicle, start, end, max(speed, brisk)):
                 steering = lock * (mean + weave * math.sin(math.pi * along / reach))
-                segments.append((vehicle.tick, Command(velocity, steering=steering)))
+                segments.append((vehicle.tick, steered(vehicle, velocity, steering)))
     return Replay.of_segments(segments + zigzag, vehicle.tick)
 
 
 def _zigzag(vehicle: Car, length: float, speed: float) -> Iterator[Command]:
     """From side to side as fast as the file allows, which shows a servo that cannot keep up."""
-    widest, steering = _TURN * vehicle.steering.max_angle, 0.0
+    widest, steering = _TURN * vehicle.path_lock, 0.0
     rate = _fastest_steering(vehicle)
     each_side = max(_LEAST_SWING_TIME, 2 * widest / rate)
     for tick, (_, velocity) in enumerate(_rest_to_rest(vehicle, 0.0, length, speed)):
         side = (-1) ** round(tick * vehicle.tick / each_side)
         steering = towards(steering, side * widest, rate * vehicle.tick)
-        yield Command(velocity, steering=steering)
+        yield steered(vehicle, velocity, steering)
 
 
 def _fastest_steering(vehicle: Car) -> float:
@@ -97,21 +99,20 @@ def _brisk_speed(vehicle: Car, distance: float) -> float:
     return min(
         _BRISK_SPEED * vehicle.geometry.wheelbase,
         limits.top_speed(-1),
-        _MARGIN * vehicle.cornering_speed(_TURN * vehicle.steering.max_angle),
+        _MARGIN * vehicle.cornering_speed(_TURN * vehicle.path_lock),
         _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * distance / 2),
     )
 
 
 def _top_speed(vehicle: Car) -> float:
     """Slow enough for the tyres to roll, and for the motor and the servo to keep up."""
-    limits, steering = vehicle.limits, vehicle.steering
-    reach = _REACH * vehicle.geometry.wheelbase
+    limits, reach = vehicle.limits, _REACH * vehicle.geometry.wheelbase
     steering_rate = _MARGIN * _fastest_steering(vehicle)
-    widest_weave = max(weave for _, weave in _SHUTTLES) * steering.max_angle
+    widest_weave = max(weave for _, weave in _SHUTTLES) * vehicle.path_lock
     return min(
         _SPEED * vehicle.geometry.wheelbase,
         max(limits.max_speed, vehicle.commands.deadband, _LEAST_SPEED),
-        _MARGIN * vehicle.cornering_speed(steering.max_angle),
+        _MARGIN * vehicle.cornering_speed(vehicle.path_lock),
         _MARGIN * math.sqrt(min(limits.max_accel, limits.max_decel) * reach / 2),
         steering_rate * reach / (math.pi * widest_weave),
     )

@@ -9,6 +9,7 @@ from imperfect_cars import true_stiffnesses
 from known_drive import check, fitted, holds, mounted
 from synthetic import TRUTH, WHEELBASE, G, racing, racing_weave, synthetic_log, weave
 
+from ackermann_kinematics.axles import SteeringLayout
 from ackermann_kinematics.calibration.findings import Withheld
 from ackermann_kinematics.calibration.slip import SingleTrack
 from ackermann_kinematics.calibration.stiffness import TYRES
@@ -37,14 +38,17 @@ def has_no_tyres(findings):
 
 
 @pytest.mark.parametrize("compliances", [(0.3, 0.1), (0.1, 0.3), (0, 0)])
-def test_the_fit_uses_the_model_that_the_car_drives_by(compliances):
+@pytest.mark.parametrize("axle", ["front", "rear", "both"])
+def test_the_fit_uses_the_model_that_the_car_drives_by(compliances, axle):
+    size = Geometry(wheelbase=0.5, layout=SteeringLayout(axle, rear_ratio=0.6))
     times = np.arange(1000) * 0.01
     speeds, angles = 6 * np.sin(times), 0.2 * np.sin(3.1 * times)
-    model, twists = VehicleModel(Geometry(wheelbase=0.5), *compliances), [Twist(0, 0, 0)]
+    model, twists = VehicleModel(size, *compliances), [Twist(0, 0, 0)]
     for speed, angle in zip(speeds, angles, strict=True):
         twists.append(model.next_twist(twists[-1], speed, angle, 0.01))
-    at_once = SingleTrack(speeds, *compliances, 1, 0.5, 0.01).twists(angles)
-    assert at_once == pytest.approx(np.transpose(twists)[1:, 1:], abs=1e-9)
+    rolling = speeds * np.tan(angles) / size.effective_wheelbase
+    at_once = SingleTrack(speeds, *compliances, 1, size, 0.01).twists(rolling)
+    assert np.array(at_once) == pytest.approx(np.transpose(twists)[1:, 1:], abs=1e-9)
 
 
 @pytest.mark.parametrize("tyres", [(5, 8), (9, 8), (4, 40)])
