@@ -12,7 +12,8 @@ from ackermann_description.vehicle.vehicle import Vehicle
 
 _LEAST_HEIGHT = 1.0  # m; a cart's lidar must see a small car too
 _ALL_FLAGS = 0x0FFFFFFF
-_FREE_FLAGS = [1 << bit for bit in range(2, 20)]  # Gazebo itself uses the bits on either side.
+# Gazebo itself uses the bits on either side.
+*_FREE_FLAGS, ENCLOSURE_FLAG = (1 << bit for bit in range(2, 20))
 
 
 def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
@@ -20,10 +21,8 @@ def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
     # A sensor sees whatever shares a flag with its mask. Each car's name picks half of the flags,
     # so another car's box has at least one that this car's has not.
     flags = sum(random.Random(namespace).sample(_FREE_FLAGS, len(_FREE_FLAGS) // 2))
-    for kind, hidden in (("lidar", flags), ("camera", sum(_FREE_FLAGS))):
-        for sensor in robot.findall(f"gazebo/sensor/{kind}"):
-            mask = int(sensor.findtext("visibility_mask", str(_ALL_FLAGS)), 0)
-            put(sensor, "visibility_mask", mask & ~hidden)
+    hide_from(robot, "lidar", flags)
+    hide_from(robot, "camera", sum(_FREE_FLAGS))
 
     tail, nose, side = vehicle.footprint
     height = max(_LEAST_HEIGHT, 1.5 * vehicle.scanner.z)
@@ -34,3 +33,10 @@ def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
     gazebo = SubElement(robot, "gazebo", reference=name)
     for tag, value in {"transparency": 1, "cast_shadows": 0, "visibility_flags": flags}.items():
         put(gazebo, f"visual/{tag}", value)
+
+
+def hide_from(robot: Element, kind: str, flags: int) -> None:
+    """Make the car's lidars, or its cameras, blind to what has only these flags."""
+    for sensor in robot.findall(f"gazebo/sensor/{kind}"):
+        mask = int(sensor.findtext("visibility_mask", str(_ALL_FLAGS)), 0)
+        put(sensor, "visibility_mask", mask & ~flags)

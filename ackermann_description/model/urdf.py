@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from ackermann_description.model.controllers import set_up_hardware, set_up_plugin
 from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_links, unused
+from ackermann_description.model.enclosures import open_enclosures
 from ackermann_description.model.extra import add_extra, check_joined
 from ackermann_description.model.fitting import fit_model
 from ackermann_description.model.gazebo_sensors import Output, convert_sensors
@@ -61,6 +62,8 @@ def car_model(
         check_joined(robot, Path(vehicle.model.extra))
     notes += misplaced_sensors(robot, vehicle)
     outputs, sensor_notes = convert_sensors(robot, namespace, renders, platform)
+    if vehicle.model.urdf:
+        notes += open_enclosures(robot)
     if target == "gazebo" and namespace:  # Only such a car can share its world with another.
         add_lidar_target(robot, vehicle, namespace)
     platform.rename_systems(robot)

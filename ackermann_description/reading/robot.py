@@ -59,6 +59,7 @@ class Shape(Placed):
     collides: bool
     vertices: Array | None = None
     """Of a mesh, from the middle of its box."""
+    xml: Element | None = None
 
     @property
     def corners(self) -> Array:

@@ -169,7 +169,7 @@ def _shape(part: Element, link: str, pose: Array, measure: Callable[[str], Array
             size = np.ptp(scaled, axis=0)
             centre[:3, 3] = scaled.min(axis=0) + size / 2
             vertices = scaled - centre[:3, 3]
-    return Shape(pose @ centre, link, kind, size, part.tag == "collision", vertices)
+    return Shape(pose @ centre, link, kind, size, part.tag == "collision", vertices, part)
 
 
 def _inertial(part: Element, link: str, pose: Array) -> Inertial:

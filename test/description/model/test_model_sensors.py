@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from trap_car import LIDAR, imported
+from trap_car import LIDAR, imported, joint
 
 from ackermann_description.model.urdf import car_model
 from ackermann_description.reading.urdf import read_robot
@@ -136,3 +136,18 @@ def test_a_depth_camera_keeps_its_plugins_range():
     imported(classic("depth", "camera", "<min_depth>0.3</min_depth><max_depth>9</max_depth>", own))
     clip = built()[0].xml.find("gazebo/sensor/camera/depth_camera/clip")
     assert [float(clip.findtext(end)) for end in ("near", "far")] == [0.3, 8]
+
+
+@pytest.mark.parametrize(
+    ("size", "height", "hidden"),
+    [("0.5 0.3 0.2", 0, True), ("0.5 0.3 0.2", -0.1, False), ("0.05 0.05 0.05", 0, False)],
+)
+def test_a_lidar_sees_out_of_a_cabin_that_it_is_drawn_in(size, height, hidden):
+    cabin = f'<link name="cabin"><visual><geometry><box size="{size}"/></geometry></visual></link>'
+    said = imported(LIDAR + cabin + joint("bolt", "fixed", "laser", "cabin", f"0 0 {height}"))
+    assert ("inside a box of the link cabin" in said) == hidden
+    robot = built()[0]
+    [shape] = [each for each in robot.shapes if each.link.startswith("cabin")]
+    assert shape.position == pytest.approx([0.5, 0, 0.22 + height])
+    flags = robot.xml.findtext(f"gazebo[@reference='{shape.link}']/visual/visibility_flags", "-1")
+    assert (not int(flags) & int(robot.xml.findtext(".//lidar/visibility_mask"))) == hidden
