@@ -14,10 +14,10 @@ import navigation_trials as trials
 from navigation_scenes import RANDOM_GOALS, SIX_GOALS, TRIES
 from navigation_tables import tables
 
-from ackermann_description.vehicle_file import PRESETS
-
 RESULTS = Path(__file__).resolve().parents[1] / "log" / "navigation.json"
-VEHICLES = {**{name: name for name in PRESETS}, "wide": str(Path(__file__).with_name("wide.yaml"))}
+# The other presets are in layouts_navigation.py.
+VEHICLES = {name: name for name in ("cart", "default", "racer")}
+VEHICLES["wide"] = str(Path(__file__).with_name("wide.yaml"))
 GOALS = len(SIX_GOALS) + RANDOM_GOALS
 TRIPS = {
     "by_truth": GOALS,

@@ -24,6 +24,7 @@ TRIES = 10
 SEED = 1
 DEPOT_START = Pose(3.0, 7.5, 0.0)
 DEPOT_CRATE = Wall(7.7, 8.3, 7.2, 7.8)
+PLACE_WIDTH, PLACE_DEPTH, BEHIND_FORKS = 1.4, 1.3, 0.2  # m; for a pallet of 1.2 m
 
 
 def six_goals(vehicle):
@@ -84,6 +85,24 @@ def car_park(vehicle):
 
     trips = {name: [(start(goal), goal) for _ in range(TRIES)] for name, goal in goals.items()}
     return replace(room, walls=(*room.walls, *blocks)), trips
+
+
+def aisle(vehicle):
+    """Two of the vehicle's lengths wide, between full racks, and the goals in their empty places.
+
+    It starts in the middle, facing along the aisle. Each goal has the forks' tips deep in a place.
+    """
+    side, end = vehicle.footprint.length, 9.0
+    back, walls, goals = side + PLACE_DEPTH, [], {}
+    for way, places in (1, (-5.0, 4.0)), (-1, (-1.0, 6.0)):
+        edges = [-end, *(x + half * PLACE_WIDTH for x in places for half in (-0.5, 0.5)), end]
+        racks = zip(edges[::2], edges[1::2], strict=True)
+        walls += [Wall(west, east, *sorted((way * side, way * back))) for west, east in racks]
+        walls.append(Wall(-end, end, *sorted((way * back, way * (back + 0.2)))))
+        y = way * (back - BEHIND_FORKS - vehicle.footprint.nose)
+        goals |= {x: Pose(x, y, way * math.pi / 2) for x in places}
+    walls += [Wall(x, x + 0.2, -back - 0.2, back + 0.2) for x in (-end - 0.2, end)]
+    return Room(tuple(walls), 0.05), [goals[x] for x in (4.0, -1.0, -5.0, 6.0)]
 
 
 def _in_a_row(vehicle, walls, bounds, start, count, near_every=math.inf):

@@ -7,7 +7,7 @@ from navigation_trials import RENEWAL_SPEED
 
 _CONTROLLERS = {"": "`predictive`", "_with_rpp": "`rpp`"}
 # In m and rad, and the metres for the cart.
-_BY_TRUTH, _BY_AMCL = (0.02, 0.02, 0.04), (0.06, 0.05, 0.12)
+BY_TRUTH, BY_AMCL = (0.02, 0.02, 0.04), (0.06, 0.05, 0.12)
 
 
 def tables(results, cars, planned):
@@ -15,14 +15,14 @@ def tables(results, cars, planned):
 
     def goals(trial, target):
         rows = [
-            [f"`{car}`", name, *_outcome(trips, car, target), _time(results, trial, suffix, car)]
-            + [_worst(trips, "localiser_off", "localiser_turned")] * (target is _BY_AMCL)
+            [f"`{car}`", name, *outcome(trips, car, target), _time(results, trial, suffix, car)]
+            + [worst(trips, "localiser_off", "localiser_turned")] * (target is BY_AMCL)
             for car in cars
             for suffix, name in _CONTROLLERS.items()
             if (trips := results.get(f"{trial}{suffix} {car}"))
         ]
-        return _table(
-            f"Car|Controller|{_OUTCOME}|Mean time" + "|Localiser's worst" * (target is _BY_AMCL),
+        return table(
+            f"Car|Controller|{OUTCOME}|Mean time" + "|Localiser's worst" * (target is BY_AMCL),
             rows,
         )
 
@@ -30,7 +30,7 @@ def tables(results, cars, planned):
         return [(car, trips) for car in cars if (trips := results.get(f"{trial} {car}"))]
 
     parking = [
-        [f"`{car}`", name, place, *_outcome(tries, car, _BY_TRUTH), _mean_time(tries)]
+        [f"`{car}`", name, place, *outcome(tries, car, BY_TRUTH), mean_time(tries)]
         for suffix, name in _CONTROLLERS.items()
         for car, trips in of(f"parking{suffix}")
         for place, tries in (("Bay", trips[::2]), ("Gap", trips[1::2]))
@@ -40,8 +40,8 @@ def tables(results, cars, planned):
         [
             f"`{car}`",
             name,
-            *_outcome(trips, car, _BY_AMCL),
-            _worst(trips, "localiser_off", "localiser_turned"),
+            *outcome(trips, car, BY_AMCL),
+            worst(trips, "localiser_off", "localiser_turned"),
             _stepping_in(trips),
         ]
         for suffix, name in _CONTROLLERS.items()
@@ -52,7 +52,7 @@ def tables(results, cars, planned):
         for car, trips in of("new_paths")
     ]
     stop = [
-        [f"`{car}`", str(len(off)), _mean_time(trips[::2][: len(off)]), _mean_time(off)]
+        [f"`{car}`", str(len(off)), mean_time(trips[::2][: len(off)]), mean_time(off)]
         for car, trips in of("obstacle_stop")
         if (off := trips[1::2])
     ]
@@ -71,33 +71,33 @@ def tables(results, cars, planned):
         " `predictive`'s time for the same goals.",
         "**Driving by AMCL on the lidar**, which is the default. Each goal starts from the last."
         " The target is 6 cm and 0.05 rad; for `cart`, 12 cm.",
-        goals("by_amcl", _BY_AMCL),
+        goals("by_amcl", BY_AMCL),
         "**Driving by the true pose**, without a lidar. The six start from the origin. The target"
         " is 2 cm and 0.02 rad; for `cart`, 4 cm.",
-        goals("by_truth", _BY_TRUTH),
+        goals("by_truth", BY_TRUTH),
         "Parking, **driving by the true pose**, with the lidar and the same target: tail first into"
         " a bay 1.8 car widths wide, and alongside a wall in a gap of two car lengths, from up to"
         f" {TRIES} random starts each. The padding that `rpp` needs fits in neither.",
-        _table(f"Car|Controller|Place|{_OUTCOME}|Mean time", parking),
+        table(f"Car|Controller|Place|{OUTCOME}|Mean time", parking),
         "Random goals on Nav2's depot map, **driving by AMCL**. One crate is not on the map. On"
         " each long trip a box steps onto the plan 3 m ahead, clear of the goal, and by turns"
         " leaves again or stays.",
-        _table(f"Car|Controller|{_OUTCOME}|Localiser's worst|The box that steps in", depot),
+        table(f"Car|Controller|{OUTCOME}|Localiser's worst|The box that steps in", depot),
         f"Mean speed of the `follower` node over 25 m at up to {RENEWAL_SPEED:g} m/s, **driving by"
         " the true pose**:",
-        _table("Car|One path|Five new paths a second", renewals),
+        table("Car|One path|Five new paths a second", renewals),
         "Mean time for the six goals with `predictive`, **driving by the true pose**, in one run."
         " The trip with the stop on comes first, and starts with the wheels as the goal before left"
         " them. In the other order, the default car's two times change places:",
-        _table("Car|Goals|`obstacles.stop` on|Off", stop),
+        table("Car|Goals|`obstacles.stop` on|Off", stop),
     ]
     return "\n\n".join(parts + [f"Not run: {'; '.join(missing)}."] * bool(missing))
 
 
-_OUTCOME = "Succeeded|Within the target|Worst error|Nearest wall"
+OUTCOME = "Succeeded|Within the target|Worst error|Nearest wall"
 
 
-def _outcome(trips, car, target):
+def outcome(trips, car, target):
     metres, radians = target[2 if car == "cart" else 0], target[1]
     succeeded = [each for each in trips if each["succeeded"]]
     within = sum(
@@ -106,25 +106,25 @@ def _outcome(trips, car, target):
     return [
         f"{len(succeeded)} of {len(trips)}",
         str(within),
-        _worst(succeeded, "distance_off", "angle_off") if succeeded else "",
+        worst(succeeded, "distance_off", "angle_off") if succeeded else "",
         f"{min(each['clearance'] for each in trips):.2f} m",
     ]
 
 
-def _worst(trips, distance, angle):
+def worst(trips, distance, angle):
     metres, radians = (max(each[key] for each in trips) for key in (distance, angle))
     return f"{100 * metres:.1f} cm, {radians:.3f} rad"
 
 
-def _mean_time(trips):
+def mean_time(trips):
     return f"{mean(each['duration'] for each in trips):.1f} s"
 
 
 def _time(results, trial, suffix, car):
     trips, ours = results[f"{trial}{suffix} {car}"], results.get(f"{trial} {car}", [])
     if suffix and len(ours) >= len(trips):
-        return f"{_mean_time(trips)} ({_mean_time(ours[: len(trips)])})"
-    return _mean_time(trips)
+        return f"{mean_time(trips)} ({mean_time(ours[: len(trips)])})"
+    return mean_time(trips)
 
 
 def _stepping_in(trips):
@@ -132,6 +132,6 @@ def _stepping_in(trips):
     return f"{len(gaps)} of the trips, at least {min(gaps):.2f} m off" if gaps else ""
 
 
-def _table(heading, rows):
+def table(heading, rows):
     names = heading.split("|")
     return "\n".join(f"| {' | '.join(row)} |" for row in [names, ["---"] * len(names), *rows])

@@ -74,6 +74,17 @@ def parking_with_rpp(vehicle, numbers):
     return parking(vehicle, numbers, "rpp")
 
 
+def pallets(vehicle):
+    """By AMCL, from each place to the next."""
+    room, goals = scenes.aisle(load_vehicle(vehicle))
+    with tempfile.TemporaryDirectory() as folder:
+        world = write_map(room.grid(), Path(folder, "aisle.yaml"))
+        with _car(vehicle, f"world:={world}") as car:
+            car.walls = room.walls
+            for goal in goals:
+                yield _record(car.go(goal))
+
+
 def obstacle_stop(vehicle, numbers):
     """Each of the six goals with the stop on, and then off."""
     with _car(vehicle, "localization:=truth", "controller:=predictive") as car:

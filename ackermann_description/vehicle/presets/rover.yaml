@@ -27,3 +27,6 @@ body:
   centre_of_mass_height: 0.2
   front_overhang: 0.12
   rear_overhang: 0.12
+# On the nose, should they be enabled.
+camera: {x: 0.38}
+depth_camera: {x: 0.38}

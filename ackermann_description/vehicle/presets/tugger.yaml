@@ -27,3 +27,7 @@ body:
   centre_of_mass_height: 0.35
   front_overhang: 0.3
   rear_overhang: 0.25
+  width: 0.8
+# On the nose, should they be enabled.
+camera: {x: 1.41}
+depth_camera: {x: 1.41}
