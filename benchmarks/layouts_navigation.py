@@ -20,8 +20,8 @@ def section(in_room, in_aisle):
     return "\n\n".join(
         [
             "With `navigation.launch.py` and its defaults, **driving by AMCL**, and judged by the"
-            " true pose. The target is 6 cm and 0.05 rad. The tyres have no slip angle, the forklift"
-            " has no load, and each map is exact, so a real vehicle does worse.",
+            " true pose. The target is 6 cm and 0.05 rad. The tyres have no slip angle, the"
+            " forklift has no load, and each map is exact, so a real vehicle does worse.",
             "In the room: the six set goals and then six random ones, each from the one before.",
             _table(in_room),
             f"The forklift, {forklift.length:.2f} m long and {2 * forklift.half_width:.2f} m wide,"

@@ -80,8 +80,8 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
         named = {} if name == executable else {"name": name}
         remappings = commands | REMAPPINGS.get(name, {})
         nodes.append(car.node(package, executable, {}, settings, remappings, **named))
-    least_speed = Sizing(vehicle).least_speed
-    served = {**WALL_TIME, "servers": " ".join(arguments.servers), "least_speed": least_speed}
+    moves = {"least_speed": Sizing(vehicle).least_speed, "spins": vehicle.turns_in_place}
+    served = {**WALL_TIME, "servers": " ".join(arguments.servers), **moves}
     degrees = {"/fromLL": "fromLL"} if arguments.by_gps else {}
     nodes.append(car.node("ackermann_bringup", "nav2_adapter", served, [], commands | degrees))
     if "amcl" in arguments.servers:

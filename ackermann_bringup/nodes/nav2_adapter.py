@@ -46,7 +46,8 @@ class Nav2AdapterNode(ConfiguredNode):
         super().__init__("nav2_adapter")
         servers = self.fixed("servers", "", "Those of Nav2's that run").split()
         self._stand_ins: list[tuple[Callable[[], bool], Callable[[], object]]] = []
-        self._refuse(action.Spin, "spin", _NO_SPIN)
+        if not self.fixed("spins", False, "Whether Nav2 serves `spin` for this vehicle"):
+            self._refuse(action.Spin, "spin", _NO_SPIN)
         StraightMoves(self, self.fixed("least_speed", 0.0, "At which the car moves, in m/s"))
 
         costmap = "local_costmap" if "controller_server" in servers else "global_costmap"

@@ -156,6 +156,7 @@ def _behaviors(sizing: Sizing) -> Parameters:
         "drive_on_heading": "DriveOnHeading",
         "wait": "Wait",
         "assisted_teleop": "AssistedTeleop",
+        **({"spin": "Spin"} if sizing.vehicle.turns_in_place else {}),
     }
     separator, keys = sizing.platform.nav2_separator, sizing.platform.behavior_costmap_keys
     # Our follower has no local costmap.
@@ -166,7 +167,19 @@ def _behaviors(sizing: Sizing) -> Parameters:
         "transform_tolerance": _TF_TIMEOUT,
         "cycle_frequency": RATE,
         "behavior_plugins": list(plugins),
+        **(_spin(sizing) if "spin" in plugins else {}),
         **{name: {"plugin": f"nav2_behaviors{separator}{kind}"} for name, kind in plugins.items()},
+    }
+
+
+def _spin(sizing: Sizing) -> Parameters:
+    """From the speeds of the steered wheel. It brakes at half of its limit, so as not to lag."""
+    car, lock = sizing.vehicle, sizing.vehicle.steering.max_angle
+    turn, speed = car.geometry.turn(lock), min(sizing.speed, car.cornering_speed(lock))
+    return {
+        "max_rotational_vel": turn * speed,
+        "min_rotational_vel": turn * sizing.least_speed,
+        "rotational_acc_lim": turn * car.braking(speed, lock) / 2,
     }
 
 

@@ -3,7 +3,7 @@
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:macro name="leg" params="name axle x y">
     <xacro:block material="metal" x="${x - centre_x - 0.35 * r, x - centre_x + 0.35 * r}"
-                 z="${2.02, 2.25}" width="${0.7 * r}" y="${y}"/>
+                 z="${2.02, 2.25}" width="${0.8 * wheel_width}" y="${y}"/>
   </xacro:macro>
 
   <!-- Belly, legs, deck, and two rails for a load. -->

@@ -8,7 +8,7 @@ from threading import Thread
 import numpy as np
 import pytest
 from drifting_harness import drifting_car
-from nav2_harness import NavigatingCar, clearance, joined, pose_message
+from nav2_harness import BY_TRUE_POSE, NavigatingCar, clearance, joined, pose_message
 from ros_harness import PLATFORM, Bench, after, needs, pose_of, twist
 
 needs("nav2_simple_commander", "nav2_waypoint_follower", "nav2_smoother")
@@ -324,3 +324,12 @@ def test_the_patrol_example_in_gazebo_as_its_docstring_says():
         assert car.launch.output.count("Arrived") == 10
         assert_at(car, (0, 0), within=0.1)
         assert_keeps_to_the_zones(car, start, 0.4)
+
+
+def test_a_tugger_spins_in_place():
+    with Bench() as bench:
+        car = NavigatingCar(bench, *BY_TRUE_POSE, vehicle="tugger")
+        with Commander(bench) as commander:
+            assert commander.run("spin", -1.5) == TaskResult.SUCCEEDED
+        car.rests()
+        assert car.pose == pytest.approx((0, 0, -1.5), abs=0.05)

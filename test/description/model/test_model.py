@@ -140,3 +140,36 @@ def test_a_live_setting_cannot_outrun_the_joints():
     check_within_reach(load_vehicle(), "steering.max_rate", 1.0)
     with pytest.raises(AckermannError, match="launch again"):
         check_within_reach(load_vehicle(), "steering.max_rate", 1.1)
+
+
+def boxes(robot, kind):
+    """The body's, as their least and greatest corner in base_footprint."""
+    for shape in robot.findall(f"link[@name='base_link']/{kind}/geometry/box/../.."):
+        centre = place(robot, "base_link") + np.array(
+            shape.find("origin").get("xyz").split(), float
+        )
+        half = np.array(shape.find("geometry/box").get("size").split(), float) / 2
+        yield centre - half, centre + half
+
+
+@pytest.mark.parametrize("style", ["forklift", "tugger", "rover"])
+@pytest.mark.parametrize("own_preset", [True, False])
+def test_bodywork_keeps_to_the_footprint_and_out_of_the_lidars_plane(style, own_preset):
+    other = {"body.style": style, "body.front_overhang": 0, "lidar.z": 0.14}
+    vehicle = load_vehicle(style) if own_preset else load_vehicle("default", other)
+    low, high = np.transpose(
+        list(boxes(ElementTree.fromstring(robot_urdf(vehicle)), "visual")), (1, 2, 0)
+    )
+    tail, nose, side = vehicle.footprint
+    assert (low < high).all()
+    assert (low[0].min(), high[0].max()) == pytest.approx((tail, nose), abs=0.012)
+    assert (low[1].min(), high[1].max()) == pytest.approx((-side, side))
+    assert not ((low[2] < vehicle.lidar.z) & (vehicle.lidar.z < high[2])).any()
+
+
+def test_only_a_forklifts_thin_forks_are_solid_ahead_of_its_mast():
+    robot = ElementTree.fromstring(robot_urdf(load_vehicle("forklift")))
+    (_, body), *forks = boxes(robot, "collision")
+    assert body[0] == pytest.approx(0.3, abs=0.02)
+    assert [high[0] for _, high in forks] == pytest.approx([1.3, 1.3])
+    assert all(max(high[1:] - low[1:]) < 0.12 for low, high in forks)

@@ -56,6 +56,21 @@ def test_the_footprint_is_the_outline_from_the_rear_axle():
         assert corners == [[0.59, 0.165], [0.59, -0.165], [-0.09, -0.165], [-0.09, 0.165]]
 
 
+def test_a_forklifts_footprint_reaches_from_its_tail_to_its_forks():
+    corners = ast.literal_eval(settings(VEHICLES["forklift"])["global_costmap"]["footprint"])
+    assert corners == [[1.3, 0.53], [1.3, -0.53], [-1.65, -0.53], [-1.65, 0.53]]
+
+
+def test_only_a_vehicle_that_turns_in_place_may_spin_and_within_its_wheels_limits():
+    assert "spin" not in settings(VEHICLES["forklift"])["behavior_server"]["behavior_plugins"]
+    tugger = settings(VEHICLES["tugger"])["behavior_server"]
+    assert "spin" in tugger["behavior_plugins"]
+    # The wheel circles at 1.1 m, with at most 0.8 m/s² sideways.
+    assert (
+        0 < tugger["min_rotational_vel"] < tugger["max_rotational_vel"] < 1e-6 + (0.8 / 1.1) ** 0.5
+    )
+
+
 def tightest_path(vehicle):
     """At full lock, but with the turning centre outside the wheels."""
     size, lock = vehicle.geometry, vehicle.steering.max_angle
