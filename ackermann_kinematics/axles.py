@@ -22,12 +22,12 @@ class Wheel(NamedTuple):
 
     def angle(self, curvature: float) -> float:
         """The one at which its axle points at the turning centre."""
-        return math.atan2(self.x * curvature, 1 - self.y * curvature) if self.steered else 0.0
+        return math.atan2(self.x * curvature, 1 - self.y * curvature) if self.x else 0.0
 
     def travel(self, curvature: float) -> float:
         """How far it rolls for each metre of the base frame."""
         along = 1 - self.y * curvature
-        return math.hypot(along, self.x * curvature) if self.steered else along
+        return math.hypot(along, self.x * curvature) if self.x else along
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One car's settings, and the quantities that follow from several sections of them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -311,11 +311,15 @@ class Car:
             positions[joint] + positions.get(trim, 0.0)
             for joint, trim in zip(self.steering_joints, self.trim_joints, strict=True)
         ]
-        measured = self.odometry.steering_source == "sensor"
         if not all(abs(angle) < self.geometry.widest_reading for angle in angles):
             # A sensor is waited for, but there is no echo before the first command.
             return None if self.odometry.may_measure_steering else 0.0
+        return self.steering_from(angles)
+
+    def steering_from(self, angles: Sequence[float]) -> float:
+        """The steering that the steered wheels' reported angles stand for."""
         angle = self.geometry.steering_of(*angles)
+        measured = self.odometry.steering_source == "sensor"
         true_angle = angle if measured else self.calibration.true_angle(angle)
         return clamp(self.calibration.effective_steering(true_angle), RIGHT_ANGLE)
 

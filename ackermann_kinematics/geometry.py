@@ -132,10 +132,9 @@ class Geometry(Section):
         curvature, share, angles = self.curvature(steering), percent / 100, []
         for axle in self.steered_axles:
             middle = self.axle_angle(axle, steering)
-            angles += [
-                middle + share * (wheel.angle(curvature) - middle) if wheel.y else middle
-                for wheel in axle.wheels
-            ]
+            for wheel in axle.wheels:
+                ideal = wheel.angle(curvature) if wheel.y else middle
+                angles.append(middle + share * (ideal - middle))
         return tuple(angles)
 
     def steering_of(self, *angles: float) -> float:
@@ -152,7 +151,7 @@ class Geometry(Section):
     ) -> tuple[float, ...]:
         """How fast these wheels roll on their own circles, in rad/s."""
         spin, curvature = speed / self.wheel_radius, self.curvature(steering)
-        return tuple(spin * wheel.travel(curvature) for wheel in wheels)
+        return tuple([spin * wheel.travel(curvature) for wheel in wheels])
 
     def rear_wheel_speeds(self, speed: float, steering: float) -> tuple[float, ...]:
         return self.wheel_speeds(self.rear.wheels, speed, steering)

@@ -37,11 +37,17 @@ class Arbiter:
         self._below_person: list[str] = []
 
     def on_command(
-        self, source: str, command: Command, now: float, arrival: float, commands: Commands
+        self,
+        source: str,
+        command: Command,
+        now: float,
+        arrival: float,
+        commands: Commands,
+        pivots: bool = False,
     ) -> None:
-        """Take a command that has waited since `arrival`."""
+        """Take a command that has waited since `arrival`. One that `pivots` is no stop."""
         timeout = self.timeout(source, commands)
-        driving = command.speed and abs(command.speed) >= commands.deadband
+        driving = pivots or (command.speed and abs(command.speed) >= commands.deadband)
         if not driving or now >= self._driving_until[source]:
             self._interrupted.discard(source)
         self._driving_until[source] = now + timeout if driving else -math.inf

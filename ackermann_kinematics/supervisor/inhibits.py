@@ -1,6 +1,6 @@
 """Every reason why the car stands or is slowed. The manual's table is generated from this one."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
@@ -173,6 +173,6 @@ class Inhibit(NamedTuple):
         return self.rule.text.format(*self.details)
 
 
-def strictest(inhibits: Iterable[Inhibit]) -> Inhibit | None:
+def strictest(inhibits: Sequence[Inhibit]) -> Inhibit | None:
     """The one that lets the fewest drive. Among equals, the first."""
-    return min(inhibits, key=lambda each: each.rule.who, default=None)
+    return min(inhibits, key=lambda each: each.rule.who) if inhibits else None

@@ -32,6 +32,8 @@ class Rates(NamedTuple):
     @staticmethod
     def of(command: Command) -> "Rates":
         """Signs do not count. Zero and NaN are no limit."""
+        if not (command.acceleration or command.steering_rate):
+            return _NO_RATES
         given = command.acceleration, command.acceleration, command.steering_rate
         return Rates(*(abs(rate) if abs(rate) > 0 else math.inf for rate in given))
 
@@ -41,6 +43,9 @@ class Rates(NamedTuple):
             return asked
         step = self.steering * tick.duration
         return Motion(asked.speed, towards(tick.last.steering, asked.steering, step))
+
+
+_NO_RATES = Rates()
 
 
 class Limited(NamedTuple):

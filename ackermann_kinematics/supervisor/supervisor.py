@@ -71,9 +71,9 @@ class Supervisor:
         self._ticked_at = -car.tick
         self.start_from(0.0)
 
-    def start_from(self, steering: float) -> None:
-        """Begin at rest with the wheels where they are."""
-        self._sent = Motion(0.0, steering)
+    def start_from(self, steering: float, speed: float = 0.0) -> None:
+        """Begin with the wheels where they are."""
+        self._sent = Motion(speed, steering)
         self._wheels = self.car.steering_response(steering)
 
     def on_command(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
@@ -90,7 +90,8 @@ class Supervisor:
             command = STOP
         if command.sideways:
             self._warnings.add(source, input_warnings.SIDEWAYS, now)
-        self._arbiter.on_command(source, command, now, self._time.earliest_arrival, commands)
+        arrival, pivots = self._time.earliest_arrival, self._pivots(command)
+        self._arbiter.on_command(source, command, now, arrival, commands, pivots)
 
     def forget_commands(self) -> None:
         """Obey only those that come from now on."""
@@ -263,15 +264,23 @@ class Supervisor:
             self._warnings.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
         return Motion(0.0, held)
 
+    def _pivots(self, command: Command) -> bool:
+        """Whether it moves a single wheel, however little the base frame moves."""
+        if command.steering is None:
+            return bool(command.yaw_rate) and self.car.turns_in_place
+        return bool(self.car.geometry.ruling_x and self._ruling(command.speed, command.steering)[0])
+
     def _ruling(self, base_speed: float, steering: float) -> Motion:
         speed = base_speed / self._advance(steering)
         return Motion(speed if abs(speed) >= self.car.commands.deadband else 0.0, steering)
 
     def _of_base_frame(self, ruling: Motion) -> Motion:
-        return Motion(ruling.speed * self._advance(ruling.steering), ruling.steering)
+        advance = self._advance(ruling.steering)
+        return ruling if advance == 1 else Motion(ruling.speed * advance, ruling.steering)
 
     def _advance(self, steering: float) -> float:
-        return self.car.geometry.advance(clamp(steering, self.car.steering.max_angle))
+        size = self.car.geometry
+        return size.advance(clamp(steering, self.car.steering.max_angle)) if size.ruling_x else 1.0
 
     def _limit(
         self,
@@ -293,7 +302,7 @@ class Supervisor:
             creep = None
         target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
         limited = limit(car, tick, target, min(car.commands.smoothing, gap), emergency, rates)
-        return limited._replace(slowed=limited.slowed or creep)
+        return limited._replace(slowed=creep) if creep and not limited.slowed else limited
 
     def _send(
         self, sent: Motion, duration: float

@@ -1,9 +1,11 @@
 """What gives a run its commands. A driver is written once, and runs on either simulator."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import Any, NamedTuple, NoReturn, Protocol
 
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.gps.localiser import Estimate
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
@@ -13,7 +15,7 @@ _ROUNDING = 1e-9  # s
 
 
 class Observation(NamedTuple):
-    """What a driver knows at a tick."""
+    """What a driver knows at a tick. Only a simulator knows `pose`, `clearance` and `progress`."""
 
     time: float
     """In s since the run began."""
@@ -22,22 +24,64 @@ class Observation(NamedTuple):
     sent: Motion
     """The supervisor's last output."""
     speed: float = 0.0
-    """The true speed, in m/s."""
+    """In m/s: the true one in a simulator, and odometry's on a car."""
     odometry: Pose = Pose()
-    """The pose by dead reckoning from the start."""
+    """The pose by dead reckoning from the start; NaN in a simulation without odometry."""
     scan: Scan | None = None
     """The latest; None without a map or a lidar."""
     clearance: float = math.inf
-    """From the car's outline to the nearest wall, in m."""
+    """From the car's outline to the nearest wall, car or walker, in m."""
     stopping: str = ""
     """Why the supervisor is stopping the car, or holds it at rest; empty while it drives."""
     gps: Estimate | None = None
     """What the GPS localiser believes; None without a GPS, and before its first fix."""
+    yaw_rate: float = 0.0
+    """As it is measured, in rad/s."""
+    steering: float = 0.0
+    """As the steering joints report it, in rad."""
+    progress: float | None = None
+    """Along the track since the start, in m; None without a track."""
 
     @property
     def touched(self) -> bool:
-        """Whether the car has touched a wall, which ends the run."""
+        """Whether the car has touched something, which ends the run."""
         return self.clearance == 0
+
+
+def _absent(name: str) -> Any:
+    def refuse(_: object) -> NoReturn:
+        raise AttributeError(f"only the embedded simulator knows observation.{name}")
+
+    return property(refuse)
+
+
+class CarObservation(Observation):
+    """What a controller gets under ROS."""
+
+    pose, clearance = _absent("pose"), _absent("clearance")
+    touched, progress = _absent("touched"), _absent("progress")
+
+
+Controller = Callable[[Observation], tuple[float, float]]
+"""Gives a speed in m/s and a steering angle in rad. It runs in a simulation, and under ROS."""
+
+
+def command_from(controller: Controller, observation: Observation) -> Command:
+    answer = controller(observation)
+    try:
+        speed, steering = answer
+    except (TypeError, ValueError):
+        raise AckermannError(
+            f"a controller must return (speed, steering), not {answer!r}"
+        ) from None
+    return Command(finite_number("speed", speed), steering=finite_number("steering", steering))
+
+
+def finite_number(name: str, value: object) -> float:
+    # `float` comes first because the test for `Real` is slow.
+    if not isinstance(value, (float, Real)) or not math.isfinite(value):
+        raise AckermannError(f"{name} must be one finite number, not {value!r}")
+    return float(value)
 
 
 class Driver(Protocol):

@@ -1,6 +1,7 @@
 """What a run in a map adds to its log: the map, the clearance, and some of the scans."""
 
 from array import array
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,9 +16,11 @@ class MapLog:
     def __init__(self, grid: OccupancyMap) -> None:
         self.grid = grid
         self.clearances = array("d")
-        """From the car's outline to the nearest wall, in m, for each row of the log."""
+        """From the car's outline to the nearest thing, in m, for each row of the log."""
         self.scans: list[tuple[Pose, Scan]] = []
         """With the car's true pose. They are spread evenly over the run, however long it is."""
+        self.others: list[Sequence[tuple[float, ...]]] = []
+        """For each row, all else that moves: x, y, yaw, half length, half width and radius."""
         self._stride, self._count = 1, 0
 
     def add_scan(self, pose: Pose, scan: Scan) -> None:

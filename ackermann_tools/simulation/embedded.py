@@ -1,38 +1,43 @@
-"""A run on the embedded simulator: command, supervisor, physics and odometry, tick by tick."""
+"""A run on the embedded simulator: our car and all else that moves, tick by tick."""
 
-import math
-from array import array
+import copy
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from numbers import Real
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.gps.localiser import GpsLocaliser
-from ackermann_kinematics.gps.simulated import Reception
-from ackermann_kinematics.motion import Command, Motion
-from ackermann_kinematics.odometry.odometry import Odometry
+from ackermann_kinematics.motion import Command
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
-from ackermann_tools.drivers.driver import Driver, Observation
+from ackermann_kinematics.supervisor.supervisor import Decision
+from ackermann_tools.drivers.driver import Driver, Observation, finite_number
 from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import write_files
-from ackermann_tools.logs.run_log import Row, RunLog, logged_angles
+from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.report.blocks import Block
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 from ackermann_tools.report.run import run_blocks
-from ackermann_tools.simulation.car_with_gps import CarWithGps
+from ackermann_tools.simulation.car_setup import CarSetup, Shared
+from ackermann_tools.simulation.centre_line import CentreLine
 from ackermann_tools.simulation.incidents import Incidents
-from ackermann_tools.simulation.plant import Plant, PlantCar
-from ackermann_tools.simulation.simulated_car import JointState, SimulatedCar
-from ackermann_tools.simulation.true_car import TrueCar, as_simulated
+from ackermann_tools.simulation.others import OtherCar, Walker
+from ackermann_tools.simulation.plant import Plant
+from ackermann_tools.simulation.single_track import SingleTrack
+from ackermann_tools.simulation.traffic import Traffic
+from ackermann_tools.simulation.true_car import TrueCar
+
+if TYPE_CHECKING:
+    from ackermann_tools.simulation.bodies import Body
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
@@ -45,6 +50,7 @@ class Simulation:
 
     `map` is a Nav2 map, or the path of its YAML file. Without one, the floor is empty.
     `plant` is a class with the car's physics. Without one, they are MuJoCo's.
+    `track` is a closed line of (x, y), along which the car's progress is measured.
     """
 
     def __init__(
@@ -55,48 +61,87 @@ class Simulation:
         start: tuple[float, float, float] = Pose(),
         truth: TrueCar = TrueCar(),
         view: bool = False,
-        plant: type[Plant] | None = None,
+        plant: type[Plant] | type[SingleTrack] | None = None,
+        others: Sequence[OtherCar | Walker] = (),
+        track: ArrayLike | None = None,
+        log: bool = True,
+        odometry: bool = True,
     ) -> None:
-        if not isinstance(vehicle, Vehicle):
-            raise AckermannError(f"vehicle is {vehicle!r}; give what load_vehicle() returns")
         if plant and view:
             raise AckermannError("only MuJoCo has a viewer; for a plant, report.html has a replay")
-        for key in () if vehicle.gps.enabled else Reception.declared():
-            if getattr(truth, key) != getattr(Reception, key):
-                raise AckermannError(
-                    f"{key}: this car has no GPS; set gps.enabled, or follow with --pose gps"
-                )
-        self._true_car = truth.differences
-        vehicle, truth = as_simulated(vehicle, truth, is_plant=bool(plant))
-        start = checked_pose("start", start)
         grid = map if map is None or isinstance(map, OccupancyMap) else read_map(map)
-        self._in_map = None
-        # MuJoCo and Numba are only in pip, and all else in this package must import without them.
-        if grid:
-            from ackermann_tools.simulation.car_in_map import CarInMap
+        walls = None
+        if grid or others:
+            from ackermann_tools.simulation.walls import Walls  # It needs Numba.
 
-            grid.check_start(vehicle, start, "try start=({x}, {y}, 0)")
-            self._in_map = CarInMap(vehicle, truth, grid, start)
-        self.vehicle, self.incidents = vehicle, Incidents()
-        self._supervisor = Supervisor(vehicle, require_lidars=bool(grid))
-        self._odometry, self._source = Odometry(vehicle), ""
-        self._odometry.reset(start)
-        self._gps = CarWithGps(vehicle, truth) if vehicle.gps.enabled else None
-        self._rows, self._ticks = array("d"), 0
-        self._window = ExitStack()
-        self._show: Callable[[], None] = lambda: None
-        if plant:
-            self._car: SimulatedCar = PlantCar(plant, vehicle, truth, start)
-        else:
-            from ackermann_tools.simulation.mujoco_car import MujocoCar
+            walls = Walls(grid or OccupancyMap(np.zeros((1, 1), np.int8), 1.0))
+        self.track = None if track is None else CentreLine(track)
+        shared = Shared(walls, self.track, plant)
+        self._setup, self._traffic = CarSetup(vehicle, shared, view), Traffic(shared)
+        self._start, self._truth, self._others = start, truth, others
+        self._keeps, self._window = (log, odometry), ExitStack()
+        self._show: Callable[[], None] | None = None
+        self.reset()
+        if view and (physics := self._setup.mujoco):
+            from ackermann_tools.simulation.viewer import open_window
 
-            self._car = car = MujocoCar(vehicle, truth, start, visuals=view)
-            if view:
-                from ackermann_tools.simulation.viewer import open_window
+            self._show = open_window(physics, self.vehicle, grid, self._window)
 
-                self._show = open_window(car, vehicle, grid, self._window)
-        self.observation = self._observe(Motion(), "")
+    def reset(
+        self,
+        *,
+        seed: int | None = None,
+        start: tuple[float, float, float] | None = None,
+        speed: float = 0.0,
+        truth: TrueCar | None = None,
+        others: Sequence[OtherCar | Walker] | None = None,
+    ) -> Observation:
+        """Begin a new run, with the car rolling straight at `speed`.
+
+        What is not given is as it was given to the constructor. `seed` is that of all noise.
+        """
+        if self._show and truth not in (None, self._truth):
+            raise AckermannError("the viewer shows one true car; make a new Simulation for another")
+        truth, start = truth or self._truth, self._start if start is None else start
+        seed = truth.seed if seed is None else seed
+        self._car = self._setup.start(start, speed, truth, seed, *self._keeps)
+        self._true_car = truth, seed
+        self._traffic.start(self._others if others is None else others, self._car, seed)
+        if self.incidents.touch and self._traffic.bodies:
+            raise AckermannError(f"the car would start in touch with {self.incidents.touched}")
+        return self.observation
+
+    @property
+    def vehicle(self) -> Vehicle:
+        """As it is simulated, which may be without the file's calibration."""
+        return self._car.vehicle
+
+    @property
+    def observation(self) -> Observation:
         """What the last step returned; at first, the car at its start."""
+        return self._car.observation
+
+    @property
+    def other_cars(self) -> list[Observation]:
+        """The latest observation of each `OtherCar`."""
+        return [car.observation for car, _ in self._traffic.cars]
+
+    @property
+    def bodies(self) -> Sequence["Body"]:
+        """The shapes of the other cars and the walkers, where they are now."""
+        return self._traffic.bodies
+
+    @property
+    def incidents(self) -> Incidents:
+        return self._car.incidents
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no viewer."""
+        return vars(self) | {"_window": ExitStack(), "_show": None}
+
+    def __copy__(self) -> "Simulation":
+        """Two that shared their state would spoil each other's runs."""
+        return copy.deepcopy(self)
 
     def step(
         self, speed: float, steering: float | None = None, *, yaw_rate: float | None = None
@@ -105,14 +150,14 @@ class Simulation:
         if steering is not None and yaw_rate is not None:
             raise AckermannError("step takes steering or yaw_rate, not both")
         if yaw_rate is None:
-            angle = 0.0 if steering is None else _number("steering", steering)
-            self._tick(Command(_number("speed", speed), steering=angle))
+            angle = 0.0 if steering is None else finite_number("steering", steering)
+            self._tick(Command(finite_number("speed", speed), steering=angle))
         else:
-            self._tick(Command(_number("speed", speed), _number("yaw_rate", yaw_rate)))
+            self._tick(Command(finite_number("speed", speed), finite_number("yaw_rate", yaw_rate)))
         return self.observation
 
     def run(self, driver: Driver, reached: Callable[[float], None] = lambda _: None) -> RunLog:
-        """Step until the driver has finished and the car rests, or until it touches a wall.
+        """Step until the driver has finished and the car rests, or until it touches something.
 
         `reached` is told the time at each tick.
         """
@@ -120,7 +165,7 @@ class Simulation:
             deadline = LONGEST_RUN + _LONGEST_STOP
             while (now := self.observation.time) < deadline:
                 reached(now)
-                resting = abs(self._car.speed) < RESTING_SPEED
+                resting = abs(self.observation.speed) < RESTING_SPEED
                 decision = self._tick(driver.command(self.observation))
                 idle = resting and not decision.source and not decision.sent.speed
                 if self.incidents.touch or (idle and driver.finished):
@@ -132,33 +177,36 @@ class Simulation:
     @property
     def log(self) -> RunLog:
         """The columns of `run.csv`, so far."""
-        return RunLog(np.array(self._rows))
+        if (log := self._car.log) is None:
+            raise AckermannError("this simulation keeps no log; make it with log=True")
+        return log
 
     @property
     def map_log(self) -> MapLog | None:
         """What a report shows of the map, if there is one."""
-        return self._in_map.map_log if self._in_map else None
+        return self._car.in_map.map_log if self._car.in_map else None
 
     @property
     def gps_log(self) -> GpsLog | None:
         """The columns of `gps.csv` so far, if the car has a GPS."""
-        return self._gps.log if self._gps else None
+        return self._car.gps.log if self._car.gps else None
 
     @property
     def localiser(self) -> GpsLocaliser | None:
         """The GPS localiser, with what it has learnt, if the car has a GPS."""
-        return self._gps.localiser if self._gps else None
+        return self._car.gps.localiser if self._car.gps else None
 
     def save(self, folder: str | Path, more: Sequence[Block] = ()) -> None:
         """Write `run.csv` and `report.html`. A file that we did not write is never replaced."""
-        if not self._ticks:
+        if not self._car.ticks:
             raise AckermannError("there is nothing to save before the first step")
         folder, log = Path(folder).expanduser(), self.log
         files, notes = {"run.csv": log.csv()}, [*self.incidents.notes(), *more]
         if self.gps_log:
             files["gps.csv"] = self.gps_log.csv()
         blocks = run_blocks(self.vehicle, log, None, self.map_log, notes, self.gps_log)
-        origin = Origin(self.vehicle, true_car=self._true_car)
+        truth, seed = self._true_car
+        origin = Origin(self.vehicle, true_car=replace(truth, seed=seed).differences)
         page = render_page(folder.resolve().name, origin, blocks)
         write_files(folder, files | {"report.html": page})
 
@@ -167,75 +215,11 @@ class Simulation:
             raise AckermannError(
                 f"the run has ended: {self.incidents.touch}; stop once observation.touched is true"
             )
-        now, car, supervisor = self.observation.time, self._car, self._supervisor
-        joints = car.joint_states()
-        supervisor.on_joint_states(now, now, joints)
-        for name in self.vehicle.e_stops:
-            supervisor.on_e_stop(False, now, name)  # the heartbeat, if the file asks for one
-        if command:
-            source = "cmd_vel" if command.steering is None else "drive"
-            if source != self._source:
-                supervisor.forget_commands()  # Both are one caller, whose last word counts.
-            supervisor.on_command(source, command, now)
-            self._source = source
-        decision = supervisor.tick(now)
-        self.incidents.add_decision(decision, now, self.vehicle.tick)
-        self._record(decision, joints)
-
-        car.step(decision)
-        self._ticks += 1
-        self.observation = self._observe(decision.sent, decision.stopping)
-        if self.observation.touched:
-            self.incidents.add_touch(self.observation.time, car.pose, car.speed)
-            self._record(decision, car.joint_states())
-        self._show()
+        decision = self._car.drive(command)
+        self._traffic.move(self._car)
+        if self._show:
+            self._show()
         return decision
-
-    def _record(self, decision: Decision, joints: list[JointState]) -> None:
-        """Update odometry, and add a row to the log."""
-        now, car, odometry = self.observation.time, self._car, self._odometry
-        if self.vehicle.imu.enabled:
-            odometry.imu(now, *car.imu())
-        if self.vehicle.odometry.steers_by_command:
-            odometry.steering_sent(now, decision.actuators.steering)
-        odometry.joint_states(now, joints)
-        if self._gps:
-            self._gps.update(now, car, odometry)
-        left, right, rear_left, rear_right = logged_angles(car.wheel_angles)
-        spins = [joint.velocity for joint in joints[len(car.wheel_angles) :]]
-        steering = self.vehicle.geometry.steering_of(*car.wheel_angles)
-        row = Row(
-            now,
-            *car.pose,
-            *decision.sent,
-            left,
-            right,
-            *odometry.pose,
-            *decision.asked,
-            car.speed,
-            car.yaw_rate,
-            decision.actuators.steering,
-            *self.vehicle.driven.as_fixed_pair(spins, steering),
-            odometry.slipping,
-            rear_left,
-            rear_right,
-        )
-        self._rows.extend(row)
-        if self._in_map:
-            self._in_map.map_log.clearances.append(self._in_map.clearance)
-
-    def _observe(self, sent: Motion, stopping: str) -> Observation:
-        car, tick, in_map = self._car, self.vehicle.tick, self._in_map
-        now = self._ticks * tick
-        for lidar, scan in in_map.move(now, car.pose).items() if in_map else ():
-            self._supervisor.on_scan(scan, now, lidar)
-        # Odometry was updated a tick ago, since it may need that tick's steering command.
-        odometry = self._odometry.pose.moved(self._odometry.twist, tick)
-        latest, clearance = (in_map.scan, in_map.clearance) if in_map else (None, math.inf)
-        gps = self._gps.localiser.estimate if self._gps else None
-        return Observation(
-            now, car.located(), sent, car.speed, odometry, latest, clearance, stopping, gps
-        )
 
 
 def simulate(
@@ -253,16 +237,3 @@ def check_duration(seconds: float, what: str) -> None:
     """Refuse a run that is known to be too long, before it starts."""
     if not seconds <= LONGEST_RUN:
         raise AckermannError(f"{what} would take {seconds:.0f} s; the limit is {LONGEST_RUN:.0f} s")
-
-
-def _number(name: str, value: object) -> float:
-    # `float` comes first because the test for `Real` is slow.
-    if not isinstance(value, float | Real) or not math.isfinite(value):
-        raise AckermannError(f"{name} must be one finite number, not {value!r}")
-    return float(value)
-
-
-def checked_pose(name: str, pose: tuple[float, float, float]) -> Pose:
-    if np.shape(pose) != (3,):
-        raise AckermannError(f"{name} must be (x, y, yaw), not {pose!r}")
-    return Pose(*(_number(f"each of {name}'s x, y and yaw", value) for value in pose))

@@ -13,7 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 _CELL_RADIUS = math.sqrt(0.5)
-_BUNDLE = 16  # neighbouring rays that cross open space together
+WIDEST_GAP = 255
 _TINY = 1e-30  # added to a direction's components, since they are divided by
 
 Gaps = NDArray[np.uint8]
@@ -31,87 +31,82 @@ def compiled(function: _Function) -> _Function:
 
 
 @compiled
+def find_squares(occupied: NDArray[np.bool_]) -> Gaps:
+    """For each cell, the side of the largest empty square above it and to its right.
+
+    Layers 1, 2 and 3 are for the grid mirrored in x, in y, and in both. So every ray can be taken
+    to go up and to the right. The cells at the border must be free.
+    """
+    height, width = occupied.shape
+    squares = np.full((4, height, width), WIDEST_GAP, np.uint8)
+    for layer in range(4):
+        walls, sides = occupied[:: 1 - (layer & 2), :: 1 - 2 * (layer & 1)], squares[layer]
+        for row in range(height - 2, -1, -1):
+            for column in range(width - 2, -1, -1):
+                beside = min(sides[row, column + 1], sides[row + 1, column])
+                side = min(beside, sides[row + 1, column + 1], WIDEST_GAP - 1) + 1
+                sides[row, column] = 0 if walls[row, column] else side
+    return squares
+
+
+@compiled
 def cast_rays(
-    gaps: Gaps, x: float, y: float, yaw: float, directions: NDArray[np.complex128], reach: float
+    squares: Gaps,
+    x: float,
+    y: float,
+    yaw: float,
+    directions: NDArray[np.complex128],
+    reach: float,
+    cell: float,
 ) -> NDArray[np.float64]:
     """The exact distance to the first wall along each unit vector turned by `yaw`, or infinity.
 
-    This is Amanatides and Woo's grid traversal, crossing a whole empty square at each step. The
-    rays take their steps in turns, which leaves the processor few branches to mispredict.
+    That and `reach` are in m, of which a cell has `cell`. This is Amanatides and Woo's grid
+    traversal, crossing a whole empty square at each step. The rays take their steps in turns, which
+    leaves the processor few branches to mispredict. Unsigned indices need no test for wrapping.
     """
-    # Rounding may take a ray one cell too far, so the last row and column must be spare.
-    height, width = gaps.shape[0] - 1, gaps.shape[1] - 1
-    count, turn = len(directions), complex(math.cos(yaw), math.sin(yaw))
-    rays, inverses = directions * turn, np.empty_like(directions)
-    lengths, ends = np.empty(count), np.empty(count)
-    columns, rows = np.empty(count, np.int64), np.empty(count, np.int64)
-    clear = 0.0
+    (_, height, width), count = squares.shape, len(directions)
+    flat, turn, stride = squares.ravel(), complex(math.cos(yaw), math.sin(yaw)), np.uint32(width)
+    numbers, indices, lengths = (
+        np.empty((7, count)),
+        np.empty((4, count), np.uint32),
+        np.empty(count),
+    )
+    xs, ys, dxs, dys = numbers[0], numbers[1], numbers[2], numbers[3]
+    per_xs, per_ys, ends = numbers[4], numbers[5], numbers[6]
+    layers, columns, rows, under_way = indices[0], indices[1], indices[2], indices[3]
     for ray in range(count):
-        if ray % _BUNDLE == 0:
-            clear = _clear_length(gaps, x, y, rays[ray : ray + _BUNDLE], reach)
-        dx, dy = rays[ray].real, rays[ray].imag
-        per_x, per_y = 1 / (dx + _TINY), 1 / (dy + _TINY)
+        way = directions[ray] * turn
+        layers[ray], under_way[ray] = ((way.real < 0) + 2 * (way.imag < 0)) * height * width, ray
+        xs[ray] = from_x = width - x if way.real < 0 else x
+        ys[ray] = from_y = height - y if way.imag < 0 else y
+        dxs[ray], dys[ray] = dx, dy = abs(way.real), abs(way.imag)
+        per_xs[ray], per_ys[ray] = per_x, per_y = 1 / (dx + _TINY), 1 / (dy + _TINY)
         # Only the stretch that lies over the grid is walked.
-        west, east, south, north = -x * per_x, (width - x) * per_x, -y * per_y, (height - y) * per_y
-        lengths[ray] = length = max(clear, min(west, east), min(south, north))
-        ends[ray] = min(reach, max(west, east), max(south, north))
-        inverses[ray] = complex(per_x, per_y)
-        columns[ray] = int(min(max(x + length * dx, 0.0), width - 1))
-        rows[ray] = int(min(max(y + length * dy, 0.0), height - 1))
+        lengths[ray] = length = max(0.0, -from_x * per_x, -from_y * per_y)
+        ends[ray] = min(reach / cell, (width - 1 - from_x) * per_x, (height - 1 - from_y) * per_y)
+        columns[ray] = int(min(max(from_x + length * dx, 0.0), width - 1))
+        rows[ray] = int(min(max(from_y + length * dy, 0.0), height - 1))
 
-    under_way = np.arange(count).astype(np.uint32)
     while count:
         going_on = 0
         for ray in under_way[:count]:
-            column, row, inverse = columns[ray], rows[ray], inverses[ray]
-            gap = int(gaps[np.uint64(row), np.uint64(column)])  # unsigned: no test for wrapping
-            to_x, next_column, last_column = _far_side(column, gap, x, inverse.real)
-            to_y, next_row, last_row = _far_side(row, gap, y, inverse.imag)
+            gap = flat[np.uint64(layers[ray] + rows[ray] * stride + columns[ray])]
+            column, row = np.int64(columns[ray]) + gap, np.int64(rows[ray]) + gap
+            to_x, to_y = (column - xs[ray]) * per_xs[ray], (row - ys[ray]) * per_ys[ray]
             length = min(to_x, to_y)
             # The other index is kept within the square, so rounding cannot slip between two cells.
-            column = _between(int(x + length * rays[ray].real), column, last_column)
-            row = _between(int(y + length * rays[ray].imag), row, last_row)
-            columns[ray] = next_column if to_x < to_y else column
-            rows[ray] = row if to_x < to_y else next_row
-            lengths[ray] = length if gap else lengths[ray]
+            beside = max(min(int(xs[ray] + length * dxs[ray]), column - 1), column - gap)
+            above = max(min(int(ys[ray] + length * dys[ray]), row - 1), row - gap)
+            columns[ray] = column if to_x < to_y else beside
+            rows[ray] = above if to_x < to_y else row
+            lengths[ray] = length = length if gap else lengths[ray]
             under_way[going_on] = ray
-            going_on += (gap > 0) & (lengths[ray] < ends[ray])
+            going_on += (gap > 0) & (length < ends[ray])
         count = going_on
-    return np.where(lengths < ends, lengths, np.inf)
-
-
-@compiled
-def _far_side(index: int, gap: int, start: float, inverse: float) -> tuple[float, int, int]:
-    """Along one axis: the ray's length at the square's far side, and the cells after and before."""
-    step, near_side = (1, 0) if inverse > 0 else (-1, 1)
-    beyond = index + step * gap
-    return (beyond + near_side - start) * inverse, beyond, beyond - step
-
-
-@compiled
-def _clear_length(
-    gaps: Gaps, x: float, y: float, rays: NDArray[np.complex128], reach: float
-) -> float:
-    """How far all these rays surely meet nothing, by cone tracing along the middle one."""
-    height, width = gaps.shape
-    middle, spread = rays[len(rays) // 2], 0.0
-    for ray in rays:
-        spread = max(spread, abs(ray.real - middle.real), abs(ray.imag - middle.imag))
-    length = 0.0
-    while length < reach:
-        column, row = x + length * middle.real, y + length * middle.imag
-        if not (0 <= column < width and 0 <= row < height):
-            break
-        step = gaps[int(row), int(column)] - 1.0 - length * spread
-        if step < 1:
-            break
-        length += step
-    return length
-
-
-@compiled
-def _between(value: int, one: int, other: int) -> int:
-    return min(max(value, min(one, other)), max(one, other))
+    for ray in range(len(lengths)):
+        lengths[ray] = lengths[ray] * cell if lengths[ray] < ends[ray] else np.inf
+    return lengths
 
 
 @compiled
@@ -131,7 +126,7 @@ def box_clearance(
             if not gap:
                 cell = complex(column + 0.5 - x, row + 0.5 - y)
                 in_box = cell * heading.conjugate()
-                if _point_to_box(in_box, half_length, half_width) - _CELL_RADIUS < least:
+                if point_to_box(in_box, half_length, half_width) - _CELL_RADIUS < least:
                     least = min(least, _cell_to_box(cell, heading, half_length, half_width))
             column += max(gap, 1)
     return least
@@ -151,8 +146,8 @@ def _cell_to_box(cell: complex, heading: complex, half_length: float, half_width
     for corner in (1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j):
         of_box = complex(corner.real * half_length, corner.imag * half_width) * heading
         of_cell = (cell + corner * 0.5) * heading.conjugate()
-        least = min(least, _point_to_box(of_box - cell, 0.5, 0.5))
-        least = min(least, _point_to_box(of_cell, half_length, half_width))
+        least = min(least, point_to_box(of_box - cell, 0.5, 0.5))
+        least = min(least, point_to_box(of_cell, half_length, half_width))
     return least
 
 
@@ -164,7 +159,7 @@ def _extents(heading: complex, half_length: float, half_width: float) -> tuple[f
 
 
 @compiled
-def _point_to_box(point: complex, half_x: float, half_y: float) -> float:
+def point_to_box(point: complex, half_x: float, half_y: float) -> float:
     """To an upright box about the origin."""
     beyond_x, beyond_y = max(abs(point.real) - half_x, 0.0), max(abs(point.imag) - half_y, 0.0)
     return math.sqrt(beyond_x * beyond_x + beyond_y * beyond_y)

@@ -1,4 +1,4 @@
-"""What a run's summary must mention: a touched wall, a fault, and what slowed the car."""
+"""What a run's summary must mention: a touch, a fault, and what slowed the car."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ class Incidents:
     """Each text is empty unless that has happened."""
 
     touch: str = ""
+    touched: str = ""
+    """Such as `a wall`."""
     fault: str = ""
     held_back: float = 0.0
     """For how long the obstacle stop has held the car back, in s."""
@@ -45,10 +47,10 @@ class Incidents:
             if self.first_held_back is None:
                 self.first_held_back = now
 
-    def add_touch(self, now: float, pose: Pose, speed: float) -> None:
-        self.touch_time = now
+    def add_touch(self, now: float, pose: Pose, speed: float, what: str) -> None:
+        self.touch_time, self.touched = now, what
         self.touch = (
-            f"the car touched a wall at {now:.2f} s, at ({pose.x:.2f}, {pose.y:.2f}),"
+            f"the car touched {what} at {now:.2f} s, at ({pose.x:.2f}, {pose.y:.2f}),"
             f" doing {abs(speed):.2f} m/s"
         )
 

@@ -1,13 +1,19 @@
-"""A lidar of the vehicle file, among the walls of a map."""
+"""A lidar of the vehicle file, among the walls of a map and what moves there."""
 
+import cmath
 import math
 import random
+from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Mount, Scan
+from ackermann_tools.simulation.bodies import Body
+from ackermann_tools.simulation.grid_search import compiled
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
 
@@ -34,25 +40,38 @@ class SimulatedLidar:
             heights=np.full(lidar.samples, wall_height) if wall_height else None,
         )
         self._directions = np.exp(1j * self._blank.angles)
-        # Each scan takes a random stretch of this, which is much quicker than drawing anew.
-        size = _NOISE_STRETCHES + lidar.samples if truth.noise else 0
-        self._noise = np.random.default_rng(truth.seed).normal(0.0, lidar.noise, size)
-        self._random = random.Random(truth.seed)
+        self._noise = _noise(lidar.noise if truth.noise else 0.0, lidar.samples)
+        self._random, self._fields = random.Random(truth.seed), self._blank[2:]
         self._period = -1
 
-    def scan(self, now: float, pose: Pose) -> Scan | None:
+    def scan(self, now: float, pose: Pose, others: Sequence[Body]) -> Scan | None:
         """A scan from the car's true pose, if one is due."""
         lidar = self._lidar
         period = int(now * lidar.rate + _ROUNDING)
         if period == self._period:
             return None
         self._period = period
-        x, y, yaw = pose.advanced(lidar.x, lidar.y, 0.0)
-        ranges = self._walls.ranges(Pose(x, y, yaw + lidar.yaw), self._directions, lidar.range)
-        if self._noise.size:
-            first = self._random.randrange(_NOISE_STRETCHES)
-            ranges += self._noise[first : first + lidar.samples]
-        # A wall nearer than range_min reads as range_min, so that a controller still sees it.
-        np.maximum(ranges, self._blank.range_min, out=ranges)
-        ranges.flags.writeable = False  # The supervisor and the user's code share it.
-        return Scan(now, ranges, *self._blank[2:])
+        place = complex(pose.x, pose.y) + complex(lidar.x, lidar.y) * cmath.rect(1, pose.yaw)
+        sensor = Pose(place.real, place.imag, pose.yaw + lidar.yaw)
+        ranges = self._walls.ranges(sensor, self._directions, lidar.range)
+        for other in others:
+            other.hide(ranges, sensor, self._directions, lidar.range)
+        first = int(self._random.random() * _NOISE_STRETCHES)
+        _measure(ranges, self._noise, first, lidar.min_range)
+        ranges.setflags(write=False)  # The supervisor and the user's code share it.
+        return Scan(now, ranges, *self._fields)
+
+
+@compiled
+def _measure(
+    ranges: NDArray[np.float64], noise: NDArray[np.float64], first: int, least: float
+) -> None:
+    """A wall nearer than `least` reads as that, so that a controller still sees it."""
+    for ray in range(len(ranges)):
+        ranges[ray] = max(ranges[ray] + noise[first + ray], least)
+
+
+@lru_cache(maxsize=8)
+def _noise(spread: float, samples: int) -> NDArray[np.float64]:
+    """Each scan takes a random stretch of this, which is much quicker than drawing anew."""
+    return np.random.default_rng(0).normal(0.0, spread, _NOISE_STRETCHES + samples)

@@ -5,6 +5,7 @@ import logging
 import math
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -48,26 +49,55 @@ class MujocoCar(SimulatedCar):
         self._positions = [int(self.model.joint(name).qposadr[0]) for name in read]
         self._velocities = [int(self.model.joint(name).dofadr[0]) for name in driven.main_joints]
         self._tyres = [self.model.geom(link_of(wheel)).id for wheel in size.wheels]
-        tyres = truth.tyres(vehicle.tyres)
-        self._slip = None
-        if tyres.stiffness_known:
-            self._slip = SlippingTyres(self.model, self.data, size, tyres)
         self._differential = has_differential(vehicle, truth)
         # At a wheel that steers, the fault is in the steering.
         wrong = next((name for name in actuated if name.startswith(truth.reversed_joint)), None)
-        self._signs = [-1.0 if name == wrong else 1.0 for name in actuated]
-        lag = vehicle.steering.lag * truth.lag_scale
+        self._wiring = [-1.0 if name == wrong else 1.0 for name in actuated]
+        self._impossible_speed = joint_limits(vehicle).wheel_speed * vehicle.geometry.wheel_radius
+        self._take_views()
+
+        at_rest = np.multiply(self._steering_errors(0.0), self._wiring[: len(steering)])
+        self.data.ctrl[: len(steering)] = at_rest
+        mujoco.mj_step(self.model, self.data, _SETTLING_TICKS * self.steps_per_tick)
+        self._settled = self.data.qpos.copy(), self.data.sensordata.copy()
+        self._slope = MujocoSlope(self.model, truth.slope, vehicle.tick) if truth.slope else None
+        self.restart(truth, start)
+
+    def restart(self, truth: TrueCar, start: Pose) -> None:
+        """At rest at `start`. Of `truth`, only the seed may be new."""
+        super().__init__(self._vehicle, truth, start)
+        self._signs, lag = self._wiring, self._vehicle.steering.lag * truth.lag_scale
         at_rest = self._steering_errors(0.0)
         self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
-        self._impossible_speed = joint_limits(vehicle).wheel_speed * vehicle.geometry.wheel_radius
-        self._warnings = self.data.warning.number  # a view, which is slow to look up
-
-        x, y, yaw = self.floor_pose
-        self.data.qpos[:7] = [x, y, 0, math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)]
-        self.data.ctrl[: len(steering)] = np.multiply(at_rest, self._signs[: len(steering)])
-        mujoco.mj_step(self.model, self.data, _SETTLING_TICKS * self.steps_per_tick)
+        if self._slope:
+            self._slope.hold(True, 0.0)  # It forgets where it was parked.
+        time = self.data.time  # The viewer goes by it.
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.time, (x, y, yaw) = time, self.floor_pose
+        self.data.qpos[:], self.data.sensordata[:] = self._settled
+        heading = np.array([math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)])
+        mujoco.mju_mulQuat(self.data.qpos[3:7], heading, self._settled[0][3:7])
+        self.data.qpos[:2] = x, y
+        mujoco.mj_kinematics(self.model, self.data)
         self._read()
-        self._slope = MujocoSlope(self.model, truth.slope, vehicle.tick) if truth.slope else None
+
+    def set_rolling(self, speed: float) -> None:
+        super().set_rolling(speed)
+        self.data.qvel[:2] = self._velocity.real, self._velocity.imag
+        hinges = self.model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE
+        axles = self.model.jnt_dofadr[hinges & (self.model.jnt_axis[:, 1] == 1)]
+        self.data.qvel[axles] = self.wheel_speeds[0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._take_views()
+
+    def _take_views(self) -> None:
+        """Of MuJoCo's arrays, which are slow to look up. In a copy, they are views no more."""
+        self._warnings = self.data.warning.number
+        self._slip: SlippingTyres | None = None
+        if (tyres := self._truth.tyres(self._vehicle.tyres)).stiffness_known:
+            self._slip = SlippingTyres(self.model, self.data, self._vehicle.geometry, tyres)
 
     def _drive(self, decision: Decision) -> None:
         half_tick, errors = self._vehicle.tick / 2, self._steering_errors(self._actuator_angle)
@@ -120,9 +150,8 @@ class MujocoCar(SimulatedCar):
         for tyre in self._tyres:
             x, y, _ = self.data.geom_xpos[tyre]
             slippery = self._truth.on_patch(x * math.cos(self._truth.slope), y)
-            friction = (
-                self._truth.patch_friction if slippery else self._vehicle.tyres.simulated_friction
-            )
+            usual = self._truth.tyres(self._vehicle.tyres).simulated_friction
+            friction = self._truth.patch_friction if slippery else usual
             self.model.geom_friction[tyre, 0] = friction
 
     def _read(self) -> None:

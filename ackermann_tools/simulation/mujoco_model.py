@@ -30,6 +30,7 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
         {
             "geometry.wheelbase": size.wheelbase * truth.wheelbase_scale,
             "geometry.wheel_radius": size.wheel_radius * truth.radius_scale,
+            "body.mass": vehicle.body.mass * truth.mass_scale,
             **dict.fromkeys(FILE_SETTINGS, ""),  # Only the running gear has any physics.
             "terrain.max_slope": 0,  # The true car may not hold what its file does.
             "base.odometry_topic": "",  # There is no driver whose frame the model must hang from.
@@ -117,7 +118,7 @@ def _shape_tyres(spec: mujoco.MjSpec, vehicle: Vehicle, truth: TrueCar) -> None:
             [radius, radius, size.wheel_width / 2],
         )
         tyre.name, tyre.priority = link_of(wheel), 1
-        tyre.friction[0] = vehicle.tyres.simulated_friction
+        tyre.friction[0] = truth.tyres(vehicle.tyres).simulated_friction
         tyre.solref[0] = 2 * spec.option.timestep
 
 

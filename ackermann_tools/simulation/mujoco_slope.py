@@ -15,7 +15,7 @@ class MujocoSlope:
 
     def __init__(self, model: mujoco.MjModel, slope: float, tick: float) -> None:
         model.opt.gravity = -GRAVITY * math.sin(slope), 0, -GRAVITY * math.cos(slope)
-        self._options, self._firmness, self._tick = model.opt, model.opt.impratio, tick
+        self._model, self._firmness, self._tick = model, model.opt.impratio, tick
         self._parked_at: float | None = None
 
     def hold(self, driving: bool, wheel_turn: float) -> float:
@@ -24,7 +24,7 @@ class MujocoSlope:
         MuJoCo's motors and its friction are both dampers, which give way under a steady load.
         So a parked car's wheels are turned back to where they stopped, on a firmer friction.
         """
-        self._options.impratio = self._firmness * (1 if driving else _PARKED_FIRMNESS)
+        self._model.opt.impratio = self._firmness * (1 if driving else _PARKED_FIRMNESS)
         if driving or self._parked_at is None:
             self._parked_at = None if driving else wheel_turn
             return 0.0

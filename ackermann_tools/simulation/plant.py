@@ -41,6 +41,9 @@ class PlantCar(SimulatedCar):
         super().__init__(vehicle, truth, start)
         self._plant = plant(vehicle, start)
 
+    def set_rolling(self, speed: float) -> None:
+        raise AckermannError("a plant of your own starts at rest, so the speed must be 0")
+
     def _drive(self, decision: Decision) -> None:
         vehicle, size = self._vehicle, self._vehicle.geometry
         pose, twist, steering = _checked(self._plant.step(*decision.actuators, vehicle.tick))

@@ -42,6 +42,12 @@ class SimulatedCar(ABC):
         self._last_step = self._actuator_angle = 0.0
         self._velocity = self._accel = 0j
 
+    def set_rolling(self, speed: float) -> None:
+        """Before the first step: the car already rolls straight at this speed."""
+        self.speed, self._velocity = speed, cmath.rect(speed, self.floor_pose.yaw)
+        spin = speed / (self._vehicle.geometry.wheel_radius * self._truth.radius_scale)
+        self.wheel_speeds = (spin,) * len(self.wheel_speeds)
+
     def step(self, decision: Decision) -> None:
         """For one tick, follow what hardware would be told."""
         self._actuator_angle = decision.actuators.steering
@@ -69,39 +75,55 @@ class SimulatedCar(ABC):
         hub = velocity + self.yaw_rate * complex(-wheel.y, wheel.x)
         return (hub * cmath.rect(1, -angle)).real / size.wheel_radius
 
-    def joint_states(self) -> list[JointState]:
-        """As the car's sensors or its driver report them: the steering, then the main axle."""
-        vehicle, signs = self._vehicle, self._signs
-        if vehicle.odometry.steering_source == "command":
-            angles = list(vehicle.geometry.wheel_angles(self._actuator_angle, 0.0))
-        else:
-            angles = list(map(operator.mul, self.wheel_angles, signs))
-        if self._truth.noise and self._last_step > _LEAST_NOISY_STEP:
-            self._add_noise(angles)
-        names = vehicle.driven.main_joints
-        encoders = names, self.wheel_turns, self.wheel_speeds, self._encoder_errors
+    def steering_readings(self) -> list[float]:
+        """Of each steered wheel, as the car's sensors or its driver report them."""
+        model, size = self._vehicle.odometry, self._vehicle.geometry
+        if model.steering_source == "command":
+            return list(size.wheel_angles(self._actuator_angle, 0.0))
+        angles = list(map(operator.mul, self.wheel_angles, self._signs))
+        if self._noisy and model.steering_source == "sensor":
+            # A random walk in distance. The file's figure is for one metre.
+            error = self._random.gauss(0, model.steering_noise / math.sqrt(self._last_step))
+            for index, wheel in enumerate(size.steered_wheels):
+                angles[index] += error * wheel.x / size.effective_wheelbase
+        return angles
+
+    def joint_states(self, angles: list[float] | None = None) -> list[JointState]:
+        """The steering, as it has been read or is read now, and then the main axle."""
+        vehicle, errors = self._vehicle, self._encoder_errors
+        angles = angles or self.steering_readings()
+        if self._noisy:  # The file's figure is for the wheels' mean.
+            rim = vehicle.odometry.wheel_noise * math.sqrt(self._last_step * len(errors))
+            for index in range(len(errors)):
+                errors[index] += self._random.gauss(0, rim / vehicle.geometry.wheel_radius)
+        encoders = vehicle.driven.main_joints, self.wheel_turns, self.wheel_speeds, errors
         return [
             *map(JointState, vehicle.steering_joints, angles),
             *(
                 JointState(name, turn * sign + error, speed * sign)
                 for name, turn, speed, error, sign in zip(
-                    *encoders, signs[len(angles) :], strict=False
+                    *encoders, self._signs[len(angles) :], strict=False
                 )
             ),
         ]
 
-    def imu(self) -> tuple[float, float, float, float, Tilting]:
-        """The yaw rate and the acceleration forward, left and up, from over the base frame."""
+    def gyro(self) -> float:
+        truth = self._truth
+        yaw_rate = self.yaw_rate * truth.gyro_scale + truth.gyro_bias
+        return (
+            self._random.gauss(yaw_rate, self._vehicle.imu.gyro_noise) if truth.noise else yaw_rate
+        )
+
+    def accelerometer(self) -> tuple[float, float, float, Tilting]:
+        """Forward, left and up, from over the base frame."""
         truth, felt = self._truth, self._accel
         if not truth.imu_orientation:
             felt += cmath.rect(GRAVITY * math.sin(truth.slope), -self.floor_pose.yaw)
-        yaw_rate = self.yaw_rate * truth.gyro_scale + truth.gyro_bias
         if truth.noise:
-            imu, gauss = self._vehicle.imu, self._random.gauss
-            yaw_rate = gauss(yaw_rate, imu.gyro_noise)
-            felt = complex(gauss(felt.real, imu.accel_noise), gauss(felt.imag, imu.accel_noise))
+            spread, gauss = self._vehicle.imu.accel_noise, self._random.gauss
+            felt = complex(gauss(felt.real, spread), gauss(felt.imag, spread))
         upward = GRAVITY * math.cos(truth.slope)
-        return yaw_rate, felt.real, felt.imag, upward, Tilting(0j, truth.imu_orientation)
+        return felt.real, felt.imag, upward, Tilting(0j, truth.imu_orientation)
 
     @property
     def known_tilt(self) -> tuple[float, float] | None:
@@ -121,16 +143,9 @@ class SimulatedCar(ABC):
         (x, y, yaw), gauss = self.pose, self._random.gauss
         return Pose(gauss(x, spread), gauss(y, spread), yaw)
 
-    def _add_noise(self, angles: list[float]) -> None:
-        """Random walks in distance. The file's figures are for one metre, and the wheels' mean."""
-        model, gauss, root = self._vehicle.odometry, self._random.gauss, math.sqrt(self._last_step)
-        steering = gauss(0, model.steering_noise / root) if model.steering_source == "sensor" else 0
-        size, errors = self._vehicle.geometry, self._encoder_errors
-        for index, wheel in enumerate(size.steered_wheels):
-            angles[index] += steering * wheel.x / size.effective_wheelbase
-        for index in range(len(errors)):
-            rim = gauss(0, model.wheel_noise * root * math.sqrt(len(errors)))
-            errors[index] += rim / size.wheel_radius
+    @property
+    def _noisy(self) -> bool:
+        return self._truth.noise and self._last_step > _LEAST_NOISY_STEP
 
 
 def _stretched(pose: Pose, factor: float) -> Pose:

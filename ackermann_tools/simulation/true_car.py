@@ -7,7 +7,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.gps.simulated import Reception
 from ackermann_kinematics.settings import setting
-from ackermann_kinematics.tyres import MOST_STIFFNESS, Tyres
+from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS, Tyres
 
 MEASURABLE = (
     *("wheelbase_scale", "radius_scale", "radius_mismatch"),
@@ -45,6 +45,10 @@ class TrueCar(Reception):
     cornering_stiffness_rear: float = setting(
         0.0, "Of the true rear tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
     )
+    friction: float = setting(0.0, "Of the true tyres on the floor; 0 for the file's", "", 0, 3)
+    mass_scale: float = setting(
+        1.0, "True mass, as a multiple of the file's; the tyres slip as much more", "", 0.5, 2
+    )
     rigid_tyres: bool = setting(
         False, "Whether the tyres have no slip angle, whatever the file says"
     )
@@ -80,10 +84,13 @@ class TrueCar(Reception):
 
     def tyres(self, filed: Tyres) -> Tyres:
         """Those of the true car, whose file has `filed`."""
+        friction = self.friction or filed.friction
         if self.rigid_tyres:
-            return Tyres(filed.friction)
-        return replace(
-            filed, **{key: getattr(self, key) or getattr(filed, key) for key in _STIFFNESSES}
+            return Tyres(friction)
+        stiffnesses = (getattr(self, key) or getattr(filed, key) for key in _STIFFNESSES)
+        loaded = (each / self.mass_scale for each in stiffnesses)
+        return Tyres(
+            friction, *(it and min(max(it, LEAST_STIFFNESS), MOST_STIFFNESS) for it in loaded)
         )
 
     def on_patch(self, x: float, y: float) -> bool:

@@ -1,6 +1,8 @@
 """A map's occupied cells as walls: how far they are along rays, and from a car's outline."""
 
+import cmath
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,15 +10,19 @@ from scipy.ndimage import distance_transform_cdt
 
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.simulation.grid_search import Gaps, box_clearance, cast_rays
-
-_WIDEST_GAP = np.iinfo(np.uint8).max
+from ackermann_tools.simulation.grid_search import (
+    WIDEST_GAP,
+    Gaps,
+    box_clearance,
+    cast_rays,
+    find_squares,
+)
 
 
 def gaps_of(occupied: NDArray[np.bool_]) -> Gaps:
-    """The grid as `grid_search` takes it."""
-    gaps = distance_transform_cdt(~np.pad(occupied, (0, 1)), "chessboard")
-    gaps[(gaps < 0) | (gaps > _WIDEST_GAP)] = _WIDEST_GAP  # It is -1 in a map without walls.
+    """The grid as `box_clearance` takes it."""
+    gaps = distance_transform_cdt(~occupied, "chessboard")
+    gaps[(gaps < 0) | (gaps > WIDEST_GAP)] = WIDEST_GAP  # It is -1 in a map without walls.
     return np.ascontiguousarray(gaps, np.uint8)
 
 
@@ -24,26 +30,48 @@ class Walls:
     """Distances are exact, in m, and infinite where there is no wall."""
 
     def __init__(self, grid: OccupancyMap) -> None:
-        self._grid, self._cell = grid, grid.resolution
+        self.grid, self._cell = grid, grid.resolution
+        self._corner = complex(*grid.origin[:2])
+        self._to_cells = cmath.rect(1 / grid.resolution, -grid.origin.yaw)
         self._gaps = gaps_of(grid.occupied)
+
+    @cached_property
+    def _squares(self) -> Gaps:
+        # Rounding may take a ray one cell too far, so there is a spare one all round.
+        return find_squares(np.pad(self.grid.occupied, 1))
 
     def ranges(
         self, sensor: Pose, directions: NDArray[np.complex128], reach: float
     ) -> NDArray[np.float64]:
         """Along unit vectors in the sensor's frame, as far as `reach`."""
-        in_cells = cast_rays(
-            self._gaps, *self._grid.to_grid(sensor), directions, reach / self._cell
-        )
-        in_cells *= self._cell
-        return in_cells
+        x, y, yaw = self._in_cells(sensor)
+        return cast_rays(self._squares, x + 1, y + 1, yaw, directions, reach, self._cell)
+
+    def most_clearance(self, pose: Pose) -> float:
+        """A quick upper bound for a car at this pose."""
+        x, y, _ = self._in_cells(pose)
+        height, width = self._gaps.shape
+        gap = int(self._gaps[int(y), int(x)]) if 0 <= x < width and 0 <= y < height else WIDEST_GAP
+        return (gap + 1) * math.sqrt(2) * self._cell if gap < WIDEST_GAP else math.inf
+
+    def __deepcopy__(self, _: object) -> "Walls":
+        return self  # It never changes.
+
+    def __reduce__(self) -> tuple[type["Walls"], tuple[OccupancyMap]]:
+        return Walls, (self.grid,)
 
     def clearance(
         self, outline: tuple[float, float, float], pose: Pose, most: float = math.inf
     ) -> float:
         """From `Car.footprint` at a pose; 0 if they touch. A smaller `most` shortens the search."""
         (tail, nose, half_width), cell = outline, self._cell
-        middle = self._grid.to_grid(pose.advanced((tail + nose) / 2, 0.0, 0.0))
-        half_length = (nose - tail) / 2
+        middle, half_length = self._in_cells(pose, (tail + nose) / 2), (nose - tail) / 2
         return cell * box_clearance(
             self._gaps, *middle, half_length / cell, half_width / cell, most / cell
         )
+
+    def _in_cells(self, pose: Pose, ahead: float = 0.0) -> tuple[float, float, float]:
+        """As `OccupancyMap.to_grid`, which is too slow for each tick."""
+        x, y, yaw = pose
+        place = (complex(x, y) + cmath.rect(ahead, yaw) - self._corner) * self._to_cells
+        return place.real, place.imag, yaw - self.grid.origin.yaw

@@ -148,3 +148,17 @@ def test_a_forklift_creeps_so_slowly_at_full_lock_that_its_tail_swings_at_the_cr
     assert forklift.creep_speed_at(0) == 0.3
     yaw_rate = forklift.creep_speed_at(1.05) * math.tan(1.05) / 1.3
     assert yaw_rate * (1.3 + 0.35) == pytest.approx(0.3)
+
+
+@pytest.mark.parametrize("command", [Command(0, 0.8), Command(0.0005, steering=1.57)])
+def test_a_turn_in_place_does_not_start_again_by_itself_after_an_emergency_stop(command):
+    supervisor, speeds = Supervisor(car(SINGLE | {"drivetrain.driven": "front"})), []
+    for tick in range(500):
+        now = tick * 0.02
+        supervisor.on_e_stop(250 <= tick < 300, now)
+        if tick == 350:
+            supervisor.release(now)
+        supervisor.on_command("drive", command, now)
+        speeds.append(supervisor.tick(now).wheel_speeds[0])
+    assert speeds[249] > 1
+    assert not any(speeds[300:])

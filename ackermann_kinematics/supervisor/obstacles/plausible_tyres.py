@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -133,7 +132,12 @@ class PlausibleTyres:
     def _take(self, car: Car) -> None:
         self._extremes = extremes = extreme_axles(car.tyres)
         self._car, self._softest = car, max(max(each.front, each.rear) for each in extremes)
-        self._models = cache(lambda slowing: [loaded_model(car, it, slowing) for it in extremes])
+        self._loaded: dict[int, list[VehicleModel]] = {}
+
+    def _models(self, slowing: int) -> list[VehicleModel]:
+        if slowing not in self._loaded:
+            self._loaded[slowing] = [loaded_model(self._car, it, slowing) for it in self._extremes]
+        return self._loaded[slowing]
 
     def _negligible(self, speed: float, curvature: float, stop: BrakingModel) -> bool:
         """Over s, a slip angle α takes a car α s aside by sideslip, and α s² / 2L by understeer."""

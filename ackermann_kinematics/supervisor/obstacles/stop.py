@@ -34,8 +34,7 @@ class ObstacleStop:
     @property
     def blindness(self) -> list[Inhibit]:
         """One for each lidar that should guard the car, and does not see."""
-        found = (each.blindness(self._car, self._now) for each in self._guarding)
-        return [each for each in found if each]
+        return [it for each in self._guarding if (it := each.blindness(self._car, self._now))]
 
     @property
     def status(self) -> str:
@@ -68,6 +67,8 @@ class ObstacleStop:
         if car is not self._car:
             self._car, self._footprint = car, PaddedFootprint(car)
         self._now, footprint = now, self._footprint
+        if not self.lidars:
+            return
         self._motion.advance(car, now, sent, speed, steering)
         if guarding := self._guarding:
             self._tyres.follow(car, sent.speed)

@@ -94,7 +94,7 @@ def test_a_tall_car_would_tip_over_if_its_steering_were_not_slowed(monkeypatch):
 def test_a_simulation_that_blows_up_is_an_error_and_leaves_no_file(speed):
     """Whether a real spin blows up depends on MuJoCo's version, so the state is set by hand."""
     simulation = Simulation(load_vehicle())
-    simulation._car.data.qvel[0] = speed
+    simulation._car.physics.data.qvel[0] = speed
     with pytest.raises(AckermannError, match="became unstable"):
         simulation.step(1.0)
     assert not list(Path().iterdir())

@@ -44,7 +44,7 @@ def test_the_imu_feels_the_slope_and_a_mast_leans_with_the_car():
     forward = np.array([math.cos(2), math.sin(2), math.cos(2) * math.tan(SLOPE)])
     forward /= np.linalg.norm(forward)
     axes = np.array([forward, np.cross(up, forward), up])
-    assert car.imu()[1:4] == pytest.approx(9.81 * axes[:, 2], abs=0.02)
+    assert car.accelerometer()[:3] == pytest.approx(9.81 * axes[:, 2], abs=0.02)
     mast = np.array([0.3, 0.1, 1.0])
     assert car.seen_from_above(Mount(x=0.3, y=0.1, z=1.0)) == pytest.approx(
         start[:2] + (mast @ axes)[:2], abs=0.001

@@ -107,6 +107,6 @@ def test_walls_work_where_numba_can_write_no_cache():
     shutil.copy(ROOT / "ackermann_tools/simulation/grid_search.py", ".")
     Path("__pycache__").touch()
     blocked = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), "__pycache__")
-    code = "import grid_search; print(grid_search._point_to_box(4 + 5j, 1.0, 1.0))"
+    code = "import grid_search; print(grid_search.point_to_box(4 + 5j, 1.0, 1.0))"
     printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | blocked)
     assert float(printed) == 5
