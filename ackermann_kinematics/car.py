@@ -120,6 +120,11 @@ class Car:
         lidars |= {f"lidars_3d.{name}": each for name, each in self.lidars_3d.items()}
         return {name: each for name, each in lidars.items() if each.enabled}
 
+    @property
+    def main_lidar(self) -> str:
+        """The name of the one whose scans a controller gets; empty if the car has none."""
+        return "lidar_3d" if self.lidar_3d.enabled else next(iter(self.enabled_lidars), "")
+
     @cached_property
     def margin(self) -> float:
         """How far short of an obstacle the car rests: as stated, or more for a noisy lidar."""

@@ -10,8 +10,8 @@ from sensor_msgs.msg import LaserScan
 from ackermann_bringup.ros.messages import seconds
 from ackermann_bringup.ros.mounts import Mounts
 from ackermann_bringup.ros.subscriptions import PolledSubscription
-from ackermann_kinematics.lidar import Lidar3d
-from ackermann_kinematics.scan import Scan
+from ackermann_kinematics.lidar import Lidar, Lidar3d
+from ackermann_kinematics.scan import Mount, Scan
 from ackermann_kinematics.supervisor.inhibits import Inhibit
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 
@@ -34,19 +34,20 @@ class ScanInput:
                 if isinstance(mount, Inhibit):
                     self._supervisor.obstacle_stop.lidars[name].on_misplaced_scan(mount)
                     continue
-                stamp = seconds(message.header.stamp)
-                flattened = isinstance(lidar, Lidar3d) and len(message.intensities) == len(
-                    message.ranges
-                )
-                scan = Scan(
-                    now - (stamp_now - stamp) if stamp else now,
-                    np.frombuffer(message.ranges, np.float32),
-                    message.angle_min,
-                    message.angle_increment,
-                    message.range_min,
-                    message.range_max or math.inf,
-                    mount,
-                    message.time_increment,
-                    np.frombuffer(message.intensities, np.float32) if flattened else None,
-                )
-                self._supervisor.on_scan(scan, now, name)
+                self._supervisor.on_scan(scan_of(message, lidar, mount, now, stamp_now), now, name)
+
+
+def scan_of(message: LaserScan, lidar: Lidar, mount: Mount, now: float, stamp_now: float) -> Scan:
+    stamp = seconds(message.header.stamp)
+    flattened = isinstance(lidar, Lidar3d) and len(message.intensities) == len(message.ranges)
+    return Scan(
+        now - (stamp_now - stamp) if stamp else now,
+        np.frombuffer(message.ranges, np.float32),
+        message.angle_min,
+        message.angle_increment,
+        message.range_min,
+        message.range_max or math.inf,
+        mount,
+        message.time_increment,
+        np.frombuffer(message.intensities, np.float32) if flattened else None,
+    )

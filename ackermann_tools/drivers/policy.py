@@ -25,9 +25,9 @@ class Encoding:
     """From an observation to numbers between -1 and 1, and from two such numbers to a command."""
 
     def __init__(self, vehicle: Vehicle, sectors: int = SECTORS) -> None:
-        lidar, self._lock = vehicle.scanner, vehicle.path_lock
-        if not vehicle.enabled_lidars:
+        if not vehicle.main_lidar:
             raise AckermannError("a policy drives by the lidar; set lidar.enabled")
+        lidar, self._lock = vehicle.enabled_lidars[vehicle.main_lidar], vehicle.path_lock
         if not (isinstance(sectors, int) and 1 <= sectors <= lidar.samples):
             raise AckermannError(f"sectors must be a whole number from 1 to {lidar.samples}")
         self.sectors, self._view = sectors, min(lidar.field_of_view, _WIDEST_VIEW)

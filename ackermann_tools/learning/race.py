@@ -1,5 +1,6 @@
 """`Race-v0`: laps of a track, by the lidar, behind the supervisor."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ from ackermann_tools.learning.picture import picture
 from ackermann_tools.learning.randomising import random_car
 from ackermann_tools.racing import find_track
 from ackermann_tools.simulation import Observation, OtherCar, Plant, Simulation, SingleTrack, Walker
+from ackermann_tools.simulation.centre_line import CentreLine
 from ackermann_tools.simulation.true_car import TrueCar, as_simulated
 
 Reward = Callable[[Observation, Observation], float]
@@ -50,7 +52,7 @@ class RaceEnv(gymnasium.Env[Features, Features]):
         map: str | Path | OccupancyMap,
         vehicle: str | Path | Vehicle = "racer",
         *,
-        start: tuple[float, float, float] = Pose(),
+        start: tuple[float, float, float] | None = None,
         track: ArrayLike | None = None,
         random_start: bool = True,
         laps: int = 1,
@@ -74,13 +76,17 @@ class RaceEnv(gymnasium.Env[Features, Features]):
         self._twin, _ = as_simulated(filed, TrueCar(), self._own_plant)
         self._grid = map if isinstance(map, OccupancyMap) else read_map(map)
         self.encoding = Encoding(self._twin, sectors)
+        if track is None:
+            track = self._find_track(start)
+        if start is None:
+            start = Pose() if track is None else CentreLine(track).pose_at(0.0)
         self.simulation = Simulation(
             self._twin,
             self._grid,
             start=start,
             plant=plant,
             others=others,
-            track=self._find_track(start) if track is None else track,
+            track=track,
             log=log,
             odometry=False,
         )
@@ -88,7 +94,7 @@ class RaceEnv(gymnasium.Env[Features, Features]):
         self._reward, self._spread = reward, randomise
         self._lap_ends = [0.0]
         self.render_mode = render_mode
-        fps = min(self._twin.scanner.rate, self._twin.commands.rate)
+        fps = min(self._twin.enabled_lidars[self._twin.main_lidar].rate, self._twin.commands.rate)
         self.metadata = self.metadata | {"render_fps": round(fps)}
         least = np.array([0.0] * sectors + [-1.0] * 3, np.float32)
         self.observation_space = gymnasium.spaces.Box(least, np.ones_like(least))
@@ -122,12 +128,15 @@ class RaceEnv(gymnasium.Env[Features, Features]):
     def render(self) -> NDArray[np.uint8] | None:
         return picture(self.simulation, self._grid) if self.render_mode else None
 
-    def _find_track(self, start: tuple[float, float, float]) -> ArrayLike | None:
-        try:
-            return find_track(self._twin, self._grid, start, clearance=0.0).centre
-        except AckermannError as why:
-            warnings.warn(f"There are no laps, and the reward is for distance: {why}", stacklevel=3)
-            return None
+    def _find_track(self, start: tuple[float, float, float] | None) -> ArrayLike | None:
+        """Without a start, it is the one that passes the origin, either way."""
+        for place in (Pose(), Pose(yaw=math.pi / 2)) if start is None else (start,):
+            try:
+                return find_track(self._twin, self._grid, place, clearance=0.0).centre
+            except AckermannError as error:
+                why = str(error)
+        warnings.warn(f"There are no laps, and the reward is for distance: {why}", stacklevel=3)
+        return None
 
     def _anywhere(self, given: dict[str, Any]) -> Observation | None:
         """Start at a random place of the track, unless the place is given."""

@@ -25,6 +25,7 @@ from ackermann_tools.navigation.obstruction import Diagnosis, Obstruction
 from ackermann_tools.navigation.planner import Planner
 from ackermann_tools.navigation.report import site_blocks
 from ackermann_tools.report.blocks import Block
+from ackermann_tools.simulation.car_setup import checked_pose
 from ackermann_tools.simulation.embedded import LONGEST_RUN, RESTING_SPEED, Simulation
 
 _LONGEST_STOP = 10.0  # s; a car may slide for ever on a slope
@@ -67,7 +68,7 @@ class Navigator:
 
     def go(self, goal: tuple[float, float, float], name: str = "") -> Leg:
         """Drive until the car rests on the goal, or until Nav2 would give the goal up."""
-        simulation, goal = self._simulation("goal", goal)
+        simulation, goal = self._simulation, checked_pose("goal", goal)
         if failure := simulation.incidents.failure:
             raise AckermannError(f"the run has ended: {failure}")
         began, first_row = simulation.observation.time, len(self._map_log.clearances)

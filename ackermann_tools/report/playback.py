@@ -58,6 +58,9 @@ def playback(
         frames["wheel_speed"] = ruling_speeds(vehicle, log)
     if reference:
         frames["error"] = reference.errors
+    others = [np.transpose(each) for each in zip(*map_log.others, strict=True)] if map_log else []
+    for number, (x, y, yaw, *_) in enumerate(others):
+        frames |= {f"other_{number}_x": x, f"other_{number}_y": y, f"other_{number}_yaw": yaw}
     if map_log:
         frames["clearance"] = np.array(map_log.clearances)
     rows = np.r_[0 : len(log) - 1 : math.ceil(len(log) / MOST_FRAMES), len(log) - 1]
@@ -72,6 +75,7 @@ def playback(
     scene = {
         "car": _car(vehicle),
         "map": in_map,
+        "others": [_numbers(other[3:, 0]) for other in others],
         "true_pose": has_true_pose(log),
         "marks": [mark._asdict() for mark in marks],
         "frames": {name: _numbers(values[rows]) for name, values in frames.items()},

@@ -50,7 +50,10 @@ def run_blocks(
     if map_log and (nearest := _nearest(log, map_log)):
         walls = backdrop(vehicle, map_log)
         marks.append(nearest)
-        series = [Series("from the outline to the nearest wall", log["time"], map_log.clearances)]
+        nearest = "wall, car or walker" if map_log.others else "wall"
+        series = [
+            Series(f"from the outline to the nearest {nearest}", log["time"], map_log.clearances)
+        ]
         least = nearest._replace(x=log["time"][map_log.nearest_row], y=map_log.least_clearance)
         plots.append(
             Plot("Clearance", "time (s)", "m", series, follows_playback=True, marks=[least])

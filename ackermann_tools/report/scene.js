@@ -176,6 +176,18 @@ function drawScene(canvas, scene, moment, view) {
     });
   }
 
+  /** Another car, which is a box with a windscreen, or a walker, who is a disc. */
+  function drawOther([halfLength, halfWidth, radius], number) {
+    const [x, y, yaw] = ["x", "y", "yaw"].map((name) => `other_${number}_${name}`);
+    stroke(trail(x, y), "other", 1);
+    const [length, breadth] = [2 * (halfLength + radius), 2 * (halfWidth + radius)];
+    const size = Math.max(1, (radius ? 0.3 : 1) * SHORTEST_CAR * pixel / length);
+    placed(moment[x], moment[y], moment[yaw], () => {
+      box(0, 0, length, breadth, radius || 0.1 * breadth, "other");
+      if (!radius) box(0.15 * length, 0, 0.12 * length, 0.78 * breadth, 0, "card", 0.7);
+    }, size);
+  }
+
   function drawOutline() {
     const { tail, nose, half_width: side } = car;
     stroke([[tail, side], [nose, side], [nose, -side], [tail, -side], [tail, side]], "bad", 1.5);
@@ -194,6 +206,7 @@ function drawScene(canvas, scene, moment, view) {
   pen.translate(-view.x, -view.y);
   const gridPower = Math.ceil(Math.log10(20 * pixel));
   drawGrid(10 ** gridPower);
+  scene.others.forEach(drawOther);
   if (scene.map) drawMap(scene.map);
   stroke(scene.path, "route", 6);
   if (scene.true_pose) stroke(trail("x", "y"), "true", 2);

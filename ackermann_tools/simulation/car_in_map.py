@@ -23,7 +23,7 @@ class CarInMap:
         self._walls = walls
         lidars = vehicle.enabled_lidars.items()
         self._lidars = {name: SimulatedLidar(each, truth, walls) for name, each in lidars}
-        self._main = "lidar_3d" if vehicle.lidar_3d.enabled else next(iter(self._lidars), "")
+        self._main = vehicle.main_lidar
         self._outline, self._pose = vehicle.footprint, start
         self._radius = self._outline.radius
         self._longest_step = min(self._outline.length, 2 * self._outline.half_width)

@@ -118,7 +118,7 @@ def test_each_of_a_vector_of_environments_runs_as_it_would_alone(mode):
 
 def test_a_policy_drives_a_simulation_as_it_drove_the_environment():
     environment = race(randomise=0, random_start=False, time_limit=3)
-    episode(environment, seed=0)
+    episode(environment, seed=0, options={"start": (0, 0, 0)})
     simulation = Simulation(RACER.changed({"obstacles.stop": False}), ring(), plant=SingleTrack)
     controller = PolicyController(keep_to_the_middle, RACER)
     while simulation.observation.time < 3:
