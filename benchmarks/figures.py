@@ -65,6 +65,7 @@ SECTIONS = {
     "simulators": ("The two simulators' speed", in_venv),
     "large_maps": ("Large maps on Fortress", under_ros),
     "racetrack": ("Beside f1tenth_gym", in_venv),
+    "learning": ("Learning, and meeting others", in_venv),
     "calibration": ("Calibration", in_venv),
     "vesc": ("Through a VESC's driver", under_ros),
 }
@@ -74,6 +75,7 @@ OUTSIDE_PATHS = {
     | {"F1TENTH_RACETRACKS", "DART_LOGS"},
     "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
+    "learning": {"F1TENTH_RACETRACKS", "LEARNING_PYTHON"},
     "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},
 }
 """The variables without which a section is left as it is. Its module says what they hold."""

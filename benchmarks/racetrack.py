@@ -8,33 +8,115 @@ import math
 import os
 import statistics
 import subprocess
+import time
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import timed_lap
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import read_map
-from ackermann_tools.simulation import Simulation, TrueCar
+from ackermann_tools.simulation import OtherCar, Simulation, TrueCar
 
 GYMS_LIDAR = {"lidar.samples": 1080, "lidar.field_of_view": 4.7, "lidar.range": 30}
 ROUNDS = 3
-CHECKED_SCANS = 12
+CHECKED_SCANS, RESETS = 12, 200
+NOISY = TrueCar(noise=True)
+CASES = [(40, 40, 1, True), (40, 40, 2, False), (100, 100, 1, False), (40, 50, 1, False)]
+"""Scans and ticks a second, cars, and whether to time MuJoCo too."""
+
+METHOD = f"""\
+One lap of Spielberg's 2000 × 2000 map at {timed_lap.SPEED:g} m/s. Each car has 1080 noisy rays over 270° and 30 m. Only the calls of
+`step` are timed, so loading and compiling are not. Each figure is the median of {ROUNDS} laps, in simulated seconds for each CPU
+second. f1tenth_gym steps once for each scan, so its step is set to the same rate. It comes with 100 Hz.
+
+`Race-v0` has its defaults: the light plant, a random true car, and the supervisor's limits. `Simulation` adds MuJoCo at 250 Hz,
+the obstacle stop, the feedback monitor, odometry and the log. f1tenth_gym has none of those.
+
+| Ours | Cars | Scans a second | Our ticks a second | f1tenth_gym | Ours | Ratio |
+|---|---|---|---|---|---|---|"""  # noqa: E501
 
 
-def embedded(track, stop):
-    settings = {"lidar.rate": 40, "obstacles.stop": stop, "tyres.friction": 1.2}
-    vehicle = load_vehicle("racer", GYMS_LIDAR | settings)
-    _, start = timed_lap.centre_line(track)
-    simulation = Simulation(vehicle, f"{track}_map.yaml", start=start, truth=TrueCar(noise=True))
-    return timed_lap.simulated_per_cpu_second(
-        track, lambda *command: simulation.step(*command).pose, vehicle.tick
+def racer(scans, ticks):
+    rates = {"lidar.rate": scans, "commands.rate": ticks, "tyres.friction": 1.2}
+    return load_vehicle("racer", GYMS_LIDAR | rates)
+
+
+def rivals(track, vehicle, cars):
+    """Their controllers run within our step, and so count against us."""
+    drivers = [timed_lap.Pursuit(track, number) for number in range(1, cars)]
+    return [
+        OtherCar(vehicle, lambda seen, it=it: it.command(*seen.pose), it.start, truth=NOISY)
+        for it in drivers
+    ]
+
+
+def race(track, vehicle, cars):
+    line, start = timed_lap.centre_line(track)
+    unguarded = vehicle.changed({"obstacles.stop": False, "feedback.monitor": False})
+    return gymnasium.make(
+        "ackermann_tools.learning:Race-v0",
+        vehicle=vehicle,
+        map=f"{track}_map.yaml",
+        start=start,
+        random_start=False,
+        track=[(each.real, each.imag) for each in line],
+        others=rivals(track, unguarded, cars),
     )
 
 
-def peer(track, period):
-    command = [os.environ["F1TENTH_PYTHON"], timed_lap.__file__, track, str(period)]
-    return float(subprocess.check_output(command, text=True).split()[-1])
+def environment(track, vehicle, cars):
+    made = race(track, vehicle, cars)
+    simulation, top, lock = made.unwrapped.simulation, vehicle.limits.max_speed, vehicle.path_lock
+    made.reset(seed=0)
+
+    def step(action):
+        assert not made.step(action)[2]
+        return simulation.observation[:2]
+
+    def prepare(speed, steering):
+        return np.array([2 * speed / top - 1, steering / lock], np.float32)
+
+    return timed_lap.simulated_per_cpu_second(track, prepare, step)
+
+
+def whole(track, vehicle, cars):
+    start, others = timed_lap.centre_line(track)[1], rivals(track, vehicle, cars)
+    simulation = Simulation(vehicle, f"{track}_map.yaml", start=start, truth=NOISY, others=others)
+    return timed_lap.simulated_per_cpu_second(
+        track, lambda *command: command, lambda command: simulation.step(*command)[:2]
+    )
+
+
+def peer(track, scans, cars):
+    command = [os.environ["F1TENTH_PYTHON"], timed_lap.__file__, track, str(1 / scans), str(cars)]
+    return float(subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split()[-1])
+
+
+def steps_in_a_reset(reset, step):
+    def cost(call):
+        began = time.process_time()
+        for seed in range(RESETS):
+            call(seed)
+        return time.process_time() - began
+
+    return cost(lambda seed: reset(seed=seed)) / cost(lambda _: step())
+
+
+def speed_rows(track, scans, ticks, cars, with_mujoco):
+    vehicle = racer(scans, ticks)
+    runs = {"`Race-v0`": environment} | ({"`Simulation` as it comes": whole} if with_mujoco else {})
+    rounds = [
+        [peer(track, scans, cars), *(run(track, vehicle, cars) for run in runs.values())]
+        for _ in range(ROUNDS)
+    ]
+    theirs, *ours = map(statistics.median, zip(*rounds, strict=True))
+    for name, speed in zip(runs, ours, strict=True):
+        yield (
+            f"| {name} | {cars} | {scans} | {ticks} | {theirs:.0f} | {speed:.0f}"
+            f" | **{speed / theirs:.2f}** |"
+        )
 
 
 def worst_range_error(track):
@@ -59,27 +141,21 @@ def worst_range_error(track):
 
 def measure():
     track = str(Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg"))
-    runs = {
-        "f1tenth_gym as it comes: a step and a scan at 100 Hz": lambda: peer(track, 0.01),
-        "f1tenth_gym with its step lengthened to 40 Hz": lambda: peer(track, 0.025),
-        "Ours: physics at 250 Hz, scans at 40 Hz": lambda: embedded(track, stop=True),
-        "Ours, with `obstacles.stop=false`": lambda: embedded(track, stop=False),
-    }
-    rounds = [[run() for run in runs.values()] for _ in range(ROUNDS)]
-    speeds = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    rows = [row for case in CASES for row in speed_rows(track, *case)]
+    made, stand = race(track, racer(40, 40), 1), np.array([-1, 0], np.float32)
+    simulation = Simulation(
+        racer(40, 50), f"{track}_map.yaml", start=made.unwrapped.simulation.observation.pose
+    )
+    of_race = steps_in_a_reset(made.reset, lambda: made.step(stand))
+    of_mujoco = steps_in_a_reset(simulation.reset, lambda: simulation.step(0.0))
     error, cell = worst_range_error(track)
     return "\n".join(
         [
-            f"One lap of Spielberg's 2000 × 2000 map at {timed_lap.SPEED:g} m/s, with 1080 noisy"
-            " rays over 270° and 30 m. Only the calls of `step` are timed, so loading and compiling"
-            f" are not. Each figure is the median of {ROUNDS} laps. Ours is the `racer`, with its"
-            " supervisor, odometry and log. f1tenth_gym has a single-track model, and no more.\n",
-            "| | Simulated seconds for each CPU second | Ratio |\n|---|---|---|",
-            *(
-                f"| {name} | {speed:.0f} | {speed / speeds[0]:.2f} |"
-                for name, speed in zip(runs, speeds, strict=True)
-            ),
-            f"\nWithout noise, no range is more than {error:.0e} m from the exact distance to the"
-            f" occupied cells, which are {cell:.3f} m wide.",
+            METHOD,
+            *rows,
+            f"\nA reset costs as much as {of_race:.1f} steps in `Race-v0`, with a new true car, and"
+            f" {of_mujoco:.1f} steps in `Simulation` on MuJoCo, with the same one. Without noise, no"
+            f" range is more than {error:.0e} m from the exact distance to the occupied cells, which"
+            f" are {cell:.3f} m wide.",
         ]
     )

@@ -50,9 +50,9 @@ def run_blocks(
     if map_log and (nearest := _nearest(log, map_log)):
         walls = backdrop(vehicle, map_log)
         marks.append(nearest)
-        nearest = "wall, car or walker" if map_log.others else "wall"
+        thing = "wall, car or walker" if map_log.others else "wall"
         series = [
-            Series(f"from the outline to the nearest {nearest}", log["time"], map_log.clearances)
+            Series(f"from the outline to the nearest {thing}", log["time"], map_log.clearances)
         ]
         least = nearest._replace(x=log["time"][map_log.nearest_row], y=map_log.least_clearance)
         plots.append(

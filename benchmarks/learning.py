@@ -1,0 +1,139 @@
+"""The light plant beside MuJoCo, the example's policy on new tracks, and meetings with others.
+
+F1TENTH_RACETRACKS is a checkout of f1tenth/f1tenth_racetracks. LEARNING_PYTHON is a Python that
+has this package and stable-baselines3.
+"""
+
+import math
+import os
+import random
+import resource
+import runpy
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import timed_lap
+from figures import ROOT, under_ros
+from meeting_campaign import PRESETS, run
+
+from ackermann_description.vehicle_file import load_vehicle
+from ackermann_tools.racing import find_race_line
+from ackermann_tools.simulation import Simulation, SingleTrack, TrueCar
+
+FIRST_SEED = 800_000  # far from any seed that was debugged with
+DRIVES, MEETINGS, UNGUARDED = 10, 500, 48
+TRAINED_ON = ("Austin", "Budapest", "Catalunya", "Hockenheim", "Sakhir", "Zandvoort")
+UNSEEN = ("Oschersleben", "Silverstone", "Nuerburgring")
+
+
+def track_of(name):
+    return Path(os.environ["F1TENTH_RACETRACKS"], name, name)
+
+
+def gap_between_plants(preset, seed):
+    """The most over 5 s of the same random commands, as a share of the way, or of 5 m."""
+    vehicle, paths = load_vehicle(preset), []
+    for plant in (None, SingleTrack):
+        simulation, dice = Simulation(vehicle, plant=plant), random.Random(seed)
+        for _ in range(5):
+            command = vehicle.limits.max_speed * dice.uniform(0.5, 1), dice.gauss(0, 0.15)
+            for _ in range(round(1 / vehicle.tick)):
+                simulation.step(*command)
+        paths.append(simulation.log["x"] + 1j * simulation.log["y"])
+    return abs(paths[0] - paths[1]).max() / max(abs(np.diff(paths[0])).sum(), 5)
+
+
+def plants():
+    seeds = range(FIRST_SEED, FIRST_SEED + DRIVES)
+    gaps = [[gap_between_plants(preset, seed) for seed in seeds] for preset in PRESETS]
+    return [
+        f"**The light plant.** It and MuJoCo get the same random commands for 5 s, {DRIVES} times."
+        " Nothing corrects the course. The figure is the largest gap between the two cars, as a"
+        " share of the way driven, or of 5 m if that is more.\n",
+        f"| | {' | '.join(f'`{each}`' for each in PRESETS)} |\n|---|{'---|' * len(PRESETS)}",
+        f"| Median | {' | '.join(f'{np.median(each):.2%}' for each in gaps)} |",
+        f"| Worst | {' | '.join(f'{max(each):.2%}' for each in gaps)} |\n",
+    ]
+
+
+def train():
+    """In the working folder. It returns the CPU minutes."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    maps = [f"{track_of(name)}_map.yaml" for name in TRAINED_ON]
+    example = [os.environ["LEARNING_PYTHON"], ROOT / "examples" / "learn_to_race.py"]
+    subprocess.run([*example, "racer", *maps], check=True)
+    return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / 60
+
+
+def lap_on_mujoco(name, controller):
+    line, start = timed_lap.centre_line(track_of(name))
+    simulation = Simulation(
+        load_vehicle("racer", {"obstacles.stop": False}),
+        f"{track_of(name)}_map.yaml",
+        start=start,
+        truth=TrueCar(noise=True, seed=FIRST_SEED),
+        track=[(each.real, each.imag) for each in line],
+    )
+    seen = simulation.observation
+    while seen.progress < simulation.track.length:
+        seen = simulation.step(*controller(seen))
+        if seen.touched or seen.time > 300:
+            return math.inf, 0.0
+    return seen.time, simulation.map_log.least_clearance
+
+
+def policy(minutes):
+    """With policy.npz in the working folder."""
+    rows, drive = [], runpy.run_path(ROOT / "examples" / "learnt_driver.py")["drive"]
+    for name in UNSEEN:
+        start = timed_lap.centre_line(track_of(name))[1]
+        line = find_race_line(load_vehicle("racer"), f"{track_of(name)}_map.yaml", start)
+        lap, clearance = lap_on_mujoco(name, drive)
+        rows.append(
+            f"| {name} | MuJoCo | {lap:.1f} s | {clearance:.2f} m | {line.lap_time:.1f} s |"
+        )
+    os.environ["LEARNT_TRACK"] = str(track_of(UNSEEN[0]))
+    return [
+        f"**The example's policy.** PPO trains it on {len(TRAINED_ON)} other circuits and the light"
+        f" plant, once, in {minutes:.1f} CPU minutes. It then drives the `racer` by its lidar, from"
+        " rest and without the obstacle stop. The race line's time is that planned for a flying"
+        " lap of the same car, with the map and the pose known.\n",
+        "| Unseen track | Simulator | Lap | Least clearance | Race line |\n|---|---|---|---|---|",
+        *rows,
+        f"| {UNSEEN[0]} | Fortress, through `run_controller` | {under_ros('learning_fortress')} | | |\n",
+    ]
+
+
+def meeting_row(name, seeds, stop=True):
+    runs = [run(seed, stop) for seed in seeds]
+    for seed, each in zip(seeds, runs, strict=True):
+        if stop and each.drove_into:
+            print(f"seed {seed}: drove into it", flush=True)
+    least = min(each.least_clearance for each in runs)
+    return f"| {name} | {len(runs)} | **{sum(it.drove_into for it in runs)}** | {least:.3f} m |"
+
+
+def meetings():
+    seeds = range(FIRST_SEED, FIRST_SEED + MEETINGS)
+    return [
+        "**Meeting others.** Each preset drives on MuJoCo, straight or in a gentle bend, half of"
+        " the time at its top speed. Its lidar has 360 to 1080 rays, 5.5 to 40 Hz and up to 2 cm of"
+        " noise, but no delay. A walker reaches its way when one to two stopping distances and the"
+        " margin are left, or a car that far ahead brakes at the limit of its grip. The stopping"
+        " distance is that of an emergency stop which begins one scan, one tick and"
+        " `obstacles.reaction_time` late. A walker who walks into the car at rest does not count.\n",
+        "| | Runs | Drove into it | Least clearance while moving |\n|---|---|---|---|",
+        meeting_row("A walker steps in", seeds[::2]),
+        meeting_row("A car ahead brakes", seeds[1::2]),
+        meeting_row("Both, without the obstacle stop", seeds[:UNGUARDED], stop=False),
+    ]
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        learnt = policy(train())
+        os.chdir(ROOT)
+    return "\n".join([*plants(), *learnt, *meetings()])
