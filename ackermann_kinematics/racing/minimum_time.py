@@ -77,16 +77,16 @@ def fastest_loop(car: Car, guess: Loop, walls: ObstacleMap, clearance: float) ->
 
 
 class _Problem:
+    """The first guess, the costs and the limits, as `minimise` takes them."""
+
     def __init__(self, car: Car, guess: Loop, walls: ObstacleMap, clearance: float) -> None:
         self._walls, self._clearance, self._origin = walls, clearance, guess[0]
         self._radius, self._envelope = car.turning_radius / _LOCK_SHARE, envelope(car)
         unit_speed = math.sqrt(self._envelope.lateral * self._radius)
         self._top = (car.limits.max_speed / unit_speed) ** 2
         # Tyres that slip answer late, so the wheels must steer faster than the path bends.
-        lag, to_lock = (
-            sum(car.vehicle_model.lags(unit_speed)),
-            car.steering.max_angle / car.steering.max_rate,
-        )
+        lag = sum(car.vehicle_model.lags(unit_speed))
+        to_lock = car.steering.max_angle / car.steering.max_rate
         rate = self._envelope.curvature_rate / (1 + 2 * lag / to_lock)
         self._curvature_rate = rate * self._radius**2 / unit_speed
         self._sideslip = sideslip(car) * self._envelope.lateral

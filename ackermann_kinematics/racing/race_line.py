@@ -65,17 +65,16 @@ def race_line(car: Car, track: Track, clearance: float) -> RaceLine:
     raise _too_tight(car, place, f"the best line {outcome}")
 
 
-def measured(car: Car, track: Track, points: Loop, reach: float = 0.0) -> RaceLine:
-    """Any closed line on the track, with this car's speeds and clearances."""
+def measured(car: Car, track: Track, points: Loop, clearance: float = 0.0) -> RaceLine:
+    """Any closed line on the track, with this car's speeds. Walls are sought beyond `clearance`."""
     points = loop.resampled(points, SPACING * car.turning_radius)
     points = loop.starting_near(points, complex(*track.centre[0]))
     curvatures, headings = loop.curvatures(points), np.angle(loop.tangents(points))
     speeds = flying_lap(curvatures, loop.length(points) / len(points), car)
     walls, cell = ObstacleMap(car, track.walls), _cell_radius(track)
+    reach = clearance + car.footprint.length + cell
     slow, fast = (
-        walls.clearances(
-            np.column_stack([as_rows(points), yaws]), reach + car.footprint.length + cell
-        )
+        walls.clearances(np.column_stack([as_rows(points), yaws]), reach)
         for yaws in (headings, headings + sideslip(car) * curvatures * speeds**2)
     )
     return RaceLine(as_rows(points), headings, speeds, np.minimum(slow, fast) - cell)

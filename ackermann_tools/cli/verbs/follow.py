@@ -1,6 +1,5 @@
 """`ackermann follow`."""
 
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -192,10 +191,10 @@ def _speed_notes(
     asked, source = speed or 0.0, "--speed"
     if given.speeds is not None and not path_speeds:
         sentences.append("The file's own are not used; --path-speeds uses them.")
-    elif given.speeds is not None and (in_file := np.nanmax(np.abs(given.speeds))) < (
-        speed or math.inf
-    ):
-        asked, source = in_file, "the file's top speed"
+    elif given.speeds is not None:
+        in_file = np.nanmax(np.abs(given.speeds))
+        if speed is None or in_file < speed:
+            asked, source = in_file, "the file's top speed"
     if asked > top + _SAME_SPEED:
         sentences.append(
             f"limits.max_speed holds the car to {top:g} m/s, though {source} is {asked:g} m/s."
