@@ -62,7 +62,8 @@ The `racer` with the published lines' top speed of 8 m/s, and f1tenth_gym's fric
 get their speeds by our rules. The published lines minimise the curvature, and were not made for this car or these rules.
 
 Our line is asked for the clearance that the published one leaves this car's body, but for {least:.0f} cm or more. Ours is driven
-between the walls. The published one is driven without them, since some would touch. † marks what the code was developed on.
+between the walls. The published one is driven without them: with 0.0 cm, the body would overlap a wall.
+† marks what the code was developed on.
 
 | Track | Published: clearance | Lap | Ours: clearance asked | Driven | Lap | Difference | CPU for the line |
 |---|---|---|---|---|---|---|---|"""  # noqa: E501
