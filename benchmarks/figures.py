@@ -61,6 +61,8 @@ SECTIONS = {
     "teach_and_repeat": ("Teach and repeat", in_venv),
     "slopes": ("Slopes", in_venv),
     "outdoors": ("Outdoors on Fortress", under_ros),
+    "layouts_safety": ("Other steering: obstacles and grip", in_venv),
+    "raceline": ("Race lines", in_venv),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
     "large_maps": ("Large maps on Fortress", under_ros),
@@ -76,6 +78,7 @@ OUTSIDE_PATHS = {
     "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
     "learning": {"F1TENTH_RACETRACKS", "LEARNING_PYTHON"},
+    "raceline": {"F1TENTH_RACETRACKS", "F1TENTH_MAPS", "F1TENTH_INI"},
     "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},
 }
 """The variables without which a section is left as it is. Its module says what they hold."""

@@ -95,6 +95,7 @@ def policy(minutes):
             f"| {name} | MuJoCo | {lap:.1f} s | {clearance:.2f} m | {line.lap_time:.1f} s |"
         )
     os.environ["LEARNT_TRACK"] = str(track_of(UNSEEN[0]))
+    on_fortress = under_ros("learning_fortress")
     return [
         f"**The example's policy.** PPO trains it on {len(TRAINED_ON)} other circuits and the light"
         f" plant, once, in {minutes:.1f} CPU minutes. It then drives the `racer` by its lidar, from"
@@ -102,7 +103,7 @@ def policy(minutes):
         " lap of the same car, with the map and the pose known.\n",
         "| Unseen track | Simulator | Lap | Least clearance | Race line |\n|---|---|---|---|---|",
         *rows,
-        f"| {UNSEEN[0]} | Fortress, through `run_controller` | {under_ros('learning_fortress')} | | |\n",
+        f"| {UNSEEN[0]} | Fortress, through `run_controller` | {on_fortress} | | |\n",
     ]
 
 
@@ -120,9 +121,9 @@ def meetings():
     return [
         "**Meeting others.** Each preset drives on MuJoCo, straight or in a gentle bend, half of"
         " the time at its top speed. Its lidar has 360 to 1080 rays, 5.5 to 40 Hz and up to 2 cm of"
-        " noise, but no delay. A walker reaches its way when one to two stopping distances and the"
-        " margin are left, or a car that far ahead brakes at the limit of its grip. The stopping"
-        " distance is that of an emergency stop which begins one scan, one tick and"
+        " noise, but no delay. A walker reaches its way when one to two stopping distances"
+        " and the margin are left, or a car that far ahead brakes at the limit of its grip. The"
+        " stopping distance is that of an emergency stop which begins one scan, one tick and"
         " `obstacles.reaction_time` late. A walker who walks into the car at rest does not count.\n",
         "| | Runs | Drove into it | Least clearance while moving |\n|---|---|---|---|",
         meeting_row("A walker steps in", seeds[::2]),

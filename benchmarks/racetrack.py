@@ -153,9 +153,9 @@ def measure():
         [
             METHOD,
             *rows,
-            f"\nA reset costs as much as {of_race:.1f} steps in `Race-v0`, with a new true car, and"
-            f" {of_mujoco:.1f} steps in `Simulation` on MuJoCo, with the same one. Without noise, no"
-            f" range is more than {error:.0e} m from the exact distance to the occupied cells, which"
-            f" are {cell:.3f} m wide.",
+            f"\nA reset costs as much as {of_race:.1f} steps in `Race-v0`, with a new true car."
+            f" In `Simulation` on MuJoCo, with the same true car, it costs {of_mujoco:.1f} steps."
+            f" Without noise, no range is more than {error:.0e} m from the exact distance to the"
+            f" occupied cells, which are {cell:.3f} m wide.",
         ]
     )
