@@ -1,5 +1,7 @@
 """What the planner knows of a site, as Nav2's global costmap does."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation
@@ -29,29 +31,37 @@ class Costmap:
         self._sight, self._noise = sizing.sight, sizing.vehicle.scanner.noise
         self.drawn = Grid(site.occupied | self._keepout, site.origin[:2], site.resolution)
         """Without what the lidar has seen."""
+        self._marked = np.empty(0, np.intp)
         self.grid = self.drawn
         """It is replaced when a cell changes."""
 
     def on_scan(self, scan: Scan, pose: Pose) -> None:
         """Clear the cells that the rays cross, and mark those in which they end."""
         lidar = pose.advanced(scan.mount.x, scan.mount.y, 0.0)
-        origin, cell = complex(lidar.x, lidar.y), self.grid.cell
+        origin = complex(lidar.x, lidar.y)
         rays = np.exp(1j * (pose.yaw + scan.mount.yaw + scan.angles))
         # A real lidar's noise marks the cell before a wall, so a perfect one must too.
-        ranges = scan.ranges - self._noise
-        steps = np.arange(0, self._sight, cell)[:, None]
-        crossed = _indices(self.map, origin + (steps * rays)[steps < ranges])
-        near = ranges < self._sight
-        hit = _indices(self.map, origin + ranges[near] * rays[near])
-        before = self.grid.occupied
-        occupied = before.copy()
-        occupied.flat[crossed], occupied.flat[hit] = self.drawn.occupied.flat[crossed], True
-        if not np.array_equal(occupied, before):
-            self.grid = self.grid._replace(occupied=occupied)
+        ranges = np.minimum(scan.ranges - self._noise, self._sight)
+        rows, columns = np.divmod(self._marked, self.map.cells.shape[1])
+        offsets = self.map.to_world(columns + 0.5, rows + 0.5) - origin
+        bearings = (np.angle(offsets / rays[0]) + scan.angle_increment / 2) % math.tau
+        nearest = np.minimum(bearings // scan.angle_increment, len(rays) - 1).astype(int)
+        along, beside = (offsets / rays[nearest]).view(float).reshape(-1, 2).T
+        crossed = (np.abs(beside) < self.grid.cell / 2) & (along > 0) & (along < ranges[nearest])
+        hit, inside = _cells(self.map, (origin + ranges * rays)[ranges < self._sight])
+        self._mark(np.union1d(self._marked[~crossed], hit[inside]))
 
     def clear(self) -> None:
         """Forget what the lidar has seen."""
-        self.grid = self.drawn
+        self._mark(self._marked[:0])
+
+    def _mark(self, cells: NDArray[np.intp]) -> None:
+        if not np.array_equal(cells, self._marked):
+            self._marked, self.grid = (
+                cells,
+                self.drawn._replace(occupied=self.drawn.occupied.copy()),
+            )
+            self.grid.occupied.flat[cells] = True
 
     def new_obstacles(self) -> Cells:
         """What the lidar has seen, apart from the faces of the map's walls."""
@@ -82,11 +92,6 @@ def _cells(grid: OccupancyMap, points: Points) -> tuple[NDArray[np.intp], Cells]
     (height, width), x, y = grid.cells.shape, places.real, places.imag
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     return np.where(inside, y.astype(np.intp) * width + x.astype(np.intp), 0), inside
-
-
-def _indices(grid: OccupancyMap, points: Points) -> NDArray[np.intp]:
-    indices, inside = _cells(grid, points)
-    return indices[inside]
 
 
 def _values(grid: OccupancyMap, layer: Cells, points: Points) -> Cells:

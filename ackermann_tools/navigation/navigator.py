@@ -17,7 +17,7 @@ from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.trip import Trip
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.tracking.polyline import Array
+from ackermann_kinematics.tracking.polyline import Array, format_point
 from ackermann_tools.navigation.clearance import needed_clearance
 from ackermann_tools.navigation.costmap import Costmap
 from ackermann_tools.navigation.leg import Leg, measure_leg
@@ -75,9 +75,8 @@ class Navigator:
         self._no_path, self._new_paths, self._refusal = None, 0, ""
         try:
             self._rest()
-            failure = self._navigate(goal)
+            obstruction = self._navigate(goal)
             self._rest()
-            obstruction = self._explain(failure, goal) if failure else None
         except _RunEndedError as error:
             obstruction = Obstruction(str(error), *simulation.observation.pose[:2])
         leg = measure_leg(
@@ -95,16 +94,15 @@ class Navigator:
 
     def blocks(self) -> list[Block]:
         """What the legs add to the run's report."""
-        return site_blocks(
-            self._sizing, self._map_log, self._simulation.log, self._masks, self.legs
-        )
+        log = self._simulation.log
+        return site_blocks(self._sizing, self._map_log, log, self._masks, self.legs)
 
     def save(self, folder: str | Path) -> None:
         """As `Simulation.save`, with the legs and the swept area in the report."""
         self._simulation.save(folder, self.blocks() if self.legs else ())
 
-    def _navigate(self, goal: Pose) -> str:
-        """Why the goal was given up; empty if the car has arrived."""
+    def _navigate(self, goal: Pose) -> Obstruction | None:
+        """None if the car has arrived."""
         path = self._plan(goal)
         for _ in range(replanning.FIRST_RETRIES):
             if path is None:
@@ -112,16 +110,21 @@ class Navigator:
                 path = self._plan(goal)
         failure, refusals = "the planner has found no path", 0
         while path is not None:
-            trip = self._drive(path)
-            failure = trip.failure
-            if not (trip.cause and trip.cause.may_retry) or self._new_paths == replanning.NEW_PATHS:
+            trip, failure = self._drive(path)
+            if not trip.cause:
+                return None
+            if not trip.cause.may_retry:
+                return Obstruction(failure, *self._simulation.observation.pose[:2])
+            if self._new_paths == replanning.NEW_PATHS:
                 break
             self._new_paths += 1
             path = self._plan_again(goal)
             refusals = refusals + 1 if trip.cause is FailureCause.INVALID_PATH else 0
             if refusals == _SAME_PATH_AGAIN and (roomy := self._plan_roomy(goal)) is not None:
                 path, self._refusal = roomy, failure
-        return failure
+        pose = self._simulation.observation.pose
+        found = Diagnosis(self._sizing, self._costmap, pose, goal).obstruction()
+        return found or Obstruction(failure, pose.x, pose.y)
 
     def _plan_again(self, goal: Pose) -> Array | None:
         for retry in range(replanning.RETRIES + 1):
@@ -145,15 +148,15 @@ class Navigator:
             return np.array([goal])
         if self._no_path:  # A search that fails is slow, so the same one is not run again.
             old_grid, old_pose = self._no_path
-            if self._settings.miss(pose, old_pose) < 1 and np.array_equal(
-                old_grid.occupied, grid.occupied
-            ):
+            unmoved = self._settings.miss(pose, old_pose) < 1
+            if unmoved and np.array_equal(old_grid.occupied, grid.occupied):
                 return None
         path = Planner(self._sizing, grid, self._costmap.unknown).path(pose, goal)
         self._no_path = (grid, pose) if path is None else None
         return path
 
-    def _drive(self, path: Array) -> Trip:
+    def _drive(self, path: Array) -> tuple[Trip, str]:
+        """The trip when it has ended, and why it has failed."""
         vehicle = self._simulation.vehicle
         trip = Trip(vehicle, vehicle.tracking, self._settings, path)
         if SPEED in self._masks:
@@ -161,7 +164,10 @@ class Navigator:
         while not trip.ended:
             seen, trip.costmap = self._simulation.observation, self._costmap.grid
             self._step(trip.command(seen.time, seen.odometry, seen.pose, seen.sent))
-        return trip
+        if trip.cause is FailureCause.NO_PROGRESS and seen.stopping:
+            place = format_point(*seen.pose[:2])
+            return trip, f"the supervisor holds the car at {place}: {seen.stopping}"
+        return trip, trip.failure
 
     def _wait(self, duration: float) -> None:
         seen = self._simulation.observation
@@ -196,8 +202,3 @@ class Navigator:
     def _add_scan(self) -> None:
         if self._scanned.scan:
             self._costmap.on_scan(self._scanned.scan, self._scanned.pose)
-
-    def _explain(self, failure: str, goal: Pose) -> Obstruction:
-        pose = self._simulation.observation.pose
-        found = Diagnosis(self._sizing, self._costmap, pose, goal).obstruction()
-        return found or Obstruction(failure, pose.x, pose.y)

@@ -49,21 +49,24 @@ class Diagnosis:
 
     def obstruction(self) -> Obstruction | None:
         """None if the cause is not in the shape of the site."""
-        start, goal = self._ends
         return (
-            self._at_end(goal, "on the goal")
-            or self._at_end(start, "where it stands")
+            self._at_an_end(self._planner.shape.padding)
             or self._new_obstacle()
             or self._closed_off()
             or self._narrow_gap()
+            or self._at_an_end(self._shape.padding)
             or self._tight_turn()
         )
 
-    def _at_end(self, pose: Pose, where: str) -> Obstruction | None:
+    def _at_an_end(self, least: float) -> Obstruction | None:
+        start, goal = self._ends
+        return self._at(goal, "on the goal", least) or self._at(start, "where it stands", least)
+
+    def _at(self, pose: Pose, where: str, least: float) -> Obstruction | None:
         if not self._costmap.contains(pose):
             return Obstruction(f"{format_point(*pose[:2])} is outside the map", *pose[:2])
         point, gap = nearest_obstacle(self._floor.grid, self._shape.footprint, pose)
-        if gap >= self._shape.padding:
+        if gap >= least:
             return None
         how = f"be {gap:.3f} m from" if gap > 0 else "overlap"
         return Obstruction(
@@ -77,10 +80,8 @@ class Diagnosis:
         """What the lidar has seen on the map's path, if that leaves no other."""
         if not self._costmap.new_obstacles().any() or self._path(self._planner.shape) is not None:
             return None
-        path = Planner(self._sizing, self._costmap.drawn, self._costmap.unknown).path(
-            *self._ends, most=QUICK
-        )
-        if path is None:
+        by_map = Planner(self._sizing, self._costmap.drawn, self._costmap.unknown)
+        if (path := by_map.path(*self._ends, most=QUICK)) is None:
             return None
         point = self._tightest(path)
         reason = f"{self._describe(point)} blocks the way, and there is no other"
@@ -107,9 +108,8 @@ class Diagnosis:
         needed = needed_gap(self._sizing)
         rooms = np.unique(floor.room[floor.room < needed])
         widest = rooms[bisect.bisect(rooms, False, key=lambda room: not is_open(room)) - 1]
-        _, onward = floor.ways_to(
-            last, floor.room >= widest, needed / np.maximum(floor.room, widest)
-        )
+        nearness = needed / np.maximum(floor.room, widest)
+        _, onward = floor.ways_to(last, floor.room >= widest, nearness)
         way = [int(np.ravel_multi_index(first, floor.room.shape))]
         while onward[way[-1]] >= 0:
             way.append(onward[way[-1]])

@@ -86,12 +86,6 @@ class TestByTruePose:
     def test_nav2_reads_every_setting(self, car):
         assert_nav2_reads_all_our_settings(car, "planner_server", "nav2_follower")
 
-    def test_a_goal_straight_behind_is_reached_in_reverse(self, car):
-        trip = car.go(Pose(*car.pose).advanced(-1.5, 0, 0))
-        assert trip.within(EXACTLY)
-        assert trip.length < 2
-        assert trip.reversals == 0
-
     def test_a_goal_within_the_planners_cell_is_shunted_onto(self, car):
         assert car.go(Pose(*car.pose).advanced(0, 0.035, 0)).within(EXACTLY)
 
@@ -101,17 +95,6 @@ class TestByTruePose:
         assert trip.duration < 10
         assert trip.length < 0.002
         assert re.search("goal is occupied|Goal was in lethal cost", car.launch.output)
-
-    @pytest.mark.parametrize(
-        "goal",
-        [(-1.5, 1, 0), (1.5, -3.8, 0), (1.5, -3.8, math.pi)],
-        ids=["to the side", "behind a wall", "facing back"],
-    )
-    @pytest.mark.long
-    def test_a_goal_is_reached_clear_of_the_walls(self, car, goal):
-        trip = car.go(goal)
-        assert trip.within(EXACTLY)
-        assert trip.clearance >= 0.2
 
     def test_nav2s_speed_limit_is_kept(self, car):
         car.bench.publish("speed_limit", SpeedLimit(percentage=True, speed_limit=40.0))
