@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from layouts import lever
 from maps import save_map
 from scipy.spatial import cKDTree
 from shapes import arc, eight, three_point_turn
@@ -89,10 +90,32 @@ def test_spielbergs_centre_line_is_too_tight_and_is_driven_within_the_track():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_is_steady_with_noise_and_twice_the_lag(preset):
-    scale = load_vehicle(preset, {}).turning_radius / 0.866
+    vehicle = load_vehicle(preset)
+    scale = max(vehicle.turning_radius / 0.866, 0.6)  # The noise does not shrink with the path.
     _, run = follow(saved(scale * eight()), "--vehicle", preset, "--speed", scale, *ROUGH)
     assert worst_error(scale * eight(), run) < 0.02 * scale
+    ahead = vehicle.geometry.ruling_x  # A single wheel's speed is the one that is asked for.
+    run["x"], run["y"] = (
+        run["x"] + ahead * np.cos(run["yaw"]),
+        run["y"] + ahead * np.sin(run["yaw"]),
+    )
     assert mean_speed(run) > 0.8 * min(scale, 2)
+
+
+@pytest.mark.parametrize("tracker", TRACKERS)
+@pytest.mark.parametrize(
+    "preset",
+    ["tugger", *(pytest.param(it, marks=pytest.mark.long) for it in ("forklift", "rover"))],
+)
+def test_each_layout_follows_an_arc_both_ways(preset, tracker):
+    ahead = lever(load_vehicle(preset)) * (tracker == "stanley")  # It holds that point on the arc.
+    for direction in (1, -1):
+        yaws = np.linspace(0, 1.5, 60) + (direction < 0) * math.pi
+        file = saved(np.c_[arc(3, 1.5), yaws], "x,y,yaw")
+        _, run = follow(file, "--vehicle", preset, "--speed", 0.8, "--tracker", tracker)
+        assert (direction * run["speed"]).max() > 0.7
+        error = np.abs(np.hypot(run["x"], run["y"] - 3) - 3).max()
+        assert error < 0.02 + 3 - math.sqrt(3**2 - ahead**2)
 
 
 def test_a_steering_offset_is_learnt():
