@@ -103,6 +103,9 @@ def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Str
         variants += [
             route.with_shunt_at_end(given, length * radius, way) for way in (onward, -onward)
         ]
+    if car.footprint.radius > radius:
+        # In a narrow place, a long nose or tail leaves no room to steer. So it backs out first.
+        variants += [route.with_shunt_at_end(given, car.footprint.radius, way) for way in (-1, 1)]
     for variant in variants:
         slowest = min(car.limits.top_speed(each.direction) for each in variant)
         if slowest >= creeping_speed(car) and variant[0].direction * speed >= 0:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from cars import SMALL, changed
 
+from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
@@ -152,6 +153,13 @@ def test_a_short_shunt_that_a_tighter_turn_can_save_is_left_out():
 @pytest.mark.parametrize("goal", [(0, 0.04, 0), (0.03, -0.02, 0.05), (0, 0, -0.05)])
 def test_a_goal_within_the_planners_cell_is_shunted_onto(goal):
     Run([goal]).assert_on(goal)
+
+
+def test_a_forklift_that_is_off_centre_in_a_pallets_place_backs_out_and_comes_again():
+    goal, racks = (0, 0.06, 0), [(0.2, 1.7, 0.7, 3), (0.2, 1.7, -3, -0.6), (1.5, 1.7, -3, 3)]
+    run = Run([goal], load_vehicle("forklift"), racks)
+    run.assert_on(goal, within=0.01)
+    assert run.x.min() < -1.1, "its forks have left the place"
 
 
 def test_a_car_that_is_on_its_goal_stays_there():
