@@ -61,6 +61,7 @@ SECTIONS = {
     "teach_and_repeat": ("Teach and repeat", in_venv),
     "slopes": ("Slopes", in_venv),
     "outdoors": ("Outdoors on Fortress", under_ros),
+    "layouts_tools": ("Other steering: proving, calibration and paths", in_venv),
     "layouts_safety": ("Other steering: obstacles and grip", in_venv),
     "raceline": ("Race lines", in_venv),
     "cost": ("CPU and latency", under_ros),

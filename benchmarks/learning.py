@@ -124,7 +124,7 @@ def meetings():
         " noise, but no delay. A walker reaches its way when one to two stopping distances"
         " and the margin are left, or a car that far ahead brakes at the limit of its grip. The"
         " stopping distance is that of an emergency stop which begins one scan, one tick and"
-        " `obstacles.reaction_time` late. A walker who walks into the car at rest does not count.\n",
+        " `obstacles.reaction_time` late. One who walks into the car at rest does not count.\n",
         "| | Runs | Drove into it | Least clearance while moving |\n|---|---|---|---|",
         meeting_row("A walker steps in", seeds[::2]),
         meeting_row("A car ahead brakes", seeds[1::2]),

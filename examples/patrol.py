@@ -27,7 +27,7 @@ WAYPOINTS = [  # x and y in m, and the heading in degrees
 
 
 def pose(x: float, y: float, degrees: float) -> PoseStamped:
-    """Of the middle of the rear axle, on the map."""
+    """Of the base frame, on the map."""
     goal, half = PoseStamped(), math.radians(degrees) / 2
     goal.header.frame_id = "map"
     goal.pose.position.x, goal.pose.position.y = x, y

@@ -15,7 +15,7 @@ GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 0.0, 0.0)]  # x, y, heading
 
 
 def pose(x: float, y: float, heading: float) -> PoseStamped:
-    """Of the middle of the rear axle, on the map."""
+    """Of the base frame, on the map."""
     goal = PoseStamped()
     goal.header.frame_id = "map"
     goal.pose.position.x, goal.pose.position.y = x, y

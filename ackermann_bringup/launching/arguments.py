@@ -52,8 +52,8 @@ class CarArguments(Section):
 class SimulatedCarArguments(CarArguments):
     """Of a car in Gazebo."""
 
-    x: float = setting(0.0, "Where the middle of the rear axle starts", "m", -1e4, 1e4)
-    y: float = setting(0.0, "Where the middle of the rear axle starts", "m", -1e4, 1e4)
+    x: float = setting(0.0, "Where the base frame starts", "m", -1e4, 1e4)
+    y: float = setting(0.0, "Where the base frame starts", "m", -1e4, 1e4)
     z: float = setting(0.0, "The height of the floor there", "m", -1e3, 1e3)
     yaw: float = setting(0.0, "The heading at the start", "rad", -6.3, 6.3)
     reception: str = setting("", "What happens to the GPS, as in 'gps_outage=10:25 seed=3'")

@@ -1,4 +1,4 @@
-"""Where the middle of the rear axle is, in any frame, and how old that knowledge is."""
+"""Where the base frame is, in any frame, and how old that knowledge is."""
 
 import math
 from collections import deque

@@ -86,7 +86,7 @@ def speed_zones_of(grid: OccupancyMap, speed: float) -> SpeedZones:
 def widened_speed_mask(grid: OccupancyMap, sizing: Sizing) -> dict[str, str]:
     """A mask's files, by name, with each zone so much wider that the car brakes before it.
 
-    Nav2's speed filter gives a limit only when the rear axle is already in the zone.
+    Nav2's speed filter gives a limit only when the base frame is already in the zone.
     """
     car, speed = sizing.vehicle, sizing.speed
     stopping = speed * _FILTER_DELAY + speed**2 / (2 * car.braking(0.0, 0.0))

@@ -137,7 +137,7 @@ def simulation_options(verb: Verb) -> Verb:
         "--start",
         type=(finite, finite, finite),
         metavar="X Y YAW",
-        help="Where the middle of the rear axle starts, in m and rad.",
+        help="Where the base frame starts, in m and rad.",
     )
     @true_car_option
     @plant_option

@@ -1,4 +1,4 @@
-"""A path from any kind of file, as the path of one car's rear axle."""
+"""A path from any kind of file, as the path of one car's base frame."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ BagReader = Callable[[Path, str], GivenPath]
 TRACK_HELP = "The name or number of the track, if the file has several; in a bag, the topic"
 POINTS = ("axle", "antenna")
 POINT_HELP = (
-    "Whose path the file gives: that of the rear axle's middle, or of this car's GPS antenna."
+    "Whose path the file gives: that of the base frame, or of this car's GPS antenna."
     " By default, the antenna's for a bag, and otherwise the axle's"
 )
 _READERS = {".gpx": read_gpx, ".geojson": read_geojson, ".json": read_geojson}
@@ -60,7 +60,7 @@ def load_path(
     point: str | None = None,
     read_bag: BagReader | None = None,
 ) -> GivenPath:
-    """The rear axle's path. A route in degrees is measured from the vehicle's datum, if it has one.
+    """The base frame's path. A route in degrees is measured from the vehicle's datum, if any.
 
     `point` is one of `POINTS`, or empty.
     """
@@ -78,13 +78,13 @@ def load_path(
         if of_antenna and lever > _NEAR_THE_AXLE:
             points = axle_track(path.points, gps.x, gps.y, vehicle.turning_radius)
             return path._replace(points=points).noting(
-                f"It is taken as the antenna's track, and moved {lever:.2f} m to the rear axle."
+                f"It is taken as the antenna's track, and moved {lever:.2f} m to the base frame."
             )
     except AckermannError as error:
         raise AckermannError(f"{file}: {error}") from None
     if path.datum and lever > _NEAR_THE_AXLE and not (point or path.recorded):
         return path.noting(
-            f"It is taken as the path of the rear axle, which is {lever:.2f} m from the antenna."
+            f"It is taken as the path of the base frame, which is {lever:.2f} m from the antenna."
             " If this car's receiver logged it, set the option `point` to `antenna`."
         )
     return path

@@ -53,7 +53,7 @@ def read_csv(file: Path, named: Mapping[str, str]) -> GivenPath:
 
 
 def csv_of(path: GivenPath) -> str:
-    """The text that `read_csv` reads back as this path of the rear axle, to 0.01 mm."""
+    """The text that `read_csv` reads back as this path of the base frame, to 0.01 mm."""
     x, y = path.points.T
     columns: dict[str, Array | None] = {"x": x, "y": y}
     if path.datum:

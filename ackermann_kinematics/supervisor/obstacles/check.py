@@ -90,7 +90,8 @@ def check(scene: Scene, last: Motion, step: Motion, asked: Motion) -> Verdict:
     allowed = round(planned.speed_within(max(0.0, room.free - reserve)), _DIGITS)
     allowed = math.copysign(allowed, step.speed) if allowed >= slowest else 0.0
     sudden = planned._replace(deceleration=_STEERING_SHARE * hardest).distance(speed) > room.free
-    hold = last.speed**2 and sudden and look.must_hold_steering(last, step, asked, room)
+    brakes = abs(allowed) < abs(last.speed)
+    hold = last.speed**2 and brakes and sudden and look.must_hold_steering(last, step, asked, room)
     # With only half of the reaction time, so that noise on a planned stop is no emergency.
     ordinary = BrakingModel(
         min(car.limits.max_decel, hardest), planned.reaction / 2, planned.excess

@@ -130,3 +130,9 @@ def test_it_slows_for_the_shadow_behind_a_corner():
     reasons = {str(each.reason) for each in drive.hold(4, 5, math.atan(0.33 / radius))}
     assert "the lidar sees no farther" in reasons
     assert_rests_at_the_margin(drive)
+
+
+def test_a_creep_does_not_keep_the_steering_from_its_target():
+    drive = Drive(load_vehicle(), wall_at(5), Lidar(Mount(0.2), view=3.0))
+    drive.hold(2, -0.5)
+    assert drive.hold(2, -0.5, 0.4)[-1].sent == pytest.approx((-0.3, 0.4))
