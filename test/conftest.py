@@ -14,7 +14,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # rosdep cannot install these, so a colcon workspace usually lacks them.
-MISSING = [package for package in ("mujoco", "numba", "rosbags") if not find_spec(package)]
+MISSING = [
+    package for package in ("gymnasium", "mujoco", "numba", "rosbags") if not find_spec(package)
+]
 collect_ignore = ["tools"] if MISSING else []
 
 

@@ -9,6 +9,7 @@ from meeting_campaign import run
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
+from ackermann_tools.report.playback import playback
 from ackermann_tools.simulation import OtherCar, Simulation, Walker
 from ackermann_tools.simulation.bodies import Body
 
@@ -27,6 +28,16 @@ def test_each_lidar_sees_the_others_and_not_its_own_car():
     assert np.isinf(ranges[:170]).all()
     assert other.scan.ranges[0] == pytest.approx(3.2 - 0.59)
     assert simulation.observation.clearance == pytest.approx(1.7 - 0.165)
+
+
+def test_the_replay_has_each_ones_shape_and_way():
+    simulation = Simulation(CAR, others=[parked(3, 0, 0), Walker([(0, 2), (1, 2)], speed=2)])
+    for _ in range(11):
+        simulation.step(0)
+    [block] = playback(CAR, simulation.log, map_log=simulation.map_log)
+    assert block.scene["others"] == [[0.34, 0.165, 0], [0, 0, 0.25]]
+    frames = block.scene["frames"]
+    assert (frames["other_0_x"][-1], frames["other_1_x"][-1]) == (3.25, 0.4)
 
 
 def test_a_walker_waits_walks_and_stays():
