@@ -1,6 +1,6 @@
 """How hard a car can speed up, brake and corner before a tyre slides or a wheel lifts.
 
-The model is a rigid bicycle with quasi-static load transfer along and across it. Its centre of mass
+The model is a rigid bicycle with quasi-static load transfer along and across it. Its body's mass
 is midway between the axles. Forces and loads are divided by the car's mass, and so are in m/s².
 Speeds and accelerations are those that the limits hold for: see `Geometry.ruling_x`.
 
@@ -21,6 +21,7 @@ from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import clamp
 
 _FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
+_LONE_DRIVE_SHARE = 0.8  # of that, for a single driven wheel: if it slips, its whole axle slides
 _LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
 _CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
 _KEPT_BRAKING = 0.5  # of a slow car's, that the hardest turn on a slope must leave
@@ -39,6 +40,7 @@ class _Tyre(NamedTuple):
     sideways: float
     """As a share of its load."""
     driving: float
+    friction: float
 
 
 @dataclass(frozen=True)
@@ -143,11 +145,10 @@ class Grip:
 
     def _holds(self, accel: float, lateral: float, steering: float) -> bool:
         """Whether every wheel stays loaded, and within its friction circle, in a left turn."""
-        friction = _FRICTION_SHARE * self.friction
         return all(
             load >= _LEAST_LOAD * resting_load and math.hypot(sideways, driving / load) <= friction
             for uphill in self._uphill_forces
-            for load, resting_load, sideways, driving in self._tyres(
+            for load, resting_load, sideways, driving, friction in self._tyres(
                 accel, lateral, steering, uphill
             )
         )
@@ -166,14 +167,15 @@ class Grip:
         across = advance * lateral + accel * turn * self._centre + uphill.imag
         to_front = self._yaw_inertia * accel * turn / size.wheelbase
         to_rear = along * self._height / size.wheelbase
-        loads = self._weight / 2 - to_rear, self._weight / 2 + to_rear
+        front_part, rear_part = parts_of_mass = self._front_share, 1 - self._front_share
+        loads = self._weight * front_part - to_rear, self._weight * rear_part + to_rear
         if min(loads) <= 0:
-            yield _Tyre(0.0, GRAVITY, 0.0, 0.0)
+            yield _Tyre(0.0, GRAVITY, 0.0, 0.0, 0.0)
             return
         # In the body's frame, each axle's force is (idle + effort × share) + i · sideways.
         # Driven axles share the work by their loads.
         parts = []
-        sideways_forces = across / 2 + to_front, across / 2 - to_front
+        sideways_forces = across * front_part + to_front, across * rear_part - to_front
         for axle, load, sideways in zip(size.axles, loads, sideways_forces, strict=True):
             angle = size.axle_angle(axle, steering)
             if self.driven in (axle.name, "all"):
@@ -188,11 +190,15 @@ class Grip:
         (front, front_share, _), (rear, rear_share, _) = parts
         effort = (along - front.real - rear.real) / (front_share + rear_share)
         to_outer_wheel = abs(across) * self._height / self._support
-        for axle, load, (force, share, angle) in zip(size.axles, loads, parts, strict=True):
+        for axle, part, load, (force, share, angle) in zip(
+            size.axles, parts_of_mass, loads, parts, strict=True
+        ):
             force, count = (force + effort * share) * cmath.rect(1, -angle), len(axle.wheels)
             lighter = load / 2 - to_outer_wheel if axle.track else load
             driving = force.real / count if share else 0.0
-            yield _Tyre(lighter, GRAVITY / 2 / count, force.imag / load, driving)
+            usable = _FRICTION_SHARE * (_LONE_DRIVE_SHARE if share and count == 1 else 1.0)
+            resting = GRAVITY * part / count
+            yield _Tyre(lighter, resting, force.imag / load, driving, usable * self.friction)
 
     @cached_property
     def mass(self) -> float:
@@ -202,7 +208,13 @@ class Grip:
     @cached_property
     def _centre(self) -> float:
         """How far the centre of mass is ahead of the base frame."""
-        return (self.geometry.front.x + self.geometry.rear.x) / 2
+        return self.geometry.rear.x + self._front_share * self.geometry.wheelbase
+
+    @cached_property
+    def _front_share(self) -> float:
+        """Of the mass. An axle with a single wheel has less than half."""
+        wheels = len(self.geometry.front.wheels) * self.body.wheel_mass
+        return (self.body.mass / 2 + wheels) / self.mass
 
     @cached_property
     def _steerings(self) -> list[float]:

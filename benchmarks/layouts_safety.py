@@ -11,7 +11,7 @@ from reckless_campaign import run
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.grip import Grip
 
-FIRST_SEED = 700_000  # far from any seed that was debugged with
+FIRST_SEED = 710_000  # far from any seed that was debugged with
 REAL, HEALTHY, UNGUARDED, ON_MUJOCO, CARS, UNLIMITED = 240, 120, 30, 24, 200, 20
 
 

@@ -59,7 +59,7 @@ class DriveMonitor:
         self.feedback.restart(self._time.now + _READINGS_DRAIN)
         self.monitor.restart_timing()
 
-    def update(self, car: Car, sent: Motion) -> Motion:
+    def update(self, car: Car, sent: Motion, wheels_at: float | None = None) -> Motion:
         """Take the motion that was last sent, and return the one that the limits start from."""
         now, watching = self._time.now, car.feedback.monitor
         silent = self.feedback.silent(now - car.feedback.timeout) if watching else []
@@ -89,7 +89,7 @@ class DriveMonitor:
         elif silent or inactive:
             self.monitor.restart_timing()
         else:
-            self.monitor.update(now, car, sent)
+            self.monitor.update(now, car, sent, wheels_at)
 
         if self._coasting:
             at_rest = measured is not None and abs(measured) < _RESTING_SPEED

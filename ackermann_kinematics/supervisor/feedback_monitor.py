@@ -64,8 +64,8 @@ class FeedbackMonitor:
     def restart_timing(self) -> None:
         self._mismatches.clear()
 
-    def update(self, now: float, car: Car, sent: Motion) -> None:
-        """Take the motion that has been sent up to now."""
+    def update(self, now: float, car: Car, sent: Motion, wheels_at: float | None = None) -> None:
+        """Take the motion that has been sent up to now, and where a lagging servo should be."""
         self._sent.append((now, sent))
         if now - self._compared_at < _PERIOD:
             return
@@ -73,6 +73,7 @@ class FeedbackMonitor:
         while self._sent[0][0] < now - car.feedback.delay:
             self._sent.popleft()
         speeds, steerings = zip(*(motion for _, motion in self._sent), strict=True)
+        steerings += () if wheels_at is None else (wheels_at,)
         for name, wheel in self._feedback.wheels.items():
             if wheel.has_speed:
                 # Each wheel has its own speed in a turn; the inner one's may be next to nothing.

@@ -220,7 +220,8 @@ class Supervisor:
         car, elapsed, known = self.car, now - self._ticked_at, self._drive.faults
         self._ticked_at = now
         self._time.on_awake()
-        last = self._drive.update(car, self._sent)
+        wheels_at = self._wheels.advance(elapsed)
+        last = self._drive.update(car, self._sent, wheels_at)
         for fault in self._drive.faults:
             if fault not in known:
                 # A person must start anew. Autonomy may sit out a fault that leaves its goal.
@@ -228,7 +229,7 @@ class Supervisor:
                 self._arbiter.interrupt(name for name, it in sources if it.manual or all_of_them)
         return Tick(
             last,
-            self._wheels.advance(elapsed),
+            wheels_at,
             min(elapsed, _LONGEST_STEP * car.tick),
             min(elapsed, car.commands.actuator_timeout),
         )

@@ -72,9 +72,9 @@ def test_a_random_car_stays_in_control(seed):
     assert not outcome.false_alarm
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 32])
+@pytest.mark.parametrize("seed", [0, 32, 700089, 700162])
 def test_a_random_car_with_other_steering_stays_in_control(seed):
-    """The last would lift a wheel if it sped up while its slow servo is still in the turn."""
+    """Two have a slow servo. The last one's single driven wheel slips easily."""
     outcome = drive_random_car(seed, layouts=True)
     assert outcome.severity < 1
     assert not outcome.false_alarm
