@@ -16,13 +16,13 @@ _ROUNDING = 1e-6  # m
 def needed_clearance(sizing: Sizing) -> float:
     """From a map's wall, for Nav2 to drive past it from any start, in m.
 
-    The planner keeps its padding, and the follower its margin to a cell's middle. The lidar's noise
-    makes each wall one cell thicker.
+    Smac rounds the padded footprint up to whole cells, about the middle of one. The follower keeps
+    its margin to a cell's middle. The lidar's noise makes each wall one cell thicker.
     """
     vehicle, cell = sizing.vehicle, sizing.cell
-    return (
-        max(sizing.clearance, vehicle.obstacles.margin - cell / 2) + cell * vehicle.scanner.enabled
-    )
+    half_width = vehicle.footprint.half_width
+    planner = (math.floor((half_width + sizing.clearance) / cell + 0.5) + 0.5) * cell - half_width
+    return max(planner, vehicle.obstacles.margin - cell / 2) + cell * vehicle.scanner.enabled
 
 
 def needed_gap(sizing: Sizing) -> float:
