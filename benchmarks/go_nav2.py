@@ -75,14 +75,22 @@ def doorway(preset, cells):
     """Through the door, and back again."""
     grid, start, goal = scenes.doorway(preset, int(cells))
     with tempfile.TemporaryDirectory() as folder:
-        yield from _drive(preset, write_map(grid, Path(folder, "door.yaml")), start, [goal, start])
+        # The door is on trial, and not Smac's time limit, which a busy machine would reach.
+        patient = Path(folder, "patient.yaml")
+        patient.write_text(
+            "planner_server: {ros__parameters: {GridBased: {max_planning_time: 90.0}}}"
+        )
+        file = write_map(grid, Path(folder, "door.yaml"))
+        yield from _drive(preset, file, start, [goal, start], f"params_file:={patient}")
 
 
-def _drive(preset, file, start, goals):
+def _drive(preset, file, start, goals, *arguments):
     place = [f"{name}:={value}" for name, value in start._asdict().items()]
     with Bench() as bench:
         bench.give_display()
-        car = NavigatingCar(bench, f"world:={file}", "localization:=truth", *place, vehicle=preset)
+        car = NavigatingCar(
+            bench, f"world:={file}", "localization:=truth", *place, *arguments, vehicle=preset
+        )
         car.walls = walls_of(read_map(file))
         for goal in goals:
             trip = car.go(goal)._asdict()

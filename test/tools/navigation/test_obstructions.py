@@ -56,14 +56,13 @@ def test_a_door_that_is_widened_by_as_much_is_passed_both_ways():
 
 
 @pytest.mark.long
-def test_a_corner_that_the_car_is_too_large_for():
+def test_a_corner_that_the_car_is_too_wide_for():
     corridor = hall((-2, 3, 0.3, 2.8), (-2, 8, -2.8, -0.3), (3.6, 8, -0.3, 2.8))
     found = obstruction(corridor, (3.3, 2, math.pi / 2))
     assert math.dist((found.x, found.y), (3.3, 0)) < 1.2  # It swings out before the corner.
-    assert "too large to get round a wall" in found.reason
+    assert "too wide to get round a wall" in found.reason
     # At 45°, a box fits the corner if its width is √2 times the corridor's, less half its length.
-    share = 1 - found.too_wide / (2 * SIDE)
-    length, width = (share * each + 2 * NEEDED for each in (NOSE - TAIL, 2 * SIDE))
+    length, width = (each + 2 * NEEDED for each in (NOSE - TAIL, 2 * SIDE - found.too_wide))
     assert 0.4 < width + length / 2 <= math.sqrt(2) * 0.6
 
 
