@@ -113,6 +113,23 @@ def test_the_controller_takes_right_before_left():
     assert settings["ros__parameters"]["front_wheels_names"][0] == "front_right_steering_joint"
 
 
+@pytest.mark.parametrize("target", ["gazebo", "hardware"])
+@pytest.mark.parametrize("driven", ["front", "rear", "all"])
+@pytest.mark.parametrize("preset", ["default", "forklift", "tugger", "rover"])
+def test_each_commanded_joint_has_one_controller_and_a_wheels_has_a_timeout(preset, driven, target):
+    vehicle = load_vehicle(preset, {"drivetrain.driven": driven})
+    robot = ElementTree.fromstring(robot_urdf(vehicle, target))
+    claimed = []
+    for node in controller_settings(vehicle, target).values():
+        settings = node["ros__parameters"]
+        lists = [it for key, it in settings.items() if key == "joints" or key.endswith("_names")]
+        claimed += (names := [name for each in lists for name in each])
+        if any(name.endswith("_wheel_joint") for name in names):
+            assert settings.get("reference_timeout", settings.get("cmd_vel_timeout")) == 0.2
+    commanded = robot.findall("ros2_control/joint[command_interface]")
+    assert sorted(claimed) == sorted(each.get("name") for each in commanded)
+
+
 def test_a_servo_in_other_units_suits_a_board_but_not_the_controller():
     vehicle = load_vehicle("default", {"calibration.steering_gain": 0.3})
     with pytest.raises(AckermannError, match="use controller:=false"):
