@@ -55,7 +55,7 @@ def last_motion(layout):
     return (IN_PLACE, twist(0, IN_PLACE[1])) if "centre" in layout.places else (TURN, twist(*TURN))
 
 
-@pytest.mark.parametrize("layout", [*PRESETS, *long_cases(*OTHERS)], ids=str)
+@pytest.mark.parametrize("layout", [TUGGER, *long_cases(FORKLIFT, ROVER, *OTHERS)], ids=str)
 def test_in_gazebo_it_turns_as_asked_and_stops_with_the_supervisor(bench, layout):
     car = simulated_car(bench, *layout.arguments())
     odom = car.record("odom", Odometry)
@@ -79,7 +79,7 @@ def test_in_gazebo_it_turns_as_asked_and_stops_with_the_supervisor(bench, layout
 
 @pytest.mark.parametrize(
     "layout",
-    [pytest.param(TUGGER, marks=pytest.mark.platform), *long_cases(FORKLIFT, ROVER, *OTHERS)],
+    [pytest.param(TUGGER, marks=pytest.mark.platform), FORKLIFT, ROVER, *long_cases(*OTHERS)],
     ids=str,
 )
 def test_on_hardware_each_wheel_gets_its_part_and_stops_with_the_supervisor(bench, layout):
