@@ -4,7 +4,6 @@ F1TENTH_RACETRACKS is a checkout of f1tenth/f1tenth_racetracks. LEARNING_PYTHON 
 has this package and stable-baselines3.
 """
 
-import math
 import os
 import random
 import resource
@@ -25,7 +24,8 @@ from ackermann_tools.simulation import Simulation, SingleTrack, TrueCar
 FIRST_SEED = 800_000  # far from any seed that was debugged with
 DRIVES, MEETINGS, UNGUARDED = 10, 500, 48
 TRAINED_ON = ("Austin", "Budapest", "Catalunya", "Hockenheim", "Sakhir", "Zandvoort")
-UNSEEN = ("Oschersleben", "Silverstone", "Nuerburgring")
+TIMED = ("Oschersleben", "Silverstone", "Nuerburgring", "Monza")
+LONGEST_LAP = 180.0  # s
 
 
 def track_of(name):
@@ -75,35 +75,41 @@ def lap_on_mujoco(name, controller):
         start=start,
         truth=TrueCar(noise=True, seed=FIRST_SEED),
         track=[(each.real, each.imag) for each in line],
+        log=False,
+        odometry=False,
     )
     seen = simulation.observation
     while seen.progress < simulation.track.length:
         seen = simulation.step(*controller(seen))
-        if seen.touched or seen.time > 300:
-            return math.inf, 0.0
-    return seen.time, simulation.map_log.least_clearance
+        if seen.touched or seen.time > LONGEST_LAP:
+            return "It touched" if seen.touched else "It stood"
+    return f"{seen.time:.1f} s"
 
 
 def policy(minutes):
     """With policy.npz in the working folder."""
-    rows, drive = [], runpy.run_path(ROOT / "examples" / "learnt_driver.py")["drive"]
-    for name in UNSEEN:
+    drive = runpy.run_path(ROOT / "examples" / "learnt_driver.py")["drive"]
+    maps = sorted(Path(os.environ["F1TENTH_RACETRACKS"]).glob("*/*_centerline.csv"))
+    names = [each.parent.name for each in maps if " " not in each.parent.name]
+    laps = {name: lap_on_mujoco(name, drive) for name in names if name not in TRAINED_ON}
+    failures = [f"{lap} on {name}." for name, lap in laps.items() if lap.startswith("It")]
+    os.environ["LEARNT_TRACK"] = str(track_of(TIMED[0]))
+    rows = []
+    for name in TIMED:
         start = timed_lap.centre_line(track_of(name))[1]
         line = find_race_line(load_vehicle("racer"), f"{track_of(name)}_map.yaml", start)
-        lap, clearance = lap_on_mujoco(name, drive)
-        rows.append(
-            f"| {name} | MuJoCo | {lap:.1f} s | {clearance:.2f} m | {line.lap_time:.1f} s |"
-        )
-    os.environ["LEARNT_TRACK"] = str(track_of(UNSEEN[0]))
-    on_fortress = under_ros("learning_fortress")
+        on_fortress = under_ros("learning_fortress") if name == TIMED[0] else ""
+        rows.append(f"| {name} | {laps[name]} | {on_fortress} | {line.lap_time:.1f} s |")
     return [
-        f"**The example's policy.** PPO trains it on {len(TRAINED_ON)} other circuits and the light"
+        f"**The example's policy.** PPO trains it on {len(TRAINED_ON)} circuits and the light"
         f" plant, once, in {minutes:.1f} CPU minutes. It then drives the `racer` by its lidar, from"
-        " rest and without the obstacle stop. The race line's time is that planned for a flying"
-        " lap of the same car, with the map and the pose known.\n",
-        "| Unseen track | Simulator | Lap | Least clearance | Race line |\n|---|---|---|---|---|",
+        f" rest and without the obstacle stop. On MuJoCo it laps {len(laps) - len(failures)} of"
+        f" {len(laps)} circuits that it has not seen. {' '.join(failures)} The race line's time is"
+        " that planned for a flying lap of the same car, with the map and the pose known.\n",
+        "| Unseen circuit | On MuJoCo | On Fortress, by `run_controller` | Race line |",
+        "|---|---|---|---|",
         *rows,
-        f"| {UNSEEN[0]} | Fortress, through `run_controller` | {on_fortress} | | |\n",
+        "",
     ]
 
 
