@@ -44,6 +44,9 @@ class Layout:
 
     def arguments(self, settings=""):
         """For a launch, without a lidar."""
+        if self.name == "reach_truck" or self.driven != _PRESETS_DRIVE[self.name]:
+            # The preset's limits may need more grip than other driven wheels have.
+            settings = f"limits.max_decel=0.7 limits.emergency_decel=1 {settings}"
         settings += f" lidar.enabled=false drivetrain.driven={self.driven}"
         if self.name == "reach_truck":
             return "vehicle:=tugger", f"set:={settings} steering.axle=rear"
