@@ -62,6 +62,8 @@ SECTIONS = {
     "slopes": ("Slopes", in_venv),
     "outdoors": ("Outdoors on Fortress", under_ros),
     "layouts_tools": ("Other steering: proving, calibration and paths", in_venv),
+    "layouts_gazebo": ("Other steering in Gazebo", under_ros),
+    "layouts_navigation": ("Other steering under Nav2", under_ros),
     "layouts_safety": ("Other steering: obstacles and grip", in_venv),
     "raceline": ("Race lines", in_venv),
     "cost": ("CPU and latency", under_ros),

@@ -50,7 +50,9 @@ class Base(Section):
         choices=("forward", "negated", "magnitude"),
     )
     speed_of_wheels: bool = setting(
-        False, "Whether that is the mean speed of the driven wheels, and not the base frame's"
+        True,
+        "Whether that is the mean speed of the driven wheels, and not the base frame's."
+        " If it is not stated, it is true only where a front pair alone steers",
     )
     frame: str = setting("base_link", "The child frame of that odometry")
     frame_x: float = setting(0.0, "How far that frame is ahead of the base frame", "m", -8, 8)

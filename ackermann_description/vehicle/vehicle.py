@@ -187,6 +187,8 @@ def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
             for key, declared in GROUPS[group].declared().items():
                 declarations[f"{group}.{name}.{key}"] = declared
     layout = _section(Steering, "steering", values).layout
+    # A car's driver usually reports its motor's speed, and another vehicle's a whole twist.
+    defaults["base.speed_of_wheels"] = layout.axle == "front" and not layout.single_wheel
     _, rear = layout.axles(float(values["geometry.wheelbase"]), 0.0, 0.0)
     for key, declared in declarations.items():
         if declared.scales_with and key not in values:

@@ -162,3 +162,8 @@ def test_a_turn_in_place_does_not_start_again_by_itself_after_an_emergency_stop(
         speeds.append(supervisor.tick(now).wheel_speeds[0])
     assert speeds[249] > 1
     assert not any(speeds[300:])
+
+
+def test_a_bases_speed_is_its_motors_on_a_car_and_the_base_frames_on_other_vehicles():
+    assert car({"drivetrain.driven": "front"}).base.speed_of_wheels
+    assert not any(car(layout).base.speed_of_wheels for layout in (REAR, BOTH, SINGLE))
