@@ -65,6 +65,7 @@ SECTIONS = {
     "layouts_gazebo": ("Other steering in Gazebo", under_ros),
     "layouts_navigation": ("Other steering under Nav2", under_ros),
     "layouts_safety": ("Other steering: obstacles and grip", in_venv),
+    "go": ("Trying a site without ROS", in_venv),
     "raceline": ("Race lines", in_venv),
     "cost": ("CPU and latency", under_ros),
     "simulators": ("The two simulators' speed", in_venv),
@@ -81,6 +82,7 @@ OUTSIDE_PATHS = {
     "real_scans": {"BREEZYSLAM", "F1TENTH_INI"},
     "large_maps": {"F1TENTH_RACETRACKS", "NAV2_MAPS"},
     "learning": {"F1TENTH_RACETRACKS", "LEARNING_PYTHON"},
+    "go": {"NAV2_MAPS", "AWS_WAREHOUSE"},
     "raceline": {"F1TENTH_RACETRACKS", "F1TENTH_MAPS", "F1TENTH_INI"},
     "racetrack": {"F1TENTH_RACETRACKS", "F1TENTH_PYTHON"},
 }
