@@ -6,7 +6,7 @@ import time
 
 import pytest
 from car_harness import Car, frames_parents, set_parameters, simulated_car
-from layouts import OTHERS, PRESETS, Layout
+from layout_cases import OTHERS, PRESETS, Layout
 from ros_harness import Bench, after, header, long_cases, pose_of, seconds, twist
 
 # isort: split
