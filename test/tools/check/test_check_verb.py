@@ -28,6 +28,8 @@ def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller)
     original, again = load_vehicle(name), load_vehicle("again.yaml")
     assert again.steering.max_angle == pytest.approx(original.steering.max_angle, rel=1e-4)
     assert target != "gazebo" or again.tyres.friction == original.tyres.simulated_friction
+    if name in ("forklift", "rover"):  # Their bodywork is drawn as wide as their tyres.
+        original = original.changed({"body.width": 2 * original.footprint.half_width})
     for section in ("geometry", "body", *(("lidar", "imu") if target == "gazebo" else ())):
         for key, value in asdict(getattr(original, section)).items():
             expected = pytest.approx(value, rel=1e-4) if isinstance(value, float) else value
