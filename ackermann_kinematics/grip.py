@@ -23,6 +23,7 @@ from ackermann_kinematics.motion import clamp
 _FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
 _LONE_DRIVE_SHARE = 0.8  # of that, for a single driven wheel: if it slips, its whole axle slides
 _LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
+_LEAST_LOAD_ON_THREE = 0.5  # With three wheels, the car tips as soon as one lifts.
 _CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
 _KEPT_BRAKING = 0.5  # of a slow car's, that the hardest turn on a slope must leave
 _HARMLESS_TRAVEL = 0.5  # wheelbases in one tick
@@ -145,8 +146,9 @@ class Grip:
 
     def _holds(self, accel: float, lateral: float, steering: float) -> bool:
         """Whether every wheel stays loaded, and within its friction circle, in a left turn."""
+        least = _LEAST_LOAD_ON_THREE if len(self.geometry.wheels) == 3 else _LEAST_LOAD
         return all(
-            load >= _LEAST_LOAD * resting_load and math.hypot(sideways, driving / load) <= friction
+            load >= least * resting_load and math.hypot(sideways, driving / load) <= friction
             for uphill in self._uphill_forces
             for load, resting_load, sideways, driving, friction in self._tyres(
                 accel, lateral, steering, uphill

@@ -119,6 +119,9 @@ class _Step:
         turn = max(abs(tick.last.steering), abs(tick.wheels_at))
         if abs(target) > abs(speed):
             name, rate, time = "max_accel", car.acceleration(speed, turn, target), tick.duration
+            if turn and rate < limits.max_accel:  # The step itself makes the turn harder.
+                faster = speed + math.copysign(rate * time, target)
+                rate = min(rate, car.acceleration(faster, turn, target))
             gentle = self._rates.accel
         else:
             harder = emergency and limits.emergency_decel > limits.max_decel

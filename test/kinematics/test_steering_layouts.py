@@ -140,7 +140,8 @@ def test_three_wheels_tip_at_half_the_cornering_of_four():
     tall = {"body.centre_of_mass_height": 0.5, "body.wheel_mass": 0.002, "tyres.friction": 3}
     tall |= {"steering.max_angle": 0.05}
     four, three = car(tall), car(tall | {"steering.single_wheel": True})
-    assert three.grip.cornering == pytest.approx(four.grip.cornering / 2, rel=0.02)
+    # The inner wheel may lose 50% of its load on three wheels, and 70% on four.
+    assert three.grip.cornering / 0.5 == pytest.approx(four.grip.cornering / 0.7 / 2, rel=0.02)
 
 
 def test_a_forklift_creeps_so_slowly_at_full_lock_that_its_tail_swings_at_the_creeping_speed():

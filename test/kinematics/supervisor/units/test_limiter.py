@@ -78,6 +78,7 @@ class TestSpeed:
         car = changed(SLIPPERY, steering={"tolerance": 1})
         slower, faster = (step((0.2 * way, last), (to * way, last), car, wheels) for to in (0, 0.3))
         braking, gain = car.braking(0.2 * way, 0.3), car.acceleration(0.2 * way, 0.3, way)
+        gain = min(gain, car.acceleration((0.2 + 0.1 * gain) * way, 0.3, way))  # at the step's end
         assert slower == result(way * (0.2 - 0.1 * braking), last, "tyres.friction")
         assert faster == result(way * (0.2 + 0.1 * gain), last, "tyres.friction")
 
