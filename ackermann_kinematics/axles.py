@@ -58,6 +58,11 @@ class SteeringLayout(NamedTuple):
     single_wheel: bool = False
     rear_ratio: float = 1.0
 
+    @property
+    def like_a_car(self) -> bool:
+        """Whether a front pair alone steers."""
+        return self.axle == "front" and not self.single_wheel
+
     def axles(self, wheelbase: float, front_track: float, rear_track: float) -> tuple[Axle, Axle]:
         """The front and the rear one."""
         ahead = {"front": 1.0, "rear": 0.0, "both": 1 / (1 + self.rear_ratio)}[self.axle]

@@ -6,6 +6,7 @@ The base frame is the point that does not move sideways at low speed.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,15 +62,7 @@ class VehicleModel:
             return Twist(speed, 0.0, rolling_turn)
         if duration <= 0:
             return twist._replace(forward=speed)
-        # For each axle: left + lever × turn = known.
-        equations = []
-        for axle, lag in zip(self.geometry.axles, self.lags(speed), strict=True):
-            x, kept = axle.x, lag / (lag + duration)
-            known = kept * (twist.left + x * twist.turn) + (1 - kept) * x * rolling_turn
-            equations.append((x + kept * speed * duration, known))
-        (front_lever, front), (rear_lever, rear) = equations
-        turn = (front - rear) / (front_lever - rear_lever)
-        return Twist(speed, rear - rear_lever * turn, turn)
+        return implicit_step(self.geometry, twist, speed, rolling_turn, self.lags(speed), duration)
 
     def base_lag(self, speed: float) -> float:
         """The axles' `lags`, each weighted by how near it is to the base frame."""
@@ -84,3 +77,23 @@ class VehicleModel:
             gap = (1 - widening) * GRAVITY * self.geometry.wheelbase / speed**2
             front, rear = (rear - gap, rear) if speed > 0 else (front, front - gap)
         return front * abs(speed) / GRAVITY, rear * abs(speed) / GRAVITY
+
+
+def implicit_step(
+    geometry: Geometry,
+    twist: Twist,
+    speed: float,
+    rolling_turn: float,
+    lags: Sequence[float],
+    duration: float,
+) -> Twist:
+    """The step of `VehicleModel.next_twist`, for any front and rear lag."""
+    # For each axle: left + lever × turn = known.
+    equations = []
+    for axle, lag in zip(geometry.axles, lags, strict=True):
+        x, kept = axle.x, lag / (lag + duration)
+        known = kept * (twist.left + x * twist.turn) + (1 - kept) * x * rolling_turn
+        equations.append((x + kept * speed * duration, known))
+    (front_lever, front), (rear_lever, rear) = equations
+    turn = (front - rear) / (front_lever - rear_lever)
+    return Twist(speed, rear - rear_lever * turn, turn)

@@ -50,7 +50,7 @@ def drives(vehicle: Vehicle) -> dict[Drive, Axle]:
     """One for each driven axle, in the order of `vehicle.driven.axles`."""
     axles = vehicle.driven.axles
     chosen = [PAIRS[axle.name] if axle.track else SINGLE_WHEEL for axle in axles]
-    if vehicle.steering.axle == "front" and not vehicle.steering.single_wheel:
+    if vehicle.steering.layout.like_a_car:
         chosen[0] = ACKERMANN  # It knows no other layout.
     return dict(zip(chosen, axles, strict=True))
 

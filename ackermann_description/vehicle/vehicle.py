@@ -188,7 +188,7 @@ def _with_defaults(given: Mapping[str, object]) -> dict[str, Value]:
                 declarations[f"{group}.{name}.{key}"] = declared
     layout = _section(Steering, "steering", values).layout
     # A car's driver usually reports its motor's speed, and another vehicle's a whole twist.
-    defaults["base.speed_of_wheels"] = layout.axle == "front" and not layout.single_wheel
+    defaults["base.speed_of_wheels"] = layout.like_a_car
     _, rear = layout.axles(float(values["geometry.wheelbase"]), 0.0, 0.0)
     for key, declared in declarations.items():
         if declared.scales_with and key not in values:

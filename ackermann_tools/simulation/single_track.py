@@ -10,6 +10,7 @@ from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.pose import Pose, Twist
 from ackermann_kinematics.supervisor.supervisor import Decision
+from ackermann_kinematics.vehicle_model import implicit_step
 from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
@@ -67,7 +68,7 @@ class SingleTrack(SimulatedCar):
     def _next_twist(self, speed: float, accel: float, angle: float) -> Twist:
         """One implicit step, as `VehicleModel.next_twist`. A tyre that slides counts as softer."""
         size, tick, before = self._vehicle.geometry, self._vehicle.tick, self._twist
-        rolling_turn, equations = speed * size.curvature(angle), []
+        rolling_turn, lags = speed * size.curvature(angle), []
         shift = self._load_shift * accel / GRAVITY
         loads = 1 - shift, 1 + shift
         for axle, compliance, load in zip(size.axles, self._compliances, loads, strict=True):
@@ -76,10 +77,5 @@ class SingleTrack(SimulatedCar):
             grip = self._grip * max(load, 0.1)
             # A steered tyre rolls faster than the car, and slides and pushes askew.
             askew = math.cos(clamp(size.axle_angle(axle, angle), _MOST_ASKEW)) ** 3
-            lag = max(compliance * abs(speed) / (GRAVITY * askew), sliding / grip - tick)
-            kept = lag / (lag + tick)
-            known = kept * sideways + (1 - kept) * x * rolling_turn
-            equations.append((x + kept * speed * tick, known))
-        (front_lever, front), (rear_lever, rear) = equations
-        turn = (front - rear) / (front_lever - rear_lever)
-        return Twist(speed, rear - rear_lever * turn, turn)
+            lags.append(max(compliance * abs(speed) / (GRAVITY * askew), sliding / grip - tick))
+        return implicit_step(size, before, speed, rolling_turn, lags, tick)
