@@ -27,6 +27,7 @@ _LEAST_LOAD_ON_THREE = 0.5  # With three wheels, the car tips as soon as one lif
 _CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
 _KEPT_BRAKING = 0.5  # of a slow car's, that the hardest turn on a slope must leave
 _HARMLESS_TRAVEL = 0.5  # wheelbases in one tick
+_HARMLESS_SKID = 0.1  # wheelbases, after one step of the speed command
 _BISECTIONS = 16
 _HEADINGS = 12  # on a slope. The friction's share covers those in between.
 LEAST_BRAKING = 0.2
@@ -117,7 +118,10 @@ class Grip:
             # At a wide lock a slow turn can be the harder one, and a stop passes through it.
             return all(self._holds(step_factor * accel, each, steering) for each in (lateral, 0.0))
 
-        most = min(abs(wanted), self.friction * GRAVITY)
+        # A stiff motor makes the tyres skid for Δv² / 2μg after a step Δv, with no sideways grip.
+        sliding = self.friction * GRAVITY
+        largest_step = math.sqrt(2 * sliding * _HARMLESS_SKID * self.geometry.wheelbase)
+        most = min(abs(wanted), sliding, largest_step / self.tick)
         return most if holds(most) else _largest(holds, most)
 
     def step_factor(self, speed: float) -> float:

@@ -68,6 +68,12 @@ def test_the_limiter_brakes_as_the_car_says(speed, emergency):
     assert binding == {"tyres.friction" if emergency else "limits.max_decel"}
 
 
+def test_one_step_of_the_speed_skids_the_tyres_for_a_tenth_of_the_wheelbase_at_most():
+    car = changed(car_with(3, 0.005), drivetrain={"driven": "all"}, commands={"rate": 10})
+    for accel in (car.acceleration(0, 0, 1), car.braking(1, 0)):
+        assert (accel / 10) ** 2 / (2 * 3 * G) == pytest.approx(WHEELBASE / 10)
+
+
 def test_only_a_moving_car_has_its_steering_slowed():
     grip = car_with(1, 0.1).grip
     assert grip.steering_rate(0, 0) == math.inf

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from random_cars import Stint, drive_random_car, drive_stint
+from random_cars import Stint, drive_random_car, drive_stint, random_settings
 from support import ackermann
 
+from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.grip import Grip
@@ -78,6 +79,13 @@ def test_a_random_car_with_other_steering_stays_in_control(seed):
     outcome = drive_random_car(seed, layouts=True)
     assert outcome.severity < 1
     assert not outcome.false_alarm
+
+
+def test_a_small_car_with_much_grip_and_a_slow_tick_does_not_hop_as_it_starts():
+    """Its grip alone would allow a step of 1.7 m/s in one tick."""
+    vehicle = Vehicle.from_settings(random_settings(710022, layouts=True))
+    start = Stint([(0.3, Command(0, steering=-0.025)), (0.6, Command(2, steering=-0.025))], True)
+    assert drive_stint(vehicle, start).tilt < math.radians(1.5)
 
 
 def test_a_tall_car_would_tip_over_if_its_steering_were_not_slowed(monkeypatch):
