@@ -19,6 +19,11 @@ class Footprint(NamedTuple):
         return self.nose - self.tail
 
     @property
+    def size(self) -> float:
+        """The longer of its length and its width."""
+        return max(self.length, 2 * self.half_width)
+
+    @property
     def radius(self) -> float:
         """To the farthest corner."""
         return math.hypot(max(self.nose, -self.tail), self.half_width)

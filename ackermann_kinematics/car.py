@@ -7,7 +7,6 @@ from functools import cached_property
 
 from ackermann_kinematics.actuators import Calibration, Drivetrain, SteeringResponse
 from ackermann_kinematics.body import Body, Footprint
-from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import RIGHT_ANGLE, Geometry
@@ -16,6 +15,7 @@ from ackermann_kinematics.joints import Joints, trim_joint
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.limits import Limits, Steering
 from ackermann_kinematics.motion import Motion, clamp
+from ackermann_kinematics.odometry.settings import OdometryModel
 from ackermann_kinematics.supervisor.settings import (
     DEFAULT_E_STOPS,
     DEFAULT_SOURCES,

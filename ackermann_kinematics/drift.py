@@ -2,82 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ackermann_kinematics.pose import Pose, Twist
-from ackermann_kinematics.settings import Section, setting
 
 LEAST_VARIANCE, MOST_VARIANCE = 1e-9, 1e6
 """Filters take zero for perfect, and lose their precision on huge numbers."""
 _BEND = 2 / 3  # for a heading error that grows evenly with the distance; 1/2 for a sudden one
-
-
-@dataclass(frozen=True)
-class OdometryModel(Section):
-    """Where odometry gets its heading, and how wrong it may be. Errors are standard deviations."""
-
-    steering_source: str = setting(
-        "sensor",
-        "Whether the steering joints report a measured angle or echo the command, or that is"
-        " unknown, or the heading comes from the difference of the rear wheels."
-        " If it is not stated, `robot.launch.py` does not count on a sensor",
-        choices=("sensor", "command", "unknown", "rear_wheels"),
-    )
-    direction_source: str = setting(
-        "sensor",
-        "Whether the wheels' sensors tell forward from reverse, or count up both ways,"
-        " so that the direction comes from the command",
-        choices=("sensor", "command"),
-    )
-    radius_mismatch: float = setting(
-        0.0, "Right rear radius less the left, as a share of their mean", "", -0.2, 0.2
-    )
-    effective_track: float = setting(
-        0.3,
-        "The rear track as the wheels' difference shows it",
-        "m",
-        0.03,
-        4,
-        scales_with="rear_track",
-    )
-    radius_error: float = setting(
-        0.01, "Systematic error of the wheel radius, as a share", "", 0, 0.2
-    )
-    steering_error: float = setting(0.003, "Systematic error of the steering angle", "rad", 0, 0.2)
-    wheel_noise: float = setting(0.005, "Random error of distance, over one metre", "m", 0, 0.5)
-    steering_noise: float = setting(
-        0.002, "Random error of the steering angle, averaged over one metre", "rad", 0, 0.5
-    )
-    stiffness_error: float = setting(
-        0.1, "Systematic error of a stated cornering stiffness, as a share", "", 0, 1
-    )
-    use_gyro: bool = setting(True, "Whether the IMU's gyro, if there is one, corrects the heading")
-    gyro_scale_error: float = setting(
-        0.01, "Systematic error of the gyro's scale, as a share", "", 0, 0.2
-    )
-    gyro_drift: float = setting(
-        1e-4, "Random change of the gyro's bias, over one second", "rad/s", 0, 0.1
-    )
-    slip_speed: float = setting(
-        0.1, "Disagreement with the IMU in speed that counts as slip", "m/s", 0.01, 100
-    )
-    slip_yaw_rate: float = setting(
-        0.08, "Disagreement with the IMU in yaw rate that counts as slip", "rad/s", 0.01, 20
-    )
-
-    @property
-    def steers_by_command(self) -> bool:
-        """Whether odometry takes the calibrated command, which needs no sensor."""
-        return self.steering_source in ("command", "unknown")
-
-    @property
-    def may_measure_steering(self) -> bool:
-        """Whether the steering joints could show that the steering is stuck."""
-        return self.steering_source in ("sensor", "unknown")
 
 
 class ErrorSource(NamedTuple):

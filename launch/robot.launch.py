@@ -26,7 +26,7 @@ from ackermann_bringup.launching.processes import (
 )
 from ackermann_description.model.urdf import car_model
 from ackermann_description.vehicle.parts import Hardware
-from ackermann_description.windows.scale import car_scale
+from ackermann_description.windows.scale import camera_scale
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
 from ackermann_kinematics.tyres import SMOOTH_FLOOR
@@ -113,7 +113,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:
-        nodes.append(car.rviz("car.rviz", car.vehicle, car_scale(car.vehicle)))
+        nodes.append(car.rviz("car.rviz", car.vehicle, camera_scale(car.vehicle)))
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",

@@ -120,10 +120,10 @@ def stretches(car, samples, sensors, imu=True, redraw=False):
     ):
         distance += abs(sample.twist[0]) * PERIOD
         if imu:
-            odometry.imu(*reading)
+            odometry.on_imu(*reading)
         if not joints:
             continue
-        odometry.joint_states(time, joints)
+        odometry.on_joint_states(time, joints)
         flags.append(odometry.slipping)
         if distance >= 30 * car.geometry.wheelbase:
             error = np.subtract(sample.pose[:2], odometry.pose[:2])

@@ -23,7 +23,7 @@ from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_bringup.ros.transforms import MAP_FRAME
 from ackermann_description.vehicle.datum import stated_datum
 from ackermann_kinematics.geodesy import Datum
-from ackermann_kinematics.gps.localiser import Estimate, GpsLocaliser
+from ackermann_kinematics.gps.localiser import GpsLocaliser, PoseEstimate
 from ackermann_kinematics.pose import Twist, yaw_of
 
 _PERIOD, _REPORT_PERIOD = 0.05, 1.0  # s
@@ -103,7 +103,7 @@ class GpsLocalizerNode(LeanNode):
             heading, stamp = yaw_of(turn.x, turn.y, turn.z, turn.w), message.header.stamp
             self._localiser.on_heading(messages.seconds(stamp), heading, covariance[8], self._stamp)
 
-    def _publish(self, estimate: Estimate, odometry: Odometry) -> None:
+    def _publish(self, estimate: PoseEstimate, odometry: Odometry) -> None:
         message, (x, y, yaw) = self._pose, estimate.pose
         pose, twist = message.pose.pose, odometry.twist.twist
         message.header.stamp, message.twist = messages.stamp_at(estimate.stamp), odometry.twist

@@ -68,11 +68,11 @@ class OdometryNode(LeanNode):
         odometry = self._odometry
         for data in self._imu.collect(raw=True) if self._imu else ():
             reading = read_imu(data, self._imu_axes)
-            odometry.imu(reading[0] or self._now(), *reading[1:])
+            odometry.on_imu(reading[0] or self._now(), *reading[1:])
         for sent in self._sent.collect() if self._sent else ():
-            odometry.steering_sent(self._time(sent.header), sent.drive.steering_angle)
-            odometry.speed_sent(sent.drive.speed)
-        if odometry.joint_states(self._time(message.header), messages.joints_of(message)):
+            odometry.on_steering_sent(self._time(sent.header), sent.drive.steering_angle)
+            odometry.on_speed_sent(sent.drive.speed)
+        if odometry.on_joint_states(self._time(message.header), messages.joints_of(message)):
             self._publish()
         if odometry.slipping != self._reported_slip:
             self._report()

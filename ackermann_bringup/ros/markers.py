@@ -41,7 +41,7 @@ class Markers:
     def _swept_outline(self, decision: Decision, size: float) -> Marker:
         """The area that the car would cover if it braked now. Red while it is held back."""
         ends = []
-        for outline in self._supervisor.obstacle_stop.swept_outlines():
+        for outline in self._supervisor.obstacle_stop.swept_footprints():
             corners = [Point(x=each.real, y=each.imag, z=_HEIGHT) for each in outline.tolist()]
             for index, corner in enumerate(corners):
                 ends += [corners[index - 1], corner]

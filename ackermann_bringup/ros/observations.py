@@ -14,7 +14,7 @@ from ackermann_bringup.ros.scans import scan_of
 from ackermann_bringup.ros.subscriptions import PolledSubscription
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.gps.localiser import Estimate
+from ackermann_kinematics.gps.localiser import PoseEstimate
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.scan import Scan
@@ -41,7 +41,7 @@ class Observations:
         self._odometry, self._odometry_at, self._pose = Odometry(), -math.inf, Pose()
         self._positions: dict[str, float] = {}
         self._scan: Scan | None = None
-        self._gps: Estimate | None = None
+        self._gps: PoseEstimate | None = None
         self._stopping = self._misplaced = ""
 
     def at(self, stamp: float, sent: Motion) -> CarObservation:
@@ -85,7 +85,7 @@ class Observations:
             pose, covariance = pose_of(estimate.pose.pose), estimate.pose.covariance
             origin = Pose().seen_from(self._pose).seen_from(Pose().seen_from(pose))
             when = seconds(estimate.header.stamp) - self._began
-            self._gps = Estimate(when, pose, planar_covariance(covariance), origin)
+            self._gps = PoseEstimate(when, pose, planar_covariance(covariance), origin)
         for scan in self._scans.collect() if self._scans else ():
             mount = self._mounts.of(self._vehicle.main_lidar, self._lidar, scan.header.frame_id)
             if isinstance(mount, Inhibit):

@@ -25,7 +25,7 @@ def scale_of(vehicle: Vehicle) -> float:
     """How many times the default car's room this one needs."""
 
     def size(car: Vehicle) -> float:
-        return max(car.turning_radius, car.footprint.length, 2 * car.footprint.half_width)
+        return max(car.turning_radius, car.footprint.size)
 
     return size(vehicle) / size(Vehicle())
 

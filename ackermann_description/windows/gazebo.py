@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ackermann_description.platforms import Platform
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.windows.scale import car_scale
+from ackermann_description.windows.scale import camera_scale
 from ackermann_kinematics.pose import Pose
 
 # In m, for the default car. High enough to see it over a map's wall that it stands beside.
@@ -17,7 +17,7 @@ def window_layout(
     vehicle: Vehicle, model: str, start: Pose, floor: float, engine: str, platform: Platform
 ) -> str:
     """For `--gui-config`. `model` is the car's name in Gazebo, and `floor` a height."""
-    scale = car_scale(vehicle)
+    scale = camera_scale(vehicle)
     offset = Pose(-_BEHIND * scale, _LEFT * scale)
     height = _ABOVE * scale
     camera = start.advanced(offset.x, offset.y, 0.0)

@@ -3,11 +3,6 @@
 from ackermann_description.vehicle.vehicle import Vehicle
 
 
-def car_scale(vehicle: Vehicle) -> float:
-    """How many times the default car's length or width this one has."""
-
-    def size(car: Vehicle) -> float:
-        tail, nose, half_width = car.footprint
-        return max(nose - tail, 2 * half_width)
-
-    return size(vehicle) / size(Vehicle())
+def camera_scale(vehicle: Vehicle) -> float:
+    """The size of this car's footprint, relative to that of the default car."""
+    return vehicle.footprint.size / Vehicle().footprint.size

@@ -18,7 +18,7 @@ from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit
 from ackermann_kinematics.calibration.windows import OVERLAP, Windows
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.odometry.settings import OdometryModel
 
 _LEAST = 1e-3  # m or rad; a filter must not be told that odometry is better than this
 _FEWEST = 4 * FOLDS  # windows

@@ -7,7 +7,7 @@ from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values, typic
 from ackermann_kinematics.calibration.recording import Array
 from ackermann_kinematics.calibration.windows import Windows, span
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.odometry.settings import OdometryModel
 
 WHEELS = ("radius_mismatch", "effective_track")
 

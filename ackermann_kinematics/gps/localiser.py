@@ -39,7 +39,7 @@ _PROVEN_AFTER = 2  # times that plus the wheelbase, for which a heading must las
 _MISS_SIGMAS = 2.0
 
 
-class Estimate(NamedTuple):
+class PoseEstimate(NamedTuple):
     """In the map frame, whose origin is the datum, with x east and y north."""
 
     stamp: float
@@ -83,7 +83,7 @@ class GpsLocaliser:
         self._misses, self._miss, self._agreed_at = 0, 0j, -math.inf
 
     @property
-    def estimate(self) -> Estimate | None:
+    def estimate(self) -> PoseEstimate | None:
         """None before the first fix."""
         if not (latest := self._latest):
             return None
@@ -98,7 +98,7 @@ class GpsLocaliser:
             variance = MOST_VARIANCE if self._fixes_stopped else variance
             covariance = np.diag([variance, variance, UNKNOWN_HEADING**2])
         map_to_odom = Pose().seen_from(self._odometry).seen_from(Pose().seen_from(pose))
-        return Estimate(self._stamp, pose, bounded(covariance), map_to_odom)
+        return PoseEstimate(self._stamp, pose, bounded(covariance), map_to_odom)
 
     @property
     def learnt(self) -> Learnt:

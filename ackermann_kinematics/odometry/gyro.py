@@ -4,9 +4,9 @@ import math
 import operator
 from collections import deque
 
-from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.odometry.gyro_bias import GyroBias
 from ackermann_kinematics.odometry.gyro_check import BLOCK, SIGMAS, GyroCheck, Totals
+from ackermann_kinematics.odometry.settings import OdometryModel
 from ackermann_kinematics.time_series import TimeSeries
 
 _LONGEST_GAP = 0.15  # s between readings; the wheels bridge a longer one

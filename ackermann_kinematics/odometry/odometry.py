@@ -105,7 +105,7 @@ class Odometry:
         """Put the car at a pose that is known exactly."""
         self._reckoning = DeadReckoning(pose)
 
-    def imu(
+    def on_imu(
         self,
         stamp: float,
         yaw_rate: float,
@@ -122,19 +122,19 @@ class Odometry:
             stamp = -math.inf  # One wild stamp must not shut out all that follow.
         if self._gyro.read(stamp, yaw_rate, self._imu_units.upright):
             accel = complex(forward_accel, left_accel)
-            self._slip.imu(stamp, yaw_rate - self._gyro.bias.value, accel, tilting)
+            self._slip.on_imu(stamp, yaw_rate - self._gyro.bias.value, accel, tilting)
 
-    def steering_sent(self, stamp: float, actuator_angle: float) -> None:
+    def on_steering_sent(self, stamp: float, actuator_angle: float) -> None:
         """Take the steering command itself, in place of its echo in the joint states."""
         if stamp < self.stamp + LONGEST_GAP:
             self._sent.add(stamp, actuator_angle)
 
-    def speed_sent(self, speed: float) -> None:
+    def on_speed_sent(self, speed: float) -> None:
         """Take the speed command, which gives the direction if the sensors do not."""
         for encoder in (*self._encoders.values(), self._motor):
             encoder.on_speed_sent(speed)
 
-    def joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
+    def on_joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
         """Take (name, position, velocity) of any joints, and say whether the estimate advanced."""
         self._stamps_behind = self._stamps_behind + 1 if stamp < self.stamp - _RESTART_GAP else 0
         if self._stamps_behind >= _RESTART_MESSAGES:
@@ -204,7 +204,7 @@ class Odometry:
         fused = self._gyro.yaw_rate(speed, yaw_rate)
         self._wheels_yaw_rate, self._yaw_rate_change = yaw_rate, fused - self.twist.turn
         self.twist = Twist(speed, speed * cornering.sideslip, fused)
-        self._slip.wheels(
+        self._slip.on_wheels(
             Expected(
                 until,
                 complex(speed, self.twist.left),

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.odometry.gravity import FeltGravity
+from ackermann_kinematics.odometry.settings import OdometryModel
 from ackermann_kinematics.terrain import Terrain
 from ackermann_kinematics.time_series import TimeSeries
 
@@ -70,7 +70,7 @@ class SlipDetector:
         self._at_rest, self._swing, self._slope_allowed = True, 0.0, 0.0
         self._sideways_allowed = self._yaw_rate_allowed = 0.0
 
-    def imu(self, stamp: float, yaw_rate: float, accel: complex, tilting: Tilting) -> None:
+    def on_imu(self, stamp: float, yaw_rate: float, accel: complex, tilting: Tilting) -> None:
         """Take a reading. `accel` is forward + i · left.
 
         An IMU whose accelerations are NaN, or have always been zero, is only a gyro.
@@ -100,7 +100,7 @@ class SlipDetector:
         self._turned.add(stamp, self._imu_heading)
         self._catch_up()
 
-    def wheels(self, expected: Expected) -> None:
+    def on_wheels(self, expected: Expected) -> None:
         if expected.stamp - self._turned.latest > _IMU_TIMEOUT:
             self.slipping, self.velocity_error, self.yaw_rate_error = False, 0j, 0.0
             return

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.gps.localiser import Estimate
+from ackermann_kinematics.gps.localiser import PoseEstimate
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
@@ -33,7 +33,7 @@ class Observation(NamedTuple):
     """From the car's outline to the nearest wall, car or walker, in m."""
     stopping: str = ""
     """Why the supervisor is stopping the car, or holds it at rest; empty while it drives."""
-    gps: Estimate | None = None
+    gps: PoseEstimate | None = None
     """What the GPS localiser believes; None without a GPS, and before its first fix."""
     yaw_rate: float = 0.0
     """As it is measured, in rad/s."""

@@ -122,10 +122,10 @@ class SupervisedCar:
             return
         now, car, vehicle = self.observation.time, self.physics, self.vehicle
         if vehicle.imu.enabled:
-            odometry.imu(now, self.observation.yaw_rate, *car.accelerometer())
+            odometry.on_imu(now, self.observation.yaw_rate, *car.accelerometer())
         if vehicle.odometry.steers_by_command:
-            odometry.steering_sent(now, decision.actuators.steering)
-        odometry.joint_states(now, self._joints)
+            odometry.on_steering_sent(now, decision.actuators.steering)
+        odometry.on_joint_states(now, self._joints)
         if self.gps:
             self.gps.update(now, car, odometry)
         if self._rows is not None:

@@ -49,7 +49,9 @@ def test_odometry_gives_the_rear_axles_motion(driven, by_motor):
     angles = [("a", 0.3879, 0.0), ("front_right_steering_joint", 0.3171, 0.0)]
     odometry = Odometry(vehicle)
     for now in (tick / 50 for tick in range(101)):
-        odometry.joint_states(now, [*angles, *((name, w * now, w) for name, w in wheels.items())])
+        odometry.on_joint_states(
+            now, [*angles, *((name, w * now, w) for name, w in wheels.items())]
+        )
     yaw = 2 / RADIUS
     expected = RADIUS * math.sin(yaw), RADIUS * (1 - math.cos(yaw)), yaw
     assert odometry.pose == pytest.approx(expected, abs=1e-3)

@@ -119,7 +119,7 @@ def test_odometry_follows_a_circle(layout, angle, lever, driven):
     for time in np.linspace(0, 2, 101):
         joints = [(name, spin * time, spin) for name, spin in spins.items()]
         joints += [(*each, 0) for each in zip(vehicle.steering_joints, angles, strict=True)]
-        odometry.joint_states(time, joints)
+        odometry.on_joint_states(time, joints)
     expected = radius * math.sin(2), radius * (1 - math.cos(2)), 2
     assert odometry.pose == pytest.approx(expected, abs=1e-6)
 
@@ -131,7 +131,7 @@ def test_a_wheel_that_reads_just_past_a_right_angle_still_turns_the_same_way():
             ("centre_wheel_joint", time * 0.5 / 0.06, math.nan),
             ("centre_steering_joint", 1.6, 0),
         )
-        odometry.joint_states(time, joints)
+        odometry.on_joint_states(time, joints)
     assert odometry.pose == pytest.approx((0, 0, 1), abs=1e-3)
     assert math.sqrt(odometry.pose_covariance[2, 2]) == pytest.approx(0.01, abs=0.01)
 

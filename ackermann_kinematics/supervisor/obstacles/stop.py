@@ -52,7 +52,7 @@ class ObstacleStop:
             return f"{cap.reason}, {cap.distance:.2f} m away"
         return str(cap.reason if cap else unseen or "guarded")
 
-    def swept_outlines(self) -> list[Points]:
+    def swept_footprints(self) -> list[Points]:
         """The corners of the car with its margin, at places from here to the end of a stop."""
         return self._verdict.sweep.outlines(self._verdict.length) if self._verdict else []
 

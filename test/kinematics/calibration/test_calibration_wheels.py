@@ -10,7 +10,7 @@ from synthetic import TRACK, TRUTH, cruise, synthetic_log, weave
 
 from ackermann_kinematics.calibration.findings import Estimate
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.odometry.settings import OdometryModel
 
 
 def with_wheels(log, mismatch, track):

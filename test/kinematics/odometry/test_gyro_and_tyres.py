@@ -36,9 +36,9 @@ def fed(car, samples, sensors, imu=lambda *reading: reading, late=0.0, joints=la
     odometry, events, slipped = Odometry(car), [], False
     for time, reading, states in readings(car, samples, sensors):
         if states:
-            events.append((time, odometry.joint_states, (time, joints(states))))
+            events.append((time, odometry.on_joint_states, (time, joints(states))))
         if reading := imu(*reading):
-            events.append((time + late, odometry.imu, reading))
+            events.append((time + late, odometry.on_imu, reading))
     for _, feed, arguments in sorted(events, key=lambda event: event[0]):
         feed(*arguments)
         slipped |= odometry.slipping

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from ackermann_kinematics.drift import OdometryModel
+from ackermann_kinematics.odometry.settings import OdometryModel
 from ackermann_kinematics.odometry.slip import Expected, SlipDetector, Tilting
 from ackermann_kinematics.terrain import Terrain
 
@@ -45,8 +45,8 @@ def slips(imu, max_slope=SLOPE, wheelspin=0.0, seed=0):
     wheels = SPEEDS + wheelspin * ramp(12, 0.3)
     for index, time in enumerate(TIMES):
         tilting = Tilting(tilt_rates[index], imu == "with an orientation")
-        detector.imu(time, spins[index, 2], complex(*felt[index, :2]), tilting)
-        detector.wheels(Expected(time, wheels[index], headings[index], 0.0, 0.0))
+        detector.on_imu(time, spins[index, 2], complex(*felt[index, :2]), tilting)
+        detector.on_wheels(Expected(time, wheels[index], headings[index], 0.0, 0.0))
         if detector.slipping:
             found.append(time)
     return found

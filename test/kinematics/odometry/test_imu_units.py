@@ -18,9 +18,9 @@ def test_an_imu_in_the_wrong_units_is_named_and_not_taken_for_slip(gyro_unit, ac
         speed, accel = min(max(time - 1, 0), 1), float(1 < time <= 2)
         angle = math.atan(0.33 * curvature)
         joints = [(name, angle, math.nan) for name in STEERING]
-        odometry.joint_states(time, joints + [(name, math.nan, speed / 0.05) for name in WHEELS])
+        odometry.on_joint_states(time, joints + [(name, math.nan, speed / 0.05) for name in WHEELS])
         felt = (each * accel_unit for each in (accel, speed**2 * curvature, 9.81))
-        odometry.imu(time, (speed * curvature + bias) * gyro_unit, *felt)
+        odometry.on_imu(time, (speed * curvature + bias) * gyro_unit, *felt)
         assert not odometry.slipping, time
     assert words in odometry.imu_problem
     assert bool(words) == bool(odometry.imu_problem)

@@ -36,7 +36,7 @@ def arc(speed=1.0, curvature=0.5, seconds=2.0, rate=50, start=100.0):
 def fed(messages, car=SMALL):
     odometry = Odometry(car)
     for stamp, states in messages:
-        odometry.joint_states(stamp, states)
+        odometry.on_joint_states(stamp, states)
     return odometry
 
 
@@ -78,7 +78,7 @@ def test_at_rest_neither_the_pose_nor_its_covariance_moves():
     odometry = fed(arc(seconds=2))
     for tick in range(1, 501):
         turned_wheels = joints(2, 0, 0.5)[2:] + joints(0, 0, math.sin(tick / 50))[:2]
-        odometry.joint_states(102 + tick / 50, turned_wheels)
+        odometry.on_joint_states(102 + tick / 50, turned_wheels)
     assert odometry.pose == fed(arc()).pose
     assert (odometry.pose_covariance == fed(arc()).pose_covariance).all()
 
@@ -94,7 +94,7 @@ def test_a_wrong_radius_stays_within_three_sigma(distance):
 def test_covariances_are_fit_for_a_filter_at_any_time():
     odometry, spread = Odometry(SMALL), []
     for stamp, states in arc(speed=5, curvature=0.0001, seconds=2000, rate=0.2):
-        odometry.joint_states(stamp, states)
+        odometry.on_joint_states(stamp, states)
         for covariance in (odometry.pose_covariance, odometry.twist_covariance):
             assert (covariance == covariance.T).all()
             assert ((covariance.diagonal() >= 1e-9) & (covariance.diagonal() <= 1e6)).all()
@@ -198,7 +198,7 @@ def test_the_95_percent_ellipse_holds_the_truth():
             read = bias + swing * math.sin(tick * step) + offset
             read += dice.gauss(0, model.steering_noise / step**0.5)
             states = [(name, read, NAN) for name in Car().steering_joints]
-            odometry.joint_states(
+            odometry.on_joint_states(
                 tick * step, states + [(name, rolled / R, NAN) for name in Car().driven.joints]
             )
         error = np.subtract(truth[:2], odometry.pose[:2])
@@ -218,8 +218,8 @@ def test_an_imu_is_compared_by_stamps_and_from_where_it_sits(imu_is_late):
             time - math.sin(2 * time) / 2,
         )
         felt = accel - speed**2 * 0.3 - accel * 0.1, speed**2 + accel * 0.3 - speed**2 * 0.1
-        events.append((time, odometry.joint_states, (time, joints(distance, speed, 1.0))))
-        events.append((time + imu_is_late, odometry.imu, (time, speed, *felt)))
+        events.append((time, odometry.on_joint_states, (time, joints(distance, speed, 1.0))))
+        events.append((time + imu_is_late, odometry.on_imu, (time, speed, *felt)))
     for _, feed, arguments in sorted(events, key=lambda event: event[0]):
         feed(*arguments)
         assert not odometry.slipping
@@ -228,9 +228,9 @@ def test_an_imu_is_compared_by_stamps_and_from_where_it_sits(imu_is_late):
 def test_slip_is_forgotten_when_the_imu_falls_silent():
     odometry, flags = Odometry(SMALL), []
     for stamp, states in arc():
-        odometry.joint_states(stamp, states)
+        odometry.on_joint_states(stamp, states)
         if stamp < 101:
-            odometry.imu(stamp, 0.5, -1.0, 0.5)
+            odometry.on_imu(stamp, 0.5, -1.0, 0.5)
         flags.append(odometry.slipping)
     assert all(flags[10:50])
     assert not flags[-1]

@@ -142,11 +142,11 @@ def test_a_sensor_that_counts_up_both_ways(source, reverses, reports_velocity):
         now, spin = tick * TICK, abs(speed) / 0.06
         turned, x = turned + spin * TICK, x + speed * TICK
         joints = [("motor_joint", turned, spin if reports_velocity else math.nan)]
-        odometry.joint_states(now, joints)
+        odometry.on_joint_states(now, joints)
         supervisor.on_joint_states(now, now, joints)
         supervisor.on_command("drive", Command(0.5 if now < 2 else -0.5, steering=0), now)
         decision = supervisor.tick(now)
-        odometry.speed_sent(decision.sent.speed)
+        odometry.on_speed_sent(decision.sent.speed)
         speed += 0.2 * (decision.sent.speed - speed)
     assert (x < -1.5) == reverses
     assert ("turns the wrong way" in decision.fault) != reverses

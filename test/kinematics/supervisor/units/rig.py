@@ -8,10 +8,10 @@ import pytest
 
 from ackermann_kinematics.body import Body
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.drift import OdometryModel
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.lidar import Lidar
 from ackermann_kinematics.limits import Limits, Steering
+from ackermann_kinematics.odometry.settings import OdometryModel
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor.obstacles.coverage import Coverage

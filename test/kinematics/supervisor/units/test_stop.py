@@ -40,8 +40,8 @@ def cap(stop, motion=FAST, manual=False):
 )
 def test_an_unguarded_car_says_why_and_is_not_held_back(car, why):
     stop = ObstacleStop(car, require_lidars=False)
-    assert (stop.status, stop.blindness, stop.swept_outlines()) == (f"unguarded: {why}", [], [])
-    assert (cap(stop), stop.swept_outlines()) == (None, [])
+    assert (stop.status, stop.blindness, stop.swept_footprints()) == (f"unguarded: {why}", [], [])
+    assert (cap(stop), stop.swept_footprints()) == (None, [])
 
 
 def test_every_lidar_must_see():
@@ -74,7 +74,7 @@ def test_the_outlines_reach_to_the_end_of_a_stop_which_allows_for_a_doubtful_sta
     stop.lidars["lidar"].on_scan(scan(time_increment=0.1 / 360), 0.1)
     stop.update(CAR, 0.1, REST, 0, 0)
     cap(stop)
-    assert stop.swept_outlines()[-1].real.max() == close_to(1.2 + 2 * 0.7)
+    assert stop.swept_footprints()[-1].real.max() == close_to(1.2 + 2 * 0.7)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_the_reason_stays_until_the_car_rests_and_is_asked_nothing(asked, rollin
     cap(stop)
     assert stop.check(REST, REST, asked, False) is None
     assert (stop.status != "guarded") == stays
-    assert bool(stop.swept_outlines()) == stays
+    assert bool(stop.swept_footprints()) == stays
 
 
 def test_obstacles_come_nearer_by_dead_reckoning():
@@ -182,7 +182,7 @@ class TestOverride:
         assert cap(stop, CREEP, manual=False).motion.speed == 0
         assert cap(stop, Motion(0.41, 0), manual=True).motion.speed == 0
         assert cap(stop, CREEP, manual=True) is None
-        assert (stop.status, stop.swept_outlines()) == (f"unguarded: {Cause.OVERRIDDEN()}", [])
+        assert (stop.status, stop.swept_footprints()) == (f"unguarded: {Cause.OVERRIDDEN()}", [])
 
     @pytest.mark.parametrize("manual", [True, False])
     def test_what_the_car_has_crept_through_is_forgotten(self, manual):
