@@ -8,7 +8,8 @@ from xml.etree.ElementTree import Element
 
 from ackermann_kinematics.errors import AckermannError
 
-_NO_PATIENCE = "its spawner cannot be told to wait for a slow start"
+_SPAWNER_CANNOT_WAIT = "its spawner cannot be told to wait for a slow start"
+_ACTUATOR_TAGS = "sub_topic use_actuator_msg actuator_number"
 _SYSTEM_CLASS = re.compile(r"(?:ignition::gazebo|gz::sim)::systems::")
 _SYSTEM_LIBRARY = re.compile(r"(?:lib)?(?:ignition-gazebo|gz-sim)\d*-(.+-system)(?:\.so)?")
 
@@ -31,6 +32,10 @@ class Platform:
     """The second word in the names of its plugins."""
     bridge_sets_frames: bool
     """Whether ros_gz_bridge is told the frame of a topic that Gazebo stamps wrongly."""
+    extra_plugin_tags: Mapping[str, str]
+    """The tags that Gazebo's plugins read in addition to those of Fortress, by plugin class."""
+    description_passes_as_yaml: bool
+    """Whether gz_ros2_control passes the model through a YAML parser."""
     fixed_steering_lag: float | None
     """In s, where gz_ros2_control takes no position gain."""
     window_follows_by_itself: bool
@@ -44,6 +49,10 @@ class Platform:
 
     controller_keys: Mapping[str, str | None]
     """What the stock controllers call the parameters that Humble names so. None: it is gone."""
+    extra_controller_keys: Mapping[str, str]
+    """The parameters that every controller has in addition to Humble's, with their types."""
+    control_reads_urdf_joints: bool
+    """Whether ros2_control takes each joint's type and `<mimic>` from the model."""
     steers_by_front_track: bool
     """If not, the stock controller splits the steering by the track of the driven wheels."""
     virtual_joint_tag: str
@@ -133,7 +142,7 @@ HUMBLE = Platform(
             "2.40",
             "its timeout snaps the wheels straight instead of holding them",
         ),
-        "controller_manager": ("2.46", _NO_PATIENCE),
+        "controller_manager": ("2.46", _SPAWNER_CANNOT_WAIT),
         "joy": ("3.2", "it has no game_controller_node"),
     },
     gazebo="Fortress",
@@ -141,12 +150,16 @@ HUMBLE = Platform(
     brand="ignition",
     simulator="gazebo",
     bridge_sets_frames=False,
+    extra_plugin_tags={},
+    description_passes_as_yaml=True,
     fixed_steering_lag=0.04,
     window_follows_by_itself=True,
     window_loses_new_models=False,
     window_shapes_width=250,
     window_control_width=121,
     controller_keys={},
+    extra_controller_keys={},
+    control_reads_urdf_joints=False,
     steers_by_front_track=False,
     virtual_joint_tag="joint",
     commands_start_as_nan=False,
@@ -167,7 +180,7 @@ JAZZY = Platform(
     localhost_only={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""},
     oldest={
         "ackermann_steering_controller": ("4.24", "its parameters have other names"),
-        "controller_manager": ("4.21", _NO_PATIENCE),
+        "controller_manager": ("4.21", _SPAWNER_CANNOT_WAIT),
         "nav2_map_server": ("1.3.7", "it finds other walls in a map with colour or alpha"),
     },
     gazebo="Harmonic",
@@ -175,6 +188,16 @@ JAZZY = Platform(
     brand="gz",
     simulator="sim",
     bridge_sets_frames=True,
+    extra_plugin_tags={
+        "AckermannSteering": f"{_ACTUATOR_TAGS} steering_only steer_p_gain",
+        "JointController": _ACTUATOR_TAGS,
+        "JointPositionController": _ACTUATOR_TAGS,
+        "PosePublisher": "topic",
+        "Sensors": "render_engine_api_backend global_illumination",
+        # It no longer reads `robot_param` and `robot_param_node`, and needs neither.
+        "GazeboSimROS2ControlPlugin": "hold_joints position_proportional_gain",
+    },
+    description_passes_as_yaml=False,
     fixed_steering_lag=None,
     window_follows_by_itself=False,
     window_loses_new_models=True,
@@ -183,14 +206,19 @@ JAZZY = Platform(
     controller_keys={
         "front_wheels_names": "steering_joints_names",
         "rear_wheels_names": "traction_joints_names",
+        "front_wheels_state_names": "steering_joints_state_names",
+        "rear_wheels_state_names": "traction_joints_state_names",
         "front_wheel_track": "steering_track_width",
         "rear_wheel_track": "traction_track_width",
-        "front_wheels_radius": None,
+        "wheel_track": "traction_track_width",
         "rear_wheels_radius": "traction_wheels_radius",
-        "front_wheel_radius": None,
+        "front_wheels_radius": "traction_wheels_radius",
         "rear_wheel_radius": "traction_wheel_radius",
+        "front_wheel_radius": "traction_wheel_radius",
         "use_stamped_vel": None,
     },
+    extra_controller_keys={"is_async": "bool", "thread_priority": "integer"},
+    control_reads_urdf_joints=True,
     steers_by_front_track=True,
     virtual_joint_tag="gpio",
     commands_start_as_nan=True,

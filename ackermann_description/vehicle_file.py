@@ -13,7 +13,7 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("vehicle/presets/*.yaml"))}
 _DEEPEST_KEY = 4  # as in hardware.parameters.JOINT.NAME
-_MOST_SETTINGS = 2000
+_MAX_SETTINGS = 2000
 _GROUPS = {*SECTIONS, *GROUPS, "hardware.parameters"}
 
 
@@ -40,8 +40,8 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
             first, lines[key] = lines.get(key), line
             if first is not None:
                 raise SettingError(key, f"is also on line {first}; keep one of the two")
-            if len(lines) > _MOST_SETTINGS:
-                raise AckermannError(f"{path}: has over {_MOST_SETTINGS} settings")
+            if len(lines) > _MAX_SETTINGS:
+                raise AckermannError(f"{path}: has over {_MAX_SETTINGS} settings")
             given |= _value(key, node)
         for key in changes:
             lines.pop(key, None)

@@ -25,8 +25,8 @@ from ackermann_bringup.launching.processes import (
     in_order,
 )
 from ackermann_description.model.urdf import car_model
+from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.parts import Hardware
-from ackermann_description.windows.scale import camera_scale
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
 from ackermann_kinematics.tyres import SMOOTH_FLOOR
@@ -113,7 +113,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:
-        nodes.append(car.rviz("car.rviz", car.vehicle, camera_scale(car.vehicle)))
+        nodes.append(car.rviz("car.rviz", car.vehicle, scale_of(car.vehicle)))
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",

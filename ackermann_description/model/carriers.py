@@ -9,12 +9,12 @@ import numpy as np
 from ackermann_description.model.elements import BASE_FRAME
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Array, Robot, transform
-from ackermann_description.reading.wheels import Wheel
+from ackermann_description.reading.wheels import UrdfWheel
 from ackermann_description.vehicle.vehicle import Vehicle
 
 _LEFT = np.array([0.0, 1.0, 0.0])
 _OTHER_SIZE = 0.1  # of our wheels' radius
-_MOST_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
+_MAX_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
 
 
 class Placement(NamedTuple):
@@ -30,8 +30,8 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
     A wheel's links are moved so that its axle is ours, or else it would orbit and wobble. Along
     the axle it keeps its distance from the kingpin. One that cannot roll stays on the ground.
     """
-    robot, footprint = car.robot, car.footprint(vehicle.geometry)
-    placed = {name: Placement(BASE_FRAME, footprint @ it.pose) for name, it in robot.links.items()}
+    robot, to_base = car.robot, car.to_base_frame(vehicle.geometry)
+    placed = {name: Placement(BASE_FRAME, to_base @ it.pose) for name, it in robot.links.items()}
     for ours in vehicle.geometry.wheels:
         axle, side = car.places[ours.name]
         wheel, hub = axle.wheels[side], gear.joints[vehicle.joints.rolling_of(ours)].child
@@ -40,7 +40,7 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
         shift = transform(gear.links[hub].position - (x, kingpin, z))
         rolls = rolls_with_ours(axle.sides[side], vehicle.geometry.wheel_radius)
         if not rolls:
-            shift[2, 3] = footprint[2, 3]
+            shift[2, 3] = to_base[2, 3]
         if wheel.steering and ours.steered:
             knuckle = gear.chains[hub][-1].parent
             for name in robot.moved_by(wheel.steering[0]):
@@ -51,13 +51,13 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
     return placed
 
 
-def rolls_with_ours(twins: Sequence[Wheel], radius: float) -> bool:
+def rolls_with_ours(twins: Sequence[UrdfWheel], radius: float) -> bool:
     """Not if it would float or sink on our axle, or if it is several rollers in a row."""
     in_a_row = np.ptp([wheel.centre[0] for wheel in twins]) > _OTHER_SIZE * radius
     return not in_a_row and abs((twins[0].radius or radius) / radius - 1) <= _OTHER_SIZE
 
 
-def spinning_links(car: Layout, wheel: Wheel) -> set[str]:
+def spinning_links(car: Layout, wheel: UrdfWheel) -> set[str]:
     """The links that roll with a wheel. One that is only a shape on the body's link has none."""
     robot, radius = car.robot, wheel.radius or 0.0
     others = [each for each in car.wheels if each is not wheel]
@@ -72,10 +72,10 @@ def spinning_links(car: Layout, wheel: Wheel) -> set[str]:
     return links if on_axle else set()
 
 
-def _upright(wheel: Wheel) -> Array:
+def _upright(wheel: UrdfWheel) -> Array:
     """The turn about a wheel's centre that takes out its camber and toe."""
     axes = [part.axis for part in (wheel.tyre, wheel.rolling) if part]
-    axis = next((each for each in axes if each is not None and abs(each[1]) > _MOST_ASKEW), _LEFT)
+    axis = next((each for each in axes if each is not None and abs(each[1]) > _MAX_ASKEW), _LEFT)
     x, y, z = axis * np.sign(axis[1])
     turn = transform(rpy=(-math.asin(z), 0, 0)) @ transform(rpy=(0, 0, math.atan2(x, y)))
     return transform(wheel.centre) @ turn @ transform(-wheel.centre)

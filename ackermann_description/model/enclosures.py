@@ -9,7 +9,7 @@ import numpy as np
 from ackermann_description.model.elements import add_frame, names, put, unused
 from ackermann_description.model.lidar_target import ENCLOSURE_FLAG, hide_from
 from ackermann_description.model.running_gear import XACRO
-from ackermann_description.reading.robot import Shape
+from ackermann_description.reading.robot import UrdfShape
 from ackermann_description.reading.sensors import Sensor, read_sensors
 from ackermann_description.reading.urdf import read_robot
 
@@ -35,7 +35,7 @@ def open_enclosures(robot: Element) -> Iterator[str]:
             )
 
 
-def _blinds(shape: Shape, lidar: Sensor) -> bool:
+def _blinds(shape: UrdfShape, lidar: Sensor) -> bool:
     """A lidar's own housing does not, as it ends before the least range."""
     if shape.collides or not shape.size.all():
         return False

@@ -27,7 +27,8 @@ def add_extra(
 
     extra.extend(robot.findall("material"))  # Its visuals may use our colours.
     notes = prepare_looks(extra, path, target)
-    remove(extra, lambda each: each.tag == "material" or (each.tag == "gazebo" != target))
+    unwanted = ("material",) if target == "gazebo" else ("material", "gazebo")
+    remove(extra, lambda each: each.tag in unwanted)
     dropped = []
     for gazebo in extra.findall("gazebo"):
         classic = [
@@ -55,7 +56,7 @@ def check_joined(robot: Element, path: Path) -> None:
     whole = read_robot(robot, path, meshes=False)
     if whole.unreadable:
         raise AckermannError(f"{path}: {next(iter(whole.unreadable.values()))}")
-    for name in sorted(links - whole.links.keys()):
+    if loose := sorted(links - whole.links.keys()):
         raise AckermannError(
-            f"{path}: the link {name} hangs from nothing; join it to a link such as base_link"
+            f"{path}: the link {loose[0]} hangs from nothing; join it to a link such as base_link"
         )

@@ -33,7 +33,7 @@ from ackermann_description.reading.urdf import read_robot
 
 RAY_SLOPE = 1 / 128
 """By which ogre2 can bend a level ray: half a pixel of the coarsest picture that it measures."""
-_LIFT = 0.001  # rad; within one pixel of its finest
+_RAY_TILT = 0.001  # rad; within one pixel of its finest
 _RENDERED = ("lidar", "lidar_3d", *CAMERAS)
 _TYPES = {
     "lidar": "gpu_lidar",
@@ -163,7 +163,7 @@ def _keep_off_the_floor(sensor: Sensor) -> None:
     if drop > sensor.pose[2, 3] / 2 and not any(sensor.number(path) for path in paths):
         put(sensor.xml, "lidar/scan/vertical/samples", 1)
         for path in paths:
-            put(sensor.xml, path, math.copysign(_LIFT, sensor.pose[2, 2]))
+            put(sensor.xml, path, math.copysign(_RAY_TILT, sensor.pose[2, 2]))
 
 
 def _complete_camera(sensor: Sensor) -> None:

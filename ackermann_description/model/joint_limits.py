@@ -8,7 +8,7 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.limits import GRAVITY
 
 _HEADROOM = 2.0  # Speeds and the steering rate can be raised this much while the car runs.
-_LEAST_SPEED = 1.0  # m/s; a slower car gets the joints of one this fast
+_MIN_SPEED = 1.0  # m/s; a slower car gets the joints of one this fast
 STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
 _CATCH_UP = 1.5  # A joint must outrun its command to close the gap to it.
 
@@ -36,8 +36,8 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
     actuator_per_steering = max(
         1.0, (1 + 2 * calibration.slip_gain * lock) / calibration.steering_gain
     )
-    most = _ceilings(vehicle)
-    rim_speed = most["limits.max_speed"] / calibration.speed_scale
+    maximum = _live_maxima(vehicle)
+    rim_speed = maximum["limits.max_speed"] / calibration.speed_scale
     spins = [
         spin
         for each in (lock, lock / 2, 0.0)
@@ -47,7 +47,7 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
     return JointLimits(
         steering_stop=inner + STOP_MARGIN,
         steering_speed=(
-            _CATCH_UP * most["steering.max_rate"] * inner_per_steering * actuator_per_steering
+            _CATCH_UP * maximum["steering.max_rate"] * inner_per_steering * actuator_per_steering
         ),
         steering_effort=vehicle.tyres.simulated_friction * weight * size.wheelbase,
         wheel_speed=_CATCH_UP * max(spins),
@@ -57,18 +57,18 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
 
 def check_within_reach(spawned: Vehicle, key: str, value: float) -> None:
     """Refuse a live setting that the car, as it was started, could not follow."""
-    most = _ceilings(spawned).get(key, math.inf)
-    if value > most:
+    maximum = _live_maxima(spawned).get(key, math.inf)
+    if value > maximum:
         raise SettingError(
             key,
-            f"{value:g} is beyond the {most:.4g} that the running car's joints and tyres allow;"
+            f"{value:g} is beyond the {maximum:.4g} that the running car's joints and tyres allow;"
             " change the vehicle file and launch again",
         )
 
 
-def _ceilings(vehicle: Vehicle) -> dict[str, float]:
+def _live_maxima(vehicle: Vehicle) -> dict[str, float]:
     limits, grip = vehicle.limits, vehicle.grip
-    speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, _LEAST_SPEED)
+    speed = _HEADROOM * max(limits.max_speed, limits.max_reverse_speed, _MIN_SPEED)
     return {
         "steering.max_angle": vehicle.steering.max_angle,
         "steering.max_rate": _HEADROOM * vehicle.steering.max_rate,

@@ -10,7 +10,7 @@ from ackermann_description.model.elements import BASE_FRAME, add_frame, names, p
 from ackermann_description.reading.robot import transform
 from ackermann_description.vehicle.vehicle import Vehicle
 
-_LEAST_HEIGHT = 1.0  # m; a cart's lidar must see a small car too
+_MIN_HEIGHT = 1.0  # m; a cart's lidar must see a small car too
 _ALL_FLAGS = 0x0FFFFFFF
 # Gazebo itself uses the bits on either side.
 *_FREE_FLAGS, ENCLOSURE_FLAG = (1 << bit for bit in range(2, 20))
@@ -25,7 +25,7 @@ def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
     hide_from(robot, "camera", sum(_FREE_FLAGS))
 
     tail, nose, side = vehicle.footprint
-    height = max(_LEAST_HEIGHT, 1.5 * vehicle.scanner.z)
+    height = max(_MIN_HEIGHT, 1.5 * vehicle.scanner.z)
     name, middle = unused("lidar_target", names(robot), "own"), ((tail + nose) / 2, 0, height / 2)
     visual = SubElement(add_frame(robot, BASE_FRAME, name, transform(middle)), "visual")
     SubElement(SubElement(visual, "geometry"), "box", size=spaced([nose - tail, 2 * side, height]))

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 from ackermann_description.model.elements import BASE_FRAME, OPTICAL, add_frame, names, spaced
 from ackermann_description.model.running_gear import XACRO
 from ackermann_description.reading.robot import Array, roll_pitch_yaw, transform
-from ackermann_description.reading.sensors import fits
+from ackermann_description.reading.sensors import frame_matches
 from ackermann_description.reading.urdf import read_robot
 from ackermann_description.vehicle.sensors import Camera
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -29,7 +29,7 @@ def misplaced_sensors(robot: Element, vehicle: Vehicle) -> Iterator[str]:
     """A note on each sensor whose frame is a link in another place."""
     links = read_robot(robot, XACRO, meshes=False).links
     for kind, sensor in _mounted(vehicle):
-        if not fits(kind, _pose(sensor), pose := links[sensor.frame].pose):
+        if not frame_matches(kind, _pose(sensor), pose := links[sensor.frame].pose):
             values = (round(each, 4) for each in (*pose[:3, 3], *roll_pitch_yaw(pose)))
             yield (
                 f"The vehicle file has drifted from its model: the link {sensor.frame} is at"

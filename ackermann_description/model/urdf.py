@@ -11,10 +11,10 @@ from ackermann_description.model.controllers import set_up_hardware, set_up_plug
 from ackermann_description.model.elements import BASE_FRAME, fix, names, rename_links, unused
 from ackermann_description.model.enclosures import open_enclosures
 from ackermann_description.model.extra import add_extra, check_joined
-from ackermann_description.model.fitting import fit_model
 from ackermann_description.model.gazebo_sensors import Output, convert_sensors
 from ackermann_description.model.lidar_target import add_lidar_target
 from ackermann_description.model.mounts import misplaced_sensors, mount_sensors
+from ackermann_description.model.own_model import attach_model
 from ackermann_description.model.paint import split_by_material
 from ackermann_description.model.running_gear import Target, running_gear
 from ackermann_description.platforms import HUMBLE, Platform
@@ -52,7 +52,7 @@ def car_model(
         set_up_hardware(robot, platform)
     notes = []
     if vehicle.model.urdf:
-        notes += fit_model(robot, vehicle, target, arguments)
+        notes += attach_model(robot, vehicle, target, arguments)
     elif for_rviz:
         split_by_material(robot)
     if vehicle.model.extra:

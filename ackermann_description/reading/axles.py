@@ -8,22 +8,22 @@ import numpy as np
 from ackermann_description.reading.commands import commanded_joints
 from ackermann_description.reading.friction import friction
 from ackermann_description.reading.robot import Array, Joint, Robot
-from ackermann_description.reading.wheels import Wheel, off_axis
+from ackermann_description.reading.wheels import UrdfWheel, off_axis
 
 _FULL_TURN = 6.2  # rad between a joint's stops, with room for a rounded π
-_LEAST_TRAIL, _MOST_TRAIL = 0.25, 3.0  # of a caster's radius, from its swivel axis to its axle
+_MIN_TRAIL, _MAX_TRAIL = 0.25, 3.0  # of a caster's radius, from its swivel axis to its axle
 _SAME_SIZE = 0.03  # as a share
 _SMALLER = 0.9  # of a steered wheel's radius, for a caster that is drawn without trail
 _ROLLER = 0.5  # of the smallest wheel's radius
 
 
 @dataclass(frozen=True)
-class Axle:
-    sides: tuple[tuple[Wheel, ...], ...]
+class UrdfAxle:
+    sides: tuple[tuple[UrdfWheel, ...], ...]
     """Left and right, or one alone. Twin tyres, or rollers in tandem, count as one wheel."""
 
     @property
-    def wheels(self) -> tuple[Wheel, ...]:
+    def wheels(self) -> tuple[UrdfWheel, ...]:
         """One for each side."""
         return tuple(side[0] for side in self.sides)
 
@@ -70,14 +70,14 @@ class Axle:
         return sum(radii) / len(radii) if radii else None
 
 
-def find_axles(robot: Robot, wheels: list[Wheel]) -> list[Axle]:
+def find_axles(robot: Robot, wheels: list[UrdfWheel]) -> list[UrdfAxle]:
     """From front to rear, of a robot that is seen with its axles along y."""
     swivels = caster_swivels(robot, wheels)
     wheels = [wheel for wheel in wheels if swivels.isdisjoint(wheel.steering)]
     if not wheels:
         return []
     length, width, _ = np.ptp([wheel.centre for wheel in wheels], axis=0)
-    rows: list[list[Wheel]] = []
+    rows: list[list[UrdfWheel]] = []
     for wheel in sorted(wheels, key=lambda wheel: -wheel.centre[0]):
         if not rows or rows[-1][-1].centre[0] - wheel.centre[0] > max(length, width) / 5:
             rows.append([])
@@ -85,7 +85,7 @@ def find_axles(robot: Robot, wheels: list[Wheel]) -> list[Axle]:
     return _guiding(robot, [_axle(row, max(width, length / 12)) for row in rows])
 
 
-def caster_swivels(robot: Robot, wheels: list[Wheel]) -> set[Joint]:
+def caster_swivels(robot: Robot, wheels: list[UrdfWheel]) -> set[Joint]:
     """The upright joints that nothing holds, on which a wheel trails or a small one stands."""
     held = commanded_joints(robot.xml) | {joint.leader for joint in robot.joints.values()}
     turning = [wheel for wheel in wheels if wheel.steering]
@@ -95,16 +95,16 @@ def caster_swivels(robot: Robot, wheels: list[Wheel]) -> set[Joint]:
     for wheel in free:
         swivel, radius = wheel.steering[0], wheel.radius or _usual_radius(wheels)
         largest = max(each.radius or math.inf for each in free if each.steering[0] is swivel)
-        trails = _trail(wheel) > _LEAST_TRAIL * radius
+        trails = _trail(wheel) > _MIN_TRAIL * radius
         if (trails or largest < _SMALLER * steered_radius) and not is_towed(wheel, wheels):
             swivels.add(swivel)
     return swivels
 
 
-def is_towed(wheel: Wheel, wheels: list[Wheel]) -> bool:
+def is_towed(wheel: UrdfWheel, wheels: list[UrdfWheel]) -> bool:
     """Whether it follows far behind an upright joint, as a trailer's wheel follows the hitch."""
     radius = max(wheel.radius or 0.0, _usual_radius(wheels))
-    return bool(wheel.steering) and _trail(wheel) > _MOST_TRAIL * radius
+    return bool(wheel.steering) and _trail(wheel) > _MAX_TRAIL * radius
 
 
 def _swings_freely(joint: Joint, held: set[str]) -> bool:
@@ -113,7 +113,7 @@ def _swings_freely(joint: Joint, held: set[str]) -> bool:
     return endless and not joint.leader and joint.name not in held
 
 
-def _trail(wheel: Wheel) -> float:
+def _trail(wheel: UrdfWheel) -> float:
     """How far its axle passes from its first upright joint's axis."""
     swivel = wheel.steering[0]
     if wheel.rolling is None or wheel.rolling is swivel:
@@ -125,11 +125,11 @@ def _trail(wheel: Wheel) -> float:
     return abs(float((wheel.centre - swivel.position) @ np.cross(axle, swivel.axis)))
 
 
-def _usual_radius(wheels: list[Wheel]) -> float:
+def _usual_radius(wheels: list[UrdfWheel]) -> float:
     return float(np.ptp([wheel.centre for wheel in wheels], axis=0).max()) / 20
 
 
-def _axle(row: list[Wheel], width: float) -> Axle:
+def _axle(row: list[UrdfWheel], width: float) -> UrdfAxle:
     """`width` is that of the whole car."""
     least, most = (end(wheel.centre[1] for wheel in row) for end in (min, max))
     middle, beside = (least + most) / 2, (most - least) / 4
@@ -137,14 +137,14 @@ def _axle(row: list[Wheel], width: float) -> Axle:
     right = [wheel for wheel in row if wheel.centre[1] < middle - beside]
     steered = [wheel for wheel in row if wheel.steering]
     if steered and not any(wheel.steering for wheel in left + right):
-        return Axle((_side(steered),))  # A drive wheel between two supports.
+        return UrdfAxle((_side(steered),))  # A drive wheel between two supports.
     on_one_kingpin = steered == row and len({wheel.steering[-1] for wheel in row}) == 1
     if most - least <= width / (2 if on_one_kingpin else 4):
-        return Axle((_side(row),))
-    return Axle((_side(left), _side(right)))
+        return UrdfAxle((_side(row),))
+    return UrdfAxle((_side(left), _side(right)))
 
 
-def _side(parts: list[Wheel]) -> tuple[Wheel, ...]:
+def _side(parts: list[UrdfWheel]) -> tuple[UrdfWheel, ...]:
     """The tyre among the parts in one place, and then its equals."""
     tyre = max(parts, key=_likeness)
     equals = [
@@ -158,32 +158,32 @@ def _side(parts: list[Wheel]) -> tuple[Wheel, ...]:
     return tyre, *equals
 
 
-def _likeness(wheel: Wheel) -> tuple[bool, bool, float, int]:
+def _likeness(wheel: UrdfWheel) -> tuple[bool, bool, float, int]:
     """The tyre is the part that rolls, collides and is largest."""
     collides = bool(wheel.tyre and wheel.tyre.shape.collides)
     return bool(wheel.rolling), collides, wheel.radius or 0.0, len(wheel.chain)
 
 
-def _guiding(robot: Robot, axles: list[Axle]) -> list[Axle]:
+def _guiding(robot: Robot, axles: list[UrdfAxle]) -> list[UrdfAxle]:
     """Leave out what is not an axle, for as long as two remain."""
     steering = [axle for axle in axles if axle.steering]
     lone = steering[0] if len(steering) == 1 and steering[0].is_single else None
 
-    def is_shaft(axle: Axle) -> bool:
+    def is_shaft(axle: UrdfAxle) -> bool:
         """Or a stand-in for a bicycle controller."""
         return axle.is_single and axle is not lone
 
-    def slides(axle: Axle) -> bool:
+    def slides(axle: UrdfAxle) -> bool:
         grips = (min(friction(robot, wheel) or [1]) for wheel in axle.wheels if wheel.rolling)
         return not any(grips) and not axle.steering
 
-    def steadies_the_lone_wheel(axle: Axle) -> bool:
+    def steadies_the_lone_wheel(axle: UrdfAxle) -> bool:
         if lone is None or axle is lone:
             return False
         farthest = max(abs(each.centre[0] - lone.centre[0]) for each in axles)
         return bool(abs(axle.centre[0] - lone.centre[0]) < farthest / 2)
 
-    def is_roller(axle: Axle) -> bool:
+    def is_roller(axle: UrdfAxle) -> bool:
         smallest = min(each.radius or 0.0 for each in axles if each is not axle)
         return not axle.steering and (axle.radius or math.inf) < _ROLLER * smallest
 
@@ -193,7 +193,7 @@ def _guiding(robot: Robot, axles: list[Axle]) -> list[Axle]:
     return axles
 
 
-def _pivot_y(wheel: Wheel, hub: Array) -> float:
+def _pivot_y(wheel: UrdfWheel, hub: Array) -> float:
     if not wheel.steering:
         return float(hub[1])
     joint = wheel.steering[-1]  # Any before it may turn the whole axle.

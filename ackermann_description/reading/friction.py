@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 from ackermann_description.reading.robot import Robot
 from ackermann_description.reading.topics import text_of
 from ackermann_description.reading.urdf import numbers
-from ackermann_description.reading.wheels import Wheel
+from ackermann_description.reading.wheels import UrdfWheel
 
 _SAME_LOAD = 0.1  # as a share; a stated normal force is only meant to be near the true one
 
 
-def friction(robot: Robot, wheel: Wheel) -> tuple[float, float] | None:
+def friction(robot: Robot, wheel: UrdfWheel) -> tuple[float, float] | None:
     """A tyre's two coefficients, if the model states either. Gazebo's default is 1."""
     first, second = (surface(robot, wheel, *tags) for tags in (("mu1", "mu"), ("mu2",)))
     if not (first or second):
@@ -20,7 +20,7 @@ def friction(robot: Robot, wheel: Wheel) -> tuple[float, float] | None:
     return float(numbers(first or "1", 1, what)[0]), float(numbers(second or "1", 1, what)[0])
 
 
-def surface(robot: Robot, wheel: Wheel, *tags: str) -> str:
+def surface(robot: Robot, wheel: UrdfWheel, *tags: str) -> str:
     """The last value that the model gives a tag for this wheel."""
     values = [
         each.get("value") or each.text or ""
@@ -37,20 +37,20 @@ def is_wheel_slip(plugin: Element) -> bool:
     return "wheelslip" in plugin.get("filename", "").lower().replace("-", "").replace("_", "")
 
 
-def cornering_stiffness(robot: Robot, wheel: Wheel, load: float | None) -> float:
+def cornering_stiffness(robot: Robot, wheel: UrdfWheel, load: float | None) -> float:
     """Lateral force over load for each radian; infinite for a tyre that does not slip.
 
-    The plugin scales the force by the load that it is told, and not by the true `load`, in N.
+    The plugin scales the force by the load that it is stated, and not by the true `load`, in N.
     """
     plugins = filter(is_wheel_slip, robot.xml.findall("gazebo/plugin"))
     links = robot.body(wheel.link) if wheel.rolling else {wheel.link}
     for entry in (each for plugin in plugins for each in plugin.findall("wheel")):
         if entry.get("link_name") in links:
-            compliance, told = (
+            compliance, stated = (
                 float(numbers(text_of(entry, tag) or "0", 1, f"<{tag}> of link {wheel.link}")[0])
                 for tag in ("slip_compliance_lateral", "wheel_normal_force")
             )
-            if compliance > 0 and told > 0:
-                scale = told / load if load and abs(told / load - 1) > _SAME_LOAD else 1.0
+            if compliance > 0 and stated > 0:
+                scale = stated / load if load and abs(stated / load - 1) > _SAME_LOAD else 1.0
                 return scale / compliance
     return math.inf

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ackermann_description.reading.axles import Axle, caster_swivels, find_axles, is_towed
+from ackermann_description.reading.axles import UrdfAxle, caster_swivels, find_axles, is_towed
 from ackermann_description.reading.commands import driving_joints
 from ackermann_description.reading.robot import Array, Joint, Robot, transform
-from ackermann_description.reading.wheels import Wheel, ground_wheels
+from ackermann_description.reading.wheels import UrdfWheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geometry import Geometry
 
@@ -28,24 +28,24 @@ _REAR = re.compile("rear|back", re.IGNORECASE)
 class Layout:
     robot: Robot
     """Seen with x forward, y to the left and z up."""
-    front: Axle
-    rear: Axle
-    supports: tuple[Wheel, ...] = ()
+    front: UrdfAxle
+    rear: UrdfAxle
+    supports: tuple[UrdfWheel, ...] = ()
     """Casters and rollers, which bear weight and do not guide the car."""
     steering_axle: str = "front"
     rear_ratio: float = 1.0
     """These two are as in a vehicle file."""
 
     @property
-    def axles(self) -> dict[str, Axle]:
+    def axles(self) -> dict[str, UrdfAxle]:
         return {"front": self.front, "rear": self.rear}
 
     @property
-    def wheels(self) -> tuple[Wheel, ...]:
+    def wheels(self) -> tuple[UrdfWheel, ...]:
         return self.front.wheels + self.rear.wheels
 
     @property
-    def places(self) -> dict[str, tuple[Axle, int]]:
+    def places(self) -> dict[str, tuple[UrdfAxle, int]]:
         """Each wheel's axle and its side of that, by the name that the vehicle model gives it."""
         return {
             "centre" if axle.is_single else f"{end}_{name}": (axle, side)
@@ -54,26 +54,26 @@ class Layout:
         }
 
     @property
-    def tyres(self) -> list[Wheel]:
+    def tyres(self) -> list[UrdfWheel]:
         """The wheels, with their twins."""
         return [wheel for side in self.front.sides + self.rear.sides for wheel in side]
 
     @property
-    def steered_axles(self) -> list[Axle]:
+    def steered_axles(self) -> list[UrdfAxle]:
         return [it for end, it in self.axles.items() if self.steering_axle in (end, "both")]
 
     @property
-    def steered(self) -> Axle:
+    def steered(self) -> UrdfAxle:
         """The axle whose angle is the car's steering."""
         return self.steered_axles[0]
 
     @property
-    def unsteered(self) -> Axle:
+    def unsteered(self) -> UrdfAxle:
         """The other one, which is the rear if both steer."""
         return self.rear if self.steered is self.front else self.front
 
     @property
-    def commanded_axles(self) -> list[Axle]:
+    def commanded_axles(self) -> list[UrdfAxle]:
         """Those that the model drives, the unsteered one first."""
         names = driving_joints(self.robot.xml)
         return [
@@ -83,7 +83,7 @@ class Layout:
         ]
 
     @property
-    def driven_axles(self) -> list[Axle]:
+    def driven_axles(self) -> list[UrdfAxle]:
         """Where the model drives none, those that such a vehicle usually does."""
         if commanded := self.commanded_axles:
             return commanded
@@ -98,11 +98,11 @@ class Layout:
     def wheelbase(self) -> float:
         return float(self.front.centre[0] - self.rear.centre[0])
 
-    def track(self, axle: Axle) -> float:
+    def track(self, axle: UrdfAxle) -> float:
         """As a vehicle file has it: between the kingpins, if the axle steers."""
         return (round(axle.kingpin_track, 6) if axle in self.steered_axles else 0) or axle.track
 
-    def footprint(self, geometry: Geometry) -> Array:
+    def to_base_frame(self, geometry: Geometry) -> Array:
         """The transform into `base_footprint`. The ground is under the wheels of the same size."""
         radius = geometry.wheel_radius
         alike = min(
@@ -111,7 +111,7 @@ class Layout:
         x, y = self.rear.centre[0] - geometry.rear.x, self.unsteered.centre[1]
         return transform((-x, -y, radius - alike.centre[2]))
 
-    def arm(self, axle: Axle) -> float:
+    def arm(self, axle: UrdfAxle) -> float:
         """From a steered axle to the point that does not move sideways."""
         if self.steering_axle != "both":
             return self.wheelbase
@@ -130,15 +130,15 @@ class Layout:
         ends = [scale * limit.get(end, 0.0) for end in ("lower", "upper")]
         return max(ends), -min(ends)
 
-    def inner_angle(self, axle: Axle, steering: float) -> float:
+    def inner_angle(self, axle: UrdfAxle, steering: float) -> float:
         """The size of an axle's inner wheel's angle, at this angle of the equivalent bicycle."""
         sin, cos = math.sin(steering), math.cos(steering)
         return math.atan2(self.arm(axle) * sin, self.arm(self.steered) * cos - _spread(axle) * sin)
 
-    def outer_angle(self, axle: Axle, steering: float) -> float:
+    def outer_angle(self, axle: UrdfAxle, steering: float) -> float:
         return -self.inner_angle(axle, -steering)
 
-    def inner_stops(self, axle: Axle) -> dict[Joint, float]:
+    def inner_stops(self, axle: UrdfAxle) -> dict[Joint, float]:
         """Each steering joint's stop in the turn in which its wheel is the inner one."""
         # In a left turn, the front wheels turn anticlockwise, and the rear ones clockwise.
         ways = zip(axle.wheels * 2, (0, 1) if axle is self.front else (1, 0), strict=False)
@@ -147,7 +147,7 @@ class Layout:
             stops[joint] = min(stops.get(joint, math.inf), self.reach(joint)[way])
         return stops
 
-    def usable_stop(self, axle: Axle) -> float | None:
+    def usable_stop(self, axle: UrdfAxle) -> float | None:
         """The inner wheel's, if it limits the steering. A single wheel may stand across the car."""
         stop = min(self.inner_stops(axle).values(), default=0.0)
         return stop if stop > 0 and (stop < SIDEWAYS or axle.is_single) else None
@@ -181,7 +181,7 @@ def find_layout(robot: Robot, steering_axle: str = "", rear_ratio: float = 0.0) 
     return layout
 
 
-def _spread(axle: Axle) -> float:
+def _spread(axle: UrdfAxle) -> float:
     """How much nearer to the turning centre the inner wheel points than one in the middle."""
     return 0.0 if axle.steers_in_parallel else axle.kingpin_track / 2
 
@@ -209,7 +209,7 @@ def _aligned(robot: Robot) -> Robot:
     )
 
 
-def check_no_trailer(wheels: list[Wheel]) -> None:
+def check_no_trailer(wheels: list[UrdfWheel]) -> None:
     if towed := [wheel for wheel in wheels if is_towed(wheel, wheels)]:
         raise AckermannError(
             f"bends at {towed[0].steering[0].name}, as with a trailer or articulated steering;"
@@ -268,7 +268,7 @@ def _rear_ratio(layout: Layout) -> float:
     return min(1.0, float(arms[1] / arms[0]))
 
 
-def _heading(wheels: list[Wheel]) -> Array:
+def _heading(wheels: list[UrdfWheel]) -> Array:
     """The turn about z that lays most axles along y."""
     axes = [wheel.rolling.axis for wheel in wheels if wheel.rolling]
     axes += [wheel.tyre.axis for wheel in wheels if wheel.tyre and wheel.tyre.axis is not None]

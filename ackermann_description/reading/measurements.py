@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
-from ackermann_description.reading.axles import Axle
+from ackermann_description.reading.axles import UrdfAxle
 from ackermann_description.reading.friction import cornering_stiffness, friction
 from ackermann_description.reading.layout import Layout, check_no_trailer
-from ackermann_description.reading.robot import Array, Shape
+from ackermann_description.reading.robot import Array, UrdfShape
 from ackermann_description.reading.wheels import Tyre
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geometry import RIGHT_ANGLE
@@ -116,7 +116,7 @@ def joint_names(car: Layout) -> dict[str, str]:
     return {key: name for key, name in joints.items() if used.count(name) == 1}
 
 
-def _driving(car: Layout, driven: str) -> Axle:
+def _driving(car: Layout, driven: str) -> UrdfAxle:
     """Of two driven axles, the one that odometry reads."""
     return car.axles.get(driven, car.unsteered)
 
@@ -146,7 +146,7 @@ def _stiffnesses(car: Layout) -> Measurements:
             yield f"tyres.cornering_stiffness_{end}", min(stiffness, MOST_STIFFNESS)
 
 
-def _body(car: Layout, driven: Axle) -> Measurements:
+def _body(car: Layout, driven: UrdfAxle) -> Measurements:
     """Masts, forks and casters are part of it."""
     robot = car.robot
     joints = [joint for wheel in car.tyres for joint in wheel.joints]
@@ -160,10 +160,10 @@ def _body(car: Layout, driven: Axle) -> Measurements:
     if count := sum(bool(wheel.rolling) for wheel in car.wheels):
         yield "body.wheel_mass", robot.mass(set().union(*rolling)) / count or None
     shapes = [shape for shape in robot.shapes if shape.link in body]
-    yield from _outline(car, shapes + _tyres_beyond_ours(car, driven) if shapes else [])
+    yield from _body_size(car, shapes + _tyres_beyond_ours(car, driven) if shapes else [])
 
 
-def _tyres_beyond_ours(car: Layout, driven: Axle) -> list[Shape]:
+def _tyres_beyond_ours(car: Layout, driven: UrdfAxle) -> list[UrdfShape]:
     """Those that are larger, or stand outside their kingpins, which the footprint must hold too."""
     return [
         wheel.tyre.shape
@@ -187,7 +187,7 @@ def _tyre_width(car: Layout, tyre: Tyre) -> float:
     return float(max([tyre.width, *(size[2] for size in sizes if size[0] == 2 * tyre.radius)]))
 
 
-def _outline(car: Layout, shapes: list[Shape]) -> Measurements:
+def _body_size(car: Layout, shapes: list[UrdfShape]) -> Measurements:
     """By the collisions, or by the visuals where those reach clearly farther: lidars see them."""
     solid = {shape.link for shape in shapes if shape.collides}
     needed = [shape for shape in shapes if shape.collides or shape.link not in solid]
@@ -200,7 +200,7 @@ def _outline(car: Layout, shapes: list[Shape]) -> Measurements:
     yield "body.width", 2 * aside if 2 * aside > _widest_track(car) * (1 + _TRIM) else 0
 
 
-def _extent(car: Layout, shapes: list[Shape]) -> Array:
+def _extent(car: Layout, shapes: list[UrdfShape]) -> Array:
     """How far they reach ahead of the rear axle's middle, behind it, and to either side."""
     middle = (car.rear.centre[0], car.unsteered.centre[1], 0)
     x, y, _ = (np.vstack([shape.corners for shape in shapes]) - middle).T

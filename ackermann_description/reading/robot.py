@@ -50,7 +50,7 @@ class Placed:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape(Placed):
+class UrdfShape(Placed):
     """A collision or a visual, by the box round it. That of an unread mesh has no size."""
 
     link: str
@@ -111,7 +111,7 @@ class Robot:
     root: str
     links: dict[str, Placed]
     joints: dict[str, Joint]
-    shapes: list[Shape]
+    shapes: list[UrdfShape]
     inertials: list[Inertial]
     unreadable: dict[Element, str]
     """Each visual, collision and inertial that is left out for a bad number, and the reason."""
@@ -137,7 +137,8 @@ class Robot:
         """For each link, the joints that move it, from the root outwards."""
         chains: dict[str, tuple[Joint, ...]] = {self.root: ()}
         for joint in self.joints.values():
-            chains[joint.child] = chains[joint.parent] + (joint,) * (joint.kind != "fixed")
+            chain = chains[joint.parent]
+            chains[joint.child] = chain if joint.kind == "fixed" else (*chain, joint)
         return chains
 
     def body(self, link: str) -> set[str]:

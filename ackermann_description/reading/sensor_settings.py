@@ -23,23 +23,23 @@ _OFF_CENTRE = 0.01  # rad
 
 def sensor_settings(car: Layout, geometry: Geometry) -> tuple[dict[str, object], list[str]]:
     """From the first sensor of each kind, or else from a link named after one; and notes."""
-    robot, footprint = car.robot, car.footprint(geometry)
+    robot, to_base = car.robot, car.to_base_frame(geometry)
     sensors = read_sensors(robot)
     settings: dict[str, object] = {}
     notes = []
     for kind in ADOPTED:
-        told: dict[str, object] = {}
+        found: dict[str, object] = {}
         if sensor := next((each for each in sensors if each.kind == kind), None):
             [topic] = sensor.topics.values()
-            told = _mount(footprint @ sensor.pose, sensor.true_frame(robot))
-            told |= {"topic": topic, **dict(_details(sensor))}
+            found = _mount(to_base @ sensor.pose, sensor.true_frame(robot))
+            found |= {"topic": topic, **dict(_details(sensor))}
             notes += _view_notes(sensor)
         elif link := _named_link(car, kind, sensors):
-            told = _mount(footprint @ robot.links[link].pose, link)
+            found = _mount(to_base @ robot.links[link].pose, link)
             notes.append(f"The model has no {kind} sensor, so one is put on its link {link}.")
         elif kind == "lidar":
-            told = {"enabled": False}
-        settings |= {f"{kind}.{name}": value for name, value in told.items() if value is not None}
+            found = {"enabled": False}
+        settings |= {f"{kind}.{name}": value for name, value in found.items() if value is not None}
     return settings, notes
 
 

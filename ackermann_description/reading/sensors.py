@@ -54,12 +54,12 @@ class Sensor(Placed):
     def true_frame(self, robot: Robot) -> str:
         """Its frame, unless that is a link elsewhere, in which its readings would be wrong."""
         link = robot.links.get(self.frame)
-        if link is None or fits(self.kind, self.pose, link.pose):
+        if link is None or frame_matches(self.kind, self.pose, link.pose):
             return self.frame
         return f"{self.name}_frame"
 
 
-def fits(kind: str, pose: Array, frame: Array) -> bool:
+def frame_matches(kind: str, pose: Array, frame: Array) -> bool:
     """Whether a frame can stand for a sensor's pose. A camera's may be an optical one."""
     turned = kind not in (*CAMERAS, "gps") and abs(pose - frame)[:3, :3].max() > _SAME_DIRECTION
     return not turned and bool(np.linalg.norm((pose - frame)[:3, 3]) < _SAME_PLACE)

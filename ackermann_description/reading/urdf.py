@@ -17,12 +17,12 @@ from ackermann_description.reading.robot import (
     Joint,
     Placed,
     Robot,
-    Shape,
+    UrdfShape,
     transform,
 )
 from ackermann_kinematics.errors import AckermannError
 
-MOST_PARTS = 1000
+MAX_PARTS = 1000
 _LARGEST_NUMBER = 1e30  # Beyond this, products overflow.
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating")
 _USUAL_ROOTS = ("base_footprint", "base_link")
@@ -30,8 +30,8 @@ _USUAL_ROOTS = ("base_footprint", "base_link")
 
 def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
     """The largest tree of links in the model. Measuring its `meshes` takes most of the time."""
-    if len(xml.findall("link")) + len(xml.findall("joint")) > MOST_PARTS:
-        raise AckermannError(f"{path}: has over {MOST_PARTS} links and joints; give just the car")
+    if len(xml.findall("link")) + len(xml.findall("joint")) > MAX_PARTS:
+        raise AckermannError(f"{path}: has over {MAX_PARTS} links and joints; give just the car")
     links = {link.get("name", ""): link for link in xml.findall("link")}
     joints = [joint for joint in xml.findall("joint") if set(joint_ends(joint)) <= links.keys()]
     root = _root(list(links), joints)
@@ -154,7 +154,9 @@ def _read_parts(robot: Robot, link: Element, measure: Callable[[str], Array | No
             robot.unreadable[part] = f"link {name}: {error}"
 
 
-def _shape(part: Element, link: str, pose: Array, measure: Callable[[str], Array | None]) -> Shape:
+def _shape(
+    part: Element, link: str, pose: Array, measure: Callable[[str], Array | None]
+) -> UrdfShape:
     geometry = next(filter(len, part.findall("geometry")))
     kind, centre, size, vertices = geometry[0].tag, np.eye(4), np.zeros(3), None
     if kind == "box":
@@ -169,7 +171,7 @@ def _shape(part: Element, link: str, pose: Array, measure: Callable[[str], Array
             size = np.ptp(scaled, axis=0)
             centre[:3, 3] = scaled.min(axis=0) + size / 2
             vertices = scaled - centre[:3, 3]
-    return Shape(pose @ centre, link, kind, size, part.tag == "collision", vertices, part)
+    return UrdfShape(pose @ centre, link, kind, size, part.tag == "collision", vertices, part)
 
 
 def _inertial(part: Element, link: str, pose: Array) -> Inertial:

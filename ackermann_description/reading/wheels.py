@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ackermann_description.reading.robot import Array, Joint, Robot, Shape
+from ackermann_description.reading.robot import Array, Joint, Robot, UrdfShape
 from ackermann_kinematics.geometry import Geometry
 
 _UPRIGHT = 0.8  # The least z of a steering axis: room for caster and kingpin inclination.
@@ -17,7 +17,7 @@ _LARGEST_RADIUS = 2 * Geometry.declared()["wheel_radius"].high  # Larger is a me
 
 @dataclass(frozen=True, eq=False)
 class Tyre:
-    shape: Shape
+    shape: UrdfShape
     centre: Array
     radius: float
     width: float
@@ -26,7 +26,7 @@ class Tyre:
 
 
 @dataclass(frozen=True, eq=False)
-class Wheel:
+class UrdfWheel:
     link: str
     centre: Array
     tyre: Tyre | None
@@ -48,20 +48,20 @@ class Wheel:
         return self.steering + ([self.rolling] if self.rolling else [])
 
 
-def ground_wheels(robot: Robot) -> list[Wheel]:
+def ground_wheels(robot: Robot) -> list[UrdfWheel]:
     """All that could be a wheel and stands on the ground, with z up. One wheel may come several
     times, as its collision, its visual and its hub."""
     wheels = list(_round_parts(robot))
     rolled = {wheel.rolling for wheel in wheels}
     wheels += [
-        Wheel(joint.child, joint.position, None, joint, robot.chains[joint.child])
+        UrdfWheel(joint.child, joint.position, None, joint, robot.chains[joint.child])
         for joint in robot.joints.values()
         if joint.kind == "continuous" and not _upright(joint) and joint not in rolled
     ]
     if not robot.shapes:
         # In a model of frames alone, a steered wheel may be no more than its steering joint.
         wheels += [
-            Wheel(joint.child, joint.position, None, None, robot.chains[joint.child])
+            UrdfWheel(joint.child, joint.position, None, None, robot.chains[joint.child])
             for joint in filter(_upright, robot.joints.values())
         ]
     if not wheels:
@@ -86,7 +86,7 @@ def _upright(joint: Joint) -> bool:
     return joint.turns and bool(abs(joint.axis[2]) > _UPRIGHT)
 
 
-def _round_parts(robot: Robot) -> Iterator[Wheel]:
+def _round_parts(robot: Robot) -> Iterator[UrdfWheel]:
     for tyre in filter(None, map(_tyre, robot.shapes)):
         centre, chain = tyre.centre, robot.chains[tyre.shape.link]
         through = [
@@ -99,7 +99,7 @@ def _round_parts(robot: Robot) -> Iterator[Wheel]:
         spinning = [joint for joint in chain[-1:] if joint.kind == "continuous" and on_edge]
         rolling = next(reversed(through or spinning), None)
         if rolling or on_edge:
-            yield Wheel(tyre.shape.link, centre, tyre, rolling, chain)
+            yield UrdfWheel(tyre.shape.link, centre, tyre, rolling, chain)
 
 
 def off_axis(point: Array, joint: Joint) -> float:
@@ -108,7 +108,7 @@ def off_axis(point: Array, joint: Joint) -> float:
     return float(np.linalg.norm(offset - (offset @ joint.axis) * joint.axis))
 
 
-def _tyre(shape: Shape) -> Tyre | None:
+def _tyre(shape: UrdfShape) -> Tyre | None:
     size = shape.size
     if shape.kind == "box" or not 0 < size.max() < 2 * _LARGEST_RADIUS:
         return None

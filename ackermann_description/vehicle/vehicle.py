@@ -145,8 +145,8 @@ def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
 
 def section_from(kind: type[_S], given: Mapping[str, Any]) -> _S:
     """One section from its own settings, or their text."""
-    for key in given.keys() - kind.declared():
-        raise unknown_setting(key, kind.declared())
+    if unknown := [key for key in given if key not in kind.declared()]:
+        raise unknown_setting(unknown[0], kind.declared())
     return kind(**given)
 
 

@@ -4,20 +4,20 @@ import math
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.platforms import Platform
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_description.windows.scale import camera_scale
 from ackermann_kinematics.pose import Pose
 
 # In m, for the default car. High enough to see it over a map's wall that it stands beside.
-_BEHIND, _LEFT, _ABOVE = 1.3, 0.6, 1.3
+_BEHIND, _LEFT, _ABOVE = 1.25, 0.6, 1.25
 
 
 def window_layout(
     vehicle: Vehicle, model: str, start: Pose, floor: float, engine: str, platform: Platform
 ) -> str:
     """For `--gui-config`. `model` is the car's name in Gazebo, and `floor` a height."""
-    scale = camera_scale(vehicle)
+    scale = scale_of(vehicle)
     offset = Pose(-_BEHIND * scale, _LEFT * scale)
     height = _ABOVE * scale
     camera = start.advanced(offset.x, offset.y, 0.0)

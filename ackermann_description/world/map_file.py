@@ -16,7 +16,7 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.settings import Section, Setting, setting
 
-MOST_CELLS = 64_000_000
+MAX_CELLS = 64_000_000
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
 _COORDINATE = Setting(0.0, "Of the origin", "", -1e8, 1e8)
 _BINARY_WITH_CRLF = re.compile(rb"P[456]\r\n")
@@ -54,8 +54,8 @@ def read_map(path: str | Path, platform: Platform | None = None) -> OccupancyMap
     image_path = path.parent / description.image
     try:
         with image_path.open("rb") as file, Image.open(image_path) as image:
-            if image.width * image.height > MOST_CELLS:
-                raise ValueError(f"it has over {MOST_CELLS:,} cells")
+            if image.width * image.height > MAX_CELLS:
+                raise ValueError(f"it has over {MAX_CELLS:,} cells")
             if image.mode == "F":
                 raise ValueError("its shades are floating-point numbers; save it with 8 bits")
             if _BINARY_WITH_CRLF.match(file.read(4)):

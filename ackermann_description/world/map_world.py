@@ -17,7 +17,7 @@ from ackermann_description.world.occupancy_map import OccupancyMap, rectangles, 
 from ackermann_kinematics.errors import AckermannError
 
 EMPTY_WORLD = Path(__file__).with_name("empty.sdf")
-MOST_FACES = 500_000
+MAX_FACES = 500_000
 _HEIGHT = 0.5  # m, for the default car
 _OVER_LIDAR = 1.5  # times the lidar's height
 # Binary STL. Ubuntu's numpy-stl would print a warning of NumPy's at every launch.
@@ -66,9 +66,9 @@ def write_map_world(grid: OccupancyMap, height: float, path: Path) -> Path:
 
 def _stl(grid: OccupancyMap, height: float) -> bytes:
     faces = np.concatenate([_sides(grid.occupied), _tops(grid.occupied)])
-    if len(faces) > MOST_FACES:
+    if len(faces) > MAX_FACES:
         raise AckermannError(
-            f"the map's walls have {len(faces):,} faces, and the limit is {MOST_FACES:,};"
+            f"the map's walls have {len(faces):,} faces, and the limit is {MAX_FACES:,};"
             " clean the specks from its image, or crop it"
         )
     corners = faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)

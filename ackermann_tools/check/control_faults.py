@@ -10,7 +10,6 @@ from ackermann_description.reading.robot import Joint
 from ackermann_tools.check.control_block import hardware_plugins, virtual_joints
 from ackermann_tools.check.finding import Finding
 from ackermann_tools.check.names import closest, nearest, repeated
-from ackermann_tools.check.upstream import upstream
 
 _PARTS = ("hardware", "joint", "sensor", "gpio", "transmission", "properties")
 _INTERFACES = ("position", "velocity", "effort")
@@ -18,7 +17,7 @@ _NO_HARDWARE = "The hardware fails to load, and no controller starts."
 
 
 def control_faults(car: Layout, platform: Platform) -> Iterator[Finding]:
-    reads_urdf = upstream(platform).control_reads_urdf_joints
+    reads_urdf = platform.control_reads_urdf_joints
     yield from _listing_faults(car, set() if reads_urdf else virtual_joints(car))
     for block in car.robot.xml.findall("ros2_control"):
         yield from _block_faults(block)
@@ -112,7 +111,7 @@ def _is_for_gazebo(xml: Element) -> bool:
 
 
 def _mimic_faults(car: Layout, platform: Platform) -> Iterator[Finding]:
-    reads_urdf = upstream(platform).control_reads_urdf_joints
+    reads_urdf = platform.control_reads_urdf_joints
     for wheel in car.wheels:
         for joint in (each for each in wheel.joints if each.leader):
             if joint.leader not in car.robot.joints:

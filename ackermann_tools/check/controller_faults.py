@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from ackermann_description.reading.axles import Axle
+from ackermann_description.reading.axles import UrdfAxle
 from ackermann_description.reading.layout import Layout
 from ackermann_tools.check.control_block import joints_with, virtual_joints
 from ackermann_tools.check.finding import Finding
@@ -170,7 +170,7 @@ def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
     """The joints that may stand first and second in a list: the right's, then the left's."""
     if (steered := steers(name, group)) is None:
         return None
-    axle: Axle = car.steered if steered else car.driven_axles[0]
+    axle: UrdfAxle = car.steered if steered else car.driven_axles[0]
     sides = [wheel.steering if steered else [wheel.rolling] for wheel in reversed(axle.wheels)]
     names = [[joint.name for joint in side if joint] for side in sides]
     return names if len(names) == 2 and all(names) else None

@@ -15,7 +15,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_tools.check.control_faults import control_faults
 from ackermann_tools.check.controller_faults import dimension_faults, is_for_a_controller
-from ackermann_tools.check.finding import Finding, Note, merged
+from ackermann_tools.check.finding import Finding, Remark, merged
 from ackermann_tools.check.friction_faults import friction_faults
 from ackermann_tools.check.gazebo_faults import gazebo_faults
 from ackermann_tools.check.manager_faults import manager_faults
@@ -31,7 +31,7 @@ from ackermann_tools.check.wheel_faults import wheel_faults
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class ModelDiagnosis:
     car: Layout
     platform: Platform
     findings: list[Finding]
@@ -63,7 +63,7 @@ def diagnose(
     vehicle: Vehicle | None = None,
     max_angle: float | None = None,
     platform: Platform | None = None,
-) -> Diagnosis:
+) -> ModelDiagnosis:
     """Without `controllers`, those that the model gives to Gazebo are checked."""
     car = read_car(model, arguments, vehicle.settings() if vehicle else {})
     platform = platform or sourced_platform()
@@ -74,7 +74,7 @@ def diagnose(
     given = [*controllers, *nav2]
     files = list(dict.fromkeys([*(controllers or filter(None, own.values())), *nav2]))
     masses = list(mass_faults(car))
-    found: list[Finding | Note] = [
+    found: list[Finding | Remark] = [
         *tree_faults(car.robot),
         *syntax_faults(car.robot, model),
         *mesh_faults(car.robot, model),
@@ -92,23 +92,23 @@ def diagnose(
         *(beyond_the_stops(car, max_angle, "--max-angle") if max_angle else ()),
     ]
     findings = merged(each for each in found if isinstance(each, Finding))
-    notes = dict.fromkeys(each.text for each in found if isinstance(each, Note))
-    return Diagnosis(car, platform, findings, files, [*_unchecked(car), *notes])
+    notes = dict.fromkeys(each.text for each in found if isinstance(each, Remark))
+    return ModelDiagnosis(car, platform, findings, files, [*_unchecked(car), *notes])
 
 
-def _address_faults(own: Mapping[str, Path | None], replaced: bool) -> Iterator[Finding | Note]:
+def _address_faults(own: Mapping[str, Path | None], replaced: bool) -> Iterator[Finding | Remark]:
     for name, path in own.items():
         if path and "://" in name:
             problem = f"is {name}, and gz_ros2_control takes only a path"
             fix = "Write $(find PACKAGE)/… in a xacro file."
             yield Finding("missing-file", "<parameters>", problem, "No controller starts.", fix)
         elif not path and not replaced:
-            yield Note(f"{name} was not found; give it with --controllers.")
+            yield Remark(f"{name} was not found; give it with --controllers.")
 
 
 def _file_faults(
     car: Layout, files: Sequence[Path], given: Sequence[Path], platform: Platform
-) -> Iterator[Finding | Note]:
+) -> Iterator[Finding | Remark]:
     parameters: list[Parameter] = []
     for path in files:
         read, refusals = read_parameters(path)

@@ -16,7 +16,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Note:
+class Remark:
     """What could not be checked, or works but deserves a word."""
 
     text: str

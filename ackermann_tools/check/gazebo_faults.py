@@ -5,10 +5,10 @@ from xml.etree.ElementTree import Element
 
 from ackermann_description.platforms import Platform
 from ackermann_description.reading.robot import Robot
-from ackermann_tools.check.finding import Finding, Note
+from ackermann_tools.check.finding import Finding, Remark
 from ackermann_tools.check.names import closest, ignored, nearest, repeated
 from ackermann_tools.check.syntax_faults import REFUSED_BY_GAZEBO, is_numbers
-from ackermann_tools.check.upstream import SENSOR_TAGS, SENSOR_TYPES, upstream
+from ackermann_tools.check.upstream import SENSOR_TAGS, SENSOR_TYPES
 
 _FRAME_TAGS = ("ignition_frame_id", "gz_frame_id", "frame_id", "frame_name", "frameName")
 _HARMLESS_IN_A_SENSOR = ("alwaysOn", "material")
@@ -30,7 +30,7 @@ _FRICTION_PLACES = {
 _OF_CLASSICS_CONTACTS = ("kp", "kd", "minDepth", "maxVel", "maxContacts")
 
 
-def gazebo_faults(robot: Robot, platform: Platform) -> Iterator[Finding | Note]:
+def gazebo_faults(robot: Robot, platform: Platform) -> Iterator[Finding | Remark]:
     links = [link.get("name", "") for link in robot.xml.findall("link")]
     for gazebo in robot.xml.findall("gazebo"):
         name, sensors = gazebo.get("reference", ""), gazebo.findall("sensor")
@@ -56,7 +56,7 @@ def gazebo_faults(robot: Robot, platform: Platform) -> Iterator[Finding | Note]:
             )
     yield from _sensors_of_one_name(robot)
     if unused := [t for t in _OF_CLASSICS_CONTACTS if robot.xml.find(f"gazebo/{t}") is not None]:
-        yield Note(f"{platform.gazebo}'s contacts are rigid, and need no {', '.join(unused)}.")
+        yield Remark(f"{platform.gazebo}'s contacts are rigid, and need no {', '.join(unused)}.")
 
 
 def _number_faults(place: str, parent: Element) -> Iterator[Finding]:
@@ -67,7 +67,8 @@ def _number_faults(place: str, parent: Element) -> Iterator[Finding]:
         if len(each):
             yield from _number_faults(place, each)
         elif count and plain and not is_numbers(text, count):
-            fix = f"Write {count} number{'s' * (count > 1)}, with a decimal point and no unit."
+            wanted = "1 number" if count == 1 else f"{count} numbers"
+            fix = f"Write {wanted}, with a decimal point and no unit."
             symptom = "Gazebo refuses the model, or reads another value."
             yield Finding("refused", place, f"its <{each.tag}> is {text!r}", symptom, fix)
 
@@ -112,11 +113,13 @@ def _frame_faults(
 ) -> Iterator[Finding]:
     place = f"sensor {sensor.get('name')}"
     given = {each.tag: (each.text or "").strip() for each in sensor if each.tag in _FRAME_TAGS}
-    frames = [given[tag] for tag in upstream(platform).frame_tags if tag in given]
-    for tag in () if frames else given:
-        yield ignored(f"{place}: <{tag}>", platform.gazebo, f"<{platform.frame_tag}>")
+    # Fortress also reads the tag of later releases.
+    frame = given.get(platform.frame_tag, given.get("gz_frame_id"))
+    if frame is None:
+        for tag in given:
+            yield ignored(f"{place}: <{tag}>", platform.gazebo, f"<{platform.frame_tag}>")
     # A prefix before a slash may be added by robot_state_publisher.
-    for frame in (each for each in frames[:1] if not {each, each.split("/")[-1]} & {"", *links}):
+    elif not {frame, frame.split("/")[-1]} & {"", *links}:
         yield Finding(
             "unknown-link",
             place,

@@ -13,10 +13,10 @@ from ackermann_tools.check.controller_faults import (
     steers,
     true_value,
 )
-from ackermann_tools.check.finding import Finding, Note
+from ackermann_tools.check.finding import Finding, Remark
 from ackermann_tools.check.names import closest, ignored
 from ackermann_tools.check.parameters import Group, Parameter, grouped, type_faults
-from ackermann_tools.check.upstream import Controller, upstream
+from ackermann_tools.check.upstream import Controller, known_controllers
 
 _MANAGER = "controller_manager"
 _OF_ANY_NODE = ("qos_overrides.", "start_type_description_service")
@@ -25,7 +25,7 @@ _FAILS = "The controller fails to load, or never drives."
 
 def manager_faults(
     car: Layout, parameters: Sequence[Parameter], platform: Platform
-) -> Iterator[Finding | Note]:
+) -> Iterator[Finding | Remark]:
     """`parameters` are those of all files, in the order in which they are loaded."""
     loaded = _loaded(parameters)
     yield from _gazebo_manager_faults(car, parameters)
@@ -37,12 +37,12 @@ def manager_faults(
     untyped = {name: group for name, group in untyped.items() if is_for_a_controller(car, group)}
     others = _of_other_cars(car, blocks | untyped)
     for name in others:
-        yield Note(f"{name} is taken for another car's, and was not checked.")
+        yield Remark(f"{name} is taken for another car's, and was not checked.")
     for node in (node for node in loaded if node not in others):
         yield from _loaded_faults(car, node, loaded[node], blocks[node], platform)
     for name in (name for name in untyped if name not in others):
         yield from controller_faults(car, untyped[name])
-        yield Note(f"No {_MANAGER} gives {name} a type, so its keys are not known.")
+        yield Remark(f"No {_MANAGER} gives {name} a type, so its keys are not known.")
 
 
 def _loaded(parameters: Sequence[Parameter]) -> dict[str, Parameter]:
@@ -90,13 +90,13 @@ def _gazebo_manager_faults(car: Layout, parameters: Sequence[Parameter]) -> Iter
 def _of_other_cars(car: Layout, blocks: dict[str, Group]) -> list[str]:
     """Where one block fits the model's wheelbase and joints, those that are far from either."""
 
-    def fits(group: Group, tolerance: float) -> bool:
+    def matches_model(group: Group, tolerance: float) -> bool:
         unknown = any(each.kind == "unknown-joint" for each in controller_faults(car, group))
         return not unknown and abs(group["wheelbase"].number / car.wheelbase - 1) <= tolerance
 
     drives = {name: group for name, group in blocks.items() if "wheelbase" in group}
-    ours = [name for name, group in drives.items() if fits(group, 0.01)]
-    others = [name for name, group in drives.items() if ours and not fits(group, 0.1)]
+    ours = [name for name, group in drives.items() if matches_model(group, 0.01)]
+    others = [name for name, group in drives.items() if ours and not matches_model(group, 0.1)]
     namespaces = {name.rpartition("/")[0] for name in others}
     namespaces -= {name.rpartition("/")[0] for name in drives if name not in others}
     return [name for name in blocks if name in others or name.rpartition("/")[0] in namespaces]
@@ -104,8 +104,8 @@ def _of_other_cars(car: Layout, blocks: dict[str, Group]) -> list[str]:
 
 def _loaded_faults(
     car: Layout, node: str, kind: Parameter, group: Group, platform: Platform
-) -> Iterator[Finding | Note]:
-    known = upstream(platform).controllers
+) -> Iterator[Finding | Remark]:
+    known = known_controllers(platform)
     if controller := known.get(kind.text):
         yield from _key_faults(car, node, controller, group, platform)
         return
@@ -118,16 +118,16 @@ def _loaded_faults(
         problem = f"{kind.text} does not exist"
         yield Finding("plugin", kind.place, problem, _FAILS, f"Write {meant}.")
     elif "broadcaster" not in kind.text:
-        yield Note(f"The controller {kind.text} is not known, so neither are its keys.")
+        yield Remark(f"The controller {kind.text} is not known, so neither are its keys.")
 
 
 def _key_faults(
     car: Layout, node: str, controller: Controller, group: Group, platform: Platform
-) -> Iterator[Finding | Note]:
+) -> Iterator[Finding | Remark]:
     read = {key: each for key, each in group.items() if key in controller.keys}
     successors = _successors(read, platform)
     if old := [key for key in read if key in successors]:
-        yield Note(f"{platform.name.title()} warns of the old names {', '.join(old)}.")
+        yield Remark(f"{platform.name.title()} warns of the old names {', '.join(old)}.")
     given = {*read, *(successors[key] for key in old)}
     absent = [key for key in controller.needs if key not in given]
     for key, each in group.items():
@@ -147,9 +147,9 @@ def _key_faults(
 
 
 def _successors(read: Group, platform: Platform) -> dict[str, str]:
-    old_keys = upstream(platform).old_keys
+    old_keys = {old: new for old, new in platform.controller_keys.items() if new}
     if "front_steering" not in read or not read["front_steering"].is_off:
-        return dict(old_keys)
+        return old_keys
     ends = {"front": "rear", "rear": "front"}
     return {re.sub("front|rear", lambda end: ends[end[0]], old): n for old, n in old_keys.items()}
 
@@ -165,8 +165,8 @@ def _matters(parameter: Parameter) -> bool:
 def _meant(key: str, free: set[str]) -> str | None:
     """The platform's own name for a key of another release, or for one that is mistyped."""
     for platform in PLATFORMS.values():
-        for old in (old for old, new in platform.controller_keys.items() if new == key):
-            if old in free:
+        for old, new in platform.controller_keys.items():
+            if new == key and old in free:
                 return old
     return closest(key, free, cutoff=0.8)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ackermann_description.reading.layout import Layout
-from ackermann_description.reading.robot import Array, Inertial, Shape
+from ackermann_description.reading.robot import Array, Inertial, UrdfShape
 from ackermann_tools.check.finding import Finding, triple
 
 _TOO_LARGE = 10  # times the solid shape's. With all its mass in the corners, a shape has 3.
@@ -14,8 +14,8 @@ _NOTICEABLE = 0.1  # of the mass or inertia of all that moves with a link
 _SPECK = 0.001  # of a body's mass; fixed to it, a point mass does no harm
 _TRIFLE = 1e-5  # of the car's mass × wheelbase²
 _DENSITIES = (5, 8000)  # kg/m³, from a large, thin shell to solid steel
-_MOST_OFF_CENTRE = 0.05  # of the track
-_LEAST_AXLE_LOAD = 0.15  # of the weight
+_MAX_OFF_CENTRE = 0.05  # of the track
+_MIN_AXLE_LOAD = 0.15  # of the weight
 
 
 def mass_faults(car: Layout) -> Iterator[Finding]:
@@ -105,13 +105,13 @@ def _impossible(least: float, middle: float, most: float) -> str:
     )
 
 
-def _measured(car: Layout, links: set[str]) -> list[Shape]:
+def _measured(car: Layout, links: set[str]) -> list[UrdfShape]:
     """Their collisions; or, without any, their visuals."""
     shapes = [shape for shape in car.robot.shapes if shape.link in links and shape.size.all()]
     return [shape for shape in shapes if shape.collides] or shapes
 
 
-def _is_most_of(car: Layout, shapes: list[Shape], body: set[str]) -> bool:
+def _is_most_of(car: Layout, shapes: list[UrdfShape], body: set[str]) -> bool:
     return sum(map(_volume, shapes)) > sum(map(_volume, _measured(car, body))) / 2
 
 
@@ -121,7 +121,7 @@ def _carried(car: Layout, link: str) -> set[str]:
     return car.robot.moved_by(chain[-1]) if chain else set(car.robot.links)
 
 
-def _room_for(car: Layout, link: str) -> Shape:
+def _room_for(car: Layout, link: str) -> UrdfShape:
     """The box round all that a link carries; or that of a large wheel, if nothing is measured."""
     links = _carried(car, link)
     points = [corner for shape in _measured(car, links) for corner in shape.corners]
@@ -129,24 +129,24 @@ def _room_for(car: Layout, link: str) -> Shape:
         reach = 0 if wheel.tyre else car.wheelbase / 4
         points += [wheel.centre - reach, wheel.centre + reach]
     size = np.ptp(points, axis=0) if points else np.full(3, car.wheelbase / 2)
-    return Shape(np.eye(4), link, "box", np.maximum(size, car.wheelbase / 100), collides=False)
+    return UrdfShape(np.eye(4), link, "box", np.maximum(size, car.wheelbase / 100), collides=False)
 
 
-def _volume(shape: Shape) -> float:
+def _volume(shape: UrdfShape) -> float:
     return float(abs(shape.size.prod()))
 
 
-def _solid_inertia(shapes: list[Shape]) -> Array:
+def _solid_inertia(shapes: list[UrdfShape]) -> Array:
     """Of one kilogram spread evenly through the shapes, about their centre."""
-    shares = np.array([_volume(shape) for shape in shapes])
-    shares /= shares.sum()
-    centre = shares @ np.array([shape.position for shape in shapes])
+    fractions = np.array([_volume(shape) for shape in shapes])
+    fractions /= fractions.sum()
+    centre = fractions @ np.array([shape.position for shape in shapes])
     spread = np.zeros((3, 3))
-    for share, shape in zip(shares, shapes, strict=True):
+    for fraction, shape in zip(fractions, shapes, strict=True):
         # The variance of a uniform solid along each axis is its size squared over these.
         divisors = {"cylinder": (16, 16, 12), "sphere": (20, 20, 20)}.get(shape.kind, (12, 12, 12))
         own = shape.rotation @ np.diag(shape.size**2 / divisors) @ shape.rotation.T
-        spread += share * (own + np.outer(shape.position - centre, shape.position - centre))
+        spread += fraction * (own + np.outer(shape.position - centre, shape.position - centre))
     return np.asarray(np.trace(spread) * np.eye(3) - spread)
 
 
@@ -164,7 +164,7 @@ def _balance_faults(car: Layout) -> Iterator[Finding]:
     middle = np.array([car.rear.centre[0], car.unsteered.centre[1], 0])
     offset = sum(each.mass * each.position for each in inertials) / total - middle
     track, front_load = max(car.front.track, car.rear.track), offset[0] / car.wheelbase
-    if abs(offset[1]) > _MOST_OFF_CENTRE * (track or car.wheelbase):
+    if abs(offset[1]) > _MAX_OFF_CENTRE * (track or car.wheelbase):
         side = "left" if offset[1] > 0 else "right"
         yield _off_balance(
             car,
@@ -172,7 +172,7 @@ def _balance_faults(car: Layout) -> Iterator[Finding]:
             f"is {abs(offset[1]):.3g} m {side} of the middle",
             "The light side's tyres slip first, so the car pulls to one side and tips early.",
         )
-    if not _LEAST_AXLE_LOAD < front_load < 1 - _LEAST_AXLE_LOAD:
+    if not _MIN_AXLE_LOAD < front_load < 1 - _MIN_AXLE_LOAD:
         yield _off_balance(
             car,
             np.array([offset[0] - car.wheelbase / 2, 0, 0]),

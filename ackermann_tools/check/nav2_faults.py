@@ -13,18 +13,17 @@ from ackermann_description.reading.urdf import numbers
 from ackermann_tools.check.finding import Finding
 from ackermann_tools.check.names import closest, ignored
 from ackermann_tools.check.parameters import Group, Parameter, type_faults
-from ackermann_tools.check.upstream import upstream
 
 _RADII = ("minimum_turning_radius", "min_turning_radius", "min_turning_r")
 _RADIUS_KEYS = {
     "SmacPlannerHybrid": "minimum_turning_radius",
     "MPPIController": "AckermannConstraints.min_turning_r",
 }
-_OUTLINES = ("footprint", "robot_radius")
+_FOOTPRINT_KEYS = ("footprint", "robot_radius")
 _PLANNING_MARGIN = 1.5  # A controller needs steering to spare, to get back onto its path.
 _SMAC_DEFAULT_RADIUS, _MPPI_DEFAULT_RADIUS = 0.4, 0.2  # m
 _PADDING = 0.01  # m; Nav2's default
-_MOST_OUTSIDE = 0.03  # wheelbases by which the car may stick out of its footprint
+_MAX_OUTSIDE = 0.03  # wheelbases by which the car may stick out of its footprint
 _SPINS = "The car is told to turn on the spot, and stalls."
 _SMAC = "nav2_smac_planner/SmacPlannerHybrid"
 _PURSUIT = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
@@ -37,6 +36,12 @@ _TYPES = {
     **dict.fromkeys((*_RADII, "robot_radius", "footprint_padding"), "double"),
     **dict.fromkeys(("use_rotate_to_heading", "allow_reversing"), "bool"),
 }
+_PLANNERS_AND_BEHAVIOURS = (
+    "nav2_behaviors",
+    "nav2_navfn_planner",
+    "nav2_smac_planner",
+    "nav2_theta_star_planner",
+)
 _NOT_FOR_CARS = {
     "NavfnPlanner": _SMAC,
     "SmacPlanner2D": _SMAC,
@@ -47,7 +52,7 @@ _NOT_FOR_CARS = {
 
 
 def is_for_nav2(group: Group) -> bool:
-    return any(name in group for name in (*_RADII, *_OUTLINES, "plugin"))
+    return any(name in group for name in (*_RADII, *_FOOTPRINT_KEYS, "plugin"))
 
 
 def nav2_faults(car: Layout, groups: dict[str, Group], platform: Platform) -> Iterator[Finding]:
@@ -66,7 +71,7 @@ def nav2_faults(car: Layout, groups: dict[str, Group], platform: Platform) -> It
             constraints = groups.get(f"{path}.AckermannConstraints", {})
             yield from _name_faults(group["plugin"], platform)
             yield from _plugin_faults(car, group, constraints, platform)
-        if any(name in group for name in _OUTLINES):
+        if any(name in group for name in _FOOTPRINT_KEYS):
             yield from _footprint_faults(car, group)
 
 
@@ -96,15 +101,16 @@ def _listing_faults(
         )
 
 
-def _spelt(name: str, platform: Platform) -> str:
+def _platform_spelling(name: str, platform: Platform) -> str:
     package, kind = re.split("/|::", name, maxsplit=1)
-    slash = package in upstream(platform).nav2_packages_with_slash
-    return f"{package}{'/' if slash else '::'}{kind}"
+    separators = dict.fromkeys(_PLANNERS_AND_BEHAVIOURS, platform.nav2_separator)
+    separators["nav2_constrained_smoother"] = "/"
+    return f"{package}{separators.get(package, '::')}{kind}"
 
 
 def _name_faults(plugin: Parameter, platform: Platform) -> Iterator[Finding]:
     stock = re.fullmatch(r"nav2_\w+(/|::)\w+", plugin.text)
-    if stock and plugin.text != (name := _spelt(plugin.text, platform)):
+    if stock and plugin.text != (name := _platform_spelling(plugin.text, platform)):
         problem = f"is not what {platform.name.title()} calls it"
         yield Finding("plugin", plugin.place, problem, "Nav2 fails to start.", f"Write {name}.")
 
@@ -135,7 +141,7 @@ def _plugin_faults(
     if kind in _NOT_FOR_CARS:
         problem, fix = (
             f"{kind} knows no turning radius",
-            f"Write {_spelt(_NOT_FOR_CARS[kind], platform)}.",
+            f"Write {_platform_spelling(_NOT_FOR_CARS[kind], platform)}.",
         )
         symptom = "The car is asked for turns beyond full lock, and misses most goals."
         yield Finding("nav2-plugin", plugin.place, problem, symptom, fix)
@@ -175,7 +181,7 @@ def _footprint_faults(car: Layout, group: Group) -> Iterator[Finding]:
     else:
         return
     padding = group["footprint_padding"].number if "footprint_padding" in group else _PADDING
-    if outside > padding + _MOST_OUTSIDE * car.wheelbase:
+    if outside > padding + _MAX_OUTSIDE * car.wheelbase:
         (tail, right), (nose, left) = low.round(3).tolist(), high.round(3).tolist()
         corners = [[nose, left], [nose, right], [tail, right], [tail, left]]
         problem = f"leaves {outside:.3g} m of the car outside, seen from {name}"

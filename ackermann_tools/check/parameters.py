@@ -12,7 +12,7 @@ from ackermann_description.yaml_text import read_yaml
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.check.finding import Finding
 
-MOST_PARAMETERS = 10_000
+MAX_PARAMETERS = 10_000
 _DEEPEST_KEY = 20
 _MARK = "ros__parameters"
 _TYPES = {
@@ -62,10 +62,8 @@ def read_parameters(path: Path) -> tuple[list[Parameter], list[Finding]]:
     parameters, seen = [], set()
     faults: dict[tuple[str, str], Finding] = {}
     for count, (keys, line, value) in enumerate(_entries(root, ())):
-        if count > MOST_PARAMETERS or len(keys) > _DEEPEST_KEY:
-            raise AckermannError(
-                f"{path}: has over {MOST_PARAMETERS} parameters, or nests too deep"
-            )
+        if count > MAX_PARAMETERS or len(keys) > _DEEPEST_KEY:
+            raise AckermannError(f"{path}: has over {MAX_PARAMETERS} parameters, or nests too deep")
         place = f"{path}:{line}: {keys[-1]}"
         if refusal := _refusal(keys, value, id(value) in seen):
             symptom = "ROS refuses or misreads the file, and the node fails to start."

@@ -9,11 +9,11 @@ from ackermann_description.platforms import PLATFORMS, Platform
 from ackermann_description.reading.layout import Layout
 from ackermann_tools.check.control_block import hardware_plugins
 from ackermann_tools.check.controller_faults import controller_faults, dimensions, true_value
-from ackermann_tools.check.finding import Finding, Note
+from ackermann_tools.check.finding import Finding, Remark
 from ackermann_tools.check.names import closest, ignored
 from ackermann_tools.check.parameters import Group, Parameter
 from ackermann_tools.check.syntax_faults import REFUSED_BY_GAZEBO
-from ackermann_tools.check.upstream import CONTROL_PLUGIN, upstream
+from ackermann_tools.check.upstream import CONTROL_PLUGIN, known_systems
 
 _CONTROL_NAMES = (
     f"gz_ros2_control::{CONTROL_PLUGIN}",
@@ -54,7 +54,7 @@ _SENSOR_AFTER_CLASSIC = {
 _NOT_LOADED = "The car spawns, but that part does nothing."
 
 
-def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Note]:
+def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Remark]:
     xml, loaded = car.robot.xml, []
     for plugin in xml.findall("plugin"):
         place, fix = f"plugin {plugin.get('name')}", "Put it inside <gazebo>."
@@ -78,7 +78,7 @@ def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Note]:
                 yield from _tag_faults(car, system, group, platform)
                 continue
             else:
-                yield Note(f"The plugin {filename} is not known, so neither are its tags.")
+                yield Remark(f"The plugin {filename} is not known, so neither are its tags.")
             yield from controller_faults(car, group)
     yield from _hardware_faults(xml, CONTROL_PLUGIN in loaded, platform)
 
@@ -125,14 +125,15 @@ def _classic(library: str, platform: Platform) -> Finding:
 def _spellings(system: str, platform: Platform) -> tuple[list[str], list[str]]:
     """The libraries and the names that load it, the best first. Each Gazebo takes the other's."""
     if system == CONTROL_PLUGIN:
-        return list(upstream(platform).control_libraries), list(_CONTROL_NAMES)
+        prefixes = "gz", platform.gazebo_command[0]
+        return [f"{each}_ros2_control-system" for each in prefixes], list(_CONTROL_NAMES)
     both = [each.system(system) for each in (platform, *PLATFORMS.values())]
     return [each["filename"] for each in both], [each["name"] for each in both]
 
 
 def _system(name: str, filename: str, platform: Platform) -> str | None:
     """The known one that either the library or the name means."""
-    spellings = {system: _spellings(system, platform) for system in upstream(platform).systems}
+    spellings = {system: _spellings(system, platform) for system in known_systems(platform)}
     meant = [system for system, (files, _) in spellings.items() if _library(filename) in files]
     meant += [system for system, (_, names) in spellings.items() if name in names]
     return meant[0] if meant else None
@@ -154,7 +155,7 @@ def _loading_faults(
 
 
 def _tag_faults(car: Layout, system: str, group: Group, platform: Platform) -> Iterator[Finding]:
-    known, place = upstream(platform).systems[system], f"plugin {system}"
+    known, place = known_systems(platform)[system], f"plugin {system}"
     read = {tag: each for tag, each in group.items() if tag in known}
     defaults = _ACKERMANN_DEFAULTS if system == "AckermannSteering" else {}
     absent = [tag for tag in (*_NEEDS.get(system, ()), *defaults) if tag not in read]
@@ -190,7 +191,7 @@ def _hardware_faults(xml: Element, controlled: bool, platform: Platform) -> Iter
     if controlled and xml.find("ros2_control") is None:
         problem, fix = "finds no <ros2_control> block", "Add one that lists the joints."
         yield Finding("plugin", f"plugin {CONTROL_PLUGIN}", problem, symptom, fix)
-    if controlled and upstream(platform).description_passes_as_yaml:
+    if controlled and platform.description_passes_as_yaml:
         for each in xml.iter():
             if any(re.search(r":\s", text) for text in (each.text or "", *each.attrib.values())):
                 problem = "holds a colon and a space, which gz_ros2_control takes for YAML"

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 
 from ackermann_description.model.joint_limits import STOP_MARGIN
-from ackermann_description.reading.axles import Axle
+from ackermann_description.reading.axles import UrdfAxle
 from ackermann_description.reading.layout import SIDEWAYS, Layout
 from ackermann_description.reading.robot import Joint
 from ackermann_description.reading.urdf import numbers
-from ackermann_description.reading.wheels import Wheel
+from ackermann_description.reading.wheels import UrdfWheel
 from ackermann_tools.check.finding import Finding, triple
 
 _SAME_ANGLE = 0.01  # rad
@@ -59,7 +59,7 @@ def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Find
             )
 
 
-def _unsteered(wheel: Wheel) -> Finding:
+def _unsteered(wheel: UrdfWheel) -> Finding:
     place, problem = f"link {wheel.link}", "is on the steered axle, and has no steering joint"
     fix = 'Put a revolute joint with <axis xyz="0 0 1"/> between the body and its rolling joint.'
     if hinges := [joint for joint in wheel.chain if joint.turns and joint is not wheel.rolling]:
@@ -68,7 +68,7 @@ def _unsteered(wheel: Wheel) -> Finding:
     return Finding("no-steering", place, problem, "The joint states cannot turn this wheel.", fix)
 
 
-def _stop_faults(car: Layout, axle: Axle) -> Iterator[Finding]:
+def _stop_faults(car: Layout, axle: UrdfAxle) -> Iterator[Finding]:
     inner_stops = car.inner_stops(axle)
     outer = car.outer_angle(axle, car.max_angle or 0.0)
     reaches = {joint: car.reach(joint) for joint in inner_stops}
@@ -101,12 +101,13 @@ def _stop_faults(car: Layout, axle: Axle) -> Iterator[Finding]:
             yield Finding("steering-stop", place, problem, _RUNS_WIDE, f"Write {stops}.")
 
 
-def _command_faults(car: Layout, axle: Axle) -> Iterator[Finding]:
+def _command_faults(car: Layout, axle: UrdfAxle) -> Iterator[Finding]:
     stops = {joint.name: max(car.reach(joint)) for joint in axle.steering}
     for listed in car.robot.xml.findall("ros2_control/joint"):
         name = listed.get("name", "")
-        texts = listed.findall("command_interface[@name='position']/param[@name='max']")
-        for text in texts if name in stops else []:
+        if name not in stops:
+            continue
+        for text in listed.findall("command_interface[@name='position']/param[@name='max']"):
             [most] = numbers(text.text or "", 1, f"the max of {name} in <ros2_control>")
             if 0 < stops[name] < most - _SAME_ANGLE and most < SIDEWAYS:
                 problem = f"stops at {stops[name]:.4g} rad, but ros2_control may command {most:g}"

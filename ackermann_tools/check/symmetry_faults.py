@@ -6,11 +6,11 @@ import numpy as np
 
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Joint, Robot
-from ackermann_description.reading.wheels import Wheel
+from ackermann_description.reading.wheels import UrdfWheel
 from ackermann_tools.check.finding import Finding
 
-_MOST_MISMATCH = 0.02  # of a radius, or of the wheelbase
-_MOST_RATIO = 1.5  # of masses, inertias and limits, which CAD programs do not mirror exactly
+_MAX_MISMATCH = 0.02  # of a radius, or of the wheelbase
+_MAX_RATIO = 1.5  # of masses, inertias and limits, which CAD programs do not mirror exactly
 _PULLS = "The car pulls to one side."
 
 
@@ -25,9 +25,7 @@ def symmetry_faults(car: Layout, blamed: Collection[str]) -> Iterator[Finding]:
                     yield from _unlike_bodies(car.robot, *twins)
     offset = car.front.centre[1] - car.rear.centre[1]
     # A stacker's drive wheel often stands to one side, with a caster on the other.
-    if abs(offset) > _MOST_MISMATCH * car.wheelbase and not (
-        car.steered.is_single and car.supports
-    ):
+    if abs(offset) > _MAX_MISMATCH * car.wheelbase and not (car.steered.is_single and car.supports):
         yield Finding(
             "asymmetry",
             ", ".join(f"link {wheel.link}" for wheel in car.front.wheels),
@@ -37,13 +35,13 @@ def symmetry_faults(car: Layout, blamed: Collection[str]) -> Iterator[Finding]:
         )
 
 
-def _unlike_wheels(car: Layout, left: Wheel, right: Wheel) -> Iterator[Finding]:
+def _unlike_wheels(car: Layout, left: UrdfWheel, right: UrdfWheel) -> Iterator[Finding]:
     place = f"link {left.link}, link {right.link}"
-    if left.radius and right.radius and abs(left.radius / right.radius - 1) > _MOST_MISMATCH:
+    if left.radius and right.radius and abs(left.radius / right.radius - 1) > _MAX_MISMATCH:
         problem = f"their radii are {left.radius:.4g} and {right.radius:.4g} m"
         yield Finding("asymmetry", place, problem, _PULLS, "Give both the same radius.")
     for name, gap in zip("xz", (left.centre - right.centre)[::2], strict=True):
-        if abs(gap) > _MOST_MISMATCH * car.wheelbase:
+        if abs(gap) > _MAX_MISMATCH * car.wheelbase:
             problem = f"their middles are {abs(gap):.3g} m apart in {name}"
             yield Finding("asymmetry", place, problem, _PULLS, f"Give both joints the same {name}.")
 
@@ -86,4 +84,4 @@ def _unlike_bodies(robot: Robot, left: Joint, right: Joint) -> Iterator[Finding]
 
 def _are_unlike(one: float, other: float) -> bool:
     """A zero is a fault of its own."""
-    return 0 < _MOST_RATIO * min(one, other) < max(one, other)
+    return 0 < _MAX_RATIO * min(one, other) < max(one, other)

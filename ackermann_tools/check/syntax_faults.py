@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from ackermann_description.reading.mesh import is_lfs_pointer
 from ackermann_description.reading.packages import PACKAGE_URL, find_file, find_package
 from ackermann_description.reading.robot import Robot
-from ackermann_tools.check.finding import Finding, Note
+from ackermann_tools.check.finding import Finding, Remark
 from ackermann_tools.check.names import repeated
 
 _BY_ROS = "robot_state_publisher and Gazebo refuse the model."
@@ -66,7 +66,7 @@ def is_numbers(text: str, count: int) -> bool:
     return len(words) == count and all(map(_NUMBER.fullmatch, words))
 
 
-def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Note]:
+def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Remark]:
     for link in robot.xml.findall("link"):
         for part in ("collision", "visual"):
             for mesh in link.findall(f"{part}/geometry/mesh[@filename]"):
@@ -81,7 +81,9 @@ def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Note]:
                     problem = f"its mesh is in the package {url[1]}, which was not found"
                     fix = "Source the workspace that has it, or put it beside this package."
                     if part == "visual":
-                        yield Note(f"The package {url[1]} was not found, so nor were its visuals.")
+                        yield Remark(
+                            f"The package {url[1]} was not found, so nor were its visuals."
+                        )
                         continue
                 symptom = "The part is not drawn, or collides with nothing."
                 yield Finding("missing-file", f"link {link.get('name')}", problem, symptom, fix)

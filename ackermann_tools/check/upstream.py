@@ -7,7 +7,7 @@ Jazzy: ros2_controllers 4.42, ros2_control 4.46, gz_ros2_control 1.2, gz-sim 8 a
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ackermann_description.platforms import HUMBLE, JAZZY, Platform
+from ackermann_description.platforms import Platform
 
 CONTROL_PLUGIN = "GazeboSimROS2ControlPlugin"
 SENSOR_TYPES = (
@@ -34,31 +34,14 @@ class Controller:
     """What it commands its `joints` by, if its type settles that."""
 
 
-@dataclass(frozen=True)
-class Upstream:
-    controllers: Mapping[str, Controller]
-    """By type."""
-    old_keys: Mapping[str, str]
-    """Parameters that still work, with a warning, and their successors."""
-    systems: Mapping[str, list[str]]
-    """The tags of Gazebo's plugins, by class."""
-    control_libraries: tuple[str, ...]
-    frame_tags: tuple[str, ...]
-    control_reads_urdf_joints: bool
-    """If so, ros2_control takes each joint's type and `<mimic>` from the model."""
-    description_passes_as_yaml: bool
-    nav2_packages_with_slash: tuple[str, ...]
-
-
 def _typed(**names: str) -> dict[str, str]:
     return {name: kind.replace("_", " ") for kind, text in names.items() for name in text.split()}
 
 
 _ANY_CONTROLLER = _typed(bool="use_sim_time", integer="update_rate", string="type")
-_ASYNCHRONOUS = _typed(bool="is_async", integer="thread_priority")
-_STEERING_LIBRARY = _ANY_CONTROLLER | _typed(
+_STEERING_LIBRARY = _typed(
     bool="front_steering open_loop reduce_wheel_speed_until_steering_reached enable_odom_tf"
-    " position_feedback",
+    " position_feedback use_stamped_vel",
     integer="velocity_rolling_window_size",
     double="reference_timeout wheelbase",
     string="base_frame_id odom_frame_id",
@@ -66,36 +49,22 @@ _STEERING_LIBRARY = _ANY_CONTROLLER | _typed(
     " rear_wheels_state_names",
     double_array="twist_covariance_diagonal pose_covariance_diagonal",
 )
-_ACKERMANN = "ackermann_steering_controller/AckermannSteeringController"
-_TRICYCLE = "tricycle_steering_controller/TricycleSteeringController"
-_BICYCLE = "bicycle_steering_controller/BicycleSteeringController"
-_JOINTS = {_ACKERMANN: (2, 2), _TRICYCLE: (1, 2), _BICYCLE: (1, 1)}
-_HUMBLE_SIZES = {
-    _ACKERMANN: "front_wheel_track rear_wheel_track front_wheels_radius rear_wheels_radius",
-    _TRICYCLE: "wheel_track front_wheels_radius rear_wheels_radius",
-    _BICYCLE: "front_wheel_radius rear_wheel_radius",
+_STEERING_CONTROLLERS = {
+    "ackermann_steering_controller/AckermannSteeringController": (
+        (2, 2),
+        "front_wheel_track rear_wheel_track front_wheels_radius rear_wheels_radius",
+    ),
+    "tricycle_steering_controller/TricycleSteeringController": (
+        (1, 2),
+        "wheel_track front_wheels_radius rear_wheels_radius",
+    ),
+    "bicycle_steering_controller/BicycleSteeringController": (
+        (1, 1),
+        "front_wheel_radius rear_wheel_radius",
+    ),
 }
-_JAZZY_SIZES = {
-    _ACKERMANN: "traction_track_width traction_wheels_radius",
-    _TRICYCLE: "traction_track_width traction_wheels_radius",
-    _BICYCLE: "traction_wheel_radius",
-}
-_JAZZY_LISTS = "steering_joints_names traction_joints_names"
-
-
-def _forwarding(common: Mapping[str, str]) -> dict[str, Controller]:
-    keys = {**common, **_typed(string_array="joints", string="interface_name")}
-    return {
-        f"{name}_controllers/JointGroup{name.title()}Controller": Controller(
-            keys, ("joints",), interface=name
-        )
-        for name in ("position", "velocity", "effort")
-    } | {
-        "forward_command_controller/ForwardCommandController": Controller(
-            keys, ("joints", "interface_name")
-        )
-    }
-
+"""For each type, the numbers of steered and driven joints, and the keys of its dimensions."""
+_OPTIONAL = ("steering_track_width",)
 
 _LIMITS = "min_velocity max_velocity min_acceleration max_acceleration min_jerk max_jerk"
 _DRIVE = (
@@ -103,7 +72,7 @@ _DRIVE = (
     f" child_frame_id odom_publish_frequency {_LIMITS}"
 )
 _PID = "joint_name topic p_gain i_gain d_gain i_min i_max cmd_min cmd_max cmd_offset"
-_FORTRESS_SYSTEMS = {
+_SYSTEMS = {
     "AckermannSteering": f"{_DRIVE} left_steering_joint right_steering_joint wheel_base"
     " kingpin_width steering_limit",
     "DiffDrive": f"{_DRIVE} {_LIMITS.replace('_', '_linear_')} {_LIMITS.replace('_', '_angular_')}",
@@ -122,79 +91,47 @@ _FORTRESS_SYSTEMS = {
     "Contact": "",
     CONTROL_PLUGIN: "parameters controller_manager_name ros robot_param robot_param_node",
 }
-_ACTUATORS = "sub_topic use_actuator_msg actuator_number"
-_NEW_IN_HARMONIC = {
-    "AckermannSteering": f"{_ACTUATORS} steering_only steer_p_gain",
-    "JointController": _ACTUATORS,
-    "JointPositionController": _ACTUATORS,
-    "PosePublisher": "topic",
-    "Sensors": "render_engine_api_backend global_illumination",
-    # It no longer reads `robot_param` and `robot_param_node`, and needs neither.
-    CONTROL_PLUGIN: "hold_joints position_proportional_gain",
-}
-
-_UPSTREAM = {
-    HUMBLE.name: Upstream(
-        controllers={
-            kind: Controller(
-                _STEERING_LIBRARY | _typed(double=sizes, bool="use_stamped_vel"),
-                ("front_wheels_names", "rear_wheels_names", "wheelbase", *sizes.split()),
-                _JOINTS[kind],
-            )
-            for kind, sizes in _HUMBLE_SIZES.items()
-        }
-        | _forwarding(_ANY_CONTROLLER),
-        old_keys={},
-        systems={name: tags.split() for name, tags in _FORTRESS_SYSTEMS.items()},
-        control_libraries=("gz_ros2_control-system", "ign_ros2_control-system"),
-        frame_tags=("ignition_frame_id", "gz_frame_id"),
-        control_reads_urdf_joints=False,
-        description_passes_as_yaml=True,
-        nav2_packages_with_slash=(
-            "nav2_behaviors",
-            "nav2_constrained_smoother",
-            "nav2_navfn_planner",
-            "nav2_smac_planner",
-            "nav2_theta_star_planner",
-        ),
-    ),
-    JAZZY.name: Upstream(
-        controllers={
-            kind: Controller(
-                _STEERING_LIBRARY
-                | _ASYNCHRONOUS
-                | _typed(
-                    double=f"{sizes} {_HUMBLE_SIZES[kind]}"
-                    + " steering_track_width" * (kind == _ACKERMANN),
-                    string_array=f"{_JAZZY_LISTS} {_JAZZY_LISTS.replace('_names', '_state_names')}",
-                ),
-                (*_JAZZY_LISTS.split(), "wheelbase", *sizes.split()),
-                _JOINTS[kind],
-            )
-            for kind, sizes in _JAZZY_SIZES.items()
-        }
-        | _forwarding(_ANY_CONTROLLER | _ASYNCHRONOUS),
-        old_keys={old: new for old, new in JAZZY.controller_keys.items() if new}
-        | {
-            "front_wheels_radius": "traction_wheels_radius",
-            "front_wheel_radius": "traction_wheel_radius",
-            "rear_wheel_radius": "traction_wheel_radius",
-            "wheel_track": "traction_track_width",
-            "front_wheels_state_names": "steering_joints_state_names",
-            "rear_wheels_state_names": "traction_joints_state_names",
-        },
-        systems={
-            name: f"{tags} {_NEW_IN_HARMONIC.get(name, '')}".split()
-            for name, tags in _FORTRESS_SYSTEMS.items()
-        },
-        control_libraries=("gz_ros2_control-system",),
-        frame_tags=("gz_frame_id",),
-        control_reads_urdf_joints=True,
-        description_passes_as_yaml=False,
-        nav2_packages_with_slash=("nav2_constrained_smoother",),
-    ),
-}
 
 
-def upstream(platform: Platform) -> Upstream:
-    return _UPSTREAM[platform.name]
+def known_systems(platform: Platform) -> dict[str, list[str]]:
+    """The tags that each of Gazebo's plugins reads, by the plugin's class."""
+    return {
+        name: f"{tags} {platform.extra_plugin_tags.get(name, '')}".split()
+        for name, tags in _SYSTEMS.items()
+    }
+
+
+def known_controllers(platform: Platform) -> dict[str, Controller]:
+    """The steering controllers and the forwarding controllers, by type."""
+    common = {**_ANY_CONTROLLER, **platform.extra_controller_keys}
+    steering = {
+        kind: _steering_controller(common, joints, dimensions, platform)
+        for kind, (joints, dimensions) in _STEERING_CONTROLLERS.items()
+    }
+    return steering | _forwarding_controllers(common)
+
+
+def _steering_controller(
+    common: Mapping[str, str], joints: tuple[int, int], dimensions: str, platform: Platform
+) -> Controller:
+    """Where a key was renamed, the old name still works, with a warning."""
+    keys = {**common, **_STEERING_LIBRARY, **_typed(double=dimensions)}
+    renamed = {key: platform.controller_keys.get(key, key) for key in keys}
+    accepted = {name: keys[key] for key, new in renamed.items() if new for name in (key, new)}
+    needs = ("front_wheels_names", "rear_wheels_names", "wheelbase", *dimensions.split())
+    needed = dict.fromkeys(new for key in needs if (new := renamed[key]) and new not in _OPTIONAL)
+    return Controller(accepted, tuple(needed), joints)
+
+
+def _forwarding_controllers(common: Mapping[str, str]) -> dict[str, Controller]:
+    keys = {**common, **_typed(string_array="joints", string="interface_name")}
+    return {
+        f"{name}_controllers/JointGroup{name.title()}Controller": Controller(
+            keys, ("joints",), interface=name
+        )
+        for name in ("position", "velocity", "effort")
+    } | {
+        "forward_command_controller/ForwardCommandController": Controller(
+            keys, ("joints", "interface_name")
+        )
+    }

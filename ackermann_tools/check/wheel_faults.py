@@ -9,11 +9,11 @@ from scipy.spatial.transform import Rotation
 
 from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.robot import Joint
-from ackermann_description.reading.wheels import Wheel, off_axis
+from ackermann_description.reading.wheels import UrdfWheel, off_axis
 from ackermann_tools.check.finding import Finding, triple
 
-_MOST_TOE, _MOST_CAMBER = 0.05, 0.2  # rad
-_MOST_RUNOUT = 0.05  # of the radius
+_MAX_TOE, _MAX_CAMBER = 0.05, 0.2  # rad
+_MAX_RUNOUT = 0.05  # of the radius
 _ENDLESS = 1000 * math.tau  # rad between a wheel's stops, which it will never reach
 _SIDES = {"left": "left", "right": "right"}
 _SIDES_IN_SHORT = dict.fromkeys(("l", "fl", "rl", "bl", "lf", "lb"), "left") | dict.fromkeys(
@@ -57,9 +57,9 @@ def _frame_faults(car: Layout) -> Iterator[Finding]:
         )
 
 
-def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
+def _rolling_faults(wheel: UrdfWheel, joint: Joint) -> Iterator[Finding]:
     place, (toe, left, camber) = f"joint {joint.name}", joint.driven_axis
-    if abs(toe) > _MOST_TOE or abs(camber) > _MOST_CAMBER:
+    if abs(toe) > _MAX_TOE or abs(camber) > _MAX_CAMBER:
         problem = f"turns about ({triple(joint.axis.round(2))}) of the car, not across it"
         fix = f'Write <axis xyz="{triple(joint.rotation[1].round(3))}"/>.'
         yield Finding("wheel-axis", place, problem, "The wheel tumbles or scrubs as it turns.", fix)
@@ -75,7 +75,7 @@ def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
     if tyre := wheel.tyre:
         place = f"link {wheel.link}"
         part = "collision" if tyre.shape.collides else "visual"
-        if tyre.axis is not None and abs(tyre.axis @ joint.axis) < math.cos(_MOST_TOE):
+        if tyre.axis is not None and abs(tyre.axis @ joint.axis) < math.cos(_MAX_TOE):
             x, y, z = joint.own_axis
             rpy = triple((-math.asin(y), math.atan2(x, z), 0))
             problem, fix = (
@@ -84,13 +84,13 @@ def _rolling_faults(wheel: Wheel, joint: Joint) -> Iterator[Finding]:
             )
             if tyre.shape.kind == "cylinder":
                 yield Finding("tyre-shape", place, problem, "The wheel flops end over end.", fix)
-        elif (offset := off_axis(wheel.centre, joint)) > _MOST_RUNOUT * tyre.radius:
+        elif (offset := off_axis(wheel.centre, joint)) > _MAX_RUNOUT * tyre.radius:
             problem = f"the middle of its {part} is {offset:.3g} m off the axle"
             fix = "Move its <origin> onto the joint's axis."
             yield Finding("tyre-shape", place, problem, "The car bobs once each turn.", fix)
 
 
-def _collision_faults(car: Layout, wheel: Wheel) -> Iterator[Finding]:
+def _collision_faults(car: Layout, wheel: UrdfWheel) -> Iterator[Finding]:
     place = f"link {wheel.link}"
     links = car.robot.body(wheel.link) if wheel.rolling else {wheel.link}
     kinds = {shape.kind for shape in car.robot.shapes if shape.collides and shape.link in links}
@@ -125,7 +125,7 @@ def _effort_faults(joint: Joint) -> Iterator[Finding]:
         )
 
 
-def _swapped_names(left: Wheel, right: Wheel) -> Iterator[Finding]:
+def _swapped_names(left: UrdfWheel, right: UrdfWheel) -> Iterator[Finding]:
     for on_left, on_right in zip(left.joints, right.joints, strict=False):
         if (named_side(on_left.name), named_side(on_right.name)) == ("right", "left"):
             yield Finding(

@@ -12,38 +12,38 @@ from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import wheel_angles
 from ackermann_tools.proving import faults
 from ackermann_tools.proving.checks import wheel_quantity
-from ackermann_tools.proving.faults import SLIDING, Cause
+from ackermann_tools.proving.faults import SLIDING, LikelyCause
 
 _NEAR_STOP = 0.005  # rad
 
-NO_DATA = Cause("no_data", "The run was cut short, or its log lacks what this check reads.")
+NO_DATA = LikelyCause("no_data", "The run was cut short, or its log lacks what this check reads.")
 
-_TIMING = Cause(
+_TIMING = LikelyCause(
     "steering_lag",
     "The steering is slower than its file says. Raise steering.lag or"
     " calibration.steering_delay, or lower steering.max_rate.",
 )
-_LIMITS = Cause(
+_LIMITS = LikelyCause(
     "supervisor",
     "The car does not keep to its file's limits or timeout. See that the supervisor runs with the"
     " same file, that nothing else commands the car, and that the tyres grip.",
 )
-_STOPPED = Cause(
+_STOPPED = LikelyCause(
     "stopped",
     "The supervisor stopped the car, for an emergency stop, an obstacle or its feedback monitor."
     " Its diagnostics say which.",
 )
-_GRIP = Cause(
+_GRIP = LikelyCause(
     "grip",
-    "The car slides when it brakes from top speed in a bend. It has less grip than its file says:"
+    "The car slides when it brakes from top speed in a curve. It has less grip than its file says:"
     " lower tyres.friction, or raise body.centre_of_mass_height.",
 )
-_PIVOT = Cause(
+_PIVOT = LikelyCause(
     "turn_in_place",
     "The car does not turn in place as its file says. The manoeuvres `straight` and `circle-left`"
     " tell a wrong wheel radius from a wrong wheelbase.",
 )
-_ODOMETRY = Cause(
+_ODOMETRY = LikelyCause(
     "odometry", "Odometry strays from a car that drives as it should. Check the odometry section."
 )
 
@@ -54,25 +54,25 @@ def likely_causes(
     weaving: Sequence[RunLog],
     failed: Collection[str],
     tyres: Tyres | None,
-) -> dict[str, list[Cause]]:
+) -> dict[str, list[LikelyCause]]:
     """For each quantity that failed: the faults found that can spoil it, or what it points to.
 
     `tyres` are as they were measured, if they were.
     """
-    stretches = [*steady, *weaving]
-    moving = _along_paths(vehicle, [log for log in stretches if not was_stopped(log)])
-    broken = [*faults.broken_steering(vehicle, stretches)]
+    intervals = [*steady, *weaving]
+    moving = _along_paths(vehicle, [log for log in intervals if not was_stopped(log)])
+    broken = [*faults.broken_steering(vehicle, intervals)]
     if broken := broken or [*faults.broken_drive(vehicle, moving)]:
         return dict.fromkeys(failed, broken)  # Nothing finer can be measured on such a car.
 
     steady, weaving = _clear_of_stops(vehicle, steady), _clear_of_stops(vehicle, weaving)
     steering = [*faults.steering_faults(vehicle, steady, weaving)]
-    if any(map(was_stopped, stretches)):
+    if any(map(was_stopped, intervals)):
         return dict.fromkeys(failed, steering or [_STOPPED])
     rolling = [*faults.rolling_faults(vehicle, moving)]
     slipping = []
     if tyres and tyres != vehicle.tyres and ("understeer" in failed or "rear slip" in failed):
-        slipping, vehicle = [faults.other_tyres(vehicle, tyres)], replace(vehicle, tyres=tyres)
+        slipping, vehicle = [faults.stiffness_cause(vehicle, tyres)], replace(vehicle, tyres=tyres)
     turning = [
         *slipping,
         *faults.turning_faults(vehicle, _along_paths(vehicle, [*steady, *weaving])),
@@ -103,32 +103,34 @@ def likely_causes(
     return {quantity: causes[quantity] for quantity in failed}
 
 
-def was_stopped(stretch: RunLog) -> bool:
-    """Whether the supervisor held the car at rest in a stretch that asks it to drive."""
-    return not stretch["speed"].all()
+def was_stopped(interval: RunLog) -> bool:
+    """Whether the supervisor held the car at rest in an interval that asks it to drive."""
+    return not interval["speed"].all()
 
 
-def _linkage(vehicle: Vehicle) -> Cause:
+def _linkage(vehicle: Vehicle) -> LikelyCause:
     axles = vehicle.geometry.steered_axles
     settings = [f"geometry.{axle.name}_track" for axle in axles if axle.track]
     if not settings:
-        return Cause("steering", "The wheel does not stand where it is told. Check its actuator.")
+        return LikelyCause(
+            "steering", "The wheel does not stand where it is commanded. Check its actuator."
+        )
     settings += ["steering.rear_ratio"] if axles[1:] else []
-    return Cause(
+    return LikelyCause(
         "linkage",
         f"The {' and '.join(axle.name for axle in axles)} wheels do not split the steering as"
         f" {', '.join(['steering.ackermann_percent', *settings[:-1]])} and {settings[-1]} say.",
     )
 
 
-def _along_paths(vehicle: Vehicle, stretches: Sequence[RunLog]) -> list[RunLog]:
+def _along_paths(vehicle: Vehicle, intervals: Sequence[RunLog]) -> list[RunLog]:
     """Near a turn in place, the base frame's travel says nothing of wheels or wheelbase."""
-    return [log for log in stretches if abs(log["steering"]).max() < vehicle.path_lock + _NEAR_STOP]
+    return [log for log in intervals if abs(log["steering"]).max() < vehicle.path_lock + _NEAR_STOP]
 
 
-def _clear_of_stops(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Sequence[RunLog]:
-    """The stretches in which no wheel touches its joint's stop; or all, if there are none."""
+def _clear_of_stops(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Sequence[RunLog]:
+    """The intervals in which no wheel touches its joint's stop; or all, if there are none."""
     stop = joint_limits(vehicle).steering_stop - _NEAR_STOP
     return [
-        log for log in stretches if np.abs([*wheel_angles(vehicle, log).values()]).max() < stop
-    ] or stretches
+        log for log in intervals if np.abs([*wheel_angles(vehicle, log).values()]).max() < stop
+    ] or intervals

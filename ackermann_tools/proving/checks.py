@@ -1,4 +1,4 @@
-"""What a correct car does in a stretch of a manoeuvre, and how closely it must do so.
+"""What a correct car does in an interval of a manoeuvre, and how closely it must do so.
 
 Shapes are worked out here from the vehicle file, and not by the code that steers the car.
 """
@@ -13,14 +13,14 @@ from ackermann_kinematics.motion import clamp
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import wheel_label
 from ackermann_tools.proving import measures
-from ackermann_tools.proving.manoeuvre import Check, Stretch
+from ackermann_tools.proving.manoeuvre import Check, Interval
 
 ANGLE_TOLERANCE = math.radians(0.2)
 LATE_TICKS = 3  # Two for messages on their way, and one for a command that waits for its tick.
-_STOPPING_SHARE = 0.03
+_STOPPING_TOLERANCE = 0.03
 _BRAKING_STEPS = 50
-_RADIUS_NOISE = 0.005  # as a share, between two turns of one car
-_AXLE_SHARE = 0.05  # of a slip angle, by which four wheels differ from the model's two
+_RADIUS_NOISE = 0.005  # as a fraction, between two turns of one car
+_AXLE_TOLERANCE = 0.05  # of a slip angle, by which four wheels differ from the model's two
 _PHYSICS_STEP = 0.004  # s; a simulator's rear axle seems to slip by what it turns in half of one
 
 
@@ -36,7 +36,7 @@ def widening(car: Vehicle, speed: float) -> float:
 
 
 def lock_widening(car: Vehicle, speed: float, steering: float) -> float:
-    """The share of a radius that 1 + K v² leaves out, since it is for small angles.
+    """The fraction of a radius that 1 + K v² leaves out, since it is for small angles.
 
     A wheel at the angle δ slips 1 / cos δ times as much, and that moves tan δ by 1 / cos² δ times
     as much. This widens the turn at the front axle, and tightens it at the rear.
@@ -58,9 +58,9 @@ def steered_wheels(car: Vehicle, speed: float, steering: float) -> dict[Wheel, f
     """Their angles. The ideal one of a wheel at (x, y) is atan(x / (R - y))."""
     angle = wheel_angle(car, speed, steering)
     radius = turn_radius(car, angle * (1 + car.calibration.slip_gain * abs(angle)))
-    share = car.steering.ackermann_percent / 100
+    fraction = car.steering.ackermann_percent / 100
     return {
-        it: (1 - share) * math.atan(it.x / radius) + share * math.atan(it.x / (radius - it.y))
+        it: (1 - fraction) * math.atan(it.x / radius) + fraction * math.atan(it.x / (radius - it.y))
         for it in car.geometry.steered_wheels
     }
 
@@ -69,36 +69,38 @@ def wheel_quantity(car: Vehicle, wheel: Wheel) -> str:
     return f"{wheel_label(car.geometry, wheel)} wheel"
 
 
-def odometry_check(car: Vehicle, stretch: Stretch) -> Check:
-    return Check("odometry drift", "", 0.0, 0.02, stretch, partial(measures.odometry_drift, car))
+def odometry_check(car: Vehicle, interval: Interval) -> Check:
+    return Check("odometry drift", "", 0.0, 0.02, interval, partial(measures.odometry_drift, car))
 
 
-def arc_checks(car: Vehicle, speed: float, steering: float, stretch: Stretch) -> list[Check]:
+def arc_checks(car: Vehicle, speed: float, steering: float, interval: Interval) -> list[Check]:
     """The radius, each steered wheel, and their common centre. `speed` is the ruling speed."""
     speed *= car.geometry.advance(steering)
     radius = turn_radius(car, wheel_angle(car, speed, steering)) * widening(car, speed)
-    # A share of the base frame's own radius would be nothing in a turn in place.
-    slack = 0.01 * math.hypot(radius, car.geometry.ruling_x)
-    slack += abs(radius * lock_widening(car, speed, steering))
+    # A fraction of the base frame's own radius would be nothing in a turn in place.
+    tolerance = 0.01 * math.hypot(radius, car.geometry.ruling_x)
+    tolerance += abs(radius * lock_widening(car, speed, steering))
     wheels = steered_wheels(car, speed, steering)
     angles = [
         (wheel_quantity(car, wheel), angle, partial(measures.wheel_angle, car, wheel))
         for wheel, angle in wheels.items()
     ]
     if len(wheels) > 1:  # The axle of one steered wheel cannot miss that of the others.
-        angles.append(("centre miss", measures.miss_of(wheels), partial(measures.centre_miss, car)))
+        angles.append(
+            ("centre miss", measures.centre_miss_of(wheels), partial(measures.centre_miss, car))
+        )
     return [
-        Check("radius", "m", radius, slack, stretch, measures.radius),
-        *(Check(name, "rad", at, ANGLE_TOLERANCE, stretch, how) for name, at, how in angles),
+        Check("radius", "m", radius, tolerance, interval, measures.radius),
+        *(Check(name, "rad", at, ANGLE_TOLERANCE, interval, how) for name, at, how in angles),
     ]
 
 
 def tyre_checks(
-    car: Vehicle, speeds: tuple[float, float], slow: Stretch, fast: Stretch
+    car: Vehicle, speeds: tuple[float, float], slow: Interval, fast: Interval
 ) -> list[Check]:
     """The slip angles for each g of cornering, from one turn at two speeds."""
     front, rear = car.tyres.compliances
-    both, for_each_g = Stretch(slow.start, fast.end), GRAVITY / (speeds[1] ** 2 - speeds[0] ** 2)
+    both, for_each_g = Interval(slow.start, fast.end), GRAVITY / (speeds[1] ** 2 - speeds[0] ** 2)
     noise = _RADIUS_NOISE * car.geometry.wheelbase * for_each_g
     stepping = _PHYSICS_STEP * (speeds[1] - speeds[0]) * for_each_g
 
@@ -109,12 +111,16 @@ def tyre_checks(
         return measures.rear_slip(car, log.between(*slow), log.between(*fast))
 
     return [
-        Check("understeer", "rad/g", front - rear, noise + _AXLE_SHARE * front, both, understeer),
-        Check("rear slip", "rad/g", rear, noise + stepping + _AXLE_SHARE * rear, both, rear_slip),
+        Check(
+            "understeer", "rad/g", front - rear, noise + _AXLE_TOLERANCE * front, both, understeer
+        ),
+        Check(
+            "rear slip", "rad/g", rear, noise + stepping + _AXLE_TOLERANCE * rear, both, rear_slip
+        ),
     ]
 
 
-def held_steering_check(car: Vehicle, speed: float, steering: float, silence: Stretch) -> Check:
+def held_steering_check(car: Vehicle, speed: float, steering: float, silence: Interval) -> Check:
     """While the car stops, its wheels give back only the understeer."""
     speed *= car.geometry.advance(steering)
     rolling, resting = (steered_wheels(car, each, steering) for each in (speed, 0.0))
@@ -124,13 +130,13 @@ def held_steering_check(car: Vehicle, speed: float, steering: float, silence: St
 
 
 def stopping_check(
-    car: Vehicle, speed: float, steering: float, silence: Stretch, source: str = "drive"
+    car: Vehicle, speed: float, steering: float, silence: Interval, source: str = "drive"
 ) -> Check:
     """The ruling point's v · timeout + ∫ v / a dv, where the braking a grows as the turn eases."""
     timeout = car.sources[source].timeout or car.commands.timeout
     step = speed / _BRAKING_STEPS
     speeds = [(index + 0.5) * step for index in range(_BRAKING_STEPS)]
     expected = speed * timeout + sum(each * step / car.braking(each, steering) for each in speeds)
-    slack = (LATE_TICKS + 1) * car.tick * speed + _STOPPING_SHARE * expected
+    tolerance = (LATE_TICKS + 1) * car.tick * speed + _STOPPING_TOLERANCE * expected
     measure = partial(measures.ruling_distance, car)
-    return Check("stopping distance", "m", expected, slack, silence, measure)
+    return Check("stopping distance", "m", expected, tolerance, silence, measure)

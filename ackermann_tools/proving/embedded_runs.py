@@ -27,7 +27,7 @@ class Trial(NamedTuple):
 
 
 def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[str, RunLog]]:
-    """Each trial's logs, by manoeuvre. Several trials share the machine's cores."""
+    """Each trial's logs, by manoeuvre. Several trials fraction the machine's cores."""
     programmes = [[run.name for run in manoeuvres(each.vehicle, names)] for each in trials]
     jobs = [(each, name) for each, own in zip(trials, programmes, strict=True) for name in own]
     if len(trials) == 1:

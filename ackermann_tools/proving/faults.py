@@ -1,4 +1,4 @@
-"""The faults that stretches of driving show.
+"""The faults that intervals of driving show.
 
 Each link is measured apart from the others: command to wheel angle, wheel turn to distance, and
 wheel angle to curvature.
@@ -20,12 +20,12 @@ from ackermann_tools.logs.run_measures import measured_steering, speeds, wheel_a
 from ackermann_tools.proving import measures
 from ackermann_tools.proving.checks import lock_widening
 
-_NOTICEABLE = 0.005  # as a share; half of what fails a check
+_NOTICEABLE = 0.005  # as a fraction; half of what fails a check
 _NOTICEABLE_ANGLE = 0.001  # rad
-_SLIGHT = 0.03  # as a share; tyres alone can widen a gentle turn this much
+_SLIGHT = 0.03  # as a fraction; tyres alone can widen a gentle turn this much
 _TURNING = 0.02  # rad
 _STUCK = 0.05  # of the command
-# The true speed, as a share of the encoders'. With all wheels driven, they slip more than spin.
+# The true speed, as a fraction of the encoders'. With all wheels driven, they slip more than spin.
 _FIGHTING, _SPINNING, _SLIPPING, _UNEVEN = 0.4, 0.75, 0.85, 0.05
 _GROWING, _ALIKE = 0.8, 0.7  # the gentlest turn's widening, and steering, over the tightest's
 _OFF_COMMAND = 0.15  # of the curvature
@@ -33,13 +33,13 @@ _DRAG = 0.15  # of that miss, by which driven wheels can pull a turn towards the
 _RIGID = 0.02  # rad for each g; a simulator's tyres without a slip angle seem to slip this much
 
 
-class Cause(NamedTuple):
+class LikelyCause(NamedTuple):
     fault: str
     """A name for programs."""
     text: str
 
 
-SLIDING = Cause(
+SLIDING = LikelyCause(
     "tyre_slip",
     "The car does not go where its wheels point. Check tyres.friction, and that the driven wheels"
     " are the same size. The manoeuvre `understeer` measures the cornering stiffnesses, and"
@@ -47,21 +47,21 @@ SLIDING = Cause(
 )
 
 
-def broken_steering(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+def broken_steering(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
     """Wheels that point against the command, or stay put, whenever the car is meant to turn."""
-    turns = [log for log in stretches if abs(log["steering"]).max() > _TURNING]
+    turns = [log for log in intervals if abs(log["steering"]).max() > _TURNING]
     if not turns:
         return
     wheels, joint = vehicle.geometry.steered_wheels, vehicle.joints.steering_of
     gains = {it: np.max([_wheel_gain(vehicle, it, log) for log in turns]) for it in wheels}
     backwards = [wheel for wheel in wheels if gains[wheel] < 0]
     if stuck := [joint(wheel) for wheel in wheels if abs(gains[wheel]) < _STUCK]:
-        yield Cause(
+        yield LikelyCause(
             "stuck_steering", f"A wheel does not steer. Check {' and '.join(stuck)}, and its servo."
         )
     elif len(backwards) == len(wheels):
         joints = " and ".join(vehicle.steering_joints)
-        yield Cause(
+        yield LikelyCause(
             "reversed_steering", f"The car steers the wrong way. Negate the axis of {joints}."
         )
     else:
@@ -69,37 +69,37 @@ def broken_steering(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[C
 
 
 def _wheel_gain(vehicle: Vehicle, wheel: Wheel, log: RunLog) -> float:
-    """Its angle, as a multiple of what its axle was told."""
-    told = log["steering"] * wheel.x / vehicle.geometry.effective_wheelbase
-    return float(told @ wheel_angles(vehicle, log)[wheel] / (told @ told))
+    """Its angle, as a multiple of what its axle was commanded."""
+    commanded = log["steering"] * wheel.x / vehicle.geometry.effective_wheelbase
+    return float(commanded @ wheel_angles(vehicle, log)[wheel] / (commanded @ commanded))
 
 
-def broken_drive(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+def broken_drive(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
     """A reversed driven wheel hardly moves the car, and turns it to its own side. Or all spin."""
-    shares = [_rolled_share(vehicle, log) for log in stretches]
-    twists = np.array([_twist(vehicle, log) for log in stretches])
-    if not shares:
+    ratios = [_speed_ratio(vehicle, log) for log in intervals]
+    excess = np.array([_excess_turn(vehicle, log) for log in intervals])
+    if not ratios:
         return
     wheels, joint = vehicle.driven.axles[0].wheels, vehicle.joints.rolling_of
     scale = vehicle.calibration.speed_scale
-    one_sided = (twists > _TURNING).all() or (twists < -_TURNING).all()
-    if np.mean(shares) < _FIGHTING and one_sided and wheels[1:]:
-        wheel = wheels[0 if twists[0] > 0 else 1]
+    one_sided = (excess > _TURNING).all() or (excess < -_TURNING).all()
+    if np.mean(ratios) < _FIGHTING and one_sided and wheels[1:]:
+        wheel = wheels[0 if excess[0] > 0 else 1]
         yield _reversed(wheel, joint(wheel), "drives backwards")
-    elif max(shares) < -_SPINNING:
+    elif max(ratios) < -_SPINNING:
         yield from (_reversed(wheel, joint(wheel), "drives backwards") for wheel in wheels)
-    elif (min(shares) < _SLIPPING * scale and np.ptp(shares) > 2 * _UNEVEN) or (
-        min(shares) < _SPINNING * scale
-        and (np.ptp(shares) > _UNEVEN or abs(twists).max() > 2 * _TURNING)
+    elif (min(ratios) < _SLIPPING * scale and np.ptp(ratios) > 2 * _UNEVEN) or (
+        min(ratios) < _SPINNING * scale
+        and (np.ptp(ratios) > _UNEVEN or abs(excess).max() > 2 * _TURNING)
     ):
-        yield Cause(
+        yield LikelyCause(
             "wheel_spin",
             "The driven wheels spin. The floor has less grip than tyres.friction says, or one"
             " wheel drives backwards, which the manoeuvre `straight` shows.",
         )
 
 
-def _twist(vehicle: Vehicle, log: RunLog) -> float:
+def _excess_turn(vehicle: Vehicle, log: RunLog) -> float:
     """The turn that the steering does not account for, for each wheelbase that was asked for."""
     size = vehicle.geometry
     steered = measures.steps(log) @ np.tan(log["steering"][1:]) / size.effective_wheelbase
@@ -107,13 +107,13 @@ def _twist(vehicle: Vehicle, log: RunLog) -> float:
     return float((measures.veer(log) - steered) * size.wheelbase / asked)
 
 
-def _reversed(wheel: Wheel, joint: str, symptom: str) -> Cause:
-    return Cause(f"reversed_{wheel.name}", f"The joint {joint} {symptom}. Negate its axis.")
+def _reversed(wheel: Wheel, joint: str, symptom: str) -> LikelyCause:
+    return LikelyCause(f"reversed_{wheel.name}", f"The joint {joint} {symptom}. Negate its axis.")
 
 
 def steering_faults(
     vehicle: Vehicle, steady: Sequence[RunLog], weaving: Sequence[RunLog]
-) -> Iterator[Cause]:
+) -> Iterator[LikelyCause]:
     """Fits true angle = gain × command + offset, where the wheels have had longest to arrive."""
     points = [(log["actuator_steering"][-1], _angles(vehicle, log)[-1]) for log in steady] or [
         (extreme(log["actuator_steering"]), extreme(_angles(vehicle, log)))
@@ -122,39 +122,39 @@ def steering_faults(
     ]
     if not points or not np.isfinite(points).all():
         return
-    filed, (commands, angles) = vehicle.calibration, np.transpose(points)
-    error = float(np.mean(angles - filed.steering_gain * commands - filed.steering_offset))
+    stated, (commands, angles) = vehicle.calibration, np.transpose(points)
+    error = float(np.mean(angles - stated.steering_gain * commands - stated.steering_offset))
     if np.ptp(commands) > _TURNING:
         gain, offset = np.polyfit(commands, angles, 1)
-    elif abs(filed.true_angle(commands[0])) < _TURNING:
-        gain, offset = filed.steering_gain, filed.steering_offset + error
+    elif abs(stated.true_angle(commands[0])) < _TURNING:
+        gain, offset = stated.steering_gain, stated.steering_offset + error
     else:
         if abs(error) > _NOTICEABLE_ANGLE:
-            yield Cause(
+            yield LikelyCause(
                 "steering",
                 f"The steering stands {math.degrees(error):+.2f}° from its command."
                 " Circles both ways would tell a gain from an offset.",
             )
         return
-    if abs(gain / filed.steering_gain - 1) > _NOTICEABLE:
-        seen = f"The wheels turn {gain:.3f} times as far as they are told"
+    if abs(gain / stated.steering_gain - 1) > _NOTICEABLE:
+        seen = f"The wheels turn {gain:.3f} times as far as they are commanded"
         yield _miscalibrated(vehicle, "steering_gain", "steering_gain", gain, seen)
-    if abs(offset - filed.steering_offset) > _NOTICEABLE_ANGLE:
+    if abs(offset - stated.steering_offset) > _NOTICEABLE_ANGLE:
         seen = f"Told to go straight, the wheels stand at {math.degrees(offset):+.2f}°"
         yield _miscalibrated(vehicle, "steering_offset", "steering_offset", offset, seen)
 
 
-def rolling_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
-    if not stretches:
+def rolling_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
+    if not intervals:
         return
-    scale = _rolled_share(vehicle, min(stretches, key=lambda log: abs(log["steering"]).mean()))
+    scale = _speed_ratio(vehicle, min(intervals, key=lambda log: abs(log["steering"]).mean()))
     if abs(scale / vehicle.calibration.speed_scale - 1) > _NOTICEABLE:
         radius = vehicle.geometry.wheel_radius
         seen = f"The wheels roll as if their radius were {scale * radius:.4g} m, not {radius:g} m"
         yield _miscalibrated(vehicle, "wheel_radius", "speed_scale", scale, seen)
 
 
-def tyres_shown(vehicle: Vehicle, understeer: float | None, rear: float | None) -> Tyres | None:
+def measured_tyres(vehicle: Vehicle, understeer: float | None, rear: float | None) -> Tyres | None:
     """The tyres that slip by so many rad for each g; or None if no rolling tyre does."""
     if understeer is None or rear is None:
         return None
@@ -166,25 +166,25 @@ def tyres_shown(vehicle: Vehicle, understeer: float | None, rear: float | None) 
     return Tyres(vehicle.tyres.friction, 1 / front, 1 / rear)
 
 
-def other_tyres(vehicle: Vehicle, true: Tyres) -> Cause:
+def stiffness_cause(vehicle: Vehicle, true: Tyres) -> LikelyCause:
     if not true.stiffness_known:
-        return Cause(
+        return LikelyCause(
             "cornering_stiffness",
             "The tyres hardly slip. Set tyres.cornering_stiffness_front and _rear to 0.",
         )
-    filed = "says otherwise" if vehicle.tyres.stiffness_known else "states no stiffness"
-    return Cause(
+    stated = "says otherwise" if vehicle.tyres.stiffness_known else "states no stiffness"
+    return LikelyCause(
         "cornering_stiffness",
-        f"The tyres slip sideways in a fast turn, and the file {filed}. Set"
+        f"The tyres slip sideways in a fast turn, and the file {stated}. Set"
         f" tyres.cornering_stiffness_front={true.cornering_stiffness_front:#.3g} and"
         f" tyres.cornering_stiffness_rear={true.cornering_stiffness_rear:#.3g}."
         " If the floor is slippery, lower tyres.friction instead.",
     )
 
 
-def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Cause]:
+def turning_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
     """Tells a wrong wheelbase, which widens all turns alike, from scrub and slip in tight ones."""
-    turns = sorted(filter(None, (_widening(vehicle, log) for log in stretches)))
+    turns = sorted(filter(None, (_widening(vehicle, log) for log in intervals)))
     if not turns:
         return
     (gentlest, least), (tightest, most) = turns[0], turns[-1]
@@ -195,13 +195,13 @@ def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
     may_grow = grows or gentlest > _ALIKE * tightest or abs(worst) < _SLIGHT
     percent, slip_gain = vehicle.steering.ackermann_percent, vehicle.calibration.slip_gain
     if may_grow and slip_gain:
-        yield Cause(
+        yield LikelyCause(
             "calibration",
             f"Tight turns are {abs(worst):.1%} off with calibration.slip_gain: the file's"
             " calibration describes another car than this one.",
         )
     elif may_grow and percent < 100 and worst > 0 and len(vehicle.steering_joints) > 1:
-        yield Cause(
+        yield LikelyCause(
             "scrub",
             f"At {percent:g}% Ackermann the steered tyres scrub, which widens tight turns by"
             f" {worst:.1%}. Raise steering.ackermann_percent, or calibrate slip_gain.",
@@ -209,16 +209,16 @@ def turning_faults(vehicle: Vehicle, stretches: Sequence[RunLog]) -> Iterator[Ca
     elif (grows and abs(least) < _SLIGHT) or least <= -1:
         yield SLIDING
     else:
-        filed = vehicle.geometry.wheelbase
-        yield Cause(
+        stated = vehicle.geometry.wheelbase
+        yield LikelyCause(
             "wheelbase",
-            f"The car turns as if its wheelbase were {filed * (1 + least):.3g} m, not {filed:g} m."
-            " Measure geometry.wheelbase again.",
+            f"The car turns as if its wheelbase were {stated * (1 + least):.3g} m,"
+            f" not {stated:g} m. Measure geometry.wheelbase again.",
         )
 
 
 def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
-    """The steering's size, and by what share the turn is wider than the wheels and tyres say."""
+    """The steering's size, and by what fraction the turn is wider than the wheels and tyres say."""
     angles = map(vehicle.calibration.effective_steering, _angles(vehicle, log))
     steering = np.array([*map(vehicle.vehicle_model.steering_at, speeds(log), angles)])
     steering = (steering[1:] + steering[:-1]) / 2
@@ -242,20 +242,20 @@ def _angles(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
     return np.array([2 * a - size.steering_of(*size.wheel_angles(a, percent)) for a in angles])
 
 
-def _rolled_share(vehicle: Vehicle, log: RunLog) -> float:
-    """The true speed, as a share of what the encoders make it."""
+def _speed_ratio(vehicle: Vehicle, log: RunLog) -> float:
+    """The true speed, as a fraction of what the encoders make it."""
     spin = np.mean(log["left_wheel_speed"] + log["right_wheel_speed"]) / 2
     return float(measures.speed(log) / (spin * vehicle.geometry.wheel_radius))
 
 
-def _miscalibrated(vehicle: Vehicle, fault: str, key: str, value: float, seen: str) -> Cause:
-    filed = getattr(vehicle.calibration, key)
-    if filed == getattr(Calibration, key):
-        return Cause(
+def _miscalibrated(vehicle: Vehicle, fault: str, key: str, value: float, seen: str) -> LikelyCause:
+    stated = getattr(vehicle.calibration, key)
+    if stated == getattr(Calibration, key):
+        return LikelyCause(
             fault, f"{seen}. Mend the car or its file, or set calibration.{key}={value:.4g}."
         )
-    return Cause(
+    return LikelyCause(
         "calibration",
-        f"{seen}, but calibration.{key} is {filed:g}: the file's calibration describes another"
+        f"{seen}, but calibration.{key} is {stated:g}: the file's calibration describes another"
         f" car than this one, which needs {round(value, 3) + 0:g}.",
     )

@@ -16,7 +16,7 @@ LONGEST_MANOEUVRE = 1200.0  # s
 Measure = Callable[[RunLog], float]
 
 
-class Stretch(NamedTuple):
+class Interval(NamedTuple):
     """A part of a run, in s from its start."""
 
     start: float
@@ -31,17 +31,22 @@ class Check:
     unit: str
     expected: float
     tolerance: float
-    stretch: Stretch
+    interval: Interval
     measure: Measure
     at_most: bool = False
     """Whether less than expected is right too."""
 
     @staticmethod
     def near(
-        quantity: str, unit: str, expected: float, share: float, stretch: Stretch, measure: Measure
+        quantity: str,
+        unit: str,
+        expected: float,
+        fraction: float,
+        interval: Interval,
+        measure: Measure,
     ) -> "Check":
-        """With a tolerance that is a share of the expected value."""
-        return Check(quantity, unit, expected, share * abs(expected), stretch, measure)
+        """With a tolerance that is a fraction of the expected value."""
+        return Check(quantity, unit, expected, fraction * abs(expected), interval, measure)
 
 
 @dataclass
@@ -51,9 +56,9 @@ class Manoeuvre:
     name: str
     vehicle: Vehicle
     checks: list[Check] = field(default_factory=list)
-    steady: list[Stretch] = field(default_factory=list)
+    steady: list[Interval] = field(default_factory=list)
     """Where speed and steering are constant."""
-    weaving: list[Stretch] = field(default_factory=list)
+    weaving: list[Interval] = field(default_factory=list)
     """Where only the speed is."""
     _messages: list[tuple[float, Command]] = field(default_factory=list)
 
@@ -65,7 +70,7 @@ class Manoeuvre:
     def driver(self) -> Replay:
         return Replay(self._messages)
 
-    def send(self, duration: float, command: Command | Callable[[float], Command]) -> Stretch:
+    def send(self, duration: float, command: Command | Callable[[float], Command]) -> Interval:
         """Add a message for each tick: one command, or a function of the time into this part."""
         start, tick = self.duration, self.vehicle.tick
         if start + duration > LONGEST_MANOEUVRE:
@@ -75,9 +80,9 @@ class Manoeuvre:
             )
         for time in (index * tick for index in range(round(duration / tick))):
             self._messages.append((start + time, command(time) if callable(command) else command))
-        return Stretch(start, self.duration)
+        return Interval(start, self.duration)
 
-    def silence(self) -> Stretch:
+    def silence(self) -> Interval:
         """From the last message on."""
         last_sent = self.duration - self.vehicle.tick
-        return Stretch(last_sent - self.vehicle.tick / 2, math.inf)
+        return Interval(last_sent - self.vehicle.tick / 2, math.inf)

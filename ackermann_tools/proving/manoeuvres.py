@@ -30,12 +30,12 @@ from ackermann_tools.proving.checks import (
     turn_radius,
     tyre_checks,
 )
-from ackermann_tools.proving.manoeuvre import Check, Manoeuvre, Stretch
+from ackermann_tools.proving.manoeuvre import Check, Interval, Manoeuvre
 
 _TURN, _GENTLE_TURN, _BEYOND_LOCK = 0.8, 0.5, 1.25  # of full lock
-_FAST_BEND, _LINEAR_BEND = 0.8, 0.6  # of the lateral limit
+_FAST_TURN, _LINEAR_TURN = 0.8, 0.6  # of the lateral limit
 _WIDE_TURN = 0.1  # rad; small enough for the single-track formulas
-_LEAST_SPEED_UP = 1.2  # the fast turn's speed, over the slow one's
+_MIN_SPEED_UP = 1.2  # the fast turn's speed, over the slow one's
 _BEYOND_LIMITS = 2  # times the yaw rate that they allow
 _STRAIGHT = 4  # wheelbases; the car turns by this many times the error of its steering
 _SHORTEST_HOLD, _PAUSE = 1.0, 0.5  # s
@@ -64,27 +64,27 @@ def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
 
 def _straight(run: Manoeuvre) -> None:
     speed, length = _speed(run, 0.0), _STRAIGHT * run.vehicle.geometry.wheelbase
-    stretch = _hold(run, speed, 0.0, length / speed, twist=True)
+    interval = _hold(run, speed, 0.0, length / speed, twist=True)
     run.checks += [
-        Check.near("speed", "m/s", speed, 0.01, stretch, measures.speed),
-        Check("veer", "rad", 0.0, _STRAIGHT * ANGLE_TOLERANCE, stretch, measures.veer),
-        odometry_check(run.vehicle, stretch),
+        Check.near("speed", "m/s", speed, 0.01, interval, measures.speed),
+        Check("veer", "rad", 0.0, _STRAIGHT * ANGLE_TOLERANCE, interval, measures.veer),
+        odometry_check(run.vehicle, interval),
     ]
 
 
 def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
     car, steering = run.vehicle, side * _TURN * run.vehicle.path_lock
     speed = direction * _speed(run, steering, direction)
-    stretch = _hold(run, speed, steering, laps * _lap_time(car, speed, steering), twist=True)
-    run.checks += [*arc_checks(car, speed, steering, stretch), odometry_check(car, stretch)]
+    interval = _hold(run, speed, steering, laps * _lap_time(car, speed, steering), twist=True)
+    run.checks += [*arc_checks(car, speed, steering, interval), odometry_check(car, interval)]
 
 
 def _full_lock(run: Manoeuvre, side: int) -> None:
     """Asks for more than full lock."""
     lock = side * run.vehicle.steering.max_angle
     speed = _speed(run, lock)
-    stretch = _hold(run, speed, _BEYOND_LOCK * lock, _lap_time(run.vehicle, speed, lock) / 4)
-    run.checks += arc_checks(run.vehicle, speed, lock, stretch)
+    interval = _hold(run, speed, _BEYOND_LOCK * lock, _lap_time(run.vehicle, speed, lock) / 4)
+    run.checks += arc_checks(run.vehicle, speed, lock, interval)
 
 
 def _turn_in_place(run: Manoeuvre) -> None:
@@ -125,10 +125,12 @@ def _steering_step(run: Manoeuvre) -> None:
     lock, rate = car.steering.max_angle, car.steering.max_rate
     swing = 2 * _TURN * lock
     run.send(settling_time(car, 2 * lock, 0.0) + _PAUSE, Command(0.0, steering=-swing / 2))
-    stretch = run.send(settling_time(car, swing, 0.0) + _PAUSE, Command(0.0, steering=swing / 2))
-    stretch = stretch._replace(start=stretch.start - car.tick / 2)
+    interval = run.send(settling_time(car, swing, 0.0) + _PAUSE, Command(0.0, steering=swing / 2))
+    interval = interval._replace(start=interval.start - car.tick / 2)
     response = swing / rate / 2 + servo_latency(car)
-    slack = LATE_TICKS * car.tick + max(_GAZEBO_LAG - car.steering.lag, 0.1 * servo_latency(car))
+    tolerance = LATE_TICKS * car.tick + max(
+        _GAZEBO_LAG - car.steering.lag, 0.1 * servo_latency(car)
+    )
 
     response_time = partial(measures.response_time, car)
 
@@ -136,8 +138,8 @@ def _steering_step(run: Manoeuvre) -> None:
         return swing * measures.step_rate(car, log)
 
     run.checks += [
-        Check("response time", "s", response, slack, stretch, response_time, True),
-        Check("steering rate", "rad/s", rate, 0.15 * rate, stretch, steering_rate, True),
+        Check("response time", "s", response, tolerance, interval, response_time, True),
+        Check("steering rate", "rad/s", rate, 0.15 * rate, interval, steering_rate, True),
     ]
 
 
@@ -146,8 +148,8 @@ def _slalom(run: Manoeuvre) -> None:
 
 
 def _figure_of_eight(run: Manoeuvre) -> None:
-    stretch, length = _weave(run, _TURN, FIGURE_OF_EIGHT, periods=1)
-    run.checks.append(Check("closing gap", "m", 0.0, 0.02 * length, stretch, measures.gap))
+    interval, length = _weave(run, _TURN, FIGURE_OF_EIGHT, periods=1)
+    run.checks.append(Check("closing gap", "m", 0.0, 0.02 * length, interval, measures.gap))
 
 
 def _watchdog_stop(run: Manoeuvre) -> None:
@@ -180,17 +182,17 @@ def _understeer(run: Manoeuvre) -> None:
 def _wide_turn(car: Vehicle) -> tuple[float, float, float] | None:
     """Its steering, and a low and a high speed; or None if the car has only one speed."""
     steering = min(_WIDE_TURN, _GENTLE_TURN * car.steering.max_angle)
-    fast = min(car.limits.max_speed, math.sqrt(_LINEAR_BEND) * car.cornering_speed(steering))
+    fast = min(car.limits.max_speed, math.sqrt(_LINEAR_TURN) * car.cornering_speed(steering))
     slow = car.drivetrain.at_least_min_speed(max(fast / 2, car.commands.deadband))
-    return (steering, slow, fast) if fast > _LEAST_SPEED_UP * slow else None
+    return (steering, slow, fast) if fast > _MIN_SPEED_UP * slow else None
 
 
 def _top_speed_stop(run: Manoeuvre) -> None:
-    """Speeds up along a bend, and falls silent at top speed. Too much braking spins a car here."""
+    """Speeds up along a curve, and falls silent at top speed. Too much braking spins a car here."""
     car, top = run.vehicle, run.vehicle.limits.max_speed
     _check_moves(run, top)
-    bend = car.geometry.steering_for_turn(_FAST_BEND * car.max_lateral_accel / top**2)
-    steering = min(bend, _GENTLE_TURN * car.steering.max_angle)
+    curve = car.geometry.steering_for_turn(_FAST_TURN * car.max_lateral_accel / top**2)
+    steering = min(curve, _GENTLE_TURN * car.steering.max_angle)
     # A slow start shows whether the car is wrong in any way that has nothing to do with grip.
     _hold(run, _speed(run, steering), steering)
     run_up = top / car.acceleration(top, steering, 1)
@@ -207,7 +209,7 @@ def _calibration(run: Manoeuvre) -> None:
     drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
     while not drive.finished:
         run.send(tick, drive.command(Observation(run.duration, Pose(), Motion())) or Command(0.0))
-    run.checks.append(odometry_check(run.vehicle, Stretch(0.0, run.duration)))
+    run.checks.append(odometry_check(run.vehicle, Interval(0.0, run.duration)))
 
 
 MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
@@ -230,7 +232,7 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
 
 def _hold(
     run: Manoeuvre, speed: float, steering: float, duration: float = 0.0, twist: bool = False
-) -> Stretch:
+) -> Interval:
     """Settle into a motion from rest and any steering, and then keep it for `duration`."""
     command = steered(run.vehicle, speed, steering)
     if twist:
@@ -253,19 +255,19 @@ def _lap_time(car: Vehicle, speed: float, steering: float) -> float:
 
 
 def _weave(
-    run: Manoeuvre, share_of_lock: float, sway: float, periods: int
-) -> tuple[Stretch, float]:
-    steering = share_of_lock * run.vehicle.path_lock
+    run: Manoeuvre, fraction_of_lock: float, sway: float, periods: int
+) -> tuple[Interval, float]:
+    steering = fraction_of_lock * run.vehicle.path_lock
     weave = Weave.fitted(run.vehicle, steering, sway, _speed(run, steering))
     _check_moves(run, weave.speed)
     _settle(run, weave.command(0.0), weave.speed, 0.0)
-    stretch = run.send(periods * weave.length / weave.speed, weave.command)
-    run.weaving.append(stretch)
+    interval = run.send(periods * weave.length / weave.speed, weave.command)
+    run.weaving.append(interval)
     run.checks += [
-        Check.near("heading swing", "rad", 2 * sway, 0.02, stretch, measures.heading_swing),
-        odometry_check(run.vehicle, stretch),
+        Check.near("heading swing", "rad", 2 * sway, 0.02, interval, measures.heading_swing),
+        odometry_check(run.vehicle, interval),
     ]
-    return stretch, weave.length
+    return interval, weave.length
 
 
 def _may_reverse(vehicle: Vehicle) -> bool:

@@ -1,4 +1,4 @@
-"""Figures from a stretch of a log, by the true pose and the measured joints alone."""
+"""Figures from an interval of a log, by the true pose and the measured joints alone."""
 
 import math
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from ackermann_tools.logs.run_measures import (
 )
 
 _RISE = (0.2, 0.8)  # of a step
-_LEAST_STEP = 0.01  # rad
+_MIN_STEP = 0.01  # rad
 
 
 def steps(log: RunLog) -> NDArray[np.float64]:
@@ -92,7 +92,7 @@ def heading_swing(log: RunLog) -> float:
 
 
 def gap(log: RunLog) -> float:
-    """From where the stretch began to where it ended."""
+    """From where the interval began to where it ended."""
     return float(abs(travel(poses(log))[-1]))
 
 
@@ -101,10 +101,10 @@ def wheel_angle(car: Vehicle, wheel: Wheel, log: RunLog) -> float:
 
 
 def centre_miss(car: Vehicle, log: RunLog) -> float:
-    return miss_of({it: wheel_angle(car, it, log) for it in car.geometry.steered_wheels})
+    return centre_miss_of({it: wheel_angle(car, it, log) for it in car.geometry.steered_wheels})
 
 
-def miss_of(angles: Mapping[Wheel, float]) -> float:
+def centre_miss_of(angles: Mapping[Wheel, float]) -> float:
     """The widest angle by which a wheel's axle misses the wheels' common turning centre.
 
     That centre is abreast of the base frame, so the axle of an unsteered wheel points at it.
@@ -114,7 +114,7 @@ def miss_of(angles: Mapping[Wheel, float]) -> float:
 
 
 def odometry_drift(car: Vehicle, log: RunLog) -> float:
-    """Odometry's worst error, as a share of the distance. Both are those of the ruling point."""
+    """Odometry's worst error, as a fraction of the distance. Both are those of the ruling point."""
     moved = at_ruling_point(car, log)
     return float(odometry_errors(moved).max() / distance(moved))
 
@@ -131,7 +131,7 @@ def response_time(car: Vehicle, log: RunLog) -> float:
 
 
 def step_rate(car: Vehicle, log: RunLog) -> float:
-    """The share of a step that is made in a second, during its rise."""
+    """The fraction of a step that is made in a second, during its rise."""
     early, late = np.interp(_RISE, np.maximum.accumulate(_step_response(car, log)), log["time"])
     return float(np.ptp(_RISE) / (late - early)) if late > early else math.nan
 
@@ -140,5 +140,5 @@ def _step_response(car: Vehicle, log: RunLog) -> NDArray[np.float64]:
     """From 0 to 1, for a step to the left. If the wheels made no such step, it is NaN."""
     angle = measured_steering(car, log)
     step = angle[-1] - angle[0]
-    response: NDArray[np.float64] = (angle - angle[0]) / (step if step > _LEAST_STEP else math.nan)
+    response: NDArray[np.float64] = (angle - angle[0]) / (step if step > _MIN_STEP else math.nan)
     return response

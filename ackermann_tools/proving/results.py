@@ -11,9 +11,9 @@ import numpy as np
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_measures import best_poses, measured_steering, poses, travel
-from ackermann_tools.proving.faults import Cause
+from ackermann_tools.proving.faults import LikelyCause
 from ackermann_tools.proving.manoeuvres import manoeuvres
-from ackermann_tools.proving.verdicts import Verdict, all_passed
+from ackermann_tools.proving.verdicts import CheckVerdict, all_passed
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series, Table
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
@@ -27,7 +27,7 @@ _SHOWN_AS = {
 }
 
 
-def summary(verdicts: Sequence[Verdict]) -> str:
+def summary(verdicts: Sequence[CheckVerdict]) -> str:
     """The table of checks, the likely causes, and the count."""
     causes = [
         textwrap.fill(f"Likely cause {number}: {cause.text}", 100, subsequent_indent="  ")
@@ -43,7 +43,7 @@ def summary(verdicts: Sequence[Verdict]) -> str:
     )
 
 
-def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
+def as_json(verdicts: Sequence[CheckVerdict]) -> dict[str, Any]:
     checks = [
         asdict(verdict) | {"causes": [cause._asdict() for cause in verdict.causes]}
         for verdict in verdicts
@@ -54,7 +54,7 @@ def as_json(verdicts: Sequence[Verdict]) -> dict[str, Any]:
 def report_files(
     vehicle: Vehicle,
     logs: Mapping[str, RunLog],
-    verdicts: Sequence[Verdict],
+    verdicts: Sequence[CheckVerdict],
     simulator: str,
     origin: Origin | None = None,
 ) -> dict[str, str]:
@@ -86,11 +86,11 @@ def report_files(
     return {"report.html": page, **{f"{name}.csv": log.csv() for name, log in logs.items()}}
 
 
-def tally(verdicts: Sequence[Verdict]) -> str:
+def tally(verdicts: Sequence[CheckVerdict]) -> str:
     return f"{sum(verdict.passed for verdict in verdicts)} of {len(verdicts)}"
 
 
-def numbered_causes(verdicts: Sequence[Verdict]) -> dict[Cause, int]:
+def numbered_causes(verdicts: Sequence[CheckVerdict]) -> dict[LikelyCause, int]:
     causes = dict.fromkeys(cause for verdict in verdicts for cause in verdict.causes)
     return {cause: number for number, cause in enumerate(causes, 1)}
 
@@ -120,7 +120,7 @@ def path_series(label: str, log: RunLog, prefix: str = "") -> Series:
     return Series(label, places.real, places.imag, "dashed" if prefix else "line")
 
 
-def _table(verdicts: Sequence[Verdict]) -> Table:
+def _table(verdicts: Sequence[CheckVerdict]) -> Table:
     numbers = numbered_causes(verdicts)
     rows = [
         [
@@ -139,13 +139,15 @@ def _table(verdicts: Sequence[Verdict]) -> Table:
     return Table("All checks", header, [row[: len(header)] for row in rows], keys=2)
 
 
-def _failures(vehicle: Vehicle, name: str, log: RunLog, verdicts: Sequence[Verdict]) -> list[Mark]:
-    """A mark in the middle of each stretch of a manoeuvre in which checks failed."""
+def _failures(
+    vehicle: Vehicle, name: str, log: RunLog, verdicts: Sequence[CheckVerdict]
+) -> list[Mark]:
+    """A mark in the middle of each interval of a manoeuvre in which checks failed."""
     failed = {each.quantity for each in verdicts if each.manoeuvre == name and not each.passed}
     [manoeuvre] = manoeuvres(vehicle, [name])
     quantities: dict[int, list[str]] = {}
     for check in manoeuvre.checks:
-        during = (check.stretch.start <= log["time"]) & (log["time"] <= check.stretch.end)
+        during = (check.interval.start <= log["time"]) & (log["time"] <= check.interval.end)
         rows = np.flatnonzero(during & ~np.isnan(best_poses(log)[:, 0]))
         if check.quantity in failed and rows.size:
             quantities.setdefault(rows[rows.size // 2], []).append(check.quantity)

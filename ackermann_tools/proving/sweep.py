@@ -10,13 +10,13 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.polyline import Array, stations
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.proving import results
-from ackermann_tools.proving.verdicts import Verdict, all_passed
+from ackermann_tools.proving.verdicts import CheckVerdict, all_passed
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series, Table
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.report.page import render_page
 
-MOST_VALUES = 16
-_SHARES = np.linspace(0, 1, 200)
+MAX_VALUES = 16
+_FRACTIONS = np.linspace(0, 1, 200)
 _VISIBLE_CHANGE = 0.1  # of a check's tolerance
 
 
@@ -24,21 +24,21 @@ def parse_sweep(text: str) -> tuple[str, list[str]]:
     """The key and the values of `KEY=V1,V2,...`."""
     [(key, listed)] = parse_assignments([text]).items()
     values = list(dict.fromkeys(value.strip() for value in listed.split(",")))
-    if not 2 <= len(values) <= MOST_VALUES:
+    if not 2 <= len(values) <= MAX_VALUES:
         raise AckermannError(
-            f"--sweep {key}: give 2 to {MOST_VALUES} different values between commas,"
+            f"--sweep {key}: give 2 to {MAX_VALUES} different values between commas,"
             f" not {len(values)}"
         )
     return key, values
 
 
 @dataclass(frozen=True)
-class Sweep:
+class SettingSweep:
     """Logs and verdicts, by the setting's value as it was typed."""
 
     key: str
     logs: Mapping[str, Mapping[str, RunLog]]
-    verdicts: Mapping[str, Sequence[Verdict]]
+    verdicts: Mapping[str, Sequence[CheckVerdict]]
 
     def summary(self) -> str:
         table = self._table()
@@ -62,9 +62,9 @@ class Sweep:
         ]
         return render_page(f"Sweep of {self.key}", origin, blocks)
 
-    def _checks(self) -> dict[tuple[str, str], dict[str, Verdict]]:
+    def _checks(self) -> dict[tuple[str, str], dict[str, CheckVerdict]]:
         """By manoeuvre and quantity, and then by value."""
-        checks: dict[tuple[str, str], dict[str, Verdict]] = {}
+        checks: dict[tuple[str, str], dict[str, CheckVerdict]] = {}
         for value, verdicts in self.verdicts.items():
             for verdict in verdicts:
                 checks.setdefault((verdict.manoeuvre, verdict.quantity), {})[value] = verdict
@@ -116,10 +116,10 @@ class Sweep:
             label = _marked(value, all_passed(self.verdicts[value]))  # in any manoeuvre
             paths[value] = results.path_series(label, self.logs[value][name])
         # Paths that are centimetres apart look like one, so their gaps get a plot of their own.
-        best = min(self.verdicts, key=lambda value: sum(map(_miss, self.verdicts[value])))
+        best = min(self.verdicts, key=lambda value: sum(map(_relative_error, self.verdicts[value])))
         reference = _evenly(paths[best])
         gaps = [
-            Series(path.label, 100 * _SHARES, 100 * np.hypot(*(_evenly(path) - reference)))
+            Series(path.label, 100 * _FRACTIONS, 100 * np.hypot(*(_evenly(path) - reference)))
             for path in paths.values()
         ]
         plots = [
@@ -130,13 +130,13 @@ class Sweep:
 
 
 def _evenly(path: Series) -> Array:
-    """The x and the y at each of `_SHARES` of a path's length."""
+    """The x and the y at each of `_FRACTIONS` of a path's length."""
     along = stations(np.c_[path.x, path.y])
     axes = np.array([path.x, path.y])
-    return np.array([np.interp(_SHARES * along[-1], along, axis) for axis in axes])
+    return np.array([np.interp(_FRACTIONS * along[-1], along, axis) for axis in axes])
 
 
-def _check_plot(heading: str, key: str, checks: Mapping[float, Verdict]) -> Plot:
+def _check_plot(heading: str, key: str, checks: Mapping[float, CheckVerdict]) -> Plot:
     """One check against the setting, with what it allows and where it fails."""
     x, verdicts = np.array(list(checks), float), list(checks.values())
     unit, factor, _ = results.shown_as(verdicts[0].unit)
@@ -160,7 +160,7 @@ def _check_plot(heading: str, key: str, checks: Mapping[float, Verdict]) -> Plot
     return Plot(_marked(heading, not failed.any()), key, unit, series, marks=marks)
 
 
-def _verdict(verdicts: Sequence[Verdict]) -> str:
+def _verdict(verdicts: Sequence[CheckVerdict]) -> str:
     failed = sum(not each.passed for each in verdicts)
     return f"{failed} of {len(verdicts)} FAIL" if failed else "Pass"
 
@@ -169,13 +169,13 @@ def _marked(text: str, passed: bool) -> str:
     return text if passed else f"{text} FAIL"
 
 
-def _cell(verdict: Verdict | None) -> str:
+def _cell(verdict: CheckVerdict | None) -> str:
     if verdict is None:
         return "not run"
     return _marked(results.amount(verdict.measured, verdict.unit), verdict.passed)
 
 
-def _miss(verdict: Verdict) -> float:
+def _relative_error(verdict: CheckVerdict) -> float:
     """How far a check is from what was expected, in tolerances."""
     if verdict.measured is None:
         return np.inf
@@ -183,7 +183,7 @@ def _miss(verdict: Verdict) -> float:
     return max(error, 0) if verdict.at_most else abs(error)
 
 
-def _interest(by_value: Mapping[str, Verdict]) -> tuple[int, float]:
+def _interest(by_value: Mapping[str, CheckVerdict]) -> tuple[int, float]:
     """How often a check fails in the sweep, and how far its figure moves, in tolerances."""
     known = [each.measured for each in by_value.values() if each.measured is not None]
     tolerance = min(each.tolerance for each in by_value.values())

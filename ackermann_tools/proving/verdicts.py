@@ -9,17 +9,17 @@ import numpy as np
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.proving.causes import NO_DATA, likely_causes, was_stopped
-from ackermann_tools.proving.faults import Cause, tyres_shown
-from ackermann_tools.proving.manoeuvre import Check, Stretch
+from ackermann_tools.proving.faults import LikelyCause, measured_tyres
+from ackermann_tools.proving.manoeuvre import Check, Interval
 from ackermann_tools.proving.manoeuvres import manoeuvres
 
 _NEEDED = ("x", "y", "yaw", "left_steering", "right_steering", "odom_x", "odom_y", "odom_yaw")
 _FEWEST_ROWS = 3
-_SHORTFALL = 0.25  # s by which a log may end before its stretch
+_SHORTFALL = 0.25  # s by which a log may end before its interval
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckVerdict:
     """On one check, in SI units."""
 
     manoeuvre: str
@@ -30,11 +30,11 @@ class Verdict:
     tolerance: float
     at_most: bool
     passed: bool
-    causes: Sequence[Cause] = ()
+    causes: Sequence[LikelyCause] = ()
 
 
 @np.errstate(all="ignore")  # A car that stands still has no radius, which is a failure.
-def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
+def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[CheckVerdict]:
     """`logs` are by the manoeuvre's name. Each begins at the time 0 of its driver."""
     runs = [(run, logs[run.name]) for run in manoeuvres(vehicle, list(logs))]
     verdicts = [_verdict(run.name, check, log) for run, log in runs for check in run.checks]
@@ -42,7 +42,7 @@ def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
     weaving = [rows for run, log in runs for part in run.weaving if (rows := _known(part, log))]
     failed = {verdict.quantity for verdict in verdicts if not verdict.passed}
     measured = {verdict.quantity: verdict.measured for verdict in verdicts}
-    tyres = tyres_shown(vehicle, measured.get("understeer"), measured.get("rear slip"))
+    tyres = measured_tyres(vehicle, measured.get("understeer"), measured.get("rear slip"))
     causes = likely_causes(vehicle, steady, weaving, failed, tyres)
     # A car that was stopped early leaves short logs, which are then no cause of their own.
     stopped = any(map(was_stopped, steady + weaving))
@@ -54,15 +54,15 @@ def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[Verdict]:
     ]
 
 
-def all_passed(verdicts: Iterable[Verdict]) -> bool:
+def all_passed(verdicts: Iterable[CheckVerdict]) -> bool:
     return all(verdict.passed for verdict in verdicts)
 
 
-def _verdict(name: str, check: Check, log: RunLog) -> Verdict:
-    rows = _known(check.stretch, log)
+def _verdict(name: str, check: Check, log: RunLog) -> CheckVerdict:
+    rows = _known(check.interval, log)
     measured = check.measure(rows) if rows else math.nan
     error = measured - check.expected
-    return Verdict(
+    return CheckVerdict(
         name,
         check.quantity,
         check.unit,
@@ -75,13 +75,13 @@ def _verdict(name: str, check: Check, log: RunLog) -> Verdict:
     )
 
 
-def _known(stretch: Stretch, log: RunLog) -> RunLog | None:
-    """The rows of a stretch in which all is known; or None if it is cut short, or mostly gaps."""
-    rows = log.between(*stretch)
+def _known(interval: Interval, log: RunLog) -> RunLog | None:
+    """The rows of an interval in which all is known; or None if it is cut short, or mostly gaps."""
+    rows = log.between(*interval)
     known = np.isfinite([rows[column] for column in _NEEDED]).all(axis=0)
     if (
         known.sum() < max(_FEWEST_ROWS, len(rows) / 2)
-        or log["time"][-1] + _SHORTFALL < stretch.end < math.inf
+        or log["time"][-1] + _SHORTFALL < interval.end < math.inf
     ):
         return None
     return RunLog(np.transpose([rows[column][known] for column in Row._fields]))

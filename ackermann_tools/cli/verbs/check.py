@@ -11,7 +11,7 @@ from ackermann_description.reading.layout import Layout
 from ackermann_description.reading.source import xacro_arguments
 from ackermann_description.vehicle.vehicle import SETTINGS
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_tools.check.diagnosis import Diagnosis, diagnose
+from ackermann_tools.check.diagnosis import ModelDiagnosis, diagnose
 from ackermann_tools.cli import options
 from ackermann_tools.cli.platform_option import platform_option
 
@@ -91,7 +91,7 @@ def _wheels(car: Layout) -> dict[str, dict[str, object]]:
     }
 
 
-def _text(diagnosis: Diagnosis) -> str:
+def _text(diagnosis: ModelDiagnosis) -> str:
     car, count = diagnosis.car, len(diagnosis.findings)
     rows = {name: f"{value:.4f} m" if value else "none" for name, value in _figures(car).items()}
     if car.max_angle and car.turning_radius is not None:
@@ -114,4 +114,5 @@ def _text(diagnosis: Diagnosis) -> str:
         for number, each in enumerate(diagnosis.findings, 1)
     ]
     parts += [f"Note: {note}" for note in diagnosis.notes]
-    return "\n\n".join([*parts, f"{count or 'No'} fault{'s' * (count != 1)} found."])
+    total = "1 fault" if count == 1 else f"{count or 'No'} faults"
+    return "\n\n".join([*parts, f"{total} found."])

@@ -15,7 +15,7 @@ from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.proving import results
 from ackermann_tools.proving.embedded_runs import Trial, run_manoeuvres
 from ackermann_tools.proving.manoeuvres import MANOEUVRES
-from ackermann_tools.proving.sweep import MOST_VALUES, Sweep, parse_sweep
+from ackermann_tools.proving.sweep import MAX_VALUES, SettingSweep, parse_sweep
 from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.simulation.plant import Plant
 from ackermann_tools.simulation.true_car import MEASURABLE, TrueCar, as_simulated
@@ -32,7 +32,7 @@ _Outcome = tuple[dict[str, str], dict[str, Any], str]
     "sweeps",
     multiple=True,
     metavar="KEY=V1,V2,...",
-    help=f"Compare up to {MOST_VALUES} values of one setting, or of {_TRUE}KEY as in --true.",
+    help=f"Compare up to {MAX_VALUES} values of one setting, or of {_TRUE}KEY as in --true.",
 )
 @options.vehicle_file_options
 @options.true_car_option
@@ -98,7 +98,7 @@ def _sweep(key: str, trials: Mapping[str, Trial], names: Sequence[str]) -> _Outc
     options.warn_of_undercut_limits(*(each.vehicle for each in trials.values()))
     logs = dict(zip(trials, run_manoeuvres(list(trials.values()), names), strict=True))
     verdicts = {value: judge(each.vehicle, logs[value]) for value, each in trials.items()}
-    sweep = Sweep(key, logs, verdicts)
+    sweep = SettingSweep(key, logs, verdicts)
     result = {
         "passed": all(map(all_passed, verdicts.values())),
         "setting": key,

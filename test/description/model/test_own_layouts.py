@@ -222,18 +222,32 @@ def test_twin_wheels_and_rollers_in_tandem_count_as_one():
     vehicle, said = imported(tandem + kingpin("b", -0.6, 0, 1.4) + twins)
     assert (vehicle.steering.single_wheel, vehicle.geometry.wheelbase) == (True, 1.2)
     assert "centre line" not in said
+    car_model(vehicle, "hardware")
     robot = built(vehicle)
     assert robot.chains["b0"] == robot.chains["b1"] != ()
     assert robot.links["b1"].position == pytest.approx([-1.2, -0.08, 0.15])
     assert robot.links["c_l"].position == pytest.approx([-0.05, 0.35, 0.04])
 
 
-def test_a_drive_wheel_beside_the_centre_line_is_moved_onto_it():
+def test_a_drive_wheel_beside_the_centre_line_is_simulated_and_really_driven_only_by_twists():
     caster = steered("c", -0.6, 0.25, radius=0.1, stop=None, trail=0.06)
     vehicle, said = imported(FRONT_PAIR + steered("b", -0.6, -0.25) + caster)
     assert "0.25 m beside the centre line" in said
     assert vehicle.lidar.y == 0
     assert built(vehicle).links["b"].position == pytest.approx([-1.2, 0, 0.15])
+    ackermann("prove", "steering-step", "--vehicle", "car.yaml")
+
+    driver = {"base.command_topic": "in", "base.command_type": "Twist", "base.odometry_topic": "o"}
+    car_model(vehicle.changed(driver), "hardware")
+    for changes in (
+        {},
+        driver | {"base.command_topic": ""},
+        driver | {"base.command_type": "AckermannDrive"},
+        driver | {"base.odometry_topic": ""},
+        driver | {"base.speed_of_wheels": True},
+    ):
+        with pytest.raises(AckermannError, match=r"0\.25 m beside the centre line.*own driver"):
+            car_model(vehicle.changed(changes), "hardware")
 
 
 def towed(x, stop):

@@ -59,7 +59,7 @@ def test_the_walls_enclose_exactly_the_occupied_cells():
 def test_a_map_without_walls_is_the_empty_world_and_too_many_are_refused(monkeypatch):
     world = write_map_world(OccupancyMap(0 * CELLS, 0.1), 1, Path("free.sdf"))
     assert [model.get("name") for model in ElementTree.parse(world).iter("model")] == ["floor"]
-    monkeypatch.setattr(map_world, "MOST_FACES", 50)
+    monkeypatch.setattr(map_world, "MAX_FACES", 50)
     with pytest.raises(AckermannError, match="the limit is 50"):
         write_map_world(OccupancyMap(CELLS, 0.1), 1, Path("specks.sdf"))
 

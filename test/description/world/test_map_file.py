@@ -138,7 +138,7 @@ def test_a_bad_image_is_named(monkeypatch):
     with pytest.raises(AckermannError, match="is not a map's YAML file"):
         read_map("map.pgm")
     with monkeypatch.context() as patch:
-        patch.setattr(map_file, "MOST_CELLS", 1000)
+        patch.setattr(map_file, "MAX_CELLS", 1000)
         with pytest.raises(AckermannError, match="over 1,000 cells"):
             read_map(path)
     for content in (Path("map.pgm").read_bytes()[:100], b"words"):

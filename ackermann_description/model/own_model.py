@@ -35,24 +35,36 @@ from ackermann_description.reading.sensor_settings import ADOPTED
 from ackermann_description.reading.sensors import plugin_sensor, read_sensors, sensor_elements
 from ackermann_description.reading.source import read_model
 from ackermann_description.reading.urdf import loop_joints, read_robot
+from ackermann_description.vehicle.parts import Base
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.errors import AckermannError
 
-_DRIFT = 0.01  # of a dimension
+_MAX_MISMATCH = 0.01  # of a dimension
 _UNEQUAL_WHEELS = 0.03  # of the radius
 _OFF_CENTRE = 0.02  # of the wheelbase
 _SAME_FRAME = 1e-3
+_USE_OWN_DRIVER = (
+    "The real vehicle runs only with its own driver: set base.command_topic, base.odometry_topic"
+    " and base.command_type: Twist, and leave base.speed_of_wheels false."
+)
 
 
-def fit_model(
+def attach_model(
     robot: Element, vehicle: Vehicle, target: Target, arguments: Mapping[str, str]
 ) -> list[str]:
     """Put `model.urdf` on the running gear `robot`, and return what the user should know."""
     path = Path(vehicle.model.urdf)
     car = _read_car(path, arguments, vehicle)
+    if target == "hardware":
+        _check_real_offset(car, vehicle.base, path)
     gear = read_robot(robot, XACRO)
     placed = placements(car, gear, vehicle)
-    notes = [*_drift(car, vehicle), *_wheel_notes(car, vehicle), *_losses(car)]
+    notes = [*_mismatch_notes(car, vehicle), *_wheel_notes(car, vehicle), *_losses(car)]
+    if target == "gazebo" and (offset := _wheel_offset(car)):
+        notes.append(
+            f"The steered wheel is {offset:.3g} m beside the centre line, and the simulation moves"
+            f" it onto that line. {_USE_OWN_DRIVER}"
+        )
     notes += prepare_looks(car.robot.xml, path, target, car.robot.unreadable)
 
     remove(robot, lambda each: each.tag == "material")
@@ -82,6 +94,27 @@ def _read_car(path: Path, arguments: Mapping[str, str], vehicle: Vehicle) -> Lay
     except AckermannError as error:
         raise AckermannError(f"{path}: {error}") from None
     return car
+
+
+def _wheel_offset(car: Layout) -> float:
+    """How far a single steered wheel is beside the centre line, in m; zero if it is on it."""
+    offset = float(abs(car.steered.centre[1] - car.unsteered.centre[1]))
+    return offset if car.steered.is_single and offset > _OFF_CENTRE * car.wheelbase else 0.0
+
+
+def _check_real_offset(car: Layout, base: Base, path: Path) -> None:
+    """Refuse a real vehicle whose steered wheel is beside the centre line, where ours is on it.
+
+    A twist does not depend on where the wheel is. A driver that takes and reports twists is
+    therefore safe to use.
+    """
+    takes_twists = base.command_topic and base.command_type.startswith("Twist")
+    reports_twists = base.odometry_topic and not base.speed_of_wheels
+    if (offset := _wheel_offset(car)) and not (takes_twists and reports_twists):
+        raise AckermannError(
+            f"{path}: the steered wheel is {offset:.3g} m beside the centre line, so our wheel"
+            f" angles, wheel speeds and odometry would be wrong in turns. {_USE_OWN_DRIVER}"
+        )
 
 
 def _settle_names(robot: Element, model: Robot) -> tuple[dict[str, str], dict[str, str]]:
@@ -138,10 +171,10 @@ def _attach_sensors(
         SubElement(robot, "gazebo", reference=link).append(sensor.source)
 
 
-def _drift(car: Layout, vehicle: Vehicle) -> Iterator[str]:
+def _mismatch_notes(car: Layout, vehicle: Vehicle) -> Iterator[str]:
     settings = vehicle.settings()
     for key, measured in dimensions(car, vehicle.drivetrain.driven):
-        if measured and abs(float(settings[key]) / measured - 1) > _DRIFT:
+        if measured and abs(float(settings[key]) / measured - 1) > _MAX_MISMATCH:
             yield (
                 f"The vehicle file has drifted from its model: {key} is {settings[key]:g},"
                 f" and the model has {measured:.4g}. The car drives by the file."
@@ -158,13 +191,6 @@ def _wheel_notes(car: Layout, vehicle: Vehicle) -> Iterator[str]:
                 f"The {end} wheels look {axle.radius:.4g} m in radius, and stand for our wheels of"
                 f" {radius:.4g} m.{still}"
             )
-    aside = abs(car.steered.centre[1] - car.unsteered.centre[1])
-    if car.steered.is_single and aside > _OFF_CENTRE * car.wheelbase:
-        yield (
-            f"The steered wheel is {aside:.3g} m beside the centre line, and is moved onto it."
-            " A real vehicle with that offset needs other angles and speeds in a turn,"
-            " so drive it through its own driver, with base.command_type: Twist."
-        )
 
 
 def _losses(car: Layout) -> Iterator[str]:
