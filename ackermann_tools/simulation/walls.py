@@ -10,13 +10,8 @@ from scipy.ndimage import distance_transform_cdt
 
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.pose import Pose
-from ackermann_tools.simulation.grid_search import (
-    WIDEST_GAP,
-    Gaps,
-    box_clearance,
-    cast_rays,
-    find_squares,
-)
+from ackermann_tools.simulation.grid_search import WIDEST_GAP, Gaps, box_clearance
+from ackermann_tools.simulation.shadowcasting import cast_rays, turned_grids
 
 
 def gaps_of(occupied: NDArray[np.bool_]) -> Gaps:
@@ -36,16 +31,14 @@ class Walls:
         self._gaps = gaps_of(grid.occupied)
 
     @cached_property
-    def _squares(self) -> Gaps:
-        # Rounding may take a ray one cell too far, so there is a spare one all round.
-        return find_squares(np.pad(self.grid.occupied, 1))
+    def _turned_grids(self) -> tuple[Gaps, ...]:
+        return turned_grids(self.grid.occupied)
 
     def ranges(
         self, sensor: Pose, directions: NDArray[np.complex128], reach: float
     ) -> NDArray[np.float64]:
-        """Along unit vectors in the sensor's frame, as far as `reach`."""
-        x, y, yaw = self._in_cells(sensor)
-        return cast_rays(self._squares, x + 1, y + 1, yaw, directions, reach, self._cell)
+        """The distances up to `reach`, along evenly spaced unit vectors in the sensor's frame."""
+        return cast_rays(self._turned_grids, *self._in_cells(sensor), directions, reach, self._cell)
 
     def most_clearance(self, pose: Pose) -> float:
         """A quick upper bound for a car at this pose."""
