@@ -1,4 +1,4 @@
-"""From the motion that is wanted to what real actuators must be told, and back."""
+"""From the motion that is wanted to the commands for real actuators, and back."""
 
 import math
 from collections import deque
@@ -8,7 +8,7 @@ from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.settings import Section, setting
 
 DEAD_ZONE_SLOPE = 0.1
-"""The share of the gain that is left in a dead zone. With none, the command would have to jump."""
+"""The fraction of the gain that is left in a dead zone. With none, the command would jump."""
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,15 @@ class Calibration(Section):
     steering_gain: float = setting(1.0, "True angle = gain × actuator command + offset", "", 0.1, 5)
     steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
     steering_asymmetry: float = setting(
-        0.0, "a: the gain is times 1 + a to the left, and 1 - a to the right", "", -0.5, 0.5
+        0.0, "a, where the gain is times 1 + a to the left and 1 - a to the right", "", -0.5, 0.5
     )
     steering_dead_zone: float = setting(
-        0.0, "The command, each way from zero, up to which the wheels hardly move", "", 0, 0.3
+        0.0, "Commands this near to zero hardly move the wheels", "", 0, 0.3
     )
-    steering_delay: float = setting(0.0, "Dead time before the steering answers", "s", 0, 1)
-    slip_gain: float = setting(0.0, "k: steer δ(1 + k·abs(δ)) to turn as δ would", "1/rad", -0.2, 2)
+    steering_delay: float = setting(0.0, "Dead time before the steering starts to move", "s", 0, 1)
+    slip_gain: float = setting(
+        0.0, "Tyre scrub k: a turn of δ needs δ(1 + k·abs(δ))", "1/rad", -0.2, 2
+    )
     speed_scale: float = setting(1.0, "True speed = scale × wheel speed", "", 0.5, 2)
 
     def actuator_angle(self, steering: float) -> float:
@@ -34,7 +36,7 @@ class Calibration(Section):
         return command + clamp(command / DEAD_ZONE_SLOPE - command, self.steering_dead_zone)
 
     def true_angle(self, actuator_angle: float) -> float:
-        """Where a command puts the wheels."""
+        """The angle at which a command puts the wheels."""
         lost = clamp(actuator_angle * (1 - DEAD_ZONE_SLOPE), self.steering_dead_zone)
         return self._gain_towards(actuator_angle) * (actuator_angle - lost) + self.steering_offset
 
@@ -58,12 +60,14 @@ class Drivetrain(Section):
     servo_reversed: bool = setting(False, "Whether a positive servo angle steers right")
     servo_centre: float = setting(0.0, "Servo angle for straight ahead", "rad", -3.2, 3.2)
     min_speed: float = setting(
-        0.0, "Under this the motor does not turn, so slower commands are lifted to it", "m/s", 0, 2
+        0.0, "Lowest speed at which the motor turns; slower commands are raised to it", "m/s", 0, 2
     )
 
     def at_least_min_speed(self, speed: float) -> float:
         """The slowest speed that the motor can drive, and that is not slower than this one."""
-        return math.copysign(max(abs(speed), self.min_speed), speed) if speed else 0.0
+        if abs(speed) < self.min_speed:
+            return math.copysign(self.min_speed, speed) if speed else 0.0
+        return speed
 
     @property
     def servo_per_steering(self) -> float:
@@ -71,7 +75,7 @@ class Drivetrain(Section):
 
 
 class SteeringResponse:
-    """Where a servo stands, given its commands: a dead time, then a first-order lag."""
+    """The angle of a servo, given its commands: a dead time, then a first-order lag."""
 
     def __init__(self, lag: float, delay: float, angle: float = 0.0) -> None:
         self.angle = angle
@@ -81,7 +85,7 @@ class SteeringResponse:
         self._time = 0.0
 
     def __copy__(self) -> "SteeringResponse":
-        """One that can run ahead, and leaves this one as it is."""
+        """A copy that can run ahead without changing this one."""
         twin = SteeringResponse(self._lag, self._delay)
         vars(twin).update(vars(self), _under_way=self._under_way.copy())
         return twin
@@ -94,7 +98,8 @@ class SteeringResponse:
         end = self._time + duration
         while self._under_way and self._under_way[0][0] < end:
             arrival, angle = self._under_way.popleft()
-            self._settle(arrival)
+            if arrival > self._time:
+                self._settle(arrival)
             self._acting = angle
         self._settle(end)
         return self.angle

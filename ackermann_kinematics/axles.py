@@ -1,7 +1,7 @@
 """Where a vehicle's wheels are, and which of them steer.
 
 Places are in m from the base frame, which is the point that does not move sideways at low speed.
-So a wheel is steered unless it is abreast of that point.
+So a wheel is steered unless it is on the axle through that point.
 """
 
 import math
@@ -21,7 +21,7 @@ class Wheel(NamedTuple):
         return bool(self.x)
 
     def angle(self, curvature: float) -> float:
-        """The one at which its axle points at the turning centre."""
+        """The steering angle at which its axle points at the turning centre."""
         return math.atan2(self.x * curvature, 1 - self.y * curvature) if self.x else 0.0
 
     def travel(self, curvature: float) -> float:
@@ -44,7 +44,7 @@ class Axle:
 
     @cached_property
     def wheels(self) -> tuple[Wheel, ...]:
-        """Left before right."""
+        """Its wheels, left before right."""
         if not self.track:
             return (Wheel("centre", self.x, 0.0),)
         left = Wheel(f"{self.name}_left", self.x, self.track / 2)
@@ -64,7 +64,7 @@ class SteeringLayout(NamedTuple):
         return self.axle == "front" and not self.single_wheel
 
     def axles(self, wheelbase: float, front_track: float, rear_track: float) -> tuple[Axle, Axle]:
-        """The front and the rear one."""
+        """The front axle and the rear axle."""
         ahead = {"front": 1.0, "rear": 0.0, "both": 1 / (1 + self.rear_ratio)}[self.axle]
         front, rear = ahead * wheelbase, (ahead - 1) * wheelbase
         return (

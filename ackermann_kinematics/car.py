@@ -10,7 +10,8 @@ from ackermann_kinematics.body import Body, Footprint
 from ackermann_kinematics.driven_wheels import DrivenWheels
 from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.geometry import RIGHT_ANGLE, Geometry
-from ackermann_kinematics.grip import LEAST_BRAKING, Grip
+from ackermann_kinematics.grip import Grip
+from ackermann_kinematics.grip_checks import check_slope, limits_beyond_grip
 from ackermann_kinematics.joints import Joints, trim_joint
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.limits import Limits, Steering
@@ -87,34 +88,11 @@ class Car:
             if (owner := owners.setdefault(topic, name)) != name:
                 raise SettingError(f"{name}.topic", f"is taken by {owner}; choose another")
         if self.terrain.max_slope:
-            self._check_slope()
-
-    def _check_slope(self) -> None:
-        grip = self.grip
-        if not grip.holds_slope:
-            steepest = math.floor(grip.steepest_slope() * 1000) / 1000
-            assumed = "" if self.tyres.friction else ", which is assumed unless you state it"
-            reason = (
-                f"slide, with a tyres.friction of {grip.friction:g}{assumed}"
-                if replace(grip, friction=math.inf).holds_slope
-                else "lift a wheel, with a body.centre_of_mass_height of"
-                f" {self.body.centre_of_mass_height:g} m"
-            )
-            raise SettingError(
-                "terrain.max_slope",
-                f"this car holds only {steepest:g} rad ({math.degrees(steepest):.1f}°);"
-                f" on a steeper slope it could {reason}",
-            )
-        if self._brakes < LEAST_BRAKING:
-            raise SettingError(
-                "terrain.max_slope",
-                f"gravity pulls at {self.terrain.pull:.2f} m/s² there, so the car could not stop"
-                f" downhill; limits.emergency_decel must be {LEAST_BRAKING:g} more than that",
-            )
+            check_slope(self)
 
     @cached_property
     def enabled_lidars(self) -> dict[str, Lidar]:
-        """By the names of their settings, such as `lidar` and `lidars.rear`."""
+        """The lidars in use, by the names of their settings, such as `lidar` and `lidars.rear`."""
         lidars = {"lidar": self.lidar, "lidar_3d": self.lidar_3d}
         lidars |= {f"lidars.{name}": each for name, each in self.lidars.items()}
         lidars |= {f"lidars_3d.{name}": each for name, each in self.lidars_3d.items()}
@@ -122,7 +100,7 @@ class Car:
 
     @property
     def main_lidar(self) -> str:
-        """The name of the one whose scans a controller gets; empty if the car has none."""
+        """The name of the lidar whose scans a controller gets; empty if the car has none."""
         return "lidar_3d" if self.lidar_3d.enabled else next(iter(self.enabled_lidars), "")
 
     @cached_property
@@ -133,11 +111,11 @@ class Car:
 
     @cached_property
     def creep_speed(self) -> float:
-        """As stated, or the least that the motor can drive."""
+        """`obstacles.creep_speed`, or the minimum speed of the motor if that is more, in m/s."""
         return self.drivetrain.at_least_min_speed(self.obstacles.creep_speed)
 
     def creep_speed_at(self, steering: float) -> float:
-        """Less in a tight turn, so that a long end swings sideways no faster than a creep."""
+        """The creep speed. It is less in a tight turn, where a long end swings sideways."""
         swing = max(self.footprint.nose, -self.footprint.tail) * abs(self.geometry.turn(steering))
         return self.drivetrain.at_least_min_speed(self.obstacles.creep_speed / max(1.0, swing))
 
@@ -148,7 +126,7 @@ class Car:
 
     @property
     def mass(self) -> float:
-        """With the wheels, in kg."""
+        """The mass of the body and the wheels, in kg."""
         return self.grip.mass
 
     @cached_property
@@ -180,7 +158,7 @@ class Car:
 
     @cached_property
     def trim_joints(self) -> tuple[str, ...]:
-        """One for each steering joint. Where the model has them, their angles add to those."""
+        """One joint for each steering joint. If the model has them, the two angles add up."""
         return tuple(map(trim_joint, self.geometry.steered_wheels))
 
     @cached_property
@@ -208,19 +186,25 @@ class Car:
         )
 
     @cached_property
-    def _brakes(self) -> float:
-        """What is left of the hardest stated braking down the steepest slope, in m/s²."""
+    def emergency_decel(self) -> float:
+        """The hardest stated braking, less the pull of the steepest slope, in m/s²."""
         return max(self.limits.max_decel, self.limits.emergency_decel) - self.terrain.pull
 
     @cached_property
     def max_decel(self) -> float:
         """The stated limit, or what the brakes give downhill if that is less, in m/s²."""
-        return min(self.limits.max_decel, self._brakes)
+        return min(self.limits.max_decel, self.emergency_decel)
 
     @cached_property
     def max_lateral_accel(self) -> float:
         """The stated limit, or what the grip allows if that is less, in m/s²."""
         return min(self.limits.max_lateral_accel, self.grip.cornering)
+
+    @cached_property
+    def lateral_limit_name(self) -> str:
+        """The setting that decides `max_lateral_accel`."""
+        stated = self.limits.max_lateral_accel <= self.grip.cornering
+        return "limits.max_lateral_accel" if stated else self.grip.limited_by
 
     @cached_property
     def least_traction(self) -> float:
@@ -243,16 +227,16 @@ class Car:
         return min(lock, self.vehicle_model.steering_at(speed, lock))
 
     def wheel_angle(self, motion: Motion) -> float:
-        """Where the wheels must stand for this motion, as far as they can."""
-        angle = self.vehicle_model.angle_for(*motion)
-        return clamp(angle, max(self.steering.max_angle, abs(motion.steering)))
+        """The angle that the wheels need for this motion, within full lock."""
+        angle, lock = self.vehicle_model.angle_for(*motion), self.steering.max_angle
+        return angle if abs(angle) <= lock else clamp(angle, max(lock, abs(motion.steering)))
 
     def actuator_angle(self, motion: Motion) -> float:
         """The steering command for this motion, with understeer and calibration allowed for."""
         return self.calibration.actuator_angle(self.wheel_angle(motion))
 
     def steering_response(self, angle: float) -> SteeringResponse:
-        """A model of this car's servo, standing at `angle`."""
+        """A model of this car's servo, which starts at `angle`."""
         return SteeringResponse(self.steering.lag, self.calibration.steering_delay, angle)
 
     def cornering_speed(self, steering: float) -> float:
@@ -275,41 +259,15 @@ class Car:
 
     def braking(self, speed: float, steering: float, emergency: bool = False) -> float:
         """The deceleration that the limiter gives at this ruling speed and steering, in m/s²."""
-        stated = self._brakes if emergency else self.max_decel
+        stated = self.emergency_decel if emergency else self.max_decel
         return self.grip.traction(-stated if speed >= 0 else stated, speed, steering)
 
     def undercut_limits(self) -> list[str]:
-        """A sentence for each stated limit that the car's grip does not allow on a straight.
-
-        While the friction is unknown, only for those that no good floor would allow either.
-        """
-        at_best = replace(self, tyres=Tyres(self.tyres.simulated_friction))._grip_caps()
-        unless = "" if self.tyres.friction else ", or more if you state tyres.friction"
-        return [
-            f"limits.{name} is {stated:g} m/s², but this car's grip allows only {cap:.3g}{where}"
-            + (" on terrain.max_slope" if self.terrain.max_slope else "")
-            + (unless if cap < at_best[name][0] else "")
-            for name, (cap, where) in self._grip_caps().items()
-            if at_best[name][0] < (stated := getattr(self.limits, name))
-        ]
-
-    def _grip_caps(self) -> dict[str, tuple[float, str]]:
-        """What is left of each limit on acceleration, and where that is so."""
-        limits, top = self.limits, self.limits.max_speed
-        remedy = " at top speed; a higher commands.rate allows more"
-        when = remedy if self.grip.step_factor(top) > 1 else ""
-        accel = self.acceleration(top, 0.0, 1), when
-        if accel[0] == limits.max_accel and limits.top_speed(-1):
-            accel = self.acceleration(-limits.top_speed(-1), 0.0, -1), " in reverse"
-        return {
-            "max_accel": accel,
-            "max_decel": (self.grip.traction(-limits.max_decel, top), when),
-            "emergency_decel": (self.grip.traction(-limits.emergency_decel, top), when),
-            "max_lateral_accel": (self.max_lateral_accel, ""),
-        }
+        """A sentence for each stated limit that the car's grip does not allow."""
+        return limits_beyond_grip(self)
 
     def steering_shown_by(self, positions: Mapping[str, float]) -> float | None:
-        """The steering that these joint positions stand for, or None if they do not tell."""
+        """The steering that these joint positions show, or None if they do not show it."""
         if not positions.keys() >= set(self.steering_joints):
             return None
         angles = [
@@ -322,7 +280,7 @@ class Car:
         return self.steering_from(angles)
 
     def steering_from(self, angles: Sequence[float]) -> float:
-        """The steering that the steered wheels' reported angles stand for."""
+        """The steering that the steered wheels' reported angles show."""
         angle = self.geometry.steering_of(*angles)
         measured = self.odometry.steering_source == "sensor"
         true_angle = angle if measured else self.calibration.true_angle(angle)
@@ -337,10 +295,10 @@ class Car:
         return servo, self.motor_speed(rim_speed) * _RPM
 
     def actuator_speed(self, speed: float) -> float:
-        """The command for this speed. The calibration never takes it under the motor's least."""
-        command = speed / self.calibration.speed_scale
-        turns = abs(speed) >= self.drivetrain.min_speed
-        return self.drivetrain.at_least_min_speed(command) if turns else command
+        """The command for this speed. The calibration never takes it under `min_speed`."""
+        command, gears = speed / self.calibration.speed_scale, self.drivetrain
+        too_slow = abs(command) < gears.min_speed <= abs(speed)
+        return gears.at_least_min_speed(command) if too_slow else command
 
     def motor_speed(self, rim_speed: float) -> float:
         """The motor's speed, in rad/s, that turns the tyres' rims at so many m/s."""

@@ -20,14 +20,14 @@ class DrivenWheels:
 
     @cached_property
     def axles(self) -> tuple[Axle, ...]:
-        """The main one comes first: one that does not steer, or else the rear."""
+        """The driven axles. The main one is first: one that does not steer, or else the rear."""
         size = self.geometry
         driven = (axle for axle in (size.rear, size.front) if self.which in (axle.name, "all"))
         return tuple(sorted(driven, key=lambda axle: axle.steered))
 
     @cached_property
     def wheels(self) -> dict[str, Wheel]:
-        """By the names of their joints."""
+        """The driven wheels, by the names of their joints."""
         return {self.names.rolling_of(it): it for axle in self.axles for it in axle.wheels}
 
     @cached_property
@@ -36,11 +36,11 @@ class DrivenWheels:
 
     @cached_property
     def main_joints(self) -> tuple[str, ...]:
-        """Those of the main axle, which odometry reads."""
+        """The joints of the main axle, which odometry reads."""
         return self.joints[: len(self.axles[0].wheels)]
 
     def speeds(self, speed: float, steering: float) -> tuple[float, ...]:
-        """Of each, in rad/s, when the base frame moves at `speed`."""
+        """The speed of each driven wheel in rad/s, when the base frame moves at `speed`."""
         return self.geometry.wheel_speeds(self.wheels.values(), speed, steering)
 
     def share(self, steering: float, joint: str) -> float:
@@ -58,16 +58,17 @@ class DrivenWheels:
 
         A wheel that turns backwards, inside the turning centre, counts for as much as the others.
         """
-        rolled = shares = 0.0
+        curvature, rolled, ratios = self.geometry.curvature(steering), 0.0, 0.0
         for joint, rim_speed in rim_speeds.items():
-            share = self.share(steering, joint)
-            rolled, shares = rolled + (rim_speed if share >= 0 else -rim_speed), shares + abs(share)
-        return rolled / shares
+            wheel = self.wheels.get(joint)
+            ratio = wheel.travel(curvature) if wheel else self.share(steering, joint)
+            rolled, ratios = rolled + (rim_speed if ratio >= 0 else -rim_speed), ratios + abs(ratio)
+        return rolled / ratios
 
     def rim_speeds(self, speed: float, yaw_rate: float, steering: float) -> dict[str, float]:
         """What the encoders would show for this motion of the base frame, in m/s, by joint.
 
-        The motor's is enough, unless the base frame can stand while the wheels turn.
+        The motor's is enough, unless the base frame can stay in place while the wheels turn.
         """
         if not self.geometry.ruling_x:
             return {self.names.motor: speed * self.share(steering, self.names.motor)}
@@ -79,7 +80,7 @@ class DrivenWheels:
         return speeds
 
     def as_fixed_pair(self, spins: Sequence[float], steering: float) -> tuple[float, float]:
-        """For these speeds of the main axle's wheels, those of a pair abreast of the base frame."""
+        """Convert the main axle's wheel speeds to those of a pair at the base frame."""
         size, main = self.geometry, self.axles[0]
         if not main.steered:
             return spins[0], spins[1]

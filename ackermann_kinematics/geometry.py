@@ -94,7 +94,9 @@ class Geometry(Section):
 
     def curvature(self, steering: float) -> float:
         """κ = tan δ / L, in 1/m."""
-        return math.tan(clamp(steering, RIGHT_ANGLE)) / self.effective_wheelbase
+        if abs(steering) > RIGHT_ANGLE:
+            steering = math.copysign(RIGHT_ANGLE, steering)
+        return math.tan(steering) / self.effective_wheelbase
 
     def steering_for(self, curvature: float) -> float:
         return math.atan(curvature * self.effective_wheelbase)
@@ -114,7 +116,8 @@ class Geometry(Section):
 
     def turn(self, steering: float) -> float:
         """The yaw rate over the ruling speed, in 1/m."""
-        return self.curvature(steering) * self.advance(steering)
+        curvature = self.curvature(steering)
+        return curvature * self.advance(steering) if self.ruling_x else curvature
 
     def steering_for_turn(self, turn: float) -> float:
         """The inverse of `turn`, as far as there is one."""
@@ -130,6 +133,8 @@ class Geometry(Section):
     def wheel_angles(self, steering: float, percent: float = 100.0) -> tuple[float, ...]:
         """Of the steered wheels: δ + p · (ideal - δ), where ideal = atan(xκ / (1 - yκ))."""
         curvature, share, angles = self.curvature(steering), percent / 100, []
+        if percent == 100 and not self.ruling_x:
+            return tuple([wheel.angle(curvature) for wheel in self.steered_wheels])
         for axle in self.steered_axles:
             middle = self.axle_angle(axle, steering)
             for wheel in axle.wheels:

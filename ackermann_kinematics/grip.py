@@ -20,16 +20,20 @@ from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.motion import clamp
 
-_FRICTION_SHARE = 0.97  # of a tyre's friction circle that may be used
-_LONE_DRIVE_SHARE = 0.8  # of that, for a single driven wheel: if it slips, its whole axle slides
+_USABLE_FRICTION = 0.97  # of a tyre's friction circle that may be used
+_USABLE_BY_LONE_WHEEL = (
+    0.8  # of that, for a single driven wheel: if it slips, its whole axle slides
+)
 _LEAST_LOAD = 0.3  # of its load at rest, that every wheel must keep
 _LEAST_LOAD_ON_THREE = 0.5  # With three wheels, the car tips as soon as one lifts.
-_CORNERING_SHARE = 0.8  # of the most lateral acceleration, so that some grip is left for braking
+_USABLE_CORNERING = (
+    0.8  # of the largest lateral acceleration, so that some grip is left for braking
+)
 _KEPT_BRAKING = 0.5  # of a slow car's, that the hardest turn on a slope must leave
 _HARMLESS_TRAVEL = 0.5  # wheelbases in one tick
 _HARMLESS_SKID = 0.1  # wheelbases, after one step of the speed command
 _BISECTIONS = 16
-_HEADINGS = 12  # on a slope. The friction's share covers those in between.
+_HEADINGS = 12  # on a slope. The friction's reserve covers those in between.
 LEAST_BRAKING = 0.2
 """What must be left for a stop on the steepest slope, in m/s²."""
 
@@ -40,7 +44,7 @@ class _Tyre(NamedTuple):
     load: float
     resting_load: float
     sideways: float
-    """As a share of its load."""
+    """As a fraction of its load."""
     driving: float
     friction: float
 
@@ -59,17 +63,17 @@ class Grip:
 
     @cached_property
     def cornering(self) -> float:
-        """The most lateral acceleration that may be asked for at any steering, in m/s²."""
-        most = _CORNERING_SHARE * self._lateral_limit
+        """The largest lateral acceleration that may be asked for at any steering, in m/s²."""
+        most = _USABLE_CORNERING * self._lateral_limit
         if not self.slope:
             return most
-        # Gravity may take nearly all of the braking that this share leaves.
-        standing = min(
+        # Gravity may take nearly all of the braking that this turn leaves.
+        at_a_crawl = min(
             self._largest_traction(way * math.inf, 1, 0, each)
             for way in (1, -1)
             for each in self._steerings
         )
-        kept = _KEPT_BRAKING * standing
+        kept = _KEPT_BRAKING * at_a_crawl
         return _largest(
             lambda lateral: all(
                 self._holds(way * kept, lateral, each)
@@ -81,7 +85,7 @@ class Grip:
 
     @cached_property
     def limited_by(self) -> str:
-        """The setting that matters most. On level ground, by whether it slides or tips first."""
+        """The setting that limits the grip: by the slope, or by sliding or tipping first."""
         if self.slope:
             return "terrain.max_slope"
         slides = self.friction < self._support / 4 / self._height
@@ -97,7 +101,7 @@ class Grip:
         )
 
     def steepest_slope(self) -> float:
-        """The most for which `holds_slope`, in rad."""
+        """The largest slope for which `holds_slope`, in rad."""
         return _largest(lambda slope: replace(self, slope=slope).holds_slope, math.pi / 2)
 
     def traction(self, wanted: float, speed: float = 0.0, steering: float = 0.0) -> float:
@@ -127,7 +131,7 @@ class Grip:
     def step_factor(self, speed: float) -> float:
         """By how much the steps of the speed command make an acceleration harder to hold.
 
-        A stiff motor skids the tyres at each step, and meanwhile the tail drifts. As a share of
+        A stiff motor skids the tyres at each step, and meanwhile the tail drifts. As a fraction of
         the steering, the drift grows with a² · v · tick / L, so this keeps that product bounded.
         """
         travel = abs(speed) * self.tick / self.geometry.wheelbase
@@ -173,63 +177,66 @@ class Grip:
         across = advance * lateral + accel * turn * self._centre + uphill.imag
         to_front = self._yaw_inertia * accel * turn / size.wheelbase
         to_rear = along * self._height / size.wheelbase
-        front_part, rear_part = parts_of_mass = self._front_share, 1 - self._front_share
+        front_part, rear_part = parts_of_mass = (
+            self._front_mass_fraction,
+            1 - self._front_mass_fraction,
+        )
         loads = self._weight * front_part - to_rear, self._weight * rear_part + to_rear
         if min(loads) <= 0:
             yield _Tyre(0.0, GRAVITY, 0.0, 0.0, 0.0)
             return
-        # In the body's frame, each axle's force is (idle + effort × share) + i · sideways.
+        # In the body's frame, each axle's force is (idle + effort × drive) + i · sideways.
         # Driven axles share the work by their loads.
         parts = []
         sideways_forces = across * front_part + to_front, across * rear_part - to_front
         for axle, load, sideways in zip(size.axles, loads, sideways_forces, strict=True):
             angle = size.axle_angle(axle, steering)
             if self.driven in (axle.name, "all"):
-                idle, share = 0.0, load / math.cos(angle)
+                idle, drive = 0.0, load / math.cos(angle)
             else:
                 # Once the turning centre is between the driven wheels, they turn the car by
                 # pushing opposite ways. More lock then takes no more force.
                 angle = clamp(angle, math.atan(2 * size.wheelbase / self._track))
                 spin_up = len(axle.wheels) * self.body.wheel_mass / self.mass * accel / 2
-                idle, share = -spin_up * (advance / math.cos(angle)) ** 2, 0.0
-            parts.append((complex(idle - sideways * math.tan(angle), sideways), share, angle))
-        (front, front_share, _), (rear, rear_share, _) = parts
-        effort = (along - front.real - rear.real) / (front_share + rear_share)
+                idle, drive = -spin_up * (advance / math.cos(angle)) ** 2, 0.0
+            parts.append((complex(idle - sideways * math.tan(angle), sideways), drive, angle))
+        (front, front_drive, _), (rear, rear_drive, _) = parts
+        effort = (along - front.real - rear.real) / (front_drive + rear_drive)
         to_outer_wheel = abs(across) * self._height / self._support
-        for axle, part, load, (force, share, angle) in zip(
+        for axle, part, load, (force, drive, angle) in zip(
             size.axles, parts_of_mass, loads, parts, strict=True
         ):
-            force, count = (force + effort * share) * cmath.rect(1, -angle), len(axle.wheels)
+            force, count = (force + effort * drive) * cmath.rect(1, -angle), len(axle.wheels)
             lighter = load / 2 - to_outer_wheel if axle.track else load
-            driving = force.real / count if share else 0.0
-            usable = _FRICTION_SHARE * (_LONE_DRIVE_SHARE if share and count == 1 else 1.0)
+            driving = force.real / count if drive else 0.0
+            usable = _USABLE_FRICTION * (_USABLE_BY_LONE_WHEEL if drive and count == 1 else 1.0)
             resting = GRAVITY * part / count
             yield _Tyre(lighter, resting, force.imag / load, driving, usable * self.friction)
 
     @cached_property
     def mass(self) -> float:
-        """With the wheels, in kg."""
+        """The mass of the body and the wheels, in kg."""
         return self.body.mass + len(self.geometry.wheels) * self.body.wheel_mass
 
     @cached_property
     def _centre(self) -> float:
         """How far the centre of mass is ahead of the base frame."""
-        return self.geometry.rear.x + self._front_share * self.geometry.wheelbase
+        return self.geometry.rear.x + self._front_mass_fraction * self.geometry.wheelbase
 
     @cached_property
-    def _front_share(self) -> float:
-        """Of the mass. An axle with a single wheel has less than half."""
+    def _front_mass_fraction(self) -> float:
+        """The front axle's fraction of the mass. An axle with a single wheel has less than half."""
         wheels = len(self.geometry.front.wheels) * self.body.wheel_mass
         return (self.body.mass / 2 + wheels) / self.mass
 
     @cached_property
     def _steerings(self) -> list[float]:
-        """From straight to full lock. With a single wheel, full lock need not be the hardest."""
-        return [self.full_lock * share for share in (1, 0.75, 0.5, 0.25, 0)]
+        """Angles from straight to full lock. With one wheel, full lock may be easier."""
+        return [self.full_lock * fraction for fraction in (1, 0.75, 0.5, 0.25, 0)]
 
     @cached_property
     def _weight(self) -> float:
-        """The part of it that presses on the ground."""
+        """The part of gravity that presses the car on the ground."""
         return GRAVITY * math.cos(self.slope)
 
     @cached_property
@@ -240,7 +247,7 @@ class Grip:
 
     @cached_property
     def _track(self) -> float:
-        """Of the narrower pair of wheels."""
+        """The track of the narrower pair of wheels."""
         return min(axle.track for axle in self.geometry.axles if axle.track)
 
     @cached_property
@@ -257,14 +264,14 @@ class Grip:
 
     @cached_property
     def _height(self) -> float:
-        """Of the whole car's centre of mass, raised for the wheels' own angular momentum."""
+        """The height of the centre of mass, raised to allow for the wheels' angular momentum."""
         body, radius = self.body, self.geometry.wheel_radius
         wheels = len(self.geometry.wheels) * body.wheel_mass * (radius + radius / 2)
         return (body.mass * body.centre_of_mass_height + wheels) / self.mass
 
     @cached_property
     def _yaw_inertia(self) -> float:
-        """Of a solid box on its wheels, for each kilogram, in m²."""
+        """The inertia of a solid box on its wheels, for each kilogram, in m²."""
         size, body = self.geometry, self.body
         length = body.rear_overhang + size.wheelbase + body.front_overhang
         track = size.widest_track

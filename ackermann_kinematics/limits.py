@@ -1,4 +1,4 @@
-"""What the car may do."""
+"""The settings that limit the steering, the speed and the acceleration."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Steering(Section):
 
     max_angle: float = setting(
         0.5236,
-        f"Full lock, of the equivalent bicycle; over {PAIR_LOCK} only for a single wheel",
+        f"Maximum steering angle (full lock); over {PAIR_LOCK} only for a single wheel",
         "rad",
         0.05,
         1.571,
@@ -31,8 +31,7 @@ class Steering(Section):
     lag: float = setting(0.04, "The servo's time constant", "s", 0, 1)
     tolerance: float = setting(
         0.1,
-        "Speed is held down while the wheels are farther than this from their target,"
-        " and to zero at twice as far",
+        "Steering error above which the speed is reduced; it is zero at twice this error",
         "rad",
         0.01,
         2.4,
@@ -67,17 +66,22 @@ class Steering(Section):
 class Limits(Section):
     """Limits on speed and acceleration."""
 
-    max_speed: float = setting(2.0, "Top speed, forward", "m/s", 0, 30, live=True)
+    max_speed: float = setting(2.0, "Maximum speed, forward", "m/s", 0, 30, live=True)
     max_reverse_speed: float = setting(
-        1.0, "Top speed in reverse, up to `max_speed`; 0 forbids reversing", "m/s", 0, 30, live=True
+        1.0,
+        "Maximum speed in reverse, up to `max_speed`; 0 forbids reversing",
+        "m/s",
+        0,
+        30,
+        live=True,
     )
-    max_accel: float = setting(1.0, "Gaining speed", "m/s²", 0.01, 100, live=True)
-    max_decel: float = setting(2.0, "Braking", "m/s²", 0.01, 100, live=True)
+    max_accel: float = setting(1.0, "Maximum acceleration", "m/s²", 0.01, 100, live=True)
+    max_decel: float = setting(2.0, "Maximum deceleration", "m/s²", 0.01, 100, live=True)
     max_lateral_accel: float = setting(
-        1.0, "Cornering; the car slows down to keep its arc", "m/s²", 0.01, 100, live=True
+        1.0, "Maximum lateral acceleration; the car slows down for it", "m/s²", 0.01, 100, live=True
     )
     emergency_decel: float = setting(
-        4.0, "Braking in an emergency stop, at least `max_decel`", "m/s²", 0.01, 100, live=True
+        4.0, "Deceleration in an emergency stop; at least `max_decel`", "m/s²", 0.01, 100, live=True
     )
 
     def top_speed(self, direction: float) -> float:

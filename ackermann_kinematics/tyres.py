@@ -39,7 +39,7 @@ class Tyres(Section):
 
     @property
     def assumed_friction(self) -> float:
-        """What the car counts on."""
+        """The friction that the supervisor assumes."""
         return self.friction or SMOOTH_FLOOR
 
     @property

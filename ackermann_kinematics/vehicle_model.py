@@ -1,7 +1,7 @@
 """How the car moves: the single-track model with linear tyres, on the axles of its geometry.
 
-`steering` is atan(L κ), where κ is the yaw rate over the speed, at any speed. The `angle` is where
-the wheels must stand for it, as one wheel on the centre line. The two differ by the understeer.
+`steering` is atan(L κ), where κ is the yaw rate over the speed, at any speed. The `angle` is the
+wheel angle that gives it, for one wheel on the centre line. The two differ by the understeer.
 The base frame is the point that does not move sideways at low speed.
 """
 
@@ -14,7 +14,7 @@ from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.pose import Twist
 
-LEAST_WIDENING = 0.5  # Near its critical speed, no wheel angle stands for one steady turn.
+LEAST_WIDENING = 0.5  # Near its critical speed, a wheel angle does not give one steady turn.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class VehicleModel:
         return max(LEAST_WIDENING, 1 + self.understeer * speed * abs(speed))
 
     def angle_for(self, speed: float, steering: float) -> float:
-        """Where the wheels must stand to hold this steering's curvature at this speed."""
+        """The wheel angle that holds this steering's curvature at this speed."""
         if not self.understeer:
             return steering
         return math.atan(math.tan(steering) * self.widening(speed))
@@ -54,7 +54,7 @@ class VehicleModel:
     def next_twist(self, twist: Twist, speed: float, angle: float, duration: float) -> Twist:
         """The motion after `duration` at this speed and wheel angle, by one implicit step.
 
-        Each axle carries its own share of the mass. So its lateral acceleration is the speed at
+        Each axle carries its own part of the mass. So its lateral acceleration is the speed at
         which it slides across its wheels, over its lag. With no lag, it goes where it points.
         """
         rolling_turn = speed * self.geometry.curvature(angle)
@@ -88,12 +88,13 @@ def implicit_step(
     duration: float,
 ) -> Twist:
     """The step of `VehicleModel.next_twist`, for any front and rear lag."""
-    # For each axle: left + lever × turn = known.
-    equations = []
-    for axle, lag in zip(geometry.axles, lags, strict=True):
-        x, kept = axle.x, lag / (lag + duration)
-        known = kept * (twist.left + x * twist.turn) + (1 - kept) * x * rolling_turn
-        equations.append((x + kept * speed * duration, known))
-    (front_lever, front), (rear_lever, rear) = equations
+    (_, left, turn), front_x, rear_x = twist, geometry.front.x, geometry.rear.x
+    # An axle keeps this fraction of its sideways speed, and takes the rest from how it rolls.
+    front_kept, rear_kept = lags[0] / (lags[0] + duration), lags[1] / (lags[1] + duration)
+    # That gives one equation for each axle: next left + lever × next turn = known.
+    front = front_kept * (left + front_x * turn) + (1 - front_kept) * front_x * rolling_turn
+    rear = rear_kept * (left + rear_x * turn) + (1 - rear_kept) * rear_x * rolling_turn
+    front_lever = front_x + front_kept * speed * duration
+    rear_lever = rear_x + rear_kept * speed * duration
     turn = (front - rear) / (front_lever - rear_lever)
     return Twist(speed, rear - rear_lever * turn, turn)

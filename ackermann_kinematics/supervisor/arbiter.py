@@ -42,12 +42,10 @@ class Arbiter:
         command: Command,
         now: float,
         arrival: float,
-        commands: Commands,
-        pivots: bool = False,
+        timeout: float,
+        driving: bool,
     ) -> None:
-        """Take a command that has waited since `arrival`. One that `pivots` is no stop."""
-        timeout = self.timeout(source, commands)
-        driving = pivots or (command.speed and abs(command.speed) >= commands.deadband)
+        """Take a command that has waited since `arrival`. It is a stop unless `driving`."""
         if not driving or now >= self._driving_until[source]:
             self._interrupted.discard(source)
         self._driving_until[source] = now + timeout if driving else -math.inf
@@ -58,15 +56,16 @@ class Arbiter:
 
     def choose(self, now: float, commands: Commands, who: Who) -> Offer | None:
         """The command to obey now. Among equals, the source in control stays."""
-        self._interrupted = {each for each in self._interrupted if now < self._driving_until[each]}
-        allowed = []
+        if self._interrupted:
+            self._interrupted = {it for it in self._interrupted if now < self._driving_until[it]}
+        best = None
         for offer in list(self._offers.values()):
             timeout = min(offer.timeout, self.timeout(offer.source, commands))
             if now - offer.arrival + _ROUNDING >= timeout:
                 del self._offers[offer.source]
             elif self._may_drive(offer, now, commands, who):
-                allowed.append(offer)
-        self._in_control = max(allowed, key=self._rank, default=None)
+                best = max(best, offer, key=self._rank) if best else offer
+        self._in_control = best
         if person := self._person:
             self._person_drove_at = now
             self._below_person = [
@@ -101,7 +100,7 @@ class Arbiter:
             self._interrupted.add(source)
 
     def excuse_silence(self, duration: float) -> None:
-        """Nobody was listening for so long, which must not count as the sources' silence."""
+        """The supervisor read nothing for this long. That is not silence of the sources."""
         for source in self._driving_until:
             self._driving_until[source] += duration
 
@@ -125,8 +124,10 @@ class Arbiter:
 
     def _may_drive(self, offer: Offer, now: float, commands: Commands, who: Who) -> bool:
         source, command = self._sources[offer.source], offer.command
-        idle = abs(command.speed) <= commands.deadband and abs(command.turn) <= _RESTING_STICK
-        if who is Who.NOBODY or (idle and source.yield_when_idle):
+        if who is Who.NOBODY:
+            return False
+        slow = source.yield_when_idle and abs(command.speed) <= commands.deadband
+        if slow and abs(command.turn) <= _RESTING_STICK:
             return False
         held_off = offer.source in self._below_person and self._holds_off(now, commands)
         return source.manual or (who is Who.ANYONE and not held_off)

@@ -1,4 +1,4 @@
-"""Closes the supervisor's loop: whether the car is doing what it was told, and if not, what."""
+"""Checks that the car does what was commanded, and finds its speed when it does not."""
 
 import math
 
@@ -21,17 +21,14 @@ class DriveMonitor:
     def __init__(self, car: Car, time: OverrunDetector, controller: bool) -> None:
         self.feedback = Feedback(car)
         self.monitor = FeedbackMonitor(self.feedback)
+        self.faults: list[Inhibit] = []
+        """How the car fails to obey, or to report."""
         self.not_ready: Inhibit | None = None
         """Why the actuators cannot take any command."""
         self._time, self._controller = time, controller
-        self._controller_heard_at = self._controller_heard_before = -math.inf
+        self._controller_ran_at = self._controller_ran_before = -math.inf
         self._unread: list[Inhibit] = []
         self._stalled = self._coasting = self._controller_missed_tick = False
-
-    @property
-    def faults(self) -> list[Inhibit]:
-        """How the car fails to obey, or to report."""
-        return [*self._unread, *self.monitor.faults.values()]
 
     @property
     def awaits_speed(self) -> bool:
@@ -47,15 +44,19 @@ class DriveMonitor:
         """The asked speed, but no more than was sent while the controller may not be listening."""
         return clamp(speed, abs(sent)) if self._controller_missed_tick else speed
 
+    def reset_faults(self) -> None:
+        self.monitor.reset()
+        self.faults = self._unread
+
     def on_controller_state(self) -> None:
-        if self._controller_heard_at == -math.inf:
-            self._controller_heard_before = self._time.now - _ROUNDING
-        self._controller_heard_at = self._time.now
+        if self._controller_ran_at == -math.inf:
+            self._controller_ran_before = self._time.now - _ROUNDING
+        self._controller_ran_at = self._time.now
 
     def on_stall(self, duration: float) -> None:
         self._stalled = True
-        self._controller_heard_at += duration
-        self._controller_heard_before += duration
+        self._controller_ran_at += duration
+        self._controller_ran_before += duration
         self.feedback.restart(self._time.now + _READINGS_DRAIN)
         self.monitor.restart_timing()
 
@@ -68,15 +69,15 @@ class DriveMonitor:
             self._unread.append(misnamed)
         measured = self.feedback.speed(sent.steering) if watching and not silent else None
         # By what the last tick knew, so that a silence counts even if it has only just ended.
-        heard_at = self._controller_heard_before
-        controller_silence = now - heard_at if self._controller else 0.0
-        self._controller_missed_tick = self._controller and heard_at == self._controller_heard_at
-        self._controller_heard_before = self._controller_heard_at
+        ran_at = self._controller_ran_before
+        controller_silence = now - ran_at if self._controller else 0.0
+        self._controller_missed_tick = self._controller and ran_at == self._controller_ran_at
+        self._controller_ran_before = self._controller_ran_at
         inactive = controller_silence > car.commands.actuator_timeout
 
         speed = sent.speed
         if self._stalled and self._controller:
-            # Its timeout has told the wheels zero, and that stop is finished before any other move.
+            # Its timeout has stopped the wheels. That stop is finished before any other move.
             speed, self._coasting = 0.0, bool(speed) or self._coasting
         elif measured is None:
             speed = 0.0 if self._stalled or inactive else speed
@@ -90,6 +91,7 @@ class DriveMonitor:
             self.monitor.restart_timing()
         else:
             self.monitor.update(now, car, sent, wheels_at)
+        self.faults = [*self._unread, *self.monitor.faults.values()]
 
         if self._coasting:
             at_rest = measured is not None and abs(measured) < _RESTING_SPEED

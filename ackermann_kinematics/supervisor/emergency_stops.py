@@ -30,11 +30,12 @@ class _Button:
 
 
 class EmergencyStops:
-    """Latches when a stop is pressed, or when a heartbeat that was heard falls silent."""
+    """Latches when a stop is pressed, or when a heartbeat that had started stops."""
 
     def __init__(self, stops: Mapping[str, EStop]) -> None:
         self.latched: Inhibit | None = None
         self._buttons = {name: _Button(settings) for name, settings in stops.items()}
+        self._with_heartbeat = [each for each in self._buttons.values() if each.heartbeat]
 
     @property
     def pressed(self) -> list[str]:
@@ -67,7 +68,7 @@ class EmergencyStops:
 
     def inhibit(self, now: float) -> Inhibit | None:
         waiting = None
-        for button in self._buttons.values():
+        for button in self._with_heartbeat:
             if not button.is_silent(now):
                 continue
             if button.beat_at > -math.inf:

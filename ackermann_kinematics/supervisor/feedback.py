@@ -47,12 +47,12 @@ class WheelSensor:
 
     @property
     def speed(self) -> float:
-        """The wheel's latest, in rad/s."""
+        """The wheel's latest speed, in rad/s."""
         return self._encoder.speed / self._ratio
 
     @property
     def mean_speed(self) -> float:
-        """Over the last readings, in rad/s. A frozen position makes it zero."""
+        """The mean speed over the last readings, in rad/s. A frozen position makes it zero."""
         encoder, end = self._encoder, self._encoder.latest
         span = min(_SPEED_WINDOW, end - self._since)
         if span <= 0:
@@ -71,7 +71,7 @@ class Feedback:
         self._steered = {*car.steering_joints, *car.trim_joints}
         self._named: set[str] = set()
         self._stamps: dict[str, float] = {}
-        self._heard_at: dict[str, float] = {}
+        self._read_at: dict[str, float] = {}
         self._queued_until = -math.inf
 
     def read(
@@ -79,7 +79,7 @@ class Feedback:
     ) -> None:
         """Take (name, position, velocity) of any joints, with NaN for what is not reported.
 
-        `sent` is the speed that the car is being told.
+        `sent` is the speed that is being commanded.
         """
         if now < self._queued_until:
             return
@@ -95,21 +95,21 @@ class Feedback:
                 self.angles[name] = position
             else:
                 continue
-            self._stamps[name], self._heard_at[name] = stamp, now
+            self._stamps[name], self._read_at[name] = stamp, now
 
     def restart(self, queued_until: float) -> None:
         """After a stall: what is known is old, and so is all that arrives before this time."""
         self._queued_until = queued_until
-        self._heard_at = dict.fromkeys(self._heard_at, queued_until)
+        self._read_at = dict.fromkeys(self._read_at, queued_until)
         for wheel in self.wheels.values():
             wheel.forget_history()
 
     def silent(self, since: float) -> list[str]:
         """The joints that have had no new reading since then."""
-        return [name for name, heard_at in self._heard_at.items() if heard_at < since]
+        return [name for name, read_at in self._read_at.items() if read_at < since]
 
     def misnamed(self) -> Inhibit | None:
-        """If joints that the car needs are missing while others come, the names may be misspelt."""
+        """The fault of joint names that seem misspelt: some are missing while others come."""
         car, named, joints = self._car, self._named, self._car.joints
         needed: tuple[str, ...] = () if joints.motor in named else car.driven.main_joints
         if car.odometry.may_measure_steering:
@@ -125,7 +125,7 @@ class Feedback:
         return bool(self.wheels) and all(wheel.has_speed for wheel in self.wheels.values())
 
     def speed(self, steering: float) -> float | None:
-        """The ruling speed at this steering, in m/s, if the wheels tell it."""
+        """The ruling speed at this steering, in m/s, if the encoders show it."""
         if not self.has_speed:
             return None
         car, spins = self._car, {name: wheel.speed for name, wheel in self.wheels.items()}
@@ -134,7 +134,7 @@ class Feedback:
 
     @property
     def wheel_angles(self) -> list[float]:
-        """Of the steered wheels, if sensors may measure them."""
+        """The angles of the steered wheels, if sensors may measure them."""
         angles, joints = self.angles, self._car.steering_joints
         if not self._car.odometry.may_measure_steering or angles.keys().isdisjoint(joints):
             return []

@@ -1,7 +1,7 @@
 """Compares what was sent with what is measured, and names a mismatch that lasts.
 
 A reading is compared with the whole range that was sent over the last `feedback.delay`, so a car
-may answer late. A mismatch that is shrinking does not count, so it may also answer slowly.
+may respond late. A mismatch that is shrinking does not count, so it may also respond slowly.
 """
 
 import math
@@ -15,12 +15,12 @@ from ackermann_kinematics.supervisor.inhibits import Cause, Inhibit
 
 _PERIOD = 0.05  # s between comparisons
 _LASTING = 0.35  # s
-_STALLED = 0.2  # of the speed that was sent
+_BLOCKED = 0.2  # of the speed that was sent
 _SURE_TURN = 2.0  # rad; more than one count of a wheel with four magnets
-_STARTING_SPEED = 0.5  # m/s; a sensorless motor may stand until it is told this much
+_STARTING_SPEED = 0.5  # m/s; a sensorless motor may not start under this speed
 _RISING = 1.05  # the factor by which the speed sent is still growing
 _RUNAWAY_FACTOR, _RUNAWAY_SPEED = 1.5, 0.15  # times what was sent, plus m/s
-_STEERING_SHARE, _STEERING_ANGLE = 0.35, 0.07  # of what was sent, plus rad
+_STEERING_FRACTION, _STEERING_ANGLE = 0.35, 0.07  # of what was sent, plus rad
 _SPEED_PROGRESS = 0.05  # m/s by which a mismatch must shrink while it lasts
 _STEERING_PROGRESS = 0.02  # rad, likewise
 
@@ -30,15 +30,17 @@ class _Mismatch:
 
     def __init__(self) -> None:
         self.travel = 0.0
-        """How far the joint was told to go meanwhile."""
+        """How far the joint should have gone meanwhile."""
         self._since, self._reading, self._timed_at = math.inf, 0.0, 0.0
 
     def end(self) -> None:
         self._since = math.inf
 
-    def duration(self, now: float, reading: float, progress: float, told: float = 0.0) -> float:
-        """`reading` is signed so that more is better. `told` is a speed."""
-        self.travel += told * (now - self._timed_at)
+    def duration(
+        self, now: float, reading: float, progress: float, commanded: float = 0.0
+    ) -> float:
+        """`reading` is signed so that more is better. `commanded` is a speed."""
+        self.travel += commanded * (now - self._timed_at)
         self._timed_at = now
         if self._since > now or reading > self._reading + progress:
             self._since, self._reading, self.travel = now, reading, 0.0
@@ -78,69 +80,75 @@ class FeedbackMonitor:
             if wheel.has_speed:
                 # Each wheel has its own speed in a turn; the inner one's may be next to nothing.
                 ends = min(steerings), max(steerings)
-                shares = [car.driven.share(end, name) * car.geometry.advance(end) for end in ends]
-                self._check_stall(now, car, name, wheel, speeds, _nearest_zero(shares))
-                fastest = max(map(abs, speeds)) * max(map(abs, shares))
+                ratios = [car.driven.share(end, name) * car.geometry.advance(end) for end in ends]
+                self._check_blocked(now, car, name, wheel, speeds, _nearest_zero(ratios))
+                fastest = max(map(abs, speeds)) * max(map(abs, ratios))
                 self._check_runaway(now, car, name, wheel, fastest)
         if angles := self._feedback.wheel_angles:
             commands = [car.actuator_angle(motion) for _, motion in self._sent]
-            told = [min(commands), max(commands)]
-            expected = [car.calibration.true_angle(each) for each in told]
+            commanded = [min(commands), max(commands)]
+            expected = [car.calibration.true_angle(each) for each in commanded]
             if car.odometry.steering_source == "unknown":
-                expected += told  # An echo shows the command, without the calibration.
+                expected += commanded  # An echo shows the command, without the calibration.
             bounds = (car.geometry.wheel_angles(end(expected)) for end in (min, max))
             wheels = car.geometry.steered_wheels
             for steered, angle, *bound in zip(wheels, angles, *bounds, strict=True):
                 nearest = min(max(angle, min(bound)), max(bound))
                 self._check_steering(now, car, steered.name.replace("_", " "), angle, nearest)
 
-    def _check_stall(
+    def _check_blocked(
         self,
         now: float,
         car: Car,
         name: str,
         wheel: WheelSensor,
         speeds: tuple[float, ...],
-        share: float,
+        ratio: float,
     ) -> None:
-        key, radius = ("stall", name), car.geometry.wheel_radius
+        key, radius = ("blocked", name), car.geometry.wheel_radius
         least = _nearest_zero(speeds)
-        told = abs(least * share)
-        measured = math.copysign(radius, least * share) * wheel.mean_speed
-        if not told or abs(least) < car.drivetrain.min_speed:
+        commanded = abs(least * ratio)
+        measured = math.copysign(radius, least * ratio) * wheel.mean_speed
+        if not commanded or abs(least) < car.drivetrain.min_speed:
             self._mismatches[key].end()
-        elif measured > _STALLED * told:
+        elif measured > _BLOCKED * commanded:
             self._clear(key)
         else:
-            lasted = self._mismatches[key].duration(now, measured, _SPEED_PROGRESS, told)
+            lasted = self._mismatches[key].duration(now, measured, _SPEED_PROGRESS, commanded)
             sure = self._mismatches[key].travel > _SURE_TURN * radius
             starting = abs(least) < min(_STARTING_SPEED, abs(speeds[-1]) / _RISING)
             if lasted >= _LASTING and sure and not starting:
-                self.faults.setdefault(key, _stall_cause(wheel, measured, told, radius)(name))
+                self.faults.setdefault(
+                    key, _blocked_cause(wheel, measured, commanded, radius)(name)
+                )
 
     def _check_runaway(
-        self, now: float, car: Car, name: str, wheel: WheelSensor, told: float
+        self, now: float, car: Car, name: str, wheel: WheelSensor, commanded: float
     ) -> None:
         key = ("runaway", name)
         measured = abs(wheel.mean_speed) * car.geometry.wheel_radius * car.calibration.speed_scale
-        if measured <= _RUNAWAY_FACTOR * told + _RUNAWAY_SPEED:
-            self._mismatches[key].end()  # That it stands now does not show that it will obey.
+        if measured <= _RUNAWAY_FACTOR * commanded + _RUNAWAY_SPEED:
+            self._mismatches[key].end()  # That it is at rest now does not show that it will obey.
         elif self._mismatches[key].duration(now, -measured, _SPEED_PROGRESS) >= _LASTING:
             self.faults.setdefault(key, Cause.RUNAWAY(name, f"{measured:.1f}"))
 
-    def _check_steering(self, now: float, car: Car, side: str, angle: float, told: float) -> None:
-        key, error = ("steering", side), angle - told
-        if not abs(error) > _STEERING_SHARE * abs(told) + _STEERING_ANGLE:
-            # Being told to stay where it is stuck does not show that it follows.
+    def _check_steering(
+        self, now: float, car: Car, side: str, angle: float, commanded: float
+    ) -> None:
+        key, error = ("steering", side), angle - commanded
+        if not abs(error) > _STEERING_FRACTION * abs(commanded) + _STEERING_ANGLE:
+            # A command to stay where it is stuck does not show that it follows.
             if abs(angle - self._stuck_at.get(side, math.inf)) > _STEERING_ANGLE:
                 self._clear(key)
             self._mismatches[key].end()
             return
-        towards_told = -angle if error > 0 else angle
-        lasted = self._mismatches[key].duration(now, towards_told, _STEERING_PROGRESS)
+        towards_command = -angle if error > 0 else angle
+        lasted = self._mismatches[key].duration(now, towards_command, _STEERING_PROGRESS)
         if lasted >= _LASTING + car.calibration.steering_delay:
             self._stuck_at[side] = angle
-            self.faults.setdefault(key, Cause.STEERING_STUCK(side, f"{angle:.2f}", f"{told:.2f}"))
+            self.faults.setdefault(
+                key, Cause.STEERING_STUCK(side, f"{angle:.2f}", f"{commanded:.2f}")
+            )
 
     def _clear(self, key: tuple[str, str]) -> None:
         self._mismatches[key].end()
@@ -148,13 +156,13 @@ class FeedbackMonitor:
 
 
 def _nearest_zero(values: Sequence[float]) -> float:
-    """Of the range that they span."""
+    """The value nearest to zero in the range that these span."""
     return max(min(values), 0.0) or min(max(values), 0.0)
 
 
-def _stall_cause(wheel: WheelSensor, measured: float, told: float, radius: float) -> Cause:
-    if measured < -_STALLED * told:
+def _blocked_cause(wheel: WheelSensor, measured: float, commanded: float, radius: float) -> Cause:
+    if measured < -_BLOCKED * commanded:
         return Cause.WHEEL_REVERSED
-    if abs(wheel.speed) * radius > _STALLED * told:
+    if abs(wheel.speed) * radius > _BLOCKED * commanded:
         return Cause.WHEEL_FROZEN
     return Cause.WHEEL_BLOCKED

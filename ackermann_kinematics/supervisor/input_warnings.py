@@ -1,6 +1,9 @@
-"""The mistakes that sources make, which the supervisor works round and names."""
+"""The mistakes that sources make, and that the supervisor handles and reports."""
 
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.supervisor.arbiter import Offer
+from ackermann_kinematics.supervisor.conversion import has_speed
+from ackermann_kinematics.supervisor.inhibits import Cause
 
 NOT_FINITE = "a command was not finite, and was taken as a stop"
 TOO_OLD = "commands are refused: their stamps are older than the timeout, or from another clock"
@@ -30,12 +33,21 @@ class InputWarnings:
             if now - made_at < _LASTS
         ]
 
-    def time_tight_turn(
+    def on_twist(
+        self, car: Car, offer: Offer, asked: float, held: float, now: float, duration: float
+    ) -> None:
+        """Check a twist that is obeyed for one tick. `asked` and `held` are steering angles."""
+        if has_speed(car, offer.command):
+            self._time_tight_turn(car, offer.source, asked, held, now, duration)
+        elif offer.command.yaw_rate and not car.turns_in_place:
+            self.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
+
+    def _time_tight_turn(
         self, car: Car, source: str, asked: float, held: float, now: float, duration: float
     ) -> None:
-        """Name a source whose twists ask for more steering than there is, most of the time.
+        """Name a source whose twists ask for more than full lock most of the time.
 
-        Doing so now and then is normal, and so is doing it while the wheels swing.
+        It is normal to do that now and then, or while the wheels are still turning to the lock.
         """
         lock = car.steering.max_angle
         too_tight = abs(held) > _NEAR_LOCK * lock and abs(asked) > lock

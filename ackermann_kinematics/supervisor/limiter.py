@@ -31,18 +31,17 @@ class Rates(NamedTuple):
 
     @staticmethod
     def of(command: Command) -> "Rates":
-        """Signs do not count. Zero and NaN are no limit."""
+        """The limits in a command. Signs are ignored, and zero or NaN means no limit."""
         if not (command.acceleration or command.steering_rate):
             return _NO_RATES
         given = command.acceleration, command.acceleration, command.steering_rate
         return Rates(*(abs(rate) if abs(rate) > 0 else math.inf for rate in given))
 
-    def ramp(self, car: Car, tick: Tick, asked: Motion) -> Motion:
-        """What is asked for this tick. A command that steers slowly asks for each arc in turn."""
+    def ramp(self, car: Car, tick: Tick, steering: float) -> float:
+        """The steering for this tick. A command that steers slowly asks for each arc in turn."""
         if self.steering >= car.steering.max_rate:
-            return asked
-        step = self.steering * tick.duration
-        return Motion(asked.speed, towards(tick.last.steering, asked.steering, step))
+            return steering
+        return towards(tick.last.steering, steering, self.steering * tick.duration)
 
 
 _NO_RATES = Rates()
@@ -63,13 +62,13 @@ def limit(
     gain = tick.duration / (smoothing + tick.duration) if smoothing else 1.0
     step = _Step(car, tick, gain, rates)
     steering = step.within("steering.max_angle", asked.steering, car.max_steering(tick.last.speed))
-    target = step.target_speed(rates.ramp(car, tick, Motion(asked.speed, steering)))
+    target = step.target_speed(asked.speed, rates.ramp(car, tick, steering))
     speed = step.speed(target, emergency)
     return Limited(Motion(speed, step.steering(steering, speed)), step.binding, step.slowed)
 
 
 class _Step:
-    """The parts of `limit`, which note each setting that binds."""
+    """The parts of `limit`, which record each setting that limits the motion."""
 
     def __init__(self, car: Car, tick: Tick, smoothing_gain: float, rates: Rates) -> None:
         self.binding: set[str] = set()
@@ -78,24 +77,24 @@ class _Step:
         self._permitted = car.limits.top_speed(tick.last.speed)
         """Down to this speed the car brakes by its own limit, however gently it was asked to."""
 
-    def target_speed(self, asked: Motion) -> float:
+    def target_speed(self, asked: float, steering: float) -> float:
         car, last = self._car, self._tick.last
-        top = "limits.max_speed" if asked.speed >= 0 else "limits.max_reverse_speed"
-        ceiling = car.limits.top_speed(asked.speed)
+        top = "limits.max_speed" if asked >= 0 else "limits.max_reverse_speed"
+        ceiling = car.limits.top_speed(asked)
         speed = self._cap(
-            top, asked.speed, ceiling, Cause.LIMITED if ceiling else Cause.DIRECTION_FORBIDDEN
+            top, asked, ceiling, Cause.LIMITED if ceiling else Cause.DIRECTION_FORBIDDEN
         )
 
-        cornering = car.cornering_speed(max(abs(asked.steering), abs(last.steering)))
-        speed = self._cap(_lateral_limit(car), speed, cornering, Cause.LIMITED)
+        cornering = car.cornering_speed(max(abs(steering), abs(last.steering)))
+        speed = self._cap(car.lateral_limit_name, speed, cornering)
         ceiling, self._permitted = min(ceiling, cornering), min(self._permitted, cornering)
 
         # Wheels that lag behind a command to straighten may still use up all of the grip.
         if turn := abs(car.geometry.turn(self._tick.wheels_at)):
             gripping = max(abs(last.speed), math.sqrt(car.grip.cornering / turn))
-            speed = self._cap(car.grip.limited_by, speed, gripping, Cause.LIMITED)
+            speed = self._cap(car.grip.limited_by, speed, gripping)
 
-        readiness = 2 - abs(asked.steering - self._tick.wheels_at) / car.steering.tolerance
+        readiness = 2 - abs(steering - self._tick.wheels_at) / car.steering.tolerance
         if readiness < 1:
             ceiling = abs(speed) * max(0.0, readiness)
             speed = self._cap("steering.tolerance", speed, ceiling, Cause.WAITING_FOR_STEERING)
@@ -141,7 +140,7 @@ class _Step:
             # Too fast for the turn: steer as far as the speed allows, but never out of the arc.
             allowed = car.cornering_steering(speed)
             held = abs(steering) if target * steering > 0 else 0.0
-            target = self.within(_lateral_limit(car), target, max(allowed, held))
+            target = self.within(car.lateral_limit_name, target, max(allowed, held))
         # A car that understeers must turn its wheels farther for the same change of arc.
         servo = car.steering.max_rate / max(1.0, car.vehicle_model.widening(speed))
         rate = min(servo, car.grip.steering_rate(speed, steering))
@@ -151,21 +150,18 @@ class _Step:
         return self._towards(name, steering, target, rate * self._tick.duration)
 
     def within(self, name: str, value: float, bound: float) -> float:
-        if abs(value) > bound:
-            self.binding.add(name)
+        if abs(value) <= bound:
+            return value
+        self.binding.add(name)
         return clamp(value, bound)
 
-    def _cap(self, name: str, speed: float, bound: float, cause: Cause) -> float:
-        if abs(speed) > bound:
-            self.slowed = cause(name)
+    def _cap(self, name: str, speed: float, bound: float, cause: Cause = Cause.LIMITED) -> float:
+        if abs(speed) <= bound:
+            return speed
+        self.slowed = cause(name)
         return self.within(name, speed, bound)
 
     def _towards(self, name: str, value: float, target: float, step: float) -> float:
         if (reached := towards(value, target, step)) != target:
             self.binding.add(name)
         return reached
-
-
-def _lateral_limit(car: Car) -> str:
-    gripping = car.limits.max_lateral_accel <= car.grip.cornering
-    return "limits.max_lateral_accel" if gripping else car.grip.limited_by

@@ -9,19 +9,21 @@ from ackermann_kinematics.settings import Section, setting
 
 @dataclass(frozen=True)
 class Commands(Section):
-    """How commands are taken."""
+    """How the supervisor treats the commands that it receives."""
 
-    rate: int = setting(50, "Control ticks a second", "Hz", 10, 250)
-    timeout: float = setting(0.5, "Silence after which the car brakes", "s", 0.05, 5, live=True)
+    rate: int = setting(50, "Ticks (control cycles) a second", "Hz", 10, 250)
+    timeout: float = setting(
+        0.5, "Time without a command after which the car brakes", "s", 0.05, 5, live=True
+    )
     deadband: float = setting(0.03, "Speeds below this mean stop", "m/s", 0, 0.5, live=True)
     smoothing: float = setting(
         0.05, "Time constant for commands that come slower than `rate`", "s", 0, 1, live=True
     )
     hold_off: float = setting(
-        3.0, "How long autonomy stays out after a person drove", "s", 0, 60, live=True
+        3.0, "How long programs may not drive after a person drove", "s", 0, 60, live=True
     )
     hold_until_released: bool = setting(
-        False, "Keep autonomy out until `supervisor/release` instead", live=True
+        False, "Whether programs wait for `supervisor/release` instead", live=True
     )
     resume_after_take_over: bool = setting(
         False, "Whether goals and commands go on by themselves after a person drove", live=True
@@ -32,7 +34,7 @@ class Commands(Section):
 
     @property
     def actuator_timeout(self) -> float:
-        """How long the controller drives on after the supervisor's last word, in s."""
+        """How long the controller drives on after the supervisor's last command, in s."""
         return max(0.2, 3 / self.rate)
 
 
@@ -42,10 +44,15 @@ class FeedbackChecks(Section):
 
     monitor: bool = setting(True, "Whether a car that does not obey is stopped", live=True)
     timeout: float = setting(
-        0.6, "Silence of a joint after which autonomy stops", "s", 0.1, 10, live=True
+        0.6,
+        "Time without a joint's reading after which only a person may drive",
+        "s",
+        0.1,
+        10,
+        live=True,
     )
     delay: float = setting(
-        0.3, "How late the joints and their readings may answer", "s", 0.05, 5, live=True
+        0.3, "How late the joints and their readings may follow a command", "s", 0.05, 5, live=True
     )
 
 
@@ -56,7 +63,7 @@ class Obstacles(Section):
     stop: bool = setting(True, "Whether the car brakes for what the lidar sees", live=True)
     margin: float = setting(
         0.05,
-        "How far short of it the car rests; at least three times the lidar's noise is used",
+        "Distance to an obstacle at which the car stops; at least three times the lidar's noise",
         "m",
         0.005,
         2,
@@ -64,13 +71,18 @@ class Obstacles(Section):
         scales_with="wheelbase",
     )
     reaction_time: float = setting(
-        0.1, "How late the drive may answer a command to brake", "s", 0, 2, live=True
+        0.1, "How late the drive may start to brake", "s", 0, 2, live=True
     )
     timeout: float = setting(
-        0.5, "Age of the newest scan at which autonomy stops", "s", 0.05, 5, live=True
+        0.5, "Age of the newest scan at which only a person may drive", "s", 0.05, 5, live=True
     )
     creep_speed: float = setting(
-        0.3, "Top speed into space that no lidar sees, and in an override", "m/s", 0, 2, live=True
+        0.3,
+        "Maximum speed into space that no lidar sees, and in an override",
+        "m/s",
+        0,
+        2,
+        live=True,
     )
     override_time: float = setting(
         10.0, "How long `supervisor/override` lets a person creep on", "s", 0, 60, live=True
@@ -85,7 +97,9 @@ class Source(Section):
     type: str = setting(
         "Twist", "Its message type", choices=("Twist", "TwistStamped", "AckermannDriveStamped")
     )
-    priority: int = setting(10, "The highest fresh source is in control", "", 0, 1000)
+    priority: int = setting(
+        10, "Of the sources with a fresh command, the highest is in control", "", 0, 1000
+    )
     timeout: float = setting(
         0.0, "How long a command is fresh; 0 for `commands.timeout`", "s", 0, 5
     )
@@ -102,7 +116,9 @@ class EStop(Section):
     """An emergency stop."""
 
     topic: str = setting("", "Where its one publisher sends a `Bool`: true stops the car")
-    heartbeat: float = setting(0.0, "Silence that counts as a stop; 0 for never", "s", 0, 10)
+    heartbeat: float = setting(
+        0.0, "Time without a message that counts as a stop; 0 for never", "s", 0, 10
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

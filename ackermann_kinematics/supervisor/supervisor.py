@@ -9,6 +9,12 @@ from ackermann_kinematics.motion import STOP, Command, Motion, clamp, towards
 from ackermann_kinematics.scan import Scan
 from ackermann_kinematics.supervisor import input_warnings
 from ackermann_kinematics.supervisor.arbiter import Arbiter, Offer
+from ackermann_kinematics.supervisor.conversion import (
+    asks_to_move,
+    motion_asked,
+    to_base_frame,
+    why_no_speed,
+)
 from ackermann_kinematics.supervisor.drive_monitor import DriveMonitor
 from ackermann_kinematics.supervisor.emergency_stops import EmergencyStops
 from ackermann_kinematics.supervisor.inhibits import Braking, Cause, Inhibit, Who, strictest
@@ -26,9 +32,9 @@ class Decision(NamedTuple):
 
     asked: Motion
     sent: Motion
-    """Within every limit."""
+    """The motion that is within every limit."""
     actuators: Motion
-    """What the controller or motor board is told: `sent`, with understeer and calibration."""
+    """The command for the controller or motor board: `sent`, with understeer and calibration."""
     wheel_angles: tuple[float, ...]
     """In rad, in the order of `car.steering_joints`."""
     wheel_speeds: tuple[float, ...]
@@ -36,11 +42,11 @@ class Decision(NamedTuple):
     source: str
     binding: set[str]
     reason: Inhibit | None
-    """Why the car stands, or is slower than it was asked to be."""
+    """Why the car is stopped, or is slower than it was asked to be."""
     stopping: str
-    """That reason in words, if the car stands or is braking to a stop; otherwise empty."""
+    """That reason in words, if the car is at rest or is braking to a stop; otherwise empty."""
     emergency: bool
-    """Whether an emergency stop or a fault has it brake as hard as it may."""
+    """Whether it brakes as hard as it may, for an emergency stop or a fault."""
     fault: str
     """What the feedback shows to be wrong with the car; empty if nothing."""
     obstacle: float | None
@@ -48,7 +54,7 @@ class Decision(NamedTuple):
 
 
 class Supervisor:
-    """Stands between the sources and the actuators. Call `tick` at `car.commands.rate`.
+    """All commands pass through this to the actuators. Call `tick` at `car.commands.rate`.
 
     Assign to `car` to change live settings; the motion follows at the permitted rates.
     With `controller`, the actuators are behind one that times out, and that reports when it runs.
@@ -72,12 +78,12 @@ class Supervisor:
         self.start_from(0.0)
 
     def start_from(self, steering: float, speed: float = 0.0) -> None:
-        """Begin with the wheels where they are."""
+        """Start from the steering angle and the speed that the car has now."""
         self._sent = Motion(speed, steering)
         self._wheels = self.car.steering_response(steering)
 
     def on_command(self, source: str, command: Command, now: float, age: float = 0.0) -> None:
-        """Take a command. `age` is by its stamp, if it has one; the watchdog goes by arrival."""
+        """Take a command. `age` comes from its stamp, if it has one. The watchdog uses `now`."""
         now, commands = self._keep_time(now), self.car.commands
         timeout = self._arbiter.timeout(source, commands)
         if age > timeout:
@@ -90,11 +96,11 @@ class Supervisor:
             command = STOP
         if command.sideways:
             self._warnings.add(source, input_warnings.SIDEWAYS, now)
-        arrival, pivots = self._time.earliest_arrival, self._pivots(command)
-        self._arbiter.on_command(source, command, now, arrival, commands, pivots)
+        arrival, driving = self._time.earliest_arrival, asks_to_move(self.car, command)
+        self._arbiter.on_command(source, command, now, arrival, timeout, driving)
 
     def forget_commands(self) -> None:
-        """Obey only those that come from now on."""
+        """Obey only the commands that come from now on."""
         self._arbiter.forget_commands()
 
     def on_e_stop(self, pressed: bool, now: float, name: str = "e_stop") -> None:
@@ -108,7 +114,7 @@ class Supervisor:
     def on_joint_states(
         self, now: float, stamp: float, joints: Iterable[tuple[str, float, float]]
     ) -> None:
-        """Take (name, position, velocity) of any joints. A stamp that repeats marks old news."""
+        """Take (name, position, velocity) of any joints. A repeated stamp marks an old reading."""
         self._drive.feedback.read(self._keep_time(now), stamp, joints, self._sent.speed)
 
     def on_scan(self, scan: Scan, now: float, lidar: str = "lidar") -> None:
@@ -117,7 +123,7 @@ class Supervisor:
         self.obstacle_stop.lidars[lidar].on_scan(scan._replace(time=now - age), now)
 
     def on_controller_state(self, now: float) -> None:
-        """Take the sign that the controller has run."""
+        """Take a state message of the controller, which shows that it runs."""
         self._keep_time(now)
         self._drive.on_controller_state()
 
@@ -137,7 +143,7 @@ class Supervisor:
         self.e_stops.release(now)
         if was_latched:
             self._arbiter.interrupt(self.car.sources)
-        self._drive.monitor.reset()
+        self._drive.reset_faults()
         self._arbiter.end_hold_off()
 
     def override_obstacles(self, now: float) -> None:
@@ -180,23 +186,24 @@ class Supervisor:
         if inhibit or creep:
             rates = rates._replace(decel=math.inf)  # No command may soften braking for safety.
         sent, binding, reason = self._limit(tick, offer, asked, rates, creep, emergency)
-        stands = not sent.speed or (reason is not None and reason.cause in _NO_SPEED_LEFT)
-        if cap := self.obstacle_stop.check(tick.last, sent, rates.ramp(car, tick, asked), manual):
+        stopped = not sent.speed or (reason is not None and reason.cause in _NO_SPEED_LEFT)
+        ramped = Motion(asked.speed, rates.ramp(car, tick, asked.steering))
+        if cap := self.obstacle_stop.check(tick.last, sent, ramped, manual):
             sent = limit(car, tick, cap.motion, 0.0, emergency or cap.emergency).motion
-            reason, stands, binding = cap.reason, not cap.motion.speed, {"obstacles.stop"}
+            reason, stopped, binding = cap.reason, not cap.motion.speed, {"obstacles.stop"}
         if not offer:
-            reason, stands = inhibit or self._arbiter.why_nobody(now, car.commands), True
+            reason, stopped = inhibit or self._arbiter.why_nobody(now, car.commands), True
         elif not asked.speed:
-            reason, stands = _why_no_speed(car, offer.command), True
+            reason, stopped = why_no_speed(car, offer.command), True
 
         return Decision(
-            self._of_base_frame(asked),
-            self._of_base_frame(sent),
+            to_base_frame(car, asked),
+            to_base_frame(car, sent),
             *self._send(sent, tick.duration),
             offer.source if offer else "",
             binding,
             reason,
-            str(reason) if reason and stands else "",
+            str(reason) if reason and stopped else "",
             emergency,
             "; ".join(map(str, self._drive.faults)),
             cap.distance if cap else None,
@@ -224,7 +231,7 @@ class Supervisor:
         last = self._drive.update(car, self._sent, wheels_at)
         for fault in self._drive.faults:
             if fault not in known:
-                # A person must start anew. Autonomy may sit out a fault that leaves its goal.
+                # A person must start anew. A program goes on, unless the fault ends its goal.
                 sources, all_of_them = car.sources.items(), fault.rule.ends_goals
                 self._arbiter.interrupt(name for name, it in sources if it.manual or all_of_them)
         return Tick(
@@ -245,43 +252,13 @@ class Supervisor:
         ]
 
     def _motion_asked(self, offer: Offer | None, duration: float) -> Motion:
-        car, now, held = self.car, self._time.now, self._sent.steering
+        car, held = self.car, self._sent.steering
         if offer is None:
             return Motion(0.0, held)
-        command = offer.command
-        if command.steering is not None:
-            return self._ruling(command.speed, command.steering)
-        if command.speed and abs(command.speed) >= car.commands.deadband:
-            steering = car.geometry.steering_for(command.yaw_rate / command.speed)
-            self._warnings.time_tight_turn(car, offer.source, steering, held, now, duration)
-            return self._ruling(command.speed, steering)
-        if command.yaw_rate and car.turns_in_place:
-            # A wheel that is already across drives both ways, so that it need not swing round.
-            across = abs(held) > car.steering.max_angle / 2 and car.limits.top_speed(-1)
-            lock = math.copysign(car.steering.max_angle, held if across else command.yaw_rate)
-            pivot = self._ruling(command.yaw_rate / car.geometry.curvature(lock), lock)
-            return pivot if pivot.speed else Motion(0.0, held)
-        if command.yaw_rate:
-            self._warnings.add(offer.source, str(Cause.TURN_IN_PLACE()), now)
-        return Motion(0.0, held)
-
-    def _pivots(self, command: Command) -> bool:
-        """Whether it moves a single wheel, however little the base frame moves."""
-        if command.steering is None:
-            return bool(command.yaw_rate) and self.car.turns_in_place
-        return bool(self.car.geometry.ruling_x and self._ruling(command.speed, command.steering)[0])
-
-    def _ruling(self, base_speed: float, steering: float) -> Motion:
-        speed = base_speed / self._advance(steering)
-        return Motion(speed if abs(speed) >= self.car.commands.deadband else 0.0, steering)
-
-    def _of_base_frame(self, ruling: Motion) -> Motion:
-        advance = self._advance(ruling.steering)
-        return ruling if advance == 1 else Motion(ruling.speed * advance, ruling.steering)
-
-    def _advance(self, steering: float) -> float:
-        size = self.car.geometry
-        return size.advance(clamp(steering, self.car.steering.max_angle)) if size.ruling_x else 1.0
+        asked = motion_asked(car, offer.command, held)
+        if offer.command.steering is None:
+            self._warnings.on_twist(car, offer, asked.steering, held, self._time.now, duration)
+        return asked
 
     def _limit(
         self,
@@ -296,35 +273,30 @@ class Supervisor:
         car, speed = self.car, self.car.drivetrain.at_least_min_speed(asked.speed)
         # A stream needs no more smoothing than the gaps that it leaves.
         gap = max(0.0, offer.interval - car.tick) if offer else 0.0
-        lock = clamp(max(asked.steering, tick.wheels_at, key=abs), car.steering.max_angle)
-        if creep and abs(speed) > (most := car.creep_speed_at(lock)):
-            speed, gap = clamp(speed, most), 0.0
-        else:
-            creep = None
+        if creep:
+            lock = clamp(max(asked.steering, tick.wheels_at, key=abs), car.steering.max_angle)
+            if abs(speed) > (creep_speed := car.creep_speed_at(lock)):
+                speed, gap = clamp(speed, creep_speed), 0.0
+            else:
+                creep = None
         target = Motion(self._drive.followable(speed, tick.last.speed), asked.steering)
-        limited = limit(car, tick, target, min(car.commands.smoothing, gap), emergency, rates)
+        limited = limit(car, tick, target, clamp(gap, car.commands.smoothing), emergency, rates)
         return limited._replace(slowed=creep) if creep and not limited.slowed else limited
 
     def _send(
         self, sent: Motion, duration: float
     ) -> tuple[Motion, tuple[float, ...], tuple[float, ...]]:
-        """Note what is sent, and give the actuators' command, the wheels' angles and speeds."""
+        """Record what is sent, and return the actuators' command, the wheels' angles and speeds."""
         car, self._sent = self.car, sent
         self._wheels.command(sent.steering)
-        percent = car.steering.ackermann_percent
-        self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
-        speed, angle = car.actuator_speed(sent.speed), car.actuator_angle(self._of_base_frame(sent))
+        if self._percent != (percent := car.steering.ackermann_percent):
+            self._percent = towards(self._percent, percent, _PERCENT_RATE * duration)
+        speed, angle = car.actuator_speed(sent.speed), car.actuator_angle(to_base_frame(car, sent))
         size, reached = car.geometry, self._wheels.angle
-        # A driver that drives a steered wheel works out its speed from the angle that it is told.
-        told = angle if car.driven.axles[0].steered else sent.steering
+        # A driver that drives a steered wheel works out its speed from the commanded angle.
+        commanded = angle if car.driven.axles[0].steered else sent.steering
         return (
-            Motion(speed * size.advance(told), angle),
+            Motion(speed * size.advance(commanded), angle),
             size.wheel_angles(angle, self._percent),
             car.driven.speeds(speed * size.advance(reached), reached),
         )
-
-
-def _why_no_speed(car: Car, command: Command) -> Inhibit:
-    if command.steering is None and command.yaw_rate:
-        return Cause.DEADBAND() if car.turns_in_place else Cause.TURN_IN_PLACE()
-    return Cause.DEADBAND() if command.speed else Cause.ASKED_TO_STOP()

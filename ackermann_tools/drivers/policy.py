@@ -1,4 +1,4 @@
-"""What a learnt policy is given and answers, the same in training, in Gazebo and on the car."""
+"""A learnt policy's inputs and outputs. They are the same in training, in Gazebo and on a car."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -25,7 +25,7 @@ from ackermann_tools.simulation.centre_line import CentreLine
 from ackermann_tools.simulation.true_car import TrueCar, as_simulated
 
 Reward = Callable[[Observation, Observation], float]
-"""Of one step, from the observations before it and after it."""
+"""Gives the reward of one step, from the observations before it and after it."""
 
 _TOUCH_COST = 10.0  # m of progress
 _WIDEST_SPREAD = 3.0
@@ -129,7 +129,7 @@ class RaceEnv(gymnasium.Env[Features, Features]):
         return picture(self.simulation, self._grid) if self.render_mode else None
 
     def _find_track(self, start: tuple[float, float, float] | None) -> ArrayLike | None:
-        """Without a start, it is the one that passes the origin, either way."""
+        """The centre line through `start`. Without one, it is the line through the origin."""
         for place in (Pose(), Pose(yaw=math.pi / 2)) if start is None else (start,):
             try:
                 return find_track(self._twin, self._grid, place, clearance=0.0).centre
@@ -148,7 +148,7 @@ class RaceEnv(gymnasium.Env[Features, Features]):
             try:
                 return self.simulation.reset(start=place, **given)
             except AckermannError:
-                continue  # Something stands there.
+                continue  # Something is there.
         return None
 
     def _count_lap(self, before: Observation, after: Observation) -> None:

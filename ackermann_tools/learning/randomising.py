@@ -1,4 +1,4 @@
-"""The true car of one episode: as a real one may differ from its calibrated file."""
+"""Draws the true car of one episode, which differs from its file as a real car does."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS
 from ackermann_tools.simulation import TrueCar
 
 _UNKNOWN_STIFFNESS = 8.0  # 1/rad; between a model car's tyres and a road car's
-_ALIKE = 0.25  # how much the two axles differ, as a share of how much both do
+_ALIKE = 0.25  # how much the two axles differ, as a fraction of how much both do
 
 
 def random_car(twin: Vehicle, spread: float, dice: np.random.Generator) -> TrueCar:
-    """`twin` is the car as it is simulated. A `spread` of 0 gives exactly that car."""
+    """A car that differs from `twin` at random. A `spread` of 0 gives exactly `twin`."""
     delay = twin.calibration.steering_delay
     if not spread:
         return TrueCar(steering_delay=delay, keep_calibration=True)

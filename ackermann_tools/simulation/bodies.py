@@ -38,7 +38,7 @@ class Body(NamedTuple):
         _shorten(ranges, directions, *sensor.seen_from(self.middle), *self[1:], reach)
 
     def gap_to(self, other: "Body") -> float:
-        """0 if they touch."""
+        """The distance between the two, in m. It is 0 if they touch."""
         between = _box_to_box(*other.middle.seen_from(self.middle), *self[1:3], *other[1:3])
         return max(0.0, between - self.radius - other.radius)
 
@@ -55,7 +55,7 @@ def _shorten(
     radius: float,
     reach: float,
 ) -> None:
-    """The sensor's pose is in the body's frame."""
+    """`Body.hide`, for a sensor whose pose is given in the body's frame."""
     turn, outer = cmath.rect(1.0, yaw), math.hypot(half_length, half_width) + radius
     for index in range(len(ranges)):
         ray = directions[index] * turn
@@ -78,7 +78,7 @@ def _shorten(
 def _box_to_box(
     x: float, y: float, yaw: float, length: float, width: float, its_length: float, its_width: float
 ) -> float:
-    """From an upright box about the origin to one at this pose. The sizes are halves.
+    """The distance from an upright box about the origin to one at this pose. Sizes are halves.
 
     They overlap unless an axis of one separates them. Otherwise a corner of one is nearest.
     """

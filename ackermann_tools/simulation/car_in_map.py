@@ -24,9 +24,9 @@ class CarInMap:
         lidars = vehicle.enabled_lidars.items()
         self._lidars = {name: SimulatedLidar(each, truth, walls) for name, each in lidars}
         self._main = vehicle.main_lidar
-        self._outline, self._pose = vehicle.footprint, start
-        self._radius = self._outline.radius
-        self._longest_step = min(self._outline.length, 2 * self._outline.half_width)
+        self._footprint, self._pose = vehicle.footprint, start
+        self._radius = self._footprint.radius
+        self._longest_step = min(self._footprint.length, 2 * self._footprint.half_width)
         self._to_walls = walls.most_clearance(start)
         self._others: Sequence[Body] = ()
         self._recorded: Scan | None = None
@@ -37,10 +37,12 @@ class CarInMap:
         self._pose, self._others = pose, others
         self.clearance, self.nearest = self._to_walls, "a wall"
         for other in others:
-            if (gap := Body.of_car(self._outline, pose).gap_to(other)) < self.clearance:
+            if (gap := Body.of_car(self._footprint, pose).gap_to(other)) < self.clearance:
                 self.clearance, self.nearest = gap, "a walker" if other.radius else "another car"
-        lidars = self._lidars.items()
-        scans = {name: it for name, lidar in lidars if (it := lidar.scan(now, pose, others))}
+        scans = {}
+        for name, lidar in self._lidars.items():
+            if scan := lidar.scan(now, pose, others):
+                scans[name] = scan
         self.scan = scans.get(self._main, self.scan)
         return scans
 
@@ -53,13 +55,14 @@ class CarInMap:
             self.map_log.others.append([(*each.middle, *each[1:]) for each in self._others])
 
     def _wall_clearance(self, before: Pose, pose: Pose) -> float:
-        # No point of the outline has moved farther than this.
-        moved = math.dist(before[:2], pose[:2]) + self._radius * abs(pose.yaw - before.yaw)
+        # No point of the footprint has moved farther than this.
+        moved = math.hypot(pose.x - before.x, pose.y - before.y)
+        moved += self._radius * abs(pose.yaw - before.yaw)
         # In one long tick, a fast car could pass right through a wall.
         steps = math.ceil(moved / self._longest_step)
         for step in range(1, steps):
             between = Pose(*(a + (b - a) * step / steps for a, b in zip(before, pose, strict=True)))
-            if not self._walls.clearance(self._outline, between, self._longest_step):
+            if not self._walls.clearance(self._footprint, between, self._longest_step):
                 return 0.0
         most = self._to_walls + moved + self._walls.grid.resolution
-        return self._walls.clearance(self._outline, pose, most)
+        return self._walls.clearance(self._footprint, pose, most)

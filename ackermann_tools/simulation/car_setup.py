@@ -50,7 +50,7 @@ class CarSetup:
         log: bool,
         odometry: bool,
     ) -> SupervisedCar:
-        """The car here, rolling straight at this speed. `seed` replaces that of `truth`."""
+        """A car at `place`, rolling straight at `speed`. `seed` replaces that of `truth`."""
         pose, speed = checked_pose("start", place), finite_number("speed", speed)
         if abs(speed) > (most := self._filed.limits.top_speed(speed)):
             raise AckermannError(f"the car cannot start at {speed:g} m/s; its limit is {most:g}")

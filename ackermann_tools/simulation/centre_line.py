@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.pose import Pose
 
 _POINTS = 2000  # evenly spaced. Few enough that a car passes only some in a tick.
@@ -29,13 +30,13 @@ class CentreLine:
         self._points: list[complex] = self._array.tolist()
 
     def pose_at(self, station: float) -> Pose:
-        """On the line and along it, so many metres from its first point."""
+        """The pose on the line, this many metres from its first point."""
         index = round(station / self._step) % _POINTS
         here = self._points[index]
         return Pose(here.real, here.imag, cmath.phase(self._ahead(index)))
 
     def station_of(self, pose: Pose, near: float = math.nan) -> float:
-        """Of the nearest point. From the station `near`, it follows the line and counts laps."""
+        """The distance along the line to the nearest point. From `near`, it counts laps."""
         place, points = complex(pose.x, pose.y), self._points
         if math.isnan(near):
             index = int(np.abs(self._array - place).argmin())
@@ -46,8 +47,8 @@ class CentreLine:
             while (next_gap := abs(points[(index + way) % _POINTS] - place)) < gap:
                 index, gap = index + way, next_gap
         beyond = (place - points[index % _POINTS]) / self._ahead(index % _POINTS)
-        return (index + min(max(beyond.real, -0.5), 0.5)) * self._step
+        return (index + clamp(beyond.real, 0.5)) * self._step
 
     def _ahead(self, index: int) -> complex:
-        """One step along the line."""
+        """The vector of one step along the line."""
         return (self._points[(index + 1) % _POINTS] - self._points[index - 1]) / 2 or self._step

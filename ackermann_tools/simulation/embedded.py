@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
-_LONGEST_SLIDE = 60.0  # s for which a car that is told to stand is watched
+_LONGEST_SLIDE = 60.0  # s for which a car is watched after its command to stop
 RESTING_SPEED = 1e-3  # m/s
 
 
@@ -113,7 +113,7 @@ class Simulation:
 
     @property
     def vehicle(self) -> Vehicle:
-        """As it is simulated, which may be without the file's calibration."""
+        """The vehicle as it is simulated, which may be without the file's calibration."""
         return self._car.vehicle
 
     @property
@@ -140,7 +140,7 @@ class Simulation:
         return vars(self) | {"_window": ExitStack(), "_show": None}
 
     def __copy__(self) -> "Simulation":
-        """Two that shared their state would spoil each other's runs."""
+        """A deep copy, because two that shared their state would spoil each other."""
         return copy.deepcopy(self)
 
     def step(
@@ -159,7 +159,7 @@ class Simulation:
     def run(self, driver: Driver, reached: Callable[[float], None] = lambda _: None) -> RunLog:
         """Step until the driver has finished and the car rests, or until it touches something.
 
-        `reached` is told the time at each tick.
+        `reached` is called with the time at each tick.
         """
         with self._window:
             deadline = LONGEST_RUN + _LONGEST_STOP
@@ -211,7 +211,7 @@ class Simulation:
         write_files(folder, files | {"report.html": page})
 
     def _tick(self, command: Command | None) -> Decision:
-        if self.incidents.touch:
+        if self._car.incidents.touch:
             raise AckermannError(
                 f"the run has ended: {self.incidents.touch}; stop once observation.touched is true"
             )

@@ -16,7 +16,7 @@ class Incidents:
 
     touch: str = ""
     touched: str = ""
-    """Such as `a wall`."""
+    """What the car touched, such as `a wall`."""
     fault: str = ""
     held_back: float = 0.0
     """For how long the obstacle stop has held the car back, in s."""

@@ -22,7 +22,7 @@ _ROUNDING = 1e-6  # of a period
 
 
 class SimulatedLidar:
-    """Its rays are those of the car's lidar in Gazebo. It scans at most once a tick."""
+    """A lidar with the same rays as in Gazebo. It scans at most once a tick."""
 
     def __init__(self, lidar: Lidar, truth: TrueCar, walls: Walls) -> None:
         self._lidar = lidar
@@ -66,12 +66,12 @@ class SimulatedLidar:
 def _measure(
     ranges: NDArray[np.float64], noise: NDArray[np.float64], first: int, least: float
 ) -> None:
-    """A wall nearer than `least` reads as that, so that a controller still sees it."""
+    """Add the noise. A wall nearer than `least` reads as `least`, so it is still seen."""
     for ray in range(len(ranges)):
         ranges[ray] = max(ranges[ray] + noise[first + ray], least)
 
 
 @lru_cache(maxsize=8)
 def _noise(spread: float, samples: int) -> NDArray[np.float64]:
-    """Each scan takes a random stretch of this, which is much quicker than drawing anew."""
+    """A long row of noise. Each scan takes a random part, which is quicker than drawing."""
     return np.random.default_rng(0).normal(0.0, spread, _NOISE_STRETCHES + samples)

@@ -64,14 +64,14 @@ class MujocoCar(SimulatedCar):
         self.restart(truth, start)
 
     def restart(self, truth: TrueCar, start: Pose) -> None:
-        """At rest at `start`. Of `truth`, only the seed may be new."""
+        """Put the car at rest at `start`. Only the seed of `truth` may be new."""
         super().__init__(self._vehicle, truth, start)
         self._signs, lag = self._wiring, self._vehicle.steering.lag * truth.lag_scale
         at_rest = self._steering_errors(0.0)
         self._servos = [SteeringResponse(lag, truth.steering_delay, angle) for angle in at_rest]
         if self._slope:
             self._slope.hold(True, 0.0)  # It forgets where it was parked.
-        time = self.data.time  # The viewer goes by it.
+        time = self.data.time  # The viewer uses it.
         mujoco.mj_resetData(self.model, self.data)
         self.data.time, (x, y, yaw) = time, self.floor_pose
         self.data.qpos[:], self.data.sensordata[:] = self._settled
@@ -93,7 +93,7 @@ class MujocoCar(SimulatedCar):
         self._take_views()
 
     def _take_views(self) -> None:
-        """Of MuJoCo's arrays, which are slow to look up. In a copy, they are views no more."""
+        """Keep views of MuJoCo's arrays, which are slow to look up. A copy needs new ones."""
         self._warnings = self.data.warning.number
         self._slip: SlippingTyres | None = None
         if (tyres := self._truth.tyres(self._vehicle.tyres)).stiffness_known:
@@ -143,8 +143,10 @@ class MujocoCar(SimulatedCar):
         true_angle = self._truth.steering_gain * actuator_angle + self._truth.steering_offset
         if true_angle == actuator_angle:
             return [0.0] * len(size.steered_wheels)
-        true, told = (size.wheel_angles(each, percent) for each in (true_angle, actuator_angle))
-        return [stands - target for stands, target in zip(true, told, strict=True)]
+        true, commanded = (
+            size.wheel_angles(each, percent) for each in (true_angle, actuator_angle)
+        )
+        return [angle - target for angle, target in zip(true, commanded, strict=True)]
 
     def _lay_patch(self) -> None:
         for tyre in self._tyres:

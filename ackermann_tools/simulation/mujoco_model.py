@@ -16,7 +16,7 @@ from ackermann_tools.simulation.mujoco_tyres import add_slides, link_of
 from ackermann_tools.simulation.true_car import TrueCar
 
 _LONGEST_STEP = 0.004  # s
-_MOST_WHEEL_TURN = 3.0  # rad in a step; gyroscopic forces are explicit, and blow up beyond it
+_MAX_WHEEL_TURN = 3.0  # rad in a step; gyroscopic forces are explicit, and blow up beyond it
 _SERVO_STEPS = 1.5  # A stiff actuator's time constant, in steps, at which it is still stable.
 _SERVO_INERTIA = 0.1  # of mass × wheel radius × wheelbase
 _RIGID = 0.9999  # the impedance of a constraint
@@ -45,7 +45,7 @@ def build_model(vehicle: Vehicle, truth: TrueCar, visuals: bool) -> mujoco.MjMod
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(urdf, encoding="unicode"))
 
     spin = vehicle.limits.max_speed / size.wheel_radius
-    steps = vehicle.tick * max(1 / _LONGEST_STEP, spin / _MOST_WHEEL_TURN)
+    steps = vehicle.tick * max(1 / _LONGEST_STEP, spin / _MAX_WHEEL_TURN)
     spec.option.timestep = vehicle.tick / math.ceil(round(steps, 6))
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC

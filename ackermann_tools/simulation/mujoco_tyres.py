@@ -12,7 +12,7 @@ from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.tyres import Tyres
 
-_MOST_IMPEDANCE = 0.9999  # MuJoCo's own bound
+_MAX_IMPEDANCE = 0.9999  # MuJoCo's own bound
 _SATURATION = 0.98  # of the friction. The damper gives way first, since a sliding contact hops.
 
 
@@ -48,7 +48,7 @@ class SlippingTyres:
         ]
 
     def prepare(self, duration: float) -> None:
-        """For the next `duration`. An axle's tyres share its stiffness by their loads."""
+        """Set them for the next `duration`. An axle's tyres divide its stiffness by load."""
         for tyres in self._axles:
             loads = [tyre.load for tyre in tyres]
             for tyre, load in zip(tyres, loads, strict=True):
@@ -71,7 +71,7 @@ class _Tyre:
         self._place, self._sliding = data.joint(name).qpos, data.joint(name).qvel
         self._spin, self._contact = data.joint(f"{wheel}_joint").qvel, data.sensor(name).data
         self._solimp, self._solref = model.dof_solimp[dof], model.dof_solref[dof]
-        self._most_force = model.dof_frictionloss[dof : dof + 1]
+        self._max_force = model.dof_frictionloss[dof : dof + 1]
         self._friction, self._step = model.geom(wheel).friction, model.opt.timestep
         self._lag_per_spin = compliance * float(model.geom(wheel).size[0]) / GRAVITY
         # The wheels' own mass is on the floor's side of the dampers.
@@ -85,14 +85,14 @@ class _Tyre:
         """What the damper has to hold, in N. With the wheel in the air, that is the wheel."""
         return max(float(self._contact[0]) - self._own_weight, self._own_weight)
 
-    def prepare(self, share: float, duration: float) -> None:
+    def prepare(self, load_fraction: float, duration: float) -> None:
         """The force becomes the carried mass times the sliding speed, over the tyre's lag."""
         # MuJoCo's integrator adds half a step of lag. At rest there is none, and so no creep.
         lag = max(0.0, self._lag_per_spin * abs(float(self._spin[0])) - self._step / 2)
-        hold = share * self._mass_ratio * self._step
-        impedance = min(hold / (hold + lag), _MOST_IMPEDANCE)
+        hold = load_fraction * self._mass_ratio * self._step
+        impedance = min(hold / (hold + lag), _MAX_IMPEDANCE)
         self._solimp[:2] = impedance
         self._solref[:] = 0.0, -impedance / self._step
-        self._most_force[0] = _SATURATION * float(self._friction[0]) * self.load
+        self._max_force[0] = _SATURATION * float(self._friction[0]) * self.load
         # On average over the tick, the wheel is then in its place.
         self._place[0] = -float(self._sliding[0]) * duration / 2

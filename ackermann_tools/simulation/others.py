@@ -16,13 +16,13 @@ from ackermann_tools.simulation.true_car import TrueCar
 
 @dataclass(frozen=True)
 class OtherCar:
-    """It has its own supervisor and lidar. If it touches anything, it stays where it is."""
+    """A car with its own supervisor and lidar. If it touches anything, it stays there."""
 
     vehicle: Vehicle
     controller: Controller
     start: tuple[float, float, float]
     speed: float = 0.0
-    """At its start, in m/s."""
+    """Its speed at the start, in m/s."""
     truth: TrueCar = TrueCar()
 
 
@@ -36,7 +36,7 @@ class Walker:
     path: Sequence[tuple[float, float]]
     speed: float = 1.4
     wait: float = 0.0
-    """In s."""
+    """How long it waits at the first point, in s."""
     radius: float = 0.25
 
     def __post_init__(self) -> None:

@@ -17,7 +17,7 @@ _OF_THE_SENSORS = ("noise", "gyro_scale", "gyro_bias", "pose_noise", "seed", *Re
 
 
 class Plant(Protocol):
-    """The physics of a car. It is told what a motor board is told, and says how the car moves."""
+    """The physics of a car. It gets the commands of a motor board, and gives the motion."""
 
     def __init__(self, vehicle: Vehicle, start: Pose) -> None:
         """The car rests at `start`."""

@@ -97,7 +97,8 @@ def _sweep(free: Gaps, x: float, y: float, reach: float, slopes: Numbers, depths
             while above < limit and not free[column, above]:
                 above += 1
             bottom, top = wall - y, above - y
-            ray = first + np.searchsorted(slopes[first:end], min(bottom / near, bottom / far))
+            flattest = min(bottom / near, bottom / far)
+            ray = first + int(np.searchsorted(slopes[first:end], flattest))
             if ray > first:
                 cones.append((column + 1, first, ray))  # These pass below the wall.
             steepest, side = max(top / near, top / far), max(bottom, min(top, 0.0))

@@ -49,7 +49,7 @@ class SimulatedCar(ABC):
         self.wheel_speeds = (spin,) * len(self.wheel_speeds)
 
     def step(self, decision: Decision) -> None:
-        """For one tick, follow what hardware would be told."""
+        """For one tick, follow the commands that hardware would get."""
         self._actuator_angle = decision.actuators.steering
         self._drive(decision)
 
@@ -60,15 +60,18 @@ class SimulatedCar(ABC):
     def _move_to(self, pose: Pose, velocity: complex, yaw_rate: float) -> None:
         """`pose` and `velocity` are in the floor's frame. The pose's yaw may wrap."""
         before, was, self._velocity = self.floor_pose, self._velocity, velocity
-        yaw = before.yaw + wrapped(pose.yaw - before.yaw)
+        if abs(pose.yaw - before.yaw) > math.pi:
+            pose = Pose(pose.x, pose.y, before.yaw + wrapped(pose.yaw - before.yaw))
+        yaw = pose.yaw
         self._accel = (velocity - was) * cmath.rect(1 / self._vehicle.tick, -(before.yaw + yaw) / 2)
         self._last_step = math.hypot(pose.x - before.x, pose.y - before.y)
-        self.floor_pose, self.yaw_rate = Pose(pose.x, pose.y, yaw), yaw_rate
-        self.pose = _stretched(self.floor_pose, math.cos(self._truth.slope))
+        self.floor_pose, self.yaw_rate = pose, yaw_rate
+        slope = self._truth.slope
+        self.pose = _stretched(self.floor_pose, math.cos(slope)) if slope else self.floor_pose
         self.speed = (velocity * cmath.rect(1, -yaw)).real
 
     def _spin(self, wheel: Wheel, velocity: complex) -> float:
-        """How fast it turns if it does not slip lengthwise. `velocity` is in the car's frame."""
+        """A wheel's speed without slip, in rad/s. `velocity` is in the car's frame."""
         size = self._vehicle.geometry
         angles = zip(size.steered_wheels, self.wheel_angles, strict=True)
         angle = next((angle for each, angle in angles if each.name == wheel.name), 0.0)
@@ -76,7 +79,7 @@ class SimulatedCar(ABC):
         return (hub * cmath.rect(1, -angle)).real / size.wheel_radius
 
     def steering_readings(self) -> list[float]:
-        """Of each steered wheel, as the car's sensors or its driver report them."""
+        """The angle of each steered wheel, as the car's sensors or its driver report them."""
         model, size = self._vehicle.odometry, self._vehicle.geometry
         if model.steering_source == "command":
             return list(size.wheel_angles(self._actuator_angle, 0.0))
@@ -89,7 +92,7 @@ class SimulatedCar(ABC):
         return angles
 
     def joint_states(self, angles: list[float] | None = None) -> list[JointState]:
-        """The steering, as it has been read or is read now, and then the main axle."""
+        """The steering joints and then the main axle. `angles` are readings to reuse."""
         vehicle, errors = self._vehicle, self._encoder_errors
         angles = angles or self.steering_readings()
         if self._noisy:  # The file's figure is for the wheels' mean.
@@ -115,7 +118,7 @@ class SimulatedCar(ABC):
         )
 
     def accelerometer(self) -> tuple[float, float, float, Tilting]:
-        """Forward, left and up, from over the base frame."""
+        """The specific force over the base frame: forward, left and up, in m/s²."""
         truth, felt = self._truth, self._accel
         if not truth.imu_orientation:
             felt += cmath.rect(GRAVITY * math.sin(truth.slope), -self.floor_pose.yaw)

@@ -1,4 +1,4 @@
-"""A light plant: the single-track model, with tyres that slip and then slide."""
+"""A fast plant: the single-track (bicycle) model, with tyres that slip and then slide."""
 
 import cmath
 import math
@@ -15,7 +15,7 @@ from ackermann_tools.simulation.simulated_car import SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
 _NEED_WHEELS = ("wheelbase_scale", "radius_mismatch", "reversed_joint", "slope", "patch_size")
-_MOST_ASKEW = 0.7  # rad; at a wider angle, the driven wheels decide the turn
+_MAX_ASKEW = 0.7  # rad; at a wider angle, the driven wheels decide the turn
 
 
 class SingleTrack(SimulatedCar):
@@ -29,6 +29,8 @@ class SingleTrack(SimulatedCar):
         tyres = truth.tyres(vehicle.tyres)
         self._compliances, self._grip = tyres.compliances, tyres.simulated_friction * GRAVITY
         self._load_shift = 2 * vehicle.body.centre_of_mass_height / vehicle.geometry.wheelbase
+        self._max_accel = self._grip * len(vehicle.driven.axles) / 2
+        self._wheel_radius = vehicle.geometry.wheel_radius * truth.radius_scale
         self._twist = Twist()
         lag = vehicle.steering.lag * truth.lag_scale
         self._servo = SteeringResponse(lag, truth.steering_delay, truth.steering_offset)
@@ -45,17 +47,12 @@ class SingleTrack(SimulatedCar):
         servo.command(truth.steering_gain * self._actuator_angle + truth.steering_offset)
         angle = servo.advance(tick / 2)
         self.wheel_angles = size.wheel_angles(servo.advance(tick / 2), self._percent)
-        self.wheel_speeds = decision.wheel_speeds[: len(self.wheel_turns)]
+        self.wheel_speeds = spins = decision.wheel_speeds[: len(self.wheel_turns)]
         self.wheel_turns = tuple(
-            [
-                turn + spin * tick
-                for turn, spin in zip(self.wheel_turns, self.wheel_speeds, strict=True)
-            ]
+            [self.wheel_turns[i] + spin * tick for i, spin in enumerate(spins)]
         )
-        spins = dict(zip(driven.main_joints, self.wheel_speeds, strict=True))
-        rolling = driven.base_speed(spins, angle) * size.wheel_radius * truth.radius_scale
-        most = self._grip * len(driven.axles) / 2
-        accel = clamp((rolling - before.forward) / tick, most)
+        rolling = driven.base_speed(dict(zip(driven.main_joints, spins, strict=True)), angle)
+        accel = clamp((rolling * self._wheel_radius - before.forward) / tick, self._max_accel)
         self._twist = twist = self._next_twist(before.forward + accel * tick, accel, angle)
         pose = self.floor_pose.advanced(
             twist.forward * tick,
@@ -75,7 +72,7 @@ class SingleTrack(SimulatedCar):
             x, sideways = axle.x, before.left + axle.x * before.turn
             sliding = abs(sideways - x * rolling_turn - speed * before.turn * tick)
             grip = self._grip * max(load, 0.1)
-            # A steered tyre rolls faster than the car, and slides and pushes askew.
-            askew = math.cos(clamp(size.axle_angle(axle, angle), _MOST_ASKEW)) ** 3
+            # A steered tyre rolls faster than the car, and slides and pushes at an angle.
+            askew = math.cos(clamp(size.axle_angle(axle, angle), _MAX_ASKEW)) ** 3 if x else 1.0
             lags.append(max(compliance * abs(speed) / (GRAVITY * askew), sliding / grip - tick))
         return implicit_step(size, before, speed, rolling_turn, lags, tick)

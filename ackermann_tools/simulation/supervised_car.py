@@ -49,7 +49,8 @@ class SupervisedCar:
         if not vehicle.obstacles.stop:
             self._supervisor.obstacle_stop.lidars.clear()  # No setting changes in a simulation.
         self._supervisor.start_from(0.0, physics.speed)
-        self.reckons = odometry
+        self._heartbeats = [name for name, stop in vehicle.e_stops.items() if stop.heartbeat]
+        self.has_odometry = odometry
         self._odometry = Odometry(vehicle) if log or odometry or self.gps else None
         if self._odometry:
             self._odometry.reset(physics.pose)
@@ -66,13 +67,12 @@ class SupervisedCar:
         now, supervisor, vehicle = self.observation.time, self._supervisor, self.vehicle
         if vehicle.feedback.monitor:
             supervisor.on_joint_states(now, now, self._joints)
-        for name, stop in vehicle.e_stops.items():
-            if stop.heartbeat:
-                supervisor.on_e_stop(False, now, name)
+        for name in self._heartbeats:
+            supervisor.on_e_stop(False, now, name)
         if command:
             source = "cmd_vel" if command.steering is None else "drive"
             if source != self._source:
-                supervisor.forget_commands()  # Both are one caller, whose last word counts.
+                supervisor.forget_commands()  # Both are one caller, whose last command counts.
             supervisor.on_command(source, command, now)
             self._source = source
         self._decision = decision = supervisor.tick(now)

@@ -19,7 +19,7 @@ class Traffic:
     def __init__(self, shared: Shared) -> None:
         self.cars: list[tuple[SupervisedCar, Controller]] = []
         self.bodies: list[Body] = []
-        """Of those cars, and then of the walkers."""
+        """The shapes of those cars, and then of the walkers."""
         self._shared = shared
         self._walkers: list[Walker] = []
         self._setups: list[tuple[OtherCar, CarSetup]] = []
@@ -38,12 +38,14 @@ class Traffic:
             if other.vehicle.tick != ours.vehicle.tick:
                 raise AckermannError("all cars of a simulation need the same commands.rate")
             own_seed = (seed + other.truth.seed + number) % _SEEDS
-            car = setup.start(other.start, other.speed, other.truth, own_seed, False, ours.reckons)
+            car = setup.start(
+                other.start, other.speed, other.truth, own_seed, False, ours.has_odometry
+            )
             self.cars.append((car, other.controller))
         self._observe(ours)
 
     def move(self, ours: SupervisedCar) -> None:
-        """Our car has just driven for one tick."""
+        """Move all others by one tick, after our car has driven."""
         for car, controller in self.cars:
             if not car.incidents.touch:
                 car.drive(command_from(controller, car.observation))

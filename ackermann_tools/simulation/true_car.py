@@ -21,7 +21,7 @@ _RIGID_SCRUB, _SLIPPING_SCRUB = 0.05, 0.14
 
 @dataclass(frozen=True)
 class TrueCar(Reception):
-    """By default the car is exactly as drawn, and its sensors are perfect, but for a GPS."""
+    """By default the car is exactly as drawn, and its sensors are perfect, except a GPS."""
 
     wheelbase_scale: float = setting(
         1.0, "True wheelbase, as a multiple of the file's", "", 0.7, 1.5
@@ -30,7 +30,7 @@ class TrueCar(Reception):
         1.0, "True wheel radius, as a multiple of the file's", "", 0.8, 1.2
     )
     radius_mismatch: float = setting(
-        0.0, "Right radius less the left, as a share of their mean", "", -0.1, 0.1
+        0.0, "Right radius minus left radius, as a fraction of their mean", "", -0.1, 0.1
     )
     steering_gain: float = setting(1.0, "True angle = gain × command + offset", "", -2, 2)
     steering_offset: float = setting(0.0, "True angle at a command of zero", "rad", -0.3, 0.3)
@@ -40,14 +40,18 @@ class TrueCar(Reception):
         False, "Whether the file's calibration applies even to a car with none of these errors"
     )
     cornering_stiffness_front: float = setting(
-        0.0, "Of the true front tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
+        0.0, "Stiffness of the true front tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
     )
     cornering_stiffness_rear: float = setting(
-        0.0, "Of the true rear tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
+        0.0, "Stiffness of the true rear tyres; 0 for the file's", "1/rad", 0, MOST_STIFFNESS
     )
-    friction: float = setting(0.0, "Of the true tyres on the floor; 0 for the file's", "", 0, 3)
+    friction: float = setting(0.0, "Friction of the true tyres; 0 for the file's", "", 0, 3)
     mass_scale: float = setting(
-        1.0, "True mass, as a multiple of the file's; the tyres slip as much more", "", 0.5, 2
+        1.0,
+        "True mass, as a multiple of the file's; the tyres slip more by the same factor",
+        "",
+        0.5,
+        2,
     )
     rigid_tyres: bool = setting(
         False, "Whether the tyres have no slip angle, whatever the file says"
@@ -61,10 +65,10 @@ class TrueCar(Reception):
     gyro_scale: float = setting(1.0, "The gyro reads scale × yaw rate + bias", "", -100, 100)
     gyro_bias: float = setting(0.0, "What the gyro reads at rest", "rad/s", -1, 1)
     pose_noise: float = setting(0.0, "Noise on the position that a tracker sees", "m", 0, 1)
-    seed: int = setting(0, "Of all noise", "", 0, 2**31)
+    seed: int = setting(0, "Seed of all noise", "", 0, 2**31)
     slope: float = setting(0.0, "The floor rises along x at this angle", "rad", -0.5, 0.5)
     imu_orientation: bool = setting(True, "Whether the IMU knows its tilt, or only feels gravity")
-    patch_friction: float = setting(0.03, "Of a slippery patch of floor", "", 0.005, 3)
+    patch_friction: float = setting(0.03, "Friction of a slippery patch of floor", "", 0.005, 3)
     patch_x: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_y: float = setting(0.0, "The middle of the patch", "m", -1000, 1000)
     patch_size: float = setting(0.0, "The side of the square patch; 0 for none", "m", 0, 2000)
@@ -78,12 +82,12 @@ class TrueCar(Reception):
 
     @property
     def differences(self) -> str:
-        """From the defaults, as `--true` takes them."""
+        """The settings that differ from the defaults, as `--true` takes them."""
         changed = {key: new for key, new in asdict(self).items() if new != getattr(TrueCar, key)}
         return ", ".join(f"{key}={str(value).lower()}" for key, value in changed.items())
 
     def tyres(self, filed: Tyres) -> Tyres:
-        """Those of the true car, whose file has `filed`."""
+        """The true car's tyres. `filed` are those of its vehicle file."""
         friction = self.friction or filed.friction
         if self.rigid_tyres:
             return Tyres(friction)
@@ -105,7 +109,7 @@ def as_simulated(
     A user's plant has errors of its own, as a real car has.
     """
     if vehicle.odometry.direction_source == "command":
-        vehicle = vehicle.changed({"odometry.direction_source": "sensor"})  # Simulated ones tell.
+        vehicle = vehicle.changed({"odometry.direction_source": "sensor"})  # It has a sign.
     if (
         is_plant
         or truth.keep_calibration

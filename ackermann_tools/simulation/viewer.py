@@ -59,7 +59,7 @@ def open_window(
 
 
 def _draw_walls(scene: mujoco.MjvScene, grid: OccupancyMap, height: float) -> None:
-    """Only to be seen: the physics knows nothing of them."""
+    """Draw the walls. They are only for the eye: the physics does not have them."""
     columns, rows, widths, depths = rectangles(grid.occupied)[: scene.maxgeom].T
     middles = grid.to_world(columns + widths / 2, rows + depths / 2)
     cos, sin = math.cos(grid.origin.yaw), math.sin(grid.origin.yaw)

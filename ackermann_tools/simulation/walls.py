@@ -1,4 +1,4 @@
-"""A map's occupied cells as walls: how far they are along rays, and from a car's outline."""
+"""A map's occupied cells as walls: how far they are along rays, and from a car's footprint."""
 
 import cmath
 import math
@@ -41,7 +41,7 @@ class Walls:
         return cast_rays(self._turned_grids, *self._in_cells(sensor), directions, reach, self._cell)
 
     def most_clearance(self, pose: Pose) -> float:
-        """A quick upper bound for a car at this pose."""
+        """A quick upper bound on the clearance of a car at this pose."""
         x, y, _ = self._in_cells(pose)
         height, width = self._gaps.shape
         gap = int(self._gaps[int(y), int(x)]) if 0 <= x < width and 0 <= y < height else WIDEST_GAP
@@ -54,17 +54,17 @@ class Walls:
         return Walls, (self.grid,)
 
     def clearance(
-        self, outline: tuple[float, float, float], pose: Pose, most: float = math.inf
+        self, footprint: tuple[float, float, float], pose: Pose, most: float = math.inf
     ) -> float:
-        """From `Car.footprint` at a pose; 0 if they touch. A smaller `most` shortens the search."""
-        (tail, nose, half_width), cell = outline, self._cell
+        """The distance from a footprint to the walls, up to `most`. It is 0 if they touch."""
+        (tail, nose, half_width), cell = footprint, self._cell
         middle, half_length = self._in_cells(pose, (tail + nose) / 2), (nose - tail) / 2
         return cell * box_clearance(
             self._gaps, *middle, half_length / cell, half_width / cell, most / cell
         )
 
     def _in_cells(self, pose: Pose, ahead: float = 0.0) -> tuple[float, float, float]:
-        """As `OccupancyMap.to_grid`, which is too slow for each tick."""
+        """The pose in cells. `OccupancyMap.to_grid` is too slow for each tick."""
         x, y, yaw = pose
         place = (complex(x, y) + cmath.rect(ahead, yaw) - self._corner) * self._to_cells
         return place.real, place.imag, yaw - self.grid.origin.yaw

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import STOP, Command
 from ackermann_kinematics.supervisor.arbiter import Arbiter
+from ackermann_kinematics.supervisor.conversion import asks_to_move
 from ackermann_kinematics.supervisor.inhibits import Cause, Who
 from ackermann_kinematics.supervisor.settings import Commands, Source
 
@@ -28,7 +30,9 @@ class Desk:
 
     def send(self, now, **commands):
         for source, command in commands.items():
-            self.arbiter.on_command(source, command, now, now, self.commands)
+            timeout = self.arbiter.timeout(source, self.commands)
+            driving = asks_to_move(Car(commands=self.commands), command)
+            self.arbiter.on_command(source, command, now, now, timeout, driving)
 
     def winner(self, now, who=Who.ANYONE, **commands):
         self.send(now, **commands)
@@ -43,9 +47,9 @@ class Desk:
 def test_an_offer_knows_its_arrival_and_the_time_since_the_one_before():
     arbiter, commands = Arbiter(SOURCES), Commands()
     assert arbiter.take_over(commands) == []
-    arbiter.on_command("nav", GO, 1.25, 1, commands)
+    arbiter.on_command("nav", GO, 1.25, 1, 0.5, True)
     assert arbiter.choose(1.25, commands, Who.ANYONE) == ("nav", GO, 1, math.inf, 0.5)
-    arbiter.on_command("nav", STOP, 1.5, 1.25, commands)
+    arbiter.on_command("nav", STOP, 1.5, 1.25, 0.5, False)
     assert arbiter.choose(1.5, commands, Who.ANYONE) == ("nav", STOP, 1.25, 0.25, 0.5)
 
 

@@ -3,6 +3,8 @@
 import pytest
 from rig import CAR
 
+from ackermann_kinematics.motion import Command
+from ackermann_kinematics.supervisor.arbiter import Offer
 from ackermann_kinematics.supervisor.input_warnings import SIDEWAYS, TOO_TIGHT, InputWarnings
 
 
@@ -10,7 +12,7 @@ def after(*turns):
     """Each turn is the steering asked, the steering held, and for how long. Full lock is 0.5."""
     warnings = InputWarnings()
     for asked, held, duration in turns:
-        warnings.time_tight_turn(CAR, "cmd_vel", asked, held, 10, duration)
+        warnings.on_twist(CAR, Offer("cmd_vel", Command(1, 1), 10, 0, 1), asked, held, 10, duration)
     return warnings.recent(CAR, 10)
 
 

@@ -115,7 +115,7 @@ class TestAStall:
         bench = Bench()
         bench.run(speed=2, rim=0)
         bench.run(speed=0, rim=0)
-        assert bench.monitor.faults == {("stall", WHEEL): BLOCKED}
+        assert bench.monitor.faults == {("blocked", WHEEL): BLOCKED}
         bench.run(speed=2, rim=2)
         assert bench.faults == []
 
