@@ -1,11 +1,14 @@
 """Rewrites docs/figures.md: every section, or those whose modules are named as arguments."""
 
+import math
 import os
 import platform
+import random
 import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -13,6 +16,23 @@ PAGE = ROOT / "docs" / "figures.md"
 _TESTS = ("test", "test/bringup", "test/bringup/launching", "test/bringup/nodes")
 FOLDERS = [str(ROOT / folder) for folder in ("benchmarks", *_TESTS)]
 ROS_PYTHON = "/usr/bin/python3"
+FRESH_SEEDS = range(1_200_000, 10**9, 1200)
+"""Far above those of the tests. The step keeps the remainders by which campaigns choose cars."""
+INTRODUCTION = """\
+# Figures
+
+This page has every measured figure of the project, with its method. `make bench` writes all of it, and
+`make bench SECTIONS='cost tracking'` rewrites only those sections.
+
+Each section's last line names its script, its seed and the machine. The seed is drawn at random when the
+section is run, so the code was not debugged on it. Set `BENCH_SEED` to run a section again with the same seed.
+A section whose last line has no seed was measured with older code, and its figures may differ today.
+
+The [README](../README.md#what-has-been-tested) has the versions. ROS was a lightly optimised build
+from source, so Ubuntu's packages should need less CPU. The published race lines are from
+[f1tenth_racetracks](https://github.com/f1tenth/f1tenth_racetracks).
+
+"""
 
 
 def result_of(python, path, module, function):
@@ -94,18 +114,26 @@ def machine():
     return f"{os.cpu_count()} {platform.machine()} cores, {system}"
 
 
+def section(module, seed):
+    os.environ["BENCH_SEED"], began = str(seed), time.monotonic()
+    text = SECTIONS[module][1](module).strip()
+    minutes = math.ceil((time.monotonic() - began) / 60)
+    return f"{text}\n\n_`benchmarks/{module}.py`, seed {seed}, {minutes} min on {machine()}._\n\n"
+
+
+def write(title, body):
+    _, *parts = re.split(r"^## (.*)\n\n", PAGE.read_text("utf-8") + "\n", flags=re.M)
+    bodies = dict(zip(parts[::2], parts[1::2], strict=True)) | {title: body}
+    sections = [f"## {name}\n\n{bodies[name]}" for name, _ in SECTIONS.values() if name in bodies]
+    PAGE.write_text((INTRODUCTION + "".join(sections)).rstrip() + "\n", "utf-8")
+
+
 def main(modules):
+    seed = os.environ.get("BENCH_SEED")
     for module in modules:
         if missing := OUTSIDE_PATHS.get(module, set()) - os.environ.keys():
             raise SystemExit(f"set {' and '.join(missing)}; see benchmarks/{module}.py")
-        title, run = SECTIONS[module]
-        body = f"{run(module).strip()}\n\n_`benchmarks/{module}.py`, on {machine()}._\n\n"
-        introduction, *parts = re.split(r"^## (.*)\n\n", PAGE.read_text("utf-8") + "\n", flags=re.M)
-        bodies = dict(zip(parts[::2], parts[1::2], strict=True)) | {title: body}
-        sections = [
-            f"## {name}\n\n{bodies[name]}" for name, _ in SECTIONS.values() if name in bodies
-        ]
-        PAGE.write_text((introduction + "".join(sections)).rstrip() + "\n", "utf-8")
+        write(SECTIONS[module][0], section(module, seed or random.choice(FRESH_SEEDS)))
 
 
 if __name__ == "__main__":

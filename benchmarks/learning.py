@@ -1,4 +1,4 @@
-"""The light plant beside MuJoCo, the example's policy on new tracks, and meetings with others.
+"""The fast plant beside MuJoCo, the example's policy on new tracks, and meetings with others.
 
 F1TENTH_RACETRACKS is a checkout of f1tenth/f1tenth_racetracks. LEARNING_PYTHON is a Python that
 has this package and stable-baselines3.
@@ -16,12 +16,12 @@ import numpy as np
 import timed_lap
 from figures import ROOT, under_ros
 from meeting_campaign import PRESETS, run
+from publishing import FIRST_SEED, seeds, table
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_tools.racing import find_race_line
 from ackermann_tools.simulation import Simulation, SingleTrack, TrueCar
 
-FIRST_SEED = 800_000  # far from any seed that was debugged with
 DRIVES, MEETINGS, UNGUARDED = 10, 500, 48
 TRAINED_ON = ("Austin", "Budapest", "Catalunya", "Hockenheim", "Sakhir", "Zandvoort")
 TIMED = ("Oschersleben", "Silverstone", "Nuerburgring", "Monza")
@@ -33,7 +33,7 @@ def track_of(name):
 
 
 def gap_between_plants(preset, seed):
-    """The most over 5 s of the same random commands, as a share of the way, or of 5 m."""
+    """The largest gap in 5 s of random commands, as a fraction of the distance or of 5 m."""
     vehicle, paths = load_vehicle(preset), []
     for plant in (None, SingleTrack):
         simulation, dice = Simulation(vehicle, plant=plant), random.Random(seed)
@@ -46,20 +46,23 @@ def gap_between_plants(preset, seed):
 
 
 def plants():
-    seeds = range(FIRST_SEED, FIRST_SEED + DRIVES)
-    gaps = [[gap_between_plants(preset, seed) for seed in seeds] for preset in PRESETS]
+    gaps = [[gap_between_plants(preset, seed) for seed in seeds(DRIVES)] for preset in PRESETS]
     return [
-        f"**The light plant.** It and MuJoCo get the same random commands for 5 s, {DRIVES} times."
-        " Nothing corrects the course. The figure is the largest gap between the two cars, as a"
-        " share of the way driven, or of 5 m if that is more.\n",
-        f"| | {' | '.join(f'`{each}`' for each in PRESETS)} |\n|---|{'---|' * len(PRESETS)}",
-        f"| Median | {' | '.join(f'{np.median(each):.2%}' for each in gaps)} |",
-        f"| Worst | {' | '.join(f'{max(each):.2%}' for each in gaps)} |\n",
+        "**The fast plant.** `SingleTrack` and MuJoCo get the same random commands for 5 s,"
+        f" {DRIVES} times. Nothing corrects the course. The table has the largest gap between the"
+        " two cars, as a fraction of the distance driven, or of 5 m if that is more.",
+        table(
+            "Gap|" + "|".join(f"`{each}`" for each in PRESETS),
+            [
+                [name, *(f"{measure(each):.2%}" for each in gaps)]
+                for name, measure in (("Median", np.median), ("Worst", max))
+            ],
+        ),
     ]
 
 
 def train():
-    """In the working folder. It returns the CPU minutes."""
+    """Train in the working folder, and return the CPU minutes."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     maps = [f"{track_of(name)}_map.yaml" for name in TRAINED_ON]
     example = [os.environ["LEARNING_PYTHON"], ROOT / "examples" / "learn_to_race.py"]
@@ -82,12 +85,12 @@ def lap_on_mujoco(name, controller):
     while seen.progress < simulation.track.length:
         seen = simulation.step(*controller(seen))
         if seen.touched or seen.time > LONGEST_LAP:
-            return "It touched" if seen.touched else "It stood"
+            return "It touched" if seen.touched else "It stopped"
     return f"{seen.time:.1f} s"
 
 
 def policy(minutes):
-    """With policy.npz in the working folder."""
+    """The laps of the policy.npz that is in the working folder."""
     drive = runpy.run_path(ROOT / "examples" / "learnt_driver.py")["drive"]
     maps = sorted(Path(os.environ["F1TENTH_RACETRACKS"]).glob("*/*_centerline.csv"))
     names = [each.parent.name for each in maps if " " not in each.parent.name]
@@ -99,42 +102,40 @@ def policy(minutes):
         start = timed_lap.centre_line(track_of(name))[1]
         line = find_race_line(load_vehicle("racer"), f"{track_of(name)}_map.yaml", start)
         on_fortress = under_ros("learning_fortress") if name == TIMED[0] else ""
-        rows.append(f"| {name} | {laps[name]} | {on_fortress} | {line.lap_time:.1f} s |")
+        rows.append([name, laps[name], on_fortress, f"{line.lap_time:.1f} s"])
     return [
-        f"**The example's policy.** PPO trains it on {len(TRAINED_ON)} circuits and the light"
-        f" plant, once, in {minutes:.1f} CPU minutes. It then drives the `racer` by its lidar, from"
+        f"**The example's policy.** PPO trains it once, on {len(TRAINED_ON)} circuits and the fast"
+        f" plant, in {minutes:.1f} CPU minutes. It then drives the `racer` by its lidar, from"
         f" rest and without the obstacle stop. On MuJoCo it laps {len(laps) - len(failures)} of"
         f" {len(laps)} circuits that it has not seen. {' '.join(failures)} The race line's time is"
-        " that planned for a flying lap of the same car, with the map and the pose known.\n",
-        "| Unseen circuit | On MuJoCo | On Fortress, by `run_controller` | Race line |",
-        "|---|---|---|---|",
-        *rows,
-        "",
+        " that planned for a flying lap of the same car, with the map and the pose known.",
+        table("Unseen circuit|On MuJoCo|On Fortress, by `run_controller`|Race line", rows),
     ]
 
 
-def meeting_row(name, seeds, stop=True):
-    runs = [run(seed, stop) for seed in seeds]
-    for seed, each in zip(seeds, runs, strict=True):
+def meeting_row(name, chosen, stop=True):
+    runs = [run(seed, stop) for seed in chosen]
+    for seed, each in zip(chosen, runs, strict=True):
         if stop and each.drove_into:
             print(f"seed {seed}: drove into it", flush=True)
     least = min(each.least_clearance for each in runs)
-    return f"| {name} | {len(runs)} | **{sum(it.drove_into for it in runs)}** | {least:.3f} m |"
+    return [name, len(runs), f"**{sum(it.drove_into for it in runs)}**", f"{least:.3f} m"]
 
 
 def meetings():
-    seeds = range(FIRST_SEED, FIRST_SEED + MEETINGS)
+    rows = [
+        meeting_row("A walker steps in", seeds(MEETINGS)[::2]),
+        meeting_row("A car ahead brakes", seeds(MEETINGS)[1::2]),
+        meeting_row("Both, without the obstacle stop", seeds(UNGUARDED), stop=False),
+    ]
     return [
-        "**Meeting others.** Each preset drives on MuJoCo, straight or in a gentle bend, half of"
+        "**Meeting others.** Each preset drives on MuJoCo, straight or in a gentle curve, half of"
         " the time at its top speed. Its lidar has 360 to 1080 rays, 5.5 to 40 Hz and up to 2 cm of"
-        " noise, but no delay. A walker reaches its way when one to two stopping distances"
-        " and the margin are left, or a car that far ahead brakes at the limit of its grip. The"
-        " stopping distance is that of an emergency stop which begins one scan, one tick and"
-        " `obstacles.reaction_time` late. One who walks into the car at rest does not count.\n",
-        "| | Runs | Drove into it | Least clearance while moving |\n|---|---|---|---|",
-        meeting_row("A walker steps in", seeds[::2]),
-        meeting_row("A car ahead brakes", seeds[1::2]),
-        meeting_row("Both, without the obstacle stop", seeds[:UNGUARDED], stop=False),
+        " noise, but no delay. A walker steps into its way when one to two stopping distances"
+        " and the margin are left. Or a car that far ahead brakes at the limit of its grip. The"
+        " stopping distance is that of an emergency stop which begins late by one scan, one tick"
+        " and `obstacles.reaction_time`. A walker who walks into the car at rest does not count.",
+        table("Case|Runs|Drove into it|Least clearance while moving", rows),
     ]
 
 
@@ -143,4 +144,4 @@ def measure():
         os.chdir(folder)
         learnt = policy(train())
         os.chdir(ROOT)
-    return "\n".join([*plants(), *learnt, *meetings()])
+    return "\n\n".join([*plants(), *learnt, *meetings()])

@@ -14,6 +14,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import timed_lap
+from publishing import FIRST_SEED, table
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import read_map
@@ -29,13 +30,12 @@ CASES = [(40, 40, 1, True), (40, 40, 2, False), (100, 100, 1, False), (40, 50, 1
 METHOD = f"""\
 One lap of Spielberg's 2000 × 2000 map at {timed_lap.SPEED:g} m/s. Each car has 1080 noisy rays over 270° and 30 m. Only the calls of
 `step` are timed, so loading and compiling are not. Each figure is the median of {ROUNDS} laps, in simulated seconds for each CPU
-second. f1tenth_gym steps once for each scan, so its step is set to the same rate. It comes with 100 Hz.
+second. The two simulators take turns. f1tenth_gym makes one scan in each step, so its step is set to the same scan rate. It comes
+with 100 Hz. It does not render, and its other settings are its defaults.
 
-`Race-v0` has its defaults: the light plant, a random true car, and the supervisor's limits. `Simulation` adds MuJoCo at 250 Hz,
-the obstacle stop, the feedback monitor, odometry and the log. f1tenth_gym has none of those.
-
-| Ours | Cars | Scans a second | Our ticks a second | f1tenth_gym | Ours | Ratio |
-|---|---|---|---|---|---|---|"""  # noqa: E501
+`Race-v0` has its defaults: the fast plant, a random true car, and the supervisor's limits. `Simulation` adds MuJoCo at 250 Hz,
+the obstacle stop, the feedback monitor, odometry and the log. f1tenth_gym has none of those."""  # noqa: E501
+COLUMNS = "Ours|Cars|Scans a second|Our ticks a second|f1tenth_gym|Ours|Ratio"
 
 
 def racer(scans, ticks):
@@ -44,7 +44,7 @@ def racer(scans, ticks):
 
 
 def rivals(track, vehicle, cars):
-    """Their controllers run within our step, and so count against us."""
+    """The other cars. Their controllers run within our step, and so count against us."""
     drivers = [timed_lap.Pursuit(track, number) for number in range(1, cars)]
     return [
         OtherCar(vehicle, lambda seen, it=it: it.command(*seen.pose), it.start, truth=NOISY)
@@ -69,7 +69,7 @@ def race(track, vehicle, cars):
 def environment(track, vehicle, cars):
     made = race(track, vehicle, cars)
     simulation, top, lock = made.unwrapped.simulation, vehicle.limits.max_speed, vehicle.path_lock
-    made.reset(seed=0)
+    made.reset(seed=FIRST_SEED)
 
     def step(action):
         assert not made.step(action)[2]
@@ -113,14 +113,11 @@ def speed_rows(track, scans, ticks, cars, with_mujoco):
     ]
     theirs, *ours = map(statistics.median, zip(*rounds, strict=True))
     for name, speed in zip(runs, ours, strict=True):
-        yield (
-            f"| {name} | {cars} | {scans} | {ticks} | {theirs:.0f} | {speed:.0f}"
-            f" | **{speed / theirs:.2f}** |"
-        )
+        yield name, cars, scans, ticks, f"{theirs:.0f}", f"{speed:.0f}", f"**{speed / theirs:.2f}**"
 
 
 def worst_range_error(track):
-    """Against the slab method on every occupied cell, from points of the centre line."""
+    """The error against the slab method on every occupied cell, from points of the centre line."""
     vehicle, grid = load_vehicle("racer", GYMS_LIDAR), read_map(f"{track}_map.yaml")
     rows, columns = np.nonzero(grid.occupied)
     corners = grid.to_world(columns, rows)
@@ -142,18 +139,18 @@ def worst_range_error(track):
 def measure():
     track = str(Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg"))
     rows = [row for case in CASES for row in speed_rows(track, *case)]
-    made, stand = race(track, racer(40, 40), 1), np.array([-1, 0], np.float32)
+    made, stop = race(track, racer(40, 40), 1), np.array([-1, 0], np.float32)
     simulation = Simulation(
         racer(40, 50), f"{track}_map.yaml", start=made.unwrapped.simulation.observation.pose
     )
-    of_race = steps_in_a_reset(made.reset, lambda: made.step(stand))
+    of_race = steps_in_a_reset(made.reset, lambda: made.step(stop))
     of_mujoco = steps_in_a_reset(simulation.reset, lambda: simulation.step(0.0))
     error, cell = worst_range_error(track)
-    return "\n".join(
+    return "\n\n".join(
         [
             METHOD,
-            *rows,
-            f"\nA reset costs as much as {of_race:.1f} steps in `Race-v0`, with a new true car."
+            table(COLUMNS, rows),
+            f"A reset costs as much as {of_race:.1f} steps in `Race-v0`, with a new true car."
             f" In `Simulation` on MuJoCo, with the same true car, it costs {of_mujoco:.1f} steps."
             f" Without noise, no range is more than {error:.0e} m from the exact distance to the"
             f" occupied cells, which are {cell:.3f} m wide.",
