@@ -1,4 +1,4 @@
-"""All that differs between the two platforms: a release of ROS 2, with its Gazebo and its Nav2."""
+"""Everything that differs between the platforms: a ROS 2 release with its Gazebo and its Nav2."""
 
 import os
 import re
@@ -16,64 +16,67 @@ _SYSTEM_LIBRARY = re.compile(r"(?:lib)?(?:ignition-gazebo|gz-sim)\d*-(.+-system)
 
 @dataclass(frozen=True)
 class Platform:
+    """One release of ROS 2. Other modules read these fields, and never test the name."""
+
     name: str
-    """As in `ROS_DISTRO`."""
+    """The name, as in `ROS_DISTRO`."""
     localhost_only: Mapping[str, str]
-    """The environment that keeps ROS to this computer."""
+    """The environment variables that keep ROS's messages on this computer."""
     oldest: Mapping[str, tuple[str, str]]
-    """For some packages, the first version that will do, and what is wrong before it."""
+    """For some packages, the oldest version that works, and what is wrong in older ones."""
 
     gazebo: str
     gazebo_command: tuple[str, ...]
-    """Its first word also runs the other tools, such as `service`."""
+    """The command that starts Gazebo. Its first word also runs tools such as `service`."""
     brand: str
     """The first word in the names of Gazebo's messages, tags and plugins."""
     simulator: str
     """The second word in the names of its plugins."""
     bridge_sets_frames: bool
-    """Whether ros_gz_bridge is told the frame of a topic that Gazebo stamps wrongly."""
+    """Whether ros_gz_bridge can set the frame of each topic separately."""
     extra_plugin_tags: Mapping[str, str]
     """The tags that Gazebo's plugins read in addition to those of Fortress, by plugin class."""
     description_passes_as_yaml: bool
     """Whether gz_ros2_control passes the model through a YAML parser."""
     fixed_steering_lag: float | None
-    """In s, where gz_ros2_control takes no position gain."""
+    """The steering's time constant in s, if gz_ros2_control has no setting for it."""
     window_follows_by_itself: bool
     """Whether a layout is enough to make the window's camera follow a model."""
     window_loses_new_models: bool
     """Whether the window never shows a model that was created while it opened."""
     window_shapes_width: int
-    """In pixels, for all its buttons that add a shape."""
+    """The width of the window's buttons that add a shape, in pixels."""
     window_control_width: int
-    """In pixels, for play and step. Harmonic's next button resets the world, and is left out."""
+    """The width of the play and step buttons, in pixels. It hides Harmonic's reset button."""
 
     controller_keys: Mapping[str, str | None]
-    """What the stock controllers call the parameters that Humble names so. None: it is gone."""
+    """The stock controllers' parameters: the name here for each name on Humble, or None if gone."""
     extra_controller_keys: Mapping[str, str]
     """The parameters that every controller has in addition to Humble's, with their types."""
     control_reads_urdf_joints: bool
     """Whether ros2_control takes each joint's type and `<mimic>` from the model."""
     steers_by_front_track: bool
-    """If not, the stock controller splits the steering by the track of the driven wheels."""
+    """Whether the stock controller steers with the front track, and not that of the driven wheels.
+    """
     virtual_joint_tag: str
-    """How mock hardware declares a joint that the model lacks. Each refuses the other's way."""
+    """The tag with which mock hardware declares a joint that the model lacks."""
     commands_start_as_nan: bool
-    """Whether hardware is sent NaN until a controller speaks, unless the model gives a value."""
+    """Whether hardware receives NaN before the first command, unless the model gives a value."""
     hardware_refusal: str
-    """What the controller manager logs when it gives up on the hardware. It then runs on idle."""
+    """What the controller manager logs if it cannot load the hardware. It does not exit then."""
     loop_follows_wall_clock: bool
     """Whether a step of the wall clock can halt the controller manager."""
 
     map_by_luminance: bool
     """Whether `map_server` has the rules of Nav2 1.3.7 for colours, alpha and thresholds."""
     nav2_separator: str
-    """Between the package and the class of a planner or a behaviour."""
+    """The text between the package and the class of a planner or a behaviour."""
     tree_format: int
-    """That of BehaviorTree.CPP."""
+    """The version of BehaviorTree.CPP's file format."""
     pursuit_search_steps: int
-    """How many poses of the path pure pursuit must search, to get one ahead."""
+    """How many poses of the path pure pursuit must search to advance by one."""
     raw_costmap_sends_changes: bool
-    """Whether `costmap_raw` comes only once, unless the whole map is asked for each time."""
+    """Whether `costmap_raw` is sent only once, unless the full costmap is always requested."""
     slam_has_lifecycle: bool
     nav2_has_error_codes: bool
     """Whether the result of an action says why it failed."""
@@ -83,19 +86,19 @@ class Platform:
     """What `behavior_server` calls its costmap's topic, its footprint's topic, and their frame."""
 
     def variable(self, name: str) -> str:
-        """One of Gazebo's environment variables, such as `PARTITION` or `IP`."""
+        """Return the full name of a Gazebo environment variable, such as `PARTITION` or `IP`."""
         return f"{self.gazebo_command[0].upper()}_{name}"
 
     def path_variable(self, name: str) -> str:
-        """One of its search paths: `RESOURCE` or `SYSTEM_PLUGIN`."""
+        """Return the variable of one of Gazebo's search paths: `RESOURCE` or `SYSTEM_PLUGIN`."""
         return self.variable(f"{self.simulator.upper()}_{name}_PATH")
 
     def message(self, name: str) -> str:
-        """The type of one of Gazebo's messages, such as `Clock`."""
+        """Return the type of one of Gazebo's messages, such as `Clock`."""
         return f"{self.brand}.msgs.{name}"
 
     def system(self, name: str) -> dict[str, str]:
-        """The attributes of the `<plugin>` for one of Gazebo's systems, such as `UserCommands`."""
+        """Return the `<plugin>` attributes of one of Gazebo's systems, such as `UserCommands`."""
         stem = "".join(f"-{each.lower()}" if each.isupper() else each for each in name)
         return {
             "filename": f"{self.brand}-{self.simulator}{stem.replace('nav-sat', 'navsat')}-system",
@@ -103,7 +106,7 @@ class Platform:
         }
 
     def rename_systems(self, tree: Element) -> bool:
-        """Give Gazebo's own plugins in a model or world these names, and say if any changed."""
+        """Give Gazebo's own plugins this platform's names. Return whether any changed."""
         changed = False
         for plugin in tree.iter("plugin"):
             prefix = _SYSTEM_CLASS.match(plugin.get("name", ""))
@@ -120,7 +123,7 @@ class Platform:
         return f"{self.brand}_frame_id"
 
     def check_version(self, package: str, version: str) -> None:
-        """Refuse one that lacks what we count on."""
+        """Refuse a version of a package that is too old."""
         oldest, lack = self.oldest.get(package, ("0", ""))
         found, needed = ([*map(int, re.findall(r"\d+", each))] for each in (version, oldest))
         if found < needed:
@@ -238,7 +241,10 @@ PLATFORMS = {platform.name: platform for platform in (HUMBLE, JAZZY)}
 
 
 def sourced_platform(otherwise: Platform | None = None) -> Platform:
-    """That of the ROS in this shell. Without one, Humble; and with an unknown one, `otherwise`."""
+    """Return the platform of the ROS that is sourced in this shell, or Humble if none is.
+
+    An unknown release gives `otherwise`, or an error if that is None.
+    """
     name = os.environ.get("ROS_DISTRO") or HUMBLE.name
     if (platform := PLATFORMS.get(name, otherwise)) is None:
         raise AckermannError(

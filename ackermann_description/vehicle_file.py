@@ -1,4 +1,4 @@
-"""Reading a vehicle file, with errors that name the line."""
+"""Reads a vehicle file. Each error names its line."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ _GROUPS = {*SECTIONS, *GROUPS, "hardware.parameters"}
 
 
 def find_vehicle(name: str | Path) -> Path:
-    """The file of a preset, or the file of that name."""
+    """Return the path of a preset, or of the file with this name."""
     path = PRESETS.get(str(name).lower()) or Path(name).expanduser()
     if not path.is_file():
         raise AckermannError(f"{name}: no such vehicle file; the presets are {', '.join(PRESETS)}")
@@ -26,12 +26,12 @@ def find_vehicle(name: str | Path) -> Path:
 
 
 def load_vehicle(name: str | Path = "default", changes: Mapping[str, object] = {}) -> Vehicle:
-    """Read a vehicle file or a preset. `changes` count as if they stood in the file."""
+    """Read a vehicle file or a preset. `changes` count as if they were written in the file."""
     return Vehicle.from_settings(stated_settings(name, changes))
 
 
 def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dict[str, object]:
-    """Only what a file and `changes` state, once it is known to make a valid vehicle."""
+    """Return only the settings that a file and `changes` state. They must make a valid vehicle."""
     path = find_vehicle(name)
     given: dict[str, object] = {}
     lines: dict[str, int] = {}
@@ -45,7 +45,9 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
             given |= _value(key, node)
         for key in changes:
             lines.pop(key, None)
-        given = _anchored(given, path.resolve().parent) | _anchored(changes, Path.cwd())
+        given = _with_absolute_paths(given, path.resolve().parent) | _with_absolute_paths(
+            changes, Path.cwd()
+        )
         Vehicle.from_settings(given)
     except SettingError as error:
         if error.key in changes and error.key not in lines:
@@ -55,8 +57,8 @@ def stated_settings(name: str | Path, changes: Mapping[str, object] = {}) -> dic
     return given
 
 
-def _anchored(settings: Mapping[str, object], folder: Path) -> dict[str, object]:
-    """With the model's files as absolute paths, so that the settings mean the same anywhere."""
+def _with_absolute_paths(settings: Mapping[str, object], folder: Path) -> dict[str, object]:
+    """Make the paths of the model's files absolute, so that the settings work in any folder."""
     names = {key: str(settings.get(key, "")).strip() for key in FILE_SETTINGS}
     paths = {key: folder / Path(name).expanduser() for key, name in names.items() if name}
     return {**settings, **{key: os.path.normpath(path) for key, path in paths.items()}}

@@ -1,4 +1,4 @@
-"""YAML: a user's files on the way in, and text that ROS can read on the way out."""
+"""Reads a user's YAML files, and writes YAML that ROS can read."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ LONGEST_LINE = 4096  # characters; ruamel folds any that is longer
 
 
 def read_yaml(path: Path, as_nodes: bool = False) -> object:
-    """A file's values; or its nodes, which keep their lines and each value as it was typed."""
+    """Return a file's values, or its nodes. Nodes keep their line and their text as typed."""
     yaml = YAML(typ="safe", pure=True)
     try:
         if path.stat().st_size <= LARGEST_FILE:
@@ -29,7 +29,7 @@ def read_yaml(path: Path, as_nodes: bool = False) -> object:
         ) from None
     except (YAMLError, ValueError, RecursionError):
         raise AckermannError(f"{path}: is not YAML text; give a .yaml file, in UTF-8") from None
-    raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB, so not a file of settings")
+    raise AckermannError(f"{path}: is over {LARGEST_FILE // 1000} kB; give a file of settings")
 
 
 def yaml_text(settings: Mapping[str, Any] | Sequence[Any]) -> str:

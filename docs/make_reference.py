@@ -1,4 +1,4 @@
-"""Rewrites the manual's tables of settings and of reasons to stand, from their declarations."""
+"""Writes the manual's tables of settings and of reasons to stop, from their declarations."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ WHO = {
 
 
 def pages() -> dict[Path, str]:
-    """The text that each page should have."""
+    """Return the text that each page should have."""
     tables = {"vehicle-file.md": _settings(), "reasons.md": _reasons()}
     paths = {Path(__file__).with_name(name): lines for name, lines in tables.items()}
     return {

@@ -8,7 +8,7 @@ from ackermann_description.platforms import Platform
 from ackermann_description.yaml_text import yaml_text
 
 EXACT_FIXES = "ground_truth/gps"
-"""Where the launch brings the fixes of Gazebo's GPS, before they get a receiver's errors."""
+"""The topic of Gazebo's exact GPS fixes, before a receiver's errors are added."""
 
 _MESSAGES = {
     "truth": ("nav_msgs/msg/Odometry", "Odometry"),
@@ -19,11 +19,11 @@ _MESSAGES = {
     **dict.fromkeys(("image", "depth"), ("sensor_msgs/msg/Image", "Image")),
     **dict.fromkeys(("info", "depth_info"), ("sensor_msgs/msg/CameraInfo", "CameraInfo")),
 }
-_COSTLY = ("image", "depth", "info", "depth_info", "points")
+_EXPENSIVE = ("image", "depth", "info", "depth_info", "points")
 
 
 class Bridge(NamedTuple):
-    """One `parameter_bridge`."""
+    """The settings of one `parameter_bridge` node."""
 
     name: str
     file_name: str
@@ -33,9 +33,10 @@ class Bridge(NamedTuple):
 
 
 def bridges(outputs: Sequence[Output], namespace: str, platform: Platform) -> list[Bridge]:
-    """For the true pose, and each of these outputs.
+    """Return the bridges for the true pose and for these sensor outputs.
 
-    Where a bridge can set only one frame for all its topics, such a topic gets its own.
+    On Humble a bridge can set only one frame for all its topics. A topic whose frame must be
+    corrected therefore gets its own bridge.
     """
     prefix = f"/{namespace}" if namespace else ""
     truth = Output("truth", f"{prefix}/ground_truth", "ground_truth")
@@ -57,6 +58,6 @@ def _topic(output: Output, platform: Platform) -> dict[str, object]:
         "gz_type_name": platform.message(_MESSAGES[output.kind][1]),
         "ros_type_name": _MESSAGES[output.kind][0],
         "direction": "GZ_TO_ROS",
-        "lazy": output.kind in _COSTLY,  # Gazebo need not render what nobody reads.
+        "lazy": output.kind in _EXPENSIVE,  # Gazebo need not render what nobody reads.
         **({"frame_id": output.frame} if output.frame and platform.bridge_sets_frames else {}),
     }

@@ -1,4 +1,4 @@
-"""Which part of our running gear carries each link of a user's model, and where."""
+"""Finds the part of our running gear that carries each link of a user's model."""
 
 import math
 from collections.abc import Sequence
@@ -14,21 +14,24 @@ from ackermann_description.vehicle.vehicle import Vehicle
 
 _LEFT = np.array([0.0, 1.0, 0.0])
 _OTHER_SIZE = 0.1  # of our wheels' radius
-_MAX_ASKEW = math.cos(0.3)  # Camber and toe; an axis that is farther from y is not the axle.
+_MAX_ASKEW = math.cos(0.3)  # An axis that is farther from y than this is not the axle.
 
 
 class Placement(NamedTuple):
+    """Where one link of the user's model goes."""
+
     carrier: str
-    """A link of the running gear."""
+    """The link of the running gear that moves it."""
     pose: Array
-    """In `base_footprint`."""
+    """Its 4×4 transform in `base_footprint`."""
 
 
 def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placement]:
-    """For each of the model's links. `gear` is our model, whose wheels are where physics has them.
+    """Return the placement of each link of the model. `gear` is our running gear.
 
-    A wheel's links are moved so that its axle is ours, or else it would orbit and wobble. Along
-    the axle it keeps its distance from the kingpin. One that cannot roll stays on the ground.
+    A wheel's links are moved onto our axle, because otherwise the wheel would wobble. Along the
+    axle, the wheel keeps its distance from the kingpin. A wheel that cannot roll with ours stays on
+    the ground.
     """
     robot, to_base = car.robot, car.to_base_frame(vehicle.geometry)
     placed = {name: Placement(BASE_FRAME, to_base @ it.pose) for name, it in robot.links.items()}
@@ -52,13 +55,13 @@ def placements(car: Layout, gear: Robot, vehicle: Vehicle) -> dict[str, Placemen
 
 
 def rolls_with_ours(twins: Sequence[UrdfWheel], radius: float) -> bool:
-    """Not if it would float or sink on our axle, or if it is several rollers in a row."""
+    """Whether a wheel can roll on our axle: it has our radius, and is not a row of rollers."""
     in_a_row = np.ptp([wheel.centre[0] for wheel in twins]) > _OTHER_SIZE * radius
     return not in_a_row and abs((twins[0].radius or radius) / radius - 1) <= _OTHER_SIZE
 
 
 def spinning_links(car: Layout, wheel: UrdfWheel) -> set[str]:
-    """The links that roll with a wheel. One that is only a shape on the body's link has none."""
+    """Return the links that roll with a wheel. There are none if it is only a shape of the body."""
     robot, radius = car.robot, wheel.radius or 0.0
     others = [each for each in car.wheels if each is not wheel]
     if wheel.rolling and all(each.rolling is not wheel.rolling for each in others):
@@ -73,7 +76,7 @@ def spinning_links(car: Layout, wheel: UrdfWheel) -> set[str]:
 
 
 def _upright(wheel: UrdfWheel) -> Array:
-    """The turn about a wheel's centre that takes out its camber and toe."""
+    """Return the rotation about a wheel's centre that removes its camber and toe."""
     axes = [part.axis for part in (wheel.tyre, wheel.rolling) if part]
     axis = next((each for each in axes if each is not None and abs(each[1]) > _MAX_ASKEW), _LEFT)
     x, y, z = axis * np.sign(axis[1])

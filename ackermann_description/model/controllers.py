@@ -1,4 +1,4 @@
-"""The settings of ros2_control, and how to speak to the stock steering controller."""
+"""The settings of ros2_control, and the trims that correct the stock steering controller."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,7 +24,7 @@ _SHORTEST_LAG = 2 / _GAZEBO_RATE  # s
 
 
 def check_steerable(vehicle: Vehicle) -> None:
-    """Joints take the actuator's command for an angle, which a motor board need not."""
+    """Refuse a calibration that needs a larger command than the steering joints can take."""
     if vehicle.max_actuator_angle > vehicle.geometry.steering_reach:
         raise SettingError(
             "calibration.steering_gain",
@@ -34,7 +34,7 @@ def check_steerable(vehicle: Vehicle) -> None:
 
 
 def gazebo_lag(vehicle: Vehicle, platform: Platform) -> float:
-    """The time constant with which the steering follows a command in Gazebo, in s."""
+    """Return the time constant of the steering in Gazebo, in s."""
     return platform.fixed_steering_lag or max(vehicle.steering.lag, _SHORTEST_LAG)
 
 
@@ -45,10 +45,13 @@ def set_up_plugin(
     remappings: Sequence[tuple[str, str]],
     platform: Platform,
 ) -> None:
-    """Complete gz_ros2_control's `<plugin>`. Here, xacro cannot take a path for code."""
+    """Complete gz_ros2_control's `<plugin>`.
+
+    This is done after xacro, which could evaluate a path as code.
+    """
     SubElement(plugin, "parameters").text = str(controllers_file)
     if not platform.fixed_steering_lag:
-        # At each update, a joint moves by this share of its error.
+        # At each update, a joint moves by this fraction of its error.
         gain = 1 / (_GAZEBO_RATE * gazebo_lag(vehicle, platform))
         SubElement(plugin, "position_proportional_gain").text = f"{gain:.6g}"
     [ros] = plugin.findall("ros")
@@ -57,7 +60,7 @@ def set_up_plugin(
 
 
 def set_up_hardware(robot: Element, platform: Platform) -> None:
-    """Suit a real car's `<ros2_control>` blocks to the platform."""
+    """Adapt a real car's `<ros2_control>` blocks to the platform."""
     for joint in robot.findall("ros2_control[@name='virtual_steering']/joint"):
         joint.tag = platform.virtual_joint_tag
     if platform.commands_start_as_nan:
@@ -67,13 +70,13 @@ def set_up_hardware(robot: Element, platform: Platform) -> None:
 
 
 def position_controller(vehicle: Vehicle, target: Target) -> str:
-    """The one that sets the steering joints, or the trims where the stock controller steers."""
+    """Return the name of the controller that sets the steering joints, or the trim joints."""
     trims = target == "gazebo" and ACKERMANN in drives(vehicle)
     return TRIM_CONTROLLER if trims else POSITION_CONTROLLER
 
 
 def simulated_joints(vehicle: Vehicle) -> set[str]:
-    """Those that Gazebo reports."""
+    """Return the joints that Gazebo reports."""
     trims = vehicle.trim_joints if any(each.steers for each in drives(vehicle)) else ()
     return {*vehicle.steering_joints, *trims, *vehicle.wheel_joints}
 
@@ -81,7 +84,7 @@ def simulated_joints(vehicle: Vehicle) -> set[str]:
 def controller_settings(
     vehicle: Vehicle, target: Target = "gazebo", platform: Platform = HUMBLE
 ) -> dict[str, Any]:
-    """The content of `controllers.yaml`, for a car in any namespace."""
+    """Return the content of `controllers.yaml`, for a car in any namespace."""
     gazebo, positions = target == "gazebo", position_controller(vehicle, target)
     positioned = vehicle.trim_joints if positions == TRIM_CONTROLLER else vehicle.steering_joints
     nodes: dict[str, dict[str, Any]] = {
@@ -110,7 +113,7 @@ def _drive_settings(vehicle: Vehicle, drive: Drive, axle: Axle, gazebo: bool) ->
     wheels = [vehicle.joints.rolling_of(wheel) for wheel in axle.wheels]
     common = {
         "use_stamped_vel": True,
-        # Unless it really steers, the wheel speeds follow from the twist alone, and so are ours.
+        # In open loop, the wheel speeds depend only on our twist, and not on the measured angles.
         "open_loop": not (gazebo and drive is ACKERMANN),
         "base_frame_id": "base_footprint",
         "enable_odom_tf": False,
@@ -122,9 +125,9 @@ def _drive_settings(vehicle: Vehicle, drive: Drive, axle: Axle, gazebo: bool) ->
             "wheel_separation": axle.track,
             "wheel_radius": size.wheel_radius,
             "cmd_vel_timeout": timeout,
-            "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor listens for it each tick.
+            "publish_rate": 2.0 * vehicle.commands.rate,  # The supervisor expects it in each tick.
         }
-    # It calls any driven wheels the rear ones, and takes its joints as [right, left].
+    # The controller calls the driven wheels "rear", and takes its joints as [right, left].
     common |= {
         "rear_wheels_names": wheels[::-1],
         "wheelbase": size.wheelbase,
@@ -153,7 +156,10 @@ def _renamed(values: dict[str, Any], platform: Platform) -> dict[str, Any]:
 def trim_angles(
     vehicle: Vehicle, steering: float, wanted: Sequence[float], platform: Platform
 ) -> list[float]:
-    """What the trims must add to the controller, which steers at 100%."""
+    """Return the angles that the trim joints add, in rad.
+
+    The stock controller steers at 100% Ackermann.
+    """
     size = vehicle.geometry
     if not platform.steers_by_front_track:
         size = replace(size, front_track=vehicle.driven.axles[0].track)

@@ -1,4 +1,4 @@
-"""Which stock controller turns which wheels. Each stops its wheels when its commands stop."""
+"""Chooses the stock controller of each driven axle. Each stops its wheels when commands stop."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ class Drive(NamedTuple):
     name: str
     plugin: str
     steers: bool
-    """Whether it also sets steering joints. Such a one has other topics and parameters."""
+    """Whether it also sets steering joints. It then has other topics and parameters."""
 
     @property
     def package(self) -> str:
@@ -25,11 +25,11 @@ class Drive(NamedTuple):
 
     @property
     def state_topic(self) -> str:
-        """Where it says, each time that it runs, what it tells the wheels."""
+        """The topic on which the controller publishes after each update."""
         return f"{self.name}/{'controller_state' if self.steers else 'odom'}"
 
 
-_ANY_TWO_SPEEDS = "diff_drive_controller/DiffDriveController"
+_DIFF_DRIVE = "diff_drive_controller/DiffDriveController"
 ACKERMANN = Drive(
     "ackermann_steering_controller",
     "ackermann_steering_controller/AckermannSteeringController",
@@ -38,25 +38,25 @@ ACKERMANN = Drive(
 SINGLE_WHEEL = Drive(
     "centre_wheel_controller", "bicycle_steering_controller/BicycleSteeringController", steers=True
 )
-"""It is sent only straight twists, so the joint that it steers stays at zero."""
+"""This controller is sent only straight twists, so the joint that it steers stays at zero."""
 PAIRS = {
-    axle: Drive(f"{axle}_wheels_controller", _ANY_TWO_SPEEDS, steers=False)
+    axle: Drive(f"{axle}_wheels_controller", _DIFF_DRIVE, steers=False)
     for axle in ("front", "rear")
 }
 DRIVES = (ACKERMANN, SINGLE_WHEEL, *PAIRS.values())
 
 
 def drives(vehicle: Vehicle) -> dict[Drive, Axle]:
-    """One for each driven axle, in the order of `vehicle.driven.axles`."""
+    """Return the controller of each driven axle, in the order of `vehicle.driven.axles`."""
     axles = vehicle.driven.axles
     chosen = [PAIRS[axle.name] if axle.track else SINGLE_WHEEL for axle in axles]
     if vehicle.steering.layout.like_a_car:
-        chosen[0] = ACKERMANN  # It knows no other layout.
+        chosen[0] = ACKERMANN  # This controller supports no other layout.
     return dict(zip(chosen, axles, strict=True))
 
 
 def drive_twists(vehicle: Vehicle, spins: Sequence[float]) -> Iterator[tuple[float, float]]:
-    """For each drive, the speed and yaw rate that make it turn its wheels this fast."""
+    """Yield each controller's speed and yaw rate for the wheel speeds `spins`, in rad/s."""
     rim_speeds = (vehicle.geometry.wheel_radius * spin for spin in spins)
     for axle in vehicle.driven.axles:
         if axle.track:

@@ -8,19 +8,24 @@ from ackermann_description.reading.robot import Array, roll_pitch_yaw, transform
 
 BASE_FRAME = "base_footprint"
 OPTICAL = transform(rpy=(-math.pi / 2, 0, -math.pi / 2))
-"""From a camera's frame to that of its pictures, with z forward, x to the right and y down."""
+"""The transform from a camera's frame to its optical frame: z forward, x right and y down."""
 
 
 def spaced(values: Iterable[float]) -> str:
+    """Format numbers for an XML attribute."""
     return " ".join(f"{round(value, 9) + 0.0:.10g}" for value in values)
 
 
 def names(robot: Element, *tags: str) -> set[str]:
-    """Of its links and joints, which Gazebo needs to be all different; or of one of these tags."""
+    """Return the names of the elements with these tags; by default, of the links and joints.
+
+    Gazebo does not allow a link and a joint to have the same name.
+    """
     return {each.get("name", "") for each in robot if each.tag in (tags or ("link", "joint"))}
 
 
 def unused(name: str, taken: Container[str], prefix: str) -> str:
+    """Return `name`, with `prefix` added until it is not taken."""
     while name in taken:
         name = f"{prefix}_{name}"
     return name
@@ -56,7 +61,7 @@ def remove(parent: Element, unwanted: Callable[[Element], bool]) -> None:
 
 
 def put(parent: Element, path: str, text: object) -> None:
-    """Set the text at a path such as `noise/type`, making what is missing on the way."""
+    """Set the text at a path such as `noise/type`, and create any missing element of that path."""
     for tag in path.split("/"):
         found = parent.find(tag)
         parent = SubElement(parent, tag) if found is None else found

@@ -1,4 +1,4 @@
-"""Lets a lidar in Gazebo see out of a solid shape that it is drawn in, such as a cabin."""
+"""Lets a lidar in Gazebo see out of a solid shape around it, such as a cabin."""
 
 import math
 from collections.abc import Iterator
@@ -15,14 +15,14 @@ from ackermann_description.reading.urdf import read_robot
 
 
 def open_enclosures(robot: Element) -> Iterator[str]:
-    """Hide each such visual from the lidars alone, and yield a note."""
+    """Hide each visual that encloses a lidar from the lidars, and yield a note about it."""
     tree = read_robot(robot, XACRO, meshes=False)
     lidars = [each for each in read_sensors(tree) if each.kind.startswith("lidar")]
     links = {link.get("name"): link for link in robot.findall("link")}
     for shape in tree.shapes:
         inside = [lidar for lidar in lidars if _blinds(shape, lidar)]
         if inside and shape.xml is not None:
-            # Gazebo takes flags only for a whole link, so the visual gets one of its own.
+            # Gazebo takes flags only for a whole link, so the visual gets its own link.
             name = unused(f"{shape.link}_enclosure", names(robot), "own")
             links[shape.link].remove(shape.xml)
             add_frame(robot, shape.link, name, np.eye(4)).append(shape.xml)
@@ -36,7 +36,7 @@ def open_enclosures(robot: Element) -> Iterator[str]:
 
 
 def _blinds(shape: UrdfShape, lidar: Sensor) -> bool:
-    """A lidar's own housing does not, as it ends before the least range."""
+    """Whether a visual encloses the lidar. A housing within the minimum range does not count."""
     if shape.collides or not shape.size.all():
         return False
     x, y, z = abs(shape.rotation.T @ (lidar.position - shape.position)) / (shape.size / 2)

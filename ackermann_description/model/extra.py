@@ -1,4 +1,4 @@
-"""`model.extra`: the user's own links and sensors, added to a finished car as they are."""
+"""Adds `model.extra`, the user's own links and sensors, to a finished car."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +17,7 @@ from ackermann_kinematics.errors import AckermannError
 def add_extra(
     robot: Element, vehicle: Vehicle, target: Target, arguments: Mapping[str, str]
 ) -> list[str]:
-    """Add its elements to `robot`, and return what the user should know."""
+    """Add the elements of `model.extra` to `robot`, and return notes for the user."""
     path = Path(vehicle.model.extra)
     extra = read_xml(path, {**setting_arguments(vehicle), "target": target, **arguments})
     added = [each.get("name", "") for each in extra if each.tag in ("link", "joint")]
@@ -46,7 +46,10 @@ def add_extra(
 
 
 def check_joined(robot: Element, path: Path) -> None:
-    """Refuse parts of `model.extra` that hang from nothing, once the car has all its links."""
+    """Refuse parts of `model.extra` that are not joined to the car.
+
+    Call it when all links exist.
+    """
     links = names(robot, "link")
     used = [end for joint in robot.findall("joint") for end in joint_ends(joint)]
     for name in (*used, *(link for link, _ in sensor_elements(robot))):
@@ -58,5 +61,5 @@ def check_joined(robot: Element, path: Path) -> None:
         raise AckermannError(f"{path}: {next(iter(whole.unreadable.values()))}")
     if loose := sorted(links - whole.links.keys()):
         raise AckermannError(
-            f"{path}: the link {loose[0]} hangs from nothing; join it to a link such as base_link"
+            f"{path}: the link {loose[0]} has no parent; join it to a link such as base_link"
         )

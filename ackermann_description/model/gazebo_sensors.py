@@ -1,4 +1,4 @@
-"""Every sensor of a finished model, rewritten to work in Gazebo with connected frames."""
+"""Rewrites each sensor of a finished model, so that it works in Gazebo and its frame is in TF."""
 
 import math
 from collections.abc import Callable
@@ -32,8 +32,8 @@ from ackermann_description.reading.topics import gazebo_topics
 from ackermann_description.reading.urdf import read_robot
 
 RAY_SLOPE = 1 / 128
-"""By which ogre2 can bend a level ray: half a pixel of the coarsest picture that it measures."""
-_RAY_TILT = 0.001  # rad; within one pixel of its finest
+"""The maximum slope that ogre2 gives a level ray: half a pixel of its coarsest depth image."""
+_RAY_TILT = 0.001  # rad; less than one pixel of its finest depth image
 _RENDERED = ("lidar", "lidar_3d", *CAMERAS)
 _TYPES = {
     "lidar": "gpu_lidar",
@@ -50,23 +50,23 @@ class Output(NamedTuple):
     """One topic of a sensor."""
 
     kind: str
-    """Such as `scan`, `image` or `points`."""
+    """The kind of data, such as `scan`, `image` or `points`."""
     gazebo_topic: str
     ros_topic: str
-    """Within the car's namespace."""
+    """The topic in ROS, relative to the car's namespace."""
     frame: str = ""
-    """The true one, where Gazebo gives another."""
+    """The correct frame, if Gazebo stamps the data with a wrong one."""
 
 
 def model_name(namespace: str) -> str:
-    """The car's name in Gazebo."""
+    """Return the car's name in Gazebo."""
     return namespace.replace("/", "_") or "car"
 
 
 def convert_sensors(
     robot: Element, namespace: str, renders: Callable[[], bool], platform: Platform
 ) -> tuple[list[Output], list[str]]:
-    """Rewrite the sensors in place, and return their topics and what the user should know."""
+    """Rewrite the sensors in place, and return their topics and notes for the user."""
     tree = read_robot(robot, XACRO, meshes=False)
     sensors = read_sensors(tree)
     for gazebo in robot.findall("gazebo"):
@@ -84,7 +84,7 @@ def convert_sensors(
     for sensor in (each for each in sensors if each.kind):
         readings = [topic for output, topic in sensor.topics.items() if "info" not in output]
         if taken := [topic for topic in readings if topic in outputs]:
-            notes.append(f"The sensor {sensor.name} is left out, as another publishes {taken[0]}.")
+            notes.append(f"The sensor {sensor.name} is left out: another publishes {taken[0]}.")
             continue
         others = {each.get("name", "") for each in robot.iter("sensor")}
         sensor = replace(sensor, name=unused(sensor.name, others, "other"))
@@ -102,7 +102,10 @@ def convert_sensors(
 def _add(
     robot: Element, tree: Robot, sensor: Sensor, namespace: str, platform: Platform
 ) -> list[Output]:
-    """Gazebo lumps fixed links into one. The sensor goes on that, where its pose is kept."""
+    """Add a sensor to the model, and return its topics.
+
+    Gazebo merges fixed links into one. The sensor goes on that link, so that it keeps its pose.
+    """
     chain = tree.chains[sensor.link]
     body = chain[-1].child if chain else tree.root
     pose = np.linalg.inv(tree.links[body].pose) @ sensor.pose
@@ -113,7 +116,7 @@ def _add(
     for name in frames.keys() - names(robot, "link"):
         add_frame(robot, body, name, frames[name])
 
-    # Gazebo makes the topics of these two from one stem, so the bridge must rename them anyway.
+    # Gazebo derives the topics of these two from one prefix, so the bridge renames them anyway.
     stem = sensor.kind in ("lidar_3d", "depth_camera")
     name = sensor.name if stem else next(iter(sensor.topics.values()))
     topic = f"/{namespace}/{name}" if namespace else f"/{name}"
@@ -153,13 +156,14 @@ def _modernised(sensor: Sensor) -> Element:
 
 
 def _keep_off_the_floor(sensor: Sensor) -> None:
-    """A level ray lies between two rows of ogre2's pixels, and is given the lower one.
+    """Tilt the rays of a long-range lidar slightly up.
 
-    A far-sighted lidar would read the floor as a wall all around it, so that gets the upper row.
+    A level ray lies between two rows of ogre2's pixels, and gets the lower one. The lidar would
+    then see the floor as a wall all around it.
     """
     paths = [f"lidar/scan/vertical/{end}_angle" for end in ("min", "max")]
     drop = RAY_SLOPE * (sensor.number("lidar/range/max") or 0.0)
-    # The other half of its height is for when the car pitches.
+    # Half of the lidar's height is a reserve for when the car pitches.
     if drop > sensor.pose[2, 3] / 2 and not any(sensor.number(path) for path in paths):
         put(sensor.xml, "lidar/scan/vertical/samples", 1)
         for path in paths:

@@ -1,4 +1,4 @@
-"""What the model's joints can do, and so how far a live setting may go."""
+"""The limits of the model's joints. They also limit how far a live setting can be raised."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,12 +10,12 @@ from ackermann_kinematics.limits import GRAVITY
 _HEADROOM = 2.0  # Speeds and the steering rate can be raised this much while the car runs.
 _MIN_SPEED = 1.0  # m/s; a slower car gets the joints of one this fast
 STOP_MARGIN = 0.05  # rad; a joint that is driven into its stop sticks there
-_CATCH_UP = 1.5  # A joint must outrun its command to close the gap to it.
+_CATCH_UP = 1.5  # A joint must be faster than its command to catch up with it.
 
 
 @dataclass(frozen=True)
 class JointLimits:
-    """In rad, rad/s and N·m."""
+    """Angles are in rad, speeds in rad/s, and efforts in N·m."""
 
     steering_stop: float
     steering_speed: float
@@ -25,7 +25,7 @@ class JointLimits:
 
 
 def joint_limits(vehicle: Vehicle) -> JointLimits:
-    """From the inner steered wheel, which turns farthest, and the wheel that rolls fastest."""
+    """Return limits that suit the inner steered wheel, and the wheel that rolls fastest."""
     size, calibration = vehicle.geometry, vehicle.calibration
     # The stock controller steers by the rear track, so the wider of the two counts.
     widest = replace(size, front_track=size.widest_track)
@@ -56,7 +56,7 @@ def joint_limits(vehicle: Vehicle) -> JointLimits:
 
 
 def check_within_reach(spawned: Vehicle, key: str, value: float) -> None:
-    """Refuse a live setting that the car, as it was started, could not follow."""
+    """Refuse a live setting that needs more than the joints or tyres of the running car allow."""
     maximum = _live_maxima(spawned).get(key, math.inf)
     if value > maximum:
         raise SettingError(

@@ -1,6 +1,6 @@
-"""An invisible box round a car in Gazebo, so that the lidars of other cars see it.
+"""An invisible box around a car in Gazebo, so that the lidars of other cars see it.
 
-A lidar sits above its car, so the rays of a like car would pass over the body.
+A lidar sits above its car, so the rays of a similar car would pass over the body.
 """
 
 import random
@@ -19,7 +19,7 @@ _ALL_FLAGS = 0x0FFFFFFF
 def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
     """Add the box, and hide it from the car's own lidars. Cameras see no car's box."""
     # A sensor sees whatever shares a flag with its mask. Each car's name picks half of the flags,
-    # so another car's box has at least one that this car's has not.
+    # so another car's box has at least one flag that this car's box lacks.
     flags = sum(random.Random(namespace).sample(_FREE_FLAGS, len(_FREE_FLAGS) // 2))
     hide_from(robot, "lidar", flags)
     hide_from(robot, "camera", sum(_FREE_FLAGS))
@@ -36,7 +36,7 @@ def add_lidar_target(robot: Element, vehicle: Vehicle, namespace: str) -> None:
 
 
 def hide_from(robot: Element, kind: str, flags: int) -> None:
-    """Make the car's lidars, or its cameras, blind to what has only these flags."""
+    """Hide the visuals that have only these flags from the car's lidars, or from its cameras."""
     for sensor in robot.findall(f"gazebo/sensor/{kind}"):
         mask = int(sensor.findtext("visibility_mask", str(_ALL_FLAGS)), 0)
         put(sensor, "visibility_mask", mask & ~flags)

@@ -1,4 +1,4 @@
-"""The visuals of a user's model, made so that Gazebo and RViz both show them."""
+"""Prepares the visuals of a user's model, so that Gazebo and RViz both show them."""
 
 import copy
 from collections.abc import Container, Iterator
@@ -37,9 +37,9 @@ _CLASSIC_COLOURS = {
 def prepare_looks(
     xml: Element, path: Path, target: Target, unreadable: Container[Element] = ()
 ) -> list[str]:
-    """Give each visual its colour and each mesh its full path, in place; and return notes.
+    """Give each visual its colour and each mesh its full path, in place. Return notes for the user.
 
-    A link whose visuals are lost shows its collisions instead, as does a model without visuals.
+    A link whose visuals are lost shows its collisions instead. So does a model without visuals.
     """
     invisible = xml.find("link/visual") is None
     missing: list[str] = []
@@ -70,7 +70,7 @@ def prepare_looks(
 
 
 def _locate_meshes(link: Element, path: Path, target: Target) -> Iterator[str]:
-    """Remove each part whose mesh cannot be found, and yield the names of those that would show."""
+    """Remove each part whose mesh cannot be found, and yield the missing meshes of visuals."""
     for part in link.findall("visual") + link.findall("collision"):
         for mesh in part.findall("geometry/mesh")[:1]:
             name = mesh.get("filename", "")
@@ -78,7 +78,7 @@ def _locate_meshes(link: Element, path: Path, target: Target) -> Iterator[str]:
                 link.remove(part)
                 if part.tag == "visual":
                     yield f"{name} (run `git lfs pull`)" if file else name
-            # A real car's RViz often runs on another computer, where only the address holds.
+            # A real car's RViz often runs on another computer, which needs the package URL.
             elif not (target == "hardware" and is_installed(name)):
                 mesh.set("filename", f"file://{file.resolve()}")
 

@@ -26,13 +26,13 @@ def mount_sensors(robot: Element, vehicle: Vehicle) -> None:
 
 
 def misplaced_sensors(robot: Element, vehicle: Vehicle) -> Iterator[str]:
-    """A note on each sensor whose frame is a link in another place."""
+    """Yield a note for each sensor whose frame is a link in another place."""
     links = read_robot(robot, XACRO, meshes=False).links
     for kind, sensor in _mounted(vehicle):
         if not frame_matches(kind, _pose(sensor), pose := links[sensor.frame].pose):
             values = (round(each, 4) for each in (*pose[:3, 3], *roll_pitch_yaw(pose)))
             yield (
-                f"The vehicle file has drifted from its model: the link {sensor.frame} is at"
+                f"The vehicle file differs from its model: the link {sensor.frame} is at"
                 f" x y z roll pitch yaw = {spaced(values)}, and the {kind} is not."
                 f" Move one of them, or give {kind}.frame a new name."
             )
@@ -48,7 +48,7 @@ def _pose(sensor: Mounted) -> Array:
 
 
 def _add_housing(link: Element, sensor: Mounted, size: float) -> None:
-    """Below a lidar's rays and behind a camera's lens, which would otherwise see it."""
+    """Draw a housing below a lidar's rays or behind a camera's lens, out of the sensor's view."""
     if isinstance(sensor, Lidar):
         place = (0.0, 0.0, -0.35 * size)
         shape = Element("cylinder", radius=spaced([0.5 * size]), length=spaced([0.4 * size]))

@@ -1,4 +1,4 @@
-"""A user's car on our running gear: its links, looks and sensors, with our physics."""
+"""Attaches a user's model to our running gear: their links, visuals and sensors, our physics."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -52,7 +52,7 @@ _USE_OWN_DRIVER = (
 def attach_model(
     robot: Element, vehicle: Vehicle, target: Target, arguments: Mapping[str, str]
 ) -> list[str]:
-    """Put `model.urdf` on the running gear `robot`, and return what the user should know."""
+    """Put `model.urdf` on the running gear `robot`, and return notes for the user."""
     path = Path(vehicle.model.urdf)
     car = _read_car(path, arguments, vehicle)
     if target == "hardware":
@@ -70,10 +70,10 @@ def attach_model(
     remove(robot, lambda each: each.tag == "material")
     for link in robot.findall("link"):
         remove(link, lambda each: each.tag == "visual")
-    ours, theirs = _settle_names(robot, car.robot)
+    ours, theirs = _resolve_names(robot, car.robot)
     for name, new_name in theirs.items():
         if name != BASE_FRAME or abs(placed[name].pose - np.eye(4)).max() > _SAME_FRAME:
-            notes.append(f"The link {name} is now {new_name}, as the stack needs that name.")
+            notes.append(f"The link {name} is now {new_name}, because our model needs that name.")
     _attach_links(robot, gear, car.robot, placed, ours, theirs)
     if target == "gazebo" and vehicle.model.sensors:
         _attach_sensors(robot, car.robot, vehicle, theirs)
@@ -97,7 +97,7 @@ def _read_car(path: Path, arguments: Mapping[str, str], vehicle: Vehicle) -> Lay
 
 
 def _wheel_offset(car: Layout) -> float:
-    """How far a single steered wheel is beside the centre line, in m; zero if it is on it."""
+    """Return how far a single steered wheel is beside the centre line, in m, or else zero."""
     offset = float(abs(car.steered.centre[1] - car.unsteered.centre[1]))
     return offset if car.steered.is_single and offset > _OFF_CENTRE * car.wheelbase else 0.0
 
@@ -117,8 +117,11 @@ def _check_real_offset(car: Layout, base: Base, path: Path) -> None:
         )
 
 
-def _settle_names(robot: Element, model: Robot) -> tuple[dict[str, str], dict[str, str]]:
-    """New names for our links and for the model's. Only our root and our joints do not give way."""
+def _resolve_names(robot: Element, model: Robot) -> tuple[dict[str, str], dict[str, str]]:
+    """Resolve clashes of names, and return the new names of our links and of the model's.
+
+    The model keeps its names, except where they clash with our root or our moving joints.
+    """
     kept = {BASE_FRAME} | {
         each.attrib["name"] for each in robot.findall("joint") if each.get("type") != "fixed"
     }
@@ -140,7 +143,7 @@ def _attach_links(
     ours: Mapping[str, str],
     theirs: Mapping[str, str],
 ) -> None:
-    """A link keeps its parent if one part carries both. Otherwise it hangs from that part."""
+    """Copy the model's links. Each keeps its parent, unless the two have different carriers."""
     elements = {link.get("name"): link for link in model.xml.findall("link")}
     for name in model.links:
         link = SubElement(robot, "link", name=theirs.get(name, name))
@@ -159,7 +162,7 @@ def _attach_links(
 def _attach_sensors(
     robot: Element, model: Robot, vehicle: Vehicle, theirs: Mapping[str, str]
 ) -> None:
-    """All but those that a section of the vehicle file stands for."""
+    """Copy the model's sensors, except those that a section of the vehicle file replaces."""
     described = {(kind, vehicle.sensors[kind].frame) for kind in ADOPTED}
     carried = {
         id(sensor.source): sensor
@@ -176,25 +179,25 @@ def _mismatch_notes(car: Layout, vehicle: Vehicle) -> Iterator[str]:
     for key, measured in dimensions(car, vehicle.drivetrain.driven):
         if measured and abs(float(settings[key]) / measured - 1) > _MAX_MISMATCH:
             yield (
-                f"The vehicle file has drifted from its model: {key} is {settings[key]:g},"
-                f" and the model has {measured:.4g}. The car drives by the file."
+                f"The vehicle file differs from its model: {key} is {settings[key]:g},"
+                f" and the model has {measured:.4g}. The car uses the vehicle file."
             )
 
 
 def _wheel_notes(car: Layout, vehicle: Vehicle) -> Iterator[str]:
-    """Where our running gear is simpler than the model's."""
+    """Yield a note for each axle whose wheels differ in size from ours."""
     radius = vehicle.geometry.wheel_radius
     for end, axle in car.axles.items():
-        still = "" if rolls_with_ours(axle.sides[0], radius) else " They are not seen to turn."
+        still = "" if rolls_with_ours(axle.sides[0], radius) else " They do not visibly roll."
         if still or abs((axle.radius or radius) / radius - 1) > _UNEQUAL_WHEELS:
             yield (
-                f"The {end} wheels look {axle.radius:.4g} m in radius, and stand for our wheels of"
-                f" {radius:.4g} m.{still}"
+                f"The {end} wheels are drawn with a radius of {axle.radius:.4g} m, but simulated"
+                f" with {radius:.4g} m.{still}"
             )
 
 
 def _losses(car: Layout) -> Iterator[str]:
-    """What cannot be carried over."""
+    """Yield notes on the parts of the model that cannot be carried over."""
     robot = car.robot
     replaced = {joint for axle in car.steered_axles for it in axle.wheels for joint in it.steering}
     replaced |= {wheel.rolling for wheel in car.tyres if wheel.rolling}
@@ -207,13 +210,13 @@ def _losses(car: Layout) -> Iterator[str]:
         "Joints that are now fixed at zero": [
             name for name, it in robot.joints.items() if it.kind != "fixed" and it not in replaced
         ],
-        "Casters and rollers that are only for show": [
+        "Casters and rollers that are drawn, but not simulated": [
             wheel.link for wheel in car.supports if wheel.rolling and wheel.tyre
         ],
-        "Wheels that cannot be seen to turn, as they are only shapes of a link": [
+        "Wheels that do not visibly roll, because they are only shapes of another link": [
             wheel.link for wheel in car.wheels if not spinning_links(car, wheel)
         ],
-        "Links that hang from nothing are left out": sorted(
+        "Links that are not joined to the car are left out": sorted(
             names(robot.xml, "link") - robot.links.keys()
         ),
         "Joints that close a loop are left out": [

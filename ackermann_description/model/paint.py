@@ -1,4 +1,4 @@
-"""One colour for each link, since RViz paints a whole link in its first."""
+"""Gives each link one colour, because RViz draws a whole link in its first colour."""
 
 from xml.etree.ElementTree import Element
 

@@ -22,13 +22,16 @@ XACRO = Path(__file__).parent / "xacro" / "car.urdf.xacro"
 
 
 def setting_arguments(vehicle: Vehicle) -> dict[str, str]:
-    """Each setting as a xacro argument, under its dotted name."""
+    """Return each setting as a xacro argument, under its dotted name."""
     settings = (vehicle.settings() | {"tyres.friction": vehicle.tyres.simulated_friction}).items()
     return {key: str(it) for key, it in settings if key in SETTINGS or key.startswith("lidars")}
 
 
 def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
-    """For Gazebo it also has trim joints, plugins, and the sensors of the vehicle file."""
+    """Build our model.
+
+    For Gazebo, it also has trim joints, plugins and the vehicle file's sensors.
+    """
     limits = asdict(joint_limits(vehicle))
     arguments = {
         **setting_arguments(vehicle),
@@ -49,7 +52,7 @@ def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
 
 
 def _name_joints(robot: Element, joints: Joints) -> None:
-    """Gazebo needs links and joints to have different names, so a link may have to give way."""
+    """Apply the `joints` section, and rename any link that then has the name of a joint."""
     new_names = {each.default: getattr(joints, key) for key, each in Joints.declared().items()}
     for joint in robot.iter("joint"):
         joint.set("name", new_names.get(joint.attrib["name"], joint.attrib["name"]))
@@ -58,7 +61,7 @@ def _name_joints(robot: Element, joints: Joints) -> None:
 
 
 def _add_hardware_parameters(robot: Element, vehicle: Vehicle) -> None:
-    """They are added to the finished tree, where xacro cannot take their text for code."""
+    """Add `hardware.parameters`. This is done after xacro, which could evaluate them as code."""
     car = "ros2_control[@name='car']"
     joints = {joint.attrib["name"]: joint for joint in robot.findall(f"{car}/joint")}
     [hardware] = robot.findall(f"{car}/hardware")

@@ -26,6 +26,8 @@ from ackermann_kinematics.errors import SettingError
 
 
 class CarModel(NamedTuple):
+    """A generated URDF, with what the launch needs to know about it."""
+
     urdf: str
     outputs: list[Output]
     """The topics of its sensors in Gazebo."""
@@ -43,7 +45,11 @@ def car_model(
     platform: Platform = HUMBLE,
     for_rviz: bool = False,
 ) -> CarModel:
-    """For Gazebo, its plugins get the `remappings`, and lidars and cameras only if it `renders`."""
+    """Generate the vehicle's URDF.
+
+    For Gazebo, the plugins get the `remappings`. Lidars and cameras are included only if
+    `renders()` is true.
+    """
     arguments = _checked_arguments(vehicle)
     robot = running_gear(vehicle, target, namespace)
     for plugin in robot.findall("gazebo/plugin[ros]"):
@@ -73,15 +79,15 @@ def car_model(
 
 
 def robot_urdf(vehicle: Vehicle, target: Target = "gazebo") -> str:
-    """Only the text, of a car in no namespace."""
+    """Return only the URDF's text, for a car without a namespace."""
     return car_model(vehicle, target).urdf
 
 
 def _checked_arguments(vehicle: Vehicle) -> dict[str, str]:
-    """Those for xacro, once the user's files are known to be there."""
+    """Check that the user's files exist, and return the arguments for xacro."""
     for key in FILE_SETTINGS:
         if (name := str(vehicle.settings()[key])) and not Path(name).is_file():
-            raise SettingError(key, f"there is no file {name}; give its path from the vehicle file")
+            raise SettingError(key, f"there is no file {name}; paths start at the vehicle file")
     try:
         return xacro_arguments(shlex.split(vehicle.model.arguments))
     except ValueError as error:

@@ -1,1 +1,1 @@
-"""Reading a user's URDF or xacro file, and finding the car in it."""
+"""Reads a user's URDF or xacro file, and finds the car in it."""

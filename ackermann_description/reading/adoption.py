@@ -1,4 +1,4 @@
-"""The settings of the vehicle file that describes a model."""
+"""Turns a model into the settings of a vehicle file, for `ackermann new --from-urdf`."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.settings import Value
 
-# What a car is, as opposed to how the stack runs it.
+# The sections that describe the physical car, and not the software.
 _OF_THE_CAR = ("geometry", "steering", "limits", "tyres", "body", "drivetrain")
 _STIFFNESSES = ("tyres.cornering_stiffness_front", "tyres.cornering_stiffness_rear")
 _NEEDED = (
@@ -32,12 +32,14 @@ _DATUM = ("gps.latitude", "gps.longitude")
 
 
 class Adoption(NamedTuple):
+    """The imported settings, and notes for the user."""
+
     settings: dict[str, object]
     notes: list[str]
 
     @property
     def defaults(self) -> dict[str, Value]:
-        """The settings of the car and of its sensors that the model did not tell."""
+        """The settings of the car and of its sensors that the model did not give."""
         vehicle = Vehicle.from_settings(self.settings)
         sections = [*_OF_THE_CAR, *(name for name, it in vehicle.sensors.items() if it.enabled)]
         return {
@@ -48,7 +50,7 @@ class Adoption(NamedTuple):
 
 
 def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
-    """What the model tells, with `changes` on top."""
+    """Return the settings that the model gives. `changes` override them."""
     check_describable(car)
     arranged = arrangement(car)
     driven = _stated("drivetrain.driven", {**arranged, **changes})
@@ -60,14 +62,14 @@ def adopt(car: Layout, changes: Mapping[str, object] = {}) -> Adoption:
     measured_lock = measured[_LOCK] or SETTINGS[_LOCK].default
     if _LOCK not in changes and float(measured_lock) > geometry.steering_reach:
         settings[_LOCK] = math.floor(geometry.steering_reach * 1000) / 1000
-        notes.append(f"{_LOCK} is cut to {settings[_LOCK]}, or it would turn about an inner wheel.")
+        notes.append(f"{_LOCK} is cut to {settings[_LOCK]}, to turn about a point outside the car.")
     sensors, sensor_notes = sensor_settings(car, geometry)
     settings = _tidied(sensors) | settings
     return Adoption(settings, notes + sensor_notes + _drop_refused(settings, changes))
 
 
 def stated_layout(robot: Robot, changes: Mapping[str, object]) -> Layout:
-    """The car in a model, steered as `changes` say, if they do."""
+    """Find the car in a model. If `changes` state which axle steers, that is used."""
     axle, ratio = (
         _stated(key, changes) if key in changes else None
         for key in ("steering.axle", "steering.rear_ratio")
@@ -85,19 +87,22 @@ def _require_dimensions(car: Layout, settings: Mapping[str, object]) -> None:
         if key not in settings:
             causes = "".join(f". Or correct {each}" for each in car.robot.unreadable.values())
             raise AckermannError(
-                f"it does not tell {key}; measure that, and add --set {key}=METRES{causes}"
+                f"it does not give {key}; measure that, and add --set {key}=METRES{causes}"
             )
 
 
 def _geometry(settings: Mapping[str, object], changes: Mapping[str, object]) -> Geometry:
-    """With the least lock, since the geometry says how large that may be."""
+    """Return the geometry.
+
+    It limits the maximum steering angle, so the smallest one is used here.
+    """
     trial = {**settings, _LOCK: SETTINGS[_LOCK].low}
     _drop_refused(trial, changes)
     return Vehicle.from_settings(trial).geometry
 
 
 def _drop_refused(settings: dict[str, object], changes: Mapping[str, object]) -> list[str]:
-    """Remove each of the model's values that no vehicle file allows, and return notes."""
+    """Remove each value of the model that a vehicle file does not allow, and return notes."""
     notes = []
     while True:
         try:
@@ -132,7 +137,7 @@ def _layout_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]:
         )
     driven = " and ".join(end for end, axle in car.axles.items() if axle in car.driven_axles)
     if driven != "rear" and "drivetrain.driven" not in changes:
-        source = "as in the model" if car.commanded_axles else "which the model does not tell"
+        source = "as in the model" if car.commanded_axles else "which is a guess"
         yield f"It is driven at the {driven}, {source}. If yours is not, change drivetrain.driven."
 
 
@@ -140,13 +145,14 @@ def _steering_notes(car: Layout, changes: Mapping[str, object]) -> Iterator[str]
     if _LOCK not in changes:
         stop = car.usable_stop(car.steered) or 0.0
         if stop <= STOP_MARGIN:
-            yield "The steering has no usable stops, so the model does not tell its full lock."
+            yield "The steering has no usable stops, so the model does not give its full lock."
         elif math.isinf(stop):
             yield "The steering has no stops, so its full lock is 90°."
     if any(axle.steers_in_parallel and not axle.is_single for axle in car.steered_axles):
         yield (
-            "One steered wheel mimics the other, as a URDF cannot hold a linkage, so the model does"
-            " not tell steering.ackermann_percent. If the real wheels stay parallel, set it to 0."
+            "One steered wheel mimics the other. A URDF cannot describe a linkage, so ideal"
+            " Ackermann steering is used. If the real wheels stay parallel, set"
+            " steering.ackermann_percent to 0."
         )
 
 
@@ -155,7 +161,7 @@ def _tidied(measured: Mapping[str, object]) -> dict[str, object]:
 
 
 def _tidy(key: str, value: object) -> object:
-    """Rounded, since a model with a rounded π gives values such as 1e-9 for zero."""
+    """Round a value, because a model with a rounded π gives values such as 1e-9 for zero."""
     if not isinstance(value, float) or key in _DATUM:
         return value
     return float(f"{round(value, 6):.5g}") + 0.0

@@ -1,4 +1,7 @@
-"""From the wheels on the ground to the axles that guide a car. The rest only bear weight."""
+"""Groups the wheels on the ground into the axles that guide a car.
+
+Other wheels only carry weight.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,19 +15,21 @@ from ackermann_description.reading.wheels import UrdfWheel, off_axis
 
 _FULL_TURN = 6.2  # rad between a joint's stops, with room for a rounded π
 _MIN_TRAIL, _MAX_TRAIL = 0.25, 3.0  # of a caster's radius, from its swivel axis to its axle
-_SAME_SIZE = 0.03  # as a share
+_SAME_SIZE = 0.03  # as a fraction
 _SMALLER = 0.9  # of a steered wheel's radius, for a caster that is drawn without trail
 _ROLLER = 0.5  # of the smallest wheel's radius
 
 
 @dataclass(frozen=True)
 class UrdfAxle:
+    """The wheels of a user's model that are side by side."""
+
     sides: tuple[tuple[UrdfWheel, ...], ...]
-    """Left and right, or one alone. Twin tyres, or rollers in tandem, count as one wheel."""
+    """The left and the right side, or one alone. Twin tyres or tandem rollers share a side."""
 
     @property
     def wheels(self) -> tuple[UrdfWheel, ...]:
-        """One for each side."""
+        """One wheel for each side."""
         return tuple(side[0] for side in self.sides)
 
     @property
@@ -34,7 +39,7 @@ class UrdfAxle:
 
     @property
     def kingpins(self) -> list[float]:
-        """The y of each side's steering axis at the height of its hub, or else of the hub."""
+        """The y of each side's steering axis at the height of its hub, or else the hub's y."""
         return [_pivot_y(wheel, hub) for wheel, hub in zip(self.wheels, self.hubs, strict=True)]
 
     @property
@@ -57,7 +62,7 @@ class UrdfAxle:
 
     @property
     def track(self) -> float:
-        """Between the middles of the tyres; zero for one wheel."""
+        """The distance between the middles of the tyres, in m. It is zero for one wheel."""
         return float(self.hubs[0][1] - self.hubs[-1][1])
 
     @property
@@ -71,7 +76,7 @@ class UrdfAxle:
 
 
 def find_axles(robot: Robot, wheels: list[UrdfWheel]) -> list[UrdfAxle]:
-    """From front to rear, of a robot that is seen with its axles along y."""
+    """Return the axles from front to rear. The robot's axles must lie along y."""
     swivels = caster_swivels(robot, wheels)
     wheels = [wheel for wheel in wheels if swivels.isdisjoint(wheel.steering)]
     if not wheels:
@@ -86,7 +91,7 @@ def find_axles(robot: Robot, wheels: list[UrdfWheel]) -> list[UrdfAxle]:
 
 
 def caster_swivels(robot: Robot, wheels: list[UrdfWheel]) -> set[Joint]:
-    """The upright joints that nothing holds, on which a wheel trails or a small one stands."""
+    """Return the joints of casters: upright and free, with a wheel that trails or is small."""
     held = commanded_joints(robot.xml) | {joint.leader for joint in robot.joints.values()}
     turning = [wheel for wheel in wheels if wheel.steering]
     free = [wheel for wheel in turning if _swings_freely(wheel.steering[0], held)]
@@ -102,7 +107,7 @@ def caster_swivels(robot: Robot, wheels: list[UrdfWheel]) -> set[Joint]:
 
 
 def is_towed(wheel: UrdfWheel, wheels: list[UrdfWheel]) -> bool:
-    """Whether it follows far behind an upright joint, as a trailer's wheel follows the hitch."""
+    """Whether a wheel is far behind an upright joint, as a trailer's wheel is behind the hitch."""
     radius = max(wheel.radius or 0.0, _usual_radius(wheels))
     return bool(wheel.steering) and _trail(wheel) > _MAX_TRAIL * radius
 
@@ -114,7 +119,7 @@ def _swings_freely(joint: Joint, held: set[str]) -> bool:
 
 
 def _trail(wheel: UrdfWheel) -> float:
-    """How far its axle passes from its first upright joint's axis."""
+    """Return the distance from a wheel's axle to the axis of its first upright joint, in m."""
     swivel = wheel.steering[0]
     if wheel.rolling is None or wheel.rolling is swivel:
         axle = wheel.tyre.axis if wheel.tyre else None
@@ -130,7 +135,7 @@ def _usual_radius(wheels: list[UrdfWheel]) -> float:
 
 
 def _axle(row: list[UrdfWheel], width: float) -> UrdfAxle:
-    """`width` is that of the whole car."""
+    """Split a row of wheels into its sides. `width` is that of the whole car."""
     least, most = (end(wheel.centre[1] for wheel in row) for end in (min, max))
     middle, beside = (least + most) / 2, (most - least) / 4
     left = [wheel for wheel in row if wheel.centre[1] > middle + beside]
@@ -145,7 +150,7 @@ def _axle(row: list[UrdfWheel], width: float) -> UrdfAxle:
 
 
 def _side(parts: list[UrdfWheel]) -> tuple[UrdfWheel, ...]:
-    """The tyre among the parts in one place, and then its equals."""
+    """Return the tyre among the parts in one place, followed by its twins."""
     tyre = max(parts, key=_likeness)
     equals = [
         each
@@ -159,18 +164,18 @@ def _side(parts: list[UrdfWheel]) -> tuple[UrdfWheel, ...]:
 
 
 def _likeness(wheel: UrdfWheel) -> tuple[bool, bool, float, int]:
-    """The tyre is the part that rolls, collides and is largest."""
+    """Rank a part as a tyre: the tyre is the part that rolls, collides and is largest."""
     collides = bool(wheel.tyre and wheel.tyre.shape.collides)
     return bool(wheel.rolling), collides, wheel.radius or 0.0, len(wheel.chain)
 
 
 def _guiding(robot: Robot, axles: list[UrdfAxle]) -> list[UrdfAxle]:
-    """Leave out what is not an axle, for as long as two remain."""
+    """Leave out shafts, skids and rollers, as long as two axles remain."""
     steering = [axle for axle in axles if axle.steering]
     lone = steering[0] if len(steering) == 1 and steering[0].is_single else None
 
     def is_shaft(axle: UrdfAxle) -> bool:
-        """Or a stand-in for a bicycle controller."""
+        """This also covers the dummy wheel of a bicycle controller."""
         return axle.is_single and axle is not lone
 
     def slides(axle: UrdfAxle) -> bool:
@@ -196,6 +201,6 @@ def _guiding(robot: Robot, axles: list[UrdfAxle]) -> list[UrdfAxle]:
 def _pivot_y(wheel: UrdfWheel, hub: Array) -> float:
     if not wheel.steering:
         return float(hub[1])
-    joint = wheel.steering[-1]  # Any before it may turn the whole axle.
+    joint = wheel.steering[-1]  # An earlier joint may turn the whole axle.
     rise = hub[2] - joint.position[2]
     return float(joint.position[1] + rise * joint.axis[1] / joint.axis[2])

@@ -1,4 +1,4 @@
-"""Which joints a model commands: by ros2_control, by a transmission or by a plugin of Gazebo."""
+"""Finds the joints that a model commands, with ros2_control, a transmission or a Gazebo plugin."""
 
 import re
 from collections.abc import Iterator
@@ -12,12 +12,12 @@ def commanded_joints(xml: Element) -> set[str]:
 
 
 def plugin_joints(xml: Element) -> set[str]:
-    """All that is named by a plugin that does more than report joints."""
+    """Return every name in the plugins, except in those that only report joint states."""
     return {name for _, name in _plugin_tags(xml)}
 
 
 def driving_joints(xml: Element) -> set[str]:
-    """Fewer, since a drive plugin also names the wheels that it only reads."""
+    """Return the commanded joints, without the wheels that a drive plugin only reads."""
     return _listed(xml) | {name for tag, name in _plugin_tags(xml) if _DRIVE_TAG.fullmatch(tag)}
 
 

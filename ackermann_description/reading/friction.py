@@ -8,11 +8,14 @@ from ackermann_description.reading.topics import text_of
 from ackermann_description.reading.urdf import numbers
 from ackermann_description.reading.wheels import UrdfWheel
 
-_SAME_LOAD = 0.1  # as a share; a stated normal force is only meant to be near the true one
+_SAME_LOAD = 0.1  # as a fraction; a stated normal force is only an estimate of the true one
 
 
 def friction(robot: Robot, wheel: UrdfWheel) -> tuple[float, float] | None:
-    """A tyre's two coefficients, if the model states either. Gazebo's default is 1."""
+    """Return a tyre's two coefficients of friction, if the model states either.
+
+    Gazebo's default is 1.
+    """
     first, second = (surface(robot, wheel, *tags) for tags in (("mu1", "mu"), ("mu2",)))
     if not (first or second):
         return None
@@ -21,7 +24,7 @@ def friction(robot: Robot, wheel: UrdfWheel) -> tuple[float, float] | None:
 
 
 def surface(robot: Robot, wheel: UrdfWheel, *tags: str) -> str:
-    """The last value that the model gives a tag for this wheel."""
+    """Return the last value that the model gives one of these tags for this wheel."""
     values = [
         each.get("value") or each.text or ""
         for gazebo in robot.xml.findall("gazebo")
@@ -33,14 +36,14 @@ def surface(robot: Robot, wheel: UrdfWheel, *tags: str) -> str:
 
 
 def is_wheel_slip(plugin: Element) -> bool:
-    """Gazebo's `WheelSlip`, or Classic's, which has the same tags."""
+    """Whether a plugin is Gazebo's `WheelSlip`, or Classic's, which has the same tags."""
     return "wheelslip" in plugin.get("filename", "").lower().replace("-", "").replace("_", "")
 
 
 def cornering_stiffness(robot: Robot, wheel: UrdfWheel, load: float | None) -> float:
-    """Lateral force over load for each radian; infinite for a tyre that does not slip.
+    """Return the lateral force over the load, per radian. It is infinite if the tyre does not slip.
 
-    The plugin scales the force by the load that it is stated, and not by the true `load`, in N.
+    The plugin scales the force by its `wheel_normal_force`, and not by the true `load`, in N.
     """
     plugins = filter(is_wheel_slip, robot.xml.findall("gazebo/plugin"))
     links = robot.body(wheel.link) if wheel.rolling else {wheel.link}

@@ -13,9 +13,9 @@ from ackermann_description.reading.wheels import UrdfWheel, ground_wheels
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geometry import Geometry
 
-SIDEWAYS = 1.5  # rad; a pair's stop this far out says nothing of the steering
+SIDEWAYS = 1.5  # rad; a pair's stop beyond this does not limit the steering
 _ALIGNED = 0.99  # the cosine between two axes that count as one
-_NEARLY_SQUARE = 0.3  # rad; axles this near to an axis of the model are only askew
+_NEARLY_SQUARE = 0.3  # rad; axles this near to an axis of the model are only misaligned
 _LOCKED = 0.05  # rad; a joint with no more travel is meant to hold its wheel straight
 _SAME_STOP = 0.01  # rad
 _LOAD_ROLLER = 0.75  # of a single wheel's radius; a pair of smaller wheels has no motor
@@ -26,15 +26,17 @@ _REAR = re.compile("rear|back", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Layout:
+    """The car that was found in a user's model."""
+
     robot: Robot
-    """Seen with x forward, y to the left and z up."""
+    """The model, rotated so that x is forward, y is left and z is up."""
     front: UrdfAxle
     rear: UrdfAxle
     supports: tuple[UrdfWheel, ...] = ()
-    """Casters and rollers, which bear weight and do not guide the car."""
+    """The casters and rollers, which carry weight and do not guide the car."""
     steering_axle: str = "front"
     rear_ratio: float = 1.0
-    """These two are as in a vehicle file."""
+    """These two have the same meaning as in a vehicle file."""
 
     @property
     def axles(self) -> dict[str, UrdfAxle]:
@@ -46,7 +48,7 @@ class Layout:
 
     @property
     def places(self) -> dict[str, tuple[UrdfAxle, int]]:
-        """Each wheel's axle and its side of that, by the name that the vehicle model gives it."""
+        """Each wheel's axle and the index of its side, by the wheel's name in the vehicle model."""
         return {
             "centre" if axle.is_single else f"{end}_{name}": (axle, side)
             for end, axle in self.axles.items()
@@ -55,7 +57,7 @@ class Layout:
 
     @property
     def tyres(self) -> list[UrdfWheel]:
-        """The wheels, with their twins."""
+        """All wheels, including twins."""
         return [wheel for side in self.front.sides + self.rear.sides for wheel in side]
 
     @property
@@ -64,17 +66,17 @@ class Layout:
 
     @property
     def steered(self) -> UrdfAxle:
-        """The axle whose angle is the car's steering."""
+        """The axle whose angle is the car's steering angle."""
         return self.steered_axles[0]
 
     @property
     def unsteered(self) -> UrdfAxle:
-        """The other one, which is the rear if both steer."""
+        """The other axle. It is the rear one if both steer."""
         return self.rear if self.steered is self.front else self.front
 
     @property
     def commanded_axles(self) -> list[UrdfAxle]:
-        """Those that the model drives, the unsteered one first."""
+        """The axles that the model drives. The unsteered one comes first."""
         names = driving_joints(self.robot.xml)
         return [
             axle
@@ -84,7 +86,7 @@ class Layout:
 
     @property
     def driven_axles(self) -> list[UrdfAxle]:
-        """Where the model drives none, those that such a vehicle usually does."""
+        """The commanded axles or, if there are none, those that such a vehicle usually drives."""
         if commanded := self.commanded_axles:
             return commanded
         if self.steering_axle == "both":
@@ -99,11 +101,14 @@ class Layout:
         return float(self.front.centre[0] - self.rear.centre[0])
 
     def track(self, axle: UrdfAxle) -> float:
-        """As a vehicle file has it: between the kingpins, if the axle steers."""
+        """Return an axle's track as in a vehicle file: between the kingpins, if it steers."""
         return (round(axle.kingpin_track, 6) if axle in self.steered_axles else 0) or axle.track
 
     def to_base_frame(self, geometry: Geometry) -> Array:
-        """The transform into `base_footprint`. The ground is under the wheels of the same size."""
+        """Return the transform into `base_footprint`.
+
+        The ground is under the axle whose wheels are nearest to our wheels in size.
+        """
         radius = geometry.wheel_radius
         alike = min(
             (self.rear, self.front), key=lambda it: round(abs((it.radius or 0) - radius), 3)
@@ -112,7 +117,7 @@ class Layout:
         return transform((-x, -y, radius - alike.centre[2]))
 
     def arm(self, axle: UrdfAxle) -> float:
-        """From a steered axle to the point that does not move sideways."""
+        """Return the distance from a steered axle to the base frame, in m."""
         if self.steering_axle != "both":
             return self.wheelbase
         return (
@@ -120,7 +125,7 @@ class Layout:
         )
 
     def reach(self, joint: Joint) -> tuple[float, float]:
-        """How far the stops let a steering joint turn, anticlockwise and clockwise from above."""
+        """Return how far a steering joint can turn anticlockwise and clockwise, seen from above."""
         limit, scale = joint.limit, 1.0
         if "upper" not in limit and joint.leader in self.robot.joints:
             limit, scale = self.robot.joints[joint.leader].limit, joint.multiplier
@@ -131,7 +136,7 @@ class Layout:
         return max(ends), -min(ends)
 
     def inner_angle(self, axle: UrdfAxle, steering: float) -> float:
-        """The size of an axle's inner wheel's angle, at this angle of the equivalent bicycle."""
+        """Return the magnitude of an axle's inner wheel angle at this steering angle, in rad."""
         sin, cos = math.sin(steering), math.cos(steering)
         return math.atan2(self.arm(axle) * sin, self.arm(self.steered) * cos - _spread(axle) * sin)
 
@@ -139,7 +144,7 @@ class Layout:
         return -self.inner_angle(axle, -steering)
 
     def inner_stops(self, axle: UrdfAxle) -> dict[Joint, float]:
-        """Each steering joint's stop in the turn in which its wheel is the inner one."""
+        """Return each steering joint's stop for the turn in which its wheel is the inner one."""
         # In a left turn, the front wheels turn anticlockwise, and the rear ones clockwise.
         ways = zip(axle.wheels * 2, (0, 1) if axle is self.front else (1, 0), strict=False)
         stops: dict[Joint, float] = {}
@@ -148,13 +153,13 @@ class Layout:
         return stops
 
     def usable_stop(self, axle: UrdfAxle) -> float | None:
-        """The inner wheel's, if it limits the steering. A single wheel may stand across the car."""
+        """Return the inner wheel's stop, if it limits the steering. A single wheel may pass 90°."""
         stop = min(self.inner_stops(axle).values(), default=0.0)
         return stop if stop > 0 and (stop < SIDEWAYS or axle.is_single) else None
 
     @property
     def turning_radius(self) -> float | None:
-        """Of the point that does not move sideways, with an inner wheel at its stop."""
+        """The radius of the base frame's circle with an inner wheel at its stop, in m."""
         radii = [
             self.arm(axle) * math.tan(max(0.0, math.pi / 2 - stop)) + _spread(axle)
             for axle in self.steered_axles
@@ -164,13 +169,17 @@ class Layout:
 
     @property
     def max_angle(self) -> float | None:
-        """Of the equivalent bicycle, on that radius."""
+        """The steering angle that gives the turning radius, in rad."""
         radius = self.turning_radius
         return None if radius is None else math.atan2(self.arm(self.steered), radius)
 
 
 def find_layout(robot: Robot, steering_axle: str = "", rear_ratio: float = 0.0) -> Layout:
-    """What a vehicle file states holds. So its `steering_axle` says which end is the front."""
+    """Find the car in a model.
+
+    `steering_axle` and `rear_ratio` come from a vehicle file, and override what the model suggests.
+    The first of them therefore decides which end is the front.
+    """
     aligned = _aligned(robot)
     layout = _layout(aligned)
     if _faces_backwards(layout, steering_axle):
@@ -182,12 +191,12 @@ def find_layout(robot: Robot, steering_axle: str = "", rear_ratio: float = 0.0) 
 
 
 def _spread(axle: UrdfAxle) -> float:
-    """How much nearer to the turning centre the inner wheel points than one in the middle."""
+    """Return the sideways offset that the inner wheel's angle allows for, in m."""
     return 0.0 if axle.steers_in_parallel else axle.kingpin_track / 2
 
 
 def _aligned(robot: Robot) -> Robot:
-    """With z up and its two axles along y."""
+    """Rotate a model so that z is up and its two axles lie along y."""
     views = []
     for upright in (robot, robot.turned(_Y_UP)):
         views.append(aligned := upright.turned(_heading(ground_wheels(upright))))
@@ -237,7 +246,10 @@ def _layout(robot: Robot) -> Layout:
 
 
 def _faces_backwards(layout: Layout, steering_axle: str) -> bool:
-    """The end that steers is the front, unless the model's frame, axles or names say otherwise."""
+    """Whether -x is forward.
+
+    The steered end is the front, unless frames, axes or names disagree.
+    """
     x_ahead = layout.robot.links[layout.robot.root].rotation[0, 0]
     rolls = sum(wheel.rolling.driven_axis[1] for wheel in layout.wheels if wheel.rolling)
     if layout.steering_axle == "both" or not layout.steered.steering:
@@ -251,7 +263,7 @@ def _faces_backwards(layout: Layout, steering_axle: str) -> bool:
 
 
 def _rear_ratio(layout: Layout) -> float:
-    """The one at which both axles reach their stops together, or at which one mimics the other."""
+    """Return the ratio at which both axles reach their stops together, or that `<mimic>` gives."""
     front, rear = (layout.usable_stop(axle) for axle in (layout.front, layout.rear))
     leaders = {joint.leader or joint.name: abs(joint.multiplier) for joint in layout.front.steering}
     for joint in (each for each in layout.rear.steering if leaders.get(each.leader)):
@@ -269,7 +281,7 @@ def _rear_ratio(layout: Layout) -> float:
 
 
 def _heading(wheels: list[UrdfWheel]) -> Array:
-    """The turn about z that lays most axles along y."""
+    """Return the rotation about z that lays most axles along y."""
     axes = [wheel.rolling.axis for wheel in wheels if wheel.rolling]
     axes += [wheel.tyre.axis for wheel in wheels if wheel.tyre and wheel.tyre.axis is not None]
     # Doubling an angle makes opposite axes alike. The model's own y settles a tie.

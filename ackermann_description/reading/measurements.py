@@ -1,4 +1,4 @@
-"""What a model tells of a vehicle file's dimensions, masses and steering."""
+"""Measures the dimensions, the masses and the steering of a model, for a vehicle file."""
 
 import itertools
 import math
@@ -21,18 +21,19 @@ from ackermann_kinematics.tyres import MOST_STIFFNESS
 
 Measurements = Iterator[tuple[str, float | None]]
 
-_TRIM = 0.02  # as a share; lights and bumpers may stand out this far
+_PROTRUSION = 0.02  # as a fraction; lights and bumpers may stick out this far
 _STYLES = {
     ("rear", False): "forklift",
     ("rear", True): "forklift",
     ("front", True): "tugger",
     ("both", False): "rover",
 }
-"""Our bodywork in the embedded simulator, by the steered axle and whether it is a single wheel."""
+"""Our body style in the embedded simulator, by the steered axle and whether it is a single wheel.
+"""
 
 
 def check_describable(car: Layout) -> None:
-    """Refuse a car that does not steer as a vehicle file's does."""
+    """Refuse a car whose steering a vehicle file cannot describe."""
     for end, axle in car.axles.items():
         joints = [joint for wheel in axle.wheels for joint in wheel.steering]
         if shared := [each for each in joints if joints.count(each) > 1 and any(car.reach(each))]:
@@ -58,12 +59,12 @@ def check_describable(car: Layout) -> None:
 
 
 def has_running_gear(car: Layout) -> bool:
-    """Whether ours can have its wheels: a pair on one axle, and a pair or one steered wheel."""
+    """Whether our running gear can carry this car. Its unsteered axle must have two wheels."""
     return not car.unsteered.is_single
 
 
 def dimensions(car: Layout, driven: str) -> Measurements:
-    """`driven` is as in a vehicle file, whose one wheel radius is that of the driven wheels."""
+    """Yield the wheelbase, the tracks and the wheel radius. `driven` is `drivetrain.driven`."""
     yield "geometry.wheelbase", car.wheelbase
     for end, axle in car.axles.items():
         yield f"geometry.{end}_track", None if axle.is_single else car.track(axle)
@@ -71,7 +72,7 @@ def dimensions(car: Layout, driven: str) -> Measurements:
 
 
 def measurements(car: Layout, driven: str) -> Measurements:
-    """By the setting's name; None for what the model does not tell."""
+    """Yield each setting's name and value. The value is None if the model does not give it."""
     yield from dimensions(car, driven)
     axle = _driving(car, driven)
     tyres = [wheel.tyre for wheel in axle.wheels if wheel.tyre and wheel.tyre.axis is not None]
@@ -84,7 +85,7 @@ def measurements(car: Layout, driven: str) -> Measurements:
 
 
 def arrangement(car: Layout) -> dict[str, Value]:
-    """Which wheels steer and drive. What is as on a plain car is left to the defaults."""
+    """Return the settings that say which wheels steer and drive, except for the defaults."""
     driven = [end for end, axle in car.axles.items() if axle in car.driven_axles]
     settings: dict[str, Value] = {}
     if car.commanded_axles or driven != ["rear"]:
@@ -101,7 +102,7 @@ def arrangement(car: Layout) -> dict[str, Value]:
 
 
 def joint_names(car: Layout) -> dict[str, str]:
-    """The settings that give our joints the names of the model's, as far as it has them."""
+    """Return the settings that give our joints the names of the model's joints."""
     if not has_running_gear(car):
         return {}
     joints = {}
@@ -111,18 +112,18 @@ def joint_names(car: Layout) -> dict[str, str]:
             joints[f"joints.{name}_steering"] = wheel.steering[0].name
         if wheel.rolling:
             joints[f"joints.{name}_wheel"] = wheel.rolling.name
-    # A solid axle's joint is no wheel's own, and Gazebo lets no joint have a link's name.
+    # A solid axle's joint belongs to two wheels, and Gazebo lets no joint have a link's name.
     used = [*joints.values(), *car.robot.links]
     return {key: name for key, name in joints.items() if used.count(name) == 1}
 
 
 def _driving(car: Layout, driven: str) -> UrdfAxle:
-    """Of two driven axles, the one that odometry reads."""
+    """Return the driven axle. Of two, it is the one that odometry reads."""
     return car.axles.get(driven, car.unsteered)
 
 
 def _max_angle(car: Layout) -> float | None:
-    """The inverse of `joint_limits`, so that the new car's stops are where the model has them."""
+    """Invert `joint_limits`, so that the new car's joint stops are where the model has them."""
     inner = (car.usable_stop(car.steered) or 0.0) - STOP_MARGIN
     if inner <= 0:
         return None
@@ -133,7 +134,7 @@ def _max_angle(car: Layout) -> float | None:
 
 
 def _stiffnesses(car: Layout) -> Measurements:
-    """Of both axles, or of neither if no tyre slips noticeably."""
+    """Yield the cornering stiffness of both axles, or of neither if no tyre slips noticeably."""
     stiffnesses = {}
     for end, axle, other in (("front", car.front, car.rear), ("rear", car.rear, car.front)):
         moment = sum(it.mass * (it.position[0] - other.centre[0]) for it in car.robot.inertials)
@@ -147,7 +148,7 @@ def _stiffnesses(car: Layout) -> Measurements:
 
 
 def _body(car: Layout, driven: UrdfAxle) -> Measurements:
-    """Masts, forks and casters are part of it."""
+    """Yield the settings of `body`. Masts, forks and casters count as part of the body."""
     robot = car.robot
     joints = [joint for wheel in car.tyres for joint in wheel.joints]
     body = set(robot.links).difference(*map(robot.moved_by, joints), (w.link for w in car.tyres))
@@ -164,14 +165,18 @@ def _body(car: Layout, driven: UrdfAxle) -> Measurements:
 
 
 def _tyres_beyond_ours(car: Layout, driven: UrdfAxle) -> list[UrdfShape]:
-    """Those that are larger, or stand outside their kingpins, which the footprint must hold too."""
+    """Return the tyres that are larger than ours, or farther out.
+
+    The footprint must include them.
+    """
     return [
         wheel.tyre.shape
         for wheel in car.tyres
         if wheel.tyre
         and (
-            wheel.tyre.radius > (driven.radius or math.inf) * (1 + _TRIM)
-            or 2 * abs(wheel.centre[1] - car.unsteered.centre[1]) > _widest_track(car) * (1 + _TRIM)
+            wheel.tyre.radius > (driven.radius or math.inf) * (1 + _PROTRUSION)
+            or 2 * abs(wheel.centre[1] - car.unsteered.centre[1])
+            > _widest_track(car) * (1 + _PROTRUSION)
         )
     ]
 
@@ -181,27 +186,36 @@ def _widest_track(car: Layout) -> float:
 
 
 def _tyre_width(car: Layout, tyre: Tyre) -> float:
-    """Of the widest cylinder of the tyre's radius, since its collision may be a thin disc."""
+    """Return the width of the widest cylinder of the tyre's radius.
+
+    Its collision may be a thin disc.
+    """
     own = [each for each in car.robot.shapes if each.link == tyre.shape.link]
     sizes = [each.size for each in own if each.kind == "cylinder"]
     return float(max([tyre.width, *(size[2] for size in sizes if size[0] == 2 * tyre.radius)]))
 
 
 def _body_size(car: Layout, shapes: list[UrdfShape]) -> Measurements:
-    """By the collisions, or by the visuals where those reach clearly farther: lidars see them."""
+    """Yield the overhangs and the width.
+
+    They come from the collisions. Where the visuals reach clearly farther, those are used, because
+    lidars see visuals.
+    """
     solid = {shape.link for shape in shapes if shape.collides}
     needed = [shape for shape in shapes if shape.collides or shape.link not in solid]
     if not needed or not all(shape.size.any() for shape in needed):
         return
     plain, whole = _extent(car, needed), _extent(car, shapes)
-    ahead, behind, aside = np.where(whole > plain + _TRIM * car.wheelbase, whole, plain).tolist()
+    ahead, behind, aside = np.where(
+        whole > plain + _PROTRUSION * car.wheelbase, whole, plain
+    ).tolist()
     yield "body.front_overhang", max(0, ahead - car.wheelbase)
     yield "body.rear_overhang", max(0, behind)
-    yield "body.width", 2 * aside if 2 * aside > _widest_track(car) * (1 + _TRIM) else 0
+    yield "body.width", 2 * aside if 2 * aside > _widest_track(car) * (1 + _PROTRUSION) else 0
 
 
 def _extent(car: Layout, shapes: list[UrdfShape]) -> Array:
-    """How far they reach ahead of the rear axle's middle, behind it, and to either side."""
+    """Return how far shapes reach ahead of the rear axle's middle, behind it, and to the sides."""
     middle = (car.rear.centre[0], car.unsteered.centre[1], 0)
     x, y, _ = (np.vstack([shape.corners for shape in shapes]) - middle).T
     return np.array([x.max(), -x.min(), abs(y).max()])

@@ -1,4 +1,4 @@
-"""The vertices of an STL, OBJ or COLLADA mesh, to measure it by."""
+"""Reads the vertices of an STL, OBJ or COLLADA mesh, so that it can be measured."""
 
 import re
 import warnings
@@ -14,19 +14,19 @@ _OBJ_VERTEX = re.compile(rb"^\s*v\s+(\S+)\s+(\S+)\s+(\S+)", re.MULTILINE)
 
 
 def mesh_vertices(path: Path) -> Array | None:
-    """One row a vertex; or None if the mesh cannot be read."""
+    """Return one row for each vertex, or None if the mesh cannot be read."""
     reader = {".stl": _stl, ".obj": _obj, ".dae": _collada}.get(path.suffix.lower())
     if reader is None or path.stat().st_size > LARGEST_MESH:
         return None
     try:
         vertices = reader(path).astype(float).reshape(-1, 3)
-    except Exception:  # The libraries raise all kinds on a damaged file.
+    except Exception:  # The libraries raise many kinds of error for a damaged file.
         return None
     return vertices if len(vertices) and np.isfinite(vertices).all() else None
 
 
 def is_lfs_pointer(path: Path) -> bool:
-    """Whether it only stands for a file that Git LFS has not fetched."""
+    """Whether a file is only the placeholder for one that Git LFS has not fetched."""
     with path.open("rb") as file:
         return file.read(len(_LFS_POINTER)) == _LFS_POINTER
 
@@ -44,7 +44,7 @@ def _obj(path: Path) -> Array:
 
 
 def _collada(path: Path) -> Array:
-    import collada  # Likewise.
+    import collada  # Only here, for the same reason.
 
     # A broken material or a missing texture does not change the shape.
     model = collada.Collada(str(path), ignore=[collada.DaeError])

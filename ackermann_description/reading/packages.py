@@ -1,4 +1,4 @@
-"""Finding the ROS packages that a model names, with or without ROS."""
+"""Finds the ROS packages that a model names, with or without ROS."""
 
 import functools
 import os
@@ -11,7 +11,7 @@ _NAME = re.compile(rb"<name>\s*([\w-]+)\s*</name>")
 
 
 def find_package(name: str, model: Path) -> Path | None:
-    """The model's own package; else one of a sourced workspace; else one beside the model."""
+    """Look for a package above the model, then in a sourced workspace, then beside the model."""
     for manifest in _manifests(name, model.resolve()):
         found = _NAME.search(manifest.read_bytes()) if os.access(manifest, os.R_OK) else None
         if found and found[1].decode() == name:
@@ -20,7 +20,7 @@ def find_package(name: str, model: Path) -> Path | None:
 
 
 def find_file(name: str, model: Path) -> Path | None:
-    """The file that a model means by a path, or by a `package://` or `file://` address."""
+    """Return the file that a model means by a path, or by a `package://` or `file://` URL."""
     if url := PACKAGE_URL.search(name.strip()):
         package = find_package(url[1], model)
         path = package and in_source(package / url[2])
@@ -33,7 +33,10 @@ def find_file(name: str, model: Path) -> Path | None:
 
 
 def in_source(path: Path) -> Path:
-    """A package may install `description/urdf` as `urdf`. Unbuilt, the file is one folder down."""
+    """Return where an installed path is in an unbuilt package.
+
+    A package may install `description/urdf` as `urdf`. The source is then one folder deeper.
+    """
     package = next((each for each in path.parents if (each / "package.xml").exists()), None)
     if package is None or path.exists():
         return path
@@ -43,7 +46,7 @@ def in_source(path: Path) -> Path:
 
 
 def is_installed(name: str) -> bool:
-    """Whether a sourced workspace has the file of a `package://` address."""
+    """Whether a sourced workspace has the file of a `package://` URL."""
     url = PACKAGE_URL.fullmatch(name) if name.startswith("package://") else None
     return bool(url and any((share / url[1] / url[2]).is_file() for share in _shares()))
 

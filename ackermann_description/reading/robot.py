@@ -18,7 +18,7 @@ _VERTICAL = 1e-9
 
 
 def transform(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
-    """The 4×4 transform of a URDF's `<origin>`."""
+    """Return the 4×4 transform of a URDF's `<origin>`."""
     pose = np.eye(4)
     pose[:3, 3] = xyz
     if np.any(rpy):
@@ -27,7 +27,7 @@ def transform(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
 
 
 def roll_pitch_yaw(pose: Array) -> tuple[float, float, float]:
-    """The inverse of `transform`. Looking straight up or down, the roll is zero."""
+    """Return the angles of a transform. The roll is zero if it looks straight up or down."""
     level = math.hypot(pose[0, 0], pose[1, 0])
     pitch = math.atan2(-pose[2, 0], level)
     if level < _VERTICAL:
@@ -37,6 +37,8 @@ def roll_pitch_yaw(pose: Array) -> tuple[float, float, float]:
 
 @dataclass(frozen=True, eq=False)
 class Placed:
+    """Anything that has a pose in the model."""
+
     pose: Array
     """A 4×4 transform."""
 
@@ -51,14 +53,14 @@ class Placed:
 
 @dataclass(frozen=True, eq=False)
 class UrdfShape(Placed):
-    """A collision or a visual, by the box round it. That of an unread mesh has no size."""
+    """The bounding box of a collision or a visual. A mesh that was not read has a size of zero."""
 
     link: str
     kind: str
     size: Array
     collides: bool
     vertices: Array | None = None
-    """Of a mesh, from the middle of its box."""
+    """A mesh's vertices, relative to the middle of its box."""
     xml: Element | None = None
 
     @property
@@ -72,7 +74,7 @@ class Inertial(Placed):
     link: str
     mass: float
     inertia: Array
-    """3×3, in its own frame."""
+    """The 3×3 inertia tensor in its own frame, in kg·m²."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ class Joint(Placed):
 
     @property
     def driven_axis(self) -> Array:
-        """What a positive command turns it about, be that to itself or to its leader."""
+        """The axis about which a positive command turns it, also if that goes to its leader."""
         return -self.axis if self.multiplier < 0 else self.axis
 
 
@@ -107,6 +109,8 @@ _P = TypeVar("_P", bound=Placed)
 
 @dataclass(frozen=True, eq=False)
 class Robot:
+    """The tree of links of a URDF."""
+
     xml: Element
     root: str
     links: dict[str, Placed]
@@ -117,7 +121,7 @@ class Robot:
     """Each visual, collision and inertial that is left out for a bad number, and the reason."""
 
     def turned(self, rotation: Array) -> "Robot":
-        """The same robot, seen in another frame."""
+        """Return the same robot, rotated as a whole."""
         turn = np.eye(4)
         turn[:3, :3] = rotation
 
@@ -142,7 +146,7 @@ class Robot:
         return chains
 
     def body(self, link: str) -> set[str]:
-        """The links that are fixed to this one, which a simulator lumps together."""
+        """Return the links that are fixed to this one. A simulator merges them into one body."""
         return {name for name, chain in self.chains.items() if chain == self.chains[link]}
 
     def moved_by(self, joint: Joint) -> set[str]:

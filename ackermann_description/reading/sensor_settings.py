@@ -1,4 +1,4 @@
-"""What a model tells of the sensors that the stack itself reads. Its cameras need no settings."""
+"""Reads the settings of a model's lidars, IMU and GPS. Its cameras need no settings."""
 
 import math
 import re
@@ -22,7 +22,10 @@ _OFF_CENTRE = 0.01  # rad
 
 
 def sensor_settings(car: Layout, geometry: Geometry) -> tuple[dict[str, object], list[str]]:
-    """From the first sensor of each kind, or else from a link named after one; and notes."""
+    """Return the sensors' settings, and notes for the user.
+
+    They come from the first sensor of each kind, or else from a link that is named after one.
+    """
     robot, to_base = car.robot, car.to_base_frame(geometry)
     sensors = read_sensors(robot)
     settings: dict[str, object] = {}
@@ -50,7 +53,7 @@ def _mount(pose: Array, frame: str) -> dict[str, object]:
 
 
 def _named_link(car: Layout, kind: str, sensors: list[Sensor]) -> str:
-    """The outermost link with such a name, if the model has no lidar or IMU at all."""
+    """Return the outermost link that is named like a sensor which the model lacks."""
     if kind not in _LINK_NAMES or any(each.kind.startswith(kind) for each in sensors):
         return ""
     named = filter(_LINK_NAMES[kind].search, reversed(car.robot.links))
@@ -79,7 +82,7 @@ def _details(sensor: Sensor) -> Iterator[tuple[str, float | None]]:
 
 
 def _angles(lidar: Sensor, way: str) -> list[float]:
-    """Both ends of its view, in rising order; or none."""
+    """Return both ends of a lidar's field of view in rising order, if they are given."""
     ends = [lidar.number(f"*/scan/{way}/{end}_angle") for end in ("min", "max")]
     return sorted(end or 0.0 for end in ends) if any(ends) else []
 
@@ -90,5 +93,5 @@ def _view_notes(sensor: Sensor) -> list[str]:
         return []
     return [
         f"The sensor {sensor.name} sees from {view[0]:g} to {view[1]:g} rad."
-        " It now sees as much, but equally to both sides of its x axis."
+        " Its field of view is now as wide, but centred on its x axis."
     ]

@@ -1,4 +1,4 @@
-"""The sensors of a model, whether they were written for Gazebo Classic or for Fortress."""
+"""Reads the sensors of a model that was written for Gazebo Classic, Fortress or Harmonic."""
 
 import copy
 import math
@@ -38,13 +38,13 @@ _SAME_DIRECTION = 0.01  # rad
 class Sensor(Placed):
     name: str
     kind: str
-    """A section of the vehicle file; empty if it is of no such kind."""
+    """The section of the vehicle file for this kind of sensor, or empty if there is none."""
     link: str
     frame: str
-    """As the model names it. It need not be a link."""
+    """The frame that the model names. It need not be a link."""
     topics: dict[str, str]
     xml: Element
-    """A copy of its `source`, with its plugin's limits, and only its own camera of several."""
+    """A copy of `source`, with its plugin's limits. Of a multicamera, it has only one camera."""
     source: Element
 
     def number(self, *paths: str) -> float | None:
@@ -52,7 +52,7 @@ class Sensor(Placed):
         return float(numbers(text, 1, f"<{paths[0]}> of {self.name}")[0]) if text else None
 
     def true_frame(self, robot: Robot) -> str:
-        """Its frame, unless that is a link elsewhere, in which its readings would be wrong."""
+        """Return its frame, or a new name if that frame is a link in another place."""
         link = robot.links.get(self.frame)
         if link is None or frame_matches(self.kind, self.pose, link.pose):
             return self.frame
@@ -60,13 +60,13 @@ class Sensor(Placed):
 
 
 def frame_matches(kind: str, pose: Array, frame: Array) -> bool:
-    """Whether a frame can stand for a sensor's pose. A camera's may be an optical one."""
+    """Whether a frame is at a sensor's pose. For a camera or a GPS, only the position counts."""
     turned = kind not in (*CAMERAS, "gps") and abs(pose - frame)[:3, :3].max() > _SAME_DIRECTION
     return not turned and bool(np.linalg.norm((pose - frame)[:3, 3]) < _SAME_PLACE)
 
 
 def read_sensors(robot: Robot) -> list[Sensor]:
-    """Those on a link of the robot, each camera of a stereo pair by itself."""
+    """Return the sensors on the robot's links. Each camera of a stereo pair is one sensor."""
     return [
         sensor
         for link, element in sensor_elements(robot.xml)
@@ -76,7 +76,10 @@ def read_sensors(robot: Robot) -> list[Sensor]:
 
 
 def sensor_elements(xml: Element) -> Iterator[tuple[str, Element]]:
-    """Each `<sensor>` with its link. A Classic plugin that is a sensor by itself is put in one."""
+    """Yield each `<sensor>` with its link.
+
+    A Classic plugin that acts as a sensor is wrapped in one.
+    """
     for gazebo in xml.findall("gazebo"):
         yield from ((gazebo.get("reference", ""), each) for each in gazebo.findall("sensor"))
         for plugin in gazebo.findall("plugin"):
@@ -88,13 +91,13 @@ def sensor_elements(xml: Element) -> Iterator[tuple[str, Element]]:
 
 
 def plugin_sensor(plugin: Element) -> str:
-    """The kind of sensor that a plugin outside any `<sensor>` stands for, if any."""
+    """Return the kind of sensor that a plugin outside any `<sensor>` simulates, if any."""
     found = _PLUGIN_SENSOR.search(plugin.get("filename", ""))
     return found[1] if found else ""
 
 
 def is_classic(plugin: Element) -> bool:
-    """Fortress's plugins go by their C++ class, and Classic's by any name."""
+    """Whether a plugin is for Gazebo Classic. Newer plugins are named after their C++ class."""
     return "::" not in plugin.get("name", "")
 
 
@@ -120,7 +123,7 @@ def _sensors(robot: Robot, link: str, element: Element) -> Iterator[Sensor]:
 
 
 def _apply_plugin(kind: str, sensor: Element, plugin: Element) -> None:
-    """A Classic plugin may cut its sensor's range and add noise, so the sensor takes those over."""
+    """Copy a Classic plugin's range limits and noise into its sensor."""
 
     def stated(element: Element, *paths: str) -> list[float]:
         texts = {path: text_of(element, path) for path in paths}

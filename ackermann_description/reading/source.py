@@ -1,4 +1,4 @@
-"""From a URDF or xacro file to its XML."""
+"""Reads a URDF or xacro file into XML."""
 
 import contextlib
 import io
@@ -24,20 +24,20 @@ _URDF_TAGS = {
 
 
 def xacro_arguments(texts: Iterable[str]) -> dict[str, str]:
-    """From `NAME:=VALUE` texts, as xacro takes them."""
+    """Parse `NAME:=VALUE` texts, as xacro does."""
     arguments = {}
     for text in texts:
         name, assigns, value = text.partition(":=")
         if not assigns:
             raise AckermannError(
-                f"{text!r} is not NAME:=VALUE, a xacro argument; any other file follows its option"
+                f"{text!r} is not NAME:=VALUE, a xacro argument; a file needs its option before it"
             )
         arguments[name] = value
     return arguments
 
 
 def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
-    """The `<robot>` element of a whole model, with any xacro expanded."""
+    """Return the `<robot>` element of a whole model, with any xacro expanded."""
     robot = read_xml(path, arguments)
     if robot.find("link") is None:
         raise AckermannError(f"{path}: has no links; give the file that calls its macros")
@@ -45,9 +45,11 @@ def read_model(path: Path, arguments: Mapping[str, str] = {}) -> Element:
 
 
 def read_xml(path: Path, arguments: Mapping[str, str]) -> Element:
-    """The same of a model or of a part of one."""
+    """Return the `<robot>` element of a model, or of a file that has only some parts."""
     if path.stat().st_size > LARGEST_MODEL:
-        raise AckermannError(f"{path}: is over {LARGEST_MODEL // 10**6} MB, so not a URDF")
+        raise AckermannError(
+            f"{path}: is over {LARGEST_MODEL // 10**6} MB; give a URDF or xacro file"
+        )
     try:
         robot = ElementTree.fromstring(path.read_bytes())
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -76,8 +78,10 @@ def _expanded(path: Path, arguments: Mapping[str, str]) -> Element:
 
 
 def _finding_packages(model: Path) -> contextlib.AbstractContextManager[object]:
-    """xacro's own `$(find)` needs ROS, so two of its public functions are wrapped. A package that
-    is not here stays an address, which does no harm unless a file is included from it."""
+    """Make `$(find)` work without ROS, by wrapping two of xacro's public functions.
+
+    A package that is not found stays a URL. That does no harm, unless a file is included from it.
+    """
     substitute, locate = xacro.eval_extension, xacro.abs_filename_spec
 
     def substituted(text: str) -> str:
@@ -112,7 +116,10 @@ def _explained(error: Exception) -> str:
 
 
 def _refuse_unprefixed_macros(robot: Element, path: Path) -> None:
-    """ROS 1 expanded these. ROS 2 leaves them as they are, and parts of the car go missing."""
+    """Refuse macros without `xacro:`.
+
+    ROS 2 does not expand them, so parts of the car go missing.
+    """
     files = [file for file in map(Path, (path, *xacro.all_includes)) if file.is_file()]
     macros = {name.decode() for file in files for name in _MACRO.findall(file.read_bytes())}
     macros |= {"include", "macro", "property", "insert_block"}

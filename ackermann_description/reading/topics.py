@@ -19,13 +19,13 @@ _ROS1_TAGS = {
 
 
 def text_of(element: Element | None, *paths: str) -> str:
-    """The first of these children that has any text."""
+    """Return the text of the first of these children that has any."""
     found = [element.findtext(path, "").strip() for path in paths] if element is not None else []
     return next(filter(None, found), "")
 
 
 def gazebo_topics(kind: str, topic: str) -> dict[str, str]:
-    """Where Gazebo publishes each output of a sensor with this `<topic>`."""
+    """Return where Gazebo publishes each output of a sensor with this `<topic>`."""
     if kind == "camera":
         return {"image": topic, "info": _beside(topic)}
     if kind == "depth_camera":
@@ -36,7 +36,10 @@ def gazebo_topics(kind: str, topic: str) -> dict[str, str]:
 
 
 def ros_topics(kind: str, sensor: Element, plugin: Element | None, eye: str = "") -> dict[str, str]:
-    """By output. `plugin` is the sensor's Classic one, and `eye` one camera of several."""
+    """Return each output's topic.
+
+    `plugin` is the sensor's Classic plugin, and `eye` one camera of several.
+    """
     holder = sensor if plugin is None else plugin
     if plugin is None:
         topics = _native(kind, sensor)
@@ -56,7 +59,7 @@ def ros_topics(kind: str, sensor: Element, plugin: Element | None, eye: str = ""
 
 
 def ros_name(text: str) -> str:
-    """The nearest relative name that ROS 2 accepts."""
+    """Return the most similar relative name that ROS 2 accepts."""
     words = (re.sub(r"\W|^(?=\d)", "_", word, flags=re.ASCII) for word in text.split("/") if word)
     return "/".join(words)
 

@@ -1,4 +1,4 @@
-"""Reading URDF into a `Robot`."""
+"""Parses URDF into a `Robot`."""
 
 import functools
 import math
@@ -29,7 +29,10 @@ _USUAL_ROOTS = ("base_footprint", "base_link")
 
 
 def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
-    """The largest tree of links in the model. Measuring its `meshes` takes most of the time."""
+    """Return the largest tree of links in a model.
+
+    Measuring its `meshes` takes most of the time.
+    """
     if len(xml.findall("link")) + len(xml.findall("joint")) > MAX_PARTS:
         raise AckermannError(f"{path}: has over {MAX_PARTS} links and joints; give just the car")
     links = {link.get("name", ""): link for link in xml.findall("link")}
@@ -54,6 +57,7 @@ def read_robot(xml: Element, path: Path, meshes: bool = True) -> Robot:
 
 
 def numbers(text: str, count: int, what: str) -> Array:
+    """Parse `count` numbers with spaces between them. `what` names them in an error."""
     try:
         values = np.array([float(word) for word in text.split()])
     except ValueError:
@@ -87,7 +91,7 @@ def joint_ends(joint: Element) -> tuple[str, str]:
 
 
 def loop_joints(robot: Robot) -> list[Element]:
-    """Those between two links of the tree that are not its own."""
+    """Return the joints that close a loop between two links of the tree."""
     own = {(joint.name, joint.parent, joint.child) for joint in robot.joints.values()}
     return [
         joint
@@ -98,7 +102,7 @@ def loop_joints(robot: Robot) -> list[Element]:
 
 
 def _root(links: list[str], joints: list[Element]) -> str:
-    """The link that most hangs from. In a loop each has a parent, so the likely ones are tried."""
+    """Return the link with the most descendants. In a loop, the usual roots are tried too."""
     ends = [joint_ends(joint) for joint in joints]
     children, parents = {child for _, child in ends}, Counter(parent for parent, _ in ends)
     candidates = [name for name in links if name not in children]
@@ -108,7 +112,7 @@ def _root(links: list[str], joints: list[Element]) -> str:
 
 
 def _outwards(root: str, joints: list[Element]) -> list[Element]:
-    """The joints that hang from a link, each after its parent's."""
+    """Return the joints below a link. Each comes after the joint of its parent."""
     ends = [(*joint_ends(joint), joint) for joint in joints]
     reached, ordered = [root], []
     for link in reached:
@@ -141,7 +145,7 @@ def _joint(joint: Element, parent_pose: Array) -> Joint:
 
 
 def _read_parts(robot: Robot, link: Element, measure: Callable[[str], Array | None]) -> None:
-    """ROS refuses a model for a bad number in a joint, but loads it without such a part."""
+    """Read a link's shapes and inertial. A part with a bad number is left out, as ROS does."""
     name = link.get("name", "")
     for part in link.findall("collision") + link.findall("visual") + link.findall("inertial")[:1]:
         try:

@@ -1,4 +1,4 @@
-"""Which parts of a model are wheels, judged by shape and motion and never by name."""
+"""Finds the wheels of a model from their shape and their joints, and never from their names."""
 
 import statistics
 from collections.abc import Iterator
@@ -9,24 +9,28 @@ import numpy as np
 from ackermann_description.reading.robot import Array, Joint, Robot, UrdfShape
 from ackermann_kinematics.geometry import Geometry
 
-_UPRIGHT = 0.8  # The least z of a steering axis: room for caster and kingpin inclination.
-_ROUNDNESS = 0.92  # A tyre mesh's least diameter over its greatest; an octagon just passes.
+_UPRIGHT = 0.8  # The minimum z of a steering axis. It allows for caster and kingpin inclination.
+_ROUNDNESS = 0.92  # A tyre mesh's smallest diameter over its largest; an octagon just passes.
 _TREAD = 0.8  # of the radius; a mesh's vertices beyond it are the tyre's
 _LARGEST_RADIUS = 2 * Geometry.declared()["wheel_radius"].high  # Larger is a mesh in millimetres.
 
 
 @dataclass(frozen=True, eq=False)
 class Tyre:
+    """A round shape, with its size in m."""
+
     shape: UrdfShape
     centre: Array
     radius: float
     width: float
     axis: Array | None
-    """A sphere has none."""
+    """The axis of the shape, or None for a sphere."""
 
 
 @dataclass(frozen=True, eq=False)
 class UrdfWheel:
+    """A part of a user's model that may be a wheel."""
+
     link: str
     centre: Array
     tyre: Tyre | None
@@ -40,7 +44,7 @@ class UrdfWheel:
 
     @property
     def steering(self) -> list[Joint]:
-        """From the body outwards. Any after the first only trim its angle."""
+        """Its upright joints, from the body outwards. All after the first are trim joints."""
         return [joint for joint in self.chain if joint is not self.rolling and _upright(joint)]
 
     @property
@@ -49,8 +53,10 @@ class UrdfWheel:
 
 
 def ground_wheels(robot: Robot) -> list[UrdfWheel]:
-    """All that could be a wheel and stands on the ground, with z up. One wheel may come several
-    times, as its collision, its visual and its hub."""
+    """Return every part on the ground that could be a wheel. The model's z must be up.
+
+    One wheel may appear several times: as its collision, its visual and its hub.
+    """
     wheels = list(_round_parts(robot))
     rolled = {wheel.rolling for wheel in wheels}
     wheels += [
@@ -103,7 +109,7 @@ def _round_parts(robot: Robot) -> Iterator[UrdfWheel]:
 
 
 def off_axis(point: Array, joint: Joint) -> float:
-    """How far a point is from the line that a joint turns about."""
+    """Return the distance from a point to a joint's axis."""
     offset = point - joint.position
     return float(np.linalg.norm(offset - (offset @ joint.axis) * joint.axis))
 

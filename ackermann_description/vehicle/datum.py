@@ -16,7 +16,7 @@ _KEYS = "gps.latitude", "gps.longitude"
 
 
 def stated_datum(vehicle: Vehicle) -> Datum | None:
-    """None while both settings have their defaults, which only place a simulator's world."""
+    """Return the vehicle file's datum, or None if its latitude and longitude are the defaults."""
     degrees = vehicle.gps.latitude, vehicle.gps.longitude
     return None if degrees == tuple(SETTINGS[key].default for key in _KEYS) else Datum(*degrees)
 

@@ -1,4 +1,4 @@
-"""The sections of a vehicle file that shape only the model: the user's own files, and hardware."""
+"""The sections of a vehicle file for the user's own model, the hardware and the gamepad."""
 
 import math
 from collections.abc import Mapping
@@ -13,51 +13,53 @@ FILE_SETTINGS = ("model.urdf", "model.extra")
 
 @dataclass(frozen=True)
 class Model(Section):
-    """The user's own URDF or xacro files. Only what builds the model opens them."""
+    """The user's own URDF or xacro files. They are opened only when the URDF is generated."""
 
-    urdf: str = setting("", "A car whose looks, links and sensors go on our running gear")
-    extra: str = setting("", "Links and sensors to add")
-    arguments: str = setting("", "For xacro, as 'NAME:=VALUE NAME:=VALUE'")
-    sensors: bool = setting(True, "Whether Gazebo runs the other sensors of those two files")
+    urdf: str = setting("", "URDF or xacro file of your car, for its visuals, links and sensors")
+    extra: str = setting("", "URDF or xacro file with links and sensors to add")
+    arguments: str = setting("", "Arguments for xacro, as 'NAME:=VALUE NAME:=VALUE'")
+    sensors: bool = setting(True, "Whether Gazebo runs the sensors that only those files have")
 
 
 @dataclass(frozen=True)
 class Hardware(Section):
-    """What `robot.launch.py` gives to ros2_control."""
+    """The hardware plugin that `robot.launch.py` gives to ros2_control."""
 
-    plugin: str = setting("mock_components/GenericSystem", "The hardware plugin's class")
+    plugin: str = setting("mock_components/GenericSystem", "Class of the ros2_control plugin")
     parameters: Mapping[str, str] = field(default_factory=dict)
-    """The plugin's own, as `NAME`, and those of its joints, as `JOINT.NAME`."""
+    """The plugin's parameters, as `NAME`, and those of its joints, as `JOINT.NAME`."""
 
 
 @dataclass(frozen=True)
 class Base(Section):
     """A driver that the car came with, which `robot.launch.py` uses in place of ros2_control."""
 
-    command_topic: str = setting("", "Where it takes commands; empty if there is no such driver")
+    command_topic: str = setting("", "Command topic of the car's own driver; empty if it has none")
     command_type: str = setting(
         "AckermannDriveStamped",
-        "Their message type",
+        "Message type of those commands",
         choices=("AckermannDriveStamped", "AckermannDrive", "Twist", "TwistStamped"),
     )
     steer_at_rest: bool = setting(
-        False, "Whether a twist carries the steering at rest, with a speed that rounds to zero"
+        False, "Whether a twist at rest has a tiny speed, so that it keeps the steering angle"
     )
-    odometry_topic: str = setting("", "Its Odometry, whose speed stands in for `joint_states`")
+    odometry_topic: str = setting(
+        "", "The driver's `Odometry` topic, used in place of `joint_states`"
+    )
     odometry_speed: str = setting(
         "forward",
-        "Whether the speed is `linear.x`, minus that, or the length of `linear.x` and `linear.y`",
+        "The speed in that odometry: `linear.x`, its negative, or the length of the x and y vector",
         choices=("forward", "negated", "magnitude"),
     )
     speed_of_wheels: bool = setting(
         True,
-        "Whether that is the mean speed of the driven wheels, and not the base frame's."
-        " If it is not stated, it is true only where a front pair alone steers",
+        "Whether that speed is the mean of the driven wheels, and not the base frame's;"
+        " by default false, unless only two front wheels steer",
     )
-    frame: str = setting("base_link", "The child frame of that odometry")
-    frame_x: float = setting(0.0, "How far that frame is ahead of the base frame", "m", -8, 8)
-    publishes_tf: bool = setting(True, "Whether it publishes the transform to that frame itself")
-    odom_frame: str = setting("odom", "The parent frame of that transform")
+    frame: str = setting("base_link", "Child frame of that odometry")
+    frame_x: float = setting(0.0, "Distance of that frame ahead of the base frame", "m", -8, 8)
+    publishes_tf: bool = setting(True, "Whether the driver publishes the transform to that frame")
+    odom_frame: str = setting("odom", "Parent frame of that transform")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -74,7 +76,7 @@ class Base(Section):
             )
 
     def speed_of(self, forward: float, left: float) -> float:
-        """The car's speed, from `linear.x` and `linear.y` of the driver's odometry."""
+        """Return the car's speed, from `linear.x` and `linear.y` of the driver's odometry."""
         if self.odometry_speed == "magnitude":
             return math.copysign(math.hypot(forward, left), forward)
         return -forward if self.odometry_speed == "negated" else forward
@@ -82,11 +84,14 @@ class Base(Section):
 
 @dataclass(frozen=True)
 class Gamepad(Section):
-    """Indices of `game_controller_node`. By default, the left stick, LB, B, Y and X."""
+    """Axes and buttons, as `game_controller_node` numbers them.
 
-    speed_axis: int = setting(1, "Forward and back", "", 0, 31)
-    steering_axis: int = setting(0, "Left and right", "", 0, 31)
-    dead_man_button: int = setting(9, "Must be held to drive", "", 0, 63)
-    stop_button: int = setting(1, "The emergency stop", "", 0, 63)
-    release_button: int = setting(3, "Releases the emergency stop", "", 0, 63)
-    override_button: int = setting(2, "Overrides the obstacle stop for a short time", "", 0, 63)
+    The defaults are the left stick, LB, B, Y and X.
+    """
+
+    speed_axis: int = setting(1, "Axis for forward and reverse", "", 0, 31)
+    steering_axis: int = setting(0, "Axis for steering", "", 0, 31)
+    dead_man_button: int = setting(9, "Button that must be held to drive", "", 0, 63)
+    stop_button: int = setting(1, "Button for the emergency stop", "", 0, 63)
+    release_button: int = setting(3, "Button that releases the emergency stop", "", 0, 63)
+    override_button: int = setting(2, "Button that overrides the obstacle stop briefly", "", 0, 63)

@@ -1,4 +1,4 @@
-"""Changing numbers in a user's vehicle file, with its comments kept."""
+"""Changes numbers in a user's vehicle file, and keeps its comments."""
 
 import contextlib
 import os
@@ -21,7 +21,7 @@ from ackermann_kinematics.errors import AckermannError, SettingError
 
 
 def writable_vehicle(name: str | Path) -> Path:
-    """The file behind a name and any links to it, if it is the user's to change."""
+    """Return the real path of a vehicle file. Refuse a preset or a read-only file."""
     path = find_vehicle(name).resolve()
     if path in (preset.resolve() for preset in PRESETS.values()):
         raise AckermannError(
@@ -34,7 +34,7 @@ def writable_vehicle(name: str | Path) -> Path:
 
 
 def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
-    """Set `section.name` settings. The file is replaced at once, and only by one that loads."""
+    """Set `section.name` settings. The file is replaced atomically, and only by one that loads."""
     path = writable_vehicle(name)
     stated = stated_settings(path)
     try:
@@ -62,7 +62,7 @@ def rewrite_vehicle(name: str | Path, values: Mapping[str, float]) -> None:
             raise AckermannError(f"{path}: is unchanged: {error.strerror}") from None
         if not faithful:
             raise AckermannError(
-                f"{path}: is unchanged, as only plain UTF-8 YAML without anchors is edited safely;"
+                f"{path}: is unchanged, as only UTF-8 YAML without anchors can be edited safely;"
                 " copy the values in yourself"
             )
         shutil.copymode(path, draft)

@@ -1,4 +1,4 @@
-"""Writing a new vehicle file, with each setting explained."""
+"""Writes a new vehicle file, with an explanation beside each setting."""
 
 import json
 from collections.abc import Mapping
@@ -7,12 +7,13 @@ from ackermann_description.vehicle.vehicle import SECTIONS, SETTINGS, Vehicle
 
 _HEADER = """\
 # A vehicle file, in SI units: metres, radians, seconds, kilograms.
-# A setting behind a # is at its default; sizes and masses then follow the three main dimensions.
+# A setting with a # before it has its default value. Remove the # to change it.
+# Default sizes and masses are scaled to the wheelbase, the rear track and the wheel radius.
 """
 
 
 def vehicle_text(given: Mapping[str, object]) -> str:
-    """A file that states `given`, and lists every other setting as a comment."""
+    """Return a file that states `given`, and lists every other setting as a comment."""
     values = Vehicle.from_settings(given).settings()
     lines = [_HEADER.rstrip()]
     for section, kind in SECTIONS.items():

@@ -1,4 +1,4 @@
-"""A vehicle as a simulator drives it: without corrections for errors that its model lacks."""
+"""Removes a real car's calibration from its settings. A simulated car lacks those errors."""
 
 import math
 from collections.abc import Mapping
@@ -12,10 +12,10 @@ _CORRECTIONS = (
 
 
 def uncalibrated(settings: Mapping[str, object], scrub: float) -> dict[str, object]:
-    """The settings of the car as it is drawn.
+    """Return the settings of the car without its errors.
 
-    Under 100% Ackermann, simulated tyres scrub too, so as much `slip_gain` stays as they need.
-    That is `scrub` with parallel wheels, and in both simulators about √½ of it at 50%.
+    Below 100% Ackermann, simulated tyres scrub too, so the `slip_gain` that they need is kept. That
+    is `scrub` with parallel wheels, and in both simulators about √½ of it at 50%.
     """
     vehicle = Vehicle.from_settings(settings)
     needed = scrub * math.sqrt(1 - vehicle.steering.ackermann_percent / 100)

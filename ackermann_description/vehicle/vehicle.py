@@ -1,4 +1,4 @@
-"""A whole vehicle, to and from the dotted names that the file, `--set` and `ros2 param` share."""
+"""A whole vehicle, and the dotted names that the file, `--set` and `ros2 param` use for it."""
 
 import difflib
 import re
@@ -29,16 +29,16 @@ GROUPS: dict[str, type[Section]] = {
     "sources": Source,
     "e_stops": EStop,
 }
-"""Sections of which a car may have several, each under a name of the user's."""
+"""The sections of which a car may have several. The user gives each one a name."""
 _MOVED = {"commands.heartbeat": "e_stops.e_stop.heartbeat"}
-"""Where the settings of stored files are now."""
+"""The current names of settings that older files have under another name."""
 
 _S = TypeVar("_S", bound=Section)
 
 
 @dataclass(frozen=True)
 class Vehicle(Car):
-    """All that a vehicle file says."""
+    """All settings of a vehicle file."""
 
     tracking: Tracking = field(default_factory=Tracking)
     model: Model = field(default_factory=Model)
@@ -62,19 +62,22 @@ class Vehicle(Car):
 
     @property
     def sensors(self) -> dict[str, Mounted]:
-        """By the names of their settings. The sections are there even if not enabled."""
+        """The sensors, by the prefix of their settings. Disabled sections are included."""
         sections = {name: getattr(self, name) for name in SECTIONS}
         mounted = {name: each for name, each in sections.items() if isinstance(each, Mounted)}
         return mounted | self.enabled_lidars
 
     @property
     def scanner(self) -> Lidar:
-        """The lidar that the car navigates by: the 3D one, flattened, if it has one."""
+        """The lidar for navigation: the flattened 3D lidar if it is enabled, or else `lidar`."""
         return self.lidar_3d.flattened if self.lidar_3d.enabled else self.lidar
 
     @staticmethod
     def from_settings(given: Mapping[str, object]) -> "Vehicle":
-        """Build one from values or their text. What is not given follows from the dimensions."""
+        """Build a vehicle from values, or from their text.
+
+        The other settings get their defaults.
+        """
         values = _with_defaults(given)
         sections: dict[str, Any] = {
             name: _section(kind, name, values) for name, kind in SECTIONS.items()
@@ -89,13 +92,13 @@ class Vehicle(Car):
         return Vehicle(**sections)
 
     def settings(self) -> dict[str, Value]:
-        """Every setting by its dotted name."""
+        """Return every setting by its dotted name."""
         tree = asdict(self)
         del tree["geometry"]["layout"]  # It follows from the `steering` section.
         return _dotted("", tree)
 
     def changed(self, changes: Mapping[str, object]) -> "Vehicle":
-        """The same vehicle with some settings changed, and no others."""
+        """Return a copy with these settings changed. Defaults are not scaled again."""
         return Vehicle.from_settings({**self.settings(), **changes})
 
 
@@ -112,7 +115,7 @@ SETTINGS: dict[str, Setting] = {
 
 
 def declaration(key: str) -> Setting:
-    """What is declared for a dotted name; or an error that offers the nearest one."""
+    """Return the declaration of a dotted name, or raise an error that suggests a similar name."""
     if key in SETTINGS:
         return SETTINGS[key]
     if key.startswith(HARDWARE_PARAMETERS):
@@ -127,6 +130,7 @@ def declaration(key: str) -> Setting:
 
 
 def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
+    """Return the error for an unknown key, with the most likely known ones."""
     known, (section, _, name) = list(known), key.rpartition(".")
     siblings = {each.split(".")[-1]: each for each in known if each.startswith(f"{section}.")}
     misplaced = [each for each in known if each.split(".")[-1] == name]
@@ -144,14 +148,14 @@ def unknown_setting(key: str, known: Iterable[str]) -> SettingError:
 
 
 def section_from(kind: type[_S], given: Mapping[str, Any]) -> _S:
-    """One section from its own settings, or their text."""
+    """Build one section from its own settings, or from their text."""
     if unknown := [key for key in given if key not in kind.declared()]:
         raise unknown_setting(unknown[0], kind.declared())
     return kind(**given)
 
 
 def normal_key(key: str) -> str:
-    """Letter case is free in our names, but a hardware plugin's own are passed on as typed."""
+    """Return a key in lower case. The name of a hardware plugin's parameter stays as typed."""
     key, cut = key.strip(), len(HARDWARE_PARAMETERS)
     if key[:cut].lower() == HARDWARE_PARAMETERS:
         return HARDWARE_PARAMETERS + key[cut:]
@@ -159,7 +163,7 @@ def normal_key(key: str) -> str:
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
-    """Settings from `KEY=VALUE` texts."""
+    """Parse `KEY=VALUE` texts into settings."""
     changes = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")

@@ -9,14 +9,17 @@ from ackermann_description.platforms import Platform
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.pose import Pose
 
-# In m, for the default car. High enough to see it over a map's wall that it stands beside.
+# In m, for the default car. The camera is high enough to see it behind a map's wall.
 _BEHIND, _LEFT, _ABOVE = 1.25, 0.6, 1.25
 
 
 def window_layout(
     vehicle: Vehicle, model: str, start: Pose, floor: float, engine: str, platform: Platform
 ) -> str:
-    """For `--gui-config`. `model` is the car's name in Gazebo, and `floor` a height."""
+    """Return the text for `--gui-config`.
+
+    `model` is the car's name, and `floor` the floor's height.
+    """
     scale = scale_of(vehicle)
     offset = Pose(-_BEHIND * scale, _LEFT * scale)
     height = _ABOVE * scale

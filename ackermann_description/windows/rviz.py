@@ -1,4 +1,4 @@
-"""An RViz layout, which is drawn for the default car, sized to another."""
+"""Scales an RViz layout from the default car to another one."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ _LENGTHS = {
 
 
 def scaled_layout(path: Path, scale: float) -> str:
-    """The file's text, with the camera `scale` times as far away and the markers as much larger."""
+    """Return the file's text, with the camera's distance and the markers' sizes times `scale`."""
 
     def scaled(value: Any, key: str = "") -> Any:
         if isinstance(value, dict):

@@ -57,6 +57,6 @@ def write_hillside(path: Path) -> Path:
 
 
 def on_hillside(start: Pose) -> Mount:
-    """The place of a car that stands on the ground there."""
+    """Return the 3D pose of a car that is on the ground at `start`."""
     roll, pitch = tilt_on_slope(SLOPE, start.yaw)
     return Mount(*start, start.x * math.tan(SLOPE), roll, pitch)

@@ -1,4 +1,4 @@
-"""A map's YAML file and its image, with the meaning that Nav2's `map_server` gives them."""
+"""Reads and writes a map's YAML file and image, with the rules of Nav2's `map_server`."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from ackermann_kinematics.settings import Section, Setting, setting
 
 MAX_CELLS = 64_000_000
 _REQUIRED = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
-_COORDINATE = Setting(0.0, "Of the origin", "", -1e8, 1e8)
+_COORDINATE = Setting(0.0, "A coordinate of the origin", "", -1e8, 1e8)
 _BINARY_WITH_CRLF = re.compile(rb"P[456]\r\n")
 _WHITE, _GREY, _WHITE_16_BIT = 255, 205, 65535
 _DEPTH_RATIO = _WHITE_16_BIT // _WHITE
@@ -27,6 +27,8 @@ _LUMA = (299, 587, 114)  # Rec. 601's weights of red, green and blue, in thousan
 
 @dataclass(frozen=True)
 class _Description(Section):
+    """The keys of a map's YAML file, except `origin`."""
+
     image: str = setting("", "Its path, from the YAML file's folder")
     resolution: float = setting(0.05, "The side of a cell", "m", 0.0001, 10)
     negate: bool = setting(False, "Whether white is occupied")
@@ -40,7 +42,10 @@ def is_map_file(path: Path) -> bool:
 
 
 def read_map(path: str | Path, platform: Platform | None = None) -> OccupancyMap:
-    """The grid that `map_server` would publish for this YAML file: by default, the sourced one."""
+    """Return the grid that `map_server` would publish.
+
+    By default, the sourced ROS's rules apply.
+    """
     # The embedded simulator also runs in the shell of a ROS that the launch files refuse.
     platform = platform or sourced_platform(otherwise=HUMBLE)
     path = Path(path).expanduser()
@@ -106,7 +111,7 @@ def _parse(given: dict[str, Any]) -> tuple[_Description, Pose]:
 
 
 def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
-    """The mean of the colour channels, and the opacity if the image has one, both from 0 to 1."""
+    """Return the mean of the colour channels, and the opacity if there is one. Both are 0 to 1."""
     if image.mode.startswith("I"):
         return np.asarray(image) / _WHITE_16_BIT, None
     pixels = np.asarray(image.convert("RGBA"))
@@ -118,7 +123,7 @@ def _shade_and_alpha(image: Image.Image) -> tuple[NDArray[np.float64], NDArray[n
 
 
 def _mean_cells(description: _Description, image: Image.Image) -> NDArray[np.int8]:
-    """Humble's rules."""
+    """Convert an image to occupancies with Humble's rules."""
     shade, alpha = _shade_and_alpha(image)
     if description.mode == "raw":
         percent = np.rint(shade * _WHITE)
@@ -139,7 +144,10 @@ def _mean_cells(description: _Description, image: Image.Image) -> NDArray[np.int
 
 
 def _luminance_cells(description: _Description, image: Image.Image) -> NDArray[np.int8]:
-    """Jazzy's rules. Its single precision decides on which side of a threshold a shade is."""
+    """Convert an image to occupancies with Jazzy's rules.
+
+    They use single precision, which decides the side of a shade that is on a threshold.
+    """
     if image.mode.startswith("I"):
         grey, opaque = np.asarray(image) // _DEPTH_RATIO, np.True_
     else:

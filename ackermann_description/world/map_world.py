@@ -1,6 +1,6 @@
-"""A map's occupied cells as walls in Gazebo.
+"""Turns a map's occupied cells into walls in Gazebo.
 
-The walls are meshes, since Gazebo is slow to load and to step thousands of boxes.
+The walls are one mesh, because Gazebo is slow to load and to simulate thousands of boxes.
 """
 
 import struct
@@ -42,7 +42,7 @@ _MODEL = """
 
 
 def wall_height(vehicle: Vehicle) -> float:
-    """In m: in scale with the car, and too high for its lidars to see over."""
+    """Return the walls' height in m. It is scaled to the car, and its lidars cannot see over it."""
     lidars = vehicle.scanner, *vehicle.enabled_lidars.values()
     over = [_OVER_LIDAR * lidar.z + RAY_SLOPE * lidar.range for lidar in lidars]
     return max(_HEIGHT * scale_of(vehicle), *over)
@@ -80,7 +80,7 @@ def _stl(grid: OccupancyMap, height: float) -> bytes:
 
 
 def _sides(occupied: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The faces between wall and floor, each as four corners, anticlockwise seen from the floor."""
+    """Return the walls' vertical faces. Each has four corners, anticlockwise seen from outside."""
     faces = []
     for cells, axes in ((occupied, [0, 1, 2]), (occupied.T, [1, 0, 2])):
         steps = np.diff(np.pad(cells, ((1, 1), (0, 0))).astype(np.int8), axis=0)

@@ -17,7 +17,7 @@ FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 @dataclass(frozen=True, eq=False)
 class OccupancyMap:
-    """As a `nav_msgs/OccupancyGrid`: `cells[row, column]`, with rows along the origin's y axis."""
+    """A map as in `nav_msgs/OccupancyGrid`: the row of `cells[row, column]` counts along y."""
 
     cells: NDArray[np.int8]
     resolution: float
@@ -30,20 +30,20 @@ class OccupancyMap:
         return np.equal(self.cells, OCCUPIED)
 
     def to_grid(self, pose: Pose) -> Pose:
-        """A pose in the grid's frame, where x counts columns and y counts rows."""
+        """Convert a pose to the grid's frame, where x counts columns and y counts rows."""
         x, y, yaw = pose.seen_from(self.origin)
         return Pose(x / self.resolution, y / self.resolution, yaw)
 
     def to_world(self, columns: ArrayLike, rows: ArrayLike) -> NDArray[np.complex128]:
-        """Points of the grid's frame, as x + y·j in m."""
+        """Convert points of the grid's frame to the world's, as x + y·j in m."""
         points = np.asarray(columns) + 1j * np.asarray(rows)
         turned = points * self.resolution * np.exp(1j * self.origin.yaw)
         return np.asarray(turned + complex(self.origin.x, self.origin.y))
 
     def upright(self) -> "OccupancyMap":
-        """The same map with no yaw, since Nav2's costmaps and AMCL ignore a map's yaw.
+        """Return the same map without yaw, because Nav2's costmaps and AMCL ignore a map's yaw.
 
-        A cell takes the highest value at its four quarters' middles, so a thin wall stays whole.
+        Each cell takes the highest of four samples, so that a thin wall gets no holes.
         """
         if not self.origin.yaw:
             return self
@@ -75,7 +75,7 @@ class OccupancyMap:
             raise AckermannError(f"{problem}; {advice or 'no free place is large enough for it'}")
 
     def _overlaps(self, car: Car, pose: Pose) -> bool:
-        """Whether the outline overlaps an occupied cell, by the separating axis theorem."""
+        """Whether the footprint overlaps an occupied cell, by the separating axis theorem."""
         tail, nose, half_width = (each / self.resolution for each in car.footprint)
         x, y, yaw = self.to_grid(pose).advanced((tail + nose) / 2, 0.0, 0.0)
         half_length, cos, sin = (nose - tail) / 2, abs(math.cos(yaw)), abs(math.sin(yaw))
@@ -92,7 +92,7 @@ class OccupancyMap:
         )
 
     def _nearest_clear_place(self, car: Car, pose: Pose) -> complex | None:
-        """The nearest place with known free floor all round the car, whichever way it faces."""
+        """Return the nearest place where the car is on known free floor, with any heading."""
         from scipy.ndimage import minimum_filter  # slow to import, and needed only for an error
 
         reach = math.ceil(car.footprint.radius / self.resolution) + 1
@@ -105,13 +105,13 @@ class OccupancyMap:
 
 
 def runs(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """Each unbroken run of true cells along a row, as (row, first column, end column)."""
+    """Return each unbroken run of true cells along a row, as (row, first column, end column)."""
     rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
     return np.column_stack([rows[::2], columns[::2], columns[1::2]])
 
 
 def rectangles(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The true cells as (column, row, width, height), by stacking equal runs of adjacent rows."""
+    """Cover the true cells with (column, row, width, height), by stacking equal runs."""
     found = runs(mask)
     rows, firsts, ends = found[np.lexsort(found.T)].T
     continues = (np.diff(rows) == 1) & (np.diff(firsts) == 0) & (np.diff(ends) == 0)

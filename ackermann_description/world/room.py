@@ -1,4 +1,4 @@
-"""A walled room to suit a vehicle, as a map."""
+"""A map of a room with walls, scaled to a vehicle."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _WALLS = (
     Wall(7.0, 7.2, -5.7, 4.7),
     Wall(-4.0, 7.0, -5.7, -5.5),
     Wall(-4.0, 7.0, 4.5, 4.7),
-    Wall(0.0, 3.0, -2.4, -2.2),  # to drive round
+    Wall(0.0, 3.0, -2.4, -2.2),  # to drive around
     Wall(-4.0, -2.5, 3.0, 4.5),  # so that no two corners look alike to a lidar
 )
 
@@ -38,7 +38,7 @@ class Room:
 
     @staticmethod
     def around(vehicle: Vehicle) -> "Room":
-        """With space to turn round at the origin."""
+        """Return a room in which this vehicle can turn around at the origin."""
         sizing = Sizing(vehicle)
         faces = np.rint(np.array(_WALLS) * sizing.scale / sizing.cell) * sizing.cell
         return Room(tuple(Wall(*wall) for wall in faces.round(6).tolist()), sizing.cell)

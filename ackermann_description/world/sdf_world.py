@@ -1,4 +1,4 @@
-"""A user's own SDF world, given the systems that the car needs, and the paths of its models."""
+"""Adds the systems that the car needs to a user's SDF world, and finds the paths of its models."""
 
 import os
 import re
@@ -22,10 +22,11 @@ _EXPORTS = {
 
 
 def complete_world(path: Path, folder: Path, renders: Callable[[], bool]) -> tuple[Path, list[str]]:
-    """The file to run, and what to tell the user.
+    """Return the file to run, and notes for the user.
 
-    If the world lacks a system of empty.sdf, that is a copy in `folder`. Unless Gazebo `renders`,
-    the Sensors system stays out, since the world's own cameras would crash it.
+    If the world lacks a system that empty.sdf has, the file is a completed copy in `folder`. If
+    Gazebo cannot render, the Sensors system is not added, because the world's own cameras would
+    crash it.
     """
     try:
         sdf = _parse(path)
@@ -54,11 +55,11 @@ def complete_world(path: Path, folder: Path, renders: Callable[[], bool]) -> tup
 
 
 def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
-    """A copy in `folder` with the NavSat system and, unless the world has its own, the datum."""
+    """Write a copy into `folder` with the NavSat system and, if the world has none, the datum."""
     try:
         sdf = _parse(path)
     except expat.ExpatError:
-        return path, []  # `complete_world` has said so.
+        return path, []  # `complete_world` has reported this.
     [world, *_] = sdf.findall("world")
     navsat = Element("plugin", HUMBLE.system("NavSat"))  # as empty.sdf names its systems
     if not any(_is_same_system(navsat, other) for other in world.iter("plugin")):
@@ -77,23 +78,23 @@ def locate_world(path: Path, folder: Path, gps: Gps) -> tuple[Path, list[str]]:
     _anchor_paths(world, path.resolve().parent)
     copy = folder / "located_world.sdf"
     ElementTree.ElementTree(sdf).write(copy, "utf-8")
-    return copy, ["The GPS goes by the world's own datum, not the vehicle's."] if differs else []
+    return copy, ["The GPS uses the world's own datum, not the vehicle's."] if differs else []
 
 
 def has_window_layout(path: Path) -> bool:
-    """Whether the world says what Gazebo's window shall show."""
+    """Whether the world has its own layout for Gazebo's window."""
     try:
         return _parse(path).find("world/gui/plugin") is not None
     except expat.ExpatError:
-        return False  # `complete_world` has said so.
+        return False  # `complete_world` has reported this.
 
 
 def platform_world(path: Path, folder: Path, platform: Platform) -> Path:
-    """The world, or a copy in `folder` if its systems have the other platform's names."""
+    """Return the world, or a copy in `folder` if its systems need this platform's names."""
     try:
         sdf = _parse(path)
     except expat.ExpatError:
-        return path  # `complete_world` has said so.
+        return path  # `complete_world` has reported this.
     if not platform.rename_systems(sdf):
         return path
     _anchor_paths(sdf, path.resolve().parent)
@@ -105,9 +106,9 @@ def platform_world(path: Path, folder: Path, platform: Platform) -> Path:
 def search_paths(
     shares: Iterable[Path], environment: Mapping[str, str], platform: Platform
 ) -> dict[str, str]:
-    """Gazebo's variables, with the folders that packages export, as `ros_gz_sim` sets them.
+    """Return Gazebo's path variables with the folders that packages export, as `ros_gz_sim` does.
 
-    `shares` are the packages' share directories, whose package.xml may have
+    `shares` are the packages' share directories. A package.xml exports a folder with
     `<export><gazebo_ros gazebo_model_path="${prefix}/models"/></export>`.
     """
     paths = {name: [environment.get(platform.path_variable(name), "")] for name in _EXPORTS}
@@ -127,7 +128,7 @@ def search_paths(
 
 
 def _parse(path: Path) -> Element:
-    """As Gazebo reads it: `--` in a comment and an undeclared `ignition:` prefix are allowed."""
+    """Parse SDF as Gazebo does, which allows `--` in a comment and an undeclared prefix."""
     builder, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
     parser.CharacterDataHandler = builder.data
@@ -142,7 +143,7 @@ def _system(plugin: Element) -> str:
 
 
 def _is_same_system(ours: Element, other: Element) -> bool:
-    """Whether it goes by Fortress's name, or by a later one that starts with `gz`."""
+    """Whether two plugins are the same system, under Fortress's name or a later `gz` name."""
     return other.get("name", "").endswith(f"::systems::{_system(ours)}")
 
 
@@ -151,7 +152,7 @@ def _step_notes(path: Path, world: Element, ours: Element) -> list[str]:
     try:
         step = float(world.findtext(_STEP, longest))
     except ValueError:
-        return []  # Gazebo names the mistake.
+        return []  # Gazebo reports this mistake itself.
     if step <= longest:
         return []
     return [

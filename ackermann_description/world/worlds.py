@@ -1,4 +1,4 @@
-"""From what `world:=` names to the SDF file that Gazebo runs."""
+"""Turns the launch argument `world:=` into the SDF file that Gazebo runs."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,10 +20,10 @@ def world_to_run(
     renders: Callable[[], bool],
     platform: Platform = HUMBLE,
 ) -> tuple[Path, list[str]]:
-    """The file, and what to tell the user.
+    """Return the SDF file, and notes for the user.
 
-    `name` is `empty`, `hillside`, a map's YAML file or an SDF file.
-    `cars` have their starts. New files go into `folder`. `renders` says whether Gazebo can.
+    `name` is `empty`, `hillside`, a map's YAML file or an SDF file. `cars` pairs each vehicle with
+    its start. New files go into `folder`. `renders()` says whether Gazebo can render.
     """
     world, notes = _world(name, cars, folder, renders, platform)
     for vehicle, _ in sorted(cars, key=lambda car: not car[0].gps.enabled):

@@ -1,1 +1,1 @@
-"""Reading anyone's URDF or xacro car, and finding its faults."""
+"""`ackermann check`: finds the faults in a URDF or xacro car, and in its settings."""

@@ -10,6 +10,7 @@ def hardware_plugins(xml: Element) -> list[str]:
 
 
 def joints_with(car: Layout, interface: str, kind: str = "command") -> set[str]:
+    """Return the joints that have this command interface or state interface."""
     return {
         joint.get("name", "")
         for joint in car.robot.xml.findall("ros2_control/joint")
@@ -18,7 +19,7 @@ def joints_with(car: Layout, interface: str, kind: str = "command") -> set[str]:
 
 
 def virtual_joints(car: Layout) -> set[str]:
-    """Those of a mock component that has none of the wheels': they are meant to move nothing."""
+    """Return the joints of mock components that have no wheel. They are meant to move nothing."""
     blocks = (
         {each.get("name", "") for each in block.findall("joint") + block.findall("gpio")}
         for block in car.robot.xml.findall("ros2_control")

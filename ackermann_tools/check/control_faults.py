@@ -50,7 +50,7 @@ def _listing_faults(car: Layout, virtual: set[str]) -> Iterator[Finding]:
 
 
 def _forgotten_twins(car: Layout, names: list[str]) -> dict[str, str]:
-    """For each listed joint, the one across the axle that is neither listed nor a mimic."""
+    """Map each listed joint to the one across the axle, if that is neither listed nor a mimic."""
     return {
         joint.name: twin.name
         for axle in (car.front, car.rear)
@@ -74,7 +74,7 @@ def _block_faults(block: Element) -> Iterator[Finding]:
         yield Finding("refused", "<ros2_control>", problem, _NO_HARDWARE, fix)
     for joint in block.findall("joint"):
         for each in joint.findall("command_interface") + joint.findall("state_interface"):
-            # Hardware may have interfaces of any name, so only a slip of the pen is a fault.
+            # Hardware may have interfaces of any name, so only a likely typo is a fault.
             name = each.get("name", "")
             meant = closest(name, _INTERFACES, cutoff=0.85) if name else '"position" or the like'
             if meant and meant != name:
@@ -104,7 +104,7 @@ def _urdf_joint_faults(car: Layout, block: Element) -> Iterator[Finding]:
 
 
 def _is_for_gazebo(xml: Element) -> bool:
-    """With hardware of its own, a linkage may do the mimicking."""
+    """Whether the model is for Gazebo. On real hardware, a linkage may move a mimic joint."""
     if hardware_plugins(xml):
         return xml.find("gazebo/plugin/parameters") is not None
     return xml.find("gazebo") is not None
@@ -124,13 +124,13 @@ def _mimic_faults(car: Layout, platform: Platform) -> Iterator[Finding]:
                 "mimic",
                 f"joint {joint.name}",
                 f"follows {joint.leader} by <mimic> alone, which {platform.gazebo} ignores",
-                "The wheel swings free." if steers else "The wheel is not driven.",
+                "The wheel swings freely." if steers else "The wheel is not driven.",
                 f"List it in <ros2_control>{'' if reads_urdf else how}, or command it too.",
             )
 
 
 def _is_moved(car: Layout, joint: Joint, by_urdf_mimic: bool) -> bool:
-    """By ros2_control, or by a plugin that does more than report it."""
+    """Whether ros2_control or a plugin moves this joint."""
     for entry in car.robot.xml.findall("ros2_control/joint"):
         if entry.get("name") == joint.name:
             if by_urdf_mimic:

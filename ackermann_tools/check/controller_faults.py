@@ -1,4 +1,4 @@
-"""Where a controller's settings, or a drive plugin's, disagree with the model."""
+"""Finds where the settings of a controller, or of a drive plugin, disagree with the model."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from ackermann_tools.check.wheel_faults import named_side
 
 _TOLERANCE = 0.01
 _SYMPTOMS = {
-    "wheelbase": "The car turns wider or tighter than it is told, and odometry is wrong in turns.",
+    "wheelbase": "The car turns wider or tighter than commanded, and odometry is wrong in turns.",
     "track": "The two sides get the wrong speeds and angles, so the tyres scrub in turns.",
     "wheel radius": "The car drives at the wrong speed, and odometry has the wrong scale.",
 }
@@ -31,7 +31,10 @@ def is_for_a_controller(car: Layout, group: Group) -> bool:
 
 
 def controller_faults(car: Layout, group: Group, known: bool = False) -> Iterator[Finding]:
-    """Unless the software is `known`, a dimension may be of any axle that its name allows."""
+    """Compare settings with the model.
+
+    Unless the software is `known`, a dimension may belong to any axle that its name allows.
+    """
     sizes = dimensions(car, group)
     for name, parameter in group.items():
         if name == "steering_track_width" and parameter.number == 0:
@@ -52,7 +55,10 @@ def controller_faults(car: Layout, group: Group, known: bool = False) -> Iterato
 def dimension_faults(
     place: str, stated: float, quantity: str, *measured: float | None
 ) -> Iterator[Finding]:
-    """A fault unless `stated` is one of the ways to measure it, of which the first is best."""
+    """Yield a fault unless `stated` is near one of the `measured` values.
+
+    The first is the best one.
+    """
     known = [value for value in measured if value]
     if known and not any(abs(stated / value - 1) <= _TOLERANCE for value in known):
         problem = f"is {stated:g}, but the model's {quantity} is {known[0]:.4g} m"
@@ -62,7 +68,7 @@ def dimension_faults(
 
 
 def true_value(car: Layout, name: str, group: Group) -> str:
-    """What the model says that a setting should be, as it is typed."""
+    """Return the text that a setting should have, according to the model."""
     if size := dimensions(car, group).get(name, ("", None))[1]:
         return _double(size)
     if pair := _pair(car, name, group):
@@ -73,21 +79,24 @@ def true_value(car: Layout, name: str, group: Group) -> str:
 
 
 def _for_tag(car: Layout, tag: str) -> list[str]:
-    """The left and the right joint for a tag of Gazebo's own plugin."""
+    """Return the left and the right joint for a tag of Gazebo's own plugin."""
     if "steering" in tag:
         return [wheel.steering[0].name for wheel in car.steered.wheels if wheel.steering]
     return [wheel.rolling.name for wheel in car.unsteered.wheels if wheel.rolling]
 
 
 def _double(value: float) -> str:
-    """With its decimal point, since ROS takes 1 for an integer and refuses it."""
+    """Format a number with a decimal point. ROS reads 1 as an integer, and refuses it."""
     return repr(float(f"{value:.4g}"))
 
 
 def dimensions(car: Layout, group: Group = {}) -> dict[str, tuple[str, float | None, float | None]]:
-    """By their names in ros2_controllers, from Humble on, and in Gazebo's plugins."""
+    """Return the model's dimensions, by their names in ros2_controllers and in Gazebo's plugins.
+
+    Each value is the name of the quantity, and up to two ways to measure it.
+    """
     steered, (driven, *also_driven) = car.steered, car.driven_axles
-    # To a controller, the front steers and the rear drives, unless it is told the opposite.
+    # To a controller, the front steers and the rear drives, unless `front_steering` is false.
     front, rear = (driven, steered) if _steers_at_the_rear(group) else (steered, driven)
     names: dict[str, tuple[str, float | None, float | None]] = {
         "wheelbase wheel_base wheel_separation_h": ("wheelbase", car.wheelbase, None),
@@ -111,7 +120,7 @@ def dimensions(car: Layout, group: Group = {}) -> dict[str, tuple[str, float | N
 
 
 def _of_either_axle(car: Layout, name: str) -> list[float | None]:
-    """`wheel_track` may be of either, and `rear_wheel_track` of the rear, whatever its job."""
+    """Return the values of each axle that a name allows. `wheel_track` allows both axles."""
     axles = [axle for end, axle in car.axles.items() if name.startswith((end, "wheel_"))]
     if name.endswith(("_separation", "_track")):
         return [track for axle in axles for track in (axle.track, axle.kingpin_track)]
@@ -154,7 +163,10 @@ def _joint_faults(car: Layout, parameter: Parameter, group: Group) -> Iterator[F
 
 
 def steers(name: str, group: Group) -> bool | None:
-    """Whether a list of a steering controller is of steering joints or of driven ones."""
+    """Whether a steering controller's list has steering joints or driven ones.
+
+    None for other keys.
+    """
     if name.startswith(("steering_joints", "traction_joints")):
         return name.startswith("steering")
     if re.fullmatch("(front|rear)_wheels(_state)?_names", name):
@@ -167,7 +179,7 @@ def _steers_at_the_rear(group: Group) -> bool:
 
 
 def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
-    """The joints that may stand first and second in a list: the right's, then the left's."""
+    """Return the joints that may be first and second in a list: the right, then the left."""
     if (steered := steers(name, group)) is None:
         return None
     axle: UrdfAxle = car.steered if steered else car.driven_axles[0]
@@ -177,7 +189,7 @@ def _pair(car: Layout, name: str, group: Group) -> list[list[str]] | None:
 
 
 def _of_the_other_job(car: Layout, tag: str, names: list[str]) -> list[str]:
-    """Steering joints in a plugin's tag for driven ones, or the reverse."""
+    """Return the steering joints in a plugin's tag for driven joints, or the reverse."""
     if not re.fullmatch("(left|right)(_steering)?_joint", tag):
         return []
     jobs = [[wheel.rolling] if "steering" in tag else wheel.steering for wheel in car.wheels]

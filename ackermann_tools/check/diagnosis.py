@@ -1,4 +1,4 @@
-"""Checking a model, and the settings that go with it."""
+"""Runs all checks on a model, and on the settings that go with it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ from ackermann_tools.check.wheel_faults import wheel_faults
 
 @dataclass(frozen=True)
 class ModelDiagnosis:
+    """The result of `ackermann check`."""
+
     car: Layout
     platform: Platform
     findings: list[Finding]
@@ -44,7 +46,7 @@ class ModelDiagnosis:
 def read_car(
     model: Path, arguments: Mapping[str, str] = {}, settings: Mapping[str, object] = {}
 ) -> Layout:
-    """Read a URDF or xacro file, and find the car in it, steered as the `settings` say."""
+    """Read a URDF or xacro file, and find the car in it. `settings` may say which axle steers."""
     robot = read_robot(read_model(model, arguments), model)
     try:
         return stated_layout(robot, settings)
@@ -64,7 +66,7 @@ def diagnose(
     max_angle: float | None = None,
     platform: Platform | None = None,
 ) -> ModelDiagnosis:
-    """Without `controllers`, those that the model gives to Gazebo are checked."""
+    """Check a model. Without `controllers`, the file that the model gives to Gazebo is checked."""
     car = read_car(model, arguments, vehicle.settings() if vehicle else {})
     platform = platform or sourced_platform()
     named = [
@@ -139,13 +141,13 @@ def _unchecked(car: Layout) -> Iterator[str]:
     if unmeasured := [wheel.link for wheel in car.wheels if not wheel.tyre]:
         yield (
             f"No round shape could be measured on {', '.join(unmeasured)}, so no radius is"
-            " compared, and the joint stands for the tyre's middle."
+            " compared, and the joint is used as the tyre's middle."
         )
     if not car.robot.inertials and car.robot.xml.find("gazebo") is None:
-        yield "The model has no masses, so it was checked only as one for display."
+        yield "The model has no masses, so it was checked only as a model for display."
     if car.steering_axle == "both":
-        yield "Both axles steer. The turning circle is with the rear wheels against the front ones."
+        yield "Both axles steer. For the turning circle, they steer in opposite directions."
     if supports := dict.fromkeys(each.link for each in car.supports if each.rolling and each.tyre):
-        yield f"{', '.join(supports)}: taken for casters or rollers, and not checked as wheels."
+        yield f"{', '.join(supports)}: treated as casters or rollers, and not checked as wheels."
     if car.steered.steering and not car.max_angle:
         yield "The steering has no usable stops, so no turning radius is compared."

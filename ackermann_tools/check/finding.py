@@ -1,4 +1,4 @@
-"""One fault, as it is told to the user."""
+"""The faults and remarks that the checks report."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,24 +6,26 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True)
 class Finding:
+    """One fault."""
+
     kind: str
     place: str
     problem: str
     symptom: str
     """What the user would see."""
     fix: str
-    """What to put there."""
+    """How to correct it."""
 
 
 @dataclass(frozen=True)
 class Remark:
-    """What could not be checked, or works but deserves a word."""
+    """Something that could not be checked, or that works but is worth knowing."""
 
     text: str
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """A fault that a macro repeats on every wheel is told once, with all its places."""
+    """Merge faults that differ only in their place, as when a macro repeats one on every wheel."""
     places: dict[Finding, dict[str, None]] = {}
     for finding in findings:
         places.setdefault(replace(finding, place=""), {})[finding.place] = None
@@ -31,5 +33,5 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def triple(values: Iterable[float]) -> str:
-    """Numbers as a URDF attribute has them."""
+    """Format numbers for a URDF attribute."""
     return " ".join(f"{round(value, 4) + 0.0:g}" for value in values)

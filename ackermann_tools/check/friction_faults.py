@@ -27,7 +27,7 @@ def friction_faults(car: Layout) -> Iterator[Finding]:
             yield Finding(
                 "friction-unequal",
                 place,
-                f"mu1 is {pair[0]:g} and mu2 is {pair[1]:g}, with no fdir1 to point them",
+                f"mu1 is {pair[0]:g} and mu2 is {pair[1]:g}, with no fdir1 for their direction",
                 "Friction follows the world's axes, so the grip depends on the car's heading.",
                 f"Make them equal, or add <fdir1>{axle}</fdir1>, which sets mu1 along the axle.",
             )

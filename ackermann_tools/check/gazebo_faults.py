@@ -19,14 +19,14 @@ _SCALARS = (
 _NUMBERS = dict.fromkeys(_SCALARS.split(), 1) | {"pose": 6, "fdir1": 3}
 _ODE = "collision/surface/friction/ode"
 _FRICTION_PLACES = {
-    "mu1": ("mu1", "<mu1>, straight under <gazebo>,"),
-    "mu": (f"{_ODE}/mu", "<mu1>, straight under <gazebo>,"),
-    "mu2": (f"mu2 {_ODE}/mu2", "<mu2>, straight under <gazebo>,"),
-    "fdir1": (f"fdir1 {_ODE}/fdir1", "<fdir1>, straight under <gazebo>,"),
+    "mu1": ("mu1", "<mu1>, directly under <gazebo>,"),
+    "mu": (f"{_ODE}/mu", "<mu1>, directly under <gazebo>,"),
+    "mu2": (f"mu2 {_ODE}/mu2", "<mu2>, directly under <gazebo>,"),
+    "fdir1": (f"fdir1 {_ODE}/fdir1", "<fdir1>, directly under <gazebo>,"),
     "slip1": (f"{_ODE}/slip1", "<collision><surface><friction><ode><slip1>"),
     "slip2": (f"{_ODE}/slip2", "<collision><surface><friction><ode><slip2>"),
 }
-"""For each tag, the paths at which it reaches the physics, and what to write elsewhere."""
+"""For each tag, the paths at which the physics reads it, and what to write if it is elsewhere."""
 _OF_CLASSICS_CONTACTS = ("kp", "kd", "minDepth", "maxVel", "maxContacts")
 
 
@@ -49,9 +49,9 @@ def gazebo_faults(robot: Robot, platform: Platform) -> Iterator[Finding | Remark
                 "unknown-link",
                 place,
                 f"{'puts a sensor on' if sensors else 'is for'} a link that does not exist",
-                "Gazebo drops the sensor without a word, and its topic stays silent."
+                "Gazebo drops the sensor with no message, and its topic stays silent."
                 if sensors
-                else "Gazebo ignores these settings without a word.",
+                else "Gazebo ignores these settings with no message.",
                 nearest(name, links),
             )
     yield from _sensors_of_one_name(robot)
@@ -87,7 +87,7 @@ def _friction_tag_faults(place: str, gazebo: Element, platform: Platform) -> Ite
     for tag, (paths, instead) in _FRICTION_PLACES.items():
         read = [each for path in paths.split() for each in gazebo.findall(path)]
         if set(gazebo.iter(tag)) - {*read, *others}:
-            yield ignored(f"{place}: <{tag}>", f"{platform.gazebo} where it stands", instead)
+            yield ignored(f"{place}: <{tag}>", f"{platform.gazebo} in this place", instead)
 
 
 def _sensor_faults(sensor: Element, platform: Platform) -> Iterator[Finding]:
@@ -124,13 +124,13 @@ def _frame_faults(
             "unknown-link",
             place,
             f"stamps its data with the frame {frame}, which is not a link",
-            "RViz and Nav2 drop its messages for want of a transform.",
+            "RViz and Nav2 drop its messages, because the transform is missing.",
             f"Write {link}, the link that it is on.",
         )
 
 
 def _sensors_of_one_name(robot: Robot) -> Iterator[Finding]:
-    """Gazebo moves the sensors of links that are fixed together onto one link."""
+    """Find sensors with the same name on one body. Gazebo merges links that are fixed together."""
     bodies: dict[object, list[str]] = {}
     for gazebo in robot.xml.findall("gazebo"):
         if (link := gazebo.get("reference", "")) in robot.chains:

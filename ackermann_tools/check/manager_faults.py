@@ -1,4 +1,4 @@
-"""The controllers that a manager loads: whether each gets, and reads, the keys that it needs."""
+"""Checks that each controller of a controller manager gets the keys it needs, and reads them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ _FAILS = "The controller fails to load, or never drives."
 def manager_faults(
     car: Layout, parameters: Sequence[Parameter], platform: Platform
 ) -> Iterator[Finding | Remark]:
-    """`parameters` are those of all files, in the order in which they are loaded."""
+    """Check the `parameters` of all files. They must be in the order in which ROS loads them."""
     loaded = _loaded(parameters)
     yield from _gazebo_manager_faults(car, parameters)
     blocks = {
@@ -37,7 +37,7 @@ def manager_faults(
     untyped = {name: group for name, group in untyped.items() if is_for_a_controller(car, group)}
     others = _of_other_cars(car, blocks | untyped)
     for name in others:
-        yield Remark(f"{name} is taken for another car's, and was not checked.")
+        yield Remark(f"{name} seems to be for another car, and was not checked.")
     for node in (node for node in loaded if node not in others):
         yield from _loaded_faults(car, node, loaded[node], blocks[node], platform)
     for name in (name for name in untyped if name not in others):
@@ -46,7 +46,7 @@ def manager_faults(
 
 
 def _loaded(parameters: Sequence[Parameter]) -> dict[str, Parameter]:
-    """Each controller's node, and the parameter that gives its type."""
+    """Map each controller's node to the parameter that gives its type."""
     loaded = {}
     for each in (each for each in parameters if each.name == "type" and "/" in each.text):
         namespace, _, name = each.node.rpartition("/")
@@ -83,12 +83,12 @@ def _gazebo_manager_faults(car: Layout, parameters: Sequence[Parameter]) -> Iter
                 f"/{node}",
                 "is the manager that Gazebo starts, and no block gives it an update_rate",
                 "No controller starts.",
-                f"Write update_rate: 100 under /**/{name}, which fits any namespace.",
+                f"Write update_rate: 100 under /**/{name}, which matches any namespace.",
             )
 
 
 def _of_other_cars(car: Layout, blocks: dict[str, Group]) -> list[str]:
-    """Where one block fits the model's wheelbase and joints, those that are far from either."""
+    """Return the blocks whose wheelbase or joints are another car's, if one block matches ours."""
 
     def matches_model(group: Group, tolerance: float) -> bool:
         unknown = any(each.kind == "unknown-joint" for each in controller_faults(car, group))
@@ -118,7 +118,7 @@ def _loaded_faults(
         problem = f"{kind.text} does not exist"
         yield Finding("plugin", kind.place, problem, _FAILS, f"Write {meant}.")
     elif "broadcaster" not in kind.text:
-        yield Remark(f"The controller {kind.text} is not known, so neither are its keys.")
+        yield Remark(f"The controller {kind.text} is unknown, so its keys were not checked.")
 
 
 def _key_faults(
@@ -155,7 +155,10 @@ def _successors(read: Group, platform: Platform) -> dict[str, str]:
 
 
 def _matters(parameter: Parameter) -> bool:
-    """A block for every node also holds the keys of others."""
+    """Whether an unread key is a fault.
+
+    A block with a wildcard also holds the keys of other nodes.
+    """
     if parameter.node.endswith("*") or parameter.key.startswith(_OF_ANY_NODE):
         return False
     # Where this switch is gone, commands are always stamped.
@@ -163,7 +166,7 @@ def _matters(parameter: Parameter) -> bool:
 
 
 def _meant(key: str, free: set[str]) -> str | None:
-    """The platform's own name for a key of another release, or for one that is mistyped."""
+    """Return the key that the user probably meant by a typo, or by another release's name."""
     for platform in PLATFORMS.values():
         for old, new in platform.controller_keys.items():
             if new == key and old in free:
@@ -191,7 +194,7 @@ def _joint_list_faults(car: Layout, controller: Controller, read: Group) -> Iter
 def _steering_track_faults(
     car: Layout, node: str, read: Group, successors: dict[str, str]
 ) -> Iterator[Finding]:
-    """Without a track of its own, the steering is split by that of the driven wheels."""
+    """Check the default steering track, which is the track of the driven wheels."""
     tracks = {successors.get(key, key): each.number for key, each in read.items() if "track" in key}
     if not tracks.get("steering_track_width") and (driven := tracks.get("traction_track_width")):
         place, axle = f"{node}: steering_track_width, by default", car.steered

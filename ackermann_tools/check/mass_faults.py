@@ -11,15 +11,15 @@ from ackermann_tools.check.finding import Finding, triple
 _TOO_LARGE = 10  # times the solid shape's. With all its mass in the corners, a shape has 3.
 _TOO_SMALL = 30
 _NOTICEABLE = 0.1  # of the mass or inertia of all that moves with a link
-_SPECK = 0.001  # of a body's mass; fixed to it, a point mass does no harm
-_TRIFLE = 1e-5  # of the car's mass × wheelbase²
+_NEGLIGIBLE_MASS = 0.001  # of a body's mass; fixed to it, a point mass does no harm
+_NEGLIGIBLE_INERTIA = 1e-5  # of the car's mass × wheelbase²
 _DENSITIES = (5, 8000)  # kg/m³, from a large, thin shell to solid steel
 _MAX_OFF_CENTRE = 0.05  # of the track
 _MIN_AXLE_LOAD = 0.15  # of the weight
 
 
 def mass_faults(car: Layout) -> Iterator[Finding]:
-    """A model with neither masses nor Gazebo tags is only for display, and has none."""
+    """Check the masses. A model without masses and Gazebo tags is only for display, and passes."""
     robot = car.robot
     if not robot.inertials and robot.xml.find("gazebo") is None:
         return
@@ -33,7 +33,7 @@ def mass_faults(car: Layout) -> Iterator[Finding]:
                 "no-mass",
                 f"link {link}",
                 "moves, but neither it nor a link fixed to it has an <inertial>",
-                "Gazebo drops the link, its joint and all that hangs from it.",
+                "Gazebo drops the link, its joint and all links below it.",
                 "Add an <inertial> with the part's mass; for a link that only joins two joints,"
                 f" {_small_part(car)}.",
             )
@@ -54,7 +54,7 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
         return
     room, carried = _room_for(car, inertial.link), robot.mass(_carried(car, inertial.link))
     if robot.chains[inertial.link] and sum(map(_volume, own)) < _volume(room) / 1000:
-        own = []  # A token shape says nothing of a knuckle's size.
+        own = []  # A placeholder shape does not show a knuckle's size.
     solid = mass * _solid_inertia(own or [room])
     terms = np.diag(inertial.rotation.T @ solid @ inertial.rotation)
     fix = 'Write ixx="{:.3g}" iyy="{:.3g}" izz="{:.3g}", and 0 for the rest.'.format(*terms)
@@ -62,7 +62,7 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
     # Gazebo allows nothing for rounding, but first adds up links that are fixed together.
     alone = mass == robot.mass(body)
     if least <= 0 or least + middle < (1 - 1e-14 if alone else 0.99) * most:
-        if mass > _SPECK * robot.mass(body):
+        if mass > _NEGLIGIBLE_MASS * robot.mass(body):
             symptom = "Gazebo refuses the model, or it jitters and flies apart."
             yield Finding(
                 "inertia-impossible", place, _impossible(least, middle, most), symptom, fix
@@ -70,20 +70,20 @@ def _inertia_faults(car: Layout, inertial: Inertial) -> Iterator[Finding]:
         return
     stated, expected = least + middle + most, np.trace(solid)
     filling = np.trace(_solid_inertia([room]))
-    # A chassis's collision is often a token box, so a main part may fill all its room.
+    # A chassis's collision is often a placeholder, so a main part may fill all its space.
     largest = max(expected, mass * filling) if mass > carried / 2 else expected
-    # A light link's inertia is often padded for the solver. That matters once it rules the rest.
+    # A light link's inertia is often enlarged for the solver. That matters only if it dominates.
     noticeable = carried * filling * (_NOTICEABLE if mass > _NOTICEABLE * carried else 2)
-    noticeable = max(noticeable, _TRIFLE * robot.mass(robot.links) * car.wheelbase**2)
+    noticeable = max(noticeable, _NEGLIGIBLE_INERTIA * robot.mass(robot.links) * car.wheelbase**2)
     if stated > max(_TOO_LARGE * largest, noticeable):
         ratio, density = stated / expected, mass / sum(map(_volume, own or [room]))
         symptom = "It is slow to start and to stop turning, and the tyres slip."
         if density < _DENSITIES[0] < density * ratio < _DENSITIES[1]:
             problem = f"its mass of {mass:g} kg is far too small for its size and its inertia"
             fix = f"Write the part's mass; its inertia suits about {mass * ratio:.3g} kg."
-            yield Finding("mass-size", place, problem, "It is tossed about at a touch.", fix)
+            yield Finding("mass-size", place, problem, "A light touch throws it around.", fix)
         else:
-            shape = "its shape" if own else "the room that it has"
+            shape = "its shape" if own else "the space that it has"
             problem = f"its inertia is {_roughly(ratio)} times too large for {shape}"
             yield Finding("inertia-size", place, problem, symptom, fix)
     elif own and expected > max(_TOO_SMALL * stated, noticeable):
@@ -106,7 +106,7 @@ def _impossible(least: float, middle: float, most: float) -> str:
 
 
 def _measured(car: Layout, links: set[str]) -> list[UrdfShape]:
-    """Their collisions; or, without any, their visuals."""
+    """Return the collisions of these links, or their visuals if they have no collisions."""
     shapes = [shape for shape in car.robot.shapes if shape.link in links and shape.size.all()]
     return [shape for shape in shapes if shape.collides] or shapes
 
@@ -116,13 +116,13 @@ def _is_most_of(car: Layout, shapes: list[UrdfShape], body: set[str]) -> bool:
 
 
 def _carried(car: Layout, link: str) -> set[str]:
-    """A link's body, and all that hangs from it."""
+    """Return the links of a link's body, and all links below them."""
     chain = car.robot.chains[link]
     return car.robot.moved_by(chain[-1]) if chain else set(car.robot.links)
 
 
 def _room_for(car: Layout, link: str) -> UrdfShape:
-    """The box round all that a link carries; or that of a large wheel, if nothing is measured."""
+    """Return the box around all that a link carries, or a guess if no shape is measured."""
     links = _carried(car, link)
     points = [corner for shape in _measured(car, links) for corner in shape.corners]
     for wheel in (wheel for wheel in car.wheels if wheel.link in links):
@@ -137,7 +137,7 @@ def _volume(shape: UrdfShape) -> float:
 
 
 def _solid_inertia(shapes: list[UrdfShape]) -> Array:
-    """Of one kilogram spread evenly through the shapes, about their centre."""
+    """Return the inertia of one kilogram that fills the shapes evenly, about their centre."""
     fractions = np.array([_volume(shape) for shape in shapes])
     fractions /= fractions.sum()
     centre = fractions @ np.array([shape.position for shape in shapes])
@@ -151,7 +151,7 @@ def _solid_inertia(shapes: list[UrdfShape]) -> Array:
 
 
 def _small_part(car: Layout) -> str:
-    """A knuckle's mass and inertia: 0.5% of the car, which weighs 40 kg/m³ × wheelbase³ or more."""
+    """Suggest a knuckle's mass and inertia: 0.5% of a car of at least 40 kg/m³ × wheelbase³."""
     mass = max(car.robot.mass(car.robot.links), car.wheelbase**3 * 40) / 200
     return f"{mass:.2g} kg, with ixx, iyy and izz of {mass * (car.wheelbase / 20) ** 2:.2g}"
 
@@ -182,7 +182,7 @@ def _balance_faults(car: Layout) -> Iterator[Finding]:
 
 
 def _off_balance(car: Layout, error: Array, problem: str, symptom: str) -> Finding:
-    """The fix moves the heaviest link's mass until the error is gone."""
+    """Return a fault whose fix moves the heaviest link's mass until the error is gone."""
     robot = car.robot
     heaviest = max(robot.inertials, key=lambda each: each.mass)
     link = robot.links[heaviest.link]

@@ -1,4 +1,4 @@
-"""Where Nav2's settings ask for what the car cannot do."""
+"""Finds where Nav2's settings ask for something that the car cannot do."""
 
 import math
 import re
@@ -20,18 +20,18 @@ _RADIUS_KEYS = {
     "MPPIController": "AckermannConstraints.min_turning_r",
 }
 _FOOTPRINT_KEYS = ("footprint", "robot_radius")
-_PLANNING_MARGIN = 1.5  # A controller needs steering to spare, to get back onto its path.
+_PLANNING_MARGIN = 1.5  # A controller needs spare steering to return to its path.
 _SMAC_DEFAULT_RADIUS, _MPPI_DEFAULT_RADIUS = 0.4, 0.2  # m
 _PADDING = 0.01  # m; Nav2's default
 _MAX_OUTSIDE = 0.03  # wheelbases by which the car may stick out of its footprint
-_SPINS = "The car is told to turn on the spot, and stalls."
+_SPINS = "The car is commanded to turn on the spot, and does not move."
 _SMAC = "nav2_smac_planner/SmacPlannerHybrid"
 _PURSUIT = "nav2_regulated_pure_pursuit_controller::RegulatedPurePursuitController"
 _SERVERS = {
     "planner_server": ("planner_plugins", "GridBased"),
     "controller_server": ("controller_plugins", "FollowPath"),
 }
-"""The key that lists what each loads, and its default."""
+"""For each server, the key that lists its plugins, and the default of that key."""
 _TYPES = {
     **dict.fromkeys((*_RADII, "robot_radius", "footprint_padding"), "double"),
     **dict.fromkeys(("use_rotate_to_heading", "allow_reversing"), "bool"),
@@ -76,7 +76,7 @@ def nav2_faults(car: Layout, groups: dict[str, Group], platform: Platform) -> It
 
 
 def _servers(groups: dict[str, Group]) -> Iterator[tuple[str, list[str], str, tuple[str, ...]]]:
-    """Each server, its blocks that name a plugin, the key of its list, and the names in that."""
+    """Yield each server, its blocks that name a plugin, the key of its list, and that list."""
     blocks: dict[str, list[str]] = {}
     for path in (path for path, group in groups.items() if "plugin" in group):
         server, _, name = path.rpartition(".")
@@ -96,7 +96,7 @@ def _listing_faults(
             "missing-setting",
             server,
             f"loads {name}, and no block of that name gives a plugin",
-            "Nav2 falls back on one that is not for cars, or fails to start.",
+            "Nav2 uses a default that is not for cars, or fails to start.",
             f"Write {listing}: [{blocks[0]}], or rename that block.",
         )
 

@@ -1,4 +1,4 @@
-"""A ROS parameter file, read as ROS reads it, with each value's place and type."""
+"""Reads a ROS parameter file as ROS does, and keeps each value's place and type."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,16 +24,16 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class Parameter:
-    """Also a tag of a Gazebo plugin, which has only the first three."""
+    """One ROS parameter, or one tag of a Gazebo plugin. A tag has only the first three fields."""
 
     name: str
     place: str
     values: tuple[str, ...]
-    """As typed: one, or the items of a list."""
+    """The value as it was typed, or the items of a list."""
     kind: str = ""
     """Its type in ROS, such as `double` or `string array`. Empty if ROS cannot read it."""
     node: str = ""
-    """With its namespace, and any wildcards."""
+    """Its node, with the namespace and any wildcards."""
     key: str = ""
     """Its whole, dotted name in that node."""
 
@@ -51,11 +51,11 @@ class Parameter:
 
 
 Group = dict[str, Parameter]
-"""The parameters that stand side by side: those of one node, or of one plugin."""
+"""The parameters at one level of a node, or the tags of one plugin."""
 
 
 def read_parameters(path: Path) -> tuple[list[Parameter], list[Finding]]:
-    """Its parameters, whether keys are nested or dotted; and what ROS would refuse in it."""
+    """Return a file's parameters, with nested or dotted keys, and what ROS would refuse in it."""
     root = read_yaml(path, as_nodes=True)
     if not isinstance(root, MappingNode):
         raise AckermannError(f"{path}: has no parameters; give a ROS parameter file")
@@ -78,7 +78,10 @@ def read_parameters(path: Path) -> tuple[list[Parameter], list[Finding]]:
 
 
 def grouped(parameters: Iterable[Parameter]) -> dict[str, Group]:
-    """By the node and the dotted path above them. A later value replaces an earlier one."""
+    """Group parameters by their node and their dotted path.
+
+    A later value replaces an earlier one.
+    """
     groups: dict[str, Group] = {}
     for each in parameters:
         groups.setdefault(".".join([each.node, *each.key.split(".")[:-1]]), {})[each.name] = each
@@ -109,7 +112,7 @@ def _entries(
 
 
 def _refusal(keys: tuple[str, ...], value: Node, repeats: bool) -> tuple[str, str] | None:
-    """The problem and its fix."""
+    """Return why ROS would refuse an entry, and the fix."""
     if repeats:
         return "is an alias, which ROS does not read", "Write the value out."
     plain = isinstance(value, ScalarNode) and not value.style
@@ -141,7 +144,7 @@ def _kind(value: Node) -> str:
 
 
 def _values(node: Node) -> tuple[str, ...]:
-    """A list of lists, such as a footprint, is laid flat."""
+    """Return a node's values as text. A list of lists, such as a footprint, is flattened."""
     items = node.value if isinstance(node, SequenceNode) else [node]
     leaves = [item.value if isinstance(item, SequenceNode) else [item] for item in items]
     return tuple(leaf.value for row in leaves for leaf in row if isinstance(leaf, ScalarNode))

@@ -1,4 +1,4 @@
-"""Gazebo's plugins: whether each loads, and reads the tags that it is given."""
+"""Checks that each Gazebo plugin loads, and that it reads the tags that it is given."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Remark]
     xml, loaded = car.robot.xml, []
     for plugin in xml.findall("plugin"):
         place, fix = f"plugin {plugin.get('name')}", "Put it inside <gazebo>."
-        yield Finding("plugin", place, "stands outside <gazebo>", _NOT_LOADED, fix)
+        yield Finding("plugin", place, "is outside <gazebo>", _NOT_LOADED, fix)
     for gazebo in xml.findall("gazebo"):
         for plugin in gazebo.iter("plugin"):
             name, filename = plugin.get("name", ""), plugin.get("filename", "")
@@ -70,7 +70,7 @@ def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Remark]
             elif _is_classic(name, filename):
                 yield _classic(filename, platform)
                 if "gazebo_ros_ackermann_drive" in filename:
-                    group.pop("max_steering_angle", None)  # There it is the hand wheel's.
+                    group.pop("max_steering_angle", None)  # In that plugin, it is the hand wheel's.
             elif system := _system(name, filename, platform):
                 loaded.append(system)
                 on_model = "reference" not in gazebo.attrib and plugin in gazebo
@@ -78,7 +78,7 @@ def plugin_faults(car: Layout, platform: Platform) -> Iterator[Finding | Remark]
                 yield from _tag_faults(car, system, group, platform)
                 continue
             else:
-                yield Remark(f"The plugin {filename} is not known, so neither are its tags.")
+                yield Remark(f"The plugin {filename} is unknown, so its tags were not checked.")
             yield from controller_faults(car, group)
     yield from _hardware_faults(xml, CONTROL_PLUGIN in loaded, platform)
 
@@ -96,13 +96,13 @@ def _tags(plugin: Element) -> Group:
 
 
 def _library(filename: str) -> str:
-    """As Gazebo looks it up. Fortress's files also have its version in their names."""
+    """Return a library's name as Gazebo looks it up, without a version number."""
     stem = PurePosixPath(filename).name.removeprefix("lib").removesuffix(".so")
     return re.sub(r"(gazebo|sim)\d+-", r"\1-", stem)
 
 
 def _is_classic(name: str, filename: str) -> bool:
-    """There the name is free, and by habit in lower case. Since then it is that of a class."""
+    """Whether a plugin is for Classic. There its name is free text, and now it is a class name."""
     if _library(filename).startswith(("ign", "gz")):
         return False
     return "gazebo_ros" in filename or ("::" not in name and not name[0].isupper())
@@ -123,7 +123,10 @@ def _classic(library: str, platform: Platform) -> Finding:
 
 
 def _spellings(system: str, platform: Platform) -> tuple[list[str], list[str]]:
-    """The libraries and the names that load it, the best first. Each Gazebo takes the other's."""
+    """Return the libraries and the names that load a system, best first.
+
+    Each Gazebo also accepts the names of the other.
+    """
     if system == CONTROL_PLUGIN:
         prefixes = "gz", platform.gazebo_command[0]
         return [f"{each}_ros2_control-system" for each in prefixes], list(_CONTROL_NAMES)
@@ -132,7 +135,7 @@ def _spellings(system: str, platform: Platform) -> tuple[list[str], list[str]]:
 
 
 def _system(name: str, filename: str, platform: Platform) -> str | None:
-    """The known one that either the library or the name means."""
+    """Return the known system that the library or the name refers to."""
     spellings = {system: _spellings(system, platform) for system in known_systems(platform)}
     meant = [system for system, (files, _) in spellings.items() if _library(filename) in files]
     meant += [system for system, (_, names) in spellings.items() if name in names]

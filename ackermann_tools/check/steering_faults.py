@@ -12,7 +12,7 @@ from ackermann_description.reading.wheels import UrdfWheel
 from ackermann_tools.check.finding import Finding, triple
 
 _SAME_ANGLE = 0.01  # rad
-_USUAL_STOP = 0.6  # rad; offered where the model gives no hint of its own
+_USUAL_STOP = 0.6  # rad; suggested if the model has no usable stop
 _RUNS_WIDE = "In tight turns the tyres scrub, the car runs wide, and the joint may stick."
 
 
@@ -26,7 +26,7 @@ def steering_faults(car: Layout) -> Iterator[Finding]:
                     "steering-axis",
                     f"joint {joint.name}",
                     "its axis points down",
-                    "The wheel turns right when told to turn left.",
+                    "The wheel turns right when it is commanded to turn left.",
                     f'Write <axis xyz="{triple(-joint.own_axis)}"/>.',
                 )
             if wheel.rolling and wheel.chain.index(wheel.rolling) < wheel.chain.index(joint):
@@ -44,7 +44,7 @@ def steering_faults(car: Layout) -> Iterator[Finding]:
 
 
 def beyond_the_stops(car: Layout, steering: float, source: str) -> Iterator[Finding]:
-    """Faults if `source` asks for a bicycle angle that the inner wheel's stop does not allow."""
+    """Yield faults if `source` asks for more steering than the inner wheel's stop allows."""
     stops = [(axle, *each) for axle in car.steered_axles for each in car.inner_stops(axle).items()]
     for axle, joint, stop in stops:
         inner = car.inner_angle(axle, steering)

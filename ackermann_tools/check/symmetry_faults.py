@@ -15,7 +15,7 @@ _PULLS = "The car pulls to one side."
 
 
 def symmetry_faults(car: Layout, blamed: Collection[str]) -> Iterator[Finding]:
-    """`blamed` are the places whose masses already have a finding."""
+    """Compare the two sides. `blamed` are the places whose masses already have a finding."""
     for left, right in (axle.wheels for axle in (car.front, car.rear) if len(axle.wheels) == 2):
         yield from _unlike_wheels(car, left, right)
         if len(left.chain) == len(right.chain):
@@ -24,7 +24,7 @@ def symmetry_faults(car: Layout, blamed: Collection[str]) -> Iterator[Finding]:
                 if not any(f"link {joint.child}" in blamed for joint in twins):
                     yield from _unlike_bodies(car.robot, *twins)
     offset = car.front.centre[1] - car.rear.centre[1]
-    # A stacker's drive wheel often stands to one side, with a caster on the other.
+    # A stacker's drive wheel is often to one side, with a caster on the other.
     if abs(offset) > _MAX_MISMATCH * car.wheelbase and not (car.steered.is_single and car.supports):
         yield Finding(
             "asymmetry",
@@ -60,7 +60,10 @@ def _unlike_limits(left: Joint, right: Joint) -> Iterator[Finding]:
 
 
 def _unlike_bodies(robot: Robot, left: Joint, right: Joint) -> Iterator[Finding]:
-    """Of the parts that two joints move. A wrong mass explains a wrong inertia."""
+    """Compare the parts that two joints move.
+
+    If the masses differ, the inertias are not reported.
+    """
     bodies = [robot.body(joint.child) for joint in (left, right)]
     masses = [robot.mass(body) for body in bodies]
     inertias = [
@@ -83,5 +86,5 @@ def _unlike_bodies(robot: Robot, left: Joint, right: Joint) -> Iterator[Finding]
 
 
 def _are_unlike(one: float, other: float) -> bool:
-    """A zero is a fault of its own."""
+    """Whether two values differ too much. A zero is reported by another check."""
     return 0 < _MAX_RATIO * min(one, other) < max(one, other)

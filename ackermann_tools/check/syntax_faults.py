@@ -1,4 +1,4 @@
-"""What ROS's URDF parser refuses or drops, and what Gazebo then cannot convert."""
+"""Finds what ROS's URDF parser refuses or drops, and what Gazebo then cannot convert."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ _ATTRIBUTES = {
     "material": ("name",),
     **_SHAPES,
 }
-"""Those that a tag must have, wherever it stands in a link or a joint."""
+"""The attributes that a tag must have, anywhere in a link or a joint."""
 _CHILDREN = {"inertial": ("mass", "inertia"), "visual": ("geometry",), "collision": ("geometry",)}
 _COUNTS = dict.fromkeys(("xyz", "rpy", "size", "scale"), 3) | dict.fromkeys(
     "lower upper effort velocity damping friction multiplier offset value radius length k_position"
@@ -61,7 +61,7 @@ def syntax_faults(robot: Robot, model: Path) -> Iterator[Finding]:
 
 
 def is_numbers(text: str, count: int) -> bool:
-    """As urdfdom reads them: only spaces part them, and nothing may follow a lone one."""
+    """Whether urdfdom reads `count` numbers. Only spaces may separate them, or follow a list."""
     words = [word for word in text.split(" ") if word] if count > 1 else [text]
     return len(words) == count and all(map(_NUMBER.fullmatch, words))
 
@@ -82,7 +82,7 @@ def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Remark]:
                     fix = "Source the workspace that has it, or put it beside this package."
                     if part == "visual":
                         yield Remark(
-                            f"The package {url[1]} was not found, so nor were its visuals."
+                            f"The package {url[1]} was not found, so its visuals are missing."
                         )
                         continue
                 symptom = "The part is not drawn, or collides with nothing."
@@ -90,7 +90,10 @@ def mesh_faults(robot: Robot, model: Path) -> Iterator[Finding | Remark]:
 
 
 def _spacing_faults(model: Path) -> Iterator[Finding]:
-    """Our XML parser and xacro turn these into spaces, so only the text shows them."""
+    """Find tabs and line breaks in numbers.
+
+    Parsers turn them into spaces, so the text is searched.
+    """
     text = re.sub(rb"(?s)<!--.*?-->", b"", model.read_bytes())
     if b"xacro" not in text and ".xacro" not in model.name:
         for name in re.findall(rb'\s(xyz|rpy|size|scale)="[^"\t\n]*[\d.][\t\r\n]', text):
@@ -99,7 +102,7 @@ def _spacing_faults(model: Path) -> Iterator[Finding]:
 
 
 def _malformed(part: Element) -> Iterator[tuple[str, str]]:
-    """Each problem of a link or a joint, and its fix."""
+    """Yield each problem of a link or a joint, and its fix."""
     if not part.get("name"):
         yield "has no name", "Give it one."
     if part.get("type") in ("revolute", "prismatic") and part.find("limit") is None:
@@ -121,7 +124,7 @@ def _malformed(part: Element) -> Iterator[tuple[str, str]]:
 
 
 def _parsed(part: Element) -> list[Element]:
-    """The parser passes over any other tag, with all that is in it."""
+    """Return the elements that ROS's parser reads. It skips any other tag, with its content."""
     if part.tag == "joint":
         return [each for each in part if each.tag in _READ]
     return [each for child in part if child.tag in _CHILDREN for each in child.iter()]
@@ -150,6 +153,9 @@ def _conversion_faults(robot: Robot) -> Iterator[Finding]:
 
 
 def _names_a_body(robot: Robot, name: str) -> bool:
-    """A link on a fixed joint is merged into its parent, and leaves its name free."""
+    """Whether a link keeps this name in Gazebo.
+
+    A link on a fixed joint is merged into its parent.
+    """
     moving = [joint.child for joint in robot.joints.values() if joint.kind != "fixed"]
     return name in (robot.root, *moving)

@@ -1,4 +1,4 @@
-"""The faults that keep a model's links from making one tree."""
+"""Faults that prevent a model's links from forming one tree."""
 
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -32,7 +32,7 @@ def tree_faults(robot: Robot) -> Iterator[Finding]:
         yield Finding("refused", f"joint {joint.get('name')}", problem, _REFUSED, fix)
     if loop := _loop(pair for pair in ends.values() if pair[1] not in robot.links):
         place = ", ".join(f"link {name}" for name in loop)
-        problem = f"hang from one another in a loop, and not from {robot.root}"
+        problem = f"form a loop, and are not joined to {robot.root}"
         fix = "Give one of their joints a <parent> on the car."
         yield Finding("loose-link", place, problem, _REFUSED, fix)
     for name in (name for name in links if name != robot.root and name not in children):
@@ -41,7 +41,7 @@ def tree_faults(robot: Robot) -> Iterator[Finding]:
 
 
 def _loop(parents_and_children: Iterable[tuple[str, str]]) -> list[str]:
-    """The links of one loop, if there is any."""
+    """Return the links of one loop, if there is any."""
     try:
         TopologicalSorter({child: [parent] for parent, child in parents_and_children}).prepare()
     except CycleError as error:

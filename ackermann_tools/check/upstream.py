@@ -1,7 +1,8 @@
-"""What the real software reads, as its source has it.
+"""The keys and tags that the real software reads, according to its source code.
 
-Humble: ros2_controllers 2.54, gz_ros2_control 0.7, gz-sim 6 and Nav2 1.1.
-Jazzy: ros2_controllers 4.42, ros2_control 4.46, gz_ros2_control 1.2, gz-sim 8 and Nav2 1.3.
+The names here are Humble's. `Platform` has what other releases renamed or added. They were read
+from ros2_controllers 2.54 and 4.42, ros2_control 4.46, gz_ros2_control 0.7 and 1.2, gz-sim 6 and 8,
+and Nav2 1.1 and 1.3.
 """
 
 from collections.abc import Mapping
@@ -24,14 +25,16 @@ SENSOR_TAGS = (
 
 @dataclass(frozen=True)
 class Controller:
+    """What one type of controller reads."""
+
     keys: Mapping[str, str]
     """Each parameter that it declares, with its type."""
     needs: tuple[str, ...]
-    """Those that it cannot do without."""
+    """The parameters that must be given."""
     joints: tuple[int, int] | None = None
-    """How many it steers, and how many it drives."""
+    """How many joints it steers, and how many it drives."""
     interface: str = ""
-    """What it commands its `joints` by, if its type settles that."""
+    """The command interface of its `joints`, if its type decides that."""
 
 
 def _typed(**names: str) -> dict[str, str]:
@@ -94,7 +97,7 @@ _SYSTEMS = {
 
 
 def known_systems(platform: Platform) -> dict[str, list[str]]:
-    """The tags that each of Gazebo's plugins reads, by the plugin's class."""
+    """Return the tags that each of Gazebo's plugins reads, by the plugin's class."""
     return {
         name: f"{tags} {platform.extra_plugin_tags.get(name, '')}".split()
         for name, tags in _SYSTEMS.items()
@@ -102,7 +105,7 @@ def known_systems(platform: Platform) -> dict[str, list[str]]:
 
 
 def known_controllers(platform: Platform) -> dict[str, Controller]:
-    """The steering controllers and the forwarding controllers, by type."""
+    """Return the steering controllers and the forwarding controllers, by type."""
     common = {**_ANY_CONTROLLER, **platform.extra_controller_keys}
     steering = {
         kind: _steering_controller(common, joints, dimensions, platform)
@@ -114,7 +117,7 @@ def known_controllers(platform: Platform) -> dict[str, Controller]:
 def _steering_controller(
     common: Mapping[str, str], joints: tuple[int, int], dimensions: str, platform: Platform
 ) -> Controller:
-    """Where a key was renamed, the old name still works, with a warning."""
+    """Describe one steering controller. The old name of a renamed key still works."""
     keys = {**common, **_STEERING_LIBRARY, **_typed(double=dimensions)}
     renamed = {key: platform.controller_keys.get(key, key) for key in keys}
     accepted = {name: keys[key] for key, new in renamed.items() if new for name in (key, new)}

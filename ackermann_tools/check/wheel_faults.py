@@ -1,4 +1,4 @@
-"""Faults in how the wheels roll, where they stand and what they are called."""
+"""Faults in the wheels' rolling joints, shapes and names."""
 
 import math
 import re
@@ -35,7 +35,7 @@ def wheel_faults(car: Layout) -> Iterator[Finding]:
 
 
 def named_side(name: str) -> str | None:
-    """The side that a name claims, as in `front_left`, `RightWheel` or `wheel_fl`."""
+    """Return the side that a name says, as in `front_left`, `RightWheel` or `wheel_fl`."""
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     for known in (_SIDES, _SIDES_IN_SHORT):
         if sides := {known[word] for word in words if word in known}:
@@ -70,7 +70,7 @@ def _rolling_faults(wheel: UrdfWheel, joint: Joint) -> Iterator[Finding]:
         yield Finding("wheel-axis", place, "its axis points right, not left", symptom, fix)
     travel = joint.limit.get("upper", 0) - joint.limit.get("lower", 0)
     if joint.kind == "revolute" and travel < _ENDLESS:
-        problem, symptom = "is a revolute joint, with stops", "The car halts when it meets them."
+        problem, symptom = "is a revolute joint, with stops", "The car stops when it reaches them."
         yield Finding("wheel-locked", place, problem, symptom, 'Write type="continuous".')
     if tyre := wheel.tyre:
         place = f"link {wheel.link}"
@@ -87,7 +87,7 @@ def _rolling_faults(wheel: UrdfWheel, joint: Joint) -> Iterator[Finding]:
         elif (offset := off_axis(wheel.centre, joint)) > _MAX_RUNOUT * tyre.radius:
             problem = f"the middle of its {part} is {offset:.3g} m off the axle"
             fix = "Move its <origin> onto the joint's axis."
-            yield Finding("tyre-shape", place, problem, "The car bobs once each turn.", fix)
+            yield Finding("tyre-shape", place, problem, "The car bounces once per revolution.", fix)
 
 
 def _collision_faults(car: Layout, wheel: UrdfWheel) -> Iterator[Finding]:

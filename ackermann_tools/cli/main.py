@@ -21,7 +21,7 @@ class _BadInput(click.ClickException):
 
 
 class _Verbs(click.Group):
-    """Loads only the verb that is asked for, and turns bad input into a short message."""
+    """A group that loads only the requested verb, and turns bad input into a short message."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(verbs.__path__)]

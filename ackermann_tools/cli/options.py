@@ -1,4 +1,4 @@
-"""The options that verbs share."""
+"""The options that several verbs have."""
 
 import functools
 import json
@@ -27,21 +27,21 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def finite(text: str) -> float:
-    """An option's type: a number that is neither NaN nor infinite."""
+    """Parse an option as a number that is neither NaN nor infinite."""
     if not math.isfinite(number := float(text)):
         raise click.BadParameter(f"{text} is not a finite number.")
     return number
 
 
 def vehicle_file_options(verb: Verb) -> Verb:
-    """`--vehicle` and `--set`, as the arguments `vehicle_name` and `changes`."""
+    """Add `--vehicle` and `--set`, as the arguments `vehicle_name` and `changes`."""
     verb = click.option(
         "--set",
         "changes",
         multiple=True,
         metavar="KEY=VALUE",
         callback=lambda _context, _option, texts: parse_assignments(texts),
-        help="Change one setting of the vehicle. Repeatable.",
+        help="Change one setting of the vehicle. You can repeat this option.",
     )(verb)
     return click.option(
         "--vehicle",
@@ -53,7 +53,7 @@ def vehicle_file_options(verb: Verb) -> Verb:
 
 
 def vehicle_options(verb: Verb) -> Verb:
-    """`--vehicle` and `--set`, as the one argument `vehicle`."""
+    """Add `--vehicle` and `--set`, as the one argument `vehicle`."""
 
     @functools.wraps(verb)
     def with_vehicle(vehicle_name: str, changes: Mapping[str, str], **others: Any) -> None:
@@ -74,13 +74,13 @@ plant_option = click.option(
     "--plant",
     metavar="MODULE:NAME",
     callback=lambda _context, _option, name: load_by_name(name, "plant") if name else None,
-    help="A class with the car's physics, in place of MuJoCo.",
+    help="A Python class that simulates the car, in place of MuJoCo.",
 )
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Where to write. By default, a new folder under runs/.",
+    help="The folder for the results. The default is a new folder under runs/.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -88,7 +88,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def role_option(
     flag: str, roles: Sequence[str], what: str, argument: str = "named"
 ) -> Callable[[Verb], Verb]:
-    """A repeatable ROLE=NAME, as a mapping: where in a file each quantity is."""
+    """Return a repeatable option ROLE=NAME, which says where each quantity is in a file."""
 
     def parsed(texts: Sequence[str]) -> dict[str, str]:
         named = {}
@@ -128,10 +128,10 @@ class SimulationOptions(NamedTuple):
 
 
 def simulation_options(verb: Verb) -> Verb:
-    """`--map`, `--start`, `--true`, `--plant` and `--view`, as the one argument `setup`."""
+    """Add `--map`, `--start`, `--true`, `--plant` and `--view`, as the one argument `setup`."""
 
     @click.option(
-        "--map", "map_file", type=INPUT_FILE, metavar="MAP.yaml", help="A Nav2 map, as the walls."
+        "--map", "map_file", type=INPUT_FILE, metavar="MAP.yaml", help="A Nav2 map with the walls."
     )
     @click.option(
         "--start",
@@ -159,13 +159,13 @@ def simulation_options(verb: Verb) -> Verb:
 
 
 def warn_of_undercut_limits(*vehicles: Vehicle) -> None:
-    """Say once, on standard error, each limit that a car's grip does not allow."""
+    """Warn once, on standard error, of each limit that is more than a car's grip allows."""
     for sentence in dict.fromkeys(each for car in vehicles for each in car.undercut_limits()):
         click.echo(f"Warning: {sentence}.", err=True)
 
 
 def origin(vehicle: Vehicle) -> Origin:
-    """Of the verb that is running."""
+    """Return the command and the vehicle of the running verb, for its report."""
     context = click.get_current_context()
     given = context.params
     changes = (f"{key}={value}" for key, value in given["changes"].items())

@@ -13,13 +13,13 @@ PATH = click.Path(exists=True, path_type=Path)
 
 
 def track_options(verb: Verb) -> Verb:
-    """`--track` and `--point`."""
+    """Add `--track` and `--point`."""
     verb = click.option("--point", type=click.Choice(POINTS), help=f"{POINT_HELP}.")(verb)
     return click.option("--track", default="", metavar="NAME", help=f"{TRACK_HELP}.")(verb)
 
 
 def read_bag(path: Path, track: str) -> GivenPath:
-    # rosbags is only in pip, and other files need none of it.
+    # rosbags is only in pip, and other kinds of file do not need it.
     from ackermann_tools.paths.bag_track import bag_track
 
     return bag_track(path, track)

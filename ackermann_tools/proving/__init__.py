@@ -1,1 +1,1 @@
-"""The proving ground. Only `embedded_runs` needs MuJoCo; the rest serves any simulator."""
+"""The proving ground. Only `embedded_runs` needs MuJoCo, and the rest works with any simulator."""

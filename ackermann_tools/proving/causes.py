@@ -1,4 +1,4 @@
-"""Why a check failed."""
+"""Assigns the likely causes to the checks that failed."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ _TIMING = LikelyCause(
 )
 _LIMITS = LikelyCause(
     "supervisor",
-    "The car does not keep to its file's limits or timeout. See that the supervisor runs with the"
+    "The car does not keep to its file's limits or timeout. Check that the supervisor has the"
     " same file, that nothing else commands the car, and that the tyres grip.",
 )
 _STOPPED = LikelyCause(
@@ -41,10 +41,10 @@ _GRIP = LikelyCause(
 _PIVOT = LikelyCause(
     "turn_in_place",
     "The car does not turn in place as its file says. The manoeuvres `straight` and `circle-left`"
-    " tell a wrong wheel radius from a wrong wheelbase.",
+    " show whether the wheel radius or the wheelbase is wrong.",
 )
 _ODOMETRY = LikelyCause(
-    "odometry", "Odometry strays from a car that drives as it should. Check the odometry section."
+    "odometry", "The car drives correctly, but odometry is wrong. Check the odometry section."
 )
 
 
@@ -55,9 +55,9 @@ def likely_causes(
     failed: Collection[str],
     tyres: Tyres | None,
 ) -> dict[str, list[LikelyCause]]:
-    """For each quantity that failed: the faults found that can spoil it, or what it points to.
+    """Map each failed quantity to the faults found that can affect it, or else to its usual cause.
 
-    `tyres` are as they were measured, if they were.
+    `tyres` are the measured tyres, or None if they were not measured.
     """
     intervals = [*steady, *weaving]
     moving = _along_paths(vehicle, [log for log in intervals if not was_stopped(log)])
@@ -104,7 +104,7 @@ def likely_causes(
 
 
 def was_stopped(interval: RunLog) -> bool:
-    """Whether the supervisor held the car at rest in an interval that asks it to drive."""
+    """Whether the supervisor kept the car at rest in an interval that commands it to drive."""
     return not interval["speed"].all()
 
 
@@ -113,7 +113,7 @@ def _linkage(vehicle: Vehicle) -> LikelyCause:
     settings = [f"geometry.{axle.name}_track" for axle in axles if axle.track]
     if not settings:
         return LikelyCause(
-            "steering", "The wheel does not stand where it is commanded. Check its actuator."
+            "steering", "The wheel is not at its commanded angle. Check its actuator."
         )
     settings += ["steering.rear_ratio"] if axles[1:] else []
     return LikelyCause(
@@ -124,12 +124,12 @@ def _linkage(vehicle: Vehicle) -> LikelyCause:
 
 
 def _along_paths(vehicle: Vehicle, intervals: Sequence[RunLog]) -> list[RunLog]:
-    """Near a turn in place, the base frame's travel says nothing of wheels or wheelbase."""
+    """Leave out turns in place, where the base frame moves too little to measure the car."""
     return [log for log in intervals if abs(log["steering"]).max() < vehicle.path_lock + _NEAR_STOP]
 
 
 def _clear_of_stops(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Sequence[RunLog]:
-    """The intervals in which no wheel touches its joint's stop; or all, if there are none."""
+    """Return the intervals in which no wheel touches its joint's stop, or all if there are none."""
     stop = joint_limits(vehicle).steering_stop - _NEAR_STOP
     return [
         log for log in intervals if np.abs([*wheel_angles(vehicle, log).values()]).max() < stop

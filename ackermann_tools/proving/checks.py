@@ -1,6 +1,7 @@
-"""What a correct car does in an interval of a manoeuvre, and how closely it must do so.
+"""What a correct car does in an interval of a manoeuvre, and with which tolerance.
 
-Shapes are worked out here from the vehicle file, and not by the code that steers the car.
+The expected values are computed here from the vehicle file, and not by the code that steers the
+car.
 """
 
 import math
@@ -16,7 +17,7 @@ from ackermann_tools.proving import measures
 from ackermann_tools.proving.manoeuvre import Check, Interval
 
 ANGLE_TOLERANCE = math.radians(0.2)
-LATE_TICKS = 3  # Two for messages on their way, and one for a command that waits for its tick.
+LATE_TICKS = 3  # Two for messages in transit, and one for a command that waits for its tick.
 _STOPPING_TOLERANCE = 0.03
 _BRAKING_STEPS = 50
 _RADIUS_NOISE = 0.005  # as a fraction, between two turns of one car
@@ -25,20 +26,23 @@ _PHYSICS_STEP = 0.004  # s; a simulator's rear axle seems to slip by what it tur
 
 
 def turn_radius(car: Vehicle, steering: float) -> float:
-    """R = L / tan δ, where L is from the base frame to the steered axle."""
+    """Return R = L / tan δ in m, where L is the distance from the base frame to the steered axle."""
     return car.geometry.effective_wheelbase / math.tan(steering)
 
 
 def widening(car: Vehicle, speed: float) -> float:
-    """1 + K v²: how many times wider than at a crawl the car turns. In reverse, K changes sign."""
+    """Return 1 + K v², the factor by which understeer widens a turn.
+
+    In reverse, K changes sign.
+    """
     front, rear = car.tyres.compliances
     return 1 + (front - rear) * speed * abs(speed) / (GRAVITY * car.geometry.wheelbase)
 
 
 def lock_widening(car: Vehicle, speed: float, steering: float) -> float:
-    """The fraction of a radius that 1 + K v² leaves out, since it is for small angles.
+    """Return the fraction of the radius that the small-angle formula 1 + K v² leaves out.
 
-    A wheel at the angle δ slips 1 / cos δ times as much, and that moves tan δ by 1 / cos² δ times
+    A wheel at the angle δ slips 1 / cos δ times as much, and that changes tan δ by 1 / cos² δ times
     as much. This widens the turn at the front axle, and tightens it at the rear.
     """
     curvature = 1 / turn_radius(car, steering)
@@ -50,12 +54,15 @@ def lock_widening(car: Vehicle, speed: float, steering: float) -> float:
 
 
 def wheel_angle(car: Vehicle, speed: float, steering: float) -> float:
-    """Of the equivalent bicycle: the steering and the understeer, as far as full lock."""
+    """Return the steering angle plus the understeer, up to full lock, in rad."""
     return clamp(math.atan(math.tan(steering) * widening(car, speed)), car.steering.max_angle)
 
 
 def steered_wheels(car: Vehicle, speed: float, steering: float) -> dict[Wheel, float]:
-    """Their angles. The ideal one of a wheel at (x, y) is atan(x / (R - y))."""
+    """Return each steered wheel's angle.
+
+    The ideal angle of a wheel at (x, y) is atan(x / (R - y)).
+    """
     angle = wheel_angle(car, speed, steering)
     radius = turn_radius(car, angle * (1 + car.calibration.slip_gain * abs(angle)))
     fraction = car.steering.ackermann_percent / 100
@@ -74,10 +81,10 @@ def odometry_check(car: Vehicle, interval: Interval) -> Check:
 
 
 def arc_checks(car: Vehicle, speed: float, steering: float, interval: Interval) -> list[Check]:
-    """The radius, each steered wheel, and their common centre. `speed` is the ruling speed."""
+    """Check the radius, the wheel angles and their centre. `speed` is the ruling speed."""
     speed *= car.geometry.advance(steering)
     radius = turn_radius(car, wheel_angle(car, speed, steering)) * widening(car, speed)
-    # A fraction of the base frame's own radius would be nothing in a turn in place.
+    # A fraction of the base frame's own radius would be zero in a turn in place.
     tolerance = 0.01 * math.hypot(radius, car.geometry.ruling_x)
     tolerance += abs(radius * lock_widening(car, speed, steering))
     wheels = steered_wheels(car, speed, steering)
@@ -98,11 +105,11 @@ def arc_checks(car: Vehicle, speed: float, steering: float, interval: Interval) 
 def tyre_checks(
     car: Vehicle, speeds: tuple[float, float], slow: Interval, fast: Interval
 ) -> list[Check]:
-    """The slip angles for each g of cornering, from one turn at two speeds."""
+    """Check the slip angles per g of cornering, from one turn at two speeds."""
     front, rear = car.tyres.compliances
-    both, for_each_g = Interval(slow.start, fast.end), GRAVITY / (speeds[1] ** 2 - speeds[0] ** 2)
-    noise = _RADIUS_NOISE * car.geometry.wheelbase * for_each_g
-    stepping = _PHYSICS_STEP * (speeds[1] - speeds[0]) * for_each_g
+    both, per_g = Interval(slow.start, fast.end), GRAVITY / (speeds[1] ** 2 - speeds[0] ** 2)
+    noise = _RADIUS_NOISE * car.geometry.wheelbase * per_g
+    stepping = _PHYSICS_STEP * (speeds[1] - speeds[0]) * per_g
 
     def understeer(log: RunLog) -> float:
         return measures.understeer(car, log.between(*slow), log.between(*fast))
@@ -121,7 +128,7 @@ def tyre_checks(
 
 
 def held_steering_check(car: Vehicle, speed: float, steering: float, silence: Interval) -> Check:
-    """While the car stops, its wheels give back only the understeer."""
+    """Check that the wheels keep their angle while the car stops, apart from the understeer."""
     speed *= car.geometry.advance(steering)
     rolling, resting = (steered_wheels(car, each, steering) for each in (speed, 0.0))
     change = max(abs(rolling[wheel] - resting[wheel]) for wheel in rolling)
@@ -132,7 +139,7 @@ def held_steering_check(car: Vehicle, speed: float, steering: float, silence: In
 def stopping_check(
     car: Vehicle, speed: float, steering: float, silence: Interval, source: str = "drive"
 ) -> Check:
-    """The ruling point's v · timeout + ∫ v / a dv, where the braking a grows as the turn eases."""
+    """Check the distance v · timeout + ∫ v / a dv. The braking a grows as the car slows down."""
     timeout = car.sources[source].timeout or car.commands.timeout
     step = speed / _BRAKING_STEPS
     speeds = [(index + 0.5) * step for index in range(_BRAKING_STEPS)]

@@ -1,4 +1,4 @@
-"""Manoeuvres on the embedded simulator: for one car, or for several at once."""
+"""Runs manoeuvres on the embedded simulator, for one car or for several in parallel."""
 
 import contextlib
 import multiprocessing
@@ -27,7 +27,7 @@ class Trial(NamedTuple):
 
 
 def run_manoeuvres(trials: Sequence[Trial], names: Sequence[str]) -> list[dict[str, RunLog]]:
-    """Each trial's logs, by manoeuvre. Several trials fraction the machine's cores."""
+    """Return each trial's logs, by manoeuvre. Several trials run on all of the machine's cores."""
     programmes = [[run.name for run in manoeuvres(each.vehicle, names)] for each in trials]
     jobs = [(each, name) for each, own in zip(trials, programmes, strict=True) for name in own]
     if len(trials) == 1:
@@ -62,7 +62,7 @@ def _ignoring_ctrl_c() -> Iterator[None]:
 
 
 def _start_worker() -> None:
-    """Ctrl-C is for the parent, which ends its workers. If it is killed, they end themselves."""
+    """Make a worker exit if its parent is killed. The parent handles Ctrl-C."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

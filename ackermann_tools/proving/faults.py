@@ -1,7 +1,7 @@
-"""The faults that intervals of driving show.
+"""Finds the faults that intervals of driving show.
 
-Each link is measured apart from the others: command to wheel angle, wheel turn to distance, and
-wheel angle to curvature.
+Each step from command to motion is measured separately: from command to wheel angle, from wheel
+rotation to distance, and from wheel angle to curvature.
 """
 
 import math
@@ -29,11 +29,13 @@ _STUCK = 0.05  # of the command
 _FIGHTING, _SPINNING, _SLIPPING, _UNEVEN = 0.4, 0.75, 0.85, 0.05
 _GROWING, _ALIKE = 0.8, 0.7  # the gentlest turn's widening, and steering, over the tightest's
 _OFF_COMMAND = 0.15  # of the curvature
-_DRAG = 0.15  # of that miss, by which driven wheels can pull a turn towards the command
-_RIGID = 0.02  # rad for each g; a simulator's tyres without a slip angle seem to slip this much
+_DRAG = 0.15  # of that error, by which driven wheels can pull a turn towards the command
+_RIGID = 0.02  # rad per g; a simulator's tyres without a slip angle seem to slip this much
 
 
 class LikelyCause(NamedTuple):
+    """A fault that may explain a failed check."""
+
     fault: str
     """A name for programs."""
     text: str
@@ -48,7 +50,7 @@ SLIDING = LikelyCause(
 
 
 def broken_steering(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
-    """Wheels that point against the command, or stay put, whenever the car is meant to turn."""
+    """Find wheels that steer against the command, or do not move, in every turn."""
     turns = [log for log in intervals if abs(log["steering"]).max() > _TURNING]
     if not turns:
         return
@@ -69,13 +71,16 @@ def broken_steering(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[L
 
 
 def _wheel_gain(vehicle: Vehicle, wheel: Wheel, log: RunLog) -> float:
-    """Its angle, as a multiple of what its axle was commanded."""
+    """Return a wheel's angle as a multiple of the angle that was commanded for its axle."""
     commanded = log["steering"] * wheel.x / vehicle.geometry.effective_wheelbase
     return float(commanded @ wheel_angles(vehicle, log)[wheel] / (commanded @ commanded))
 
 
 def broken_drive(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
-    """A reversed driven wheel hardly moves the car, and turns it to its own side. Or all spin."""
+    """Find driven wheels that are reversed, or that spin.
+
+    With one reversed wheel, the car hardly moves, and turns to the side of that wheel.
+    """
     ratios = [_speed_ratio(vehicle, log) for log in intervals]
     excess = np.array([_excess_turn(vehicle, log) for log in intervals])
     if not ratios:
@@ -100,7 +105,7 @@ def broken_drive(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[Like
 
 
 def _excess_turn(vehicle: Vehicle, log: RunLog) -> float:
-    """The turn that the steering does not account for, for each wheelbase that was asked for."""
+    """Return the turn that the steering does not explain, in rad per wheelbase of travel."""
     size = vehicle.geometry
     steered = measures.steps(log) @ np.tan(log["steering"][1:]) / size.effective_wheelbase
     asked = log["speed"].sum() * vehicle.tick
@@ -114,7 +119,7 @@ def _reversed(wheel: Wheel, joint: str, symptom: str) -> LikelyCause:
 def steering_faults(
     vehicle: Vehicle, steady: Sequence[RunLog], weaving: Sequence[RunLog]
 ) -> Iterator[LikelyCause]:
-    """Fits true angle = gain × command + offset, where the wheels have had longest to arrive."""
+    """Fit true angle = gain × command + offset, at the moments when the wheels have settled."""
     points = [(log["actuator_steering"][-1], _angles(vehicle, log)[-1]) for log in steady] or [
         (extreme(log["actuator_steering"]), extreme(_angles(vehicle, log)))
         for log in weaving
@@ -132,19 +137,20 @@ def steering_faults(
         if abs(error) > _NOTICEABLE_ANGLE:
             yield LikelyCause(
                 "steering",
-                f"The steering stands {math.degrees(error):+.2f}° from its command."
-                " Circles both ways would tell a gain from an offset.",
+                f"The steering is {math.degrees(error):+.2f}° from its command."
+                " Circles in both directions would show whether that is a gain or an offset.",
             )
         return
     if abs(gain / stated.steering_gain - 1) > _NOTICEABLE:
-        seen = f"The wheels turn {gain:.3f} times as far as they are commanded"
+        seen = f"The wheels turn {gain:.3f} times as far as commanded"
         yield _miscalibrated(vehicle, "steering_gain", "steering_gain", gain, seen)
     if abs(offset - stated.steering_offset) > _NOTICEABLE_ANGLE:
-        seen = f"Told to go straight, the wheels stand at {math.degrees(offset):+.2f}°"
+        seen = f"Commanded to go straight, the wheels are at {math.degrees(offset):+.2f}°"
         yield _miscalibrated(vehicle, "steering_offset", "steering_offset", offset, seen)
 
 
 def rolling_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
+    """Compare the true distance with that of the encoders, in the straightest interval."""
     if not intervals:
         return
     scale = _speed_ratio(vehicle, min(intervals, key=lambda log: abs(log["steering"]).mean()))
@@ -155,7 +161,7 @@ def rolling_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[Li
 
 
 def measured_tyres(vehicle: Vehicle, understeer: float | None, rear: float | None) -> Tyres | None:
-    """The tyres that slip by so many rad for each g; or None if no rolling tyre does."""
+    """Return the tyres with these slips in rad per g, or None if no rolling tyre has them."""
     if understeer is None or rear is None:
         return None
     front = rear + understeer
@@ -183,7 +189,7 @@ def stiffness_cause(vehicle: Vehicle, true: Tyres) -> LikelyCause:
 
 
 def turning_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[LikelyCause]:
-    """Tells a wrong wheelbase, which widens all turns alike, from scrub and slip in tight ones."""
+    """Distinguish a wrong wheelbase, which widens all turns equally, from slip in tight turns."""
     turns = sorted(filter(None, (_widening(vehicle, log) for log in intervals)))
     if not turns:
         return
@@ -218,7 +224,7 @@ def turning_faults(vehicle: Vehicle, intervals: Sequence[RunLog]) -> Iterator[Li
 
 
 def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
-    """The steering's size, and by what fraction the turn is wider than the wheels and tyres say."""
+    """Return the steering angle's magnitude, and the fraction by which the turn is too wide."""
     angles = map(vehicle.calibration.effective_steering, _angles(vehicle, log))
     steering = np.array([*map(vehicle.vehicle_model.steering_at, speeds(log), angles)])
     steering = (steering[1:] + steering[:-1]) / 2
@@ -236,14 +242,14 @@ def _widening(vehicle: Vehicle, log: RunLog) -> tuple[float, float] | None:
 
 
 def _angles(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
-    """The measured steering, less the bias that it has between 0% and 100% Ackermann."""
+    """Return the measured steering angles, without their bias between 0% and 100% Ackermann."""
     size, percent = vehicle.geometry, vehicle.steering.ackermann_percent
     angles = measured_steering(vehicle, log)
     return np.array([2 * a - size.steering_of(*size.wheel_angles(a, percent)) for a in angles])
 
 
 def _speed_ratio(vehicle: Vehicle, log: RunLog) -> float:
-    """The true speed, as a fraction of what the encoders make it."""
+    """Return the true speed divided by the speed that the encoders give."""
     spin = np.mean(log["left_wheel_speed"] + log["right_wheel_speed"]) / 2
     return float(measures.speed(log) / (spin * vehicle.geometry.wheel_radius))
 
@@ -252,7 +258,7 @@ def _miscalibrated(vehicle: Vehicle, fault: str, key: str, value: float, seen: s
     stated = getattr(vehicle.calibration, key)
     if stated == getattr(Calibration, key):
         return LikelyCause(
-            fault, f"{seen}. Mend the car or its file, or set calibration.{key}={value:.4g}."
+            fault, f"{seen}. Correct the car or its file, or set calibration.{key}={value:.4g}."
         )
     return LikelyCause(
         "calibration",

@@ -1,4 +1,4 @@
-"""A manoeuvre: commands on a timetable, and what a correct car makes of them."""
+"""A manoeuvre: timed commands, and the checks of the motion that they must give."""
 
 import math
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
-    """One figure, in SI units, that is known before the car moves."""
+    """One quantity to measure, with its expected value and its tolerance in SI units."""
 
     quantity: str
     unit: str
@@ -34,7 +34,7 @@ class Check:
     interval: Interval
     measure: Measure
     at_most: bool = False
-    """Whether less than expected is right too."""
+    """Whether any value below the expected one also passes."""
 
     @staticmethod
     def near(
@@ -45,7 +45,7 @@ class Check:
         interval: Interval,
         measure: Measure,
     ) -> "Check":
-        """With a tolerance that is a fraction of the expected value."""
+        """Return a check whose tolerance is a fraction of the expected value."""
         return Check(quantity, unit, expected, fraction * abs(expected), interval, measure)
 
 
@@ -57,14 +57,14 @@ class Manoeuvre:
     vehicle: Vehicle
     checks: list[Check] = field(default_factory=list)
     steady: list[Interval] = field(default_factory=list)
-    """Where speed and steering are constant."""
+    """The intervals in which the speed and the steering are constant."""
     weaving: list[Interval] = field(default_factory=list)
-    """Where only the speed is."""
+    """The intervals in which only the speed is constant."""
     _messages: list[tuple[float, Command]] = field(default_factory=list)
 
     @property
     def duration(self) -> float:
-        """Of its commands, in s."""
+        """The duration of its commands, in s."""
         return len(self._messages) * self.vehicle.tick
 
     def driver(self) -> Replay:
@@ -83,6 +83,6 @@ class Manoeuvre:
         return Interval(start, self.duration)
 
     def silence(self) -> Interval:
-        """From the last message on."""
+        """Return the interval from the last message onwards."""
         last_sent = self.duration - self.vehicle.tick
         return Interval(last_sent - self.vehicle.tick / 2, math.inf)

@@ -44,7 +44,10 @@ _GAZEBO_LAG = 0.04  # s, whatever the vehicle file says
 
 
 def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
-    """Those that are named. By default, all that this car may do, but for `calibration`."""
+    """Return the named manoeuvres.
+
+    The default is all that this car can do, except `calibration`.
+    """
     if not names:
         usual = {
             "calibration": False,
@@ -80,7 +83,7 @@ def _circle(run: Manoeuvre, side: int, direction: int, laps: float) -> None:
 
 
 def _full_lock(run: Manoeuvre, side: int) -> None:
-    """Asks for more than full lock."""
+    """Command more than full lock."""
     lock = side * run.vehicle.steering.max_angle
     speed = _speed(run, lock)
     interval = _hold(run, speed, _BEYOND_LOCK * lock, _lap_time(run.vehicle, speed, lock) / 4)
@@ -88,14 +91,14 @@ def _full_lock(run: Manoeuvre, side: int) -> None:
 
 
 def _turn_in_place(run: Manoeuvre) -> None:
-    """From a yaw rate alone. Then it asks for too much, and falls silent."""
+    """Turn with a yaw rate alone. Then command more than the limits allow, and stop sending."""
     car, lock = run.vehicle, run.vehicle.steering.max_angle
     if not car.turns_in_place:
         raise AckermannError(
             f"{run.name}: that takes steering.single_wheel, and a steering.max_angle of 90°"
         )
     speed, lever = _speed(run, lock), math.hypot(car.geometry.ruling_x, turn_radius(car, lock))
-    _settle(run, Command(0.0, steering=lock), 0.0, lock)  # Across to the right, it would reverse.
+    _settle(run, Command(0.0, steering=lock), 0.0, lock)  # From the right, the wheel would reverse.
     turning = Command(0.0, speed / lever)
     run.send(car.commands.timeout + settling_time(car, 0.0, speed), turning)
     slowly = run.send(max(_lap_time(car, speed, lock) / 2, _SHORTEST_HOLD), turning)
@@ -120,7 +123,7 @@ def _turn_in_place(run: Manoeuvre) -> None:
 
 
 def _steering_step(run: Manoeuvre) -> None:
-    """From right to left, at a standstill."""
+    """Steer from right to left, at rest."""
     car = run.vehicle
     lock, rate = car.steering.max_angle, car.steering.max_rate
     swing = 2 * _TURN * lock
@@ -153,7 +156,7 @@ def _figure_of_eight(run: Manoeuvre) -> None:
 
 
 def _watchdog_stop(run: Manoeuvre) -> None:
-    """Falls silent in a slow turn."""
+    """Stop sending commands in a slow turn."""
     steering = _GENTLE_TURN * run.vehicle.steering.max_angle
     speed = _speed(run, steering)
     _hold(run, speed, steering)
@@ -165,7 +168,7 @@ def _watchdog_stop(run: Manoeuvre) -> None:
 
 
 def _understeer(run: Manoeuvre) -> None:
-    """One wide turn, slowly and then fast."""
+    """Drive one wide turn, first slowly and then fast."""
     if not (turn := _wide_turn(run.vehicle)):
         raise AckermannError(
             f"{run.name}: this car cannot drive a turn at two speeds;"
@@ -173,14 +176,14 @@ def _understeer(run: Manoeuvre) -> None:
         )
     steering, slow, fast = turn
     slowly, command = _hold(run, slow, steering), steered(run.vehicle, fast, steering)
-    # The yaw settles in a few of the tyres' lags.
+    # The yaw settles in a few of the tyres' time constants.
     swaying = _LAGS_TO_SETTLE * max(run.vehicle.vehicle_model.lags(fast))
     run.send(settling_time(run.vehicle, 0.0, fast - slow) + swaying, command)
     run.checks += tyre_checks(run.vehicle, (slow, fast), slowly, run.send(_SHORTEST_HOLD, command))
 
 
 def _wide_turn(car: Vehicle) -> tuple[float, float, float] | None:
-    """Its steering, and a low and a high speed; or None if the car has only one speed."""
+    """Return that turn's steering angle and two speeds, or None if the car has only one speed."""
     steering = min(_WIDE_TURN, _GENTLE_TURN * car.steering.max_angle)
     fast = min(car.limits.max_speed, math.sqrt(_LINEAR_TURN) * car.cornering_speed(steering))
     slow = car.drivetrain.at_least_min_speed(max(fast / 2, car.commands.deadband))
@@ -188,7 +191,7 @@ def _wide_turn(car: Vehicle) -> tuple[float, float, float] | None:
 
 
 def _top_speed_stop(run: Manoeuvre) -> None:
-    """Speeds up along a curve, and falls silent at top speed. Too much braking spins a car here."""
+    """Speed up in a curve, and stop sending at top speed. A car that brakes too hard spins here."""
     car, top = run.vehicle, run.vehicle.limits.max_speed
     _check_moves(run, top)
     curve = car.geometry.steering_for_turn(_FAST_TURN * car.max_lateral_accel / top**2)
@@ -205,7 +208,7 @@ def _top_speed_stop(run: Manoeuvre) -> None:
 
 
 def _calibration(run: Manoeuvre) -> None:
-    """The drive whose log `ackermann calibrate` reads."""
+    """Do the drive whose log `ackermann calibrate` reads."""
     drive, tick = calibration_drive(run.vehicle), run.vehicle.tick
     while not drive.finished:
         run.send(tick, drive.command(Observation(run.duration, Pose(), Motion())) or Command(0.0))

@@ -1,4 +1,4 @@
-"""Figures from an interval of a log, by the true pose and the measured joints alone."""
+"""Measures quantities in an interval of a log, from the true pose and the measured joints alone."""
 
 import math
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ _MIN_STEP = 0.01  # rad
 
 
 def steps(log: RunLog) -> NDArray[np.float64]:
-    """How far the car rolled between rows, negative in reverse."""
+    """Return how far the car rolled between rows, in m. It is negative in reverse."""
     return moves(poses(log)).real
 
 
@@ -54,45 +54,45 @@ def yaw_rate(log: RunLog) -> float:
 
 
 def radius(log: RunLog) -> float:
-    """Positive when the centre is on the left."""
+    """Return the radius of the turn in m. It is positive if the centre is on the left."""
     return float(steps(log).sum() / (log["yaw"][-1] - log["yaw"][0]))
 
 
 def understeer(car: Vehicle, slow: RunLog, fast: RunLog) -> float:
-    """The U of R (tan δf - tan δr) = L + U v² / g, from two steady turns, whatever L is."""
+    """Return U in R (tan δf - tan δr) = L + U v² / g. Two steady turns give it without L."""
     first, second = (radius(e) * np.tan(measured_steering(car, e)).mean() for e in (slow, fast))
     both_axles = car.geometry.wheelbase / car.geometry.effective_wheelbase
-    return _for_each_g(both_axles * (second - first), slow, fast)
+    return _per_g(both_axles * (second - first), slow, fast)
 
 
 def rear_slip(car: Vehicle, slow: RunLog, fast: RunLog) -> float:
-    """The rear slip angle for each g.
+    """Return the rear slip angle per g, in rad.
 
-    The turning centre moves forward by v² / g times the slip at the base frame, which lies
-    between the two axles' slips.
+    The turning centre moves forward by v² / g times the slip at the base frame. That slip lies
+    between the slips of the two axles.
     """
     first, second = (-moves(poses(e)).imag.sum() / np.float64(veer(e)) for e in (slow, fast))
     behind = -car.geometry.rear.x / car.geometry.wheelbase
-    return _for_each_g(second - first, slow, fast) - behind * understeer(car, slow, fast)
+    return _per_g(second - first, slow, fast) - behind * understeer(car, slow, fast)
 
 
-def _for_each_g(change: np.float64, slow: RunLog, fast: RunLog) -> float:
+def _per_g(change: np.float64, slow: RunLog, fast: RunLog) -> float:
     return float(change * GRAVITY / (speed(fast) ** 2 - speed(slow) ** 2))
 
 
 def veer(log: RunLog) -> float:
-    """How far the heading has changed."""
+    """Return the change of heading, in rad."""
     return float(log["yaw"][-1] - log["yaw"][0])
 
 
 def heading_swing(log: RunLog) -> float:
-    """From the first heading to the one farthest from it."""
+    """Return the largest change from the first heading, in rad."""
     turned = log["yaw"] - log["yaw"][0]
     return float(turned[abs(turned).argmax()])
 
 
 def gap(log: RunLog) -> float:
-    """From where the interval began to where it ended."""
+    """Return the distance from the start of the interval to its end, in m."""
     return float(abs(travel(poses(log))[-1]))
 
 
@@ -105,9 +105,9 @@ def centre_miss(car: Vehicle, log: RunLog) -> float:
 
 
 def centre_miss_of(angles: Mapping[Wheel, float]) -> float:
-    """The widest angle by which a wheel's axle misses the wheels' common turning centre.
+    """Return the largest angle by which a wheel's axle misses the common turning centre.
 
-    That centre is abreast of the base frame, so the axle of an unsteered wheel points at it.
+    That centre is beside the base frame, so the axle of an unsteered wheel always points at it.
     """
     curvature = np.mean([np.tan(at) / (it.x + it.y * np.tan(at)) for it, at in angles.items()])
     return max(abs(at - it.angle(float(curvature))) for it, at in angles.items())
@@ -120,24 +120,27 @@ def odometry_drift(car: Vehicle, log: RunLog) -> float:
 
 
 def steering_change(car: Vehicle, log: RunLog) -> float:
-    """The farthest that any steered wheel moved."""
+    """Return the largest angle by which any steered wheel moved, in rad."""
     return float(np.ptp([*wheel_angles(car, log).values()], axis=1).max())
 
 
 def response_time(car: Vehicle, log: RunLog) -> float:
-    """The mean time that the parts of a step took to arrive: the area above its response."""
+    """Return the mean delay of the step response in s, which is the area above its curve."""
     remaining = 1 - _step_response(car, log)
     return float(np.diff(log["time"]) @ (remaining[1:] + remaining[:-1]) / 2)
 
 
 def step_rate(car: Vehicle, log: RunLog) -> float:
-    """The fraction of a step that is made in a second, during its rise."""
+    """Return the fraction of a step that is made per second, during its rise."""
     early, late = np.interp(_RISE, np.maximum.accumulate(_step_response(car, log)), log["time"])
     return float(np.ptp(_RISE) / (late - early)) if late > early else math.nan
 
 
 def _step_response(car: Vehicle, log: RunLog) -> NDArray[np.float64]:
-    """From 0 to 1, for a step to the left. If the wheels made no such step, it is NaN."""
+    """Return the response to a step to the left, from 0 to 1.
+
+    It is NaN if there was no such step.
+    """
     angle = measured_steering(car, log)
     step = angle[-1] - angle[0]
     response: NDArray[np.float64] = (angle - angle[0]) / (step if step > _MIN_STEP else math.nan)

@@ -1,4 +1,4 @@
-"""Verdicts for people and for programs."""
+"""Presents the verdicts as text, as JSON and as a report."""
 
 import math
 import textwrap
@@ -28,7 +28,7 @@ _SHOWN_AS = {
 
 
 def summary(verdicts: Sequence[CheckVerdict]) -> str:
-    """The table of checks, the likely causes, and the count."""
+    """Return the table of checks, the likely causes, and the count, as text."""
     causes = [
         textwrap.fill(f"Likely cause {number}: {cause.text}", 100, subsequent_indent="  ")
         for cause, number in numbered_causes(verdicts).items()
@@ -58,7 +58,7 @@ def report_files(
     simulator: str,
     origin: Origin | None = None,
 ) -> dict[str, str]:
-    """The text of report.html, and of each manoeuvre's log, by file name."""
+    """Return the text of report.html, and of each manoeuvre's log, by file name."""
     failed = list(dict.fromkeys(each.manoeuvre for each in verdicts if not each.passed))
     figures = {
         "Verdict": "FAIL" if failed else "Pass",
@@ -96,7 +96,7 @@ def numbered_causes(verdicts: Sequence[CheckVerdict]) -> dict[LikelyCause, int]:
 
 
 def shown_as(unit: str) -> tuple[str, float, int]:
-    """For people: the unit, the factor from SI, and the decimals."""
+    """Return the unit that is shown to people, its factor from SI, and its number of decimals."""
     return _SHOWN_AS.get(unit, (f" {unit}", 1.0, 3))
 
 
@@ -114,7 +114,7 @@ def as_text(table: Table) -> str:
 
 
 def path_series(label: str, log: RunLog, prefix: str = "") -> Series:
-    """As seen from where it began."""
+    """Return a log's path, relative to its first pose."""
     table = poses(log, prefix)
     places = travel(table, int(np.isfinite(table[:, 0]).argmax()))
     return Series(label, places.real, places.imag, "dashed" if prefix else "line")
@@ -142,7 +142,7 @@ def _table(verdicts: Sequence[CheckVerdict]) -> Table:
 def _failures(
     vehicle: Vehicle, name: str, log: RunLog, verdicts: Sequence[CheckVerdict]
 ) -> list[Mark]:
-    """A mark in the middle of each interval of a manoeuvre in which checks failed."""
+    """Return a mark in the middle of each interval of a manoeuvre in which checks failed."""
     failed = {each.quantity for each in verdicts if each.manoeuvre == name and not each.passed}
     [manoeuvre] = manoeuvres(vehicle, [name])
     quantities: dict[int, list[str]] = {}

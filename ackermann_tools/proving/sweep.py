@@ -21,7 +21,7 @@ _VISIBLE_CHANGE = 0.1  # of a check's tolerance
 
 
 def parse_sweep(text: str) -> tuple[str, list[str]]:
-    """The key and the values of `KEY=V1,V2,...`."""
+    """Return the key and the values of `KEY=V1,V2,...`."""
     [(key, listed)] = parse_assignments([text]).items()
     values = list(dict.fromkeys(value.strip() for value in listed.split(",")))
     if not 2 <= len(values) <= MAX_VALUES:
@@ -34,7 +34,7 @@ def parse_sweep(text: str) -> tuple[str, list[str]]:
 
 @dataclass(frozen=True)
 class SettingSweep:
-    """Logs and verdicts, by the setting's value as it was typed."""
+    """The logs and verdicts of a sweep, by the setting's value as it was typed."""
 
     key: str
     logs: Mapping[str, Mapping[str, RunLog]]
@@ -63,7 +63,7 @@ class SettingSweep:
         return render_page(f"Sweep of {self.key}", origin, blocks)
 
     def _checks(self) -> dict[tuple[str, str], dict[str, CheckVerdict]]:
-        """By manoeuvre and quantity, and then by value."""
+        """Return the verdicts by manoeuvre and quantity, and then by value."""
         checks: dict[tuple[str, str], dict[str, CheckVerdict]] = {}
         for value, verdicts in self.verdicts.items():
             for verdict in verdicts:
@@ -85,14 +85,14 @@ class SettingSweep:
         ]
 
     def _numbers(self) -> dict[str, float]:
-        """The values in rising order, if all are numbers; or else nothing."""
+        """Return the values in rising order if all are numbers, or else nothing."""
         try:
             return {value: float(value) for value in sorted(self.verdicts, key=float)}
         except ValueError:
             return {}
 
     def _plots(self) -> list[Plot]:
-        """For each quantity that fails or moves, the check that fails most, or else moves most."""
+        """Plot each quantity that fails or changes, for its check that fails or changes most."""
         numbers = self._numbers()
         places = numbers or {value: place for place, value in enumerate(self.verdicts)}
         plots: dict[str, Plot] = {}
@@ -108,7 +108,7 @@ class SettingSweep:
         return list(plots.values())
 
     def _paths(self) -> list[Plot]:
-        """Of the figure of eight, where errors add up most; or else of the first manoeuvre."""
+        """Plot the figure of eight, where errors add up most, or else the first manoeuvre."""
         shared = [name for name, _ in self._checks() if all(name in e for e in self.logs.values())]
         name = "figure-of-eight" if "figure-of-eight" in shared else shared[0]
         paths = {}
@@ -130,14 +130,14 @@ class SettingSweep:
 
 
 def _evenly(path: Series) -> Array:
-    """The x and the y at each of `_FRACTIONS` of a path's length."""
+    """Return the x and the y at each of `_FRACTIONS` of a path's length."""
     along = stations(np.c_[path.x, path.y])
     axes = np.array([path.x, path.y])
     return np.array([np.interp(_FRACTIONS * along[-1], along, axis) for axis in axes])
 
 
 def _check_plot(heading: str, key: str, checks: Mapping[float, CheckVerdict]) -> Plot:
-    """One check against the setting, with what it allows and where it fails."""
+    """Plot one check against the setting, with its tolerance and its failures."""
     x, verdicts = np.array(list(checks), float), list(checks.values())
     unit, factor, _ = results.shown_as(verdicts[0].unit)
     measured, expected, tolerance = (
@@ -176,7 +176,7 @@ def _cell(verdict: CheckVerdict | None) -> str:
 
 
 def _relative_error(verdict: CheckVerdict) -> float:
-    """How far a check is from what was expected, in tolerances."""
+    """Return the error of a check, divided by its tolerance."""
     if verdict.measured is None:
         return np.inf
     error = (verdict.measured - verdict.expected) / verdict.tolerance
@@ -184,7 +184,7 @@ def _relative_error(verdict: CheckVerdict) -> float:
 
 
 def _interest(by_value: Mapping[str, CheckVerdict]) -> tuple[int, float]:
-    """How often a check fails in the sweep, and how far its figure moves, in tolerances."""
+    """Return how often a check fails in the sweep, and its range divided by its tolerance."""
     known = [each.measured for each in by_value.values() if each.measured is not None]
     tolerance = min(each.tolerance for each in by_value.values())
     failures = sum(not each.passed for each in by_value.values())

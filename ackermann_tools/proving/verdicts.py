@@ -1,4 +1,4 @@
-"""Judging the logs of manoeuvres, whichever simulator they came from."""
+"""Judges the logs of manoeuvres from any simulator."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,7 +20,7 @@ _SHORTFALL = 0.25  # s by which a log may end before its interval
 
 @dataclass(frozen=True)
 class CheckVerdict:
-    """On one check, in SI units."""
+    """The result of one check, in SI units."""
 
     manoeuvre: str
     quantity: str
@@ -35,7 +35,7 @@ class CheckVerdict:
 
 @np.errstate(all="ignore")  # A car that stands still has no radius, which is a failure.
 def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[CheckVerdict]:
-    """`logs` are by the manoeuvre's name. Each begins at the time 0 of its driver."""
+    """Return the verdict of each check. `logs` are by manoeuvre, and each starts at time 0."""
     runs = [(run, logs[run.name]) for run in manoeuvres(vehicle, list(logs))]
     verdicts = [_verdict(run.name, check, log) for run, log in runs for check in run.checks]
     steady = [rows for run, log in runs for part in run.steady if (rows := _known(part, log))]
@@ -44,7 +44,7 @@ def judge(vehicle: Vehicle, logs: Mapping[str, RunLog]) -> list[CheckVerdict]:
     measured = {verdict.quantity: verdict.measured for verdict in verdicts}
     tyres = measured_tyres(vehicle, measured.get("understeer"), measured.get("rear slip"))
     causes = likely_causes(vehicle, steady, weaving, failed, tyres)
-    # A car that was stopped early leaves short logs, which are then no cause of their own.
+    # A car that was stopped early leaves short logs, which are then not a separate cause.
     stopped = any(map(was_stopped, steady + weaving))
     return [
         each
@@ -76,7 +76,7 @@ def _verdict(name: str, check: Check, log: RunLog) -> CheckVerdict:
 
 
 def _known(interval: Interval, log: RunLog) -> RunLog | None:
-    """The rows of an interval in which all is known; or None if it is cut short, or mostly gaps."""
+    """Return an interval's complete rows, or None if the log ends early or most rows have gaps."""
     rows = log.between(*interval)
     known = np.isfinite([rows[column] for column in _NEEDED]).all(axis=0)
     if (

@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- The body: one box and any forks for physics, and the bodywork of its style for the eye. -->
+<!-- The body: one box and any forks for physics, and the bodywork of its style as the visual. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:property name="nose" value="${wheelbase / 2 + $(arg body.front_overhang)}"/>
   <xacro:property name="tail" value="${-wheelbase / 2 - $(arg body.rear_overhang)}"/>

@@ -2,7 +2,7 @@
 <!-- Gazebo's plugins: ros2_control, the true pose, and the tyres' slip. Afterwards the first is
      given its file of parameters, and the others the names that they have on the platform. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <!-- A tyre slips by a share of its rolling speed, so a parked car holds on a slope. One without a
+  <!-- A tyre slips by a fraction of its rolling speed, so a parked car holds on a slope. One without a
        stated stiffness still slips a little. Were it rigid lengthwise, the rear wheels alone would
        set the turn, and the front tyres' scrub would not show. -->
   <xacro:property name="least_sideways" value="0.002"/>

@@ -23,7 +23,7 @@ from ackermann_tools.cli.platform_option import platform_option
     "--controllers",
     type=options.INPUT_FILE,
     multiple=True,
-    help="Controller parameters to compare; by default, those that the model gives to Gazebo.",
+    help="Controller parameters to compare. The default is the file that the model names.",
 )
 @click.option("--nav2", type=options.INPUT_FILE, multiple=True, help="Nav2 parameters to compare.")
 @click.option("--vehicle", metavar="FILE|PRESET", help="A vehicle file to compare.")

@@ -23,20 +23,20 @@ from ackermann_tools.logs.output import output_folder, write_files
     "--target",
     type=click.Choice(["gazebo", "hardware"]),
     default="gazebo",
-    help="What the model is for; Gazebo by default.",
+    help="What the model is for. The default is gazebo.",
 )
 @click.option(
     "--controller",
     type=click.Choice(list(CONTROLLERS)),
     default="predictive",
-    help="Nav2's controller; by default ours, as in the launch. Stock Nav2 can start rpp.",
+    help="Nav2's controller. The default is ours, as in the launch. rpp needs only stock Nav2.",
 )
 @click.option("--map", "map_file", type=options.INPUT_FILE, help="The YAML file of Nav2's map.")
 @click.option("--gps", "by_gps", is_flag=True, help="Set Nav2 up as localization:=gps does.")
 @click.option("--keepout", type=options.INPUT_FILE, help="The YAML file of a keep-out mask.")
 @click.option("--speed-zones", type=options.INPUT_FILE, help="The YAML file of a speed mask.")
 @click.option(
-    "--params-file", type=options.INPUT_FILE, help="Nav2 parameters of yours, to lay over ours."
+    "--params-file", type=options.INPUT_FILE, help="Your Nav2 parameters, which override ours."
 )
 @platform_option
 @options.vehicle_options

@@ -44,11 +44,11 @@ def new(
     vehicle_name: str,
     changes: dict[str, str],
 ) -> None:
-    """Write a commented vehicle file."""
+    """Write a vehicle file, with a comment on each setting."""
     if model and vehicle_name != "default":
         raise AckermannError("give one of --from-urdf and --vehicle")
     if arguments and not model:
-        raise AckermannError(f"{arguments[0]!r} is one argument too many, without --from-urdf")
+        raise AckermannError(f"{arguments[0]!r}: arguments after FILE need --from-urdf")
     if model:
         settings, notes = _imported(model, arguments, changes)
     else:
@@ -68,7 +68,7 @@ def new(
 def _imported(
     model: Path, arguments: Sequence[str], changes: Mapping[str, str]
 ) -> tuple[dict[str, object], list[str]]:
-    """The settings, and all that the user should know of them."""
+    """Return the settings of a model, and notes for the user."""
     car = read_car(model, xacro_arguments(arguments), changes)
     source = {"model.urdf": str(model)} if has_running_gear(car) else {}
     if source and arguments:
@@ -84,7 +84,7 @@ def _imported(
 
 
 def _by_section(defaults: Mapping[str, Value]) -> Iterator[str]:
-    yield "Left at their defaults, as the model does not tell them:"
+    yield "Left at their defaults, because the model does not give them:"
     for section, keys in itertools.groupby(defaults, lambda key: key.partition(".")[0]):
         values = ((key.partition(".")[2], defaults[key]) for key in keys)
         yield f"  {section}: " + ", ".join(

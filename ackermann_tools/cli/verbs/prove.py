@@ -49,9 +49,10 @@ def prove(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Drive known shapes, and say whether the car is right.
+    """Drive known shapes, and check that the car moves as its file says.
 
-    With no names, it runs every manoeuvre but calibration. The exit status is 1 if a check fails.
+    With no names, it runs every manoeuvre except calibration. The exit status is 1 if a check
+    fails.
     """
 
     def trial(changes: Mapping[str, str], truth: TrueCar) -> Trial:

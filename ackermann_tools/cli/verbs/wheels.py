@@ -16,7 +16,7 @@ _ROUNDING = 1e-3  # rad
 
 @click.command()
 @click.option(
-    "--speed", type=options.finite, required=True, metavar="V", help="The base frame's, in m/s."
+    "--speed", type=options.finite, required=True, metavar="V", help="Base frame speed, in m/s."
 )
 @click.option("--yaw-rate", type=options.finite, metavar="W", help="In rad/s, left positive.")
 @click.option("--steering", type=options.finite, metavar="D", help="In rad, left positive.")
@@ -55,7 +55,7 @@ def wheels(
     fastest = vehicle.top_speed(speed, steering)
     if abs(speed) > fastest:
         lines.append(
-            f"The supervisor would keep this arc, and hold the speed to {fastest:.4f} m/s"
+            f"The supervisor would keep this arc, and limit the speed to {fastest:.4f} m/s"
             + (f" and the yaw rate to {abs(fastest * curvature):.4f} rad/s." if curvature else ".")
         )
     result = {

@@ -106,7 +106,7 @@ def test_a_sonar_is_listed_and_never_taken_for_the_lidar():
 def test_a_topic_is_published_once():
     imported()
     _, topics, notes = built(**{"lidar.frame": "mine"})
-    assert "The sensor hokuyo is left out, as another publishes trap/scan." in notes
+    assert "The sensor hokuyo is left out: another publishes trap/scan." in notes
     assert list(topics).count("trap/scan") == 1
 
 

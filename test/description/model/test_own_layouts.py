@@ -189,7 +189,7 @@ def test_casters_and_rollers_only_ride_along(name):
     assert (vehicle.steering.single_wheel, vehicle.geometry.wheelbase) == (True, 1.2)
     assert (vehicle.joints.centre_wheel, vehicle.geometry.front_track) == ("b_roll", 0.7)
     assert built(vehicle).chains["c_l"] == ()
-    assert ("only for show: c_l, c_r." in said) == (name != "skids")
+    assert ("but not simulated: c_l, c_r." in said) == (name != "skids")
 
 
 def test_small_rollers_against_tipping_are_no_third_axle():
@@ -203,7 +203,7 @@ def test_wheels_of_another_size_stay_on_the_ground_and_still_steer():
     assert robot.links["b_l"].position == pytest.approx([-1.2, 0.35, 0.1])
     assert robot.chains["b_l"][0].name == "b_l_steer"
     assert "b_l_roll" not in [each.name for each in robot.chains["b_l"]]
-    assert "rear wheels look 0.1 m in radius, and stand for our wheels of 0.15 m" in said
+    assert "rear wheels are drawn with a radius of 0.1 m, but simulated with 0.15 m" in said
     assert "wheel_radius is 0.15, and the model has 0.1." in " ".join(
         car_model(vehicle.changed({"drivetrain.driven": "rear"})).notes
     )

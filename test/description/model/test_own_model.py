@@ -108,7 +108,7 @@ def test_a_base_footprint_in_another_place_gives_way():
 
 def test_a_file_that_has_drifted_says_so_and_its_wheels_follow_it():
     imported()
-    assert "drifted" not in built()[1]
+    assert "differs from its model" not in built()[1]
     robot, notes = built(**{"geometry.wheelbase": 0.65, "lidar.x": 0.4})
     assert "geometry.wheelbase is 0.65, and the model has 0.6." in notes
     assert "the link laser is at x y z roll pitch yaw = 0.5 0 0.22 0 0 0" in notes
@@ -168,7 +168,7 @@ def test_extra_links_and_sensors_go_on_either_model(name, wheelbase):
         ('"rack"', '"base_link"', "already has a base_link"),
         ("base_footprint", "roof", "no link 'roof'; the car has base_footprint, base_link"),
         ("1 1 1", "1 1 tall", "link rack: <box size> is '1 1 tall'"),
-        ("</robot>", '<link name="flag"/></robot>', "flag hangs from nothing"),
+        ("</robot>", '<link name="flag"/></robot>', "flag has no parent"),
     ],
 )
 def test_a_mistake_in_the_extra_file_is_named(old, new, problem):

@@ -120,7 +120,7 @@ def test_another_cars_block_is_left_alone():
     van = OLD.replace("steer:", "van:").replace("0.33", "3.1").replace("0.24", "1.7")
     diagnosis = loaded(MANAGER + OLD + van)
     assert diagnosis.findings == []
-    assert "van is taken for another car's" in diagnosis.notes[0]
+    assert "van seems to be for another car" in diagnosis.notes[0]
 
 
 def test_jazzy_steers_by_the_driven_track_unless_it_is_told():
