@@ -26,7 +26,7 @@ _PHYSICS_STEP = 0.004  # s; a simulator's rear axle seems to slip by what it tur
 
 
 def turn_radius(car: Vehicle, steering: float) -> float:
-    """Return R = L / tan δ in m, where L is the distance from the base frame to the steered axle."""
+    """Return R = L / tan δ in m. L is the distance from the base frame to the steered axle."""
     return car.geometry.effective_wheelbase / math.tan(steering)
 
 
