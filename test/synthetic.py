@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-WHEELBASE, TRACK = 0.5, 0.3
+WHEELBASE, TRACK, LOCK = 0.5, 0.3, 0.5236
 G = 9.81
 _SUBSTEPS = 2
 _TO_THE_REAR = 0.45  # wheelbases from the centre of mass
@@ -40,6 +40,32 @@ class Truth:
     latency: float = 0.0
     """Of the reference, in s."""
 
+    # Calibration does not fit the effects below.
+    bow: float = 0.0
+    taper: float = 0.0
+    """The linkage's gain grows by bow · a + taper · a², where a is the angle over `LOCK`."""
+    hysteresis: float = 0.0
+    """Friction twists the linkage, so the wheels trail by up to this much more, in rad."""
+    second_lag: float = 0.0
+    """With it, the servo is of second order."""
+    resolution: float = 0.0
+    """The servo's smallest step, in rad."""
+
+    def servo_target(self, command):
+        beyond = math.copysign(max(0.0, abs(command) - self.dead_zone), command)
+        return self.steering_gain * (beyond + self.steering_asymmetry * abs(beyond))
+
+    def linkage(self, servo):
+        return servo * (1 + self.bow * servo / LOCK + self.taper * (servo / LOCK) ** 2)
+
+    def rolling_angle(self, wheels):
+        """The steering angle by which the car turns, once its tyres have scrubbed."""
+        angle = rolling = wheels + self.steering_offset
+        for _ in range(3 if self.slip_gain else 0):  # Newton's method on δ(1 + k|δ|) = angle
+            slip = self.slip_gain * abs(rolling)
+            rolling -= (rolling * (1 + slip) - angle) / (1 + 2 * slip)
+        return rolling
+
 
 TRUTH = Truth()
 
@@ -52,21 +78,17 @@ class Bicycle:
         self._truth, self._step, self._wheelbase = truth, tick / _SUBSTEPS, wheelbase
         whole, self._fraction = divmod(truth.steering_delay / self._step, 1)
         self._queue = [0.0] * (int(whole) + 1)
-        self._limited = self._servo = self._wheels = 0.0
+        self._limited = self._servo = self._horn = self._wheels = self._twist = 0.0
         self._left, self._forces = 0.0, (0.0, 0.0)
 
     def drive(self, command, speed):
         """One tick at this true speed."""
         truth, step = self._truth, self._step
-        beyond = math.copysign(max(0.0, abs(command) - truth.dead_zone), command)
-        target = truth.steering_gain * (beyond + truth.steering_asymmetry * abs(beyond))
+        target = truth.servo_target(command)
+        if truth.resolution:
+            target = truth.resolution * round(target / truth.resolution)
         for _ in range(_SUBSTEPS):
-            angle = self._steer(target) + truth.steering_offset
-            rolling = angle
-            for _ in range(3 if truth.slip_gain else 0):  # Newton's method on δ(1 + k|δ|) = angle
-                slip = truth.slip_gain * abs(rolling)
-                rolling -= (rolling * (1 + slip) - angle) / (1 + 2 * slip)
-            left = self._slide(speed, math.tan(rolling))
+            left = self._slide(speed, math.tan(truth.rolling_angle(self._steer(target))))
             facing = cmath.rect(step, self.yaw + self.yaw_rate * step / 2)
             self.place += complex(speed, left) * facing
             self.yaw += self.yaw_rate * step
@@ -106,8 +128,14 @@ class Bicycle:
         gap, spans = self._servo - self._limited, step / max(truth.steering_lag, 1e-9)
         self._servo = self._limited + gap * math.exp(-spans)
         mean = self._limited - gap * math.expm1(-spans) / spans
-        self._wheels = max(mean - truth.play, min(mean + truth.play, self._wheels))
-        return self._wheels
+        self._horn += (mean - self._horn) * step / (truth.second_lag + step)
+        rod, before = truth.linkage(self._horn), self._wheels
+        self._wheels = max(rod - truth.play, min(rod + truth.play, before))
+        if truth.hysteresis:  # Dahl's model of friction
+            moved = self._wheels - before
+            full = math.copysign(truth.hysteresis, moved)
+            self._twist += (self._twist - full) * math.expm1(-abs(moved) / (4 * truth.hysteresis))
+        return self._wheels - self._twist
 
 
 def weave(time):

@@ -1,7 +1,5 @@
 """A whole calibration: choose the windows that can be trusted, and run each fit that they allow."""
 
-import math
-
 import numpy as np
 from scipy.ndimage import binary_dilation
 
@@ -19,7 +17,7 @@ from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference
 from ackermann_kinematics.calibration.sideslip import Sideslip, fit_sideslip
 from ackermann_kinematics.calibration.steering import STEERING, steering_findings
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
-from ackermann_kinematics.calibration.travel import TRAVEL, check_heading, check_unit, fit_travel
+from ackermann_kinematics.calibration.travel import TRAVEL, check_heading, check_unit, fit_travel, without_slip
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
 from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, OVERLAP, STRIDE, Windows
 from ackermann_kinematics.car import Car
@@ -55,7 +53,8 @@ def _each_part(recording: Recording, car: Car) -> Findings:
         travel |= Findings(notes=(f"{note} Any error in that is part of the gain.",))
     scale = travel.value("speed_scale", car.calibration.speed_scale)
     if wheel_speed:
-        speed = Signal(wheel_speed.times, scale * wheel_speed.values)
+        rolling = without_slip(wheel_speed, travel.value("wheel_slip", 0))
+        speed = Signal(rolling.times, scale * rolling.values)
 
     steering = attempt(
         STEERING, lambda: _steering(recording, reference, speed, sideslip, travel, car)
@@ -68,7 +67,7 @@ def _each_part(recording: Recording, car: Car) -> Findings:
 def _on_the_move(recording: Recording, wheel_speed: Signal | None, car: Car) -> Reference:
     crawl = _CRAWL * car.geometry.wheelbase
     if recording.pose:
-        check_heading(recording.pose.fresh(math.inf), crawl)
+        check_heading(recording.pose.changes(), crawl)
     reference = reference_of(recording, wheel_speed, car.geometry.wheelbase)
     windows = reference.windows
     if wheel_speed:

@@ -53,17 +53,30 @@ class Signal:
         )
         return Signal(self.times, (self.integral(ends) - self.integral(starts)) / (ends - starts))
 
-    def delayed(self, delay: float) -> "Signal":
+    def delayed(self, delay: float | Array) -> "Signal":
         """With its trend moved later. Its noise stays, or a fit would time the noise instead."""
         trend = self.smoothed
         return Signal(self.times, self.values + trend.at(self.times - delay) - trend.values)
 
-    def fresh(self, longest_hold: float = _LONGEST_HOLD) -> "Signal":
-        """Without the repeats of a logger that is faster than its sensor. They would look late."""
+    def changes(self) -> "Signal":
+        """The samples that differ from the sample before them."""
         steps = np.diff(self.values.reshape(len(self), -1), axis=0, prepend=np.inf)
         changed = (steps != 0).any(axis=1)
-        changed_at = np.maximum.accumulate(np.where(changed, self.times, -np.inf))
-        keep = changed | (self.times - changed_at > longest_hold)
+        return Signal(self.times[changed], self.values[changed])
+
+    def fresh(self) -> "Signal":
+        """The signal without the repeats of a logger that is faster than its sensor.
+
+        Those repeats would look like a delay. But a coarse encoder also measures the same value
+        again, and those samples must stay. The sensor's period tells the two apart.
+        """
+        changes = self.changes().times
+        if len(changes) < 2:
+            return self
+        period, interval = np.quantile(np.diff(changes), 0.1), np.median(np.diff(self.times))
+        longest_repeat = min(1.5 * (period - interval / 2), _LONGEST_HOLD)
+        age = self.times - changes[np.searchsorted(changes, self.times, "right") - 1]
+        keep = (age == 0) | (age > longest_repeat)
         return Signal(self.times[keep], self.values[keep])
 
     def covers(self, starts: Array, ends: Array) -> Mask:

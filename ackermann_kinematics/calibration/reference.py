@@ -1,6 +1,5 @@
 """What the car really did, by the best reference that a recording has."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -48,11 +47,11 @@ class Reference(NamedTuple):
 def reference_of(recording: Recording, speed: Signal | None, wheelbase: float) -> Reference:
     if recording.pose:
         # A pose that repeats is a slow or a lost tracker, or a car at rest. None shows anything.
-        return _of_pose(recording.pose.fresh(math.inf))
+        return _of_pose(recording.pose.changes())
     if speed and (heading := recording.yaw or recording.yaw_rate):
         return _by_heading(heading.fresh(), speed, is_rate=not recording.yaw)
     if recording.position:
-        return _by_position(recording.position.fresh(math.inf), speed, wheelbase)
+        return _by_position(recording.position.changes(), speed, wheelbase)
     raise AckermannError("a calibration needs x and y, or speed with yaw or yaw_rate")
 
 

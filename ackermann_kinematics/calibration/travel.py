@@ -24,10 +24,12 @@ from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference
 from ackermann_kinematics.calibration.sideslip import Sideslip
 from ackermann_kinematics.calibration.windows import Windows, span
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.limits import GRAVITY
 
 TRAVEL = ("speed_scale", "radius_error", "wheel_noise")
 
 _FLOOR = 1e-4  # m
+_WHEEL_SLIP = Unknown(0, 0.08)  # slip ratio for each g of acceleration
 _CREEP = 0.001  # by which a rolling tyre's scale varies with its load
 _WEAR = 0.003  # by which it differs on another day, with pressure, load and floor
 _WIDEST_SCALE = 0.03
@@ -70,6 +72,15 @@ def _wrong_unit(ratio: float) -> FaultError:
     )
 
 
+def without_slip(speed: Signal, wheel_slip: float) -> Signal:
+    """The speed at which the wheels would roll, if they did not slip as they pull and brake.
+
+    `wheel_slip` is the slip ratio for each g of acceleration. Slip makes the wheels lead the car
+    by a time that grows with the speed, which would otherwise look like a late reference.
+    """
+    return speed.delayed(wheel_slip * np.abs(speed.smoothed.values) / GRAVITY)
+
+
 def fit_travel(
     reference: Reference, speed: Signal, driven: DrivenAxle, sideslip: Sideslip, car: Car
 ) -> Findings:
@@ -78,9 +89,9 @@ def fit_travel(
     misalignment = sideslip.misalignment
     rolled, forward = windows.total(speed), (windows.step * np.exp(1j * misalignment)).real
 
-    by_joints = speed, driven.yaw_rate(speed)
-
     def travelled(values: Values) -> Array:
+        rolling = without_slip(speed, values.get("wheel_slip", 0))
+        by_joints = rolling, driven.yaw_rate(rolling)
         late = (windows.total(each.delayed(values.get("latency", 0))) for each in by_joints)
         return values["speed_scale"] * driven.rolled(*late)
 
@@ -91,7 +102,7 @@ def fit_travel(
     ratio = float(forward @ rolled / (rolled @ rolled))
     unknowns = {"speed_scale": Unknown(ratio, max(abs(ratio), 1e-6) / 2)}
     if windows.can_time(speed):
-        unknowns["latency"] = Unknown(0, LATENCY_SPREAD)
+        unknowns |= {"latency": Unknown(0, LATENCY_SPREAD), "wheel_slip": _WHEEL_SLIP}
     tangents = wheelbase * windows.curvatures(ratio * rolled)
     if lever_shows := span(tangents) > _LEAST_SWING:
         unknowns["aside"] = Unknown(0, wheelbase)
@@ -119,7 +130,9 @@ def fit_travel(
     if reference.chord:
         # Without a heading, nothing shows a point to be ahead of the base, and so faster in turns.
         estimate = estimate.widened(float(np.mean((windows.turn / rolled * wheelbase) ** 2)) / 4)
-    latency = {"reference_latency": found["latency"]} if "latency" in unknowns else {}
+    latency = {}
+    if "latency" in unknowns:
+        latency = {"reference_latency": found["latency"], "wheel_slip": found["wheel_slip"]}
     drive = "drive some metres straight, or turn both ways"
     given = judged(estimate, _WIDEST_SCALE, drive, declared)
     if not isinstance(given, Estimate):
