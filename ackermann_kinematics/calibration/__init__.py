@@ -1,1 +1,1 @@
-"""Measuring how a real car differs from its drawing, from the log of a drive."""
+"""Measures how a real car differs from its vehicle file, from the log of a drive."""

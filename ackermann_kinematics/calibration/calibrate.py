@@ -1,4 +1,4 @@
-"""A whole calibration: choose the windows that can be trusted, and run each fit that they allow."""
+"""Runs a whole calibration: it chooses the usable windows, and runs each fit that they allow."""
 
 import numpy as np
 from scipy.ndimage import binary_dilation
@@ -17,14 +17,20 @@ from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference
 from ackermann_kinematics.calibration.sideslip import Sideslip, fit_sideslip
 from ackermann_kinematics.calibration.steering import STEERING, steering_findings
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
-from ackermann_kinematics.calibration.travel import TRAVEL, check_heading, check_unit, fit_travel, without_slip
+from ackermann_kinematics.calibration.travel import (
+    TRAVEL,
+    check_heading,
+    check_unit,
+    fit_travel,
+    without_slip,
+)
 from ackermann_kinematics.calibration.wheels import WHEELS, fit_wheels
 from ackermann_kinematics.calibration.windows import GENTLE_CORNERING, OVERLAP, STRIDE, Windows
 from ackermann_kinematics.car import Car
 
 _FEWEST_WINDOWS = 10
 _FEWEST_FOR_STEERING = 30
-_CRAWL = 0.1  # wheelbases a second; slower is standing
+_CRAWL = 0.1  # wheelbases a second; a slower car counts as at rest
 _WIDEST_STEERING = 1.3  # rad; nearer to a turn in place, the base frame's speed says too little
 _SERVO_MEMORY = 0.5  # s of commands that a window needs before it
 _LONGER = "drive for half a minute or more, or give several logs at once"
@@ -35,13 +41,13 @@ _TOO_HARD = (
 
 
 def calibrate(recording: Recording, car: Car) -> Findings:
-    """What a recording shows of a car. Its wheelbase is taken as true."""
+    """Estimate the car's settings from a recording. Its wheelbase is assumed to be correct."""
     return attempt((*STEERING, *TRAVEL, *WHEELS), lambda: _each_part(recording, car))
 
 
 def _each_part(recording: Recording, car: Car) -> Findings:
     wheel_speed = recording.speed.fresh() if recording.speed else None
-    reference = _on_the_move(recording, wheel_speed, car)
+    reference = _moving_reference(recording, wheel_speed, car)
     sideslip, travel = None, withheld(TRAVEL, "it needs wheel speed and a reference with position")
     if reference.has_position:
         sideslip = fit_sideslip(reference, wheel_speed, car)
@@ -59,12 +65,13 @@ def _each_part(recording: Recording, car: Car) -> Findings:
     steering = attempt(
         STEERING, lambda: _steering(recording, reference, speed, sideslip, travel, car)
     )
-    found = travel | steering  # Both time the reference, and the steering's fit has seen more.
+    found = travel | steering  # The steering's estimate of the latency is the better one.
     on_time = reference.earlier(found.value("reference_latency", 0))
     return found | attempt(WHEELS, lambda: _wheels(recording, on_time, speed, scale, car))
 
 
-def _on_the_move(recording: Recording, wheel_speed: Signal | None, car: Car) -> Reference:
+def _moving_reference(recording: Recording, wheel_speed: Signal | None, car: Car) -> Reference:
+    """The reference, with only the windows in which the car moves and does not turn in place."""
     crawl = _CRAWL * car.geometry.wheelbase
     if recording.pose:
         check_heading(recording.pose.changes(), crawl)
@@ -137,11 +144,11 @@ def _wheels(
     recording: Recording, reference: Reference, speed: Signal, scale: float, car: Car
 ) -> Findings:
     if car.driven.axles[0].steered:
-        raise NotShownError("only a pair of driven wheels that do not steer has them")
+        raise NotShownError("it needs a pair of driven wheels that do not steer")
     if not recording.wheel_difference:
         raise NotShownError("it needs the speed of each driven wheel")
     if reference.biased:
-        raise NotShownError("stand still for two seconds, to show the gyro's bias")
+        raise NotShownError("keep the car at rest for two seconds, to show the gyro's bias")
     if len(windows := _gentle(reference.windows, speed)) < _FEWEST_WINDOWS:
         raise NotShownError(_TOO_HARD)
     difference = scale * windows.total(recording.wheel_difference)

@@ -1,8 +1,8 @@
 """What the encoders really measured, if their wheels steer.
 
-A recording's speed is the base frame's, worked out by the steering joints' angles. But those may
-only echo the command, and are then as wrong as the gain that is sought. So the fits turn that
-speed back into the distance that the wheels rolled, which depends on no angle.
+A recording has the base frame's speed, which was computed with the steering joints' angles. Those
+joints may only echo the command, and then they have the error that the calibration looks for. The
+fits therefore convert the speed back to the distance that the wheels rolled, which needs no angle.
 """
 
 from typing import NamedTuple
@@ -15,11 +15,11 @@ from ackermann_kinematics.car import Car
 
 
 class DrivenAxle(NamedTuple):
-    """With no `axle`, the recording's speed is taken as it is."""
+    """A driven axle that steers. With no `axle`, the recording's speed is used as it is."""
 
     axle: Axle | None = None
     curvature: Signal = Signal(np.zeros(1), np.zeros(1))
-    """What the steering joints show."""
+    """The curvature by the steering joints, in 1/m."""
 
     @staticmethod
     def of(recording: Recording, car: Car) -> "DrivenAxle":
@@ -30,11 +30,11 @@ class DrivenAxle(NamedTuple):
         return DrivenAxle(axle, Signal(angle.times, curvatures))
 
     def yaw_rate(self, speed: Signal) -> Signal:
-        """By the steering joints."""
+        """The yaw rate by the steering joints, in rad/s."""
         return Signal(speed.times, speed.values * self.curvature.at(speed.times))
 
     def rolled(self, forward: Array, turn: Array) -> Array:
-        """The wheels' mean distance, or speed, for those of the base frame."""
+        """The mean distance that the wheels roll, if the base frame moves and turns this much."""
         if not self.axle:
             return forward
         each = [np.hypot(forward - wheel.y * turn, wheel.x * turn) for wheel in self.axle.wheels]

@@ -1,4 +1,4 @@
-"""What a calibration says: each value with its interval, or why there is none."""
+"""The result of a calibration: each value with its interval, or the reason for withholding it."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -24,15 +24,15 @@ class Estimate(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """Half of the interval."""
+        """Half the width of the interval."""
         return (self.high - self.low) / 2
 
     def covering(self, other: "Estimate") -> "Estimate":
-        """With an interval that holds the other's too."""
+        """This estimate, with an interval that also contains the other's."""
         return Estimate(self.value, min(self.low, other.low), max(self.high, other.high))
 
     def widened(self, margin: float) -> "Estimate":
-        """With a further, independent error."""
+        """This estimate, with a further and independent error of this margin."""
         more = math.hypot(self.margin, margin) - self.margin
         return Estimate(self.value, self.low - more, self.high + more)
 
@@ -56,7 +56,7 @@ class Comparison(NamedTuple):
 
     @property
     def errors(self) -> tuple[float, float]:
-        """Root mean square, before and after."""
+        """The RMS error of the prediction, before and after the calibration."""
         before, after = (
             float(np.sqrt(np.mean((each - self.seen) ** 2))) for each in (self.before, self.after)
         )
@@ -70,7 +70,7 @@ class Findings:
     values: Mapping[str, Finding] = field(default_factory=dict)
     """Settings, and effects that no setting holds, such as `play`."""
     comparisons: Mapping[str, Comparison] = field(default_factory=dict)
-    """Of `speed` and `yaw_rate`."""
+    """The comparisons of `speed` and of `yaw_rate`."""
     notes: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()
     """What is wrong with the car or the log, such as a reversed sign."""
@@ -101,7 +101,7 @@ def withheld(names: Iterable[str], why: str) -> Findings:
 
 
 def attempt(names: Iterable[str], part: Callable[[], Findings]) -> Findings:
-    """What a part of the fit finds, or else why its values are withheld."""
+    """Run a part of the fit. If it cannot finish, withhold the named values with its reason."""
     try:
         return part()
     except FaultError as fault:
@@ -110,8 +110,8 @@ def attempt(names: Iterable[str], part: Callable[[], Findings]) -> Findings:
         return withheld(names, str(why))
 
 
-def judged(estimate: Estimate, widest: float, drive: str, declared: Setting) -> Finding:
-    """The estimate, if it is sure enough and is a value that the setting can have."""
+def accepted(estimate: Estimate, widest: float, drive: str, declared: Setting) -> Finding:
+    """The estimate, if its margin is at most `widest` and the setting allows its value."""
     if not estimate.margin <= widest:
         return Withheld(f"the log leaves it too uncertain; {drive}")
     if not declared.low <= estimate.value <= declared.high:

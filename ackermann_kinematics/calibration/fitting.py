@@ -14,16 +14,16 @@ Values = Mapping[str, float]
 
 FOLDS = 10
 STUDENT = 2.26
-"""Standard errors in half of a 95% interval, from `FOLDS` parts."""
-JUMP = 6.0  # times the typical error; beyond it the reference has jumped
-_OUTLIER = 4.0  # times the typical error, where an error counts half
+"""Student's t: the standard errors in half of a 95% interval, for `FOLDS` parts."""
+JUMP = 6.0  # times the robust_std error; beyond it the reference has jumped
+_OUTLIER = 4.0  # times the robust_std error, where an error counts half
 _SETTLED = 0.8  # of the noise that a pass assumed; with less left, the priors weighed too much
 _NUDGE = 1e-4  # of an unknown's spread, for derivatives
 _NORMAL_AT_80_PERCENT = 1.28  # standard deviations
 
 
 class Unknown(NamedTuple):
-    """What is known before any data: a mean, a standard deviation and bounds."""
+    """The prior of an unknown: its mean, its standard deviation and its bounds."""
 
     mean: float
     spread: float
@@ -32,20 +32,21 @@ class Unknown(NamedTuple):
 
     @staticmethod
     def of(found: Estimate) -> "Unknown":
-        """As an earlier fit measured it."""
+        """The prior that an earlier fit gives."""
         return Unknown(found.value, found.margin / STUDENT)
 
 
-def typical(errors: Array) -> float:
-    """The standard deviation, but blind to the wildest fifth of the errors."""
+def robust_std(errors: Array) -> float:
+    """An estimate of the standard deviation that ignores the largest fifth of the errors."""
     return float(np.quantile(np.abs(errors), 0.8)) / _NORMAL_AT_80_PERCENT
 
 
-class Fit:
-    """Makes `errors`, which are in the order of time, small. None is trusted below `floor`.
+class RobustFit:
+    """Finds the values that minimise `errors`, which are in the order of time.
 
-    A margin is the wider of two: what the scatter of the errors implies, which shows an unknown
-    that the data leave open, and how the answer moves when a tenth of the drive is left out.
+    The noise is assumed to be at least `floor`. A margin is the wider of two. The first comes from
+    the covariance, and shows an unknown that the data leave open. The second is the jackknife's:
+    how far the answer moves when a tenth of the drive is left out.
     """
 
     def __init__(
@@ -62,7 +63,7 @@ class Fit:
         self._scaled = np.clip((first - self._mean) / self._spread, *self._bounds)
         self._noise = np.inf
         for loss in ("cauchy" if start else "soft_l1", "cauchy", "cauchy"):
-            noise = max(typical(errors(self.values)), floor)
+            noise = max(robust_std(errors(self.values)), floor)
             if start and noise > _SETTLED * self._noise:
                 break
             self._noise = noise
@@ -77,7 +78,7 @@ class Fit:
         return self.combined({name: 1})
 
     def combined(self, factors: Values) -> Estimate:
-        """A weighted sum of the unknowns, whose errors may cancel."""
+        """The estimate of a weighted sum of the unknowns, whose errors may cancel."""
         value = sum(factor * self.values[name] for name, factor in factors.items())
         along = self._spread * [factors.get(name, 0) for name in self._names]
         by_scatter = along @ np.linalg.solve(self._information, along)
@@ -127,6 +128,6 @@ class Fit:
         for part in np.array_split(np.arange(len(residuals)), FOLDS):
             weighted = slopes[:, part] * self._weights[part]
             without = self._information - weighted @ slopes[:, part].T
-            # One Newton step from the whole fit stands in for fitting again without this part.
+            # One Newton step from the whole fit replaces fitting again without this part.
             moves.append(np.linalg.solve(without, weighted @ residuals[part]))
         self._moves = np.array(moves)

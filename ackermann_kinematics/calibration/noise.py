@@ -1,18 +1,18 @@
-"""The random part of odometry's error, apart from the reference's own jitter."""
+"""Estimates the random part of odometry's error, without the reference's own jitter."""
 
 import math
 
 import numpy as np
 
-from ackermann_kinematics.calibration.findings import Estimate, Finding, Withheld, judged
+from ackermann_kinematics.calibration.findings import Estimate, Finding, Withheld, accepted
 from ackermann_kinematics.calibration.fitting import (
     FOLDS,
     JUMP,
     STUDENT,
-    Fit,
+    RobustFit,
     Unknown,
     Values,
-    typical,
+    robust_std,
 )
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import FLOOR, SteeringFit
@@ -20,37 +20,37 @@ from ackermann_kinematics.calibration.windows import OVERLAP, Windows
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.odometry.settings import OdometryModel
 
-_LEAST = 1e-3  # m or rad; a filter must not be told that odometry is better than this
+_LEAST = 1e-3  # m or rad; a filter must not assume that odometry is better than this
 _FEWEST = 4 * FOLDS  # windows
 _WIDEST = 0.4  # of the value
 
 
 def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array) -> Finding:
-    """The random walk in the windows' errors.
+    """The random walk in the windows' errors: its standard deviation after one metre.
 
     Jitter in the reference adds to one window what it takes from the next, so twice the product of
     neighbours cancels it from the sum of squares.
     """
-    errors = np.where(np.abs(errors) > JUMP * typical(errors), 0, errors)
+    errors = np.where(np.abs(errors) > JUMP * robust_std(errors), 0, errors)
     adjoining = windows.ends[:-OVERLAP] == windows.starts[OVERLAP:]
     own, following = errors[:-OVERLAP][adjoining], errors[OVERLAP:][adjoining]
     drive = "drive farther, against a steadier reference"
     if len(own) < _FEWEST:
         return Withheld(f"the drive is too short; {drive}")
-    shares = own * (own + 2 * following) / np.mean(np.abs(distance))
-    variance = float(np.mean(shares))
+    terms = own * (own + 2 * following) / np.mean(np.abs(distance))
+    variance = float(np.mean(terms))
     if variance < _LEAST**2:
         return Withheld("it is too small for this log to show; the present value is safe")
-    parts = [part.mean() for part in np.array_split(shares, FOLDS)]
+    parts = [part.mean() for part in np.array_split(terms, FOLDS)]
     noise = math.sqrt(variance)
     margin = STUDENT * float(np.std(parts, ddof=1)) / math.sqrt(FOLDS) / (2 * noise)
-    return judged(
+    return accepted(
         Estimate.around(noise, margin), _WIDEST * noise, drive, OdometryModel.declared()[name]
     )
 
 
 def steering_noise(steering: SteeringFit, values: Values, angle: Signal | None) -> Finding:
-    """Of the steering that odometry goes by: the command, or else the measured `angle`."""
+    """The noise of the steering that odometry uses: the command, or the measured `angle`."""
     car, windows = steering.car, steering.reference.windows
     if steering.reference.chord:
         return Withheld("it needs a measured heading")
@@ -86,4 +86,4 @@ def _sensor_errors(windows: Windows, angle: Signal, speed: Signal, car: Car) -> 
         "slip": Unknown(0, 1),
         "understeer": Unknown(0, 0.1),
     }
-    return errors(Fit(errors, unknowns, FLOOR).values)
+    return errors(RobustFit(errors, unknowns, FLOOR).values)

@@ -1,4 +1,4 @@
-"""What was recorded of a drive. Each quantity keeps its own sample times."""
+"""The signals that were recorded in a drive. Each quantity keeps its own sample times."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -26,7 +26,7 @@ class Signal:
 
     @staticmethod
     def of(times: Array, values: Array) -> "Signal":
-        """From samples in any order. Doubled and non-finite ones are dropped."""
+        """A signal from samples in any order. Duplicate and non-finite ones are dropped."""
         finite = np.isfinite(np.column_stack([times, values])).all(axis=1)
         times, first = np.unique(times[finite], return_index=True)
         return Signal(times, values[finite][first])
@@ -41,7 +41,7 @@ class Signal:
         return np.asarray(np.interp(times, self.times, self.values))
 
     def integral(self, times: Array, held: bool = False) -> Array:
-        """Up to each time. A reading runs straight to the next, and a command is `held`."""
+        """The integral up to each time. Samples are interpolated, or `held` like a command."""
         means = self.values[:-1] if held else (self.values[:-1] + self.values[1:]) / 2
         return Signal(self.times, np.append(0, np.cumsum(means * np.diff(self.times)))).at(times)
 
@@ -54,7 +54,7 @@ class Signal:
         return Signal(self.times, (self.integral(ends) - self.integral(starts)) / (ends - starts))
 
     def delayed(self, delay: float | Array) -> "Signal":
-        """With its trend moved later. Its noise stays, or a fit would time the noise instead."""
+        """The signal with its trend moved later. Its noise stays, so that no fit can use it."""
         trend = self.smoothed
         return Signal(self.times, self.values + trend.at(self.times - delay) - trend.values)
 
@@ -92,17 +92,17 @@ class Signal:
 
 @dataclass(frozen=True)
 class Recording:
-    """All on one clock, in SI units. It needs a reference, of which the first here is used."""
+    """Signals on one clock, in SI units. Of the references, the first one present is used."""
 
     steering: Signal | None = None
     """The actuator's command, in any unit, left positive."""
     speed: Signal | None = None
-    """The base frame's, by the wheels, with the radius in the vehicle file and no calibration."""
+    """The base frame's speed by the wheels, with the file's radius and no calibration."""
     pose: Signal | None = None
-    """Rows of x, y and yaw, of any point of the car and turned any way on it."""
+    """Rows of x, y and yaw, of a frame that is mounted anywhere on the car."""
     yaw: Signal | None = None
     yaw_rate: Signal | None = None
-    """`yaw` and `yaw_rate` serve only with `speed`."""
+    """`yaw` and `yaw_rate` are used only with `speed`."""
     position: Signal | None = None
     """Rows of x and y, of a point on the car's centre line."""
     wheel_difference: Signal | None = None
@@ -116,12 +116,12 @@ class Recording:
 
     @property
     def duration(self) -> float:
-        """From time zero to the last sample."""
+        """The time of the last sample, in s."""
         return max((each.times[-1] for each in vars(self).values() if each), default=0.0)
 
     @staticmethod
     def joined(parts: Sequence["Recording"]) -> "Recording":
-        """One after the other, with a dropout between. It has the signals that all parts have."""
+        """The parts in a row, with dropouts between. It has the signals that all parts have."""
         starts = np.cumsum([0, *(part.duration + _BETWEEN_LOGS for part in parts[:-1])])
         signals = {}
         for field in fields(Recording):

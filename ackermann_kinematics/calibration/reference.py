@@ -1,4 +1,4 @@
-"""What the car really did, by the best reference that a recording has."""
+"""The car's true motion, by the best reference that a recording has."""
 
 from typing import NamedTuple
 
@@ -20,16 +20,18 @@ _SHORTEST_CHORD = 0.4  # of the usual one; a shorter one, at a stop or a cusp, h
 
 
 class Reference(NamedTuple):
+    """The motion as a pose, a gyro or a series of positions measured it."""
+
     windows: Windows
     pose: Signal
     """Rows of x, y and yaw. The yaw is continuous: it does not wrap at ±π."""
     has_position: bool = True
     bias_spread: float = 0.0
-    """If the turns are by a gyro: the standard deviation of the bias that is left, in rad/s."""
+    """For a gyro: the standard deviation of the bias that is left, in rad/s."""
     chord: float = 0.0
-    """If the heading is only the direction between two positions: the s to each, back and on."""
+    """For positions alone: the heading is that of the chord over this many s each way."""
     fixes: Array | None = None
-    """If so, the times of all positions. Between them, a chord's end cuts the corner."""
+    """For positions alone: their times. Between two of them, the path is a straight line."""
 
     @property
     def is_pose(self) -> bool:
@@ -37,7 +39,7 @@ class Reference(NamedTuple):
 
     @property
     def biased(self) -> bool:
-        """Whether it is a gyro that never rested."""
+        """Whether it is a gyro whose bias is unknown, because the car was never at rest."""
         return self.bias_spread == _ANY_BIAS
 
     def earlier(self, by: float) -> "Reference":
@@ -46,7 +48,7 @@ class Reference(NamedTuple):
 
 def reference_of(recording: Recording, speed: Signal | None, wheelbase: float) -> Reference:
     if recording.pose:
-        # A pose that repeats is a slow or a lost tracker, or a car at rest. None shows anything.
+        # A pose repeats if its sensor is slow or lost, or the car is at rest. That shows nothing.
         return _of_pose(recording.pose.changes())
     if speed and (heading := recording.yaw or recording.yaw_rate):
         return _by_heading(heading.fresh(), speed, is_rate=not recording.yaw)
@@ -79,7 +81,7 @@ def _by_heading(heading: Signal, speed: Signal, is_rate: bool) -> Reference:
 
 
 def _by_position(position: Signal, speed: Signal | None, wheelbase: float) -> Reference:
-    """The heading is the course over ground. Without `speed`, the car is taken to drive forward."""
+    """Use the course over ground as the heading. Without `speed`, assume forward driving."""
     times, x, y = position.times, position.column(0), position.column(1)
 
     def chords(half: float) -> NDArray[np.complex128]:

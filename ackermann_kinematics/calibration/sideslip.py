@@ -1,7 +1,8 @@
-"""The compliance at the base frame, from how far that slides sideways. It needs only a pose.
+"""Estimates the compliance at the base frame from its sideslip. It needs only a pose.
 
-A reference point ahead of the base frame moves sideways by the turn, and a heading that is mounted
-askew by the distance. Slip goes by the turn times the speed squared, which tells it from both.
+A reference point also moves sideways for two other reasons. If it is ahead of the base frame, it
+does so in proportion to the turn. If it is misaligned, it does so in proportion to the distance.
+Only sideslip grows with the turn times the speed squared, so the fit can tell the three apart.
 """
 
 import math
@@ -10,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ackermann_kinematics.calibration.findings import Estimate
-from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values
+from ackermann_kinematics.calibration.fitting import RobustFit, Unknown, Values
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
 from ackermann_kinematics.calibration.slip import (
     COMPLIANCE_SPREAD,
     SOFTENING,
-    Cornering,
+    CorneringLoad,
     Recurrence,
 )
 from ackermann_kinematics.calibration.windows import arcs_of
@@ -28,15 +29,15 @@ _FLOOR = 1e-4  # m
 
 class Sideslip(NamedTuple):
     misalignment: float
-    """Of the reference's x axis on the car, in rad."""
+    """The angle of the reference's x axis on the car, in rad."""
     speed: Signal
-    """Of the reference point, along the car."""
+    """The speed of the reference point along the car, in m/s."""
     compliance: Estimate
     softening: float
 
 
 def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> Sideslip:
-    """Without `wheel_speed`, the reference's x axis is taken to point more forward than back."""
+    """Fit the sideslip. Without `wheel_speed`, the reference's x axis must point forward."""
     windows, heading = reference.windows, reference.pose.column(2)
     if wheel_speed:
         askew = -float(np.angle(windows.step @ windows.total(wheel_speed)))
@@ -47,14 +48,14 @@ def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> 
         distance = (windows.step * np.exp(1j * misalignment)).real
         return Signal(windows.middles, distance / windows.durations)
 
-    cornering = Cornering.of(windows, speed(askew).values * windows.durations)
+    cornering = CorneringLoad.of(windows, speed(askew).values * windows.durations)
     steps, turns = np.diff(heading.times), np.diff(heading.values)
     times = heading.times[1:] - steps / 2
     speeds = speed(askew).at(times)
     arcs, mean_change = arcs_of(reference.pose), windows.mean_change(heading.times)
 
     def slid(values: Values) -> Array:
-        """A negative compliance is mirrored, so that an estimate near zero may err both ways."""
+        """The distance slid. A negative compliance is mirrored, so zero is not a bound."""
         compliance = values["compliance"] * cornering.softened(values["softening"], times)
         lag = np.abs(compliance * speeds) / GRAVITY
         kept = lag / (lag + steps)
@@ -71,6 +72,6 @@ def fit_sideslip(reference: Reference, wheel_speed: Signal | None, car: Car) -> 
         "compliance": Unknown(0, COMPLIANCE_SPREAD),
         "softening": SOFTENING,
     }
-    found = Fit(errors, unknowns, _FLOOR)
+    found = RobustFit(errors, unknowns, _FLOOR)
     misalignment, softening = found.values["misalignment"], found.values["softening"]
     return Sideslip(misalignment, speed(misalignment), found["compliance"], softening)

@@ -1,5 +1,6 @@
-"""`VehicleModel.next_twist` over a whole drive at once, and what real tyres add to it.
+"""The single-track model over a whole drive at once, with tyres that soften and any yaw inertia.
 
+A fit runs the model hundreds of times, so a loop over `VehicleModel.next_twist` would be too slow.
 Each step is linear in the one before, so a drive is one banded system of equations.
 """
 
@@ -19,10 +20,10 @@ from ackermann_kinematics.vehicle_model import LEAST_WIDENING
 BRISK = 0.2  # g; in gentler turns, the linkage's faults outweigh the tyres' slip
 COMPLIANCE_SPREAD = 0.15  # rad of slip for each g of cornering, before any data
 SOFTENING = Unknown(0, 1.5, 0, 6)
-_MOST_GRIP = 2.0  # g
+_MAX_GRIP = 2.0  # g
 
 
-class Cornering(NamedTuple):
+class CorneringLoad(NamedTuple):
     """How hard a drive corners. Tyres soften with that, and a vehicle file has one stiffness."""
 
     squares: Signal
@@ -31,11 +32,11 @@ class Cornering(NamedTuple):
     """The lateral acceleration, in g, at which a straight line fits the tyres' curve best."""
 
     @staticmethod
-    def of(windows: Windows, distance: Array) -> "Cornering":
+    def of(windows: Windows, distance: Array) -> "CorneringLoad":
         accel = median_filter(windows.lateral_accel(distance), 3) / GRAVITY
-        squares = np.minimum(accel, min(np.quantile(accel, 0.99), _MOST_GRIP)) ** 2
+        squares = np.minimum(accel, min(np.quantile(accel, 0.99), _MAX_GRIP)) ** 2
         brisk = float(np.sqrt(squares @ squares / (squares.sum() or 1)))
-        return Cornering(Signal(windows.middles, squares), brisk)
+        return CorneringLoad(Signal(windows.middles, squares), brisk)
 
     def softened(self, softening: float, times: Array) -> Array:
         """The compliance at each time, as a multiple of that in the brisk turns."""
@@ -57,8 +58,8 @@ class Recurrence:
         return np.asarray(states.reshape(inputs.shape, order="F"))
 
 
-class SingleTrack:
-    """A car at these speeds, with these compliances at each step.
+class BatchSingleTrack:
+    """The model of a car at these speeds, with a front and a rear compliance at each step.
 
     `inertia` is the yaw inertia over that of `VehicleModel`, whose mass is all at the axles.
     """

@@ -13,10 +13,10 @@ from ackermann_kinematics.calibration.findings import (
     Findings,
     NotShownError,
     Withheld,
+    accepted,
     attempt,
-    judged,
 )
-from ackermann_kinematics.calibration.fitting import Fit, Values, typical
+from ackermann_kinematics.calibration.fitting import RobustFit, Values, robust_std
 from ackermann_kinematics.calibration.noise import steering_noise
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
@@ -57,7 +57,7 @@ _BOTH_WAYS = "drive both gentle and tight turns, each way"
 
 
 def steering_findings(
-    steering: SteeringFit, full: Fit, speed_error: float, measured: Signal | None
+    steering: SteeringFit, full: RobustFit, speed_error: float, measured: Signal | None
 ) -> Findings:
     """`full` has every effect. `speed_error` is a share, and `measured` the wheels' own angle."""
     misfit = _checked_misfit(steering, full)
@@ -78,9 +78,11 @@ def steering_findings(
     return found | Findings(comparisons={"yaw_rate": _comparison(steering, final, found)})
 
 
-def _checked_misfit(steering: SteeringFit, full: Fit) -> float:
+def _checked_misfit(steering: SteeringFit, full: RobustFit) -> float:
     """The steering error that the model leaves, in rad, if it is small enough to go on with."""
-    if typical(steering.errors(full.values)) > _WORST_FIT * np.std(steering.reference.windows.turn):
+    if robust_std(steering.errors(full.values)) > _WORST_FIT * np.std(
+        steering.reference.windows.turn
+    ):
         raise NotShownError(
             "the turns do not follow the command; check the columns, their units and clocks"
         )
@@ -94,7 +96,7 @@ def _checked_misfit(steering: SteeringFit, full: Fit) -> float:
     return misfit
 
 
-def _check_sign_and_unit(full: Fit) -> None:
+def _check_sign_and_unit(full: RobustFit) -> None:
     (gain, low, high), offset = full["steering_gain"], full.values["steering_offset"]
     limits = _DECLARED["steering_gain"]
     if low < 0 < high:
@@ -116,7 +118,7 @@ def _check_sign_and_unit(full: Fit) -> None:
         )
 
 
-def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
+def _unproven(steering: SteeringFit, full: RobustFit, fit: RobustFit) -> set[str]:
     """The fitted effects whose value in the vehicle file the drive does not refute."""
     present = steering.present
     if "steering_dead_zone" in fit.values and fit["steering_dead_zone"].high < -_STEEP_MIDDLE:
@@ -124,7 +126,7 @@ def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
     names = {
         name
         for name in fit.values.keys() & _SHAPE
-        if isinstance(judged(fit[name], _WIDEST[name], "", _DECLARED[name]), Withheld)
+        if isinstance(accepted(fit[name], _WIDEST[name], "", _DECLARED[name]), Withheld)
     }
     if "slip_gain" in fit.values and fit["slip_gain"].low > max(0.0, present["slip_gain"]):
         names.discard("slip_gain")  # An unsure bend fits a bent curve better than none does.
@@ -148,7 +150,7 @@ def _unproven(steering: SteeringFit, full: Fit, fit: Fit) -> set[str]:
     return names & fit.values.keys()
 
 
-def _check_gain(steering: SteeringFit, full: Fit, final: Fit) -> None:
+def _check_gain(steering: SteeringFit, full: RobustFit, final: RobustFit) -> None:
     """Without it, not even the delay is given: a tracker that knows that steers more softly."""
     right, left = np.quantile(steering.commands() * steering.rough_gain, [0.05, 0.95])
     if min(-right, left) < steering.least_swing / 2:
@@ -172,7 +174,7 @@ def _check_gain(steering: SteeringFit, full: Fit, final: Fit) -> None:
 
 
 def _curve(
-    steering: SteeringFit, full: Fit, final: Fit, misfit: float, speed_error: float
+    steering: SteeringFit, full: RobustFit, final: RobustFit, misfit: float, speed_error: float
 ) -> Findings:
     """What each command does, but not when."""
     values = steering.completed(final.values)
@@ -188,7 +190,7 @@ def _curve(
         # The gain goes with the shape that was fitted, so that is given too.
         widest = math.inf if name in _SHAPE and name in final.values else widest
         widened = estimate(name).widened(misfit if name == "steering_offset" else 0)
-        found[name] = judged(widened, widest, _BOTH_WAYS, _DECLARED[name])
+        found[name] = accepted(widened, widest, _BOTH_WAYS, _DECLARED[name])
     if steering.reference.biased and isinstance(found["steering_offset"], Withheld):
         why = "it looks like the gyro's bias; stand still for two seconds, to show that"
         found["steering_offset"] = Withheld(why)
@@ -216,15 +218,15 @@ def _curve(
 def _wheels_fought(car: Car, values: Values) -> bool:
     """Whether, in a tight turn, the driven wheels' speeds were for quite another arc."""
     size, gain, offset = car.geometry, values["steering_gain"], values["steering_offset"]
-    misses = [
+    residuals = [
         size.curvature(gain * car.calibration.actuator_angle(meant) + offset)
         - size.curvature(meant)
         for meant in (-_TIGHT_TURN * car.path_lock, _TIGHT_TURN * car.path_lock)
     ]
-    return car.driven.axles[0].track * max(map(abs, misses)) > _FIGHT
+    return car.driven.axles[0].track * max(map(abs, residuals)) > _FIGHT
 
 
-def _comparison(steering: SteeringFit, final: Fit, found: Findings) -> Comparison:
+def _comparison(steering: SteeringFit, final: RobustFit, found: Findings) -> Comparison:
     """Of the yaw rate that the vehicle file predicts, before and after it is written."""
     windows, seen = steering.reference.windows, steering.completed(final.values)
     before = steering.present | {name: seen[name] for name in ("latency", "ahead", "gyro_bias")}

@@ -1,4 +1,4 @@
-"""Fits `Turning` to a drive, with every effect that could pass for a gain, an offset or a delay.
+"""Fits `Turning` to a drive, with every effect that could look like a gain, offset or delay.
 
 Each effect has a prior of the size that real cars have. Where a drive cannot tell it from one of
 those values, that value's interval widens by as much as the effect could explain.
@@ -14,10 +14,10 @@ from ackermann_kinematics.calibration.fitting import (
     FOLDS,
     JUMP,
     STUDENT,
-    Fit,
+    RobustFit,
     Unknown,
     Values,
-    typical,
+    robust_std,
 )
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
@@ -35,16 +35,16 @@ _DELAYS = np.arange(-1, 2, 0.05)  # s
 _USUAL_RESPONSE = 0.1  # s
 _INERTIA = Unknown(0.8, 0.3, 0.2, 2)  # Small cars carry their mass near the middle.
 _DEAD_ZONE_SPREAD = 0.025  # rad at the wheels
-_TRIED_SHARES = (0.3, 0.5, 0.65, 0.8, 0.9)  # of the fastest swing, or of the widest command
-_MOST_SLIP = Calibration.declared()["slip_gain"].high
-_MOST_LIMITS = 2
+_TRIED_FRACTIONS = (0.3, 0.5, 0.65, 0.8, 0.9)  # of the fastest swing, or of the widest command
+_MAX_SLIP_GAIN = Calibration.declared()["slip_gain"].high
+_MAX_LIMITS = 2
 _MEMORIES = (0.0, 0.3, 0.5, 0.7, 0.85)  # from errors that add up, to pure jitter
 _CLEARLY_BETTER = 0.9  # of χ²
 _SURELY_BETTER = 15.0  # less χ²
 
 
 class SteeringFit:
-    """`speed` is the true speed. Only a pose shows a `sideslip`."""
+    """The fits of one drive's steering. `speed` is the true speed. `sideslip` needs a pose."""
 
     def __init__(
         self,
@@ -77,14 +77,14 @@ class SteeringFit:
         return self._windows.earlier(delay).total(self._command, True) / self._windows.durations
 
     def completed(self, values: Values) -> Values:
-        """With the values that a fit holds still."""
+        """These values, together with those that the fit keeps fixed."""
         return {**self._held, **values}
 
     def errors(self, values: Values) -> Array:
         return self.model.errors(self.completed(values))
 
-    def with_every_effect(self, latency: Unknown | None) -> Fit:
-        """`latency` is None where the drive cannot show it."""
+    def with_every_effect(self, latency: Unknown | None) -> RobustFit:
+        """Fit all effects at once. `latency` is None if the drive cannot show it."""
         swing = span(self.commands())
         if abs(self.rough_gain) * swing < self.least_swing:
             if swing > 5 * _LEAST_SWING:
@@ -93,12 +93,12 @@ class SteeringFit:
                 )
             # Not even the offset: until the wheels swing both ways, play looks just like it.
             raise NotShownError(
-                "the steering hardly changes on the move; drive slowly, weaving left and right"
+                "the steering hardly changes while the car moves; drive slowly, weaving left and right"
             )
         self._unknowns = self._priors() | ({"latency": latency} if latency else {})
-        found = self._refit(Fit(self.errors, self._unknowns, FLOOR).values)
-        # A limit that is never met has no gradient, so it must be tried for.
-        for _ in range(_MOST_LIMITS):
+        found = self._refit(RobustFit(self.errors, self._unknowns, FLOOR).values)
+        # A limit that is never met has no gradient, so several sizes are tried.
+        for _ in range(_MAX_LIMITS):
             trials = [each for each in self._limits(found) if each.keys().isdisjoint(found.values)]
             costs = [found.cost_of(self._innovations({**found.values, **each})) for each in trials]
             cost = found.cost_of(self._innovations(found.values))
@@ -110,23 +110,23 @@ class SteeringFit:
             found = self._refit(found.values)  # again, with the better model's noise
         return found
 
-    def without(self, names: set[str], fit: Fit) -> Fit:
-        """That fit again, with these held at what the vehicle file or the sideslip says."""
+    def without(self, names: set[str], fit: RobustFit) -> RobustFit:
+        """Repeat a fit, with the named values fixed as the vehicle file or the sideslip says."""
         free = {name: self._unknowns[name] for name in fit.values if name not in names}
         if "steering_dead_zone" in free:
             free["steering_dead_zone"] = free["steering_dead_zone"]._replace(low=0)
         if "slip_gain" in free:
-            free["slip_gain"] = free["slip_gain"]._replace(high=_MOST_SLIP)
-        return Fit(self._innovations, free, FLOOR, fit.values)
+            free["slip_gain"] = free["slip_gain"]._replace(high=_MAX_SLIP_GAIN)
+        return RobustFit(self._innovations, free, FLOOR, fit.values)
 
     def misfit(self, values: Values) -> float:
         """A lack-of-fit test: the RMS steering error, in rad, that noise cannot explain.
 
-        The windows are grouped by their command, which shows a bent curve, and by
+        The windows are grouped by their command, which shows a nonlinear linkage, and by
         time, which shows a linkage that slipped.
         """
         errors, misfits = self.errors(values), [0.0]
-        noise = typical(errors)
+        noise = robust_std(errors)
         errors = np.clip(errors, *np.quantile(errors, [0.02, 0.98]))
         for order in (np.argsort(self.commands(values["response"])), np.arange(len(errors))):
             groups = np.array_split(order, FOLDS)
@@ -136,27 +136,27 @@ class SteeringFit:
             misfits.append(float(np.average(means**2 - by_chance, weights=sizes)))
         return float(np.sqrt(max(misfits)))
 
-    def _limits(self, found: Fit) -> list[Values]:
+    def _limits(self, found: RobustFit) -> list[Values]:
         """Rate limits and end stops that this drive would have met."""
         fastest = self.model.fastest_swing(self.completed(found.values))
         commands = self.commands()
         widest = {"left_stop": commands.max(), "right_stop": -commands.min()}
         trials: list[Values] = []
-        for share in _TRIED_SHARES:
-            stops = {name: share * float(reach) for name, reach in widest.items() if reach > 0}
+        for fraction in _TRIED_FRACTIONS:
+            stops = {name: fraction * float(reach) for name, reach in widest.items() if reach > 0}
             trials += [stops, *({name: stop} for name, stop in stops.items())]
             if fastest:
-                trials.append({"slew": 1 / (share * fastest)})
+                trials.append({"slew": 1 / (fraction * fastest)})
         return trials
 
-    def _refit(self, start: Values) -> Fit:
-        """By generalised least squares, for the kind of noise that the errors at `start` have."""
+    def _refit(self, start: Values) -> RobustFit:
+        """Fit by generalised least squares, for the kind of noise in the errors at `start`."""
         errors = self.errors(start)
-        self._sound = np.abs(errors) < JUMP * max(typical(errors), FLOOR)
+        self._sound = np.abs(errors) < JUMP * max(robust_std(errors), FLOOR)
         self._memory = min(
             _MEMORIES, key=lambda each: np.std(_whitened(errors * self._sound, each))
         )
-        return Fit(self._innovations, self._unknowns, FLOOR, start)
+        return RobustFit(self._innovations, self._unknowns, FLOOR, start)
 
     def _innovations(self, values: Values) -> Array:
         return _whitened(self.errors(values) * self._sound, self._memory)
@@ -182,21 +182,21 @@ class SteeringFit:
         if self.reference.bias_spread:
             priors["gyro_bias"] = Unknown(0, self.reference.bias_spread)
         if self.reference.chord:
-            # A point ahead of the axle turns early, which must not pass for a quick servo.
+            # A point ahead of the axle turns early, which must not look like a quick servo.
             priors["ahead"] = Unknown(0, wheelbase)
             priors["response"] = Unknown(_USUAL_RESPONSE, _USUAL_RESPONSE, 0)
         return priors
 
     def _rough_line(self) -> tuple[float, float, float]:
-        """Gain, offset and delay to start from. A gradient alone stalls on a distant delay."""
+        """Gain, offset and delay to start from. A gradient cannot find a distant delay."""
         turns = np.clip(self._windows.turn, *np.quantile(self._windows.turn, [0.02, 0.98]))
         lines = []
         for delay in _DELAYS.tolist():
             terms = np.column_stack([self._reach * self.commands(delay), self._reach])
             line = np.linalg.lstsq(terms, turns, rcond=1e-6)[0]
             # A regular weave fits as well half a period later, with the sign reversed.
-            miss = np.var(terms @ line - turns) + 0.05 * np.var(turns)
-            lines.append((miss * (1 + abs(delay - _USUAL_RESPONSE)), *line.tolist(), delay))
+            cost = np.var(terms @ line - turns) + 0.05 * np.var(turns)
+            lines.append((cost * (1 + abs(delay - _USUAL_RESPONSE)), *line.tolist(), delay))
         _, gain, offset, delay = min(lines)
         # Turns in the wrong unit would start the fit beyond a right angle.
         shrink = max(1.0, abs(gain) * span(self.commands()) / 2)
@@ -204,5 +204,5 @@ class SteeringFit:
 
 
 def _whitened(errors: Array, memory: float) -> Array:
-    """Undoes MA(1) noise: a reference's jitter adds to one window what it takes from the next."""
+    """Undo MA(1) noise: a reference's jitter adds to one window what it takes from the next."""
     return np.asarray(lfilter([1], [1, *np.zeros(OVERLAP - 1), -memory], errors))

@@ -3,7 +3,7 @@
 import math
 
 from ackermann_kinematics.calibration.findings import Estimate, Findings, NotShownError
-from ackermann_kinematics.calibration.fitting import Fit
+from ackermann_kinematics.calibration.fitting import RobustFit
 from ackermann_kinematics.calibration.slip import BRISK
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.calibration.turning import compliances
@@ -18,7 +18,7 @@ _WIDEST_OF_ANY_MODEL = 0.1  # rad for each g, with all that it leaves possible
 _DRIVE = "add a minute of brisk driving, with turns each way at several speeds"
 
 
-def stiffness_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
+def stiffness_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Findings:
     """Both or neither. The values are those of `final`, and the intervals also hold `full`'s."""
     if not steering.sideslip:
         raise NotShownError("only a pose, with position and heading, shows how far the car slides")

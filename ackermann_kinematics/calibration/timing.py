@@ -6,7 +6,7 @@ import numpy as np
 
 from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.findings import Estimate, Findings, withheld
-from ackermann_kinematics.calibration.fitting import Fit
+from ackermann_kinematics.calibration.fitting import RobustFit
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
@@ -18,7 +18,7 @@ _OF_THE_TYRES = 0.6  # of their lag, by which a real car's inertia may change it
 _WIDEST_RATE = 0.2  # of the value
 
 
-def timing_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
+def timing_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Findings:
     """The values are those of `final`, and their intervals also hold those of `full`."""
     if steering.reference.chord:
         return withheld(TIMING, "a position without a heading cannot time it; record yaw too")
@@ -50,7 +50,7 @@ def timing_findings(steering: SteeringFit, full: Fit, final: Fit) -> Findings:
     return latency | Findings(dict(zip(TIMING, (delay, lag, late), strict=True)))
 
 
-def rate_findings(full: Fit, final: Fit, stated: float) -> Findings:
+def rate_findings(full: RobustFit, final: RobustFit, stated: float) -> Findings:
     if "slew" not in final.values:
         return Findings()
     slew = final["slew"].covering(full["slew"])
@@ -62,7 +62,7 @@ def rate_findings(full: Fit, final: Fit, stated: float) -> Findings:
     return Findings(notes=(note,))
 
 
-def _delay_plus_lag(fit: Fit) -> Estimate:
+def _delay_plus_lag(fit: RobustFit) -> Estimate:
     """Of the wheel speed and the reference, the earlier is taken to be on time."""
     latency = fit["latency"]
     if_late, if_on_time = fit.combined({"response": 1, "latency": -1}), fit["response"]
@@ -71,7 +71,7 @@ def _delay_plus_lag(fit: Fit) -> Estimate:
     return if_on_time if latency.high < 0 else if_on_time.covering(if_late)
 
 
-def _lag(late: Estimate, full: Fit, final: Fit, car: Car) -> Estimate:
+def _lag(late: Estimate, full: RobustFit, final: RobustFit, car: Car) -> Estimate:
     """The part of `late` that is a lag. Trackers use the sum, which is known better."""
     lag = car.steering.lag
     if "lag_squared" in final.values or lag > late.high + car.tick / 2:

@@ -1,4 +1,4 @@
-"""How far the base frame went, from the pose of any point of the car, and so the speed scale.
+"""Estimates the speed scale, by comparing the wheels' distance with the reference's.
 
 A point that is `aside` to the left of the centre line goes forward by distance - turn · aside.
 """
@@ -14,10 +14,10 @@ from ackermann_kinematics.calibration.findings import (
     Estimate,
     FaultError,
     Findings,
-    judged,
+    accepted,
     withheld,
 )
-from ackermann_kinematics.calibration.fitting import Fit, Unknown, Values, typical
+from ackermann_kinematics.calibration.fitting import RobustFit, Unknown, Values, robust_std
 from ackermann_kinematics.calibration.noise import noise_per_metre
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference
@@ -41,7 +41,7 @@ _WORST_FIT = 0.5  # of a step
 
 
 def check_heading(pose: Signal, shortest_step: float) -> None:
-    """A car moves along its own axis. Name the mistake in yaw that would hide that, if any."""
+    """Raise a fault if the car would move along its own axis with another sign or unit of yaw."""
 
     def scatter(factor: float) -> float:
         steps = Windows.of(Signal(pose.times, pose.values * [1, 1, factor])).step
@@ -59,7 +59,7 @@ def check_heading(pose: Signal, shortest_step: float) -> None:
 
 
 def check_unit(windows: Windows, speed: Signal) -> None:
-    """Of positions so much too large that every turn would seem too fast to fit."""
+    """Raise a fault if the positions are so large that every turn would seem too fast to fit."""
     ratio = float(np.median(np.abs(windows.step / windows.total(speed))))
     if ratio > _ANOTHER_UNIT:
         raise _wrong_unit(ratio)
@@ -84,7 +84,7 @@ def without_slip(speed: Signal, wheel_slip: float) -> Signal:
 def fit_travel(
     reference: Reference, speed: Signal, driven: DrivenAxle, sideslip: Sideslip, car: Car
 ) -> Findings:
-    """The speed's scale and noise, and the reference's latency."""
+    """Fit the speed's scale and noise, the wheels' slip, and the reference's latency."""
     windows, wheelbase = reference.windows, car.geometry.wheelbase
     misalignment = sideslip.misalignment
     rolled, forward = windows.total(speed), (windows.step * np.exp(1j * misalignment)).real
@@ -106,12 +106,12 @@ def fit_travel(
     tangents = wheelbase * windows.curvatures(ratio * rolled)
     if lever_shows := span(tangents) > _LEAST_SWING:
         unknowns["aside"] = Unknown(0, wheelbase)
-    found = Fit(errors, unknowns, _FLOOR)
+    found = RobustFit(errors, unknowns, _FLOOR)
     estimate, scale = found["speed_scale"].widened(_CREEP), found.values["speed_scale"]
-    misses = errors(found.values)
+    residuals = errors(found.values)
 
     declared = Calibration.declared()["speed_scale"]
-    if typical(misses) > _WORST_FIT * abs(scale) * typical(rolled):
+    if robust_std(residuals) > _WORST_FIT * abs(scale) * robust_std(rolled):
         raise FaultError(
             "the pose does not follow the wheel speed; check that they share a clock and a car"
         )
@@ -134,13 +134,13 @@ def fit_travel(
     if "latency" in unknowns:
         latency = {"reference_latency": found["latency"], "wheel_slip": found["wheel_slip"]}
     drive = "drive some metres straight, or turn both ways"
-    given = judged(estimate, _WIDEST_SCALE, drive, declared)
+    given = accepted(estimate, _WIDEST_SCALE, drive, declared)
     if not isinstance(given, Estimate):
         return withheld(TRAVEL, "it needs the speed scale") | Findings(
             {"speed_scale": given, **latency}
         )
     distances = (
-        travelled(found.values) - misses,
+        travelled(found.values) - residuals,
         travelled({**found.values, "speed_scale": car.calibration.speed_scale}),
         found.held_out(travelled),
     )
@@ -148,7 +148,7 @@ def fit_travel(
         {
             "speed_scale": given,
             "radius_error": Estimate.around(math.hypot(given.margin / 2 / scale, _WEAR)),
-            "wheel_noise": noise_per_metre("wheel_noise", windows, misses, rolled),
+            "wheel_noise": noise_per_metre("wheel_noise", windows, residuals, rolled),
             **latency,
         },
         {"speed": Comparison(windows.middles, *(each / windows.durations for each in distances))},

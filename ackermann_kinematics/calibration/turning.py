@@ -1,9 +1,9 @@
-"""How far a car turns in each window, given its steering: the model that calibration fits.
+"""The model that calibration fits: how far the steering commands turn a car in each window.
 
-In order, a command passes end stops, a dead zone, each side's gain, a rate limit, a lag with a dead
-time, the linkage's play and the offset. δ(1 + k|δ|) is that angle, and δ steers
-the single-track model. Dead zone and play are mirrored for negative values, so that an
-estimate near zero may err both ways.
+A command passes, in this order: end stops, a dead zone, each side's gain, a rate limit, a lag with
+a dead time, the linkage's play and the offset. The result is δ(1 + k|δ|), and δ steers the
+single-track model. A negative dead zone or play has the opposite effect of a positive one, so that
+an estimate near zero can have an error in both directions.
 """
 
 import functools
@@ -19,7 +19,7 @@ from ackermann_kinematics.calibration.driven_axle import DrivenAxle
 from ackermann_kinematics.calibration.fitting import Values
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.reference import Reference
-from ackermann_kinematics.calibration.slip import Cornering, SingleTrack
+from ackermann_kinematics.calibration.slip import BatchSingleTrack, CorneringLoad
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.geometry import Geometry
 from ackermann_kinematics.limits import GRAVITY
@@ -60,7 +60,7 @@ def values_of(car: Car) -> dict[str, float]:
 
 
 def compliances(understeer: float, base: float, size: Geometry) -> tuple[float, float]:
-    """The front and the rear one. Neither is negative, and the understeer is kept."""
+    """The front and the rear compliance. Neither is negative, and the understeer is kept."""
     front, rear = (understeer * GRAVITY * axle.x for axle in size.axles)
     base = max(base, -front, -rear)
     return base + front, base + rear
@@ -87,7 +87,7 @@ class Turning:
         inside = np.minimum(self._edges, steering.times[-1])
         self._commands = np.diff(steering.integral(inside, held=True)) / _STEP
         self._commands[self._edges[1:] > inside[1:]] = steering.values[-1]
-        self.cornering = Cornering.of(self._windows, self._windows.total(speed))
+        self.cornering = CorneringLoad.of(self._windows, self._windows.total(speed))
         # Most of a fit's trials change only the steering.
         self._speeds = functools.lru_cache(2)(functools.partial(self._seen_late, self._speed))
         self._rim_speeds = functools.lru_cache(2)(
@@ -106,13 +106,13 @@ class Turning:
         return self._windows.change(heading)
 
     def errors(self, values: Values) -> Array:
-        """Of each turn."""
+        """The error of each window's turn, in rad."""
         if self._chord:
             return self.turns(values) - self._windows.turn
         return self._mean_change(self._motion(values)[0].at(self._seen.times) - self._seen.values)
 
     def fastest_swing(self, values: Values) -> float:
-        """How fast the commands ask the wheels to swing, in rad/s, but for the sharpest steps."""
+        """The fastest commanded steering rate, in rad/s, except for the sharpest steps."""
         target = Signal(self._edges[1:], self._target(values)).smoothed.values
         rates = np.abs(np.diff(target)) / _STEP
         return float(np.quantile(rates[self._speeds(values["latency"])[1:] != 0], 0.98))
@@ -140,7 +140,7 @@ class Turning:
         softening: float,
         base_softening: float,
         inertia: float,
-    ) -> SingleTrack:
+    ) -> BatchSingleTrack:
         size = self._size
         front, rear = (
             compliance
@@ -151,7 +151,7 @@ class Turning:
                 strict=True,
             )
         )
-        return SingleTrack(self._speeds(latency), front, rear, inertia, size, _STEP)
+        return BatchSingleTrack(self._speeds(latency), front, rear, inertia, size, _STEP)
 
     def _target(self, values: Values) -> Array:
         zone = values["steering_dead_zone"]
@@ -176,7 +176,7 @@ class Turning:
     def _course_changes(
         self, heading: Array, velocity: NDArray[np.complex128], ahead: float
     ) -> Array:
-        """Of the same chords that gave the reference its heading."""
+        """The change of course in each window, by the same chords as the reference's."""
         facing = np.exp(1j * heading)
         base = np.append(0, np.cumsum(velocity * (facing[:-1] + facing[1:]) / 2)) * _STEP
         place = Signal(self._edges, base + ahead * facing)
@@ -196,7 +196,7 @@ def _rate_limited(target: Array, step: float) -> Array:
 
 
 def _with_play(servo: Array, play: float) -> Array:
-    """Backlash. Between two reversals of the servo, the wheels stay put until they are pushed."""
+    """Backlash: after the servo reverses, the wheels do not move until they are pushed."""
     reverses = np.diff(np.sign(np.diff(servo, append=servo[-1])), prepend=np.inf) != 0
     wheels, at_reversals = float(servo[0]), []
     for angle in servo[reverses].tolist():

@@ -1,4 +1,4 @@
-"""A drive, cut into short overlapping windows with what the reference saw in each.
+"""Cuts a drive into short overlapping windows, each with the motion that the reference saw.
 
 Windows start and end on the reference's own samples, so it is never interpolated or differentiated.
 """
@@ -19,7 +19,7 @@ OVERLAP = 2
 _AVERAGED = STRIDE - 0.01  # s
 _LONGEST = 2.5  # s
 _SMOOTHED_OVER = 9  # windows
-_RECOVERY = 9  # windows about each
+_RECOVERY = 9  # windows around each
 _LEAST_SPEED_CHANGE = 0.03  # of the mean speed, within a window
 GENTLE_CORNERING = 3.5  # m/s²
 
@@ -35,7 +35,7 @@ class Windows:
 
     @staticmethod
     def of(pose: Signal) -> "Windows":
-        """From rows of x, y and yaw."""
+        """The windows of a signal with rows of x, y and yaw."""
         slots = np.floor((pose.times - pose.times[:1]) / STRIDE)
         edges = np.unique(slots, return_index=True)[1]
         first, last = edges[:-OVERLAP], edges[OVERLAP:]
@@ -88,12 +88,12 @@ class Windows:
         return np.asarray(np.abs(self.turn * distance) / self.durations**2)
 
     def gentle(self, distance: Array) -> Mask:
-        """Whether the car corners gently, and has for long enough to be over any slide."""
+        """Whether the car corners gently, and did so long enough to recover from a slide."""
         hard = self.lateral_accel(distance) > GENTLE_CORNERING
         return ~np.asarray(maximum_filter1d(hard, _RECOVERY))
 
     def curvatures(self, distance: Array) -> Array:
-        """Each over a few seconds, so that noise does not pass for turning."""
+        """Each window's curvature, averaged so that noise does not look like turning."""
         turn = uniform_filter1d(self.turn * np.sign(distance), _SMOOTHED_OVER)
         return np.asarray(turn / uniform_filter1d(np.abs(distance), _SMOOTHED_OVER))
 

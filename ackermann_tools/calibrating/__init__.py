@@ -1,1 +1,1 @@
-"""From a calibration's findings to the settings of a vehicle file."""
+"""Converts a calibration's findings to the settings of a vehicle file."""

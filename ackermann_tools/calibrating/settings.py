@@ -1,4 +1,4 @@
-"""Which setting of the vehicle file each of a calibration's values is."""
+"""The setting of the vehicle file that belongs to each value of a calibration."""
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.calibration.findings import Estimate, Findings
@@ -38,6 +38,6 @@ def measured_settings(findings: Findings) -> dict[str, float]:
 
 
 def changed_settings(findings: Findings, vehicle: Vehicle) -> dict[str, float]:
-    """What `--write` writes: those that the vehicle has another value for."""
+    """The measured settings that differ from the vehicle's. `--write` writes these."""
     present = vehicle.settings()
     return {key: new for key, new in measured_settings(findings).items() if new != present[key]}

@@ -1,4 +1,4 @@
-"""A calibration's findings as JSON, as text and as a report."""
+"""Formats a calibration's findings as JSON, as text and as a report."""
 
 import math
 import textwrap
@@ -13,11 +13,11 @@ from ackermann_tools.calibrating.settings import DIGITS, KEYS, rounded
 from ackermann_tools.report.blocks import Block, Figures, Note, Plot, Series, Table
 
 _EFFECTS = {"delay_plus_lag": "s", "reference_latency": "s", "play": "rad", "understeer": "s²/m²"}
-"""What is measured but is no setting, with its unit."""
+"""The measured values that are not settings, each with its unit."""
 _NAMES = (*KEYS, *_EFFECTS)
 _HEADER = ("Name", "Before", "Measured", "Unit", "95% interval", "Change")
 _COMPARED = {"yaw_rate": ("Yaw rate", "rad/s"), "speed": ("Speed", "m/s")}
-_GAP = 1.9  # usual steps between two windows, from which some between them were left out
+_GAP = 1.9  # times the usual step between windows; a longer step is a gap in the plot
 
 
 def as_result(findings: Findings, vehicle: Vehicle) -> dict[str, Any]:
@@ -54,7 +54,7 @@ def as_text(findings: Findings, vehicle: Vehicle, sources: Mapping[str, str]) ->
 
 
 def file_outcome(name: str, changes: int, usable: bool, written: bool) -> Note:
-    """What became of the vehicle file."""
+    """A note that says whether the vehicle file was changed."""
     count = f"{changes} value{'' if changes == 1 else 's'}"
     if not usable:
         return Note("Not written", f"There is nothing to write: {name} is unchanged.", "bad")
@@ -83,18 +83,18 @@ def as_blocks(
         times, seen, before, after = (np.insert(each, gaps, math.nan) for each in comparison)
         both = {"before": before, "after, held out": after}
         values = [Series(label, times, each, "dots") for label, each in both.items()]
-        misses = [Series(label, times, each - seen, "dots") for label, each in both.items()]
+        errors = [Series(label, times, each - seen, "dots") for label, each in both.items()]
         blocks += [
             Plot(
                 heading, "time (s)", unit, [*values, Series("reference", times, seen)], roomy=True
             ),
-            Plot(f"{heading} error against the reference", "time (s)", unit, misses, roomy=True),
+            Plot(f"{heading} error against the reference", "time (s)", unit, errors, roomy=True),
         ]
     return [*blocks, Table("Read from the log", ["Role", "Name"], list(sources.items()))]
 
 
 def _estimates(findings: Findings) -> dict[str, Estimate]:
-    """Rounded, with intervals that are no narrower for it."""
+    """The rounded estimates. Rounding never makes an interval narrower."""
     estimates, step = {}, 10**-DIGITS
     for name in _NAMES:
         if isinstance(found := findings.values.get(name), Estimate):
@@ -140,20 +140,20 @@ def _notes(findings: Findings, vehicle: Vehicle) -> list[str]:
     notes, value = [], findings.value
     if value("steering_gain", 0):
         notes.append(
-            "Wheelbase and steering gain are nearly the same unknown. This gain is for a wheelbase"
+            "A wrong wheelbase looks like a wrong steering gain. This gain is for a wheelbase"
             f" of {vehicle.geometry.wheelbase:g} m: check that with a tape measure."
         )
     if play := value("play", 0):
         notes.append(
-            f"The steering has ±{play:.2g} rad of play. It is kept out of the other values, but no"
-            " setting corrects it: tighten the linkage."
+            f"The steering has ±{play:.2g} rad of play. The other values allow for it, but no"
+            " setting corrects it. Tighten the linkage."
         )
     understeer = findings.values.get("understeer")
     unknown_tyres = not (vehicle.tyres.stiffness_known or value("cornering_stiffness_front", 0))
     if unknown_tyres and isinstance(understeer, Estimate) and understeer.low > 0:
         notes.append(
             f"The car understeers: its turns widen by 1 + {understeer.value:.2g}·v². The gain is"
-            " that of slow driving. Until the file has the tyres' stiffness, fast turns run wide."
+            " for slow driving. Fast turns will be too wide until you calibrate the tyres."
         )
     return [*notes, *findings.notes]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_tools.cli.options import origin, show, warn_of_undercut_limits
-from ackermann_tools.logs.gps_log import GpsLog
+from ackermann_tools.logs.gps_log import GPS_FILE, GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.output import output_folder, write_files
 from ackermann_tools.logs.run_log import RunLog
@@ -14,7 +14,7 @@ from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note, Table
 from ackermann_tools.report.gps import gps_figures
 from ackermann_tools.report.page import render_page
-from ackermann_tools.report.reference import Reference
+from ackermann_tools.report.reference import ReferencePath
 from ackermann_tools.report.run import headline, run_blocks, run_figures
 from ackermann_tools.simulation.embedded import Simulation
 
@@ -27,7 +27,7 @@ def finish_run(
     out: Path | None,
     as_json: bool,
     *,
-    reference: Reference | None = None,
+    reference: ReferencePath | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
     map_log: MapLog | None = None,
@@ -35,12 +35,12 @@ def finish_run(
 ) -> None:
     """Write the run's files, and say where they are.
 
-    `results` join the JSON. `blocks` join the report, and all but their plots are printed.
+    `results` are added to the JSON, and `blocks` to the report. Blocks are printed, except plots.
     """
     with progress("Writing the report"):
         files = {"run.csv": log.csv()}
         if gps_log:
-            files["gps.csv"] = gps_log.csv()
+            files[GPS_FILE] = gps_log.csv()
         shown = run_blocks(vehicle, log, reference, map_log, blocks, gps_log)
         files["report.html"] = render_page(title, origin(vehicle), shown)
     folder = output_folder(out, verb)
@@ -57,11 +57,11 @@ def finish_simulation(
     out: Path | None,
     as_json: bool,
     *,
-    reference: Reference | None = None,
+    reference: ReferencePath | None = None,
     results: Mapping[str, Any] = {},
     blocks: Sequence[Block] = (),
 ) -> None:
-    """`finish_run` with the simulation's incidents. A touched wall or a fault exits with 1."""
+    """Call `finish_run` with the simulation's incidents. Exit with 1 after a collision or fault."""
     warn_of_undercut_limits(simulation.vehicle)
     incidents = simulation.incidents
     finish_run(

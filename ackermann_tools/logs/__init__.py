@@ -1,1 +1,1 @@
-"""Reading recorded drives: CSV files, and ROS bags without ROS."""
+"""Reads and writes the logs of drives: CSV files, and ROS bags. It needs no ROS."""

@@ -1,4 +1,4 @@
-"""The numbers in a ROS 2 or ROS 1 bag, with all topics on one clock."""
+"""Reads the numbers in a ROS 2 or ROS 1 bag, and puts all topics on one clock."""
 
 import contextlib
 import itertools
@@ -19,8 +19,8 @@ from ackermann_tools.logs.clock import check_times
 
 Extract = Callable[[Any], Sequence[float]]
 
-MOST_MESSAGES = 4_000_000
-_LONGEST_LATENCY = 1.0  # s; a stamp farther from its arrival is by another clock
+MAX_MESSAGES = 4_000_000
+_LONGEST_LATENCY = 1.0  # s; a stamp that is farther from its arrival comes from another clock
 _CLOCK_ERROR = 0.02  # s by which a stamp may be after its arrival
 _ACKERMANN_MSGS = {
     "AckermannDrive": "float32 steering_angle\nfloat32 steering_angle_velocity\n"
@@ -30,7 +30,7 @@ _ACKERMANN_MSGS = {
 
 
 def message_types(store: Stores = Stores.ROS2_HUMBLE) -> Typestore:
-    """Humble's sqlite3 bags carry no definitions, so we must know them."""
+    """The message definitions. Humble's sqlite3 bags do not contain their own."""
     types = get_typestore(store)
     for name, definition in _ACKERMANN_MSGS.items():
         types.register(get_types_from_msg(definition, f"ackermann_msgs/msg/{name}"))
@@ -38,17 +38,17 @@ def message_types(store: Stores = Stores.ROS2_HUMBLE) -> Typestore:
 
 
 class Bag:
-    """Use it in a `with` statement."""
+    """An open bag. Use it in a `with` statement."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.parent if path.name == "metadata.yaml" else path
         if self.path.is_dir() and not (self.path / "metadata.yaml").exists():
             raise AckermannError(
                 f"{path}: has no metadata.yaml, so it is not a bag, or its recording was cut off;"
-                " mend it with `ros2 bag reindex`, or give its .db3 or .mcap file"
+                " repair it with `ros2 bag reindex`, or give its .db3 or .mcap file"
             )
         self.types: dict[str, str] = {}
-        """Of each topic that has messages, without the package: `Odometry`."""
+        """The type of each topic that has messages, without its package: `Odometry`."""
         self.counts: dict[str, int] = {}
 
     def __enter__(self) -> "Bag":
@@ -69,9 +69,9 @@ class Bag:
             return [message for _, _, message in itertools.islice(messages, count)]
 
     def read(self, wanted: Mapping[str, tuple[str, Extract]]) -> dict[str, Signal]:
-        """Each role's rows, from its topic. The first topic with stamps sets the clock.
+        """Read each role's rows from its topic. The first topic with stamps sets the clock.
 
-        A row may have NaN in it, and may share its time with others.
+        A row may contain NaN, and several rows may have the same time.
         """
         tables = self._tables(wanted)
         times = _one_clock(tables)
@@ -87,12 +87,12 @@ class Bag:
         return signals
 
     def _tables(self, wanted: Mapping[str, tuple[str, Extract]]) -> dict[str, Array]:
-        """Rows of arrival, stamp and what was extracted."""
+        """For each role, one row a message: its arrival, its stamp and the extracted numbers."""
         counts = {topic: 0 for topic, _ in wanted.values()}
-        if (total := sum(self.counts[topic] for topic in counts)) > MOST_MESSAGES:
+        if (total := sum(self.counts[topic] for topic in counts)) > MAX_MESSAGES:
             raise AckermannError(
                 f"{self.path}: has {total:,} messages to read, and the limit is"
-                f" {MOST_MESSAGES:,}; split it"
+                f" {MAX_MESSAGES:,}; split it"
             )
         numbers = {role: array("d") for role in wanted}
         with self._reading():
@@ -122,19 +122,19 @@ class Bag:
             yield
         except PermissionError:
             raise
-        except Exception as error:  # Each storage format fails in ways of its own.
+        except Exception as error:  # Each storage format raises different exceptions.
             cause = " ".join(str(error).split())[:120] or type(error).__name__
             raise AckermannError(
-                f"{self.path}: is cut off, damaged or not a bag ({cause}).\nCopy it again, or mend"
-                " it with `ros2 bag reindex`, `mcap recover` or `rosbag reindex`."
+                f"{self.path}: is cut off, damaged or not a bag ({cause}).\nCopy it again, or"
+                " repair it with `ros2 bag reindex`, `mcap recover` or `rosbag reindex`."
             ) from None
 
 
 def _one_clock(tables: Mapping[str, Array]) -> dict[str, Array]:
     """Each message's time, from rows that begin with its arrival and its stamp.
 
-    Stamps are kept where they are by the leading clock, which may be a simulator's. Any other
-    message gets the time that this clock showed when it arrived.
+    A stamp is kept if it comes from the leading clock, which may be a simulator's. Any other
+    message gets the time that this clock showed when the message arrived.
     """
     stamped = {
         role: Signal.of(table[:, 0], table[:, 1])
@@ -142,17 +142,18 @@ def _one_clock(tables: Mapping[str, Array]) -> dict[str, Array]:
         if np.count_nonzero(np.diff(table[:, 1]) > 0) > len(table) / 10
     }
     leader = next(iter(stamped.values()), None)
-    shared = not leader or _in_step(leader.times - leader.values, _CLOCK_ERROR)
+    same_clock = not leader or _clocks_agree(leader.times - leader.values, _CLOCK_ERROR)
     times = {}
     for role, table in tables.items():
         arrivals, stamps = table[:, 0], table[:, 1]
-        if leader and not shared:
+        if leader and not same_clock:
             arrivals = np.interp(arrivals, leader.times, leader.values, math.nan, math.nan)
-        ahead = _CLOCK_ERROR if shared else _LONGEST_LATENCY
-        times[role] = stamps if role in stamped and _in_step(arrivals - stamps, ahead) else arrivals
+        ahead = _CLOCK_ERROR if same_clock else _LONGEST_LATENCY
+        use_stamps = role in stamped and _clocks_agree(arrivals - stamps, ahead)
+        times[role] = stamps if use_stamps else arrivals
     return times
 
 
-def _in_step(latencies: Array, ahead: float) -> bool:
+def _clocks_agree(latencies: Array, ahead: float) -> bool:
     known = latencies[np.isfinite(latencies)]
     return bool(known.size and -ahead < np.median(known) < _LONGEST_LATENCY)

@@ -1,4 +1,4 @@
-"""A calibration's recording from a bag."""
+"""Reads the recording for a calibration from a bag."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -22,13 +22,7 @@ from ackermann_tools.logs.numbers import (
     position_numbers,
     twist_of,
 )
-from ackermann_tools.logs.topics import (
-    COMMANDS,
-    POSES,
-    POSITIONS,
-    Topics,
-    is_named,
-)
+from ackermann_tools.logs.topics import COMMANDS, POSES, POSITIONS, Topics, is_named
 
 _NUMBERS = ("Float64", "Float32")
 _SPEEDS = ("JointState", "Odometry", "TwistWithCovarianceStamped", *COMMANDS, *_NUMBERS)
@@ -71,7 +65,7 @@ def bag_recording(
 
 
 def _reference(rows: Signal, in_degrees: bool) -> tuple[str, Signal]:
-    """A pose whose orientation never changes is only a position."""
+    """The reference's field in a `Recording`, and its signal. A pose needs a changing yaw."""
     rows = Signal.of(rows.times, rows.values)
     if rows and in_degrees:
         longitudes, latitudes = rows.values.T
@@ -119,20 +113,20 @@ def _choose(bag: Bag, named: Mapping[str, str], car: Car) -> dict[str, str]:
         ),
     }
     ours = topics.odometries() if actuators else []
-    reckoned = [
+    from_wheels = [
         each for each in ours if is_named(each, "ackermann_steering_controller/odometry", *derived)
     ]
-    if pose and (pose == chosen["speed"] or pose in reckoned):
+    if pose and (pose == chosen["speed"] or pose in from_wheels):
         problem = f"{pose} comes from the wheels, so it cannot check them"
         raise topics.refusal(problem, "x", [each for each in topics.references() if each != pose])
-    if chosen["speed"] in reckoned and is_named(chosen["speed"], *derived):
+    if chosen["speed"] in from_wheels and is_named(chosen["speed"], *derived):
         problem = f"{chosen['speed']} is already calibrated"
         raise topics.refusal(problem, "speed", topics.joint_states(car))
     if not chosen["steering"] and "steering" not in named:
         raise topics.refusal("has no steering command", "steering", topics.of_type(_NUMBERS))
     if not pose and not chosen["yaw_rate"]:
         others = [
-            each for each in topics.of_type(POSES) if each not in (chosen["speed"], *reckoned)
+            each for each in topics.of_type(POSES) if each not in (chosen["speed"], *from_wheels)
         ]
         raise topics.refusal(
             "has no reference, such as motion capture, SLAM, GPS or an IMU", "x", others

@@ -1,4 +1,4 @@
-"""A bag as the log of a run, one row a control tick."""
+"""Reads a bag as the log of a run, with one row for each control tick."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,11 +9,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.bag import Bag
 from ackermann_tools.logs.run_log import RunLog
 from ackermann_tools.logs.run_table import numbers_by_role, run_table
-from ackermann_tools.logs.topics import (
-    COMMANDS,
-    POSES,
-    Topics,
-)
+from ackermann_tools.logs.topics import COMMANDS, POSES, Topics
 
 
 def bag_run(path: Path, named: Mapping[str, str], car: Vehicle) -> tuple[RunLog, dict[str, str]]:

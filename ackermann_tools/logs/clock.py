@@ -1,4 +1,4 @@
-"""The checks on a log's times."""
+"""Checks the times of a log."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ _JITTER = 1.0  # s by which samples may be out of order
 
 
 def check_times(times: Array, place: str) -> None:
-    """Refuse two runs in one log, and a log that is too long. NaN is no time at all."""
+    """Refuse two runs in one log, and a log that is too long. A time of NaN is ignored."""
     times = times[np.isfinite(times)]
     if not times.size:
         raise AckermannError(f"{place}: has no times")

@@ -1,4 +1,4 @@
-"""A calibration's recording from a CSV file: anyone's, or a `run.csv` of ours."""
+"""Reads the recording for a calibration from a `run.csv`, or from any other CSV file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,10 +9,10 @@ from ackermann_kinematics.calibration.recording import Array, Recording, Signal
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.clock import check_times
-from ackermann_tools.logs.table import Table, read_table
+from ackermann_tools.logs.table import CsvTable, read_table
 from ackermann_tools.logs.wheel_signals import bicycle_angle
 
-MOST_ROWS = 1_000_000
+MAX_ROWS = 1_000_000
 USUAL_NAMES = {
     "time": ("time", "t", "timestamp", "stamp"),
     "steering": ("actuator_steering", "steering", "steering_angle"),
@@ -31,7 +31,7 @@ def csv_recording(
     path: Path, named: Mapping[str, str], car: Car
 ) -> tuple[Recording, dict[str, str]]:
     """The recording, and the column that each role came from. An empty name leaves a role out."""
-    table = read_table(path, MOST_ROWS)
+    table = read_table(path, MAX_ROWS)
     names = _names(table, named)
     columns = {role: table.column(name, gaps=True) for role, name in names.items()}
     for role in ("time", "steering"):
@@ -73,7 +73,7 @@ def csv_recording(
     return recording, {role: name for role, name in names.items() if role not in unused}
 
 
-def _names(table: Table, named: Mapping[str, str]) -> dict[str, str]:
+def _names(table: CsvTable, named: Mapping[str, str]) -> dict[str, str]:
     gyro_chosen = named.get("yaw_rate") and not named.keys() & POSE
     names = {
         role: table.names[index]
@@ -85,11 +85,11 @@ def _names(table: Table, named: Mapping[str, str]) -> dict[str, str]:
     return {role: name for role, name in (names | dict(named)).items() if name}
 
 
-def _has(table: Table, names: tuple[str, ...]) -> bool:
+def _has(table: CsvTable, names: tuple[str, ...]) -> bool:
     return all(table.find(name) is not None for name in names)
 
 
-def _missing(table: Table, what: str, option: str) -> AckermannError:
+def _missing(table: CsvTable, what: str, option: str) -> AckermannError:
     if not table.names:
         return AckermannError(f"{table.path}: has no header; add a row that names the columns")
     return AckermannError(

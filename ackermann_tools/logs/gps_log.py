@@ -1,10 +1,17 @@
-"""What a run with a GPS adds to its log: each fix, and what the localiser then believed."""
+"""What a run with a GPS adds to its log: each fix, and the localiser's estimate then."""
 
 import io
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ackermann_tools.logs.table import read_table
+
+GPS_FILE = "gps.csv"
+_MAX_FIXES = 1_000_000
 
 
 class GpsRow(NamedTuple):
@@ -16,7 +23,7 @@ class GpsRow(NamedTuple):
     fix_y: float
     status: float
     noise: float
-    """The standard deviation that the localiser took the fix to have."""
+    """The standard deviation that the localiser assumed for the fix."""
     used: float
     x: float
     y: float
@@ -24,12 +31,19 @@ class GpsRow(NamedTuple):
     """x, y and yaw are the estimate, once the heading is found."""
     uncertainty: float
     error: float
-    """From the estimate to the true position."""
+    """The distance from the estimate to the true position."""
 
 
 class GpsLog:
-    def __init__(self) -> None:
-        self.rows: list[GpsRow] = []
+    """A table of fixes. `log[name]` gives a column, by the name of its field in `GpsRow`."""
+
+    def __init__(self, rows: Iterable[GpsRow] = ()) -> None:
+        self.rows = list(rows)
+
+    @staticmethod
+    def read(path: Path) -> "GpsLog":
+        table = read_table(path, _MAX_FIXES)
+        return GpsLog(map(GpsRow, *(table.column(name, gaps=True) for name in GpsRow._fields)))
 
     def __getitem__(self, column: str) -> NDArray[np.float64]:
         return np.array([getattr(row, column) for row in self.rows], float)

@@ -1,4 +1,4 @@
-"""The numbers in each kind of message, whether rosbags or rclpy made it."""
+"""Extracts the numbers from each kind of message, whether rosbags or rclpy made it."""
 
 import math
 from collections.abc import Callable
@@ -39,7 +39,7 @@ def pose_numbers(message: Any) -> tuple[float, float, float]:
 
 
 def position_numbers(message: Any) -> tuple[float, float]:
-    """x and y; or, of a satellite fix, longitude and latitude in degrees."""
+    """The x and y of a point, or the longitude and latitude of a GPS fix, in degrees."""
     if hasattr(message, "point"):
         return message.point.x, message.point.y
     has_fix = message.status.status >= 0
@@ -47,7 +47,7 @@ def position_numbers(message: Any) -> tuple[float, float]:
 
 
 def gyro_numbers(imu: Mount) -> Callable[[Any], tuple[float]]:
-    """What reads the car's yaw rate from the messages of an IMU that is mounted so."""
+    """A function that reads the car's yaw rate from the messages of an IMU with this mount."""
     x, y, z = imu.rotation[2].tolist()
 
     def yaw_rate(message: Any) -> tuple[float]:

@@ -1,4 +1,4 @@
-"""Writing results: all or nothing, and never over a file of the user's."""
+"""Writes results: all files or none, and never over a file that the user made or edited."""
 
 import atexit
 import contextlib
@@ -21,7 +21,7 @@ _claims: dict[Path, contextlib.ExitStack] = {}
 def output_folder(out: Path | None, verb: str) -> Path:
     """The folder that was asked for, or the first free one of runs/VERB-1, runs/VERB-2, ...
 
-    That one is made at once, since only one of several runs can succeed in making it.
+    A numbered folder is made at once, so that runs which start together get different ones.
     """
     if out:
         return out
@@ -38,7 +38,7 @@ def output_folder(out: Path | None, verb: str) -> Path:
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    """Write all the files, or none: even on a full disk, the folder is then as it was."""
+    """Write all the files or none. After a failure, such as a full disk, nothing has changed."""
     ledger = folder / _LEDGER
     ours = set(ledger.read_text("ascii").split()) if ledger.exists() else set()
     contents = {folder / name: text.encode() for name, text in files.items()}
@@ -96,7 +96,7 @@ def _make(folder: Path, undo: contextlib.ExitStack) -> bool:
 
 
 def _remove_if_empty(folder: Path) -> None:
-    """Another run may have begun to use it."""
+    """Remove the folder, unless another run has begun to use it."""
     with contextlib.suppress(OSError):
         folder.rmdir()
 

@@ -1,4 +1,4 @@
-"""One recording from any number of bags and CSV files of one car."""
+"""Reads one recording from any number of bags and CSV files of one car."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from ackermann_kinematics.calibration.recording import LONGEST_RECORDING, Record
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.logs.csv_recording import csv_recording
 
-MOST_LOGS = 200
+MAX_LOGS = 200
 _BAGS = (".bag", ".db3", ".mcap", ".yaml")
 _REFERENCES = ("pose", "yaw", "yaw_rate", "position")
 
@@ -19,8 +19,8 @@ def read_recordings(
     """The logs one after the other, and the columns or topics that each role came from."""
     # A log that counted twice would narrow the intervals.
     logs = list({log.resolve(): log for log in logs}.values())
-    if len(logs) > MOST_LOGS:
-        raise AckermannError(f"{len(logs)} logs are too many; the limit is {MOST_LOGS}")
+    if len(logs) > MAX_LOGS:
+        raise AckermannError(f"{len(logs)} logs are too many; the limit is {MAX_LOGS}")
     parts: list[Recording] = []
     sources: dict[str, dict[str, None]] = {}
     for log in logs:
@@ -45,7 +45,7 @@ def is_bag(log: Path) -> bool:
 def _read(log: Path, named: Mapping[str, str], car: Vehicle) -> tuple[Recording, dict[str, str]]:
     if not is_bag(log):
         return csv_recording(log, named, car)
-    # rosbags is only in pip, and a CSV file needs none of it.
+    # Only pip has rosbags, and a CSV file does not need it.
     from ackermann_tools.logs.bag_recording import bag_recording
 
     return bag_recording(log, named, car)

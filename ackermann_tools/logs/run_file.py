@@ -1,4 +1,4 @@
-"""A `run.csv`, or any table with some of its columns, as the log of a run."""
+"""Reads a `run.csv`, or any table with some of its columns, as the log of a run."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,13 +8,13 @@ import numpy as np
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.polyline import Array
 from ackermann_tools.logs.clock import check_times
-from ackermann_tools.logs.csv_recording import MOST_ROWS
+from ackermann_tools.logs.csv_recording import MAX_ROWS
 from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.logs.table import column_name, read_table
 
 RUN_ROLES = ("time", "x", "y", "yaw", "speed", "steering")
 _POSES = (("x", "y", "yaw"), ("odom_x", "odom_y", "odom_yaw"))
-_CLEARLY = 3  # times less sideways travel
+_CLEARLY = 3  # times less sideways travel with one unit of yaw than with the other
 
 
 def read_run(path: Path, named: Mapping[str, str] = {}) -> tuple[RunLog, list[str]]:
@@ -22,12 +22,13 @@ def read_run(path: Path, named: Mapping[str, str] = {}) -> tuple[RunLog, list[st
 
     `named` gives the file's own name for any column of a run.csv.
     """
-    table = read_table(path, MOST_ROWS)
+    table = read_table(path, MAX_ROWS)
     usual = {name: name for name in Row._fields if name in table.names}
     sources = {role: column_name(name) for role, name in {**usual, **named}.items() if name}
     times = table.column(sources.get("time", "time"))
-    for line in table.lines[~np.isfinite(times) | (times < np.maximum.accumulate(times))]:
-        raise AckermannError(f"{path}:{line}: time is not finite, or goes back; sort the rows")
+    bad = table.lines[~np.isfinite(times) | (times < np.maximum.accumulate(times))]
+    if bad.size:
+        raise AckermannError(f"{path}:{bad[0]}: time is not finite, or goes back; sort the rows")
     check_times(times, f"{path}: time")
     columns = {role: table.column(name, gaps=True) for role, name in sources.items()}
     poses = [names for names in _POSES if columns.keys() >= set(names)]
@@ -50,7 +51,7 @@ def read_run(path: Path, named: Mapping[str, str] = {}) -> tuple[RunLog, list[st
 
 
 def _in_degrees(x: Array, y: Array, yaw: Array) -> bool:
-    """A car goes where it points, so the right unit has it slide far less than the wrong one."""
+    """Whether the yaw is in degrees. With the right unit, a car hardly moves sideways."""
     steps = np.diff(x + 1j * y)
     as_radians, as_degrees = (
         np.abs((steps * np.exp(-1j * each[1:])).imag).sum() for each in (yaw, np.radians(yaw))

@@ -1,4 +1,4 @@
-"""The log of a run, one row a control tick. Both simulators and recorded bags give the same."""
+"""The log of a run, with one row for each control tick. It is the same for every source."""
 
 import io
 import math
@@ -31,7 +31,7 @@ class Row(NamedTuple):
     true_speed: float
     true_yaw_rate: float
     actuator_steering: float
-    """What the servo was told: `steering` with the understeer and the calibration allowed for."""
+    """The servo's command: `steering`, corrected for the understeer and the calibration."""
     left_wheel_speed: float
     right_wheel_speed: float
     """The unsteered wheels' speeds, as the encoders give them, in rad/s."""
@@ -52,7 +52,7 @@ def logged_angles(angles: Sequence[float]) -> tuple[float, float, float, float]:
 
 
 class RunLog:
-    """Columns by the names of `Row`."""
+    """A table of rows. `log[name]` gives a column, by the name of its field in a row."""
 
     def __init__(self, rows: Iterable[Row] | NDArray[np.float64]) -> None:
         table = rows if isinstance(rows, np.ndarray) else np.array(list(rows), dtype=float)

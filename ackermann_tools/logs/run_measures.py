@@ -1,4 +1,4 @@
-"""What can be worked out from a run's log. Where the log lacks it, the answer is NaN."""
+"""Quantities that are computed from a run's log. Each is NaN where the log lacks the data."""
 
 import math
 
@@ -16,7 +16,7 @@ _SHORTEST_CHORD = 1e-6  # m, in a turn in place
 
 
 def poses(log: RunLog, prefix: str = "") -> NDArray[np.float64]:
-    """Rows of x, y and yaw: the truth's, or with "odom_", odometry's."""
+    """Rows of x, y and yaw: the true poses, or odometry's with the prefix "odom_"."""
     table = np.stack([log[prefix + name] for name in ("x", "y", "yaw")], axis=1)
     table[~np.isfinite(table).all(axis=1)] = np.nan
     return table
@@ -32,7 +32,7 @@ def best_poses(log: RunLog) -> NDArray[np.float64]:
 
 
 def moves(table: NDArray[np.float64]) -> NDArray[np.complex128]:
-    """From each pose to the next, as forward + left·j."""
+    """The step from each pose to the next, as forward + left·j, in m."""
     headings = (table[1:, 2] + table[:-1, 2]) / 2
     return np.asarray(np.diff(table[:, 0] + 1j * table[:, 1]) * np.exp(-1j * headings))
 
@@ -57,7 +57,7 @@ def turning(
 
 
 def at_ruling_point(vehicle: Vehicle, log: RunLog) -> RunLog:
-    """A copy whose poses are those of the point that the limits hold for."""
+    """A copy of the log with the poses of the point to which the speed limits apply."""
     moved, lever = log.between(-math.inf, math.inf), vehicle.geometry.ruling_x
     for prefix in ("", "odom_"):
         moved[prefix + "x"][:] += lever * np.cos(moved[prefix + "yaw"])
@@ -66,7 +66,7 @@ def at_ruling_point(vehicle: Vehicle, log: RunLog) -> RunLog:
 
 
 def wheel_label(size: Geometry, wheel: Wheel) -> str:
-    """Such as `rear left`. Where only the front wheels steer, they are just `left` and `right`."""
+    """A label such as `rear left`. If only the front wheels steer, it is `left` or `right`."""
     name = wheel.name if size.rear.steered else wheel.name.removeprefix("front_")
     return name.replace("_", " ")
 
@@ -91,7 +91,7 @@ def speeds(log: RunLog) -> NDArray[np.float64]:
 
 
 def ruling_speeds(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
-    """How fast the point that the limits hold for truly moves, whichever way."""
+    """The true speed, without its sign, of the point to which the speed limits apply."""
     return np.hypot(log["true_speed"], vehicle.geometry.ruling_x * log["true_yaw_rate"])
 
 
@@ -102,9 +102,9 @@ def steering_less_understeer(vehicle: Vehicle, log: RunLog) -> NDArray[np.float6
 
 
 def steered_curvature(vehicle: Vehicle, log: RunLog) -> NDArray[np.float64]:
-    """What the measured wheels and the file's tyres give, averaged as in `turning`.
+    """The curvature by the measured wheel angles and the file's tyres, in 1/m.
 
-    At rest, and beside a gap in the log, it is that of the moment.
+    It is averaged as in `turning`, except at rest and beside a gap in the log.
     """
     times, rolled = log["time"], moves(best_poses(log)).real
     curvature = np.array([*map(vehicle.geometry.curvature, steering_less_understeer(vehicle, log))])
@@ -128,7 +128,7 @@ def distance(log: RunLog, prefix: str = "") -> float:
 
 
 def odometry_errors(log: RunLog) -> NDArray[np.float64]:
-    """How far odometry is from the truth at each row, in m, had they begun at the same pose."""
+    """Odometry's distance from the true position, in m, if both start at the same pose."""
     truth, odometry = poses(log), poses(log, "odom_")
     both = np.flatnonzero(~np.isnan(truth[:, 0] + odometry[:, 0]))
     if not both.size:

@@ -1,4 +1,4 @@
-"""A ROS run's topics as its log, one row a control tick."""
+"""Resamples the topics of a ROS run as its log, with one row for each control tick."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -28,7 +28,7 @@ _COLUMNS = {
 
 
 def numbers_by_role(car: Vehicle) -> dict[str, Callable[[Any], Sequence[float]]]:
-    """What to keep of each message, for `run_table`."""
+    """For each role, the function that extracts from a message what `run_table` needs."""
     motion = functools.partial(motion_numbers, car=car)
     return {
         **dict.fromkeys(("truth", "odom"), pose_numbers),
@@ -65,7 +65,7 @@ def _sampled(signal: Signal, times: Array, name: str, held: bool) -> Array:
         return np.full(len(times), np.nan)
     if name in ("yaw", "odom_yaw"):
         signal = Signal(signal.times, np.unwrap(signal.values))
-    # Stamps are rounded, and one a hair after its tick belongs to that tick.
+    # Stamps are rounded, so a stamp just after a tick belongs to that tick.
     latest = np.searchsorted(signal.times, times + _ROUNDING) - 1
     values = signal.values[latest] if held else signal.at(times)
     on_a_sample = np.abs(times - signal.times[latest]) < _ROUNDING

@@ -1,4 +1,4 @@
-"""Tables of numbers from CSV files, as people and spreadsheets save them."""
+"""Reads tables of numbers from CSV files, as people and spreadsheets save them."""
 
 import csv
 import itertools
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ackermann_kinematics.errors import AckermannError
 
 LARGEST_FILE = 500_000_000  # bytes
-_MOST_COLUMNS = 1000
+_MAX_COLUMNS = 1000
 _SEPARATORS = (";", "\t", "|", ",", " ")
 _LINES_SNIFFED = 200
 _UNIT = re.compile(r"\s*[\[(](m|s|rad|m/s|rad/s)[\])]$")
@@ -28,7 +28,7 @@ _COMMENT = re.compile(r"\s*(```|#(?!N/A|NAME\?|[A-Z/0]+!))")  # but not #REF! an
 
 
 @dataclass(frozen=True)
-class Table:
+class CsvTable:
     """A file's cells as numbers, NaN where a cell is empty or is not a number."""
 
     path: Path
@@ -71,7 +71,7 @@ class Table:
         return self.values[:, index]
 
     def refuse_other_units(self, *names: str) -> None:
-        """For columns that were not found: say so if the header has one in another unit."""
+        """Raise an error if the header has one of these missing columns in another unit."""
         for found in self.names:
             if found not in names and OTHER_UNIT.sub("", found) in names:
                 raise AckermannError(
@@ -80,11 +80,11 @@ class Table:
 
 
 def column_name(text: str) -> str:
-    """A header cell without what people vary: letter case, spacing, a leading # and an SI unit."""
+    """A header cell in lower case, with underscores, and without a leading # or an SI unit."""
     return re.sub(r"[\s_-]+", "_", _UNIT.sub("", text.lstrip("#% ").strip().lower()))
 
 
-def read_table(path: Path, most_rows: int, text_columns: Container[str] = ()) -> Table:
+def read_table(path: Path, max_rows: int, text_columns: Container[str] = ()) -> CsvTable:
     """Read a file with any usual separator and decimal mark, under any title, comments or gaps."""
     if path.stat().st_size > LARGEST_FILE:
         raise AckermannError(f"{path}: is over the limit of {LARGEST_FILE // 10**6} MB; split it")
@@ -93,8 +93,8 @@ def read_table(path: Path, most_rows: int, text_columns: Container[str] = ()) ->
             head = list(itertools.islice(file, _LINES_SNIFFED))
             if _JSON.match("".join(head)):
                 raise AckermannError(f"{path}: is JSON, and not CSV; save it as CSV")
-            separator = max(_SEPARATORS, key=lambda each: _fit(head, each))
-            return _table(path, itertools.chain(head, file), separator, most_rows, text_columns)
+            separator = max(_SEPARATORS, key=lambda each: _score(head, each))
+            return _table(path, itertools.chain(head, file), separator, max_rows, text_columns)
     except (UnicodeDecodeError, csv.Error):
         raise AckermannError(f"{path}: is not CSV in UTF-8; save it as “CSV UTF-8”") from None
 
@@ -121,8 +121,8 @@ def _is_data(cells: list[str]) -> bool:
     return numbers >= max(2, words) and not _COMMENT.match(cells[0])
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many rows of numbers it gives; and for a file of none, how many it splits at all."""
+def _score(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many rows of numbers a separator gives, or if none, how many rows it splits."""
     rows = [cells for _, cells in _rows(lines, separator)]
     of_numbers = sum(map(_is_data, rows))
     return of_numbers, 0 if of_numbers else sum(len(cells) > 1 for cells in rows)
@@ -134,14 +134,14 @@ def _not_plain(path: Path, line: int, cell: str) -> str:
 
 
 def _table(
-    path: Path, text: Iterable[str], separator: str, most_rows: int, text_columns: Container[str]
-) -> Table:
+    path: Path, text: Iterable[str], separator: str, max_rows: int, text_columns: Container[str]
+) -> CsvTable:
     rows = _rows(text, separator)
     above: list[tuple[int, list[str]]] = []
     for first in rows:
         if _is_data(first[1]):
             break
-        # The header may be the last of many lines, or stand over many rows that have no numbers.
+        # The header may be the last of many lines, or be above many rows that have no numbers.
         above = [*above[:20], *above[20:][-20:], first]
     else:
         for line, cells in above[-1:]:
@@ -158,8 +158,8 @@ def _table(
         above = [(line, cells) for line, cells in words if len(cells) == len(first[1])]
     names, damaged = _header(above, first[1])
     width = max(len(names), len(first[1]))
-    if width > _MOST_COLUMNS:
-        raise AckermannError(f"{path}: has over {_MOST_COLUMNS} columns; give one row a line")
+    if width > _MAX_COLUMNS:
+        raise AckermannError(f"{path}: has over {_MAX_COLUMNS} columns; give one row a line")
 
     values, lines = array("d"), array("q")
     unreadable: dict[int, str] = {}
@@ -170,8 +170,8 @@ def _table(
     for line, cells in itertools.chain(damaged, [first], rows):
         if _COMMENT.match(cells[0]):
             continue
-        if len(lines) == most_rows:
-            raise AckermannError(f"{path}: has over the limit of {most_rows:,} rows; split it")
+        if len(lines) == max_rows:
+            raise AckermannError(f"{path}: has over the limit of {max_rows:,} rows; split it")
         if any(map(str.strip, cells[len(names) or width :])):
             remedy = (
                 "give every row the same columns"
@@ -204,13 +204,13 @@ def _table(
             " use one decimal mark, and no thousands separator",
         )
     cells_read = np.frombuffer(values).reshape(-1, width)
-    return Table(
+    return CsvTable(
         path, names, cells_read, np.array(lines, dtype=np.int64), unreadable, first_gaps, texts
     )
 
 
 def _words(cells: list[str]) -> list[str]:
-    """Of a line that was split at spaces: a unit stays with its name, and # with the first."""
+    """The names in a line that was split at spaces. A unit or a # stays with its name."""
     return re.findall(r"(?:[#%] )?\S+(?: [\[(]\S+[\])])?", " ".join(cells))
 
 

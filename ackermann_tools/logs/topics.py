@@ -1,4 +1,4 @@
-"""Which of a bag's topics plays which role."""
+"""Chooses which of a bag's topics has which role."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -26,14 +26,14 @@ class Topics:
         self._named = {role: in_full.get(name.lstrip("/"), name) for role, name in named.items()}
 
     def choose(self, role: str, types: Collection[str], *choices: Sequence[str]) -> str:
-        """The named topic, or the one in the first of `choices` that has any; or nothing."""
+        """The topic that the user named, or else that of the first non-empty list, or ""."""
         if role in self._named:
             topic = self._named[role]
             if topic and self._bag.types.get(topic) not in types:
                 raise self.refusal(f"{topic} cannot give {role}", role, self.of_type(types))
             return topic
         found = next(filter(None, choices), [])
-        # Once one car's topic is named, the others follow.
+        # If the user named a topic of one car, prefer that car's namespace.
         cars = {_namespace(topic) for topic in self._named.values()}
         found = [topic for topic in found if _namespace(topic) in cars] or found
         if len(found) > 1:
@@ -47,7 +47,7 @@ class Topics:
         return AckermannError(f"{self._bag.path}: {problem}; {remedy}")
 
     def of_type(self, types: Collection[str], *endings: str) -> list[str]:
-        """With `endings`, only the topics that have one of those names, in any namespace."""
+        """The topics of these types. With `endings`, only those names, in any namespace."""
         return sorted(
             topic
             for topic, kind in self._bag.types.items()
@@ -55,7 +55,7 @@ class Topics:
         )
 
     def references(self) -> list[str]:
-        """Poses from outside the car. Odometry is dead reckoning unless its name says otherwise."""
+        """The pose topics that do not come from the wheels. `Odometry` needs a telling name."""
         return [
             topic
             for topic in self.of_type(POSES)
@@ -70,7 +70,7 @@ class Topics:
         return [topic for topic in self.of_type(["Odometry"]) if not _TRUTH.search(topic)]
 
     def joint_states(self, car: Car) -> list[str]:
-        """Those with the car's wheels or motor in them, measured and not merely asked for."""
+        """The topics with measured states of the car's wheels or motor."""
         wanted = set(speed_joints(car))
         return [
             topic

@@ -1,4 +1,4 @@
-"""Speeds and angles from recorded joint states."""
+"""Computes wheel speeds and steering angles from recorded joint states."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from ackermann_kinematics.odometry.encoders import Encoder, fastest_wheel
 
 
 def speed_joints(car: Car) -> tuple[str, ...]:
-    """The joints that can tell the speed."""
+    """The joints from which the speed can be computed."""
     return (*car.driven.main_joints, car.joints.motor)
 
 
@@ -25,7 +25,7 @@ def joint_numbers(message: Any, car: Car) -> list[float]:
 def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
     """Rows of the left and right unsteered wheel's rad/s, from rows of `joint_numbers`.
 
-    From steered wheels or their motor, they are worked out by the steering joints' angles.
+    If the driven wheels steer, their speeds are converted with the steering joints' angles.
     """
     fastest, ratio, driven = fastest_wheel(car), car.drivetrain.gear_ratio, car.driven
     spins = [it for name in driven.main_joints if (it := _spin(_of(joints, car, name), fastest))]
@@ -35,8 +35,8 @@ def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
         rows = map(driven.as_fixed_pair, table.tolist(), _steering(joints, car, times))
         return Signal(times, np.array(list(rows)))
     if motor := _spin(_of(joints, car, car.joints.motor), fastest * ratio):
-        shares = [driven.share(at, car.joints.motor) for at in _steering(joints, car, motor.times)]
-        return Signal(motor.times, np.column_stack([motor.values / ratio / shares] * 2))
+        factors = [driven.share(at, car.joints.motor) for at in _steering(joints, car, motor.times)]
+        return Signal(motor.times, np.column_stack([motor.values / ratio / factors] * 2))
     return None
 
 
@@ -72,13 +72,13 @@ def _of(joints: Signal, car: Car, name: str) -> Signal:
 
 
 def _steering(joints: Signal, car: Car, times: Array) -> Array:
-    """Zero where it is not known, or does not matter to the speed."""
+    """The steering angle at these times. It is zero if unknown, or if the speed needs none."""
     angles = any(axle.steered for axle in car.driven.axles) and wheel_angles(joints, car)
     return bicycle_angle(angles, car).at(times) if angles else np.zeros(len(times))
 
 
 def _spin(joint: Signal, fastest: float) -> Signal | None:
-    """Read as odometry reads it, whether the driver gives positions, velocities or both."""
+    """A joint's speed in rad/s, from positions, velocities or both, as odometry reads it."""
     readings = np.column_stack([joint.times, joint.values])
     encoder, rows = Encoder(fastest), []
     for stamp, position, velocity in readings[np.isfinite(readings[:, 1:]).any(axis=1)].tolist():

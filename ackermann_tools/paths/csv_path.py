@@ -11,7 +11,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.tracking.plan import MOST_POINTS
 from ackermann_kinematics.tracking.polyline import Array, chords
 from ackermann_kinematics.tracking.waypoints import facings
-from ackermann_tools.logs.table import OTHER_UNIT, Table, read_table
+from ackermann_tools.logs.table import OTHER_UNIT, CsvTable, read_table
 from ackermann_tools.paths.given_path import GivenPath, from_degrees
 
 _AXIS_FORMS = ("{}", "{}_m", "pos_{}", "{}_pos", "position_{}", "position.{}", "pose.position.{}")
@@ -68,7 +68,9 @@ def csv_of(path: GivenPath) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _in_degrees(table: Table, latitude: int, longitude: int, named: Mapping[str, str]) -> GivenPath:
+def _in_degrees(
+    table: CsvTable, latitude: int, longitude: int, named: Mapping[str, str]
+) -> GivenPath:
     degrees = np.column_stack([table.column(each, gaps=True) for each in (latitude, longitude)])
     for value, names in _NO_FIX.items():
         if (status := table.find(*names)) is not None:
@@ -81,7 +83,7 @@ def _in_degrees(table: Table, latitude: int, longitude: int, named: Mapping[str,
     return from_degrees(table.path, degrees, *_values(table, yaw, speed))
 
 
-def _in_metres(table: Table, named: Mapping[str, str]) -> GivenPath:
+def _in_metres(table: CsvTable, named: Mapping[str, str]) -> GivenPath:
     file = table.path
     x, y, yaw, speed = (_index(table, role, named.get(role)) for role in USUAL_NAMES)
     if not (table.names or named.keys() & {"x", "y"}):
@@ -101,12 +103,14 @@ def _in_metres(table: Table, named: Mapping[str, str]) -> GivenPath:
     return GivenPath(points, *_values(table, yaw, speed))
 
 
-def _values(table: Table, yaw: int | None, speed: int | None) -> tuple[Array | None, Array | None]:
+def _values(
+    table: CsvTable, yaw: int | None, speed: int | None
+) -> tuple[Array | None, Array | None]:
     headings, speeds = (None if at is None else table.values[:, at] for at in (yaw, speed))
     return headings, speeds
 
 
-def _index(table: Table, role: str, name: str | None) -> int | None:
+def _index(table: CsvTable, role: str, name: str | None) -> int | None:
     if name is None and role in _IN_DEGREES:
         return table.find(*filter(_IN_DEGREES[role].fullmatch, table.names))
     if not name:
@@ -123,7 +127,7 @@ def _index(table: Table, role: str, name: str | None) -> int | None:
     return index
 
 
-def _check_plainly_x_and_y(table: Table) -> None:
+def _check_plainly_x_and_y(table: CsvTable) -> None:
     filled = np.flatnonzero(~np.isnan(table.values).all(axis=0))
     values = table.values[:, : filled[-1] + 1] if filled.size > 1 else table.values
     if values.shape[1] > 3:
@@ -144,7 +148,7 @@ def _check_plainly_x_and_y(table: Table) -> None:
             )
 
 
-def _check_metres(table: Table, points: Array) -> None:
+def _check_metres(table: CsvTable, points: Array) -> None:
     span, (nearer, farther) = np.ptp(points, axis=0).max(), np.sort(np.abs(points[0]))
     if 0 < span < _WIDEST_IN_DEGREES and nearer <= 90 and 1 < farther <= 180:
         raise AckermannError(

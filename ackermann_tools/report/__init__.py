@@ -1,1 +1,1 @@
-"""Reports: one page of HTML that needs no other file and no network."""
+"""Makes reports. A report is one HTML page that needs no other file and no network."""

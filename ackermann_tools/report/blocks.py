@@ -1,4 +1,4 @@
-"""What a report is made of. All text is plain text, whoever wrote it.
+"""The blocks that a report is made of. All their text is plain text, and never HTML.
 
 A figure, a cell or a plot's heading that ends in `FAIL` is shown as a failure.
 """
@@ -31,7 +31,7 @@ class Figures:
 
     items: Sequence[tuple[str, str]]
     marks: Mapping[str, Mark] = field(default_factory=dict)
-    """Where and when a figure arose, by its label."""
+    """Where and when a figure was measured, by its label."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Note:
     text: str
     tone: Literal["plain", "good", "bad"] = "plain"
     time: float | None = None
-    """The moment of the replay that it speaks of."""
+    """The moment of the replay that the note is about."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ class Table:
     """How many of a row's first cells name it. On a phone, they head its other cells."""
     folded: bool = False
     marked: Sequence[str] = ()
-    """The first cells of the rows that stand out."""
+    """The first cells of the rows that are highlighted."""
 
 
 @dataclass(frozen=True)
 class Series:
-    """Points of any number. A NaN is a gap, and a series of nothing else is left out."""
+    """One curve of a plot. A NaN is a gap, and a series with only NaN is left out."""
 
     label: str
     x: ArrayLike
@@ -76,7 +76,7 @@ class Backdrop(NamedTuple):
     path: str
     matrix: Sequence[float]
     margin: float = 0.0
-    """How much of it to show about the series."""
+    """How much of the backdrop is shown around the series."""
 
 
 class Area(NamedTuple):
@@ -100,7 +100,7 @@ class Plot:
     areas: Sequence[Area] = ()
     marks: Sequence[Mark] = ()
     names: Sequence[Mark] = ()
-    """Places that are only named, and are not marked as a trouble."""
+    """Places that get a label, but no red ring."""
     leading: bool = False
     """Whether it is the report's main picture, which comes before the replay and is large."""
     roomy: bool = False
@@ -108,7 +108,7 @@ class Plot:
     family: bool = False
     """Whether the series are alike, and in order. Each then has its label on its curve."""
     x_names: Sequence[str] = ()
-    """What x = 0, 1, 2, ... stand for, if not for numbers."""
+    """The labels of x = 0, 1, 2, ..., if x is a category and not a number."""
 
 
 @dataclass(frozen=True)

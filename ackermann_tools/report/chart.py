@@ -1,4 +1,4 @@
-"""A plot, laid out: its axes, and its series as SVG paths."""
+"""Lays out a plot: its axes, and its series as SVG paths."""
 
 import itertools
 import math
@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from ackermann_kinematics.tracking.polyline import stations
 from ackermann_tools.report.blocks import Plot
-from ackermann_tools.report.thinning import telling_rows
+from ackermann_tools.report.thinning import thinned_rows
 
 _GRID = 100_000  # The SVG's width and height, so that whole numbers are precise enough.
 _MAP_ASPECT = 1.25  # Width over height, of a plot with equal axes.
@@ -19,8 +19,8 @@ _COLOURS = ("true", "estimate", "scan", "other")  # in page.css
 _STYLE_COLOURS = {"wide": "reference", "route": "route", "allowed": "good", "failed": "bad"}
 _HUES = (285, 25)  # degrees, of a family's first and last curve; red is kept for failures
 _MARGIN = 0.06
-_LABEL = (0.2, 0.08)  # The room that a curve's label needs, in shares of the plot.
-_LABEL_PLACES = np.linspace(0.05, 0.97, 80)  # shares of a curve's length
+_LABEL = (0.2, 0.08)  # The room that a curve's label needs, in fractions of the plot.
+_LABEL_PLACES = np.linspace(0.05, 0.97, 80)  # fractions of a curve's length
 _SPANS = 1200
 _MAP_SPANS = 5000  # A path may pass over the same pixels many times.
 
@@ -51,11 +51,11 @@ class Trace(NamedTuple):
     label: str
     style: str
     colour: str
-    """In CSS. It stays the same when another series is missing."""
+    """A CSS colour. It stays the same when another series is missing."""
     line: str
     dots: str
     anchor: list[float] | None
-    """The point that bears its label."""
+    """The point at which its label is drawn."""
 
 
 class Chart(NamedTuple):
@@ -67,11 +67,11 @@ class Chart(NamedTuple):
 
 
 def chart_of(plot: Plot) -> Chart | None:
-    """None if the plot has no point to show."""
+    """The layout of a plot, or None if it has no point to show."""
     shown = []
     for series, colour in zip(plot.series, _colours(plot), strict=True):
         x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-        rows = telling_rows(x, y, _MAP_SPANS if plot.equal_axes else _SPANS)
+        rows = thinned_rows(x, y, _MAP_SPANS if plot.equal_axes else _SPANS)
         points = np.c_[x[rows], y[rows]]
         points[~np.isfinite(points).all(axis=1)] = np.nan
         if not np.isnan(points).all():
@@ -128,7 +128,7 @@ def _anchors(curves: list[NDArray[np.float64]], across: Axis, up: Axis) -> list[
 
 
 def _path(points: NDArray[np.float64], joined: bool) -> str:
-    """A stroke begins with a step of no length, so that a lone point shows as a dot."""
+    """An SVG path. Each stroke begins with a step of no length, so a single point is a dot."""
     steps, pen_down = [], False
     for x, y in points.tolist():
         if not math.isnan(x):

@@ -7,10 +7,10 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.gps.fix import FLOAT_NOISE
 from ackermann_tools.logs.gps_log import GpsLog
 from ackermann_tools.report.blocks import Figures, Plot, Series
-from ackermann_tools.report.reference import Reference
+from ackermann_tools.report.reference import ReferencePath
 
 
-def gps_plots(vehicle: Vehicle, log: GpsLog, reference: Reference | None) -> list[Plot]:
+def gps_plots(vehicle: Vehicle, log: GpsLog, reference: ReferencePath | None) -> list[Plot]:
     route = reference.points if reference else np.empty((0, 2))
     time, used, missing = log["time"], log["used"] == 1, np.isnan(log["fix_x"])
     precise = log["noise"] < FLOAT_NOISE
@@ -20,10 +20,10 @@ def gps_plots(vehicle: Vehicle, log: GpsLog, reference: Reference | None) -> lis
 
     fixes = [
         Series("route", route[:, 0], route[:, 1], "wide"),
-        Series("precise, as RTK fixed", *points(used & precise), "dots"),
-        Series("rough, as RTK float", *points(used & ~precise), "dots"),
+        Series("precise (RTK fixed)", *points(used & precise), "dots"),
+        Series("rough (RTK float)", *points(used & ~precise), "dots"),
         Series("no fix: the estimate", *points(missing, ""), "dots"),
-        Series("refused", *points(~used & ~missing), "failed"),
+        Series("rejected", *points(~used & ~missing), "failed"),
     ]
     bound = np.full(len(time), vehicle.tracking.max_uncertainty)
     errors = [
@@ -40,6 +40,9 @@ def gps_plots(vehicle: Vehicle, log: GpsLog, reference: Reference | None) -> lis
 def gps_figures(log: GpsLog | None) -> list[Figures]:
     if not log or not (known := ~np.isnan(log["error"])).any():
         return []
-    labels = {"error": "Worst error of the GPS pose", "uncertainty": "Its largest uncertainty"}
+    labels = {
+        "error": "Worst error of the GPS pose",
+        "uncertainty": "Largest uncertainty of the GPS pose",
+    }
     tiles = [(label, f"{100 * log[name][known].max():.1f} cm") for name, label in labels.items()]
     return [Figures(tiles)]

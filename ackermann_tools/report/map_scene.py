@@ -13,7 +13,7 @@ from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.report.blocks import Backdrop
 
 _MARGIN = 2  # lengths of the car
-_MOST_RAYS = 270
+_MAX_RAYS = 270
 _CENTIMETRES = 100
 
 
@@ -25,7 +25,7 @@ def backdrop(vehicle: Vehicle, map_log: MapLog) -> Backdrop:
 
 
 def cells_backdrop(grid: OccupancyMap, cells: NDArray[np.bool_]) -> Backdrop:
-    """These cells of a map."""
+    """A backdrop that fills these cells of a map."""
     path = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for x, y, w, h in rectangles(cells).tolist())
     along = grid.resolution * np.exp(1j * grid.origin.yaw)
     matrix = along.real, along.imag, -along.imag, along.real, grid.origin.x, grid.origin.y
@@ -43,8 +43,8 @@ def map_scene(vehicle: Vehicle, map_log: MapLog, poses: NDArray[np.float64]) -> 
 
 
 def _scan(pose: Pose, scan: Scan) -> dict[str, Any]:
-    """Some of its rays in the world's frame, with ranges in whole centimetres, and 0 for none."""
-    stride = -(-len(scan.ranges) // _MOST_RAYS)
+    """Some rays of a scan in the world's frame. Ranges are whole centimetres, and 0 for none."""
+    stride = -(-len(scan.ranges) // _MAX_RAYS)
     ranges = np.nan_to_num(scan.ranges[::stride], posinf=0.0)
     x, y, yaw = pose.advanced(scan.mount.x, scan.mount.y, 0.0)
     return {

@@ -1,4 +1,4 @@
-"""How a report was made."""
+"""The part of a report that says how it was made: the command and the vehicle."""
 
 import math
 import shlex
@@ -14,7 +14,7 @@ from ackermann_tools.report.blocks import Table
 class Origin(NamedTuple):
     vehicle: Vehicle
     command: str = ""
-    """As it was typed; by default, that of this Python process."""
+    """The command as it was typed. By default, it is that of this Python process."""
     vehicle_name: str = ""
     true_car: str = ""
     """How the simulated car differed from the vehicle."""
@@ -31,7 +31,7 @@ class Origin(NamedTuple):
 
     @property
     def tables(self) -> list[Table]:
-        """The vehicle as it was, since its file may change."""
+        """The vehicle's settings during the run, because its file may change later."""
         usual = load_vehicle().settings()
         changed = [
             (key, f"{value:.6g}" if isinstance(value, float) else str(value))

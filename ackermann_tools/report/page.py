@@ -1,4 +1,4 @@
-"""Blocks as one page."""
+"""Renders blocks as one HTML page."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What the replay needs of a run."""
+"""Prepares the data of a run for the replay."""
 
 import math
 from collections.abc import Sequence
@@ -24,8 +24,8 @@ from ackermann_tools.logs.run_measures import (
 )
 from ackermann_tools.report.blocks import Mark, Playback
 from ackermann_tools.report.map_scene import map_scene
-from ackermann_tools.report.reference import Reference
-from ackermann_tools.report.thinning import telling_rows
+from ackermann_tools.report.reference import ReferencePath
+from ackermann_tools.report.thinning import thinned_rows
 
 MOST_FRAMES = 20_000
 _PATH_SPANS = 3000
@@ -34,12 +34,12 @@ _PATH_SPANS = 3000
 def playback(
     vehicle: Vehicle,
     log: RunLog,
-    reference: Reference | None = None,
+    reference: ReferencePath | None = None,
     map_log: MapLog | None = None,
     marks: Sequence[Mark] = (),
     heading: str = "Replay",
 ) -> list[Playback]:
-    """The car is at its true pose, or else at odometry's. With neither, there is no replay."""
+    """The replay, at the true poses or else at odometry's. With neither, the list is empty."""
     pose, odometry = best_poses(log), poses(log, "odom_")
     if np.isnan(pose).all():
         return []
@@ -65,7 +65,7 @@ def playback(
         frames["clearance"] = np.array(map_log.clearances)
     rows = np.r_[0 : len(log) - 1 : math.ceil(len(log) / MOST_FRAMES), len(log) - 1]
     times = np.array([mark.time for mark in marks], float)
-    # A mark's own row is kept, so that the replay reads there what the mark says.
+    # A mark's own row is kept, so that the replay shows the same value as the mark.
     rows = np.union1d(rows, np.flatnonzero(np.isin(log["time"], times)))
     path = reference.points if reference else np.empty((0, 2))
     places = np.concatenate([pose[:, :2], odometry[:, :2], path])
@@ -79,14 +79,14 @@ def playback(
         "true_pose": has_true_pose(log),
         "marks": [mark._asdict() for mark in marks],
         "frames": {name: _numbers(values[rows]) for name, values in frames.items()},
-        "path": _numbers(path[telling_rows(path[:, 0], path[:, 1], _PATH_SPANS)]),
+        "path": _numbers(path[thinned_rows(path[:, 0], path[:, 1], _PATH_SPANS)]),
         "bounds": _numbers(np.r_[np.nanmin(places, 0) - margin, np.nanmax(places, 0) + margin]),
     }
     return [Playback(heading, scene)]
 
 
 def _car(vehicle: Vehicle) -> dict[str, Any]:
-    """A steered wheel has a `label`, which is also the name of its angle in the frames."""
+    """The car's shape. A steered wheel's `label` is also the name of its angle in the frames."""
     size, (tail, nose, half_width) = vehicle.geometry, vehicle.footprint
     return {
         "wheels": [
@@ -107,5 +107,5 @@ def _car(vehicle: Vehicle) -> dict[str, Any]:
 
 
 def _numbers(values: NDArray[np.float64]) -> Any:
-    """As short JSON, which has null for what is not finite."""
+    """The values as short JSON numbers, with null for a value that is not finite."""
     return np.where(np.isfinite(values), values.round(4).astype(object), np.array(None)).tolist()

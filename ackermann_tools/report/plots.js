@@ -5,10 +5,10 @@ const RING = 10; // pixels of radius
 const SAME_PLACE = 3; // pixels
 const TICK_SPACING = { x: 60, y: 32 }; // pixels, at least
 
-/** What the plots against time share. playback.js gives it its time and its functions. */
+/** What the plots against time have in common. playback.js gives it its time and its functions. */
 const timeline = { view: wholeView(), plots: [], time: null, seek() {}, pause() {}, jump() {} };
 
-/** The part of a plot that is shown, in shares of its width and height from the top left. */
+/** The part of a plot that is shown, in fractions of its width and height from the top left. */
 function wholeView() {
   return { left: 0, top: 0, size: 1 };
 }
@@ -34,7 +34,7 @@ function markUnder(marks, pixelsTo, reach) {
   return under[(shown + 1) % under.length];
 }
 
-/** The points of a series, in shares of the whole plot. A line leads to each that is `joined`. */
+/** The points of a series, in fractions of the whole plot. A line leads to each that is `joined`. */
 function pointsOf(trace, grid) {
   const steps = trace.querySelector("path").getAttribute("d").matchAll(/([ML])(-?\d+) (-?\d+)/g);
   return [...steps].map(([, pen, x, y]) => ({ x: x / grid, y: y / grid, joined: pen === "L" }));
@@ -60,21 +60,21 @@ function startPlot(area) {
   const values = timed ? [...section.querySelectorAll(".legend button")].map(addValue) : [];
   const height = () => (timed ? 1 : view.size);
 
-  // Between the plot's units, and shares of the area as it is zoomed.
+  // Between the plot's units, and fractions of the area as it is zoomed.
   const across = (x) => ((x - west) / (east - west) - view.left) / view.size;
   const down = (y) => ((north - y) / (north - south) - view.top) / height();
-  const xAt = (share) => west + (view.left + share * view.size) * (east - west);
-  const yAt = (share) => north - (view.top + share * height()) * (north - south);
-  const inView = (share) => share > -1e-6 && share < 1 + 1e-6;
+  const xAt = (fraction) => west + (view.left + fraction * view.size) * (east - west);
+  const yAt = (fraction) => north - (view.top + fraction * height()) * (north - south);
+  const inView = (fraction) => fraction > -1e-6 && fraction < 1 + 1e-6;
 
-  function tick(axis, side, share, label) {
-    const style = `${side}: ${100 * share}%`;
+  function tick(axis, side, fraction, label) {
+    const style = `${side}: ${100 * fraction}%`;
     return element("div", { className: `${axis}-tick`, style }, element("span", {}, label));
   }
 
   function draw() {
     const box = [view.left, view.top, view.size, height()];
-    svg.setAttribute("viewBox", box.map((share) => share * grid).join(" "));
+    svg.setAttribute("viewBox", box.map((fraction) => fraction * grid).join(" "));
     const xs = names.length
       ? [...names.entries()].filter(([x]) => inView(across(x)))
       : roundValues(xAt(0), xAt(1), Math.min(area.clientWidth / TICK_SPACING.x, 12));
@@ -113,8 +113,8 @@ function startPlot(area) {
 
   /** Keeps the cursor in view as the replay moves on. */
   function follow() {
-    const share = across(timeline.time);
-    if (!inView(share)) move(view.left + (share - clamp(share, 0, 1)) * view.size, 0);
+    const fraction = across(timeline.time);
+    if (!inView(fraction)) move(view.left + (fraction - clamp(fraction, 0, 1)) * view.size, 0);
     drawCursor();
   }
 
@@ -132,10 +132,10 @@ function startPlot(area) {
     return places.reduce((best, place) => (offCentre(place) < offCentre(best) ? place : best));
   }
 
-  const shares = ({ x, y }) => [x / area.clientWidth, y / area.clientHeight];
-  const seek = (place) => timed && timeline.seek(xAt(shares(place)[0]));
+  const fractions = ({ x, y }) => [x / area.clientWidth, y / area.clientHeight];
+  const seek = (place) => timed && timeline.seek(xAt(fractions(place)[0]));
   function pan(shift) {
-    const [x, y] = shares(shift);
+    const [x, y] = fractions(shift);
     const before = { ...view };
     move(view.left - x * view.size, view.top - y * view.size);
     const moved = view.left !== before.left || view.top !== before.top;
@@ -148,7 +148,7 @@ function startPlot(area) {
     drag: (place, shift) => (timed && view.size === 1 ? seek(place) : pan(shift)),
     reset: () => move(0, 0, 1),
     zoom(factor, place) {
-      const [x, y] = place ? shares(place) : factor > 1 || timed ? focus() : [0.5, 0.5];
+      const [x, y] = place ? fractions(place) : factor > 1 || timed ? focus() : [0.5, 0.5];
       const size = clamp(view.size / factor, 1 / CLOSEST_PLOT, 1);
       // What is under the pointer stays there. A button brings its focus to the middle.
       const [toX, toY] = place ? [x, y] : [0.5, 0.5];
@@ -165,8 +165,8 @@ function startPlot(area) {
 /** The point of a straight line's piece that is nearest to (x, y). */
 function nearestOn(from, to, x, y) {
   const [run, rise] = [to.x - from.x, to.y - from.y];
-  const share = clamp(((x - from.x) * run + (y - from.y) * rise) / (run ** 2 + rise ** 2) || 0, 0, 1);
-  return { x: from.x + share * run, y: from.y + share * rise };
+  const fraction = clamp(((x - from.x) * run + (y - from.y) * rise) / (run ** 2 + rise ** 2) || 0, 0, 1);
+  return { x: from.x + fraction * run, y: from.y + fraction * rise };
 }
 
 function addValue(button) {

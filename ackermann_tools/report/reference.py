@@ -1,4 +1,4 @@
-"""The path that a run is judged against."""
+"""The path that a run is compared with."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ackermann_tools.logs.run_measures import best_poses
 from ackermann_tools.report.blocks import Mark, Plot, Series
 
 
-class Reference(NamedTuple):
+class ReferencePath(NamedTuple):
     """Rows of x and y, and the car's distance from them at each row of the log, in m."""
 
     points: NDArray[np.float64]
@@ -40,6 +40,6 @@ class Reference(NamedTuple):
 
 
 def mark_at(label: str, log: RunLog, row: int) -> Mark:
-    """Where the car was at a row of its log."""
+    """A mark at the place and time of one row of the log."""
     x, y, _ = best_poses(log)[row].tolist()
     return Mark(label, x, y, float(log["time"][row]))

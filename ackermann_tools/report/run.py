@@ -15,7 +15,7 @@ from ackermann_tools.report.blocks import Block, Figures, Mark, Plot, Series
 from ackermann_tools.report.gps import gps_figures, gps_plots
 from ackermann_tools.report.map_scene import backdrop
 from ackermann_tools.report.playback import playback
-from ackermann_tools.report.reference import Reference, mark_at
+from ackermann_tools.report.reference import ReferencePath, mark_at
 
 _FIGURES = {
     "duration": ("Duration", "{:.1f} s"),
@@ -30,12 +30,12 @@ _FIGURES = {
 def run_blocks(
     vehicle: Vehicle,
     log: RunLog,
-    reference: Reference | None = None,
+    reference: ReferencePath | None = None,
     map_log: MapLog | None = None,
     more: Sequence[Block] = (),
     gps_log: GpsLog | None = None,
 ) -> list[Block]:
-    """Of `more`, the figures and notes come first, and the plots last, unless they lead."""
+    """The blocks of a run's report. `more` comes first, except plots that are not `leading`."""
     last = [each for each in more if isinstance(each, Plot) and not each.leading]
     points = reference.points if reference else np.empty((0, 2))
     paths = [
@@ -52,7 +52,7 @@ def run_blocks(
         marks.append(nearest)
         thing = "wall, car or walker" if map_log.others else "wall"
         series = [
-            Series(f"from the outline to the nearest {thing}", log["time"], map_log.clearances)
+            Series(f"from the footprint to the nearest {thing}", log["time"], map_log.clearances)
         ]
         least = nearest._replace(x=log["time"][map_log.nearest_row], y=map_log.least_clearance)
         plots.append(
@@ -72,7 +72,7 @@ def run_blocks(
 
 
 def run_figures(log: RunLog, map_log: MapLog | None = None) -> dict[str, float | None]:
-    """In SI units, and None where the log does not tell."""
+    """The headline figures, in SI units. A figure is None if the log lacks its data."""
     figures = {
         "duration": _peak(log["time"] - log["time"][:1]),
         "distance": run_measures.distance(log, "" if run_measures.has_true_pose(log) else "odom_"),
@@ -127,7 +127,7 @@ def _against_time(vehicle: Vehicle, log: RunLog) -> list[Plot]:
         ),
         plot(
             "Steering",
-            "degrees, of the equivalent bicycle",
+            "steering angle (degrees)",
             Series("asked", time, np.degrees(log["asked_steering"]), "wide"),
             Series("sent", time, np.degrees(log["steering"])),
             *_measured_steering(vehicle, log),
@@ -147,7 +147,7 @@ def _measured_steering(vehicle: Vehicle, log: RunLog) -> list[Series]:
         return [Series("measured", time, wheels, "dashed")]
     effective = np.degrees(run_measures.steering_less_understeer(vehicle, log))
     return [
-        Series("measured, less the understeer", time, effective, "dashed"),
+        Series("measured, without the understeer", time, effective, "dashed"),
         Series("measured at the wheels", time, wheels),
     ]
 

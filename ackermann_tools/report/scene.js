@@ -8,11 +8,11 @@ function momentAt(frames, time) {
   const later = frames.time.findIndex((each) => each > time);
   const next = later < 0 ? frames.time.length - 1 : later;
   const index = Math.max(0, next - 1);
-  const share = (time - frames.time[index]) / (frames.time[next] - frames.time[index]) || 0;
+  const fraction = (time - frames.time[index]) / (frames.time[next] - frames.time[index]) || 0;
   const moment = { index };
   for (const [name, values] of Object.entries(frames)) {
     const from = values[index] ?? values[next] ?? NaN;
-    moment[name] = from + share * ((values[next] ?? from) - from);
+    moment[name] = from + fraction * ((values[next] ?? from) - from);
   }
   return moment;
 }

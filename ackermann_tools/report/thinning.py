@@ -1,4 +1,4 @@
-"""Fewer points that look the same."""
+"""Reduces a long series to fewer points that look the same in a plot."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def telling_rows(x: NDArray[np.float64], y: NDArray[np.float64], spans: int) -> NDArray[np.intp]:
+def thinned_rows(x: NDArray[np.float64], y: NDArray[np.float64], spans: int) -> NDArray[np.intp]:
     """The rows to draw. Each of `spans` spans keeps its ends, its extremes and its first gap."""
     size = math.ceil(len(x) / spans)
     if size <= 2:

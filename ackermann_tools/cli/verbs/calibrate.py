@@ -7,7 +7,7 @@ import click
 from ackermann_description.vehicle.rewrite import rewrite_vehicle, writable_vehicle
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_kinematics.calibration.calibrate import calibrate as fit
+from ackermann_kinematics.calibration.calibrate import calibrate as fit_recording
 from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.calibrating.settings import changed_settings, measured_settings
 from ackermann_tools.cli import options
@@ -50,16 +50,16 @@ def calibrate(
     """Measure steering gain, offset, delay, speed scale and tyres from bags or CSV files.
 
     Several logs of one car count as one drive. Each needs the steering command and a reference:
-    motion capture, a SLAM pose, GPS positions, or a gyro with wheel speed. What they cannot show
-    is withheld. The exit status is 1 if they show a fault, such as a reversed sign, or if --write
-    has nothing to write.
+    motion capture, a SLAM pose, GPS positions, or a gyro with wheel speed. A value that the logs
+    cannot show is withheld. The exit status is 1 if they show a fault, such as a reversed sign, or
+    if --write has nothing to write.
     """
     vehicle = load_vehicle(vehicle_name, changes)
     if write:
         _check_writing(vehicle_name, vehicle, changes)
     with progress("Reading and fitting"):
         recording, sources = read_recordings(logs, named, vehicle)
-        findings = fit(recording, vehicle)
+        findings = fit_recording(recording, vehicle)
     usable = bool(measured_settings(findings)) and not findings.faults
     changed = changed_settings(findings, load_vehicle(vehicle_name) if write else vehicle)
     folder = output_folder(out, "calibrate")
@@ -71,7 +71,8 @@ def calibrate(
         write_files(folder, {"report.html": render_page(title, options.origin(vehicle), blocks)})
         return outcome
 
-    outcome = report(written=False)  # First, so that a folder that fails leaves the file as it is.
+    # The report comes first: if it cannot be written, the vehicle file stays as it is.
+    outcome = report(written=False)
     if write and usable:
         rewrite_vehicle(vehicle_name, changed)
         outcome = report(written=True)
@@ -83,6 +84,7 @@ def calibrate(
 
 
 def _check_writing(vehicle_name: str, vehicle: Vehicle, changes: dict[str, str]) -> None:
+    """Refuse to write values that hold only with a --set that the file does not have."""
     path = writable_vehicle(vehicle_name)
     in_file, used = load_vehicle(path).settings(), vehicle.settings()
     for key in changes:

@@ -25,11 +25,11 @@ def drive(
     out: Path | None,
     as_json: bool,
 ) -> None:
-    """Replay a CSV file of commands until the car rests.
+    """Replay a CSV file of commands until the car is at rest.
 
-    One row is one message: time, speed, and yaw_rate or steering. As on a real car, a gap longer
-    than commands.timeout makes the car brake. The exit status is 1 if the car touches a wall, or
-    the feedback monitor stops it.
+    Each row is one message, with time, speed, and yaw_rate or steering. As on a real car, a gap
+    longer than commands.timeout makes the car brake. The exit status is 1 if the car touches a
+    wall, or if the feedback monitor stops it.
     """
     messages = read_commands(commands)
     driver = Replay(messages)

@@ -34,7 +34,7 @@ from ackermann_tools.paths.csv_path import ROLES
 from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Mark, Note, Plot, Series
-from ackermann_tools.report.reference import Reference
+from ackermann_tools.report.reference import ReferencePath
 from ackermann_tools.simulation.car_with_gps import with_gps
 from ackermann_tools.simulation.embedded import LONGEST_RUN, check_duration
 
@@ -121,7 +121,7 @@ def follow(
     scored = score_run(plan, log, completed=not lost)
     if flying:
         scored = scored._replace(lap_times=scored.lap_times[1 : laps - 1])
-    reference = Reference(plan.given, scored.from_given, scored.from_planned)
+    reference = ReferencePath(plan.given, scored.from_given, scored.from_planned)
     blocks = _blocks(plan, scored, reference.worst(log), lost) + notes
     blocks += _wait_notes(driver.waits)
     blocks += _speed_notes(given, vehicle, speed, path_speeds)

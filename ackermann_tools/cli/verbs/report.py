@@ -19,6 +19,7 @@ from ackermann_tools.cli import options
 from ackermann_tools.cli.path_options import PATH, path_notes, read_bag, track_options
 from ackermann_tools.cli.run_output import finish_run
 from ackermann_tools.drivers.path_file import load_path
+from ackermann_tools.logs.gps_log import GPS_FILE, GpsLog
 from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.logs.recordings import is_bag
 from ackermann_tools.logs.run_file import RUN_ROLES, read_run
@@ -28,7 +29,7 @@ from ackermann_tools.paths.csv_path import ROLES
 from ackermann_tools.paths.given_path import GivenPath
 from ackermann_tools.progress import progress
 from ackermann_tools.report.blocks import Block, Figures, Note
-from ackermann_tools.report.reference import Reference
+from ackermann_tools.report.reference import ReferencePath
 
 _ROLES = ("truth", "odom", "joints", "imu", "asked", "sent", "actuators")
 
@@ -68,11 +69,12 @@ def report(
     """Write the report of a recorded run.
 
     RUN is a run.csv, a ROS 2 bag's folder, a .db3 or .mcap file, or a ROS 1 .bag file. Its poses
-    must be in the frame of --path and --map. The exit status is 1 if the car touches a wall.
+    must be in the frame of --path and --map. A gps.csv beside a run.csv is read too. The exit
+    status is 1 if the car touches a wall.
     """
     if path and "time" in columns:
         raise AckermannError("with --path, --column is the path's; give --run-column time=NAME")
-    if not path:  # There is then only one file that they can be meant for.
+    if not path:  # --column can then only mean the run's columns.
         run_columns = columns | run_columns
     grid = read_map(map_file) if map_file else None
     points, about_path = None, list[Block]()
@@ -85,9 +87,9 @@ def report(
     reference = map_log = None
     if path or grid:
         if np.isnan(best_poses(log)).all():
-            raise AckermannError(f"{run}: has no pose to hold against --path or --map")
+            raise AckermannError(f"{run}: has no pose to compare with --path or --map")
         if not has_true_pose(log):
-            text = "The run has no true pose, so errors and clearances are odometry's."
+            text = "The run has no true pose, so errors and clearances are measured from odometry."
             blocks.append(Note("Judged by odometry", text))
     blocks += about_path
     if points is not None:
@@ -99,7 +101,7 @@ def report(
         results["touched"] = map_log.least_clearance == 0
         if results["touched"]:
             time = log["time"][map_log.nearest_row]
-            text = f"the car's outline touches a wall at {time:.2f} s"
+            text = f"the car's footprint touches a wall at {time:.2f} s"
             blocks.insert(0, Note("Collision", text, "bad", time))
     finish_run(
         "report",
@@ -112,9 +114,16 @@ def report(
         results=results,
         blocks=blocks,
         map_log=map_log,
+        gps_log=_gps_log_beside(run),
     )
     if results.get("touched"):
         raise SystemExit(1)
+
+
+def _gps_log_beside(run: Path) -> GpsLog | None:
+    """The fixes that a simulated run wrote beside its run.csv, if it had a GPS."""
+    file = run.with_name(GPS_FILE) if run.name == "run.csv" else None
+    return GpsLog.read(file) if file and file.exists() else None
 
 
 def _path(file: Path, path: GivenPath, run: Path, vehicle: Vehicle) -> tuple[Array, list[Block]]:
@@ -132,7 +141,7 @@ def _path(file: Path, path: GivenPath, run: Path, vehicle: Vehicle) -> tuple[Arr
 
 
 def _about_bags_datum(path: GivenPath, run: Path, vehicle: Vehicle) -> GivenPath:
-    # rosbags is only in pip, and a CSV file needs none of it.
+    # Only pip has rosbags, and a CSV file does not need it.
     from ackermann_tools.paths.bag_track import bag_datum
 
     if datum := bag_datum(run):
@@ -148,11 +157,11 @@ def _about_bags_datum(path: GivenPath, run: Path, vehicle: Vehicle) -> GivenPath
 def _read(
     run: Path, named: Mapping[str, str], columns: Mapping[str, str], vehicle: Vehicle
 ) -> tuple[RunLog, dict[str, str], list[Block]]:
-    """The log, the topic of each role, and what to say of them."""
+    """The log, the topic of each role, and notes about how they were read."""
     if is_bag(run):
         if columns:
             raise AckermannError(f"{run}: is a bag, so it has no columns; choose with --topic")
-        # rosbags is only in pip, and a CSV file needs none of it.
+        # Only pip has rosbags, and a CSV file does not need it.
         from ackermann_tools.logs.bag_run import bag_run
 
         log, sources = bag_run(run, named, vehicle)
@@ -163,7 +172,7 @@ def _read(
     log, unused = read_run(run, columns)
     notes: list[Block] = []
     if unused:
-        notes.append(Note("Not used", f"These are no columns of a run.csv: {', '.join(unused)}."))
+        notes.append(Note("Not used", f"A run.csv has no such columns: {', '.join(unused)}."))
     if vehicle == load_vehicle():
         text = (
             "A run.csv does not name its car, so this is the default; give --vehicle for another."
@@ -172,14 +181,14 @@ def _read(
     return log, {}, notes
 
 
-def _reference(log: RunLog, points: Array) -> Reference:
+def _reference(log: RunLog, points: Array) -> ReferencePath:
     places = best_poses(log)[:, :2]
     errors, known = np.full(len(log), np.nan), ~np.isnan(places[:, 0])
     errors[known] = distances_to(points, places[known])
-    return Reference(points, errors)
+    return ReferencePath(points, errors)
 
 
-def _path_figures(log: RunLog, reference: Reference) -> Figures:
+def _path_figures(log: RunLog, reference: ReferencePath) -> Figures:
     places = best_poses(log)[~np.isnan(reference.errors), :2]
     lengths = {
         "Worst error from the path": np.nanmax(reference.errors),
@@ -192,12 +201,12 @@ def _path_figures(log: RunLog, reference: Reference) -> Figures:
 
 
 def _clearances(log: RunLog, vehicle: Vehicle, grid: OccupancyMap) -> MapLog:
-    # Numba is only in pip.
+    # Only pip has Numba.
     from ackermann_tools.simulation.walls import Walls
 
-    walls, map_log, outline = Walls(grid), MapLog(grid), vehicle.footprint
+    walls, map_log, footprint = Walls(grid), MapLog(grid), vehicle.footprint
     map_log.clearances.extend(
-        np.nan if np.isnan(x) else walls.clearance(outline, Pose(x, y, yaw))
+        np.nan if np.isnan(x) else walls.clearance(footprint, Pose(x, y, yaw))
         for x, y, yaw in best_poses(log).tolist()
     )
     return map_log

@@ -11,7 +11,7 @@ from synthetic import TRUTH, WHEELBASE, G, racing, racing_weave, synthetic_log, 
 
 from ackermann_kinematics.axles import SteeringLayout
 from ackermann_kinematics.calibration.findings import Withheld
-from ackermann_kinematics.calibration.slip import SingleTrack
+from ackermann_kinematics.calibration.slip import BatchSingleTrack
 from ackermann_kinematics.calibration.stiffness import TYRES
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.geometry import Geometry
@@ -47,7 +47,7 @@ def test_the_fit_uses_the_model_that_the_car_drives_by(compliances, axle):
     for speed, angle in zip(speeds, angles, strict=True):
         twists.append(model.next_twist(twists[-1], speed, angle, 0.01))
     rolling = speeds * np.tan(angles) / size.effective_wheelbase
-    at_once = SingleTrack(speeds, *compliances, 1, size, 0.01).twists(rolling)
+    at_once = BatchSingleTrack(speeds, *compliances, 1, size, 0.01).twists(rolling)
     assert np.array(at_once) == pytest.approx(np.transpose(twists)[1:, 1:], abs=1e-9)
 
 

@@ -30,7 +30,10 @@ def test_degrees_are_driven_by_gps_and_the_car_waits_in_an_outage(north):
     assert "tracking.max_uncertainty" in result["waits"][-1]["reason"]
     fixes = np.genfromtxt("run/gps.csv", delimiter=",", names=True)
     assert np.isnan(fixes["fix_x"]).sum() == 9 * 5
-    assert "no fix: the estimate" in Path("run/report.html").read_text("utf-8")
+    ackermann("report", "run/run.csv", "--out", "again")
+    for folder in ("run", "again"):
+        assert "no fix: the estimate" in Path(folder, "report.html").read_text("utf-8")
+    assert Path("again/gps.csv").read_text() == Path("run/gps.csv").read_text()
 
 
 def test_a_plain_receiver_does_not_move_and_is_told_what_to_set(north, monkeypatch):

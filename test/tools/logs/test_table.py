@@ -127,4 +127,4 @@ def test_another_encoding_is_refused_with_the_remedy():
 
 def test_too_many_rows_are_refused():
     with pytest.raises(AckermannError, match="limit of 2 rows"):
-        read_table(file("0,0\n1,1\n2,2\n"), most_rows=2)
+        read_table(file("0,0\n1,1\n2,2\n"), max_rows=2)
