@@ -93,7 +93,7 @@ class SteeringFit:
                 )
             # Not even the offset: until the wheels swing both ways, play looks just like it.
             raise NotShownError(
-                "the steering hardly changes while the car moves; drive slowly, weaving left and right"
+                "the steering hardly changes as the car moves; drive slowly, weaving left and right"
             )
         self._unknowns = self._priors() | ({"latency": latency} if latency else {})
         found = self._refit(RobustFit(self.errors, self._unknowns, FLOOR).values)
@@ -111,7 +111,7 @@ class SteeringFit:
         return found
 
     def without(self, names: set[str], fit: RobustFit) -> RobustFit:
-        """Repeat a fit, with the named values fixed as the vehicle file or the sideslip says."""
+        """Repeat a fit, with the named values fixed as in the file or the sideslip."""
         free = {name: self._unknowns[name] for name in fit.values if name not in names}
         if "steering_dead_zone" in free:
             free["steering_dead_zone"] = free["steering_dead_zone"]._replace(low=0)
