@@ -1,4 +1,4 @@
-"""The car's masses and outline."""
+"""The car's masses and footprint."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from ackermann_kinematics.settings import Section, setting
 
 
 class Footprint(NamedTuple):
-    """The rectangle round the body and the tyres, in m from the base frame."""
+    """The rectangle around the body and the tyres, in m from the base frame. `tail` is negative."""
 
     tail: float
     nose: float
@@ -25,35 +25,40 @@ class Footprint(NamedTuple):
 
     @property
     def radius(self) -> float:
-        """To the farthest corner."""
+        """The distance from the base frame to the farthest corner."""
         return math.hypot(max(self.nose, -self.tail), self.half_width)
 
 
 @dataclass(frozen=True)
 class Body(Section):
-    """Masses and outline."""
+    """The masses and the outer dimensions of the car."""
 
     mass: float = setting(
-        5.0, "Without the wheels", "kg", 0.02, 6000, scales_with="wheelbase", power=3
+        5.0, "Mass without the wheels", "kg", 0.02, 6000, scales_with="wheelbase", power=3
     )
     wheel_mass: float = setting(
-        0.3, "Of one wheel", "kg", 0.002, 100, scales_with="wheel_radius", power=2
+        0.3, "Mass of one wheel", "kg", 0.002, 100, scales_with="wheel_radius", power=2
     )
     centre_of_mass_height: float = setting(
-        0.072, "Above the ground, without the wheels", "m", 0.005, 3, scales_with="wheel_radius"
+        0.072,
+        "Height of the centre of mass above the ground, without the wheels",
+        "m",
+        0.005,
+        3,
+        scales_with="wheel_radius",
     )
     front_overhang: float = setting(
         0.09,
-        "From the front axle to the nose, or to the forks' tips",
+        "Distance from the front axle to the nose, or to the tips of the forks",
         "m",
         0,
         2,
         scales_with="wheel_radius",
     )
     rear_overhang: float = setting(
-        0.09, "From the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
+        0.09, "Distance from the rear axle to the tail", "m", 0, 2, scales_with="wheel_radius"
     )
-    width: float = setting(0.0, "Across the body; 0 if it fits between the wheels", "m", 0, 4)
+    width: float = setting(0.0, "Width of the body; 0 if it fits between the wheels", "m", 0, 4)
     style: str = setting(
-        "car", "What our own model looks like", choices=("car", "forklift", "tugger", "rover")
+        "car", "Appearance of the generated model", choices=("car", "forklift", "tugger", "rover")
     )

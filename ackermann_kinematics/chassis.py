@@ -1,4 +1,4 @@
-"""Forward and inverse kinematics of wheeled bases, behind one interface."""
+"""Forward and inverse kinematics of four kinds of wheeled base, with one interface."""
 
 import math
 from collections.abc import Sequence
@@ -13,18 +13,21 @@ from ackermann_kinematics.pose import Twist
 
 
 class Chassis(Protocol):
-    """Wheel speeds in rad/s go with a velocity, and wheel turns in rad go with a step."""
+    """Converts between the motion of the wheels and the motion of the body.
+
+    Use wheel speeds in rad/s with a velocity, or wheel rotations in rad with a step.
+    """
 
     def forward(self, wheels: Sequence[float]) -> Twist:
-        """The body's motion that these wheels give."""
+        """The motion of the body that these wheel values give."""
 
     def inverse(self, motion: Twist) -> tuple[float, ...]:
-        """The wheels that give this motion, as far as the base can make it."""
+        """The wheel values that give this motion, as far as the base can make it."""
 
 
 @dataclass(frozen=True)
 class Ackermann:
-    """A front-steered car. Wheels: rear left, rear right, then the two steering angles."""
+    """A front-steered car. Its wheel values are rear left, rear right, and both steering angles."""
 
     geometry: Geometry
 
@@ -42,7 +45,7 @@ class Ackermann:
 
 
 class FixedWheels:
-    """A base that does not steer. Each row gives a rim's travel from (forward, left, turn)."""
+    """A base that does not steer. Each row maps (forward, left, turn) to one wheel's travel."""
 
     def __init__(self, rows: Sequence[Sequence[float]], wheel_radius: float) -> None:
         if not wheel_radius > 0:
@@ -58,16 +61,19 @@ class FixedWheels:
 
 
 def differential(track: float, wheel_radius: float) -> Chassis:
-    """Wheels: left, right."""
+    """A differential drive. Its wheels are left and right."""
     return FixedWheels([(1, 0, -track / 2), (1, 0, track / 2)], wheel_radius)
 
 
 def mecanum(wheelbase: float, track: float, wheel_radius: float) -> Chassis:
-    """Wheels: front left, front right, rear left, rear right. Rollers make an X from above."""
+    """A base with four mecanum wheels, whose rollers form an X when seen from above.
+
+    The wheels are front left, front right, rear left and rear right.
+    """
     arm = (wheelbase + track) / 2
     return FixedWheels([(1, -1, -arm), (1, 1, arm), (1, 1, -arm), (1, -1, arm)], wheel_radius)
 
 
 def omni(bearings: Sequence[float], distance: float, wheel_radius: float) -> Chassis:
-    """One wheel at each bearing from the centre, each driving anticlockwise round it."""
+    """A base with one omni wheel at each bearing. Each drives anticlockwise around the centre."""
     return FixedWheels([(-math.sin(at), math.cos(at), distance) for at in bearings], wheel_radius)

@@ -1,4 +1,4 @@
-"""A 3D lidar's point cloud, flattened into a planar scan of what the car could hit."""
+"""Flattens a 3D lidar's point cloud into a planar scan of the obstacles that the car could hit."""
 
 import math
 
@@ -10,8 +10,8 @@ from ackermann_kinematics.lidar import Lidar3d
 from ackermann_kinematics.scan import Mount, Scan
 
 FLOOR_SLOPE = 0.01
-"""By how much the floor may seem to rise, as when the car pitches, in rad."""
-_ONE_FACE = 0.1  # m behind the nearest point, within which points show how high that thing is
+"""The angle by which a level floor may seem to rise, as when the car pitches, in rad."""
+_ONE_FACE = 0.1  # m; points this far behind the nearest one count for that obstacle's height
 
 
 def flatten(
@@ -22,18 +22,20 @@ def flatten(
     footprint: Footprint,
     grade: float = 0.0,
 ) -> Scan:
-    """The scan of `lidar.flattened`: for each ray, the nearest obstacle, and its height.
+    """The scan of `lidar.flattened`: for each ray, the nearest obstacle and its height.
 
-    `points` has a row of x, y and z for each, in `frame`. Within `footprint` they are the car.
-    A ray is `inf` if it shows only floor or ceiling, and NaN if not even the floor that it should.
-    Ground that rises by up to `grade` for each metre is floor too.
+    `points` has one row of x, y and z for each point, in `frame`. Points within `footprint` are on
+    the car itself. Ground that rises by up to `grade` per metre counts as floor.
+
+    A ray is `inf` if it shows only the floor or the ceiling. It is NaN if it has no points,
+    although it should at least hit the floor.
     """
     (tail, nose, side), count = footprint, lidar.samples
     increment = 2 * lidar.half_view / (count - 1)
     points = points[np.isfinite(points).all(axis=1) & points.any(axis=1)]
     x, y, z = frame.rotation @ points.T + np.array([[frame.x], [frame.y], [frame.z]])
     distance = np.hypot(x - lidar.x, y - lidar.y)
-    # From half a step before the first ray, so that each ray gets the points around it.
+    # The bins begin half a step before the first ray, so that each ray is in the middle of its bin.
     first = lidar.yaw - lidar.half_view - increment / 2
     rays = ((np.arctan2(y - lidar.y, x - lidar.x) - first) % math.tau // increment).astype(int)
     seen = ~((tail < x) & (x < nose) & (abs(y) < side)) & (rays < count)
@@ -46,7 +48,7 @@ def flatten(
 
     ranges, heights = np.full(count, math.inf), np.zeros(count)
     np.minimum.at(ranges, rays[hit], distance[hit])
-    # On slopes, only what is known to be tall can be seen to have gone, so all of it counts.
+    # On slopes, the memory can clear only obstacles known to be tall, so the full height counts.
     face = (seen & high) if grade else hit
     face[face] = abs(distance[face] - ranges[rays[face]]) < _ONE_FACE
     np.maximum.at(heights, rays[face], z[face])
@@ -66,11 +68,12 @@ def flatten(
 def _highest_ground(
     rays: NDArray[np.intp], distances: NDArray[np.float64], z: NDArray[np.float64], grade: float
 ) -> NDArray[np.float64]:
-    """Under each point: the least of z + grade × the distance between, over the points of its ray.
+    """The maximum possible height of the ground under each point.
 
-    The ground is under every point and no steeper than `grade`, so it cannot be higher than that.
+    The ground is under every point, and is no steeper than `grade`. Its height is therefore at most
+    the minimum of z + grade × distance, over all points of the same ray.
     """
-    # Laid end to end on one line, so far apart that no ray matters to the next.
+    # The rays are laid end to end on one line, so far apart that none affects the next.
     apart = distances.max(initial=0.0) + 2 * np.abs(z).max(initial=0.0) / grade + 1
     climbs = grade * (rays * apart + distances)
     order = np.argsort(climbs)
@@ -84,7 +87,10 @@ def _highest_ground(
 def _with_neighbours(
     heights: NDArray[np.float64], ranges: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """Upright things lean, as a tilted car sees them, so the ray at an edge meets only a part."""
+    """For each ray, the greatest height among the neighbouring rays that hit the same face.
+
+    To a tilted car, upright objects seem to lean, so a ray at an edge hits only a part of them.
+    """
     with np.errstate(invalid="ignore"):
         beside = [
             np.roll(heights, side) * (abs(np.roll(ranges, side) - ranges) < _ONE_FACE)

@@ -1,12 +1,12 @@
-"""The errors that a user can mend."""
+"""The errors that a user can fix."""
 
 
 class AckermannError(ValueError):
-    """Bad input. The message names the place and the remedy, so it is shown without a traceback."""
+    """Bad input. Its message says what is wrong and what to do, so it needs no traceback."""
 
 
 class SettingError(AckermannError):
-    """A setting that cannot have the value it was given."""
+    """A setting has a value that is not allowed."""
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")

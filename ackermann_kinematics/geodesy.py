@@ -1,4 +1,4 @@
-"""Between degrees on the WGS 84 ellipsoid, and metres on the ground."""
+"""Converts between degrees on the WGS 84 ellipsoid and metres on the ground."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,28 +12,28 @@ _Numbers = TypeVar("_Numbers", float, NDArray[np.float64])
 
 @dataclass(frozen=True)
 class Datum:
-    """The origin of a flat frame whose x is east and whose y is north, in degrees.
+    """The latitude and longitude of the origin of a flat frame, with x east and y north.
 
-    The projection is a transverse Mercator through the datum. Unlike UTM's, its metres and its
-    north are true there. 10 km to the east or west, its scale is off by 1.2 mm in a kilometre.
+    The projection is a transverse Mercator through the datum. Unlike UTM, it has the true scale and
+    the true north there. At 10 km to the east or west, the scale's error is 1.2 mm per km.
     """
 
     latitude: float
     longitude: float
 
     def to_local(self, latitude: _Numbers, longitude: _Numbers) -> tuple[_Numbers, _Numbers]:
-        """East and north of the datum, in m."""
+        """The position east and north of the datum, in m."""
         east, north = self._projection(longitude, latitude)
         return east, north
 
     def to_degrees(self, east: _Numbers, north: _Numbers) -> tuple[_Numbers, _Numbers]:
-        """Latitude and longitude."""
+        """The latitude and longitude of a position, in degrees."""
         longitude, latitude = self._projection(east, north, inverse=True)
         return latitude, longitude
 
     @cached_property
     def _projection(self) -> Any:
-        # Imported here, so that a program that meets no degrees does not wait for it.
+        # The import is slow, so only programs that convert degrees pay for it.
         from pyproj import Proj
 
         latitude, longitude = float(self.latitude), float(self.longitude)

@@ -25,17 +25,17 @@ class Lidar(Mounted):
     x: float = x_setting(0.2)
     z: float = z_setting(0.2)
     frame: str = frame_setting("laser_link")
-    topic: str = setting("scan", "Of its `LaserScan`")
-    rate: float = setting(10.0, "Scans a second", "Hz", 1, 100)
-    samples: int = setting(360, "Rays in a scan", "", 8, 4096)
-    field_of_view: float = setting(6.2832, "From the first ray to the last", "rad", 0.1, 6.2832)
-    min_range: float = setting(
-        0.12, "The nearest it sees", "m", 0.01, 2, scales_with="wheel_radius"
+    topic: str = setting("scan", "Topic of its `LaserScan`")
+    rate: float = setting(10.0, "Scans per second", "Hz", 1, 100)
+    samples: int = setting(360, "Number of rays in a scan", "", 8, 4096)
+    field_of_view: float = setting(
+        6.2832, "Angle from the first ray to the last", "rad", 0.1, 6.2832
     )
-    range: float = setting(12.0, "The farthest it sees", "m", 0.5, 200, scales_with="wheelbase")
+    min_range: float = setting(0.12, "Minimum range", "m", 0.01, 2, scales_with="wheel_radius")
+    range: float = setting(12.0, "Maximum range", "m", 0.5, 200, scales_with="wheelbase")
     noise: float = setting(0.01, "Standard deviation of a range", "m", 0, 0.5)
-    masks: str = setting("", "Sectors to ignore, counter-clockwise in rad, as 'FROM:TO, FROM:TO'")
-    timeout: float = setting(0.0, "Its own `obstacles.timeout`; 0 for that one", "s", 0, 5)
+    masks: str = setting("", "Sectors to ignore, anticlockwise in rad, as 'FROM:TO, FROM:TO'")
+    timeout: float = setting(0.0, "Timeout for its scans; 0 to use `obstacles.timeout`", "s", 0, 5)
     no_reading_is_free: bool = setting(
         False, "Whether its zeros and NaNs mean that nothing is in range, as in an open field"
     )
@@ -48,12 +48,12 @@ class Lidar(Mounted):
 
     @cached_property
     def masked_sectors(self) -> tuple[tuple[float, float], ...]:
-        """The first angle and the width of each, in the frame of the scans."""
+        """The first angle and the width of each mask, in rad in the frame of the scans."""
         return _sectors(self.masks)
 
     @property
     def flattened(self) -> "Lidar":
-        """The planar lidar whose scan guards the car: this one itself."""
+        """The planar lidar whose scan guards the car. For a planar lidar, that is itself."""
         return self
 
     @property
@@ -69,18 +69,23 @@ class Lidar3d(Lidar):
     x: float = x_setting(0.2)
     z: float = z_setting(0.28)
     frame: str = frame_setting("lidar_3d_link")
-    topic: str = setting("points", "Of its `PointCloud2`")
-    samples: int = setting(360, "Rays in a layer", "", 8, 4096)
-    layers: int = setting(16, "Rays above one another", "", 2, 128)
-    lowest_angle: float = setting(-0.2618, "The lowest layer's elevation", "rad", -1.5, 1.5)
-    highest_angle: float = setting(0.2618, "The highest layer's elevation", "rad", -1.5, 1.5)
-    scan_topic: str = setting("points/scan", "Of the flattened `LaserScan`")
+    topic: str = setting("points", "Topic of its `PointCloud2`")
+    samples: int = setting(360, "Number of rays in a layer", "", 8, 4096)
+    layers: int = setting(16, "Number of layers of rays", "", 2, 128)
+    lowest_angle: float = setting(-0.2618, "Elevation of the lowest layer", "rad", -1.5, 1.5)
+    highest_angle: float = setting(0.2618, "Elevation of the highest layer", "rad", -1.5, 1.5)
+    scan_topic: str = setting("points/scan", "Topic of the flattened `LaserScan`")
     min_height: float = setting(
-        0.05, "Lower points are the floor", "m", 0.005, 2, scales_with="wheel_radius"
+        0.05,
+        "Height below which points count as the floor",
+        "m",
+        0.005,
+        2,
+        scales_with="wheel_radius",
     )
     headroom: float = setting(
         0.1,
-        "The car passes under points this far above the lidar",
+        "Height above the lidar from which the car passes under a point",
         "m",
         0,
         5,
@@ -94,13 +99,13 @@ class Lidar3d(Lidar):
 
     @cached_property
     def elevations(self) -> list[float]:
-        """Of its layers, from the lowest up."""
+        """The elevation of each layer, from the lowest up, in rad."""
         step = (self.highest_angle - self.lowest_angle) / (self.layers - 1)
         return [self.lowest_angle + step * layer for layer in range(self.layers)]
 
     @cached_property
     def flattened(self) -> Lidar:
-        """The level planar lidar, in the same place, that its scan stands for."""
+        """A level planar lidar at the same position, which describes the flattened scan."""
         lidar = Lidar(**{name: getattr(self, name) for name in Lidar.declared()})
         return replace(lidar, roll=0, pitch=0, frame=f"{self.frame}_level", topic=self.scan_topic)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Twist(NamedTuple):
-    """A motion in the body's frame: m/s and rad/s, or m and rad when it is one step."""
+    """A velocity in the body's frame, in m/s and rad/s. It can also be one step, in m and rad."""
 
     forward: float = 0.0
     left: float = 0.0
@@ -13,14 +13,14 @@ class Twist(NamedTuple):
 
 
 class Pose(NamedTuple):
-    """Of the base frame. `yaw` is continuous: it does not wrap at ±π."""
+    """A position in m and a heading in rad. `yaw` is continuous: it does not wrap at ±π."""
 
     x: float = 0.0
     y: float = 0.0
     yaw: float = 0.0
 
     def advanced(self, forward: float, left: float, turn: float) -> "Pose":
-        """The pose after one step along an exact arc, whose chord points half-way round it."""
+        """The pose after one step along an exact arc. The chord's direction is half the turn."""
         half = turn / 2
         chord = math.sin(half) / half if half else 1.0
         cos, sin = chord * math.cos(self.yaw + half), chord * math.sin(self.yaw + half)
@@ -31,7 +31,7 @@ class Pose(NamedTuple):
         )
 
     def moved(self, twist: Twist, duration: float) -> "Pose":
-        """The pose after holding a velocity for so long."""
+        """The pose after moving at a constant velocity for `duration` seconds."""
         return self.advanced(twist.forward * duration, twist.left * duration, twist.turn * duration)
 
     def seen_from(self, origin: "Pose") -> "Pose":
@@ -47,5 +47,5 @@ def wrapped(angle: float) -> float:
 
 
 def yaw_of(x: float, y: float, z: float, w: float) -> float:
-    """The heading of a quaternion."""
+    """The heading of a quaternion, in rad. This runs in every tick, where SciPy's is too slow."""
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)

@@ -1,4 +1,4 @@
-"""A setting is declared once. Checks, ROS parameters and the reference table derive from that."""
+"""Declares settings. Their checks, ROS parameters and reference table all derive from that."""
 
 import math
 from dataclasses import dataclass, field, fields
@@ -19,7 +19,7 @@ _MISTAKEN_UNITS = {
 
 @dataclass(frozen=True)
 class Setting:
-    """What is known of one setting. Its type is that of its default."""
+    """The declaration of one setting. Its type is the type of its default."""
 
     default: Value
     help: str
@@ -30,11 +30,11 @@ class Setting:
     live: bool = False
     """Whether it may change while the car runs."""
     scales_with: str = ""
-    """A dimension that the default follows, raised to `power`, on a car of another size."""
+    """A dimension of the car. If set, the default scales with it, raised to `power`."""
     power: int = 1
 
     def checked(self, key: str, value: object) -> Value:
-        """Return a value, or the text of one, as this setting's type; or say what is wrong."""
+        """Convert a value, or its text, to this setting's type. Raise an error if it is invalid."""
         text = str(value).strip()
         if isinstance(self.default, bool):
             if text.lower() not in _TRUTH:
@@ -92,7 +92,7 @@ def setting(default: Value, help: str, *unit_and_range: Any, **more: Any) -> Any
 
 @dataclass(frozen=True)
 class Section:
-    """A group of settings, each checked on construction."""
+    """A group of settings. Each value is checked when the section is created."""
 
     @classmethod
     def declared(cls) -> dict[str, Setting]:

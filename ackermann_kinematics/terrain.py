@@ -1,4 +1,4 @@
-"""Sloping ground."""
+"""The settings and the geometry of sloping ground."""
 
 import math
 from dataclasses import dataclass
@@ -12,17 +12,17 @@ class Terrain(Section):
     """The ground that the car drives on."""
 
     max_slope: float = setting(
-        0.0, "The steepest slope, in any direction; 0.17 is 10°, or 18%", "rad", 0, 0.5
+        0.0, "Steepest slope, in any direction; 0.17 is 10°, or 18%", "rad", 0, 0.5
     )
 
     @property
     def pull(self) -> float:
-        """Of gravity along the steepest slope, in m/s²."""
+        """The component of gravity along the steepest slope, in m/s²."""
         return GRAVITY * math.sin(self.max_slope)
 
     @property
     def grade(self) -> float:
-        """The steepest slope's rise for each metre."""
+        """The rise per metre of the steepest slope."""
         return math.tan(self.max_slope)
 
 

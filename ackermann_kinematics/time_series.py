@@ -14,19 +14,22 @@ class TimeSeries:
         self.latest, self._value = -math.inf, 0.0
 
     def add(self, stamp: float, value: float) -> None:
-        """Late, doubled and non-finite samples are dropped."""
+        """Append a sample, unless it is late, repeated or not finite."""
         if stamp > self.latest and math.isfinite(value):
             self._samples.append((stamp, value))
             self.latest, self._value = stamp, value
 
     def at(self, stamp: float) -> float:
-        """Interpolated between samples, held beyond them, and zero if there are none."""
+        """The value at this time: interpolated between samples, and held beyond them.
+
+        It is zero if there are no samples.
+        """
         if stamp >= self.latest:
             return self._value
         later = self._samples[-1]
         for earlier in reversed(self._samples):
             if earlier[0] <= stamp:
-                share = (stamp - earlier[0]) / (later[0] - earlier[0])
-                return earlier[1] + share * (later[1] - earlier[1])
+                fraction = (stamp - earlier[0]) / (later[0] - earlier[0])
+                return earlier[1] + fraction * (later[1] - earlier[1])
             later = earlier
         return later[1]

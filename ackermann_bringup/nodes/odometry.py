@@ -20,7 +20,7 @@ from ackermann_bringup.ros.imu import read_imu
 from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.subscriptions import PolledSubscription
-from ackermann_kinematics.drift import MOST_VARIANCE
+from ackermann_kinematics.drift import MAX_VARIANCE
 from ackermann_kinematics.odometry.odometry import Odometry
 
 _REPORT_PERIOD = 1.0  # s
@@ -92,7 +92,7 @@ class OdometryNode(LeanNode):
         twist.linear.x, twist.linear.y, twist.angular.z = odometry.twist
         # RViz draws the pose's covariance flat only with zeros. Otherwise it fills the view.
         message.pose.covariance = messages.covariance_6d(odometry.pose_covariance, 0.0)
-        message.twist.covariance = messages.covariance_6d(odometry.twist_covariance, MOST_VARIANCE)
+        message.twist.covariance = messages.covariance_6d(odometry.twist_covariance, MAX_VARIANCE)
         self._publisher.publish(message)
         if self._tf:
             translation = self._transform.transform.translation

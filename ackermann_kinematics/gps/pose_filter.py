@@ -1,8 +1,8 @@
-"""An extended Kalman filter on the pose, the errors of the fixes, and the errors of odometry.
+"""An extended Kalman filter for the pose, the errors of the fixes, and the errors of odometry.
 
-A fix is modelled as: the antenna's position a delay ago + noise × wander + lean + white noise.
-The wander and the lean are Gauss-Markov processes, in time and in distance. Without them the
-filter would average an error that does not average out, and would be too sure of itself.
+A fix is modelled as the antenna's delayed position + noise × wander + lean + white noise. The
+wander is a Gauss-Markov process in time, and the lean is one in distance. Without them, the filter
+would average errors that do not average out, and would be overconfident.
 """
 
 import cmath
@@ -22,23 +22,23 @@ Array = NDArray[np.float64]
 
 
 class Learnt(NamedTuple):
-    """The errors that are left in odometry, and those of the receiver."""
+    """The errors that the filter estimates: those left in odometry, and those of the receiver."""
 
     wheel_scale: float
-    """The share by which the car goes farther than odometry says."""
+    """The fraction by which the car travels farther than odometry says."""
     steering_offset: float
     steering_gain: float
     """True angle = (1 + gain) × odometry's angle + offset, in rad."""
     understeer: float
     sideslip: float
-    """In rad for each g."""
+    """Both are in rad per g of lateral acceleration."""
     gyro_bias: float
     gyro_scale: float
     """The gyro reads (1 + scale) × yaw rate + bias, in rad/s."""
     delay: float
-    """By how long a fix is measured before its stamp, in s."""
+    """The time from the measurement of a fix to its stamp, in s."""
     heading_offset: float
-    """By how much a second antenna's heading is too far left, in rad."""
+    """The error of a second antenna's heading, positive to the left, in rad."""
 
 
 # Standard deviations: at the start, and of the change over one metre.
@@ -50,8 +50,8 @@ _WANDER, _LEAN, _LEARNT, _OF_ODOMETRY = slice(3, 5), slice(5, 7), slice(7, 16), 
 _GYRO_BIAS, _DELAY, _HEADING_OFFSET, _SIZE = 12, 14, 15, 16
 
 _WANDER_TIME = 20.0  # s
-_WHITE_SHARE = 0.4  # of a fix's noise
-_NEW_SOLUTION = 2.0  # times the noise, or its inverse; the fix's error then starts afresh
+_WHITE_FRACTION = 0.4  # of a fix's noise
+_NEW_SOLUTION = 2.0  # If the noise changes by this factor, the fix's wander starts again.
 _STAMP_JITTER = 0.005  # s
 _LONGEST_DELAY = 1.0  # s
 _LEAN_DISTANCE = 10.0  # m over which the ground's slope changes
@@ -63,7 +63,10 @@ _ANYWHERE = 100  # times a fix's noise
 
 
 class PoseFilter:
-    """Its pose is for the latest step, and means nothing before `place`."""
+    """The filter's state and equations.
+
+    `pose` is for the latest step, and is valid after `place`.
+    """
 
     def __init__(self, car: Car) -> None:
         self._car = car
@@ -77,7 +80,7 @@ class PoseFilter:
 
     @property
     def covariance(self) -> Array:
-        """Of (x, y, yaw)."""
+        """The covariance of (x, y, yaw)."""
         return self._covariance[_POSE, _POSE].copy()
 
     @property
@@ -101,19 +104,22 @@ class PoseFilter:
         self._mean[_POSE] = base.real, base.imag, yaw
         self.correct_position(fix, noise, antenna)
 
-    def doubt_odometry(self) -> None:
-        """Learn its errors again, since they may be why the pose went wrong."""
+    def relearn_odometry(self) -> None:
+        """Reset the variances of the learnt errors, which may be why the pose went wrong."""
         self._covariance[_LEARNT, :] = self._covariance[:, _LEARNT] = 0.0
         self._covariance[_LEARNT, _LEARNT] = np.diag(_PRIOR**2)
 
     def expect_lean(self, lean: float) -> None:
-        """The standard deviation of how far the antenna leans out unseen, east and north, in m."""
+        """Set the standard deviation of the antenna's unmeasured lean, east and north, in m."""
         if lean != self.lean:
             self.lean = lean
             self._restart(_LEAN, lean)
 
     def predict(self, step: Twist, duration: float, by_wheels: float, by_gyro: float) -> Twist:
-        """Take odometry's step, and each sensor's share in its turn. Return the corrected step."""
+        """Advance by odometry's step, and return that step corrected for the learnt errors.
+
+        `by_wheels` and `by_gyro` are the weights of the two sensors in the step's turn.
+        """
         effects = self._effects(step, duration, by_wheels, by_gyro)
         corrected = Twist(*(step + effects @ self._mean[_OF_ODOMETRY]).tolist())
         before, distance = self.pose, abs(step.forward)
@@ -141,44 +147,48 @@ class PoseFilter:
         return corrected
 
     def correct_position(self, fix: complex, noise: float, antenna: Antenna) -> complex:
-        """Take a fix and return zero; or refuse it, and return by how far it misses."""
+        """Correct the state with a fix, and return zero.
+
+        If the fix is an outlier, reject it and return its innovation: the fix minus the prediction.
+        """
         if not noise / _NEW_SOLUTION < self._noise < noise * _NEW_SOLUTION:
             self._restart(_WANDER, 1.0)
         self._noise = noise
         x, y, yaw = self.pose
         lever, velocity = (each * cmath.rect(1, yaw) for each in antenna[:2])
         error = noise * complex(*self._mean[_WANDER]) + complex(*self._mean[_LEAN])
-        miss = fix - (complex(x, y) + lever + error)
+        innovation = fix - (complex(x, y) + lever + error)
         jacobian = np.zeros((2, _SIZE))
         jacobian[:, _POSITION] = jacobian[:, _LEAN] = np.eye(2)
         jacobian[:, _WANDER] = noise * np.eye(2)
         jacobian[:, _YAW] = -lever.imag, lever.real
         jacobian[:, _DELAY] = -velocity.real, -velocity.imag
         jitter = _STAMP_JITTER * jacobian[:, _DELAY]
-        white = (_WHITE_SHARE * noise) ** 2 * np.eye(2) + np.outer(jitter, jitter)
-        return 0j if self._correct(np.array([miss.real, miss.imag]), jacobian, white) else miss
+        white = (_WHITE_FRACTION * noise) ** 2 * np.eye(2) + np.outer(jitter, jitter)
+        accepted = self._correct(np.array([innovation.real, innovation.imag]), jacobian, white)
+        return 0j if accepted else innovation
 
     def correct_heading(self, yaw: float, variance: float) -> bool:
-        """Take a second antenna's yaw of the car, and say whether it was plausible."""
+        """Correct the state with the yaw from a second antenna. Return whether it was plausible."""
         jacobian = np.zeros((1, _SIZE))
         jacobian[0, [_YAW, _HEADING_OFFSET]] = 1.0
-        miss = wrapped(yaw - self._mean[_YAW] - self._mean[_HEADING_OFFSET])
-        return self._correct(np.array([miss]), jacobian, np.array([[variance]]))
+        innovation = wrapped(yaw - self._mean[_YAW] - self._mean[_HEADING_OFFSET])
+        return self._correct(np.array([innovation]), jacobian, np.array([[variance]]))
 
-    def _correct(self, miss: Array, jacobian: Array, noise: Array) -> bool:
+    def _correct(self, innovation: Array, jacobian: Array, noise: Array) -> bool:
         shared = jacobian @ self._covariance
         inverse = np.linalg.inv(shared @ jacobian.T + noise)
-        if miss @ inverse @ miss > _GATE:
+        if innovation @ inverse @ innovation > _GATE:
             return False
         gain = shared.T @ inverse
-        self._mean += gain @ miss
+        self._mean += gain @ innovation
         self._mean[_DELAY] = clamp(self._mean[_DELAY], _LONGEST_DELAY)
         kept = np.eye(_SIZE) - gain @ jacobian  # Joseph's form, which rounding cannot break
         self._covariance = kept @ self._covariance @ kept.T + gain @ noise @ gain.T
         return True
 
     def _effects(self, step: Twist, duration: float, by_wheels: float, by_gyro: float) -> Array:
-        """What one unit of each of odometry's errors adds to a step's (forward, left, turn)."""
+        """The change of a step's (forward, left, turn) for one unit of each odometry error."""
         distance, _, turn = step
         speed = clamp(distance / duration, self._car.limits.max_speed)
         cornering = speed * abs(speed) * turn / GRAVITY
@@ -191,7 +201,7 @@ class PoseFilter:
         return effects
 
     def _step_noise(self, step: Twist, duration: float, by_wheels: float) -> Array:
-        """The variances of a step's (forward, left, turn). Rest adds none."""
+        """The variances of a step's (forward, left, turn). At rest, they are zero."""
         model, distance = self._car.odometry, abs(step.forward)
         steering = (model.steering_noise / self._car.geometry.effective_wheelbase) ** 2 * distance
         turn = by_wheels**2 * (steering + _TURN_NOISE**2 * abs(step.turn))

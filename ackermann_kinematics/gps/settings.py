@@ -8,18 +8,23 @@ from ackermann_kinematics.settings import setting
 
 @dataclass(frozen=True)
 class Gps(Mounted):
-    """A satellite receiver. Its datum is the world's origin, from which x is east and y north."""
+    """A satellite receiver. Its datum is the origin of the world, with x east and y north."""
 
     z: float = z_setting(0.15)
     yaw: float = setting(
-        0.0, "With two antennas: how far left of forward their heading points", "rad", -3.2, 3.2
+        0.0,
+        "With two antennas: the angle of their heading to the left of forward",
+        "rad",
+        -3.2,
+        3.2,
     )
     frame: str = frame_setting("gps_link")
-    topic: str = setting("gps/fix", "Of its `NavSatFix`")
+    topic: str = setting("gps/fix", "Topic of its `NavSatFix`")
     heading_topic: str = setting(
-        "gps/heading", "With two antennas: of an `Imu` with their heading, anticlockwise from east"
+        "gps/heading",
+        "With two antennas: topic of an `Imu` with their heading, anticlockwise from east",
     )
-    rate: float = setting(5.0, "Fixes a second", "Hz", 0.1, 100)
+    rate: float = setting(5.0, "Fixes per second", "Hz", 0.1, 100)
     noise: float = setting(
         0.5,
         "Standard deviation of a position, east and north; 0.02 for RTK."
@@ -28,7 +33,7 @@ class Gps(Mounted):
         0,
         50,
     )
-    latency: float = setting(0.1, "How late a simulated fix arrives", "s", 0, 1)
-    latitude: float = setting(45.0, "Of the datum", "°", -90, 90)
-    longitude: float = setting(9.0, "Of the datum", "°", -180, 180)
-    altitude: float = setting(0.0, "Of the datum, above the ellipsoid", "m", -500, 9000)
+    latency: float = setting(0.1, "Latency of a simulated fix", "s", 0, 1)
+    latitude: float = setting(45.0, "Latitude of the datum", "°", -90, 90)
+    longitude: float = setting(9.0, "Longitude of the datum", "°", -180, 180)
+    altitude: float = setting(0.0, "Height of the datum above the ellipsoid", "m", -500, 9000)

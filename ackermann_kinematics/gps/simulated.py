@@ -1,4 +1,4 @@
-"""A simulated receiver: the errors of a real one, added to the antenna's true position."""
+"""A simulated GPS receiver, which adds the errors of a real one to the antenna's true position."""
 
 import cmath
 import math
@@ -11,7 +11,7 @@ from ackermann_kinematics.gps.fix import FLOAT_NOISE, Fix, Status
 from ackermann_kinematics.gps.settings import Gps
 from ackermann_kinematics.settings import Section, setting
 
-_WHITE_SHARE = 0.3  # of the noise; the rest wanders
+_WHITE_FRACTION = 0.3  # of the noise; the rest wanders
 _JUMP_TURN = 0.02  # rad/s; a wrong solution drifts as the satellites move
 _NOISIEST_RTK = 0.1  # m
 _TROUBLES = ("gps_outage", "gps_float", "gps_multipath")
@@ -20,13 +20,13 @@ _ROUNDING = 1e-9  # s
 
 @dataclass(frozen=True, kw_only=True)
 class Reception(Section):
-    """What happens to a simulated receiver. Times are `START:END` in s, with commas between."""
+    """The errors of a simulated receiver. Times are `START:END` in s, separated by commas."""
 
-    gps_outage: str = setting("", "When there is no fix")
-    gps_float: str = setting("", "When the fix is RTK float: it jumps, and says that it is worse")
-    gps_multipath: str = setting("", "When the fix jumps, and does not say so")
-    gps_jump: float = setting(0.5, "How far it jumps then, in a random direction", "m", 0, 100)
-    gps_wander_time: float = setting(20.0, "The time constant of its noise", "s", 0.01, 3600)
+    gps_outage: str = setting("", "Times without a fix")
+    gps_float: str = setting("", "Times of RTK float: the fix jumps, and reports a larger error")
+    gps_multipath: str = setting("", "Times when the fix jumps, and does not report it")
+    gps_jump: float = setting(0.5, "Size of those jumps, in a random direction", "m", 0, 100)
+    gps_wander_time: float = setting(20.0, "Time constant of the receiver's noise", "s", 0.01, 3600)
     gps_covariance: bool = setting(True, "Whether a fix has a covariance")
     gps_stamp: str = setting(
         "measurement", "The time that a fix is stamped with", choices=("measurement", "arrival")
@@ -39,10 +39,11 @@ class Reception(Section):
 
     @property
     def troubles(self) -> list[tuple[float, float]]:
-        """When the reception is bad in any way."""
+        """The (start, end) of each period in which the reception is bad in any way."""
         return [span for key in _TROUBLES for span in self.spans(key)]
 
     def spans(self, key: str) -> list[tuple[float, float]]:
+        """The (start, end) pairs in the text of this setting, in s."""
         spans = []
         for text in filter(str.strip, getattr(self, key).split(",")):
             try:
@@ -56,7 +57,7 @@ class Reception(Section):
 
 
 class SimulatedReceiver:
-    """Call `measure` at the receiver's rate, and `arrived` as often as you like."""
+    """Makes fixes. Call `measure` at the receiver's rate, and `arrived` at any rate."""
 
     def __init__(self, gps: Gps, reception: Reception = Reception(), seed: int = 0) -> None:
         self._gps, self._reception, self._random = gps, reception, random.Random(f"gps {seed}")
@@ -69,7 +70,7 @@ class SimulatedReceiver:
         self._under_way: deque[tuple[float, Fix]] = deque()
 
     def measure(self, stamp: float, x: float, y: float) -> None:
-        """Take the antenna's true position, in m east and north."""
+        """Make a fix from the antenna's true position, in m east and north."""
         arrival = stamp + self._gps.latency
         fix = self._fix(stamp, complex(x, y))
         if self._reception.gps_stamp == "arrival":
@@ -77,7 +78,7 @@ class SimulatedReceiver:
         self._under_way.append((arrival, fix))
 
     def arrived(self, now: float) -> list[Fix]:
-        """The fixes that have come out of the receiver since the last call."""
+        """The fixes that the receiver has delivered since the last call."""
         fixes = []
         while self._under_way and self._under_way[0][0] <= now + _ROUNDING:
             fixes.append(self._under_way.popleft()[1])
@@ -86,7 +87,7 @@ class SimulatedReceiver:
     def _fix(self, stamp: float, position: complex) -> Fix:
         kept = math.exp(-abs(stamp - self._stamp) / self._reception.gps_wander_time)
         self._wander, self._stamp = kept * self._wander + self._gauss(1 - kept**2), stamp
-        unit = self._wander * math.sqrt(1 - _WHITE_SHARE**2) + self._gauss(_WHITE_SHARE**2)
+        unit = self._wander * math.sqrt(1 - _WHITE_FRACTION**2) + self._gauss(_WHITE_FRACTION**2)
         if any(start <= stamp < end for start, end in self._outages):
             return Fix(stamp, math.nan, math.nan, 0.0, Status.NO_FIX)
         noise = self._gps.noise

@@ -1,4 +1,4 @@
-"""Where the antenna has lately been by dead reckoning, so that a late fix can be compared."""
+"""The antenna's recent positions by dead reckoning, for comparison with a fix that is late."""
 
 import bisect
 import cmath
@@ -12,7 +12,7 @@ _VELOCITY_TIME = 0.1  # s over which a velocity is measured
 
 
 class Antenna(NamedTuple):
-    """The antenna at some time, in the car's present frame, as forward + i·left."""
+    """The antenna's state at some time, in the car's present frame, as forward + i · left."""
 
     position: complex
     velocity: complex
@@ -26,21 +26,21 @@ class _Point(NamedTuple):
 
 
 class Trail:
-    """In a frame of its own, which never jumps."""
+    """The antenna's path over the last seconds, in a frame of its own that never jumps."""
 
     def __init__(self) -> None:
         self.pose = Pose()
         self._points: deque[_Point] = deque()
 
     def add(self, stamp: float, step: Twist, lever: complex) -> None:
-        """`lever` is where the antenna stands over the ground, from the base frame."""
+        """Advance by one step. `lever` is the antenna's horizontal offset from the base frame."""
         self.pose = x, y, yaw = self.pose.advanced(*step)
         self._points.append(_Point(stamp, complex(x, y) + lever * cmath.rect(1, yaw), yaw))
         while self._points[0].stamp < stamp - _MEMORY:
             self._points.popleft()
 
     def at(self, stamp: float) -> _Point:
-        """Interpolated. It is held before the first point, and carried on after the last."""
+        """The interpolated point. It is held before the first, and extrapolated after the last."""
         first, last = self._points[0], self._points[-1]
         if stamp <= first.stamp or first is last:
             return first
@@ -49,9 +49,9 @@ class Trail:
         else:
             index = bisect.bisect_left(self._points, stamp, key=lambda point: point.stamp)
             before, after = self._points[index - 1], self._points[index]
-        share = (stamp - before.stamp) / (after.stamp - before.stamp)
-        antenna = before.antenna + share * (after.antenna - before.antenna)
-        return _Point(stamp, antenna, before.yaw + share * (after.yaw - before.yaw))
+        fraction = (stamp - before.stamp) / (after.stamp - before.stamp)
+        antenna = before.antenna + fraction * (after.antenna - before.antenna)
+        return _Point(stamp, antenna, before.yaw + fraction * (after.yaw - before.yaw))
 
     def seen_from_car(self, stamp: float) -> Antenna:
         (x, y, yaw), then = self.pose, self.at(stamp)

@@ -6,7 +6,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.time_series import TimeSeries
 
 LONGEST_GAP = 1.0  # s; the longest gap over which a speed is integrated
-_JITTER = 0.1  # s that a stamp may be off
+_JITTER = 0.1  # s; the maximum error of a stamp
 _COARSEST_COUNT = 1.6  # rad, on a wheel with four magnets
 _WITHIN_ONE_TURN = math.tau + 1e-3  # rad, with room for rounding
 _PLAUSIBLE_SPEED = 10.0  # m/s, on any car
@@ -20,9 +20,10 @@ def fastest_wheel(car: Car) -> float:
 
 
 class Encoder(TimeSeries):
-    """How far a wheel has turned in all, from positions, velocities or both.
+    """The total rotation of a wheel in rad, from positions, velocities or both.
 
-    One that is not `signed` counts up both ways, and takes its direction from `on_speed_sent`.
+    An encoder that is not `signed` counts up in both directions. Its direction then comes from
+    `on_speed_sent`.
     """
 
     def __init__(self, fastest: float, signed: bool = True) -> None:
@@ -38,7 +39,7 @@ class Encoder(TimeSeries):
             self._direction_sent = math.copysign(1, speed)
 
     def read(self, stamp: float, position: float, velocity: float) -> None:
-        """Take a reading. What the driver does not report is NaN."""
+        """Add a reading. A value that the driver does not report is NaN."""
         has_velocity = abs(velocity) <= self._fastest
         if stamp <= self.latest or not (has_velocity or math.isfinite(position)):
             return
@@ -50,7 +51,7 @@ class Encoder(TimeSeries):
             self._reading = turn / duration
         if has_velocity:
             self._reading = velocity
-        if not 0 < self._reading < before:  # A wheel that is still slowing has not turned round.
+        if not 0 < self._reading < before:  # A wheel that is still slowing has not reversed.
             self._direction = self._direction_sent
         self._position, self.speed = position, self._direction * self._reading
         self.add(stamp, self._value + self._direction * turn)
@@ -58,8 +59,8 @@ class Encoder(TimeSeries):
     def _turn(self, position: float, expected: float, duration: float) -> float:
         turn = position - self._position
         if abs(position) <= _WITHIN_ONE_TURN and abs(self._position) <= _WITHIN_ONE_TURN:
-            # It may wrap each turn. One that has not moved at all has not gone round, though.
+            # The position may wrap at each turn. But an unchanged position is no full turn.
             return turn and expected + math.remainder(turn - expected, math.tau)
-        # No wheel is that fast: a counter overflowed or was reset, or there is no position.
+        # An impossible turn means that a counter overflowed or was reset, or that it is NaN.
         possible = self._fastest * duration + abs(self.speed) * _JITTER + _COARSEST_COUNT
         return turn if abs(turn) <= possible else expected

@@ -1,4 +1,4 @@
-"""The part of gravity that an IMU feels along the floor, as the car drives over slopes."""
+"""Estimates the part of gravity that an IMU measures along the floor, on sloping ground."""
 
 import cmath
 import math
@@ -8,14 +8,15 @@ from ackermann_kinematics.terrain import Terrain
 
 _ACCEL_BIAS = 0.5  # m/s²; a cheap accelerometer's
 _GYRO_SCALE_ERROR = 0.05
-_LEAST_REST, _MOST_REST = 0.2, 5.0  # s over which the bias of the tilt rates is averaged
+_MIN_REST, _MAX_REST = 0.2, 5.0  # s over which the bias of the tilt rates is averaged
 
 
 class FeltGravity:
-    """Turns with the gyro: dg/dt = -ω × g. Vectors are complex: forward + i · left.
+    """Gravity in the car's frame, rotated with the gyro: dg/dt = -ω × g.
 
-    `value` holds whatever the IMU has not taken out itself, and the accelerometer's bias too.
-    While the car drives, `learn` corrects an error within about `learning_time`.
+    Vectors are complex: forward + i · left. `value` contains the gravity that the IMU has not
+    removed itself, and also the accelerometer's bias. While the car drives, `learn` corrects an
+    error within about `learning_time`.
     """
 
     def __init__(self, terrain: Terrain, learning_time: float) -> None:
@@ -26,26 +27,32 @@ class FeltGravity:
         self._blind = False
 
     @property
-    def doubt(self) -> float:
-        """By how much `value` may be wrong, in m/s²."""
-        # A bias cannot be told from gravity, but stays where it is when the car turns.
+    def max_error(self) -> float:
+        """The maximum error of `value`, in m/s²."""
+        # A bias looks like gravity, but it does not rotate when the car turns.
         by_turning = _ACCEL_BIAS * abs(self._turned) + _GYRO_SCALE_ERROR * abs(self._tilted)
         return by_turning + self._pull * self._blind
 
     def learn(self, velocity: complex, duration: float, time_constant: float) -> None:
-        """Take what the IMU has gained on the wheels. At first, the mean of all so far counts."""
+        """Correct `value` by the velocity that the IMU has gained relative to the wheels.
+
+        At the start, the mean of all readings so far is used.
+        """
         self.value += velocity / (min(time_constant, self._age) + duration)
         self._age += duration
 
-    def follow(
+    def rotate(
         self, duration: float, yaw_rate: float, tilt_rate: complex, levelled: bool, at_rest: bool
     ) -> None:
-        """`tilt_rate` is the roll rate + i · the pitch rate, or NaN if the gyro has one axis."""
+        """Rotate `value` by one gyro reading.
+
+        `tilt_rate` is the roll rate + i · the pitch rate, or NaN if the gyro has only one axis.
+        """
         known = cmath.isfinite(tilt_rate)
         if known and at_rest:
-            self._rested = min(self._rested + duration, _MOST_REST)
+            self._rested = min(self._rested + duration, _MAX_REST)
             self._rate_bias += (tilt_rate - self._rate_bias) * duration / self._rested
-        self._blind = not levelled and not (known and self._rested >= _LEAST_REST)
+        self._blind = not levelled and not (known and self._rested >= _MIN_REST)
         change = 0j
         if not (levelled or self._blind or at_rest):
             upward = math.sqrt(max(0.0, GRAVITY**2 - abs(self.value) ** 2))

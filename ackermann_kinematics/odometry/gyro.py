@@ -1,4 +1,4 @@
-"""Corrects the wheels' heading by a gyro."""
+"""Corrects the heading from the wheels with a gyro."""
 
 import math
 import operator
@@ -11,11 +11,11 @@ from ackermann_kinematics.time_series import TimeSeries
 
 _LONGEST_GAP = 0.15  # s between readings; the wheels bridge a longer one
 _TIMEOUT = 0.3  # s by which readings may be late
-_HOLD = 0.05  # s for which the latest reading stands in for the next
+_HOLD = 0.05  # s for which the latest reading is used in place of the next
 _SPIKE = 1.0  # rad/s; a larger jump counts only if the next reading confirms it
-_CLEAR_CHANGE = 0.05  # rad/s by the wheels, to which any gyro responds
+_CLEAR_CHANGE = 0.05  # rad/s; any gyro responds to such a change of the wheels' yaw rate
 
-_LEAST_TRAVEL = 1e-3  # m; less is an encoder's flicker
+_MIN_TRAVEL = 1e-3  # m; less is an encoder's flicker
 _PARKED_AFTER = 0.5  # s without travel; a coarse encoder counts more often than this
 _LONGEST_SKID = 2.0  # s for which a car may go on turning on locked wheels
 _GAIN_ERROR = 0.05  # of the wheels' turn; the steering's gain is never as good as a gyro's
@@ -28,12 +28,16 @@ _DISAGREES = (
 
 
 class Gyro:
-    """Compares at equal stamps, so the pose never waits: a late reading corrects a later step."""
+    """Fuses a gyro with the turn that the wheels measure.
+
+    The two are compared at equal stamps. The pose never waits for the gyro: a late reading corrects
+    a later step.
+    """
 
     def __init__(self, model: OdometryModel, wheelbase: float) -> None:
         self.bias = GyroBias(model.gyro_drift)
         self.weight = 0.0
-        """The gyro's share in the heading, from 0 to 1."""
+        """The gyro's weight in the heading, from 0 to 1."""
         self.lateness = 0.0
         """How long ago the last correction was due, in s."""
         self._model, self._upright = model, False
@@ -41,13 +45,13 @@ class Gyro:
         self.forget_readings()
 
     def forget_readings(self) -> None:
-        """For a clock that has restarted. What has been learnt of the gyro still holds."""
+        """Start again after the clock has restarted. What was learnt about the gyro is kept."""
         self._turned = TimeSeries()
-        self._heading = self._rate = self._reading = self._foreseen = 0.0
+        self._heading = self._rate = self._reading = self._predicted = 0.0
         self._wheels = Totals()
         self._wheels_rate = self._wheels_rate_at_change = 0.0
         self._moved_at = -math.inf
-        self._heard = self._silent = self._at_rest = self._skidding = False
+        self._received = self._silent = self._at_rest = self._skidding = False
         self._waiting: deque[Totals] = deque()
         self._unbroken_since = math.inf
         self._applied: Totals | None = None
@@ -55,14 +59,17 @@ class Gyro:
 
     @property
     def problem(self) -> str:
-        """Why a gyro that has been heard is not used."""
+        """Why the gyro is not used, although it has sent readings; otherwise empty."""
         if self._silent:
-            return _SILENT if self._heard else ""
+            return _SILENT if self._received else ""
         return _DISAGREES if self._check.rejected else ""
 
     def read(self, stamp: float, rate: float, upright: bool) -> bool:
-        """Say whether the reading is sound. `upright` means that gravity confirms the axis."""
-        self._heard, self._upright = True, upright
+        """Add a yaw rate in rad/s, and return whether it is valid.
+
+        `upright` means that gravity confirms the axis.
+        """
+        self._received, self._upright = True, upright
         period, change = stamp - self._turned.latest, rate - self._reading
         if not period > 0 or not math.isfinite(rate):
             return False
@@ -90,14 +97,14 @@ class Gyro:
         return wheels_yaw_rate + weight * (self._rate - self.bias.value - wheels_yaw_rate)
 
     def correction(self, stamp: float, step: Totals) -> float:
-        """Take the wheels' step that ends at `stamp`, and return what to add to its turn."""
+        """Add the wheels' step that ends at `stamp`, and return the correction of its turn."""
         self._wheels = Totals(stamp, *map(operator.add, self._wheels[1:], step[1:]))
         self.bias.age(step.time)
         if stamp - self._turned.latest > _TIMEOUT:
-            # Some gyros report exactly zero at rest, so only a moving car misses its gyro.
+            # Some gyros report exactly zero at rest, so silence counts only in motion.
             self._silent |= bool(step.distance)
             self._waiting.clear()
-            self.weight, self._foreseen, self._applied = 0.0, 0.0, None
+            self.weight, self._predicted, self._applied = 0.0, 0.0, None
             return 0.0
         self._silent, correction = False, 0.0
         self._waiting.append(self._wheels)
@@ -106,16 +113,16 @@ class Gyro:
             if due >= self._unbroken_since:
                 correction += self._compare(Totals(*wheels[:-1], self._turned.at(due)))
                 self.lateness = max(0.0, stamp - due - _HOLD)
-        foreseen, self._foreseen = self._foreseen, self._foresee()
-        return correction - foreseen + self._foreseen
+        predicted, self._predicted = self._predicted, self._predict()
+        return correction - predicted + self._predicted
 
-    def _foresee(self) -> float:
-        """The correction of the steps that wait for a reading, if the latest one still holds."""
+    def _predict(self) -> float:
+        """The predicted correction of the steps that wait for a reading, from the latest one."""
         soon = [each for each in self._waiting if each.time < self._turned.latest + _HOLD]
         if not soon or self._applied is None or self._at_rest:
             return 0.0
         ahead = soon[-1].since(self._applied)
-        if abs(ahead.distance) < _LEAST_TRAVEL:
+        if abs(ahead.distance) < _MIN_TRAVEL:
             return 0.0
         return self.weight * ((self._rate - self.bias.value) * ahead.time - ahead.turn)
 
@@ -125,13 +132,13 @@ class Gyro:
         return self.bias.flickers or by_wheels > _CLEAR_CHANGE
 
     def _compare(self, now: Totals) -> float:
-        """The correction since the last one. While the wheels stand, it is held back."""
+        """The correction since the last one. It is held back while the wheels are at rest."""
         if self._applied is None:
             self._applied = self._learnt = self._judged = now
             return 0.0
         step = now.since(self._applied)
         excess = step.gyro_turn - self.bias.value * step.time - step.turn
-        if abs(step.distance) >= _LEAST_TRAVEL:
+        if abs(step.distance) >= _MIN_TRAVEL:
             self._moved_at, self._at_rest, self._skidding = now.time, False, False
             self._applied = self._learnt = now
             if step.time > _PARKED_AFTER:
@@ -160,7 +167,10 @@ class Gyro:
                 self.bias.learn((block.gyro_turn - block.turn) / block.time, block.time)
 
     def _weight(self, step: Totals, excess: float) -> float:
-        """By inverse variances. The gyro errs with time, and the wheels with distance."""
+        """The inverse-variance weight.
+
+        The gyro's error grows with time, the wheels' with distance.
+        """
         gyro = self.bias.variance * step.time**2
         # What the gyro's errors cannot explain is the wheels' error, whatever the file states.
         shown = excess**2 - SIGMAS**2 * (gyro + self.bias.noise * step.time)

@@ -1,4 +1,7 @@
-"""Whether a gyro measures the car's turning: it may be upside down, dead, or in another unit."""
+"""Checks that a gyro measures the car's turning.
+
+It may be upside down, dead, or in another unit.
+"""
 
 import math
 import operator
@@ -12,7 +15,7 @@ _CLEAR_TURN = 0.1  # rad
 _AGREEMENT = (0.65, 1.5)  # times the wheels' turn; a wrong range setting gives 0.5 or 2
 _STRAIGHT = 0.3  # times the wheels' turn
 _UNCALIBRATED_OFFSET = 0.05  # rad of steering
-_LEAST_SCORE, _REJECTED, _TRUSTED, _MOST_SCORE = -10, -3, 2, 30  # clear turns, for less against
+_MIN_SCORE, _REJECTED, _TRUSTED, _MAX_SCORE = -10, -3, 2, 30  # turns that agree, minus the others
 
 
 class Totals(NamedTuple):
@@ -32,7 +35,10 @@ class Totals(NamedTuple):
 
 
 class GyroCheck:
-    """Keeps a score of clear turns. A high one outlasts a slide, where the wheels are wrong."""
+    """Keeps a score of the clear turns in which the gyro agreed with the wheels.
+
+    A high score survives a slide, in which it is the wheels that are wrong.
+    """
 
     def __init__(self, steering_error: float, wheelbase: float) -> None:
         self._steering_error, self._wheelbase = steering_error, wheelbase
@@ -40,7 +46,10 @@ class GyroCheck:
 
     @property
     def trusted(self) -> bool:
-        """Before it has shown a turn, a gyro counts only where a wrong one does little harm."""
+        """Whether the gyro may be used.
+
+        Before it has agreed in clear turns, it is used only where a wrong gyro does little harm.
+        """
         return self._score >= _TRUSTED or (self._score >= 0 and self._agrees)
 
     @property
@@ -48,7 +57,7 @@ class GyroCheck:
         return self._score <= _REJECTED
 
     def judge(self, stretch: Totals, bias: GyroBias, upright: bool) -> bool:
-        """Take the drive since the last clear turn, and say whether it is another."""
+        """Score the drive since the last clear turn, and return whether it is a clear turn too."""
         if stretch.time < BLOCK:
             return False
         by_wheels = abs(stretch.turn)
@@ -57,7 +66,7 @@ class GyroCheck:
         outside = max(least - by_gyro, by_gyro - most)
         wheelbases = abs(stretch.distance) / self._wheelbase
         by_offset = _UNCALIBRATED_OFFSET * wheelbases
-        # On the right axis, a reading of no turn is true whatever the gyro's sign and scale.
+        # On the vertical axis, a reading of no turn is true whatever the gyro's sign and scale.
         straight = upright and abs(by_gyro) < _STRAIGHT * by_wheels and by_wheels < by_offset
         self._agrees = straight or outside < SIGMAS * self._steering_error * wheelbases
         if max(by_wheels, abs(by_gyro)) < _CLEAR_TURN:
@@ -65,7 +74,7 @@ class GyroCheck:
         by_bias = SIGMAS * math.sqrt(bias.variance) * stretch.time
         opposite = min(by_wheels, -by_gyro - by_bias) > _CLEAR_TURN / 2
         if outside < 0 and by_gyro > by_bias:
-            self._score = min(self._score + 1, _MOST_SCORE)
+            self._score = min(self._score + 1, _MAX_SCORE)
         elif opposite or outside > by_bias + by_offset:
-            self._score = max(self._score - 1, _LEAST_SCORE)
+            self._score = max(self._score - 1, _MIN_SCORE)
         return True

@@ -1,12 +1,12 @@
-"""Notices an IMU that reports g or degrees, as some drivers do, instead of SI units.
+"""Detects an IMU that reports g or degrees instead of SI units, as some drivers do.
 
-Gravity also shows one that is not mounted as the file says.
+The direction of gravity also reveals an IMU that is not mounted as the vehicle file says.
 """
 
 _ONE_G = (0.7, 1.4)  # what gravity reads if the unit is g; in m/s² it is 9.8, or 0 if taken out
 _ASKEW = (2.0, 8.5)  # m/s² of gravity along an axis that is 30° to 78° from the vertical
-_DEGREES = (25.0, 130.0)  # times the wheels' yaw rate; 57 at best
-_CLEAR_TURN = 0.04  # rad/s by the wheels; a real slide can be many times anything less
+_DEGREES = (25.0, 130.0)  # times the wheels' yaw rate; ideally 57
+_CLEAR_TURN = 0.04  # rad/s by the wheels; in a slower turn, a slide can look like degrees
 _SURE = 25  # more readings for a fault than against it
 
 _IN_G = "the IMU is not used: it reports g, and must report m/s² and rad/s"
@@ -15,14 +15,17 @@ _NOT_UPRIGHT = "the IMU is not used: it is upside down or tilted; set imu.roll a
 
 
 class ImuUnits:
-    """Collects evidence. While `problem` is set, the IMU is not to be believed."""
+    """Collects evidence of a wrong unit or mounting.
+
+    While `problem` is set, the IMU is not used.
+    """
 
     def __init__(self) -> None:
         self.problem = ""
         self.suspect = False
-        """Whether a wrong unit may be why it disagrees with the wheels."""
+        """Whether a wrong unit may be the reason why the IMU disagrees with the wheels."""
         self.upright = False
-        """Whether gravity shows that the axis of its yaw rate is the vertical."""
+        """Whether gravity confirms that the axis of the yaw rate is vertical."""
         self._for_g = self._for_degrees = self._for_askew = self._for_upright = 0
 
     def read(self, yaw_rate: float, up_accel: float, wheels_yaw_rate: float) -> None:
@@ -36,7 +39,7 @@ class ImuUnits:
         self._for_upright = _tally(self._for_upright, up_accel >= _ASKEW[1])
         self.upright = self._for_upright > 0
         if self.problem == _NOT_UPRIGHT and not self._for_askew:
-            self.problem = ""  # It was the car that lay on its side.
+            self.problem = ""  # The car was on its side, and is upright again.
         if self._for_g >= _SURE:
             self.problem = _IN_G
         elif self._for_askew >= _SURE:
@@ -47,4 +50,5 @@ class ImuUnits:
 
 
 def _tally(count: int, evidence: bool) -> int:
+    """The count of readings for a fault, minus those against it, within fixed bounds."""
     return min(count + 1, 2 * _SURE) if evidence else max(count - 1, 0)

@@ -1,4 +1,4 @@
-"""A car's odometry: a pose and its covariance, from joint states on their own stamps."""
+"""A car's odometry: a pose and its covariance, from joint states at their own stamps."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geometry import RIGHT_ANGLE
 from ackermann_kinematics.motion import clamp
-from ackermann_kinematics.odometry.cornering import Cornering
+from ackermann_kinematics.odometry.cornering import CorneringModel
 from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
 from ackermann_kinematics.odometry.gyro import Gyro
 from ackermann_kinematics.odometry.gyro_check import Totals
@@ -32,16 +32,16 @@ _FORWARD, _LEFT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 
 
 class Odometry:
-    """Feed it joint states, and an IMU if there is one.
+    """Estimates the pose. Call `on_joint_states` with each message, and `on_imu` if there is one.
 
-    `imu_at` is the IMU's x and y from the base frame and, for slopes, its height, in m.
+    `imu_at` is the IMU's x and y from the base frame, in m. For slopes, add its height.
     """
 
     def __init__(self, car: Car, imu_at: Sequence[float] = (0.0, 0.0)) -> None:
         self.twist = Twist()
         self._imu_units = ImuUnits()
         self._gyro = Gyro(car.odometry, car.geometry.effective_wheelbase)
-        self._cornering = Cornering(car)
+        self._cornering = CorneringModel(car)
         self._car = car
         self._imu_at = imu_at
         self._by_steering = car.odometry.steering_source != "rear_wheels"
@@ -53,7 +53,7 @@ class Odometry:
     def _forget_readings(self) -> None:
         car = self._car
         self.stamp = -math.inf
-        """The time that `pose` and `twist` are for."""
+        """The time of `pose` and `twist`, in s."""
         self._stamps_behind = 0
         self._turned = [0.0 for _ in car.driven.main_joints]
         fastest, signed = fastest_wheel(car), car.odometry.direction_source == "sensor"
@@ -76,28 +76,28 @@ class Odometry:
 
     @property
     def imu_problem(self) -> str:
-        """Why an IMU that has been heard is not used; empty if nothing is wrong with it."""
+        """Why the IMU is not used, although it has sent readings; otherwise empty."""
         return self._imu_units.problem or self._gyro.problem
 
     @property
     def gyro_weight(self) -> float:
-        """The gyro's present share in the heading, from 0 to 1. The wheels have the rest."""
+        """The gyro's present weight in the heading, from 0 to 1. The wheels have the rest."""
         return self._gyro.weight
 
     @property
     def pose_covariance(self) -> NDArray[np.float64]:
-        """Of (x, y, yaw)."""
+        """The covariance of (x, y, yaw)."""
         return self._reckoning.covariance
 
     @property
     def twist_covariance(self) -> NDArray[np.float64]:
-        """Of (forward, left, turn)."""
+        """The covariance of (forward, left, turn)."""
         tick = self._car.tick
         errors = self._errors(Twist(*(each * tick for each in self.twist)), tick, tick * tick)
         effects = np.array([error.effect for error in errors]) / tick
         variances = np.array([error.bias**2 + error.variance for error in errors])
         covariance = effects.T * variances @ effects
-        # The base frame slides sideways no more surely than it rolls.
+        # The sideways speed is not known better than the forward speed.
         covariance[1, 1] = max(covariance[1, 1], covariance[0, 0])
         return bounded(covariance)
 
@@ -114,28 +114,31 @@ class Odometry:
         up_accel: float = 0.0,
         tilting: Tilting = NO_TILTING,
     ) -> None:
-        """Take a reading, without gravity in all but `up_accel` if `tilting` says so."""
+        """Add an IMU reading, in rad/s and m/s².
+
+        If `tilting.levelled` is true, gravity has been removed from all but `up_accel`.
+        """
         self._imu_units.read(yaw_rate, up_accel, self._wheels_yaw_rate)
         if self._imu_units.problem or self.stamp == -math.inf:
             return
         if stamp >= self.stamp + LONGEST_GAP:
-            stamp = -math.inf  # One wild stamp must not shut out all that follow.
+            stamp = -math.inf  # One stamp far in the future must not block all later ones.
         if self._gyro.read(stamp, yaw_rate, self._imu_units.upright):
             accel = complex(forward_accel, left_accel)
             self._slip.on_imu(stamp, yaw_rate - self._gyro.bias.value, accel, tilting)
 
     def on_steering_sent(self, stamp: float, actuator_angle: float) -> None:
-        """Take the steering command itself, in place of its echo in the joint states."""
+        """Add the steering command. It is used instead of its echo in the joint states."""
         if stamp < self.stamp + LONGEST_GAP:
             self._sent.add(stamp, actuator_angle)
 
     def on_speed_sent(self, speed: float) -> None:
-        """Take the speed command, which gives the direction if the sensors do not."""
+        """Add the speed command, which gives the direction if the sensors do not."""
         for encoder in (*self._encoders.values(), self._motor):
             encoder.on_speed_sent(speed)
 
     def on_joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
-        """Take (name, position, velocity) of any joints, and say whether the estimate advanced."""
+        """Add (name, position, velocity) of any joints, and return whether the pose advanced."""
         self._stamps_behind = self._stamps_behind + 1 if stamp < self.stamp - _RESTART_GAP else 0
         if self._stamps_behind >= _RESTART_MESSAGES:
             self._forget_readings()
@@ -154,7 +157,7 @@ class Odometry:
         return True
 
     def missing(self) -> list[str]:
-        """The joints that are needed and have not been heard of."""
+        """The names of the joints that are needed and have not been received yet."""
         needed: dict[str, TimeSeries] = dict(self._encoders)
         if self._car.odometry.steering_source == "sensor":
             needed |= {name: self._angles[name] for name in self._car.steering_joints}
@@ -176,6 +179,7 @@ class Odometry:
             encoder.speed = self._motor.speed / ratio
 
     def _known_until(self) -> float:
+        """The latest time for which all needed joints have a reading."""
         wheels = min(encoder.latest for encoder in self._encoders.values())
         if self._car.odometry.steering_source != "sensor":
             return wheels
@@ -220,7 +224,7 @@ class Odometry:
         cornering, gyro, widest = self._cornering, self._gyro, turn
         if self._by_steering:
             turn = distance * cornering.curvature
-            widest = turn * cornering.least_turn
+            widest = turn * cornering.min_turn
         self._heading += turn
         error = self._turn_error(distance, turn)
         rolled = distance / self._car.geometry.advance(steering)
@@ -249,7 +253,7 @@ class Odometry:
         return car.calibration.effective_steering(angle)
 
     def _rolled(self, turns: Sequence[float], steering: float) -> tuple[float, float]:
-        """The distance and the turn for the wheels' turns, or their rates for their speeds."""
+        """The distance and turn for these wheel rotations; or the speed and yaw rate for speeds."""
         car, model = self._car, self._car.odometry
         radius = car.geometry.wheel_radius * car.calibration.speed_scale
         rims = [radius * turn for turn in turns]
@@ -265,20 +269,20 @@ class Odometry:
         return forward, forward * car.geometry.curvature(steering)
 
     def _turn_error(self, distance: float, turn: float) -> float:
-        """The standard deviation of the wheels' turn, or for a speed that of their yaw rate."""
+        """The standard deviation of the wheels' turn; or of their yaw rate, given a speed."""
         by_offset = self._car.odometry.steering_error * distance * self._turn_per_steering()
         return math.hypot(by_offset, turn * self._cornering.turn_error)
 
     def _turn_per_steering(self) -> float:
-        """dκ/dδ. A single wheel slows the base frame as it steers, which takes some back."""
+        """dκ/dδ. It is smaller for a single wheel, which slows the base frame as it steers."""
         size = self._car.geometry
         slope = (1 + math.tan(clamp(self._steering, RIGHT_ANGLE)) ** 2) / size.effective_wheelbase
         return self._cornering.steady(slope * size.advance(self._steering) ** 2)
 
     def _errors(self, step: Twist, duration: float, slide: float) -> list[ErrorSource]:
-        """A step's sources of error. Rest adds none.
+        """The sources of error in one step. At rest, they add nothing.
 
-        `slide`, in s², turns the variance of a slipping speed into that of the step.
+        `slide`, in s², converts the variance of a slipping speed into the variance of the step.
         """
         model, cornering, bias = self._car.odometry, self._cornering, self._gyro.bias
         distance, by_gyro = step.forward, self._gyro.weight

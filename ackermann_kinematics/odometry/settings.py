@@ -7,34 +7,33 @@ from ackermann_kinematics.settings import Section, setting
 
 @dataclass(frozen=True)
 class OdometryModel(Section):
-    """Where odometry gets its heading, and how wrong it may be. Errors are standard deviations."""
+    """The sources that odometry uses, and the standard deviations of their errors."""
 
     steering_source: str = setting(
         "sensor",
-        "Whether the steering joints report a measured angle or echo the command, or that is"
-        " unknown, or the heading comes from the difference of the rear wheels."
-        " If it is not stated, `robot.launch.py` does not count on a sensor",
+        "Source of the heading: a measured steering angle, the steering command, steering joints"
+        " that may be either, or the difference of the rear wheels."
+        " Unless it is stated, `robot.launch.py` assumes no sensor",
         choices=("sensor", "command", "unknown", "rear_wheels"),
     )
     direction_source: str = setting(
         "sensor",
-        "Whether the wheels' sensors tell forward from reverse, or count up both ways,"
-        " so that the direction comes from the command",
+        "Source of the driving direction; `command` for wheel sensors that count up both ways",
         choices=("sensor", "command"),
     )
     radius_mismatch: float = setting(
-        0.0, "Right rear radius less the left, as a share of their mean", "", -0.2, 0.2
+        0.0, "Right rear radius minus the left, as a fraction of their mean", "", -0.2, 0.2
     )
     effective_track: float = setting(
         0.3,
-        "The rear track as the wheels' difference shows it",
+        "Rear track that converts the difference of the wheels into a turn",
         "m",
         0.03,
         4,
         scales_with="rear_track",
     )
     radius_error: float = setting(
-        0.01, "Systematic error of the wheel radius, as a share", "", 0, 0.2
+        0.01, "Systematic error of the wheel radius, as a fraction", "", 0, 0.2
     )
     steering_error: float = setting(0.003, "Systematic error of the steering angle", "rad", 0, 0.2)
     wheel_noise: float = setting(0.005, "Random error of distance, over one metre", "m", 0, 0.5)
@@ -42,11 +41,11 @@ class OdometryModel(Section):
         0.002, "Random error of the steering angle, averaged over one metre", "rad", 0, 0.5
     )
     stiffness_error: float = setting(
-        0.1, "Systematic error of a stated cornering stiffness, as a share", "", 0, 1
+        0.1, "Systematic error of a stated cornering stiffness, as a fraction", "", 0, 1
     )
     use_gyro: bool = setting(True, "Whether the IMU's gyro, if there is one, corrects the heading")
     gyro_scale_error: float = setting(
-        0.01, "Systematic error of the gyro's scale, as a share", "", 0, 0.2
+        0.01, "Systematic error of the gyro's scale, as a fraction", "", 0, 0.2
     )
     gyro_drift: float = setting(
         1e-4, "Random change of the gyro's bias, over one second", "rad/s", 0, 0.1
@@ -60,7 +59,7 @@ class OdometryModel(Section):
 
     @property
     def steers_by_command(self) -> bool:
-        """Whether odometry takes the calibrated command, which needs no sensor."""
+        """Whether odometry uses the calibrated steering command, which needs no sensor."""
         return self.steering_source in ("command", "unknown")
 
     @property

@@ -14,31 +14,31 @@ from ackermann_kinematics.time_series import TimeSeries
 _SPEED_TIME_CONSTANT = 0.4  # s; short, so that the accelerometer's bias cannot add up
 _YAW_TIME_CONSTANT = 0.08  # s; evens out the gyro's noise
 _BIAS_TIME_AT_REST, _BIAS_TIME_MOVING = 0.5, 5.0  # s over which tilt and bias are learnt
-_SCRUB = 0.1  # of the yaw rate; what tyres lose on a good floor, short of ideal Ackermann
-_BODY_ROLL = 0.1  # of the lateral acceleration; what a leaning IMU feels of gravity
+_SCRUB = 0.1  # of the yaw rate; lost on a good floor if the steering is not ideal Ackermann
+_BODY_ROLL = 0.1  # of the lateral acceleration; the gravity that a leaning IMU measures
 _SIGMAS = 3
 _IMU_TIMEOUT = 0.5  # s
 _AT_REST = 1e-3  # m/s
 
 
 class Expected(NamedTuple):
-    """How a car that grips moves, by its wheels. Velocities are complex: forward + i · left."""
+    """The motion that the wheels imply if they grip. Velocities are complex: forward + i · left."""
 
     stamp: float
     velocity: complex
     heading: float
     sideways_error: float
     yaw_rate_error: float
-    """Both are standard deviations. They are large in a fast turn on unknown tyres."""
+    """Both errors are standard deviations. They are large in a fast turn on unknown tyres."""
 
 
 class Tilting(NamedTuple):
-    """What an IMU says of the car's roll and pitch."""
+    """What an IMU reports about the car's roll and pitch."""
 
     rate: complex = 0j
     """The roll rate + i · the pitch rate, in rad/s; NaN if the gyro has only one axis."""
     levelled: bool = True
-    """Whether it has an orientation, by which gravity has been taken out of its accelerations."""
+    """Whether the IMU has an orientation, with which gravity was removed from its accelerations."""
 
 
 NO_TILTING = Tilting()
@@ -59,7 +59,7 @@ class SlipDetector:
         self.yaw_rate_error = 0.0
         self._model = model
         self._lever = complex(*imu_at[:2])
-        self._height = sum(imu_at[2:])
+        self._height = imu_at[2] if len(imu_at) > 2 else 0.0
         self._gravity = FeltGravity(terrain, _BIAS_TIME_MOVING) if terrain.max_slope else None
         self._forward, self._left, self._turned = TimeSeries(), TimeSeries(), TimeSeries()
         self._imu_velocity, self._imu_heading, self._imu_yaw_rate = 0j, 0.0, 0.0
@@ -71,9 +71,9 @@ class SlipDetector:
         self._sideways_allowed = self._yaw_rate_allowed = 0.0
 
     def on_imu(self, stamp: float, yaw_rate: float, accel: complex, tilting: Tilting) -> None:
-        """Take a reading. `accel` is forward + i · left.
+        """Add an IMU reading. `accel` is forward + i · left.
 
-        An IMU whose accelerations are NaN, or have always been zero, is only a gyro.
+        If the accelerations are NaN, or have always been zero, the IMU is used only as a gyro.
         """
         duration = stamp - self._turned.latest
         if duration <= 0 or not math.isfinite(yaw_rate):
@@ -83,11 +83,11 @@ class SlipDetector:
         self._has_accelerometer |= bool(accel)
         if duration < _IMU_TIMEOUT:
             if self._gravity:
-                self._gravity.follow(duration, yaw_rate, *tilting, self._at_rest)
+                self._gravity.rotate(duration, yaw_rate, *tilting, self._at_rest)
                 accel -= self._gravity.value
                 # As the car tilts, an IMU above the ground swings. NaN is never the larger.
                 self._swing = max(self._swing, self._height * abs(tilting.rate))
-            # Away from the base frame, an IMU also feels the car's turning.
+            # Away from the base frame, an IMU also measures the car's turning.
             turning = 1j * (yaw_rate - self._imu_yaw_rate) - yaw_rate * yaw_rate * duration
             self._imu_velocity += accel * duration - turning * self._lever
             self._imu_heading += (yaw_rate + self._imu_yaw_rate) / 2 * duration
@@ -101,6 +101,7 @@ class SlipDetector:
         self._catch_up()
 
     def on_wheels(self, expected: Expected) -> None:
+        """Add the motion that the wheels imply."""
         if expected.stamp - self._turned.latest > _IMU_TIMEOUT:
             self.slipping, self.velocity_error, self.yaw_rate_error = False, 0j, 0.0
             return
@@ -130,7 +131,7 @@ class SlipDetector:
         fading = 1 + duration / _SPEED_TIME_CONSTANT
         if self._gravity:
             self._gravity.learn(-innovation, duration, learning)
-            by_gravity = (self._slope_allowed + self._gravity.doubt * duration) / fading
+            by_gravity = (self._slope_allowed + self._gravity.max_error * duration) / fading
             self._slope_allowed, self._swing = max(by_gravity, self._swing), 0.0
         else:
             self._accel_bias -= innovation / (learning + duration)

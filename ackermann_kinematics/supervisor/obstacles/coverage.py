@@ -1,4 +1,4 @@
-"""Which space round the car its lidars have looked into."""
+"""Which space around the car the lidars have seen."""
 
 import math
 from collections import deque
@@ -16,7 +16,7 @@ _EARLIER_EVERY = 0.25  # of the car's length, or of the lidar's blind radius if 
 
 
 class Coverage:
-    """Of one lidar: its latest scans, and a few from where the car has just been."""
+    """The space that one lidar has seen: its latest scans, and a few from earlier places."""
 
     def __init__(self, size: float) -> None:
         self.latest: deque[View] = deque(maxlen=_LATEST)
@@ -29,7 +29,7 @@ class Coverage:
             self.earlier.appendleft(view)
 
     def surrounds(self, body: Box, pose: Pose, radius: float) -> bool:
-        """Whether the latest scan surely looks at all from the body out to `radius` from `pose`."""
+        """Whether the latest scan covers everything from the body to `radius` around `pose`."""
         if not self.latest:
             return False
         view = self.latest[0]
@@ -40,10 +40,10 @@ class Coverage:
 
 
 def unseen(points: Points, leading: Mask, lidars: Sequence[Coverage]) -> Mask:
-    """Whether each point is in space that is not covered.
+    """Whether each point is in space that no lidar covers.
 
-    A lidar must look at the `leading` ones now. For the others, such as those that the car's
-    flank will pass, it is enough that one saw them on the way here.
+    The `leading` points must be in a lidar's field of view now. For the others, such as those that
+    the car's side will pass, it is enough that a lidar saw them earlier.
     """
     unwatched, unseen = leading.copy(), np.ones(points.shape, bool)
     for view in (view for lidar in lidars for view in lidar.latest):

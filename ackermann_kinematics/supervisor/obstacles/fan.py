@@ -1,4 +1,4 @@
-"""How far to each side of its arc a car may come, because its tyres slip."""
+"""How far a car may deviate to each side of its arc, because its tyres slip."""
 
 import math
 from collections.abc import Iterable
@@ -11,9 +11,11 @@ from ackermann_kinematics.supervisor.obstacles.plane import Lengths, Points
 
 
 class Fan(NamedTuple):
-    """The least and the most offset to the left of the arc, after each travel, in m.
+    """The band around an arc in which the car stays. It widens with the distance travelled.
 
-    The offset of a point p is Im p - κ |p|² / 2. Near the arc, that is its distance from it.
+    For each of the `travels`, `rightmost` and `leftmost` are the minimum and the maximum offset to
+    the left of the arc, in m. The offset of a point p is Im p - κ |p|² / 2. Near the arc, that is
+    the point's distance from the arc.
     """
 
     curvature: float
@@ -21,11 +23,11 @@ class Fan(NamedTuple):
     rightmost: list[float]
     leftmost: list[float]
     length: float
-    """The car's. No offset is reached in less, because a car does not move sideways."""
+    """The car's length. No offset is reached in less, because a car does not move sideways."""
 
     @property
     def width(self) -> float:
-        """To the wider side."""
+        """The largest offset to either side, in m."""
         return max(-min(self.rightmost), max(self.leftmost))
 
     def edges(self, distances: Lengths) -> tuple[Lengths, Lengths]:
@@ -44,7 +46,10 @@ class Fan(NamedTuple):
 
 
 def offsets(poses: Iterable[Pose], leading: float, curvature: float) -> list[float]:
-    """Of the base frame and the `leading` end at each pose, less those of a car on the arc."""
+    """The offsets from the arc of the base frame and of the `leading` end, at each pose.
+
+    They are relative to those of a car that is exactly on the arc.
+    """
     found = []
     for x, y, yaw in poses:
         axle = y - curvature * (x * x + y * y) / 2

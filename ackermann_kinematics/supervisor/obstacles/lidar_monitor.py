@@ -1,4 +1,4 @@
-"""Whether one lidar sees. It is blind until a scan shows that it is not."""
+"""Checks that one lidar works. A lidar counts as blind until a good scan arrives."""
 
 import math
 from collections import deque
@@ -21,54 +21,63 @@ from ackermann_kinematics.supervisor.obstacles.readings import (
 from ackermann_kinematics.supervisor.obstacles.view import View
 
 _WAITING = 4  # scans at most; older ones are dropped
-_LEAST_KNOWN = 0.02  # of the rays; fewer readings are only strays
+_MIN_KNOWN = 0.02  # of the rays; fewer readings than this are only noise
 _LONGEST_SWEEP = 0.5  # s; a `time_increment` that gives more is in another unit
-_SURELY_EARLY = 0.9  # of a sweep
-_ONE_SIDE = math.radians(170)  # Hits that leave such a gap may all be of one thing.
+_SURELY_EARLY = 0.9  # of a sweep; a scan that arrives sooner is stamped with its end
+_ONE_SIDE = math.radians(170)  # Hits that leave a gap this wide may all be on one object.
 _FEW = 3  # rays
 _MANY = 0.1  # of the rays
-_ONE_LINE = 0.15  # m; the most that the hits of one door or person scatter about a line
+_ONE_LINE = 0.15  # m; the maximum scatter about a line of the hits on one door or person
 
 
 class LidarMonitor:
-    """Scans wait for `views`, which needs the car's motion up to their time."""
+    """Queues the scans of one lidar, checks them, and turns them into views.
+
+    A scan waits in the queue until `views` is called, because a view needs the car's motion up to
+    the time of the scan.
+    """
 
     def __init__(self, car: Car, name: str, required: bool) -> None:
         self.lidar = car.enabled_lidars[name]
         self.guards = required
-        """Whether the car counts on it."""
+        """Whether the obstacle stop relies on this lidar."""
         self._blind_radius = blind_radius(car, self.lidar)
-        self.stamp_doubt = 0.0
-        """By how much the latest scan may be older than its stamp says, in s."""
+        self.stamp_uncertainty = 0.0
+        """How much older than its stamp the latest scan may be, in s."""
         self.coverage = Coverage(max(car.footprint.length, self._blind_radius))
         self._topic, self._reader = self.lidar.flattened.topic, ScanReader(self.lidar)
         self._waiting: deque[tuple[Scan, float]] = deque(maxlen=_WAITING)
         self._problem = Cause.NO_SCAN_YET(self._topic, name)
-        self._saw_at = self._stall_ended = -math.inf
+        self._last_good_at = self._stall_ended = -math.inf
         self._original: tuple[Scan, View] | None = None
-        """The last scan that was no copy of the one before."""
+        """The latest scan that was not a copy of the one before it."""
 
     def on_scan(self, scan: Scan, now: float) -> None:
-        """`scan.time` is by the same clock as `now`."""
+        """Queue a scan. `scan.time` and `now` must be from the same clock."""
         self.guards = True
         self._waiting.append((scan, now))
 
     def on_misplaced_scan(self, problem: Inhibit) -> None:
-        """A scan has come, but it is not known from where on the car."""
-        self.guards, self._problem, self._saw_at = True, problem, -math.inf
+        """Record that a scan has arrived, but that the lidar's place on the car is not known."""
+        self.guards, self._problem, self._last_good_at = True, problem, -math.inf
 
     def on_stall(self, now: float) -> None:
+        """Record that the supervisor has not run for a while, so scans may have been missed."""
         self._stall_ended = now
 
     def timeout(self, car: Car) -> float:
         return self.lidar.timeout or car.obstacles.timeout
 
     def seen_at(self, car: Car, now: float) -> float:
-        """When the latest good scan may have begun. A blind lidar's counts as just timed out."""
-        return max(self._saw_at, now - self.timeout(car)) - self.stamp_doubt
+        """The earliest time at which the latest good scan may have begun.
+
+        For a blind lidar, that scan counts as having just timed out.
+        """
+        return max(self._last_good_at, now - self.timeout(car)) - self.stamp_uncertainty
 
     def blindness(self, car: Car, now: float) -> Inhibit | None:
-        if now - self._saw_at <= self.timeout(car):
+        """Why the lidar is blind, or None if it works."""
+        if now - self._last_good_at <= self.timeout(car):
             return None
         if now - self._stall_ended < self.timeout(car):
             return Cause.SCANS_AFTER_STALL(self._topic)
@@ -77,7 +86,7 @@ class LidarMonitor:
     def views(
         self, car: Car, now: float, motion: MotionEstimate, footprint: PaddedFootprint
     ) -> Iterator[tuple[View, Scan]]:
-        """Judge the scans that have come, and give those that show something new."""
+        """Check the queued scans, and yield those that contain new information."""
         while self._waiting:
             scan, arrival = self._waiting.popleft()
             angles = scan.angle_min + scan.angle_increment
@@ -89,49 +98,53 @@ class LidarMonitor:
                 readings = self._reader.read(scan, footprint, motion.steering)
                 first, last = map(motion.pose_at, self._sweep_times(scan, arrival))
                 view = View(readings, first, last, motion.speed_at(scan.time), self._blind_radius)
-                if self._is_news(scan, view):
+                if self._accepts(scan, view):
                     yield view, scan
 
-    def _is_news(self, scan: Scan, view: View) -> bool:
+    def _accepts(self, scan: Scan, view: View) -> bool:
+        """Update the lidar's health from this scan, and return whether the scan is new."""
         readings, original = view.readings, self._original
         has_hits = np.count_nonzero(readings.hits < NOTHING) >= _FEW
         if original and has_hits and np.array_equal(scan.ranges, original[0].ranges, True):
             # A perfect lidar repeats itself at rest, and between two straight walls.
             if _contradicts(view, original[1]):
-                self._problem, self._saw_at = Cause.SCANS_FROZEN(self._topic), original[0].time
+                self._problem, self._last_good_at = (
+                    Cause.SCANS_FROZEN(self._topic),
+                    original[0].time,
+                )
             else:
-                self._has_seen(scan, view)
+                self._on_good_scan(scan, view)
             return False
         if original and not has_hits and _several_things(original[1]):
-            # Some drivers give `inf` for a cover. But several things do not vanish at once.
+            # Some drivers give `inf` for a covered lidar. Several objects do not vanish at once.
             self._problem = Cause.SCANS_EMPTY(self._topic)
             return False
-        if np.count_nonzero(readings.free_to) > _LEAST_KNOWN * len(readings.hits):
+        if np.count_nonzero(readings.free_to) > _MIN_KNOWN * len(readings.hits):
             self._original = scan, view
-            self._has_seen(scan, view)
+            self._on_good_scan(scan, view)
         else:
             self._problem = Cause.SCANS_EMPTY(self._topic)
         return True
 
-    def _has_seen(self, scan: Scan, view: View) -> None:
-        self._problem, self._saw_at = Cause.SCANS_STOPPED(self._topic), scan.time
+    def _on_good_scan(self, scan: Scan, view: View) -> None:
+        self._problem, self._last_good_at = Cause.SCANS_STOPPED(self._topic), scan.time
         self.coverage.add(view)
 
     def _sweep_times(self, scan: Scan, arrival: float) -> tuple[float, float]:
-        """When the first ray and the last were measured.
+        """The times at which the first ray and the last ray were measured.
 
-        The stamp should be the first one's, but some drivers give the last one's. That shows only
-        if the scan has come sooner than a sweep takes.
+        The stamp should be the time of the first ray, but some drivers give that of the last. This
+        can be detected only if the scan arrives less than one sweep after its stamp.
         """
         sweep = scan.time_increment * len(scan.ranges)
         sweep = sweep if 0 < sweep < _LONGEST_SWEEP else 0.0
         stamps_the_end = arrival - scan.time < _SURELY_EARLY * sweep
-        self.stamp_doubt = 0.0 if stamps_the_end else sweep
+        self.stamp_uncertainty = 0.0 if stamps_the_end else sweep
         return (scan.time - sweep, scan.time) if stamps_the_end else (scan.time, scan.time + sweep)
 
 
 def _contradicts(view: View, earlier: View) -> bool:
-    """Whether the earlier hits, seen from the new place, do not give these ranges."""
+    """Whether the earlier view's hits, seen from the new pose, disagree with the new ranges."""
     hits = view.readings.hits
     rays, ranges = view.towards(earlier.points_at(hits)[hits < NOTHING])
     around = np.concatenate(([NOTHING], hits, [NOTHING] * 2))[rays + np.arange(3)[:, None]]
@@ -141,7 +154,7 @@ def _contradicts(view: View, earlier: View) -> bool:
 
 
 def _several_things(view: View) -> bool:
-    """Whether its hits are on all sides, or are many and not along one line."""
+    """Whether the view's hits are on all sides, or are many and not along one line."""
     hits = view.readings.hits
     rays = np.flatnonzero(hits < NOTHING)
     angles, points = rays * view.readings.rays.spacing, view.points_at(hits)[rays]

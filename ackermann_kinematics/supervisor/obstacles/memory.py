@@ -1,4 +1,4 @@
-"""The obstacles that the lidars have seen. One stays until a ray shows that it has gone."""
+"""The obstacles that the lidars have seen. Each is kept until a ray shows that it has gone."""
 
 from typing import NamedTuple
 
@@ -21,31 +21,32 @@ from ackermann_kinematics.supervisor.obstacles.plane import (
 from ackermann_kinematics.supervisor.obstacles.readings import AGREEMENT, NOTHING, Readings
 from ackermann_kinematics.supervisor.obstacles.view import View
 
-_NOISE_BAND = 4  # standard deviations, for a lidar that is noisier than that
+_NOISE_BAND = 4  # standard deviations of range; used where that is more than `AGREEMENT`
 _UNMOVED = 0.001  # m
-_GONE_AFTER, _LONGEST_PERIOD = 0.5, 0.2  # s
+_GONE_AFTER = 0.5  # s of rays that are probably free
+_LONGEST_PERIOD = 0.2  # s; the maximum time that one scan counts for
 _NEGLIGIBLE = 0.01  # m
 _CROWD = 2000  # remembered points, above which they are thinned
-_CELL = 0.25  # of the margin; thinning leaves one point in each
-_ROW = 2**20  # cells; one number for each sorts faster than two
+_CELL = 0.25  # of the margin; thinning leaves one point in each cell of this size
+_ROW = 2**20  # cells in a row; one number for each cell sorts faster than two
 
 
 class _Obstacles(NamedTuple):
-    """One value for each point."""
+    """The remembered points, as arrays with one value for each point."""
 
     points: Points
     heights: Lengths
-    """How high it is at least, in m."""
+    """The minimum height of the obstacle, in m."""
     measured_ranges: Lengths
     missing_for: Lengths
-    """For how long rays that are probably free have passed through it, in s."""
+    """How long rays that are probably free have passed through the point, in s."""
     speeds: Lengths
     headings: Points
-    """The car's when it was seen, the heading as a unit vector."""
+    """With `speeds`, the car's motion when the point was seen. A heading is a unit vector."""
 
 
 class ObstacleMemory:
-    """Points are in the fixed frame of the car's dead reckoning."""
+    """Obstacle points from all lidars, in the fixed frame of the car's dead reckoning."""
 
     def __init__(self, sloped: bool = False) -> None:
         self._sloped = sloped
@@ -58,15 +59,15 @@ class ObstacleMemory:
         return self._known.points
 
     def possible_points(self, speed: float, lag: float) -> Points:
-        """`points`, and where they are instead if the car follows its commands `lag` late.
+        """`points`, and also where they would be if the car followed its commands `lag` late.
 
-        Such a car is behind its dead reckoning by speed × lag, which changes with the speed.
-        A scan that is older than its stamp says has the same effect.
+        Such a car is behind its dead reckoning by speed × lag, which changes with the speed. A scan
+        that is older than its stamp has the same effect.
         """
         return np.append(self.points, self._lagging_points(speed, lag)[1]) if lag else self.points
 
     def rule_out_lag(self, view: View, lidar: Lidar, lag: float) -> None:
-        """A point cannot be in that other place if a ray has passed through it."""
+        """Drop each second position of `possible_points` that a ray of this view passed through."""
         which, points = self._lagging_points(view.speed, lag)
         if which.size:
             rays, ranges = view.towards(points)
@@ -86,18 +87,18 @@ class ObstacleMemory:
         lidar: Lidar,
         footprint: PaddedFootprint,
         radius: float,
-        doubt: Twist = Twist(),
+        twist_error: Twist = Twist(),
     ) -> None:
-        """Replace what this scan has checked. Keep the rest, up to `radius` from the lidar.
+        """Replace the points that this scan has checked. Keep the others within `radius`.
 
-        `doubt` is by how much the twist of the dead reckoning may be wrong.
+        `twist_error` is the maximum error of the twist that the dead reckoning uses.
         """
         agreement = max(AGREEMENT, _NOISE_BAND * lidar.noise)
         period = min(scan.time - self._scanned_at.get(lidar, scan.time), _LONGEST_PERIOD)
         self._scanned_at[lidar] = scan.time
         rays, ranges = view.towards(self.points)
         hits = self._with_too_near(view, ranges, footprint)
-        hits = self._without_strays(view, hits, lidar, agreement, Pose().moved(doubt, period))
+        hits = self._without_strays(view, hits, lidar, agreement, Pose().moved(twist_error, period))
 
         checked = self._checked(view.readings, rays, ranges, agreement, period)
         heights = self._known.heights
@@ -120,8 +121,8 @@ class ObstacleMemory:
         self._known = _Obstacles._make(np.append(old, new[hits < NOTHING]) for old, new in columns)
 
     def forget(self, box: Box, pose: Pose) -> None:
-        """All that is in this box, in the frame of `pose`."""
-        self._keep(~box.holds(seen_from(pose, self.points)))
+        """Drop all points in this box, which is given in the frame of `pose`."""
+        self._keep(~box.contains(seen_from(pose, self.points)))
 
     def _lagging_points(self, speed: float, lag: float) -> tuple[Indices, Points]:
         known = self._known
@@ -132,7 +133,7 @@ class ObstacleMemory:
     def _checked(
         self, readings: Readings, rays: Indices, ranges: Lengths, agreement: float, period: float
     ) -> Mask:
-        """Whether each point, on that ray and at that range, has gone or is seen again."""
+        """Whether each point, on that ray and at that range, has gone or has been seen again."""
         known = self._known
         free_from = np.append(readings.free_from, 0.0)[rays]
         # Noise blurs the edge of the minimum range. A point that has come no nearer is outside it.
@@ -142,14 +143,17 @@ class ObstacleMemory:
         seen_again = np.abs(ranges - np.append(readings.hits, NOTHING)[rays]) < agreement
         # A point that is a little off may really be in a dead sector, and would be lost for good.
         checked = (passed | seen_again) & ~np.append(readings.at_edge, True)[rays]
-        # With some drivers, nothing else would ever clear the trail of a person in a large hall.
+        # Without this, some drivers would never clear the trail of a person in a large hall.
         reach = np.minimum(readings.rays.reach, readings.max_range) * readings.probably_free
         missing = (readings.min_range + agreement < ranges) & (ranges < np.append(reach, 0.0)[rays])
         known.missing_for[missing] += period
         return np.asarray(checked | (known.missing_for >= _GONE_AFTER))
 
     def _with_too_near(self, view: View, ranges: Lengths, footprint: PaddedFootprint) -> Lengths:
-        """What is too near to measure is a known obstacle, or else is taken to touch the car."""
+        """The view's hits, with one added for each ray that is too near to measure.
+
+        Unless a known obstacle explains such a ray, its hit is assumed to touch the car.
+        """
         readings, rays = view.readings, view.readings.rays
         if not readings.too_near.any():
             return readings.hits
@@ -164,7 +168,10 @@ class ObstacleMemory:
     def _without_strays(
         self, view: View, hits: Lengths, lidar: Lidar, agreement: float, drift: Pose
     ) -> Lengths:
-        """A hit that stands alone may be dust, or a thin post. It counts once it is seen again."""
+        """The hits, without isolated ones that are seen for the first time.
+
+        An isolated hit may be dust or a thin post. It counts when it is seen a second time.
+        """
         smooth = _median_of_three(hits)
         alone = np.flatnonzero(hits < smooth - agreement)
         lone_points = view.points_at(hits)[alone]

@@ -1,4 +1,4 @@
-"""Where the car has been lately, so that a late scan can be put where it was taken."""
+"""The car's recent poses, so that a late scan can be placed where it was measured."""
 
 import math
 from collections import deque
@@ -13,7 +13,7 @@ _HISTORY = 6.0  # s; longer than any lidar's timeout and sweep
 
 
 class PoseHistory:
-    """The poses that a vehicle model gives. Their frame is its own."""
+    """Dead reckoning by a vehicle model, in a frame of its own. It keeps the recent poses."""
 
     def __init__(self) -> None:
         self.pose, self.twist = Pose(), Twist()
@@ -22,7 +22,7 @@ class PoseHistory:
     def step(
         self, model: VehicleModel, now: float, elapsed: float, speed: float, angle: float
     ) -> None:
-        """Take the mean ruling speed and wheel angle of the time that has elapsed."""
+        """Advance by `elapsed`, at that time's mean ruling speed and mean wheel angle."""
         speed *= model.geometry.advance(angle)
         self.twist = model.next_twist(self.twist, speed, angle, elapsed)
         self.pose = self.pose.moved(self.twist, elapsed)
@@ -31,12 +31,12 @@ class PoseHistory:
             self._steps.popleft()
 
     def pose_at(self, time: float) -> Pose:
-        """Back along the arc of the step in which that time falls."""
+        """The pose at an earlier time, interpolated along the arc of the step at that time."""
         end, pose, twist = self._step_at(time)
         return pose.moved(twist, time - end)
 
     def speed_at(self, time: float) -> float:
-        """The one by which `pose` moved then."""
+        """The forward speed that the dead reckoning used at an earlier time."""
         return self._step_at(time)[2].forward
 
     def _step_at(self, time: float) -> tuple[float, Pose, Twist]:
@@ -49,27 +49,27 @@ class PoseHistory:
 
 
 class MotionEstimate(PoseHistory):
-    """By the car's own vehicle model, from the speed and a model of the steering."""
+    """Dead reckoning by the car's own vehicle model, from the speed and a model of the servo."""
 
     def __init__(self, car: Car) -> None:
         super().__init__()
         self.speed = self.steering = 0.0
-        """Of the wheels. Without a measured speed, the drive is taken to lag all that it may."""
+        """The wheels' state. If the speed is not measured, the drive's maximum lag is assumed."""
         self.lag = 0.0
-        """By how much the car may be behind `pose`, in s, because its speed is not measured."""
+        """How far the car may be behind `pose`, in s, because its speed is not measured."""
         self.now = self.elapsed = self.mean_speed = self.angle = 0.0
-        """The last step's end, its length, and its mean speed and wheel angle."""
+        """The last step's end time, duration, mean speed and mean wheel angle."""
         self._undelayed = SteeringResponse(car.steering.lag, 0.0)
 
     def advance(
         self, car: Car, now: float, sent: Motion, speed: float | None, steering: float
     ) -> None:
-        """Take what was sent since the last call, and the wheels' speed (if known) and steering."""
+        """Advance to `now`, given the last command, the measured speed if any, and the steering."""
         elapsed = now - self.now
         self.lag = car.obstacles.reaction_time if speed is None else 0.0
         mean = sent.speed if speed is None else (self.speed + speed) / 2
         if elapsed > (timeout := car.commands.actuator_timeout):
-            # In a stall, the car has kept its speed only until the actuators timed out.
+            # While the supervisor did not run, the car drove only until the actuators timed out.
             mean = sent.speed + (self.speed - sent.speed) * timeout / elapsed
         if speed is None:
             remaining = math.exp(-elapsed / self.lag) if self.lag else 0.0
@@ -82,7 +82,7 @@ class MotionEstimate(PoseHistory):
         self._undelayed.advance(elapsed)
 
     def lagging_steering(self, car: Car) -> float:
-        """The angle that, held for the servo's delay and lag, turns the car as the servo will."""
+        """The constant angle that turns the car as the servo will, during its delay and lag."""
         delay, lag = car.calibration.steering_delay, car.steering.lag
-        share = delay / 2 / (delay + lag) if delay else 0.0
-        return share * self.steering + (1 - share) * self._undelayed.angle
+        fraction = delay / 2 / (delay + lag) if delay else 0.0
+        return fraction * self.steering + (1 - fraction) * self._undelayed.angle

@@ -1,42 +1,49 @@
-"""The car's footprint and margin, and how far they go along an arc before they meet a point."""
+"""The car's footprint with its padding and margin, and the distance along an arc to a point."""
 
 import math
 
 import numpy as np
 
 from ackermann_kinematics.car import Car
-from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Mask, Points
+from ackermann_kinematics.supervisor.obstacles.plane import (
+    MIN_CURVATURE,
+    Box,
+    Lengths,
+    Mask,
+    Points,
+)
 
-_SIDE_SHARE = 0.75  # of the margin, kept to each side
-_PADDING_SHARE = 0.4  # of the margin; a return this near to a side is the car itself
-_STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
+_SIDE_FRACTION = 0.75  # of the margin, kept to each side
+_PADDING_FRACTION = 0.4  # of the margin; a hit this near to a side is on the car itself
 _MARGIN_ONLY = np.array([[1.0], [0.0]])
 _JUST_OUTSIDE = 1.01  # paddings
 
 
 class PaddedFootprint:
-    """Three nested rectangles: the body, its padding, and the margin."""
+    """Three nested rectangles: the body, the body with padding, and the body with the margin."""
 
     def __init__(self, car: Car) -> None:
         tail, nose, half_width = car.footprint
         self.margin = margin = car.margin
         self.length, self.radius = car.footprint.length, car.footprint.radius
         self.body = Box(tail, nose, -half_width, half_width)
-        self._geometry, self._padding = car.geometry, _PADDING_SHARE * margin
+        self._geometry, self._padding = car.geometry, _PADDING_FRACTION * margin
         self.padded = self.body.grown(_JUST_OUTSIDE * self._padding)
-        self._sides = np.array([[half_width + _SIDE_SHARE * margin], [half_width + self._padding]])
+        self._sides = np.array(
+            [[half_width + _SIDE_FRACTION * margin], [half_width + self._padding]]
+        )
         self._leads = np.array([[margin], [self._padding]])
 
     def with_margin(self, direction: float) -> Box:
-        """The margin lies at the end that leads, and at the sides."""
+        """The body, with the margin added at the leading end and at the sides."""
         tail, nose, _, half_width = self.body
-        side = half_width + _SIDE_SHARE * self.margin
+        side = half_width + _SIDE_FRACTION * self.margin
         if direction > 0:
             return Box(tail, nose + self.margin, -side, side)
         return Box(tail - self.margin, nose, -side, side)
 
     def self_filter(self, points: Points, steering: float) -> Mask:
-        """Whether each point is on the car, whose steered wheels stick out of its sides."""
+        """Whether each point is on the car itself, including steered wheels that stick out."""
         x, y = points.real, np.abs(points.imag)
         size, side = self._geometry, self.body.left + self._padding
         bulge = size.wheel_radius * abs(math.sin(steering))
@@ -47,9 +54,10 @@ class PaddedFootprint:
         return on_car
 
     def outside_padding(self, points: Points) -> Points:
-        """Points in the padding move out to it, where they block only a move towards them.
+        """The points, with those in the padding moved out to its edge.
 
-        Those in the body are dropped: the car has crept through them.
+        There they block only a move towards them. Points inside the body are dropped, because the
+        car has crept through them.
         """
         body, x, y = self.body, points.real, points.imag
         beside = (x > body.back) & (x < body.front)
@@ -60,10 +68,10 @@ class PaddedFootprint:
     def travel_to(
         self, points: Points, curvature: float | Lengths, direction: float, spread: float
     ) -> Lengths:
-        """How far the base frame goes until each point is in the margin (row 0) and padding (1).
+        """The base frame's travel until each point is in the margin (row 0) and padding (row 1).
 
-        The margin widens by `spread` for each metre that a point lies ahead.
-        Each point may have a curvature of its own.
+        The margin widens by `spread` for each metre that a point lies ahead. `curvature` is one
+        number, or one for each point.
         """
         # Most points are far outside the ring that the car sweeps, and need no trigonometry.
         x, y = points.real, points.imag
@@ -79,20 +87,24 @@ class PaddedFootprint:
     def _travel_to(
         self, points: Points, curvature: Lengths, direction: float, spread: float
     ) -> Lengths:
-        """Seen from the car, a point circles the turning centre.
+        """The exact solution of `travel_to`.
 
-        It enters a rectangle through the leading end or the inner side, or through the outer side
-        as the trailing end swings out.
+        Seen from the car, a point moves on a circle around the turning centre. It enters a
+        rectangle through the leading end or the inner side, or through the outer side when the
+        trailing end swings out.
         """
-        # Mirrored, every arc is a left turn forwards.
+        # The points are mirrored, so that every arc becomes a forward left turn.
         x, y = points.real * direction, points.imag * np.copysign(1, curvature)
         back, front = sorted((self.body.back * direction, self.body.front * direction))
         front_ends = front + self._leads
         sides = self._sides + _MARGIN_ONLY * (spread * np.maximum(x - front, 0))
-        centre = 1 / np.maximum(abs(curvature), _STRAIGHT)
+        centre = 1 / np.maximum(abs(curvature), MIN_CURVATURE)
         inner, outer = centre - sides, centre + sides
 
-        radii, bearings = np.maximum(np.hypot(x, centre - y), _STRAIGHT), np.arctan2(x, centre - y)
+        radii, bearings = (
+            np.maximum(np.hypot(x, centre - y), MIN_CURVATURE),
+            np.arctan2(x, centre - y),
+        )
         entries = np.minimum(
             np.arccos(np.clip(inner / radii, -1, 1)), np.arcsin(np.minimum(front_ends / radii, 1))
         )
@@ -113,9 +125,10 @@ class PaddedFootprint:
 def _turn_to_inner_half(
     radii: Lengths, bearings: Lengths, width: Lengths, front: Lengths, back: Lengths
 ) -> Lengths:
-    """With the turning centre under the car, the `width` beyond that centre goes backwards.
+    """The turn, in rad, until each point meets the part of the car beyond the turning centre.
 
-    The result is the turn, in rad, until a point meets the side or the trailing end of that part.
+    If the turning centre is under the car, a strip of this `width` moves backwards. A point can
+    then meet the strip's side or its trailing end.
     """
     to_side = (bearings - np.arccos(np.clip(-width / radii, -1, 1))) % math.tau
     meets_side = (radii >= width) & (radii <= np.hypot(front, width))

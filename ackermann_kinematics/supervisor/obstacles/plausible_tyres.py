@@ -1,4 +1,4 @@
-"""The same car on the most extreme tyres that it may have. Their stops span the fan."""
+"""Predicts stops on the most extreme tyres that the car may have. Those stops span the fan."""
 
 import math
 from collections.abc import Iterator
@@ -15,25 +15,25 @@ from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEsti
 from ackermann_kinematics.tyres import Tyres
 from ackermann_kinematics.vehicle_model import VehicleModel
 
-_SOFT, _FIRM = 0.25, 0.05  # rad for each g: a model car's softest tyres, and a road car's
-_STIFFNESS_ERROR = 0.3  # the share by which a stated stiffness may be wrong
-_BRAKING_EFFECT = 2.0  # times the moved load's, since braking also uses up the rear tyres' grip
-_STEERING_ERRORS = 3.0  # standard deviations by which the wheels may stand off their command
-_MOST_TRANSFER = 0.7  # of an axle's load
+_SOFT, _FIRM = 0.25, 0.05  # rad per g: the softest tyres of a model car, and a road car's tyres
+_STIFFNESS_ERROR = 0.3  # the fraction by which a stated stiffness may be wrong
+_BRAKING_EFFECT = 2.0  # times the load transfer, since braking also uses the rear tyres' grip
+_STEERING_ERRORS = 3.0  # standard deviations by which the wheels may differ from their command
+_MAX_TRANSFER = 0.7  # of an axle's load
 _NEGLIGIBLE = 0.25  # of the margin
 _BRAKING_SPEEDS = (7 / 8, 5 / 8, 3 / 8, 1 / 8)  # of the speed: the mean of each quarter of a stop
 
 
-class Axles(NamedTuple):
-    """Their compliances, and whether those change as braking moves load between them."""
+class TyreSet(NamedTuple):
+    """The front and rear compliances in rad per g, and whether load transfer changes them."""
 
     front: float
     rear: float
-    feel_load: bool
+    load_sensitive: bool
 
 
 class _Phase(NamedTuple):
-    """A part of a stop."""
+    """A part of a stop, with a constant deceleration, speed and wheel angle."""
 
     slowing: float
     speed: float
@@ -41,43 +41,50 @@ class _Phase(NamedTuple):
     duration: float
 
 
-def extreme_axles(tyres: Tyres) -> list[Axles]:
-    """The first two run wide, by understeer and by sideslip. The others turn in as they brake."""
+def extreme_tyres(tyres: Tyres) -> list[TyreSet]:
+    """The four most extreme sets of tyres that the car may have.
+
+    The first two make the car run wide, by understeer and by sideslip. The other two make it turn
+    in while it brakes.
+    """
     if not tyres.stiffness_known:
         return [
-            Axles(_SOFT, 0.0, False),
-            Axles(_SOFT, _SOFT, False),
-            Axles(_FIRM, _FIRM, True),
-            Axles(_SOFT, _SOFT, True),
+            TyreSet(_SOFT, 0.0, False),
+            TyreSet(_SOFT, _SOFT, False),
+            TyreSet(_FIRM, _FIRM, True),
+            TyreSet(_SOFT, _SOFT, True),
         ]
     front, rear = tyres.compliances
     softer, firmer = 1 / (1 - _STIFFNESS_ERROR), 1 / (1 + _STIFFNESS_ERROR)
     return [
-        Axles(softer * front, rear, False),
-        Axles(softer * front, softer * rear, False),
-        Axles(firmer * front, rear, True),
-        Axles(front, softer * rear, True),
+        TyreSet(softer * front, rear, False),
+        TyreSet(softer * front, softer * rear, False),
+        TyreSet(firmer * front, rear, True),
+        TyreSet(front, softer * rear, True),
     ]
 
 
-def loaded_model(car: Car, axles: Axles, slowing: float) -> VehicleModel:
-    """Slowing forwards, in m/s², moves load to the front, and more load makes a tyre stiffer."""
+def loaded_model(car: Car, tyres: TyreSet, slowing: float) -> VehicleModel:
+    """The vehicle model on these tyres, while the car slows down by `slowing` m/s².
+
+    Braking while driving forwards moves load to the front, and more load makes a tyre stiffer.
+    """
     moved = 2 * slowing * car.body.centre_of_mass_height / (GRAVITY * car.geometry.wheelbase)
-    moved = clamp(_BRAKING_EFFECT * moved, _MOST_TRANSFER) if axles.feel_load else 0.0
-    return VehicleModel(car.geometry, axles.front / (1 + moved), axles.rear / (1 - moved))
+    moved = clamp(_BRAKING_EFFECT * moved, _MAX_TRANSFER) if tyres.load_sensitive else 0.0
+    return VehicleModel(car.geometry, tyres.front / (1 + moved), tyres.rear / (1 - moved))
 
 
 class PlausibleTyres:
-    """One dead reckoning for each of the extremes. Call `follow` after each step of `motion`."""
+    """One dead reckoning for each extreme set of tyres. Call `update` after each `motion` step."""
 
     def __init__(self, car: Car, motion: MotionEstimate) -> None:
         self._motion, self._sent_speed = motion, 0.0
-        self._take(car)
+        self._set_car(car)
         self._histories = [PoseHistory() for _ in self._models(0)]
 
-    def follow(self, car: Car, sent_speed: float) -> None:
+    def update(self, car: Car, sent_speed: float) -> None:
         if car is not self._car:
-            self._take(car)
+            self._set_car(car)
         motion = self._motion
         slowing = (self._sent_speed - sent_speed) / max(motion.elapsed, car.tick)
         self._sent_speed = sent_speed
@@ -85,8 +92,8 @@ class PlausibleTyres:
             history.step(model, motion.now, motion.elapsed, motion.mean_speed, motion.angle)
 
     @property
-    def doubt(self) -> Twist:
-        """By how much the estimate's twist may be wrong."""
+    def twist_error(self) -> Twist:
+        """The maximum difference between the estimated twist and that on any of the tyres."""
         _, left, turn = self._motion.twist
         return Twist(
             left=max(abs(each.twist.left - left) for each in self._histories),
@@ -94,17 +101,19 @@ class PlausibleTyres:
         )
 
     def fan(self, step: Motion, stop: BrakingModel, hardest: float, seen_at: float) -> Fan | None:
-        """Where they go in a stop from `step`, if that matters. It may brake at up to `hardest`.
+        """The fan of a stop from `step`, with braking of up to `hardest`; None if negligible.
 
-        They have drifted apart since `seen_at`, when the obstacles were put in their places.
+        It includes the drift since `seen_at`, the time at which the obstacles were measured.
         """
         footprint, curvature = self._car.footprint, self._car.geometry.curvature(step.steering)
         if self._negligible(abs(step.speed), self._car.geometry.turn(step.steering), stop):
             return None
         phases = list(self._phases(step, stop, hardest))
-        ways = [self._way(index, phases, seen_at) for index in range(len(self._histories))]
+        stops = [
+            self._poses_in_stop(index, phases, seen_at) for index in range(len(self._histories))
+        ]
         leading = footprint.nose if step.speed > 0 else footprint.tail
-        spans = [offsets(poses, leading, curvature) for poses in zip(*ways, strict=True)]
+        spans = [offsets(poses, leading, curvature) for poses in zip(*stops, strict=True)]
         travels = [*accumulate((abs(each.speed) * each.duration for each in phases), initial=0.0)]
         since_seen = abs(step.speed) * (self._motion.now - seen_at)
         driven = [since_seen + each for each in travels]
@@ -115,22 +124,22 @@ class PlausibleTyres:
         return Fan(curvature, travels, rightmost, leftmost, footprint.length)
 
     def _by_steering_error(self, travel: float) -> float:
-        """How far aside an offset or play in the steering takes the car over this travel."""
+        """The sideways deviation that steering offset or play causes over this travel."""
         error = _STEERING_ERRORS * self._car.odometry.steering_error
         return self._car.geometry.curvature(error) * travel**2 / 2
 
     def _by_slope(self, travel: float) -> float:
-        """How far aside the tyres slip over this travel, as they hold the car across a slope."""
+        """The sideways deviation over this travel, as the tyres hold the car across a slope."""
         if not (load := self._car.terrain.pull / GRAVITY):
             return 0.0
-        bend = travel**2 / (2 * self._car.geometry.wheelbase)
+        curving = travel**2 / (2 * self._car.geometry.wheelbase)
         return load * max(
-            max(front, rear) * travel + abs(front - rear) * bend
+            max(front, rear) * travel + abs(front - rear) * curving
             for front, rear, _ in self._extremes
         )
 
-    def _take(self, car: Car) -> None:
-        self._extremes = extremes = extreme_axles(car.tyres)
+    def _set_car(self, car: Car) -> None:
+        self._extremes = extremes = extreme_tyres(car.tyres)
         self._car, self._softest = car, max(max(each.front, each.rear) for each in extremes)
         self._loaded: dict[int, list[VehicleModel]] = {}
 
@@ -140,7 +149,11 @@ class PlausibleTyres:
         return self._loaded[slowing]
 
     def _negligible(self, speed: float, curvature: float, stop: BrakingModel) -> bool:
-        """Over s, a slip angle α takes a car α s aside by sideslip, and α s² / 2L by understeer."""
+        """Whether the fan is too narrow to matter.
+
+        Over a distance s, a slip angle α causes a deviation of α s by sideslip, and of α s² / 2L by
+        understeer.
+        """
         car, reach = self._car, stop.distance(speed) + self._car.footprint.length
         speed += stop.excess
         turn = max(speed * abs(curvature), *(abs(each.twist.turn) for each in self._histories))
@@ -151,20 +164,20 @@ class PlausibleTyres:
         return aside < _NEGLIGIBLE * car.margin
 
     def _phases(self, step: Motion, stop: BrakingModel, hardest: float) -> Iterator[_Phase]:
-        """The reaction, then the braking. The wheels reach the step's steering late."""
+        """The phases of a stop: the reaction time, then the braking. The steering lags."""
         car, way = self._car, math.copysign(1, step.speed)
         quarter = abs(step.speed) / stop.deceleration / len(_BRAKING_SPEEDS)
         parts = [(0.0, 1.0, stop.reaction), *((hardest, it, quarter) for it in _BRAKING_SPEEDS)]
         lag = car.calibration.steering_delay + car.steering.lag
         behind = self._motion.lagging_steering(car) - step.steering
-        for slowing, share, duration in parts:
-            speed = share * (step.speed + way * stop.excess)
+        for slowing, fraction, duration in parts:
+            speed = fraction * (step.speed + way * stop.excess)
             steering = step.steering + behind * (lag / duration if lag < duration else 1.0)
             yield _Phase(way * slowing, speed, car.wheel_angle(Motion(speed, steering)), duration)
             lag = max(0.0, lag - duration)
 
-    def _way(self, index: int, phases: list[_Phase], seen_at: float) -> Iterator[Pose]:
-        """Where one of them is now and after each phase, in the frame of the estimate's pose."""
+    def _poses_in_stop(self, index: int, phases: list[_Phase], seen_at: float) -> Iterator[Pose]:
+        """The poses on one set of tyres, now and after each phase, in the car's estimated frame."""
         history, motion = self._histories[index], self._motion
         since_seen = history.pose.seen_from(history.pose_at(seen_at))
         pose = since_seen.seen_from(motion.pose.seen_from(motion.pose_at(seen_at)))

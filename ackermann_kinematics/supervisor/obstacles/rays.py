@@ -1,6 +1,5 @@
-"""Where a lidar's rays point, seen from above the car."""
+"""The directions of a lidar's rays, seen from above the car."""
 
-import cmath
 import math
 from functools import lru_cache
 
@@ -11,34 +10,37 @@ from ackermann_kinematics.supervisor.obstacles.plane import Indices, Lengths, Ma
 
 _FLOOR = 0.3  # of the lidar's height; a return from below this is the floor
 OVERHEAD = 2.0
-"""Times the lidar's height. A ray above that may pass over an obstacle, so it shows no way free."""
+"""In lidar heights. A higher ray may pass over an obstacle, so it does not show free space."""
 
 
 class Rays:
-    """For any mounting: turned, tilted or upside down. Ranges are measured along the rays."""
+    """The ray geometry of a lidar with any mounting: turned, tilted or upside down.
+
+    Ranges are measured along the rays, not along the floor.
+    """
 
     def __init__(self, mount: Mount, first: float, increment: float, count: int) -> None:
         self.origin = complex(mount.x, mount.y)
         self.spacing = abs(increment)
         self._first, self._sense = first, math.copysign(1, increment)
-        # The lidar's own x and y axes, turned by roll, then pitch, then yaw.
-        sin_roll, cos_roll = math.sin(mount.roll), math.cos(mount.roll)
-        sin_pitch, cos_pitch = math.sin(mount.pitch), math.cos(mount.pitch)
-        self._x_axis = cmath.rect(cos_pitch, mount.yaw)
-        self._y_axis = cmath.rect(1, mount.yaw) * complex(sin_roll * sin_pitch, cos_roll)
-        self._upright = cos_roll * cos_pitch
+        x_axis, y_axis, z_axis = mount.rotation.T.tolist()
+        self._x_axis, self._y_axis = complex(*x_axis[:2]), complex(*y_axis[:2])
+        self._upright = z_axis[2]
 
         self._angles = first + increment * np.arange(count)
         cos, sin = np.cos(self._angles), np.sin(self._angles)
         self.directions: Points = self._x_axis * cos + self._y_axis * sin
-        rise = sin_roll * cos_pitch * sin - sin_pitch * cos
+        rise = x_axis[2] * cos + y_axis[2] * sin
         self.floor = _range_to_cover((1 - _FLOOR) * mount.z, -rise)
-        """The range beyond which each ray's return is the floor."""
+        """For each ray, the range beyond which a hit is on the floor."""
         self.reach = np.minimum(self.floor, _range_to_cover((OVERHEAD - 1) * mount.z, rise))
-        """The range up to which each ray is at the height of obstacles."""
+        """For each ray, the range up to which it is at the height of obstacles."""
 
     def towards(self, points: Points) -> tuple[Indices, Lengths]:
-        """The ray nearest to each point, and the point's range. One past the last ray is none."""
+        """For each point, the index of the nearest ray, and the point's range.
+
+        A point outside the field of view gets the index after the last ray.
+        """
         offsets = (points - self.origin) * (1 / self._upright)
         sin = (offsets * self._x_axis.conjugate()).imag
         cos = -(offsets * self._y_axis.conjugate()).imag
@@ -48,7 +50,7 @@ class Rays:
         return np.minimum(indices, len(self.directions)), np.sqrt(sin * sin + cos * cos)
 
     def within(self, sectors: tuple[tuple[float, float], ...]) -> Mask:
-        """Whether each ray is in one of these sectors, each a first angle and a width."""
+        """Whether each ray is in one of these sectors. A sector is a first angle and a width."""
         inside = np.zeros(len(self._angles), bool)
         for first, width in sectors:
             inside |= (self._angles - first) % math.tau <= width
@@ -56,7 +58,10 @@ class Rays:
 
 
 def _range_to_cover(height: float, slopes: Lengths) -> Lengths:
-    """A mount without a height limits nothing."""
+    """The range at which each ray has moved vertically by `height`.
+
+    A height of zero means that the mount's height is not known, and gives no limit.
+    """
     never = np.full(len(slopes), math.inf)
     return np.asarray(np.divide(height or math.inf, slopes, out=never, where=slopes > 1e-9))
 

@@ -1,4 +1,4 @@
-"""What each ray of a scan says: a hit, free, or unknown. Drivers write these in many ways."""
+"""Classifies each ray of a scan as a hit, free or unknown. Drivers write these in many ways."""
 
 import math
 from typing import NamedTuple
@@ -15,25 +15,25 @@ from ackermann_kinematics.supervisor.obstacles.rays import Rays, rays_of
 NOTHING = 1e6
 """The range of a ray without a hit, in m."""
 AGREEMENT = 0.04
-"""By how much two readings of one surface may differ, in m."""
+"""The maximum difference between two readings of one surface, in m."""
 _ERROR_CODES = 0.0195  # m; Hokuyo's drivers give a code of 1 to 19 as that many millimetres
 _SECTORS = 360  # of the field of view; the number of rays may vary
 _NARROW_GAP = math.radians(45)
 _EDGE = math.radians(2)
-_NOTHING_THERE = 0.001  # m; that one of the codes
+_NOTHING_THERE = 0.001  # m; the Hokuyo code which means that nothing is in range
 
 
 class Readings(NamedTuple):
-    """One value for each ray."""
+    """What a scan says. Each array has one value for each ray."""
 
     rays: Rays
     hits: Lengths
     """The range of an obstacle, or `NOTHING`."""
     free_from: Lengths
     free_to: Lengths
-    """Between these two ranges the ray met nothing. `free_to` is zero where it is unknown."""
+    """The ray met nothing between these two ranges. `free_to` is zero for an unknown ray."""
     too_near: Mask
-    """The ray met something within `min_range`, and cannot say where."""
+    """The ray hit something within `min_range`, at an unknown range."""
     blocked: Mask
     """The ray is masked, ends on the car, or is too near."""
     gaps: Lengths
@@ -43,8 +43,10 @@ class Readings(NamedTuple):
     has_worked: Mask
     """The lidar has had a reading in the ray's direction, so the driver does not crop it."""
     probably_free: Mask
-    """An unknown ray that has worked before, near others that work now, from a driver that has
-    no other way to say that nothing is in range."""
+    """The ray is unknown, but probably means that nothing is in range.
+
+    It has worked before, rays near it work now, and its driver has never reported `inf`.
+    """
     at_edge: Mask
     """The ray is next to a sector that the lidar never sees."""
     min_range: float
@@ -52,7 +54,7 @@ class Readings(NamedTuple):
 
 
 class ScanReader:
-    """Reads the scans of one lidar, and learns the habits of its driver from them."""
+    """Reads the scans of one lidar, and learns from them which conventions its driver uses."""
 
     def __init__(self, lidar: Lidar) -> None:
         self._lidar = lidar
@@ -61,12 +63,13 @@ class ScanReader:
         self._limits_from_data = self._reports_too_near = self._reports_nothing = False
 
     def read(self, scan: Scan, footprint: PaddedFootprint, steering: float) -> Readings:
+        """Classify the rays. `footprint` and `steering` tell which hits are on the car itself."""
         lidar, rays, ranges = self._lidar, rays_of(scan), scan.ranges
         min_range, max_range = self._limits(scan)
         no_return = math.inf if self._limits_from_data else scan.range_max
         too_near = ranges == -math.inf
         if scan.range_min > _ERROR_CODES and not self._limits_from_data:
-            too_near |= ranges == scan.range_min  # Some drivers give no less.
+            too_near |= ranges == scan.range_min  # Some drivers clip ranges to it.
         returned = (ranges > _ERROR_CODES) & (ranges < no_return) & ~too_near
         hits = np.where(returned & (ranges < rays.floor), ranges, NOTHING).astype(float)
         blocked = rays.within(lidar.masked_sectors)
@@ -77,7 +80,7 @@ class ScanReader:
         self._reports_nothing |= bool(np.isposinf(ranges).any())
         if lidar.no_reading_is_free:
             silent |= np.isnan(ranges) | (ranges == 0)
-        # Some drivers are also silent about what is too near, so silence clears only from there.
+        # Some drivers also give no return when an object is too near, so only space beyond is free.
         self._reports_too_near |= bool((too_near | returned & (ranges <= scan.range_min)).any())
         trusted = self._reports_too_near and not self._limits_from_data
         free_from = np.where(silent, 0.0 if trusted else min_range, 0.0)
@@ -108,7 +111,10 @@ class ScanReader:
         )
 
     def _limits(self, scan: Scan) -> tuple[float, float]:
-        """The nearest and farthest that the lidar sees. Some drivers give each scan's own."""
+        """The lidar's minimum and maximum range.
+
+        Some drivers report the extremes of each scan instead. The vehicle file is then used.
+        """
         self._limits_from_data |= self._range_min not in (None, scan.range_min)
         self._range_min, lidar = scan.range_min, self._lidar
         if self._limits_from_data:
@@ -118,7 +124,7 @@ class ScanReader:
 
 
 def _gaps(known: Mask, hits: Lengths, rays: Rays) -> tuple[Lengths, Lengths]:
-    """`Readings.gaps` and `flanks`. What lies outside the field of view is part of a gap."""
+    """The `gaps` and `flanks` of `Readings`. Directions outside the field of view are gaps too."""
     gaps, flanks = np.where(known, 0.0, math.tau), np.zeros(len(hits))
     unknown, edges = np.flatnonzero(~known), np.flatnonzero(known)
     if unknown.size and edges.size:
@@ -131,7 +137,7 @@ def _gaps(known: Mask, hits: Lengths, rays: Rays) -> tuple[Lengths, Lengths]:
 
 
 def _near(dead: Mask, spacing: float) -> Mask:
-    """Whether each ray is within `_EDGE` of a dead one, or of the end of the field of view."""
+    """Whether each ray is within `_EDGE` of a dead ray, or of the end of the field of view."""
     all_round = (len(dead) + 1) * spacing > math.tau
     width = 2 * int(_EDGE / spacing) + 1
     return np.asarray(

@@ -1,6 +1,5 @@
-"""One scan, put where the car was while it was measured."""
+"""One scan, placed at the poses that the car had while it was measured."""
 
-import cmath
 import math
 from functools import cached_property
 
@@ -12,19 +11,21 @@ from ackermann_kinematics.supervisor.obstacles.plane import (
     Lengths,
     Mask,
     Points,
+    placed_at,
     seen_from,
 )
 from ackermann_kinematics.supervisor.obstacles.readings import AGREEMENT, NOTHING, Readings
 
-_DROPOUT = math.radians(3.5)  # Unknown rays of up to this angle hide nothing for long.
+_DROPOUT = math.radians(3.5)  # A narrower gap of unknown rays hides nothing for long.
 _CORRIDOR = math.radians(30)
 _NEARLY_OUT_OF_RANGE = 0.9  # of the range
 
 
 class View:
-    """Points are in the fixed frame of the poses: the car's at the first ray, and at the last.
+    """A scan's readings in the fixed frame of the dead reckoning.
 
-    `speed` is the car's. Within `blind_radius`, the rays pass over the lowest obstacles.
+    `first` and `last` are the car's poses at the first ray and the last ray, and `speed` is its
+    speed. Within `blind_radius`, the rays pass over the lowest obstacles.
     """
 
     def __init__(
@@ -35,16 +36,16 @@ class View:
         self._moved = last.seen_from(first)
 
     def points_at(self, ranges: Lengths) -> Points:
-        """One on each ray."""
-        rays, pose = self.readings.rays, self.pose
+        """The point at the given range on each ray."""
+        rays = self.readings.rays
         points = rays.origin + ranges * rays.directions
         if any(self._moved):
             places, turns = self._poses
             points = places[:-1] + turns[:-1] * points
-        return complex(pose.x, pose.y) + cmath.rect(1, pose.yaw) * points
+        return placed_at(self.pose, points)
 
     def towards(self, points: Points) -> tuple[Indices, Lengths]:
-        """As `Rays.towards`, from where the car was when each ray was measured."""
+        """Like `Rays.towards`, but from the car's pose at the time of each ray."""
         rays, points = self.readings.rays, seen_from(self.pose, points)
         indices, ranges = rays.towards(points)
         for _ in range(2 if any(self._moved) else 0):
@@ -53,10 +54,11 @@ class View:
         return indices, ranges
 
     def covers(self, points: Points) -> tuple[Mask, Mask]:
-        """Whether the lidar looked that way and that far; and whether it would have seen a thing.
+        """For each point: whether it is in sight, and whether an obstacle there would be seen.
 
-        The second is false also behind an obstacle, within the blind radius, and within the
-        minimum range of a lidar that is silent there.
+        In sight means within the field of view and the range. The second result is also false
+        behind an obstacle, within the blind radius, and within the minimum range of a lidar that
+        reports nothing there.
         """
         indices, ranges = self.readings.rays.towards(seen_from(self.pose, points))
         nearest, farthest = self.sight
@@ -65,13 +67,16 @@ class View:
 
     @cached_property
     def ring(self) -> tuple[float, float]:
-        """From and to where the lidar can see in every direction."""
+        """The two ranges between which the lidar can see in every direction."""
         nearest, farthest = self.sight
         return float(nearest.max()), float(farthest.min())
 
     @cached_property
     def sight(self) -> tuple[Lengths, Lengths]:
-        """From and to where each ray can see. One more entry is for the directions without one."""
+        """For each ray, the two ranges between which it can see.
+
+        The arrays have one more entry, for the directions that have no ray.
+        """
         readings, rays, gaps = self.readings, self.readings.rays, self.readings.gaps
         # Many drivers give no reading for what is out of range, as at the end of a corridor.
         # Such a gap has walls on both sides, and is free about as far as those are seen.
@@ -86,13 +91,16 @@ class View:
 
     @cached_property
     def _shadows(self) -> Lengths:
-        """Where each ray's shadow begins. One that is narrower than three rays hides nothing."""
+        """The range at which each ray's shadow begins.
+
+        Shadows under three rays wide are ignored.
+        """
         hits = np.concatenate(([0.0], self.readings.hits, [NOTHING] * 2))
         return np.asarray(np.maximum(np.maximum(hits[:-2], hits[2:]), hits[1:-1]) + AGREEMENT)
 
     @cached_property
     def _poses(self) -> tuple[Points, Points]:
-        """The car's place and heading at each ray, from those at the first."""
+        """The car's position and heading at each ray, relative to those at the first ray."""
         x, y, yaw = self._moved
-        shares = np.linspace(0, 1, len(self.readings.hits) + 1)
-        return np.asarray(shares * complex(x, y)), np.exp(1j * yaw * shares)
+        fractions = np.linspace(0, 1, len(self.readings.hits) + 1)
+        return np.asarray(fractions * complex(x, y)), np.exp(1j * yaw * fractions)

@@ -181,7 +181,7 @@ def test_a_sensor_has_a_full_pose_and_a_frame_of_any_name():
     mount = {"lidar.frame": "/laser", "lidar.roll": math.pi, "lidar.yaw": math.pi / 2}
     axes = built("default", **mount)[0].links["laser"].rotation
     assert axes == pytest.approx(np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]]), abs=1e-6)
-    with pytest.raises(AckermannError, match=r"lidar\.topic: .* is no name for a topic"):
+    with pytest.raises(AckermannError, match=r"lidar\.topic: .* is not a valid topic name"):
         load_vehicle("default", {"lidar.topic": "${1/0}"})
 
 

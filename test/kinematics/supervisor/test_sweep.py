@@ -8,7 +8,7 @@ import pytest
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import Steering
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
-from ackermann_kinematics.supervisor.obstacles.sweep import Sweep
+from ackermann_kinematics.supervisor.obstacles.swept_path import SweptPath
 
 STEP, LENGTH = 0.001, 4.0  # m
 SPREAD = 0.01
@@ -39,8 +39,8 @@ def test_travel_and_bounds_agree_with_small_steps(curvature, direction):
     # A point that only grazes the edge may fall either way.
     assert np.isclose(travel, expected, atol=5 * STEP).mean() > 0.995
     for length in (0.1, 1.0, 3.0):
-        box = Sweep(FOOTPRINT, direction, 0.0, curvature, curvature).bounds(length)
-        assert box.holds(POINTS[expected < length]).all()
+        box = SweptPath(FOOTPRINT, direction, 0.0, curvature, curvature).bounds(length)
+        assert box.contains(POINTS[expected < length]).all()
 
 
 @pytest.mark.parametrize("direction", [1, -1])
@@ -53,15 +53,17 @@ def test_a_car_that_turns_about_a_point_under_itself_meets_points_on_every_side(
     footprint, curvature = PaddedFootprint(Car(steering=layout)), math.tan(steering) / 0.5
     tail, nose, _, side = footprint.body
     points = footprint.outside_padding(POINTS / 2)
-    points = points[~footprint.with_margin(direction).holds(points)]
+    points = points[~footprint.with_margin(direction).contains(points)]
     turns, centre = np.arange(0, 6, 0.002), 1j / curvature
     seen = (points[:, None] - centre) * np.exp(-1j * direction * np.sign(steering) * turns) + centre
     inside = (seen.real > tail) & (seen.real < nose) & (np.abs(seen.imag) < side)
     touch = np.where(inside.any(axis=1), turns[inside.argmax(axis=1)], np.inf)
     assert np.isfinite(touch).sum() > 100
 
-    sweep = Sweep(footprint, direction, 0, curvature, curvature, None, *[math.cos(steering)] * 2)
+    sweep = SweptPath(
+        footprint, direction, 0, curvature, curvature, None, *[math.cos(steering)] * 2
+    )
     per_turn = 0.5 / abs(math.sin(steering))  # m of the wheel
     for point, turn in zip(points[touch < 6], touch[touch < 6], strict=True):
-        room = sweep.room(np.array([point]), turn * per_turn, 0.0)
+        room = sweep.free_distance(np.array([point]), turn * per_turn, 0.0)
         assert room.free <= room.to_touch < turn * per_turn or room.free == 0

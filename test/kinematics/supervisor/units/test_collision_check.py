@@ -57,7 +57,7 @@ class TestSpeed:
     def test_a_step_with_room_to_stop_is_taken(self):
         verdict = judge(ahead(1.21), -0.3)
         assert (verdict.cap, verdict.unseen, verdict.length) == (None, None, pytest.approx(1.2))
-        assert verdict.sweep == (FOOTPRINT, 1, 0, 0, 0, None, 1, 1)
+        assert verdict.path == (FOOTPRINT, 1, 0, 0, 0, None, 1, 1)
 
     @pytest.mark.parametrize(("way", "point", "word"), [(1, 2, "ahead"), (-1, -1.25, "behind")])
     def test_otherwise_the_speed_is_the_one_that_stops_at_the_margin(self, way, point, word):

@@ -10,7 +10,7 @@ from test_swept_way import CLEAR, carried, lidar_that, room
 
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.obstacles.fan import Fan, offsets
-from ackermann_kinematics.supervisor.obstacles.sweep import Sweep
+from ackermann_kinematics.supervisor.obstacles.swept_path import SweptPath
 
 TRAVELS = np.linspace(0, 6, 601)
 
@@ -19,7 +19,7 @@ def fanned(curvature, right, left, direction=1):
     """A sweep whose fan lies between the arcs of these two curvatures."""
     edges = ([*((each - curvature) * TRAVELS**2 / 2)] for each in (right, left))
     fan = Fan(curvature, [*TRAVELS], *edges, length=0.01)
-    return Sweep(FOOTPRINT, direction, 0.0, curvature, curvature, fan)
+    return SweptPath(FOOTPRINT, direction, 0.0, curvature, curvature, fan)
 
 
 @pytest.mark.parametrize(("right", "left", "width"), [(-0.3, 0.2, 0.3), (-0.1, 0.2, 0.2)])
@@ -76,7 +76,7 @@ def test_the_bounds_grow_by_the_fans_width():
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_the_outlines_show_both_edges_too(direction):
-    outlines = fanned(0.3, 0.1, 0.4, direction).outlines(1.8)
+    outlines = fanned(0.3, 0.1, 0.4, direction).footprints(1.8)
     corner = complex(-0.25 if direction > 0 else -0.45, -0.4)
     assert [each[0] for each in outlines[9::10]] == close_to(
         [carried(corner, (1.8 * direction, curvature)) for curvature in (0.3, 0.1, 0.4)]

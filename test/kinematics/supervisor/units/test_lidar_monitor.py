@@ -56,7 +56,7 @@ def test_a_stall_of_our_own_is_blamed_for_one_timeout():
 
 def test_one_that_is_not_required_guards_from_its_first_scan_even_a_misplaced_one():
     placed, misplaced = LidarMonitor(CAR, "lidar", False), LidarMonitor(CAR, "lidar", False)
-    assert (placed.guards, placed.stamp_doubt) == (False, 0)
+    assert (placed.guards, placed.stamp_uncertainty) == (False, 0)
     placed.on_scan(scan(), 0)
     misplaced.on_misplaced_scan(EMPTY)
     assert placed.guards
@@ -206,4 +206,4 @@ def test_a_stamp_is_of_the_first_ray_unless_the_scan_came_too_soon(
     [view] = watch.take(scan(time=1, time_increment=sweep / 360), late=late)
     assert (view.pose.x, view.speed) == pytest.approx((2 * first_ray_at, 2))
     assert view.points_at(np.zeros(360))[AHEAD] == pytest.approx(view.pose.x + duration + 0.5)
-    assert watch.monitor.stamp_doubt == pytest.approx(doubt)
+    assert watch.monitor.stamp_uncertainty == pytest.approx(doubt)

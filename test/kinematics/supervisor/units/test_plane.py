@@ -17,8 +17,8 @@ def test_a_car_that_faces_north_has_the_west_on_its_left():
 
 def test_a_box_holds_its_edges_and_nothing_beyond():
     edges = np.array([-1, 3, -2j, 4j])
-    assert BOX.holds(edges).all()
-    assert not BOX.holds(1.01 * edges).any()
+    assert BOX.contains(edges).all()
+    assert not BOX.contains(1.01 * edges).any()
 
 
 def test_a_box_grows_on_every_side():

@@ -11,9 +11,9 @@ from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.obstacles.braking import BrakingModel
 from ackermann_kinematics.supervisor.obstacles.motion_estimate import MotionEstimate
 from ackermann_kinematics.supervisor.obstacles.plausible_tyres import (
-    Axles,
     PlausibleTyres,
-    extreme_axles,
+    TyreSet,
+    extreme_tyres,
     loaded_model,
 )
 from ackermann_kinematics.tyres import Tyres
@@ -45,7 +45,7 @@ def after(*stretches, car=TIGHT, made_for=None):
     motion.now = -TICK * len(steps)
     for tick, sent in enumerate(steps, 1 - len(steps)):
         motion.advance(car, tick * TICK, sent, *sent)
-        tyres.follow(car, sent.speed)
+        tyres.update(car, sent.speed)
     return tyres
 
 
@@ -60,7 +60,7 @@ def steady_offsets(speed, curvature, time, front, rear, leading):
 
 
 def test_unknown_tyres_are_anything_from_a_road_cars_to_the_softest():
-    assert extreme_axles(Tyres()) == [
+    assert extreme_tyres(Tyres()) == [
         (0.25, 0, False),
         (0.25, 0.25, False),
         (0.05, 0.05, True),
@@ -69,29 +69,29 @@ def test_unknown_tyres_are_anything_from_a_road_cars_to_the_softest():
 
 
 def test_a_stated_stiffness_may_be_three_tenths_wrong():
-    found = [(1 / front, 1 / rear, load) for front, rear, load in extreme_axles(Tyres(1, 10, 20))]
+    found = [(1 / front, 1 / rear, load) for front, rear, load in extreme_tyres(Tyres(1, 10, 20))]
     expected = [(7, 20, False), (7, 14, False), (13, 20, True), (10, 14, True)]
     assert found == [pytest.approx(each) for each in expected]
 
 
 @pytest.mark.parametrize(
-    ("slowing", "feel_load", "front", "rear"),
+    ("slowing", "load_sensitive", "front", "rear"),
     [(2, True, 12, 16), (-2, True, 8, 24), (9, True, 17, 6), (2, False, 10, 20)],
 )
-def test_a_tyre_is_as_stiff_as_it_is_loaded(slowing, feel_load, front, rear):
-    model = loaded_model(TALL, Axles(1 / 10, 1 / 20, feel_load), slowing)
+def test_a_tyre_is_as_stiff_as_it_is_loaded(slowing, load_sensitive, front, rear):
+    model = loaded_model(TALL, TyreSet(1 / 10, 1 / 20, load_sensitive), slowing)
     assert (1 / model.front_compliance, 1 / model.rear_compliance) == pytest.approx((front, rear))
 
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_the_doubt_is_the_most_sideslip_and_the_most_understeer(side):
-    doubt = after((200, turning(3, 0.2 * side))).doubt
+    doubt = after((200, turning(3, 0.2 * side))).twist_error
     widening = 1 + 0.25 * 9 / (G * WHEELBASE)
     assert doubt == pytest.approx((0, 3 * 0.25 * 1.8 / G, 0.6 - 0.6 / widening))
 
 
 def test_with_stated_tyres_it_is_beside_their_own_turn_and_a_new_car_counts_at_once():
-    doubt = after((200, turning(2, 0.2)), car=stated(10, 10), made_for=CAR).doubt
+    doubt = after((200, turning(2, 0.2)), car=stated(10, 10), made_for=CAR).twist_error
     oversteering = 0.4 / (1 - (1 / 7 - 1 / 10) * 4 / (G * WHEELBASE))
     slides = [4 * turn / stiffness / G for turn, stiffness in ((oversteering, 7), (0.4, 10))]
     assert doubt == pytest.approx((0, slides[0] - slides[1], oversteering - 0.4))
@@ -117,7 +117,7 @@ def test_until_the_brakes_answer_the_fan_spans_the_steady_turns(speed, leading, 
     fan = after((200, step)).fan(step, BrakingModel(2, 0.3, 0), hardest=4, seen_at=0)
     spanned = [
         offset
-        for front, rear, _ in extreme_axles(Tyres())
+        for front, rear, _ in extreme_tyres(Tyres())
         for offset in steady_offsets(speed, curvature, 0.3, front, rear, leading)
     ]
     assert (fan.curvature, fan.length) == pytest.approx((curvature, 1.25))

@@ -1,6 +1,5 @@
-"""The way that the car would take if it held its steering, and how much of that way is free."""
+"""The area that the car sweeps if it holds its steering, and how much of that area is free."""
 
-import cmath
 import math
 from collections.abc import Sequence
 from functools import partial
@@ -12,31 +11,38 @@ from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.obstacles.coverage import Coverage, unseen
 from ackermann_kinematics.supervisor.obstacles.fan import Fan
 from ackermann_kinematics.supervisor.obstacles.padded_footprint import PaddedFootprint
-from ackermann_kinematics.supervisor.obstacles.plane import Box, Lengths, Points, seen_from
+from ackermann_kinematics.supervisor.obstacles.plane import (
+    MIN_CURVATURE,
+    Box,
+    Lengths,
+    Points,
+    placed_at,
+    seen_from,
+)
 
 _HEADING_ERROR = 0.01  # rad by which any car may leave its arc
-_LAG_ERROR = 0.5  # the share by which the steering's true lag may differ
+_LAG_ERROR = 0.5  # the fraction by which the steering's true lag may differ
 _NEGLIGIBLE = 0.05  # of the margin
-_STRAIGHT = 1e-6  # 1/m; the least curvature, so that one formula serves for every arc
-_OUTLINES = 10
-_SAMPLES = np.arange(1, 25) / 24  # shares of the way, at which the lidars' coverage is checked
+_FOOTPRINTS = 10
+_SAMPLES = np.arange(1, 25) / 24  # fractions of the path, at which the coverage is checked
 
 
 class FreeDistance(NamedTuple):
-    """Distances along the way, in m."""
+    """How far a path is free, in m."""
 
     free: float = math.inf
-    """To where the car should rest."""
+    """The travel to where the car should stop."""
     to_touch: float = math.inf
+    """The travel until the padding touches an obstacle."""
     gap: float | None = None
-    """Straight from the body to the obstacle, if one ends the way."""
+    """The straight distance from the body to the obstacle, if an obstacle ends the path."""
 
 
-class Sweep(NamedTuple):
-    """Two arcs: a short one while the wheels catch up with their command, then the command's.
+class SweptPath(NamedTuple):
+    """Two arcs: a short one while the wheels reach their command, and then the commanded one.
 
-    Where the tyres' slip matters, each arc of the `fan` is swept as well. Travel is at the
-    ruling speed, so on each arc the base frame goes only its `advance` times as far.
+    If the tyres' slip matters, each arc of the `fan` is swept as well. Travel is measured at the
+    ruling speed, so on each arc the base frame moves only `advance` times as far.
     """
 
     footprint: PaddedFootprint
@@ -54,16 +60,16 @@ class Sweep(NamedTuple):
         caught_up = Pose().advanced(first, 0.0, first * self.lag_curvature)
         return caught_up.advanced(second, 0.0, second * self.curvature)
 
-    def outlines(self, travel: float) -> list[Points]:
-        """The corners of the car with its margin, at even steps along the way."""
+    def footprints(self, travel: float) -> list[Points]:
+        """The corners of the footprint with its margin, at even steps along the path."""
         back, front, right, left = self.footprint.with_margin(self.direction)
         corners = np.array([back, front, front, back]) + 1j * np.array([right, right, left, left])
-        travels = np.linspace(0, travel, _OUTLINES)
-        ways = [self._carried(corners, travels), *self._along_edges(corners, corners, travels)]
-        return list(np.concatenate(ways))
+        travels = np.linspace(0, travel, _FOOTPRINTS)
+        rows = [self._carried(corners, travels), *self._along_edges(corners, corners, travels)]
+        return list(np.concatenate(rows))
 
     def seen_distance(self, horizon: float, pose: Pose, lidars: Sequence[Coverage]) -> float:
-        """How far the car can go until its margin enters unseen space; `inf` beyond `horizon`."""
+        """The travel until the margin enters unseen space, or `inf` if that is beyond `horizon`."""
         footprint = self.footprint
         back, front, right, left = footprint.body
         leading, trailing = (front, back) if self.direction > 0 else (back, front)
@@ -71,15 +77,18 @@ class Sweep(NamedTuple):
         travels = _SAMPLES * (horizon + footprint.margin)
         on_edges = self._along_edges(complex(leading, right), complex(leading, left), travels)
         points = np.hstack([self._carried(np.array([leading, *sides]), travels), *on_edges])
-        outside = ~footprint.padded.holds(points)
+        outside = ~footprint.padded.contains(points)
         steps, edges = np.nonzero(outside)
-        placed = complex(pose.x, pose.y) + cmath.rect(1, pose.yaw) * points[outside]
+        placed = placed_at(pose, points[outside])
         if not (steps := steps[unseen(placed, edges == 0, lidars)]).size:
             return math.inf
         return max(0.0, float(travels[steps[0]] - travels[0]) - footprint.margin)
 
     def bounds(self, travel: float) -> Box:
-        """A box round all that the margin sweeps, by sin θ ≤ θ and 1 - cos θ ≤ θ² / 2."""
+        """A box around everything that the margin sweeps.
+
+        It uses sin θ ≤ θ and 1 - cos θ ≤ θ² / 2.
+        """
         back, front, _, side = self.footprint.with_margin(self.direction)
         leading, trailing = (front, -back) if self.direction > 0 else (-back, front)
         turns = self.curvature * self.advance, self.lag_curvature * self.lag_advance, 0.0
@@ -94,11 +103,15 @@ class Sweep(NamedTuple):
         back, front = (-behind, ahead) if self.direction > 0 else (-ahead, behind)
         return Box(back, front, -right, left).grown(self.fan.width if self.fan else 0.0)
 
-    def room(self, points: Points, horizon: float, allowance: float) -> FreeDistance:
-        """Exact up to `horizon`. A near miss, inside the margin, leaves `allowance` free."""
+    def free_distance(self, points: Points, horizon: float, allowance: float) -> FreeDistance:
+        """How far the path is free of these points. The result is exact up to `horizon`.
+
+        A near miss is a point that enters the margin but not the padding. It leaves `allowance`
+        free.
+        """
         footprint = self.footprint
         near = footprint.outside_padding(
-            points[self.bounds(horizon + footprint.length).holds(points)]
+            points[self.bounds(horizon + footprint.length).contains(points)]
         )
         if not near.size:
             return FreeDistance()
@@ -108,7 +121,7 @@ class Sweep(NamedTuple):
             slipping = footprint.travel_to(near, arcs, self.direction, _HEADING_ERROR)
             travels = np.minimum(travels, slipping / self.advance)
         to_margin, to_padding = travels
-        # What is already beside the car must not keep it from driving away.
+        # An obstacle that is already beside the car must not keep it from driving away.
         beside = (near.real > footprint.body.back) & (near.real < footprint.body.front)
         to_margin[beside & (to_margin == 0) & (to_padding > footprint.length)] = math.inf
 
@@ -120,7 +133,7 @@ class Sweep(NamedTuple):
         return FreeDistance(free, to_touch, footprint.body.distance_to(obstacle))
 
     def _carried(self, points: Points, travels: Lengths) -> Points:
-        """Where these points of the car are after each travel: one row for each."""
+        """The positions of these points of the car, with one row for each travel."""
         first = self.direction * np.minimum(travels, self.lag_length)
         second = self.direction * travels - first
         first_end, first_turn = _arc(first * self.lag_advance, self.lag_curvature)
@@ -131,7 +144,7 @@ class Sweep(NamedTuple):
     def _along_edges(
         self, right: Points | complex, left: Points | complex, travels: Lengths
     ) -> list[Points]:
-        """As `_carried`, along the fan's right edge and its left."""
+        """Like `_carried`, but along the right edge and the left edge of the fan."""
         if not self.fan:
             return []
         travels = travels * self.advance
@@ -142,7 +155,7 @@ class Sweep(NamedTuple):
 
     @property
     def _lag_turn(self) -> float:
-        """By how much the lag changes the heading, in rad."""
+        """The change of heading that the steering's lag causes, in rad."""
         change = self.curvature * self.advance - self.lag_curvature * self.lag_advance
         return abs(change) * self.lag_length
 
@@ -163,6 +176,6 @@ class Sweep(NamedTuple):
 
 def _arc(lengths: Lengths, curvature: float | Lengths) -> tuple[Points, Points]:
     """The ends of these arcs, and their headings as unit vectors, each as a column."""
-    bends = 1j * np.where(np.abs(curvature) > _STRAIGHT, curvature, _STRAIGHT)
-    turns = np.exp(bends * lengths)
-    return ((turns - 1) / bends)[:, None], turns[:, None]
+    rates = 1j * np.where(np.abs(curvature) > MIN_CURVATURE, curvature, MIN_CURVATURE)
+    turns = np.exp(rates * lengths)
+    return ((turns - 1) / rates)[:, None], turns[:, None]

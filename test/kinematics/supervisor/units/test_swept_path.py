@@ -9,13 +9,13 @@ import pytest
 from rig import FOOTPRINT, close_to, coverage, scan, view
 
 from ackermann_kinematics.pose import Pose
-from ackermann_kinematics.supervisor.obstacles.sweep import FreeDistance, Sweep
+from ackermann_kinematics.supervisor.obstacles.swept_path import FreeDistance, SweptPath
 
 CLEAR = FreeDistance(math.inf, math.inf, None)
 
 
 def arc(curvature=0.0, direction=1):
-    return Sweep(FOOTPRINT, direction, 0.0, curvature, curvature)
+    return SweptPath(FOOTPRINT, direction, 0.0, curvature, curvature)
 
 
 def carried(point, *arcs):
@@ -31,7 +31,7 @@ def carried(point, *arcs):
 
 
 def room(sweep, *points, horizon=4.0, allowance=0.0):
-    return sweep.room(np.array(points, complex), horizon, allowance)
+    return sweep.free_distance(np.array(points, complex), horizon, allowance)
 
 
 class TestShape:
@@ -39,7 +39,7 @@ class TestShape:
     @pytest.mark.parametrize(("travel", "first", "second"), [(0.3, 0.3, 0), (2, 0.5, 1.5)])
     def test_the_car_keeps_its_old_arc_until_the_wheels_catch_up(self, way, travel, first, second):
         sweep, arcs = (
-            Sweep(FOOTPRINT, way, 0.5, 0.8, -0.4),
+            SweptPath(FOOTPRINT, way, 0.5, 0.8, -0.4),
             [(way * first, 0.8), (way * second, -0.4)],
         )
         end = carried(0, *arcs)
@@ -48,12 +48,12 @@ class TestShape:
         )
         back, front = (-0.25, 1.2) if way > 0 else (-0.45, 1)
         corners = [back - 0.4j, front - 0.4j, front + 0.4j, back + 0.4j]
-        assert sweep.outlines(travel)[-1] == pytest.approx(
+        assert sweep.footprints(travel)[-1] == pytest.approx(
             [carried(each, *arcs) for each in corners]
         )
 
     def test_ten_outlines_are_spread_evenly(self):
-        tails = [outline[0] for outline in arc().outlines(1.8)]
+        tails = [outline[0] for outline in arc().footprints(1.8)]
         assert tails == close_to([-0.25 - 0.4j + 0.2 * step for step in range(10)])
 
     @pytest.mark.parametrize(
@@ -69,13 +69,13 @@ class TestShape:
             # Beyond a quarter turn, the car comes back.
             (arc(0.8), 2, (-3.84, 3.84, -0.4264 - 0.25 * 1.6, 0.4264 + 2.2 * 1.6)),
             # Wheels that swing by 0.2 rad spread it by 0.1 more, and it may turn either way.
-            (Sweep(FOOTPRINT, 1, 0.4, 0.25, -0.25), 2, (-0.45, 3.4, -0.642 - 1.1, 0.642 + 1.1)),
-            (Sweep(FOOTPRINT, 1, 0.4, -0.25, 0.25), 2, (-0.45, 3.4, -0.642 - 1.1, 0.642 + 1.1)),
+            (SweptPath(FOOTPRINT, 1, 0.4, 0.25, -0.25), 2, (-0.45, 3.4, -0.642 - 1.1, 0.642 + 1.1)),
+            (SweptPath(FOOTPRINT, 1, 0.4, -0.25, 0.25), 2, (-0.45, 3.4, -0.642 - 1.1, 0.642 + 1.1)),
         ],
     )
     def test_the_bounds_hold_every_outline_and_little_more(self, sweep, travel, box):
         assert sweep.bounds(travel) == pytest.approx(box)
-        assert sweep.bounds(travel).grown(1e-6).holds(np.array(sweep.outlines(travel))).all()
+        assert sweep.bounds(travel).grown(1e-6).contains(np.array(sweep.footprints(travel))).all()
 
 
 class TestRoom:
@@ -125,7 +125,7 @@ class TestRoom:
         ],
     )
     def test_it_is_measured_along_both_arcs(self, lag, bend, arcs):
-        found = room(Sweep(FOOTPRINT, 1, lag, bend, 0), carried(1.2 + 0.3j, *arcs), horizon=2)
+        found = room(SweptPath(FOOTPRINT, 1, lag, bend, 0), carried(1.2 + 0.3j, *arcs), horizon=2)
         assert found.free == close_to(sum(length for length, _ in arcs))
 
 
