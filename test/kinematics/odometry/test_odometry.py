@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from cars import SMALL, changed
 
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.odometry.odometry import Odometry
 from ackermann_kinematics.pose import Pose
@@ -20,11 +19,11 @@ def joints(distance, speed, curvature):
     sides = (1 - curvature * TRACK / 2, 1 + curvature * TRACK / 2)
     angles = [
         (name, math.atan(L * curvature / k), NAN)
-        for name, k in zip(Car().steering_joints, sides, strict=True)
+        for name, k in zip(SMALL.steering_joints, sides, strict=True)
     ]
     return angles + [
         (name, distance * k / R, speed * k / R)
-        for name, k in zip(Car().driven.joints, sides, strict=True)
+        for name, k in zip(SMALL.driven.joints, sides, strict=True)
     ]
 
 
@@ -46,7 +45,7 @@ def mapped(messages, change):
         (
             stamp,
             [
-                (name, *change(p, v)) if name in Car().driven.joints else (name, p, v)
+                (name, *change(p, v)) if name in SMALL.driven.joints else (name, p, v)
                 for name, p, v in states
             ],
         )
@@ -180,7 +179,7 @@ def test_heading_from_the_rear_wheels_alone():
     model = {"steering_source": "rear_wheels", "effective_track": TRACK}
     messages = [(stamp, states[2:]) for stamp, states in arc()]
     assert fed(messages, changed(SMALL, odometry=model)).pose == pytest.approx(ARC_END, abs=1e-3)
-    assert fed(messages).missing() == list(Car().steering_joints)
+    assert fed(messages).missing() == list(SMALL.steering_joints)
 
 
 def test_the_95_percent_ellipse_holds_the_truth():
@@ -197,9 +196,9 @@ def test_the_95_percent_ellipse_holds_the_truth():
                 rolled += step / scale + dice.gauss(0, model.wheel_noise * step**0.5)
             read = bias + swing * math.sin(tick * step) + offset
             read += dice.gauss(0, model.steering_noise / step**0.5)
-            states = [(name, read, NAN) for name in Car().steering_joints]
+            states = [(name, read, NAN) for name in SMALL.steering_joints]
             odometry.on_joint_states(
-                tick * step, states + [(name, rolled / R, NAN) for name in Car().driven.joints]
+                tick * step, states + [(name, rolled / R, NAN) for name in SMALL.driven.joints]
             )
         error = np.subtract(truth[:2], odometry.pose[:2])
         inside += error @ np.linalg.solve(odometry.pose_covariance[:2, :2], error) < 5.991
@@ -268,7 +267,7 @@ def test_a_larger_right_wheel_turns_the_car_left():
 
 def test_a_front_wheels_angle_is_its_steering_joint_plus_its_trim():
     def split(states):
-        trims = list(zip(Car().trim_joints, (0.05, -0.08), (NAN, NAN), strict=True))
+        trims = list(zip(SMALL.trim_joints, (0.05, -0.08), (NAN, NAN), strict=True))
         rest = [
             (name, angle - trim[1], NAN)
             for (name, angle, _), trim in zip(states, trims, strict=False)

@@ -26,6 +26,15 @@ def hardest_braking(decisions):
     return -np.diff([each.sent.speed for each in decisions]).min() / CAR.tick
 
 
+def on_presets(*cases):
+    """Each case on each preset. The presets take turns at being the one that is not `long`."""
+    return [
+        pytest.param(preset, *case, marks=() if index % len(PRESETS) == turn else pytest.mark.long)
+        for index, case in enumerate(cases)
+        for turn, preset in enumerate(PRESETS)
+    ]
+
+
 def held_at_a_wall(car=CAR, **options):
     drive = Drive(car, wall_at(1.5), **options)
     drive.hold(3.5, 2, source=PERSON)
@@ -33,8 +42,9 @@ def held_at_a_wall(car=CAR, **options):
     return drive
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize(("direction", "turn"), [(1, 0), (-1, 0), (1, 0.3), (1, -1), (-1, 1)])
+@pytest.mark.parametrize(
+    ("preset", "direction", "turn"), on_presets((1, 0), (-1, 0), (1, 0.3), (1, -1), (-1, 1))
+)
 def test_full_speed_at_a_wall_ends_at_the_margin_and_stays_there(preset, direction, turn):
     car = load_vehicle(preset)
     steering = turn * car.steering.max_angle
@@ -60,8 +70,7 @@ def test_it_slows_by_ordinary_braking_and_says_why():
     assert drive.status == f"an obstacle is ahead, {drive.judge():.2f} m away"
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("period", [0.1, 0.025])
+@pytest.mark.parametrize(("preset", "period"), on_presets([0.1], [0.025]))
 def test_a_box_that_appears_at_the_stopping_distance_is_not_touched(preset, period):
     car = load_vehicle(preset, {"tyres.friction": 1.2})
     top = car.limits.max_speed

@@ -116,14 +116,14 @@ class TestSpeed:
     @pytest.mark.parametrize(("measured", "lag_length"), [(-1, 0.6), (-3, 0.9)])
     def test_the_old_arc_lasts_for_the_servos_lag_and_delay(self, measured, lag_length):
         car = changed(CAR, steering={"lag": 0.1}, calibration={"steering_delay": 0.2})
-        sweep = judge(car=car, last=Motion(-2, 0.3), step=turning(0.4, -2), measured=measured).sweep
+        sweep = judge(car=car, last=Motion(-2, 0.3), step=turning(0.4, -2), measured=measured).path
         assert sweep[1:5] == pytest.approx((-1, lag_length, math.tan(0.1) / 0.5, 0.4))
 
 
 def test_the_sweep_has_the_fan_of_the_step_and_of_its_stop():
     asked, fan = [], Fan(0.2, [0, 1], [0, 0], [0, 0], 1.25)
     tyres = SimpleNamespace(fan=lambda *step, **stop: asked.append((*step, stop)) or fan)
-    assert judge(step=turning(0.2), tyres=tyres, age=0.3, measured=2.5).sweep.fan is fan
+    assert judge(step=turning(0.2), tyres=tyres, age=0.3, measured=2.5).path.fan is fan
     assert asked == [(turning(0.2), {"stop": (2, 0.1, 0.5), "hardest": 4, "seen_at": -0.3})]
 
 

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 from rig import FOOTPRINT, close_to
-from test_swept_way import CLEAR, carried, lidar_that, room
+from test_swept_path import CLEAR, carried, lidar_that, room
 
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.supervisor.obstacles.fan import Fan, offsets
