@@ -224,8 +224,7 @@ def following():
     ]
     return [
         "The base frame's worst distance from a figure of eight of 10 by 5 m, at up to 1 m/s,"
-        " **driving by the true pose**. Each tracker has its default settings."
-        " `stanley` holds a point one wheelbase ahead on the path, so a long vehicle cuts bends.",
+        " **driving by the true pose**. Each tracker has its default settings.",
         table(["Vehicle", *(f"`{tracker}`" for tracker in TRACKERS)], rows),
     ]
 

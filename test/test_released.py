@@ -26,6 +26,8 @@ def test_a_vehicle_file_means_what_it_did(name):
     then, now = MEANINGS["calibrated.yaml"] | MEANINGS[name], load_vehicle(RELEASED / name)
     then["e_stops.e_stop.heartbeat"] = then.pop("commands.heartbeat")
     assert now.tyres.simulated_friction == then.pop("tyres.friction")
+    # These files leave the look-ahead at its default, which now adapts to the car.
+    then |= {"tracking.look_ahead": 0, "tracking.look_ahead_time": 0}
     assert {key: now.settings().get(key) for key in then} == then
 
 

@@ -1,7 +1,8 @@
-"""The route that a person drives: its shape by odometry, and its place by a localiser.
+"""Records the route that a person drives. Odometry gives its shape, and a localiser its place.
 
-A localiser's pose jumps at each correction, and wanders while the car stands. Odometry does
-neither, and knows the gear. So odometry chooses the points, and only the corrections are smoothed.
+A localiser's pose jumps at each correction, and wanders while the car is at rest. Odometry does
+neither, and it knows forward from reverse. The points are therefore chosen by odometry, and only
+the localiser's corrections are smoothed.
 """
 
 import math
@@ -10,27 +11,31 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from ackermann_kinematics.pose import Pose
+from ackermann_kinematics.errors import AckermannError
+from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.tracking.polyline import Array
 
 # In turning radii.
-_SPACING = 0.1  # A shorter move backwards is no reversal.
+_SPACING = 0.1  # A shorter move backwards is not a reversal.
 _SMOOTHING = 0.5
 
-_STANDING = 1e-4  # m
+_AT_REST = 1e-4  # m in one step
+_TURN_IN_PLACE = 0.35  # rad more than twice the maximum curvature explains
 _BEST_UNCERTAINTY = 0.01  # m
 _LEAST_WEIGHT = 1e-9
 
 
 class Sample(NamedTuple):
+    """The car at one instant of the drive."""
+
     odometry: Pose
     located: Pose | None = None
-    """The same instant by the localiser, if that knows the pose."""
+    """The localiser's pose at the same instant, if it has one."""
     uncertainty: float = 0.0
-    """Of the located position, in m."""
+    """The uncertainty of the localiser's position, in m."""
     speed: float = 0.0
     travel: float = 0.0
-    """How far the car has gone forward, less how far in reverse."""
+    """The distance driven forward, minus the distance driven in reverse."""
 
 
 class RouteRecorder:
@@ -38,12 +43,20 @@ class RouteRecorder:
 
     def __init__(self, turning_radius: float) -> None:
         self.kept: list[Sample] = []
-        self._spacing = _SPACING * turning_radius
+        self._radius, self._spacing = turning_radius, _SPACING * turning_radius
         self._direction = 1
         self._tip: Sample | None = None
         self._latest: tuple[float, Sample] | None = None
 
     def add(self, time: float, sample: Sample) -> None:
+        """Take the next sample. A turn in place is refused, unless the route has not begun."""
+        if self._has_turned_in_place(sample.odometry):
+            if len(self.kept) > 1:
+                raise AckermannError(
+                    "the vehicle has turned in place, which the follower cannot repeat, so the"
+                    f" route ends here. Turn with a radius of {self._radius:.2f} m or more"
+                )
+            self.kept = []
         if self._latest:
             before, last = self._latest
             step = sample.odometry.seen_from(last.odometry).x
@@ -53,21 +66,27 @@ class RouteRecorder:
         gain = self._direction * (sample.travel - tip.travel)
         if gain <= -self._spacing:
             self.kept, self._direction = self._ending_at(tip), -self._direction
-        elif gain < -_STANDING:
+        elif gain < -_AT_REST:
             return
-        elif gain > _STANDING and self._is_clear(tip, self._spacing):
+        elif gain > _AT_REST and self._is_clear(tip, self._spacing):
             self.kept.append(tip)
         self._tip = sample
 
     def forget_localiser(self) -> None:
-        """For when another one takes over, whose frame is not the same."""
+        """Call this when another localiser takes over, since its frame is different."""
         self.kept = [each._replace(located=None) for each in self.kept]
         self._tip = self._tip and self._tip._replace(located=None)
 
     @property
     def samples(self) -> list[Sample]:
-        """With the farthest one so far as the last."""
+        """The kept samples, ending with the farthest one so far."""
         return self._ending_at(self._tip) if self._tip else []
+
+    def _has_turned_in_place(self, pose: Pose) -> bool:
+        if not self.kept:
+            return False
+        ahead, left, turned = pose.seen_from(self.kept[-1].odometry)
+        return abs(wrapped(turned)) > _TURN_IN_PLACE + 2 * math.hypot(ahead, left) / self._radius
 
     def _ending_at(self, tip: Sample) -> list[Sample]:
         return [*self.kept[: None if self._is_clear(tip, self._spacing / 2) else -1], tip]
@@ -77,9 +96,9 @@ class RouteRecorder:
 
 
 def route_of(samples: list[Sample]) -> Array:
-    """Rows of x, y and yaw: in the localiser's frame, or in odometry's if none is located.
+    """The route as rows of x, y and yaw, in the localiser's frame, or else in odometry's.
 
-    Where the localiser was less certain, or silent, its corrections before and after count more.
+    Where the localiser was uncertain or silent, its earlier and later corrections have more weight.
     """
     odometry = np.array([each.odometry for each in samples]).reshape(-1, 3)
     known = np.array([each.located is not None for each in samples])
@@ -98,8 +117,8 @@ def route_of(samples: list[Sample]) -> Array:
     steps = np.diff(odometry[:, :2] @ [1, 1j]) * np.exp(0.5j * (turns[:-1] + turns[1:]))
     if (both := known[:-1] & known[1:]).any():
         steps *= np.median((np.diff(places)[both] / steps[both]).real)  # the wheels' scale
-    reckoned = np.append(0, np.cumsum(steps))
-    route = reckoned + _smoothed(places - reckoned, weights)
+    by_odometry = np.append(0, np.cumsum(steps))
+    route = by_odometry + _smoothed(places - by_odometry, weights)
     return np.column_stack([route.real, route.imag, odometry[:, 2] + turns])
 
 

@@ -93,8 +93,9 @@ def test_a_start_between_a_speck_and_the_wall_opens_no_short_cut():
     assert np.ptp(closed_track(grid(walls), Pose(2, -2.8, 0), 0.5).centre[:, 0]) > 9
 
 
-def test_the_whole_track_is_found_among_many_specks():
-    for seed in range(40):
+@pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 40), marks=pytest.mark.long)])
+def test_the_whole_track_is_found_among_many_specks(seeds):
+    for seed in seeds:
         specks = np.random.default_rng(seed).random(PLACES.shape) < 0.001
         track = closed_track(grid(stadium() | (specks & ~disc(0, -2, 0.3))), START, 0.5)
         assert np.ptp(track.centre[:, 0]) > 8, seed

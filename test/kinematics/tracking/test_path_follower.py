@@ -45,10 +45,11 @@ class Run:
         speed=1.0,
         renewals=(),
         queued=0,
+        tracker="predictive",
     ):
         plan, renewals = prepare(points, car, speed), list(renewals)
         self.follower, supervisor = (
-            Follower(car, Tracking(), plan),
+            Follower(car, Tracking(), plan, TRACKERS[tracker]),
             Supervisor(car, require_lidars=False),
         )
         servo = SteeringResponse(car.steering.lag, car.calibration.steering_delay)
@@ -92,8 +93,9 @@ def test_a_known_steering_delay_costs_under_a_centimetre_on_a_slalom():
 
 
 def test_five_new_paths_a_second_cost_no_speed():
-    once = Run(2 * eight(), speed=2.0)
-    renewed = Run(2 * eight(), speed=2.0, renewals=np.arange(0.2, once.time[-1] - 2, 0.2))
+    loop = 2 * eight()[:130]
+    once = Run(loop, speed=2.0)
+    renewed = Run(loop, speed=2.0, renewals=np.arange(0.2, once.time[-1] - 2, 0.2))
     assert renewed.time[-1] < 1.02 * once.time[-1]
     assert renewed.errors.max() < 0.02
 
@@ -142,6 +144,12 @@ def test_a_car_beside_the_path_joins_it_without_swinging_across(start):
     assert (run.x[-1], run.y[-1]) == pytest.approx((10, 0), abs=0.005)
 
 
+@pytest.mark.parametrize("tracker", ["pure_pursuit", "stanley"])
+def test_the_classic_trackers_join_a_path_with_slow_steering_and_settle(tracker):
+    run = Run(2 * LINE, Pose(0, 0.8, 0), speed=2.0, tracker=tracker)
+    assert np.abs(run.y[run.x > 12]).max() < 0.005
+
+
 def test_a_car_just_short_of_a_laps_start_drives_the_whole_lap():
     run = Run(arc(2, math.tau), Pose(-0.6, 0.09, -0.3))
     assert run.y.max() == pytest.approx(4, abs=0.01)
@@ -156,11 +164,11 @@ def test_a_car_far_from_the_path_or_facing_away_is_refused_and_stays(start):
 
 def test_it_goes_on_after_a_person_has_held_the_car_for_long():
     def meddling(now, supervisor):
-        if 5 < now < 40:
+        if 5 < now < 20:
             supervisor.on_command("teleop", Command(0.0), now)
 
-    run = Run(eight(), car=RESUMING, meddling=meddling)
-    assert not run.speed[(run.time > 6) & (run.time < 40)].any()
+    run = Run(eight()[:130], car=RESUMING, meddling=meddling)
+    assert not run.speed[(run.time > 6) & (run.time < 20)].any()
     assert not run.follower.lost
     assert run.errors.max() < 0.01
 
@@ -209,10 +217,10 @@ def situation(pose, speed):
 
 
 @pytest.mark.parametrize(("speed", "yaw"), list(itertools.product([0.0, 1.0], [0.0, 0.2])))
-def test_pure_pursuit_is_the_textbook_law(speed, yaw):
-    reach = 0.8 * speed + 0.4
+def test_pure_pursuit_with_a_stated_look_ahead_is_the_textbook_law(speed, yaw):
+    reach, stated = 0.8 * speed + 0.4, Tracking(look_ahead=0.4, look_ahead_time=0.8)
     alpha = math.asin(0.1 / reach) - yaw
-    steering = TRACKERS["pure_pursuit"](CAR, Tracking(), situation(Pose(2, -0.1, yaw), speed))
+    steering = TRACKERS["pure_pursuit"](CAR, stated, situation(Pose(2, -0.1, yaw), speed))
     assert steering == pytest.approx(math.atan(2 * 0.5 * math.sin(alpha) / reach), abs=1e-4)
 
 

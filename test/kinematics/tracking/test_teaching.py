@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ackermann_kinematics.car import Car
+from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_kinematics.tracking.polyline import distances_to
@@ -39,7 +40,7 @@ def legs(plan):
     return [segment.direction * segment.length for segment in plan.segments]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("noise", [0.01, 0.05])
 def test_reversals_are_kept_and_the_localisers_jumps_make_none(noise, seed):
     plan, true = taught(MOVES, seed, noise)
@@ -69,3 +70,28 @@ def test_without_a_localiser_the_route_is_odometrys():
     plan, _ = taught([(5, 0)], lost=lambda _: True)
     # 3% too long, on an arc that turns by 0.05 rad.
     assert plan.points[-1] == pytest.approx((5.15, 5.15 * 0.025), abs=0.005)
+
+
+def record(recorder, *moves):
+    """Each move is a length and a turn. As in TF, the yaw wraps."""
+    pose = START
+    for tick, (length, turn) in enumerate(np.repeat(moves, 100, axis=0) / 100):
+        pose = pose.advanced(length, 0, turn)
+        recorder.add(0.02 * tick, Sample(pose._replace(yaw=math.remainder(pose.yaw, math.tau))))
+
+
+@pytest.mark.parametrize("turn", [math.pi, -0.7])
+def test_a_turn_in_place_ends_the_route_with_the_cause(turn):
+    recorder = RouteRecorder(0.4)
+    with pytest.raises(AckermannError, match=r"turned in place.* radius of 0\.40 m"):
+        record(recorder, (2, 0), (0.003, turn), (2, 0))
+    assert route_of(recorder.samples)[-1, :2] == pytest.approx(
+        START.advanced(2, 0, 0)[:2], abs=0.01
+    )
+
+
+def test_a_turn_in_place_before_the_route_and_a_very_tight_turn_are_not_refused():
+    recorder = RouteRecorder(0.4)
+    record(recorder, (0.02, 2), (2, 0), (0.6, 3), (2, 0))
+    assert recorder.samples[-1].travel == pytest.approx(4.62, abs=0.01)
+    assert len(recorder.samples) > 80

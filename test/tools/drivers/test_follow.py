@@ -1,5 +1,6 @@
 """`ackermann follow` on the embedded simulator, judged from the true poses in run.csv."""
 
+import itertools
 import json
 import math
 import re
@@ -7,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from layouts import lever
 from maps import save_map
 from scipy.spatial import cKDTree
 from shapes import arc, eight, three_point_turn
@@ -21,6 +21,7 @@ from ackermann_tools.drivers.driver import Observation
 from ackermann_tools.drivers.following import PathDriver
 
 ROUGH = ("--true", "pose_noise=0.02", "--true", "lag_scale=2")
+QUICK_PRESETS = {("racer", "predictive"), ("cart", "pure_pursuit"), ("forklift", "stanley")}
 
 
 def saved(points, header="x,y"):
@@ -56,18 +57,27 @@ def reversals(run):
     return moving[1:][np.diff(np.sign(run["speed"][moving])) != 0]
 
 
-@pytest.mark.parametrize("lag", [0.04, 0.1])
-def test_the_eight_is_driven_to_a_centimetre(lag):
-    result, run = follow(saved(eight()), "--set", f"steering.lag={lag}")
+def long(*values):
+    return [pytest.param(each, marks=pytest.mark.long) for each in values]
+
+
+@pytest.mark.parametrize(
+    ("tracker", "lag"),
+    [
+        ("predictive", 0.1),
+        ("pure_pursuit", 0.04),
+        *(pytest.param(each, 0.04, marks=pytest.mark.long) for each in ("predictive", "stanley")),
+    ],
+)
+def test_the_eight_is_driven_to_a_centimetre(tracker, lag):
+    result, run = follow(saved(eight()), "--set", f"steering.lag={lag}", "--tracker", tracker)
     assert worst_error(eight(4000), run) < 0.01
     assert mean_speed(run) > 0.9
     assert result["max_cross_track"] == pytest.approx(worst_error(eight(), run), abs=0.0003)
     assert (result["completed"], result["path"]["feasible"]) == (True, True)
 
 
-@pytest.mark.parametrize(
-    "track", [pytest.param("Spielberg", marks=pytest.mark.long), "Oschersleben"]
-)
+@pytest.mark.parametrize("track", long("Spielberg", "Oschersleben"))
 def test_a_race_line_is_driven_to_a_centimetre(track):
     file = real_data(f"racetracks/{track}_raceline.csv")
     line = np.loadtxt(file, delimiter=";")
@@ -77,6 +87,7 @@ def test_a_race_line_is_driven_to_a_centimetre(track):
     assert result["distance"] == pytest.approx(line[-1, 0], abs=0.1)
 
 
+@pytest.mark.long
 def test_spielbergs_centre_line_is_too_tight_and_is_driven_within_the_track():
     file = real_data("racetracks/Spielberg_centerline.csv")
     line = np.loadtxt(file, delimiter=",")
@@ -88,11 +99,18 @@ def test_spielbergs_centre_line_is_too_tight_and_is_driven_within_the_track():
     assert (run["x"][-1], run["y"][-1]) == pytest.approx(line[0, :2], abs=0.01)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_is_steady_with_noise_and_twice_the_lag(preset):
+@pytest.mark.parametrize(
+    ("preset", "tracker"),
+    [
+        pytest.param(*each, marks=() if each in QUICK_PRESETS else pytest.mark.long)
+        for each in itertools.product(PRESETS, TRACKERS)
+    ],
+)
+def test_every_preset_is_steady_with_noise_and_twice_the_lag(preset, tracker):
     vehicle = load_vehicle(preset)
     scale = max(vehicle.turning_radius / 0.866, 0.6)  # The noise does not shrink with the path.
-    _, run = follow(saved(scale * eight()), "--vehicle", preset, "--speed", scale, *ROUGH)
+    options = "--vehicle", preset, "--speed", scale, "--tracker", tracker, *ROUGH
+    _, run = follow(saved(scale * eight()), *options)
     assert worst_error(scale * eight(), run) < 0.02 * scale
     ahead = vehicle.geometry.ruling_x  # A single wheel's speed is the one that is asked for.
     run["x"], run["y"] = (
@@ -102,20 +120,16 @@ def test_every_preset_is_steady_with_noise_and_twice_the_lag(preset):
     assert mean_speed(run) > 0.8 * min(scale, 2)
 
 
-@pytest.mark.parametrize("tracker", TRACKERS)
-@pytest.mark.parametrize(
-    "preset",
-    ["tugger", *(pytest.param(it, marks=pytest.mark.long) for it in ("forklift", "rover"))],
-)
+@pytest.mark.parametrize("tracker", ["predictive", *long("pure_pursuit", "stanley")])
+@pytest.mark.parametrize("preset", ["tugger", *long("forklift", "rover")])
 def test_each_layout_follows_an_arc_both_ways(preset, tracker):
-    ahead = lever(load_vehicle(preset)) * (tracker == "stanley")  # It holds that point on the arc.
     for direction in (1, -1):
         yaws = np.linspace(0, 1.5, 60) + (direction < 0) * math.pi
         file = saved(np.c_[arc(3, 1.5), yaws], "x,y,yaw")
         _, run = follow(file, "--vehicle", preset, "--speed", 0.8, "--tracker", tracker)
         assert (direction * run["speed"]).max() > 0.7
         error = np.abs(np.hypot(run["x"], run["y"] - 3) - 3).max()
-        assert error < 0.02 + 3 - math.sqrt(3**2 - ahead**2)
+        assert error < 0.02
 
 
 def test_a_steering_offset_is_learnt():
@@ -148,8 +162,7 @@ def test_an_arc_in_reverse_is_as_accurate_as_forward(tracker):
         assert (direction * run["speed"]).max() == pytest.approx(0.5)
         errors[direction] = np.abs(np.hypot(run["x"], run["y"] - 1.5) - 1.5).max()
     assert errors[-1] < errors[1] + 0.002
-    # Stanley holds the front axle on the arc, and so the rear one inside it.
-    assert errors[1] < 0.005 + (tracker == "stanley") * (1.5 - math.sqrt(1.5**2 - 0.5**2))
+    assert errors[1] < 0.005
 
 
 def test_a_whole_lap_is_driven_and_the_car_stops_without_hunting():
@@ -168,8 +181,8 @@ def test_laps_are_timed_at_the_start_line_and_not_at_the_crossing():
 
 
 def test_flying_laps_neither_start_nor_end_at_rest():
-    result, _ = follow(saved(arc(1.5, math.tau, 100)), "--flying", "--laps", 2)
-    assert result["lap_times"] == pytest.approx([1.5 * math.tau] * 2, abs=0.03)
+    result, _ = follow(saved(arc(1.2, math.tau, 100)), "--flying", "--laps", 2)
+    assert result["lap_times"] == pytest.approx([1.2 * math.tau] * 2, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -188,13 +201,14 @@ def test_a_top_speed_that_undercuts_what_was_asked_is_named(options, named):
 
 
 def test_the_files_speeds_are_limits_on_every_lap_and_are_named_when_unused():
-    lap = arc(4, math.tau, 200)
-    file = saved(np.c_[lap, np.where(lap[:, 1] < 4, 1.6, 0.6)], "x_m,y_m,vx_mps")
+    lap = arc(2, math.tau, 200)
+    file = saved(np.c_[lap, np.where(lap[:, 1] < 2, 1.3, 0.8)], "x_m,y_m,vx_mps")
     _, run = follow(file, "--path-speeds", "--laps", 2)
     assert run["yaw"][-1] == pytest.approx(2 * math.tau, abs=0.01)
-    assert run["speed"][run["y"] > 4.1] == pytest.approx(0.6, abs=0.001)
-    assert run["speed"][run["yaw"] > math.tau].max() == pytest.approx(1.6)
-    assert "--path-speeds uses them" in ackermann("follow", file, "--out", "out")
+    assert run["speed"][run["y"] > 2.1] == pytest.approx(0.8, abs=0.001)
+    assert run["speed"][run["yaw"] > math.tau].max() == pytest.approx(1.3)
+    short = saved([(0, 0, 1), (1, 0, 1)], "x_m,y_m,vx_mps")
+    assert "--path-speeds uses them" in ackermann("follow", short)
 
 
 @pytest.mark.parametrize(
@@ -233,7 +247,9 @@ def test_a_path_that_smoothing_moves_too_far_is_refused_before_the_car_moves():
     assert not Path("runs").exists()
 
 
-@pytest.mark.parametrize(("room", "status"), [(0.5, 2), (1.5, 0)])
+@pytest.mark.parametrize(
+    ("room", "status"), [(0.5, 2), pytest.param(1.5, 0, marks=pytest.mark.long)]
+)
 def test_a_path_that_smoothing_moves_into_a_wall_is_refused(room, status):
     pixels = np.full((100, 200), 255)
     pixels[: round(20 * (2.5 - room))] = 0

@@ -29,9 +29,9 @@ def test_stated_tyres_are_tracked_within_two_centimetres_at_six_tenths_of_a_g():
     assert score.from_planned.max() < 0.02
 
 
-@pytest.mark.parametrize("share", [0, 0.7, 1.3])
-def test_unknown_or_wrong_tyres_are_learnt_on_the_way(share):
-    score, lateral = drive(share * FRONT, share * REAR, pose_noise=0.02)
+@pytest.mark.parametrize("factor", [0, 0.7, pytest.param(1.3, marks=pytest.mark.long)])
+def test_unknown_or_wrong_tyres_are_learnt_on_the_way(factor):
+    score, lateral = drive(factor * FRONT, factor * REAR, pose_noise=0.02)
     assert lateral > 5
     assert np.sqrt(np.mean(score.from_planned**2)) < 0.03
 
@@ -42,11 +42,13 @@ def test_a_car_whose_file_wrongly_says_that_it_oversteers_slows_for_the_bends():
     assert errors[len(errors) // 2 :].max() < 0.03  # The first bend teaches it.
 
 
-def test_a_tracker_that_ignores_the_slip_is_far_off_there():
-    assert drive(FRONT, REAR, tracker="stanley")[0].from_planned.max() > 0.1
+@pytest.mark.parametrize("tracker", ["pure_pursuit", "stanley"])
+def test_the_classic_trackers_allow_for_stated_tyres_and_are_far_off_without_them(tracker):
+    assert drive(FRONT, REAR, tracker=tracker)[0].from_planned.max() < 0.05
+    assert drive(0, 0, tracker=tracker)[0].from_planned.max() > 0.1
 
 
-def test_the_same_tracker_reverses_on_those_tyres():
+def test_the_default_tracker_reverses_on_those_tyres():
     points = eight() / 2
     backwards = np.angle(np.gradient(-points @ (1, 1j)))
     score, _ = drive(FRONT, REAR, points, headings=backwards)

@@ -3,12 +3,14 @@
 import json
 
 import numpy as np
+import pytest
 from shapes import three_point_turn
 from support import ROOT, ackermann
 
 VEHICLE = ("--vehicle", ROOT / "examples" / "f1tenth.yaml")
 
 
+@pytest.mark.long
 def test_it_passes_the_proving_ground():
     assert json.loads(ackermann("prove", *VEHICLE, "--json"))["passed"]
 
