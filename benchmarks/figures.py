@@ -21,12 +21,12 @@ FRESH_SEEDS = range(1_200_000, 10**9, 1200)
 INTRODUCTION = """\
 # Figures
 
-This page has every measured figure of the project, with its method. `make bench` writes all of it, and
-`make bench SECTIONS='cost tracking'` rewrites only those sections.
+This page has every measured figure of the project, with its method. `make bench` writes all of it,
+and `make bench SECTIONS='cost tracking'` rewrites only those sections.
 
-Each section's last line names its script, its seed and the machine. The seed is drawn at random when the
-section is run, so the code was not debugged on it. Set `BENCH_SEED` to run a section again with the same seed.
-A section whose last line has no seed was measured with older code, and its figures may differ today.
+Each section's last line names its script, its seed and the machine. The seed is drawn at random
+when the section is run, so the code was not debugged on it. Set `BENCH_SEED` to repeat a run.
+A section whose last line has no seed was measured with older code. Its figures may differ today.
 
 The [README](../README.md#what-has-been-tested) has the versions. ROS was a lightly optimised build
 from source, so Ubuntu's packages should need less CPU. The published race lines are from

@@ -8,6 +8,7 @@ from support import ackermann
 from trap_car import model
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("driven", ["front", "all"])
 def test_the_car_passes_the_proving_ground(driven):
     ackermann("prove", "--vehicle", "racer", "--set", f"drivetrain.driven={driven}")
@@ -22,7 +23,7 @@ def test_an_imported_car_passes_with_its_own_joint_names_and_mimicked_steering()
 
 
 @pytest.mark.parametrize("driven", ["front", "all"])
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.long)])
 def test_a_random_car_stays_in_control_with_other_driven_wheels(seed, driven):
     outcome = drive_random_car(seed, {"drivetrain.driven": driven})
     assert outcome.severity < 1

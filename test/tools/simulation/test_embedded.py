@@ -171,7 +171,7 @@ def test_slip_on_a_patch_is_flagged_within_300_ms(legs, patch):
     assert 0 <= flagged - began <= 0.3
 
 
-@pytest.mark.parametrize("percent", [100, 70])
+@pytest.mark.parametrize("percent", [pytest.param(100, marks=pytest.mark.long), 70])
 def test_no_false_alarm_up_to_the_default_limits(percent):
     dice = np.random.default_rng(percent)
     legs = [

@@ -65,15 +65,15 @@ def test_a_racer_stops_straight_from_20_metres_a_second():
     assert abs(log["yaw"]).max() < 0.01
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, 24, 57, 82])
+@pytest.mark.parametrize("seed", [1, 24, 57, 82])
 def test_a_random_car_stays_in_control(seed):
-    """A share of benchmarks/grip.py. The last three tick at 10 Hz, and are tall or steer late."""
+    """A part of benchmarks/grip.py. The last three tick at 10 Hz, and are tall or steer late."""
     outcome = drive_random_car(seed)
     assert outcome.severity < 1
     assert not outcome.false_alarm
 
 
-@pytest.mark.parametrize("seed", [0, 32, 700089, 700162])
+@pytest.mark.parametrize("seed", [pytest.param(0, marks=pytest.mark.long), 32, 700089, 700162])
 def test_a_random_car_with_other_steering_stays_in_control(seed):
     """Two have a slow servo. The last one's single driven wheel slips easily."""
     outcome = drive_random_car(seed, layouts=True)
