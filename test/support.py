@@ -19,6 +19,16 @@ def ackermann(*arguments, status=0):
     return result.output
 
 
+def variants(cases, default):
+    """Parameters for a test. Only the cases in `default` run without `--long`."""
+    cases = [each if isinstance(each, tuple) else (each,) for each in cases]
+    default = [each if isinstance(each, tuple) else (each,) for each in default]
+    assert all(each in cases for each in default)
+    return [
+        pytest.param(*each, marks=() if each in default else pytest.mark.long) for each in cases
+    ]
+
+
 def calibrated(*arguments, status=0):
     return json.loads(ackermann("calibrate", *arguments, "--json", status=status))
 

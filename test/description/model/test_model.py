@@ -1,10 +1,12 @@
 import math
+from itertools import product
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from ruamel.yaml import YAML
 from steady_circles import TYRES
+from support import variants
 
 from ackermann_description.model.controllers import (
     check_steerable,
@@ -114,8 +116,13 @@ def test_the_controller_takes_right_before_left():
 
 
 @pytest.mark.parametrize("target", ["gazebo", "hardware"])
-@pytest.mark.parametrize("driven", ["front", "rear", "all"])
-@pytest.mark.parametrize("preset", ["default", "forklift", "tugger", "rover"])
+@pytest.mark.parametrize(
+    ("preset", "driven"),
+    variants(
+        product(["default", "forklift", "tugger", "rover"], ["front", "rear", "all"]),
+        [("default", "all"), ("forklift", "front"), ("tugger", "all"), ("rover", "all")],
+    ),
+)
 def test_each_commanded_joint_has_one_controller_and_a_wheels_has_a_timeout(preset, driven, target):
     vehicle = load_vehicle(preset, {"drivetrain.driven": driven})
     robot = ElementTree.fromstring(robot_urdf(vehicle, target))
@@ -170,7 +177,7 @@ def boxes(robot, kind):
 
 
 @pytest.mark.parametrize("style", ["forklift", "tugger", "rover"])
-@pytest.mark.parametrize("own_preset", [True, False])
+@pytest.mark.parametrize("own_preset", variants([True, False], [True]))
 def test_bodywork_keeps_to_the_footprint_and_out_of_the_lidars_plane(style, own_preset):
     other = {"body.style": style, "body.front_overhang": 0, "lidar.z": 0.14}
     vehicle = load_vehicle(style) if own_preset else load_vehicle("default", other)

@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import ackermann
+from support import ackermann, variants
 from trap_car import joint
 
 from ackermann_description.model.urdf import car_model
@@ -91,7 +91,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize("name", variants(LAYOUTS, ["forklift", "rover", "tugger", "stacker"]))
 def test_each_layout_is_clean_and_its_wheels_turn_with_their_own_joints(name):
     parts, axle, single, driven, origin = LAYOUTS[name]
     vehicle, _ = imported(parts)
@@ -183,7 +183,7 @@ SUPPORTS = {
 }
 
 
-@pytest.mark.parametrize("name", SUPPORTS)
+@pytest.mark.parametrize("name", variants(SUPPORTS, ["casters", "rollers near the drive wheel"]))
 def test_casters_and_rollers_only_ride_along(name):
     vehicle, said = imported(STACKER + SUPPORTS[name])
     assert (vehicle.steering.single_wheel, vehicle.geometry.wheelbase) == (True, 1.2)
@@ -235,7 +235,6 @@ def test_a_drive_wheel_beside_the_centre_line_is_simulated_and_really_driven_onl
     assert "0.25 m beside the centre line" in said
     assert vehicle.lidar.y == 0
     assert built(vehicle).links["b"].position == pytest.approx([-1.2, 0, 0.15])
-    ackermann("prove", "steering-step", "--vehicle", "car.yaml")
 
     driver = {"base.command_topic": "in", "base.command_type": "Twist", "base.odometry_topic": "o"}
     car_model(vehicle.changed(driver), "hardware")

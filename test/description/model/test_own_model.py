@@ -148,7 +148,9 @@ def test_steering_that_no_vehicle_file_describes_is_refused(links, reason):
     assert not Path("car.yaml").exists()
 
 
-@pytest.mark.parametrize(("name", "wheelbase"), [("default", 0.5), ("car.yaml", 0.6)])
+@pytest.mark.parametrize(
+    ("name", "wheelbase"), [("default", 0.5), pytest.param("car.yaml", 0.6, marks=pytest.mark.long)]
+)
 def test_extra_links_and_sensors_go_on_either_model(name, wheelbase):
     imported()
     Path("rack.xacro").write_text(RACK)

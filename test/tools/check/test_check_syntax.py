@@ -77,6 +77,7 @@ def test_a_planted_fault_is_the_only_finding(name):
     assert_only(findings(*edits), kind, words)
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("ign"), reason="needs Fortress")
 @pytest.mark.parametrize("name", [None, *PLANTED])
 def test_the_real_parser_objects_to_each_and_to_nothing_else(name):

@@ -2,20 +2,33 @@
 
 import json
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
 
 import pytest
-from support import ackermann
+from support import ackermann, variants
 
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 
 SIZES = {"tiny.yaml": (0.15, 0.12, 0.02), "van.yaml": (3.0, 1.6, 0.35)}
+CONTROLLERS = {"gazebo": "rpp", "hardware": "predictive"}
 SETTINGS = ("--controllers", "out/controllers.yaml", "--nav2", "out/nav2.yaml")
 
 
-@pytest.mark.parametrize(("target", "controller"), [("gazebo", "rpp"), ("hardware", "predictive")])
-@pytest.mark.parametrize("name", [*PRESETS, *SIZES])
-def test_an_export_is_clean_and_gives_its_vehicle_back(name, target, controller):
+@pytest.mark.parametrize(
+    ("name", "target"),
+    variants(
+        product([*PRESETS, *SIZES], CONTROLLERS),
+        [
+            ("racer", "gazebo"),
+            ("forklift", "gazebo"),
+            ("tugger", "hardware"),
+            ("rover", "hardware"),
+        ],
+    ),
+)
+def test_an_export_is_clean_and_gives_its_vehicle_back(name, target):
+    controller = CONTROLLERS[target]
     if name in SIZES:
         text = "geometry: {{wheelbase: {}, rear_track: {}, wheel_radius: {}}}"
         Path(name).write_text(text.format(*SIZES[name]))
@@ -47,7 +60,7 @@ def test_an_export_for_jazzy_is_clean_there_and_not_on_humble(target, monkeypatc
     assert "[ignored-setting]" in said
 
 
-@pytest.mark.parametrize("driven", ["front", "all"])
+@pytest.mark.parametrize("driven", variants(["front", "all"], ["all"]))
 def test_an_export_with_other_driven_wheels_is_clean(driven):
     ackermann("export", "--vehicle", "cart", "--set", f"drivetrain.driven={driven}", "--out", "out")
     assert "No faults found." in ackermann("check", "out/robot.urdf", *SETTINGS)

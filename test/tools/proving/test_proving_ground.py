@@ -27,6 +27,7 @@ from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
+LONG = pytest.mark.long
 SHORT = ("straight", "full-lock-left")
 
 
@@ -61,7 +62,12 @@ def test_the_default_car_passes_with_the_figures_of_its_geometry():
 
 @pytest.mark.parametrize(
     "vehicle",
-    [load_vehicle("racer"), load_vehicle("cart"), sized(0.15), sized(3.0)],
+    [
+        pytest.param(load_vehicle("racer"), marks=LONG),
+        pytest.param(load_vehicle("cart"), marks=LONG),
+        sized(0.15),
+        sized(3.0),
+    ],
     ids=["racer", "cart", "0.15 m", "3 m"],
 )
 def test_a_correct_car_of_any_size_passes(vehicle):
@@ -81,17 +87,17 @@ def test_a_car_that_is_as_its_calibration_says_passes():
     ("truth", "fault", "figure"),
     [
         ({"wheelbase_scale": 1.1}, "wheelbase", 0.55),
-        ({"wheelbase_scale": 0.9}, "wheelbase", 0.45),
+        pytest.param({"wheelbase_scale": 0.9}, "wheelbase", 0.45, marks=LONG),
         ({"steering_offset": -0.02}, "steering_offset", math.degrees(-0.02)),
         ({"steering_gain": 0.9}, "steering_gain", 0.9),
         ({"steering_gain": 0.5}, "steering_gain", 0.5),  # These two trip the feedback monitor.
-        ({"steering_offset": 0.1}, "steering_offset", math.degrees(0.1)),
+        pytest.param({"steering_offset": 0.1}, "steering_offset", math.degrees(0.1), marks=LONG),
         ({"radius_scale": 1.05}, "wheel_radius", 0.063),
         ({"steering_gain": -1}, "reversed_steering", None),
         ({"steering_gain": 0}, "stuck_steering", None),
         ({"reversed_joint": "rear_left"}, "reversed_rear_left", None),
-        ({"reversed_joint": "rear_right"}, "reversed_rear_right", None),
-        ({"reversed_joint": "front_left"}, "reversed_front_left", None),
+        pytest.param({"reversed_joint": "rear_right"}, "reversed_rear_right", None, marks=LONG),
+        pytest.param({"reversed_joint": "front_left"}, "reversed_front_left", None, marks=LONG),
         ({"reversed_joint": "front_right"}, "reversed_front_right", None),
         ({"patch_size": 100}, "wheel_spin", None),
     ],
@@ -127,12 +133,12 @@ def test_tyres_that_the_file_lacks_are_measured_and_nothing_else_is_blamed():
     [
         ({"rigid_tyres": True}, "cornering_stiffness"),
         ({"wheelbase_scale": 1.1}, "wheelbase"),
-        ({"steering_gain": 0.9}, "steering_gain"),
-        ({"steering_offset": -0.02}, "steering_offset"),
-        ({"radius_scale": 1.05}, "wheel_radius"),
-        ({"reversed_joint": "rear_left"}, "reversed_rear_left"),
-        ({"reversed_joint": "front_right"}, "reversed_front_right"),
-        ({"patch_size": 100}, "wheel_spin"),
+        pytest.param({"steering_gain": 0.9}, "steering_gain", marks=LONG),
+        pytest.param({"steering_offset": -0.02}, "steering_offset", marks=LONG),
+        pytest.param({"radius_scale": 1.05}, "wheel_radius", marks=LONG),
+        pytest.param({"reversed_joint": "rear_left"}, "reversed_rear_left", marks=LONG),
+        pytest.param({"reversed_joint": "front_right"}, "reversed_front_right", marks=LONG),
+        pytest.param({"patch_size": 100}, "wheel_spin", marks=LONG),
     ],
     ids=str,
 )
@@ -164,7 +170,7 @@ def test_slow_steering_is_measured(truth):
     ("changes", "fault"),
     [
         ({"calibration.steering_gain": 1.1}, "calibration"),
-        ({"calibration.speed_scale": 1.05}, "calibration"),
+        pytest.param({"calibration.speed_scale": 1.05}, "calibration", marks=LONG),
         ({"calibration.slip_gain": 0.1}, "calibration"),
         ({"steering.ackermann_percent": 0, "steering.max_angle": 0.9}, "scrub"),
     ],
@@ -237,10 +243,15 @@ class AfterFullLock:
         return self.under_way.popleft()
 
 
-def test_a_correct_car_passes_from_any_start_with_late_messages_and_gazebos_lag():
+@pytest.mark.parametrize(
+    "names",
+    [("straight", "steering-step", "watchdog-stop"), pytest.param((), marks=LONG)],
+    ids=["some", "all"],
+)
+def test_a_correct_car_passes_from_any_start_with_late_messages_and_gazebos_lag(names):
     vehicle, logs = load_vehicle("racer", {"steering.lag": 0}), {}
     in_gazebo = vehicle.changed({"steering.lag": 0.04})
-    for run in manoeuvres(vehicle):
+    for run in manoeuvres(vehicle, names):
         log = simulate(in_gazebo, AfterFullLock(run.driver()), start=Pose(40.0, -7.0, 3.0))
         log["time"][:] -= AfterFullLock.HANDOVER
         logs[run.name] = log.between(0, math.inf)
@@ -266,6 +277,7 @@ def test_a_car_that_may_not_reverse_is_not_asked_to():
     assert names[0] - names[1] == {"circle-reverse"}
 
 
+@LONG
 def test_the_calibration_drive_is_a_manoeuvre_on_request():
     [verdict] = verdicts_of(load_vehicle("racer"), ["calibration"])
     assert (verdict.manoeuvre, verdict.passed) == ("calibration", True)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from steady_circles import FRONT, REAR, TYRES
+from support import variants
 from test_proving_ground import causes_of, verdicts_of
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -109,11 +110,26 @@ def test_axles_that_miss_the_centre_fail(monkeypatch):
     ("preset", "truth", "fault", "text"),
     [
         ("forklift", {"reversed_joint": "rear_left"}, "reversed_rear_left", "rear_left_steering"),
-        ("forklift", {"reversed_joint": "front_left"}, "reversed_front_left", "front_left_wheel"),
-        ("rover", {"reversed_joint": "rear_right"}, "reversed_rear_right", "rear_right_steering"),
         ("tugger", {"reversed_joint": "centre"}, "reversed_steering", "centre_steering"),
-        ("tugger", {"steering_gain": 1.1}, "steering_gain", r"1\.100 times"),
         ("rover", {"steering_gain": 0.9}, "steering_gain", r"0\.900 times"),
+        *variants(
+            [
+                (
+                    "forklift",
+                    {"reversed_joint": "front_left"},
+                    "reversed_front_left",
+                    "front_left_wheel",
+                ),
+                (
+                    "rover",
+                    {"reversed_joint": "rear_right"},
+                    "reversed_rear_right",
+                    "rear_right_steering",
+                ),
+                ("tugger", {"steering_gain": 1.1}, "steering_gain", r"1\.100 times"),
+            ],
+            default=[],
+        ),
         *(
             pytest.param(preset, *case, marks=LONG)
             for preset in ("forklift", "rover", "tugger")
