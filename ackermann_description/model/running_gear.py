@@ -1,6 +1,7 @@
 """Our own model of a vehicle, from the xacro files: body, wheels, steering and ros2_control."""
 
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
@@ -44,11 +45,18 @@ def running_gear(vehicle: Vehicle, target: Target, namespace: str) -> Element:
         "target": target,
         "prefix": f"/{namespace}" if namespace else "",
     }
-    robot = ElementTree.fromstring(xacro.process_file(str(XACRO), mappings=arguments).toxml())
+    ours = tuple(item for item in arguments.items() if not item[0].startswith("model."))
+    robot = ElementTree.fromstring(_expanded(ours))
     _name_joints(robot, vehicle.joints)
     if target == "hardware":
         _add_hardware_parameters(robot, vehicle)
     return robot
+
+
+@lru_cache(maxsize=32)
+def _expanded(arguments: tuple[tuple[str, str], ...]) -> str:
+    """Run xacro. It is slow, and the embedded simulator builds the same car for each run."""
+    return str(xacro.process_file(str(XACRO), mappings=dict(arguments)).toxml())
 
 
 def _name_joints(robot: Element, joints: Joints) -> None:

@@ -236,7 +236,7 @@ MANOEUVRES: dict[str, Callable[[Manoeuvre], None]] = {
 def _hold(
     run: Manoeuvre, speed: float, steering: float, duration: float = 0.0, twist: bool = False
 ) -> Interval:
-    """Settle into a motion from rest and any steering, and then keep it for `duration`."""
+    """Reach a motion from rest and any steering angle, and then keep it for `duration`."""
     command = steered(run.vehicle, speed, steering)
     if twist:
         _check_moves(run, abs(command.speed))

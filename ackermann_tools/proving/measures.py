@@ -35,7 +35,7 @@ def speed(log: RunLog) -> float:
 
 
 def ruling_distance(car: Vehicle, log: RunLog) -> float:
-    """How far the point that the limits hold for has moved."""
+    """Return how far the point to which the limits apply has moved, in m."""
     return distance(at_ruling_point(car, log))
 
 
@@ -44,7 +44,7 @@ def ruling_speed(car: Vehicle, log: RunLog) -> float:
 
 
 def ruling_acceleration(car: Vehicle, log: RunLog) -> float:
-    """The slope of the ruling speed, by a parabola through the distance."""
+    """Return that point's acceleration in m/s², from a parabola through the distance."""
     places = travel(poses(at_ruling_point(car, log)))
     return 2 * float(np.polyfit(log["time"][1:], abs(np.diff(places)).cumsum(), 2)[0])
 
@@ -114,7 +114,7 @@ def centre_miss_of(angles: Mapping[Wheel, float]) -> float:
 
 
 def odometry_drift(car: Vehicle, log: RunLog) -> float:
-    """Odometry's worst error, as a fraction of the distance. Both are those of the ruling point."""
+    """Return odometry's largest error as a fraction of the distance, both at the ruling point."""
     moved = at_ruling_point(car, log)
     return float(odometry_errors(moved).max() / distance(moved))
 

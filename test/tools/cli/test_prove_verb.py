@@ -43,6 +43,7 @@ def test_bad_input_is_refused_before_anything_is_written(arguments, message):
     assert not Path("runs").exists()
 
 
+@pytest.mark.long
 def test_a_sweep_marks_the_path_of_a_value_that_failed_in_another_manoeuvre():
     sweep = "--sweep", "true.lag_scale=1,4", "--out", "out"
     printed = ackermann("prove", "full-lock-left", "steering-step", *sweep, status=1)
