@@ -67,7 +67,10 @@ def predictive(car: Car, _: Tracking, state: Situation) -> float:
     ahead, stale = soon.speed * lag, soon.speed * car.tick / 2  # A twist is its last tick's mean.
 
     here = _reference(segment, station - stale, tyres)
-    track = -soon.sideslip / tyres.rear if tyres.rear > _RIGID else soon.curvature
+    # Only on an axle does the sideslip measure the track's curvature. Between two, it also holds
+    # their yaw acceleration, which would make the steering oscillate.
+    slides = tyres.rear > _RIGID and not all(axle.x for axle in car.geometry.axles)
+    track = -soon.sideslip / tyres.rear if slides else soon.curvature
     track_error, heading_error = track - here.track, soon.curvature - here.heading
     # Through the servo's lag, the car's curvature will change as the path's does.
     course = soon.pose.yaw + soon.sideslip - (here.heading - here.track) * stale
