@@ -34,7 +34,7 @@ def needs_no_planner(settings: Navigation, pose: Pose, goal: Pose, cell: float) 
     """On the goal, or so near that Smac may round both to one cell and heading, and fail."""
     near = max(abs(pose.x - goal.x), abs(pose.y - goal.y)) <= cell
     aligned = abs(wrapped(pose.yaw - goal.yaw)) <= 2 * math.tau / HEADINGS
-    return (near and aligned) or settings.miss(pose, goal) <= 1
+    return (near and aligned) or settings.relative_error(pose, goal) <= 1
 
 
 @dataclass(frozen=True)

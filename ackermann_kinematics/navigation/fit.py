@@ -1,4 +1,4 @@
-"""From a planner's path to a plan that starts at the car, ends on the goal and clears the map."""
+"""Fitting turns a planner's path into a plan that the car can drive exactly to the goal."""
 
 import math
 from collections.abc import Iterator
@@ -26,24 +26,24 @@ from ackermann_kinematics.tracking.speeds import creeping_speed
 _NEEDLESS_SHUNT = 0.2
 _SHUNTS = (0.4, 0.15)
 
-_MOST_SLIP = 0.01  # rad between a pose and the way of the path
-_MOST_CHECKS = 10  # of the clearance, from one point of a plan to the next
+_MAX_SLIP = 0.01  # rad between a pose's yaw and the direction of the path
+_MAX_CHECKS = 10  # of the clearance, from one point of a plan to the next
 _EXACT = 0.15  # of the goal's tolerances; the rest is for the tracker
 _OF_ENDS = 0.8  # of the clearance at the start and the goal: enough on the way between them
-# In margins. Clearance is to the middle of a cell, and the obstacle stop's is to its face.
+# In margins. Clearance is measured to a cell's centre, but the obstacle stop sees its face.
 _AIM = 2.5
 _SHORTCUT = 2.2
 
 
-class Fit(NamedTuple):
+class FittedPlan(NamedTuple):
     plan: Plan
     clearance: float
-    """The least on the way, up to the margin."""
+    """The minimum clearance along the plan, in m. It is at most the margin."""
     obstacles: ObstacleMap
-    """Those that it was fitted to."""
+    """The obstacles that were known when the plan was fitted."""
 
 
-def fit(
+def fit_plan(
     car: Car,
     settings: Navigation,
     obstacles: ObstacleMap,
@@ -52,19 +52,20 @@ def fit(
     speed: float = 0.0,
     curvature: float = 0.0,
     zones: SpeedZones | None = None,
-) -> Fit:
-    """The first variant of the path that can be driven, from a car with this speed and curvature.
+) -> FittedPlan:
+    """The first variant of the path that a car with this speed and curvature can drive.
 
-    If none ends exactly on the last of the poses, it is the nearest within the tolerances.
+    The goal is the last of the `poses`. If no variant ends exactly on it, the result is the one
+    that ends nearest, within the tolerances. If there is none, it raises `AckermannError`.
     """
     goal, margin = Pose(*poses[-1]), settings.margin
     # A car may start or end nearer to a wall than it should pass one.
     at_ends = _OF_ENDS * obstacles.clearances(np.array([start, goal]), 2 * _AIM * margin).min()
-    given = route.stretches_of(route.reaching(poses, start))
+    given = route.stretches_of(route.starting_beside(poses, start))
     problem = (
         f"the car cannot turn from {format_point(*start[:2])} onto the path and end on its goal"
     )
-    nearest, least_miss = None, 1.0
+    nearest, least_error = None, 1.0
     variants = list(_variants(car, given, speed))
     # Even knots give slower paths, so they are the last resort.
     for variant, even in [*zip(variants, repeat(False)), *zip(variants[:2], repeat(True))]:
@@ -72,20 +73,20 @@ def fit(
             break
         moving = curvature if speed else None
         stretches = optimise(car, variant, (start, goal), moving, obstacles, _AIM * margin, even)
-        miss = settings.miss(Pose(*stretches[-1].poses[-1]), goal)
-        if not miss < least_miss or not all(_drivable(car, each) for each in stretches):
+        error = settings.relative_error(Pose(*stretches[-1].poses[-1]), goal)
+        if not error < least_error or not all(_drivable(car, each) for each in stretches):
             continue
         # The optimiser may pull its knots far apart, so check the curve that will be driven.
         plan = _plan(car, settings, stretches, zones)
         driven = np.concatenate([_swept(car, each, margin) for each in plan.segments])
-        # A shunt is not worth saving at the cost of room.
+        # Leaving out a shunt is not worth less clearance.
         least = min(at_ends, margin if len(variant) >= len(given) else _SHORTCUT * margin)
         clearances = obstacles.clearances(driven, _SHORTCUT * margin)
         if clearances.min() < max(least, 0):
             problem = f"the car does not fit at {format_point(*driven[clearances.argmin(), :2])}"
             continue
-        nearest, least_miss = Fit(plan, min(margin, clearances.min()), obstacles), miss
-        if miss <= _EXACT:
+        nearest, least_error = FittedPlan(plan, min(margin, clearances.min()), obstacles), error
+        if error <= _EXACT:
             break
     if nearest is None:
         raise AckermannError(problem)
@@ -93,7 +94,7 @@ def fit(
 
 
 def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Stretch]]:
-    """The path without its short shunts, as it is, and with one more: the quickest first."""
+    """The paths to try, quickest first: without short shunts, unchanged, and with one more."""
     radius = car.turning_radius
     variants = [given]
     if 0 < len(fewer := route.without_short(given, _NEEDLESS_SHUNT * radius)) < len(given):
@@ -104,7 +105,7 @@ def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Str
             route.with_shunt_at_end(given, length * radius, way) for way in (onward, -onward)
         ]
     if car.footprint.radius > radius:
-        # In a narrow place, a long nose or tail leaves no room to steer. So it backs out first.
+        # In a narrow place, a long nose or tail leaves no room to steer until the car backs out.
         variants += [route.with_shunt_at_end(given, car.footprint.radius, way) for way in (-1, 1)]
     for variant in variants:
         slowest = min(car.limits.top_speed(each.direction) for each in variant)
@@ -113,10 +114,10 @@ def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Str
 
 
 def _drivable(car: Car, stretch: Stretch) -> bool:
-    """Whether it is within full lock, and the car faces along it."""
+    """Whether the stretch needs no more than full lock, and the car faces along it."""
     points, yaws = stretch.poses[:, :2], stretch.poses[:, 2]
     slips = courses(points) - (yaws[:-1] + yaws[1:]) / 2
-    aligned = stretch.direction * np.cos(slips) > math.cos(_MOST_SLIP)
+    aligned = stretch.direction * np.cos(slips) > math.cos(_MAX_SLIP)
     return bool(aligned.all() and np.abs(curvatures(points)).max() * car.turning_radius <= 1)
 
 
@@ -136,7 +137,7 @@ def _plan(
 def _swept(car: Car, segment: Segment, spacing: float) -> Array:
     """Poses along the segment, between which no corner of the car moves more than `spacing`."""
     corner_speed = 1 + car.footprint.radius / car.turning_radius
-    between = min(_MOST_CHECKS, math.ceil(segment.step * corner_speed / spacing))
+    between = min(_MAX_CHECKS, math.ceil(segment.step * corner_speed / spacing))
     stretch = Stretch(segment.poses_from(0.0), segment.direction)
     stretch.poses[:, 2] = np.unwrap(stretch.poses[:, 2])
     return stretch.resampled(between * (len(segment.points) - 1))

@@ -1,4 +1,4 @@
-"""The move before a plan: a localiser with one GPS antenna has no heading until the car moves."""
+"""A short move before planning. With one GPS antenna, the heading is unknown until then."""
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.motion import Command, Motion
@@ -10,7 +10,10 @@ from ackermann_kinematics.uncertainty import Uncertainty
 
 
 class HeadingFinder:
-    """Creeps forward, or backward if the way ahead is closed. Use it until `found` or `failure`."""
+    """Creeps forward, or backward if the way ahead is blocked.
+
+    Call `command` at the control rate, until `found` or `failure` is set.
+    """
 
     def __init__(self, car: Car, tracking: Tracking, settings: Navigation) -> None:
         self.found, self.failure = False, ""
@@ -20,7 +23,7 @@ class HeadingFinder:
 
     @property
     def reason(self) -> str:
-        """What it is doing, or waiting for."""
+        """What the car is doing or waiting for, as text for the user."""
         return self._search.reason
 
     def command(self, now: float, uncertainty: Uncertainty, sent: Motion) -> Command:

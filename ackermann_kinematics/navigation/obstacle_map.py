@@ -1,4 +1,4 @@
-"""A map's obstacles as points, and their signed distance from the car's outline."""
+"""A map's obstacles as points, and their signed distance from the car's footprint."""
 
 import math
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Grid(NamedTuple):
     cell: float
 
     def edges(self, around: Array, reach: float) -> Array:
-        """The middles of the cells on each obstacle's edge, in the box round these points."""
+        """The centres of the cells on the obstacles' edges, in a box `reach` around the points."""
         corners = np.array([around.min(axis=0) - reach, around.max(axis=0) + reach])
         low, high = np.maximum(0, (corners - self.origin) // self.cell).astype(int)
         window = self.occupied[low[1] : high[1] + 1, low[0] : high[0] + 1]
@@ -29,17 +29,17 @@ class Grid(NamedTuple):
             window[:-2, 1:-1] & window[2:, 1:-1] & window[1:-1, :-2] & window[1:-1, 2:]
         )
         rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])
-        middles: Array = (np.column_stack([columns, rows]) + low + 0.5) * self.cell + self.origin
-        return middles
+        centres: Array = (np.column_stack([columns, rows]) + low + 0.5) * self.cell + self.origin
+        return centres
 
 
-class Gaps(NamedTuple):
-    """A row for each probe on the outline, and a column for each pose."""
+class ProbeGaps(NamedTuple):
+    """A probe is a point on the footprint's edge. Each has a row, with a column for each pose."""
 
     distances: Array
-    """From the outline to the obstacle that is nearest the probe; negative inside the car."""
+    """From the footprint to the obstacle nearest the probe, in m. It is negative inside the car."""
     slopes: tuple[Array, Array, Array]
-    """Of those distances, by the pose's x, y and yaw."""
+    """The derivatives of those distances with respect to the pose's x, y and yaw."""
 
 
 class ObstacleMap:
@@ -58,8 +58,8 @@ class ObstacleMap:
         ]
         self._probes = np.append(sides, [tail, nose])[:, None]
 
-    def gaps(self, poses: Array, reach: float) -> Gaps:
-        """For poses as rows of x, y and yaw. Distances beyond `reach` are given as `reach`."""
+    def gaps(self, poses: Array, reach: float) -> ProbeGaps:
+        """The probes' distances, up to `reach` m, for poses that are rows of x, y and yaw."""
         place, facing = poses[:, 0] + 1j * poses[:, 1], np.exp(1j * poses[:, 2])
         probes = place + facing * self._probes
         bound = reach + max(self._half_length, self._half_width) / 2
@@ -68,7 +68,7 @@ class ObstacleMap:
 
         ahead, left = seen.real - self._middle, seen.imag
         past_end, past_side = np.abs(ahead) - self._half_length, np.abs(left) - self._half_width
-        # Inside the outline, the way out is through the nearest edge.
+        # Inside the footprint, the way out is through the nearest edge.
         depth = np.minimum(np.maximum(past_end, past_side), 0)
         outside = np.maximum(past_end, 0) + 1j * np.maximum(past_side, 0)
         way = np.where(
@@ -80,10 +80,10 @@ class ObstacleMap:
         near = distances < reach
         outward = np.where(near, normal * facing, 0)
         turning = np.where(near, (normal.conj() * seen).imag, 0)
-        return Gaps(distances, (-outward.real, -outward.imag, turning))
+        return ProbeGaps(distances, (-outward.real, -outward.imag, turning))
 
     def clearances(self, poses: Array, reach: float) -> Array:
-        """The least distance at each pose, up to `reach`. Unlike `gaps`, it misses no point."""
+        """The clearance at each pose, up to `reach` m. Unlike `gaps`, it checks every point."""
         place, facing = poses[:, 0] + 1j * poses[:, 1], np.exp(1j * poses[:, 2])
         middles = place + facing * self._middle
         pairs = cKDTree(np.column_stack([middles.real, middles.imag])).sparse_distance_matrix(
@@ -99,5 +99,5 @@ class ObstacleMap:
 
 
 def obstacles_near(car: Car, grid: Grid, poses: Array) -> ObstacleMap:
-    """Those that a car could meet as it manoeuvres about these poses."""
+    """The obstacles that the car could meet while it manoeuvres near these poses."""
     return ObstacleMap(car, grid.edges(poses[:, :2], car.footprint.length + 2 * car.turning_radius))

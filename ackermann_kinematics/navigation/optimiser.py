@@ -1,4 +1,4 @@
-"""Trajectory optimisation: the path near a planner's that joins the car's pose to the goal.
+"""Trajectory optimisation: a smooth path from the car to the goal, near the planner's path.
 
 It minimises the squared distance from the planner's poses, the squared change of curvature and the
 squared shortfall of clearance, under the bicycle model and the turning limit. Cusps may move.
@@ -28,8 +28,8 @@ from ackermann_kinematics.tracking.interior_point import (
 )
 from ackermann_kinematics.tracking.polyline import Array
 
-_LOCK_SHARE = 0.92  # of full lock's curvature; the rest is for the tracker's corrections
-_MOST_ITERATIONS = 60
+_LOCK_FRACTION = 0.92  # of full lock's curvature; the rest is for the tracker's corrections
+_MAX_ITERATIONS = 60
 _SHORTEST_STRETCH = 0.02  # turning radii
 _CLOSEST = 0.25  # margins; the weight of a smaller gap grows no more
 _MERGE = 8.0  # turning radii, for a gap of one
@@ -44,7 +44,7 @@ _PRESENT_STEERING = 1e3
 _ROOM = 3.0
 _MARGIN = 300.0
 _DAMPING = 1.0
-# The hinge losses can switch on and off for ever, which a growing damping ends.
+# The hinge losses could switch on and off for ever. A growing damping prevents that.
 _DAMPING_GROWTH = 1.6
 _FREE_ITERATIONS = 15
 
@@ -58,11 +58,12 @@ def optimise(
     margin: float,
     even: bool = False,
 ) -> list[Stretch]:
-    """`curvature` is that of a moving car. The result misses the goal if it cannot be reached.
+    """The optimised stretches between the two `ends`. They stop short of an unreachable goal.
 
-    `even` keeps the knots from moving apart, as they may to step over an obstacle.
+    `curvature` is the car's present one in 1/m, or None for a car at rest. `even` keeps the knots
+    equally spaced. Without it, they may move apart and so step over a small obstacle.
     """
-    radius = car.turning_radius / _LOCK_SHARE
+    radius = car.turning_radius / _LOCK_FRACTION
     origin, unit = np.array([*ends[0][:2], 0]), np.array([radius, radius, 1])
     lengths = np.maximum([each.length / radius for each in stretches], _SHORTEST_STRETCH)
     counts = np.maximum(FEWEST_STEPS, np.ceil(lengths / SPACING)).astype(int)
@@ -100,7 +101,7 @@ def optimise(
             yield Terms(damping, np.zeros(len(given)), {unknown: 1.0})
         yield from _clearance(obstacles, unknowns[:, :STEP] * unit + origin, radius, margin)
 
-    poses = minimise(guess, costs, _MOST_ITERATIONS)[:, :STEP] * unit + origin
+    poses = minimise(guess, costs, _MAX_ITERATIONS)[:, :STEP] * unit + origin
     spans = itertools.pairwise([0, *np.cumsum(counts)])
     return [
         Stretch(poses[first : last + 1], each.direction)
@@ -135,7 +136,7 @@ def _clearance(
     """Two hinge losses for each probe: a weak one for comfort, and a strong one for the margin."""
     comfortable = max(_COMFORTABLE * radius, 2 * margin)
     distances, (by_x, by_y, by_yaw) = obstacles.gaps(poses, comfortable)
-    # The weight grows as the gap closes, so that the least gap counts for more than many fair ones.
+    # The weight grows as the gap closes, so that one small gap outweighs many larger ones.
     strong = _MARGIN * (distances < margin) / np.maximum(distances / margin, _CLOSEST) ** 3
     # The sum of two quadratics is one quadratic, about their weighted mean.
     wanted = (_ROOM * comfortable + strong * margin) / (_ROOM + strong)

@@ -1,4 +1,4 @@
-"""Tells a short gap in an input from an outage, after which a car must not go on by itself."""
+"""An outage is a long gap in an input. After one, a car must not continue by itself."""
 
 import math
 
@@ -6,11 +6,11 @@ LONGEST_GAP = 3.0  # s
 
 
 class OutageTimer:
-    """`first_wait` is the time for the input to appear at all."""
+    """Detects an outage. The input has `first_wait` s to appear for the first time."""
 
     def __init__(self, first_wait: float = LONGEST_GAP) -> None:
         self.expired = False
-        """Also true on the update at which the input returns too late."""
+        """Whether there is an outage. It is still true at the update that ends the outage."""
         self._first_wait, self._deadline = first_wait, math.nan
 
     def update(self, now: float, present: bool) -> None:

@@ -10,23 +10,24 @@ _JUMP = 0.1  # or rad
 
 
 class PoseBlend:
-    """A complementary filter over distance: odometry moves the pose, and the localiser draws it.
+    """A complementary filter: odometry moves the pose, and the localiser gradually corrects it.
 
-    Odometry does not drift at rest, so the pose of a standing car stands too, as do its wheels.
+    The correction grows with distance and not with time. At rest, the pose therefore stays the
+    same, and the localiser's noise does not move the steering.
     """
 
     def __init__(self, radius: float, odometry: Pose, located: Pose) -> None:
         self.pose = located
         self.jumped = False
-        """Whether the last correction was too large to blend in, and was taken at once."""
+        """Whether the last correction was too large to blend in, and was applied at once."""
         self._radius, self._odometry = radius, odometry
 
     def reset(self, located: Pose) -> None:
-        """Take the rest of the localiser's correction at once, as a car at rest can."""
+        """Apply the rest of the localiser's correction at once. This is safe for a car at rest."""
         self.pose = located
 
     def update(self, odometry: Pose, located: Pose) -> Pose:
-        """Take the car's pose in the odometry's frame and, for the same instant, on the map."""
+        """The blended pose, from the car's poses by odometry and on the map at the same instant."""
         ahead, left, turn = odometry.seen_from(self._odometry)
         self._odometry = odometry
         x, y, yaw = self.pose.advanced(ahead, left, 0.0)

@@ -1,17 +1,17 @@
-"""When a goal is planned again. Nav2's behaviour trees and `ackermann go` both follow this."""
+"""The rules for planning again. Nav2's behaviour trees and `ackermann go` both use them."""
 
 from enum import Enum, auto
 
 FIRST_RETRIES = 1
-"""For a goal that has no plan from the start. The costmap is cleared before each."""
+"""Extra tries for a goal that has no path from the start. Each begins by clearing the costmap."""
 NEW_PATHS = 12
-"""For one goal, after paths that have failed."""
+"""How many new paths one goal may get, each after a path has failed."""
 RETRIES = 10
-"""For each new path, if there is no plan. What closes the only way has so long to leave."""
+"""Extra tries for each new path. They give an obstacle on the only way time to leave."""
 PLAN_DELAY = 0.5
-"""Before each try for a new path, in s."""
+"""The wait before each try for a new path, in s."""
 CLEAR_DELAY = 1.0
-"""From a try that has found no plan until the costmap is cleared, in s."""
+"""The wait between a try that has found no path and the clearing of the costmap, in s."""
 
 
 class FailureCause(Enum):

@@ -14,6 +14,8 @@ _REPEATED = 1e-6  # m
 
 
 class Stretch(NamedTuple):
+    """A part of a path between two cusps. `direction` is 1 forward and -1 in reverse."""
+
     poses: Array
     """Rows of x, y and the car's yaw. The last is the first of the next stretch."""
     direction: int
@@ -23,14 +25,14 @@ class Stretch(NamedTuple):
         return float(chords(self.poses[:, :2]).sum())
 
     def resampled(self, steps: int) -> Array:
-        """Poses at even steps."""
+        """The poses that divide the stretch into this many equal steps."""
         along = stations(self.poses[:, :2])
         even = np.linspace(0, along[-1], steps + 1)
         return np.column_stack([np.interp(even, along, each) for each in self.poses.T])
 
 
 def with_headings(poses: Array, radius: float) -> Array:
-    """The poses, facing along the path if their yaws were never set, as by a grid planner."""
+    """The poses, turned to face along the path if the planner has not set their yaws."""
     distinct: Array = poses[np.append(chords(poses[:, :2]) > _REPEATED, True)]
     points = distinct[:, :2]
     if chords(points).sum() < radius or facings(points, distinct[:, 2]) is not None:
@@ -40,7 +42,7 @@ def with_headings(poses: Array, radius: float) -> Array:
 
 
 def stretches_of(poses: Array) -> list[Stretch]:
-    """Split where the way to the next pose changes between ahead and behind."""
+    """Split a path at its cusps, where the next pose changes between ahead and behind."""
     poses = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2])])
     directions = np.where(np.cos(courses(poses[:, :2]) - poses[:-1, 2]) < 0, -1, 1)
     ends = [0, *np.flatnonzero(np.diff(directions)) + 1, len(directions)]
@@ -51,7 +53,7 @@ def stretches_of(poses: Array) -> list[Stretch]:
 
 
 def still_ahead(poses: Array, car: Pose, radius: float) -> Array:
-    """The poses from the one nearest the car on. It is sought only up to the first cusp."""
+    """The rest of the path, from the pose nearest the car. That pose is before the first cusp."""
     first = stretches_of(poses)[0].poses if len(poses) > 1 else poses
     turned = np.abs(np.angle(np.exp(1j * (first[:, 2] - car.yaw))))
     distances = np.hypot(*(first[:, :2] - car[:2]).T) + radius * turned
@@ -61,7 +63,7 @@ def still_ahead(poses: Array, car: Pose, radius: float) -> Array:
     return poses[near[distances[near].argmin()] :]
 
 
-def reaching(poses: Array, car: Pose) -> Array:
+def starting_beside(poses: Array, car: Pose) -> Array:
     """The poses, with the first moved along its heading until it is beside the car."""
     first = Pose(*poses[0])
     beside = first.advanced(car.seen_from(first).x, 0.0, 0.0)
@@ -69,19 +71,18 @@ def reaching(poses: Array, car: Pose) -> Array:
 
 
 def without_short(stretches: list[Stretch], shortest: float) -> list[Stretch]:
-    """Without the shunts that are shorter than this, which a tighter turn may make needless."""
+    """The path without its stretches under `shortest` m. A tighter turn may replace them."""
     kept = [each for each in stretches if each.length >= shortest]
     return _joined(kept)
 
 
 def with_shunt_at_end(stretches: list[Stretch], length: float, direction: int) -> list[Stretch]:
-    """With a straight move of this length from the last pose, and back to it."""
+    """The path, followed by a straight move of `length` m from its end and back."""
     end = Pose(*stretches[-1].poses[-1])
-    return _joined([*stretches, *shunt(end, length, direction)])
+    return _joined([*stretches, *_shunt(end, length, direction)])
 
 
-def shunt(pose: Pose, length: float, direction: int) -> list[Stretch]:
-    """A straight move from the pose, and back to it."""
+def _shunt(pose: Pose, length: float, direction: int) -> list[Stretch]:
     away = np.array([pose, pose.advanced(direction * length, 0.0, 0.0)])
     return [Stretch(away, direction), Stretch(away[::-1], -direction)]
 
@@ -94,7 +95,7 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
 
 
 def stage(start: Pose, goal: Pose, reach: float) -> Pose:
-    """The goal, or if that is beyond `reach`, the pose so far along the straight line to it."""
+    """The goal, if it is within `reach` m. Otherwise, the pose `reach` m straight towards it."""
     if math.dist(start[:2], goal[:2]) <= reach:
         return goal
     bearing = math.atan2(goal.y - start.y, goal.x - start.x)

@@ -11,7 +11,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.tracking.polyline import Array
 from ackermann_kinematics.tracking.segment import Segment
 
-_LEAD = 0.2  # s; a limit begins this much early, because the speed lags behind its command
+_LEAD = 0.2  # s; a limit begins this much earlier, because the speed lags behind its command
 
 
 class SpeedZones(NamedTuple):
@@ -25,7 +25,7 @@ class SpeedZones(NamedTuple):
     multiplier: float
 
     def limits_along(self, car: Car, segment: Segment) -> Array:
-        """At each point, the lowest limit under any part of the car's footprint."""
+        """The lowest limit under the footprint at each point of the segment, in m/s."""
         tail, nose, side = car.footprint
         along = np.linspace(tail, nose, math.ceil((nose - tail) / self.cell) + 1)
         across = np.linspace(-side, side, math.ceil(2 * side / self.cell) + 1)

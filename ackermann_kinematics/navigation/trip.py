@@ -1,4 +1,4 @@
-"""One trip to a goal: takes a planner's paths, drives them, waits at a block, and parks."""
+"""A trip to one goal. It drives the planner's paths, waits at obstacles, and parks the car."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation import route
-from ackermann_kinematics.navigation.fit import Fit, fit
+from ackermann_kinematics.navigation.fit import FittedPlan, fit_plan
 from ackermann_kinematics.navigation.obstacle_map import Grid, obstacles_near
 from ackermann_kinematics.navigation.outage import LONGEST_GAP, OutageTimer
 from ackermann_kinematics.navigation.path_monitor import PathMonitor
@@ -30,12 +30,12 @@ from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.speeds import braking_speed
 from ackermann_kinematics.uncertainty import Uncertainty
 
-_MOST_SHUNTS = 3
+_MAX_SHUNTS = 3
 _SETTLING = 0.2  # s at rest before the goal is judged, so that the pose has caught up
-_HELD = 0.5  # s in which the car has not moved off
+_HELD = 0.5  # s for which the supervisor has refused to move the car
 _STRAYED = 0.1  # turning radii from the path, beyond which the way back must be checked too
-_STAND_OFF = 1.2  # turning radii before a block, so that a new path has room to go round it
-_KEEP_RIGHT = 2.5  # car widths beside the plan, at which to pass what is oncoming
+_STAND_OFF = 1.2  # turning radii before an obstacle, so that a new path has room to go round it
+_KEEP_RIGHT = 2.5  # car widths beside the plan, at which to pass an oncoming obstacle
 _ABRUPT = 0.6  # of the car's speed; it stops before it takes a path that starts slower
 
 
@@ -50,7 +50,7 @@ class Phase(Enum):
     WAITING = auto()
     """Something blocks the plan. The car stops before it."""
     PARKING = auto()
-    """The plan has ended. When the car rests, it has arrived or it shunts."""
+    """The plan has ended. Once at rest, the car has either arrived or must shunt."""
     ARRIVED = auto()
     FAILED = auto()
 
@@ -59,7 +59,7 @@ _ON_PLAN = (Phase.REFITTING, Phase.DRIVING, Phase.WAITING, Phase.PARKING)
 
 
 class _State(NamedTuple):
-    """What one tick knows."""
+    """The inputs of one tick."""
 
     now: float
     located: Pose
@@ -72,7 +72,7 @@ class _State(NamedTuple):
 class _Job(NamedTuple):
     """A run of the optimiser."""
 
-    result: Future[Fit]
+    result: Future[FittedPlan]
     from_rest: bool
     optional: bool
 
@@ -84,9 +84,9 @@ class _Driven(NamedTuple):
     monitor: PathMonitor
 
 
-def at_once(task: Callable[[], Fit]) -> Future[Fit]:
-    """In place of an executor's `submit`, where time waits for the optimiser."""
-    result: Future[Fit] = Future()
+def run_now(task: Callable[[], FittedPlan]) -> Future[FittedPlan]:
+    """Replaces an executor's `submit` in a simulation, whose clock waits for the optimiser."""
+    result: Future[FittedPlan] = Future()
     try:
         result.set_result(task())
     except AckermannError as problem:
@@ -95,9 +95,10 @@ def at_once(task: Callable[[], Fit]) -> Future[Fit]:
 
 
 class Trip:
-    """Call `command` at the control rate, until it has `ended`: `arrived`, or with a `failure`.
+    """Drives to the last pose of a path. Call `command` at the control rate until `ended` is true.
 
-    `submit` runs the optimiser. On a real clock, give it that of a thread pool.
+    The trip has then `arrived`, or it has a `failure`. `submit` runs the optimiser. With a real
+    clock, pass the `submit` of a thread pool.
     """
 
     def __init__(
@@ -106,7 +107,7 @@ class Trip:
         tracking: Tracking,
         settings: Navigation,
         path: Array,
-        submit: Callable[[Callable[[], Fit]], Future[Fit]] = at_once,
+        submit: Callable[[Callable[[], FittedPlan]], Future[FittedPlan]] = run_now,
     ) -> None:
         self.phase = Phase.STOPPING
         self.failure, self.shunts = "", 0
@@ -118,7 +119,7 @@ class Trip:
         self.speed_zones: SpeedZones | None = None
         self.speed_limit = math.inf
         self.uncertainty = Uncertainty()
-        """Of the pose on the map."""
+        """The uncertainty of the pose on the map."""
         self._car, self._settings, self._submit = car, settings, submit
         # The blended pose is smooth, and a second filter would only lag as the car brakes.
         self._tracking = replace(tracking, pose_smoothing=0.0)
@@ -143,7 +144,7 @@ class Trip:
 
     @property
     def waiting(self) -> str:
-        """Why an uncertain position holds the car for now; empty if it does not."""
+        """Why the car waits for a more certain position. It is empty if the car does not wait."""
         return self._caution.reason
 
     @property
@@ -163,9 +164,10 @@ class Trip:
     def command(
         self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float = 0.0
     ) -> Command:
-        """Given the car's pose by odometry and on the map, `age` old, and the last motion sent.
+        """The next command, from the car's pose by odometry and on the map (`located`).
 
-        Without a pose, `age` is infinite.
+        Both poses are `age` s old, and `age` is infinite if there is none. `sent` is the
+        supervisor's last output.
         """
         state = None if self.ended else self._state(now, odometry, located, sent, age)
         command = self._step(state) if state else None
@@ -179,7 +181,7 @@ class Trip:
     def _state(
         self, now: float, odometry: Pose, located: Pose, sent: Motion, age: float
     ) -> _State | None:
-        """None while the car must wait. If an input stays missing, the trip fails for good."""
+        """The inputs, or None while the car must wait. If one stays missing, the trip fails."""
         has_pose = age <= self._settings.pose_timeout and math.isfinite(sum(odometry + located))
         self._outage.update(now, has_pose and self.costmap is not None)
         if self._outage.expired and self.costmap is None:
@@ -198,7 +200,7 @@ class Trip:
         return _State(now, located, self._blend, sent, age, self.costmap)
 
     def _step(self, state: _State) -> Command | None:
-        """None stops the car."""
+        """The command for the present phase, or None to stop the car."""
         self._fit_if_needed(state)
         if self._job and self._job.result.done():
             self._on_fit(self._job, state)
@@ -226,7 +228,7 @@ class Trip:
     def _driving(self, driven: _Driven, state: _State) -> None:
         if driven.follower.finished:
             self.phase, self._waiting_since = Phase.PARKING, state.now
-        elif driven.monitor.block:
+        elif driven.monitor.blockage:
             self.phase, self._waiting_since = Phase.WAITING, state.now
         elif (
             self._progress.held_for > _HELD and driven.follower.to_next_stop < self._settings.margin
@@ -239,17 +241,17 @@ class Trip:
             self._start_fit(state, Phase.REFITTING, optional=True)
 
     def _waiting(self, driven: _Driven, state: _State) -> None:
-        block = driven.monitor.block
-        if not block:
+        blockage = driven.monitor.blockage
+        if not blockage:
             self.phase = Phase.DRIVING
         elif state.now - self._waiting_since > self._settings.block_timeout:
             self._fail(
-                FailureCause.BLOCKED, f"the path is blocked at {format_point(*block.pose[:2])}"
+                FailureCause.BLOCKED, f"the path is blocked at {format_point(*blockage.pose[:2])}"
             )
-            if block.oncoming:
+            if blockage.oncoming:
                 # Two cars that each take the shortest way round may take the same side.
                 right = _KEEP_RIGHT * 2 * self._car.footprint.half_width
-                self.detour = block.pose.advanced(0.0, -driven.follower.direction * right, 0.0)
+                self.detour = blockage.pose.advanced(0.0, -driven.follower.direction * right, 0.0)
 
     def _parking(self, driven: _Driven, state: _State) -> None:
         if state.sent.speed:
@@ -261,11 +263,11 @@ class Trip:
         follower, monitor = driven
         monitor.check(state.costmap, follower)
         follower.speed_limit = self.speed_limit
-        if monitor.block and monitor.block.oncoming:
-            follower.speed_limit = 0.0  # It needs room to stop too.
-        elif monitor.block:
+        if monitor.blockage and monitor.blockage.oncoming:
+            follower.speed_limit = 0.0  # The oncoming obstacle needs room to stop too.
+        elif monitor.blockage:
             stand_off = _STAND_OFF * self._car.turning_radius
-            room = follower.remaining - monitor.block.before_goal - stand_off
+            room = follower.remaining - monitor.blockage.before_goal - stand_off
             follower.speed_limit = min(self.speed_limit, braking_speed(self._car, room))
         pose = state.blend.pose
         command = follower.command(state.now, pose, state.sent, state.age, self.uncertainty)
@@ -274,13 +276,13 @@ class Trip:
         return command
 
     def _park(self, follower: Follower, state: _State) -> None:
-        """Go on from where a move has ended, unless that is on the goal."""
+        """A move has ended. Finish if the car is on the goal, and otherwise plan a shunt."""
         if self._is_on_goal(state):
             self.phase = Phase.ARRIVED
-        elif self.shunts == _MOST_SHUNTS:
+        elif self.shunts == _MAX_SHUNTS:
             self._fail(
                 FailureCause.GOAL_MISSED,
-                f"{_MOST_SHUNTS} more shunts have not brought the car within xy_goal_tolerance and"
+                f"{_MAX_SHUNTS} more shunts have not brought the car within xy_goal_tolerance and"
                 " yaw_goal_tolerance; calibrate the car, or widen them",
             )
         else:
@@ -289,13 +291,13 @@ class Trip:
             self._route = self._rest_of(follower, skipping=follower.to_next_stop)
 
     def _fit_if_needed(self, state: _State) -> None:
-        """For a new path, and for a car that is not where its plan, or the next, expects it."""
+        """Start a fit if there is a new path, or if the car is not where its plan expects it."""
         follower = self._driven.follower if self._driven and self.phase in _ON_PLAN else None
         strayed = follower and abs(follower.offset) > _STRAYED * self._car.turning_radius
         off_path = strayed or (state.blend.jumped and self.phase is not Phase.STOPPING)
         if off_path:
             self._progress.on_refit(state.now, self.remaining)
-        # A run of the optimiser is not given up for a new path, or frequent paths would starve it.
+        # A new path does not cancel a running fit. With frequent paths, no fit would ever finish.
         if self._new_path is not None and (off_path or not self._job):
             self._route, self._new_path = self._new_path, None
             self._start_fit(state, Phase.REFITTING if follower and not off_path else Phase.FITTING)
@@ -318,31 +320,31 @@ class Trip:
             self.phase, self._job = Phase.ARRIVED, None
             return
 
-        def task() -> Fit:
+        def task() -> FittedPlan:
             obstacles = obstacles_near(car, state.costmap, np.vstack([start, poses]))
-            return fit(car, self._settings, obstacles, poses, start, speed, curvature, zones)
+            return fit_plan(car, self._settings, obstacles, poses, start, speed, curvature, zones)
 
         self.phase, self._job = phase, _Job(self._submit(task), not speed, optional)
 
     def _on_fit(self, job: _Job, state: _State) -> None:
-        """Take the plan without a stop if the car can. Otherwise it stops, and tries once more."""
+        """Switch to the new plan without a stop if possible. Otherwise stop, and fit again."""
         self._job, speed = None, state.sent.speed
         self.phase = Phase.DRIVING if job.optional else Phase.STOPPING
         try:
-            found = job.result.result()
+            fitted = job.result.result()
         except AckermannError as problem:
             if job.from_rest and not (job.optional or speed) and self._new_path is None:
                 self._on_no_fit(state, str(problem))
             return
-        first = found.plan.segments[0]
+        first = fitted.plan.segments[0]
         if first.direction * speed < 0 or first.speed_at(0.0) < _ABRUPT * abs(speed):
             return
         if self._driven:
             follower = self._driven.follower  # It keeps what it has learnt about the steering.
-            follower.follow(found.plan, relocated=True)
+            follower.follow(fitted.plan, relocated=True)
         else:
-            follower = Follower(self._car, self._tracking, found.plan, caution=self._caution)
-        self._driven = _Driven(follower, PathMonitor(self._car, self._settings.margin, found))
+            follower = Follower(self._car, self._tracking, fitted.plan, caution=self._caution)
+        self._driven = _Driven(follower, PathMonitor(self._car, self._settings.margin, fitted))
         self.phase = Phase.DRIVING
 
     def _on_no_fit(self, state: _State, problem: str) -> None:
@@ -354,8 +356,8 @@ class Trip:
             self._fail(FailureCause.INVALID_PATH, problem)
 
     def _is_on_goal(self, state: _State) -> bool:
-        """By the localiser's pose. The blended one may still lack a part of its last correction."""
-        return self._settings.miss(state.located, self.goal) <= 1
+        """This uses the localiser's pose, because the blended one lags behind a correction."""
+        return self._settings.relative_error(state.located, self.goal) <= 1
 
     def _rest_of(self, follower: Follower, skipping: float = 0.0) -> Array:
         return np.vstack([follower.poses_ahead(skipping)[:-1], self.goal])

@@ -1,4 +1,4 @@
-"""Plans and drives to goals on the embedded simulator. docs/sites.md describes its public names."""
+"""This package plans and drives to goals on the embedded simulator. See docs/sites.md."""
 
 from ackermann_tools.navigation.leg import Leg
 from ackermann_tools.navigation.navigator import Navigator

@@ -1,4 +1,4 @@
-"""How much room a car needs, and how much it has at a place."""
+"""The clearance that a car needs, and the clearance that it has at a place."""
 
 import math
 
@@ -14,24 +14,25 @@ _ROUNDING = 1e-6  # m
 
 
 def needed_clearance(sizing: Sizing) -> float:
-    """From a map's wall, for Nav2 to drive past it from any start, in m.
+    """The clearance with which Nav2 drives past a wall from any start, in m.
 
-    Smac rounds the padded footprint up to whole cells, about the middle of one. The follower keeps
-    its margin to a cell's middle. The lidar's noise makes each wall one cell thicker.
+    Smac centres the padded footprint on a cell, and rounds it up to whole cells. The follower keeps
+    its margin from a cell's centre. The lidar's noise makes each wall one cell thicker.
     """
     vehicle, cell = sizing.vehicle, sizing.cell
     half_width = vehicle.footprint.half_width
     planner = (math.floor((half_width + sizing.clearance) / cell + 0.5) + 0.5) * cell - half_width
-    return max(planner, vehicle.obstacles.margin - cell / 2) + cell * vehicle.scanner.enabled
+    noise = cell if vehicle.scanner.enabled else 0.0
+    return max(planner, vehicle.obstacles.margin - cell / 2) + noise
 
 
 def needed_gap(sizing: Sizing) -> float:
-    """The narrowest gap between walls that leaves that clearance on each side, in m."""
+    """The narrowest gap between walls that leaves the needed clearance on each side, in m."""
     return 2 * (sizing.vehicle.footprint.half_width + needed_clearance(sizing)) - _ROUNDING
 
 
 def nearest_obstacle(grid: Grid, footprint: Footprint, pose: Pose) -> tuple[complex, float]:
-    """The middle of the nearest occupied cell, and the gap to its face: negative in the car."""
+    """The nearest occupied cell's centre, and its clearance, which is negative for an overlap."""
     tail, nose, half_width = footprint
     cells = _cells_near(grid, complex(pose.x, pose.y), footprint.radius + 2 * footprint.length)
     if not cells.size:
@@ -58,7 +59,7 @@ def gap_across(grid: Grid, place: complex, reach: float) -> tuple[complex, compl
 
 
 def gap_beside(grid: Grid, footprint: Footprint, pose: Pose) -> float:
-    """Between what is to the left of the car and what is to its right, in m."""
+    """The width of the gap between the obstacles to the car's left and right, in m."""
     place = complex(pose.x, pose.y)
     cells = _cells_near(grid, place, footprint.radius + footprint.half_width + 2 * grid.cell)
     seen = (cells - place) * np.exp(-1j * pose.yaw)
@@ -68,14 +69,14 @@ def gap_beside(grid: Grid, footprint: Footprint, pose: Pose) -> float:
 
 
 def _between_faces(offsets: NDArray[np.complex128], cell: float) -> NDArray[np.float64]:
-    """The distance between two cells whose middles are so far apart."""
+    """The distance between the faces of two cells, from the offset between their centres."""
     return np.asarray(np.hypot(*np.maximum(np.abs([offsets.real, offsets.imag]) - cell, 0)))
 
 
 def _cells_near(grid: Grid, place: complex, reach: float) -> NDArray[np.complex128]:
-    """The middles of the occupied ones."""
+    """The centres of the occupied cells, in a square that extends `reach` from the place."""
     corners = np.add([[-reach], [reach + grid.cell]], (place.real, place.imag)) - grid.origin
     (west, south), (east, north) = np.maximum(corners / grid.cell, 0).astype(int)
     rows, columns = np.nonzero(grid.occupied[south:north, west:east])
-    middles = columns + west + 0.5 + 1j * (rows + south + 0.5)
-    return np.asarray(middles * grid.cell + complex(*grid.origin))
+    centres = columns + west + 0.5 + 1j * (rows + south + 0.5)
+    return np.asarray(centres * grid.cell + complex(*grid.origin))

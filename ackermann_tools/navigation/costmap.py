@@ -1,4 +1,4 @@
-"""What the planner knows of a site, as Nav2's global costmap does."""
+"""The planner's knowledge of a site. It does the job of Nav2's global costmap."""
 
 import math
 
@@ -17,7 +17,7 @@ Points = NDArray[np.complex128]
 
 
 class Costmap:
-    """The map's walls, the keep-out zones, and what the lidar has seen. All are in `grid`."""
+    """Combines the map's walls, the keep-out zones and the lidar's obstacles in `grid`."""
 
     def __init__(self, sizing: Sizing, site: OccupancyMap, keepout: OccupancyMap | None) -> None:
         self.map = site = site.upright()
@@ -30,17 +30,17 @@ class Costmap:
             )
         self._sight, self._noise = sizing.sight, sizing.vehicle.scanner.noise
         self.drawn = Grid(site.occupied | self._keepout, site.origin[:2], site.resolution)
-        """Without what the lidar has seen."""
+        """Only the walls and the keep-out zones."""
         self._marked = np.empty(0, np.intp)
         self.grid = self.drawn
-        """It is replaced when a cell changes."""
+        """A new object replaces this one whenever a cell changes."""
 
     def on_scan(self, scan: Scan, pose: Pose) -> None:
         """Clear the cells that the rays cross, and mark those in which they end."""
         lidar = pose.advanced(scan.mount.x, scan.mount.y, 0.0)
         origin = complex(lidar.x, lidar.y)
         rays = np.exp(1j * (pose.yaw + scan.mount.yaw + scan.angles))
-        # A real lidar's noise marks the cell before a wall, so a perfect one must too.
+        # A real lidar's noise marks the cell before a wall, so a perfect lidar must do so too.
         ranges = np.minimum(scan.ranges - self._noise, self._sight)
         rows, columns = np.divmod(self._marked, self.map.cells.shape[1])
         offsets = self.map.to_world(columns + 0.5, rows + 0.5) - origin
@@ -57,20 +57,18 @@ class Costmap:
 
     def _mark(self, cells: NDArray[np.intp]) -> None:
         if not np.array_equal(cells, self._marked):
-            self._marked, self.grid = (
-                cells,
-                self.drawn._replace(occupied=self.drawn.occupied.copy()),
-            )
+            self._marked = cells
+            self.grid = self.drawn._replace(occupied=self.drawn.occupied.copy())
             self.grid.occupied.flat[cells] = True
 
     def new_obstacles(self) -> Cells:
-        """What the lidar has seen, apart from the faces of the map's walls."""
+        """The cells that the lidar has marked, except those next to the map's walls."""
         faces = binary_dilation(self.map.occupied, np.ones((3, 3), bool))
         new: Cells = self.grid.occupied & ~self.drawn.occupied & ~faces
         return new
 
     def name_of(self, point: complex) -> str:
-        """What occupies this cell."""
+        """The name of the obstacle at this point, for a message."""
         if _values(self.map, self.map.occupied, np.array([point]))[0]:
             return "a wall"
         if _values(self.map, self._keepout, np.array([point]))[0]:

@@ -1,7 +1,7 @@
 """The shortest curve between two poses: Reeds and Shepp's with reversing, and Dubins's without.
 
-Each is an arc, up to three middle pieces, and an arc. The distance between the centres of the two
-outer arcs gives the middle pieces, and those give the arcs. Lengths are in turning radii.
+Each curve has a first arc, up to three middle pieces, and a last arc. The distance between the two
+arcs' centres gives the middle pieces, and those give the arcs. Lengths are in turning radii.
 """
 
 import cmath
@@ -10,7 +10,7 @@ import math
 from ackermann_tools.simulation.grid_search import compiled
 
 Piece = tuple[float, float]
-"""Its side, and its length, which is negative in reverse."""
+"""The side to which it turns (1 is left, 0 is straight), and its length, negative in reverse."""
 Curve = tuple[Piece, Piece, Piece, Piece, Piece]
 
 _LEFT, _STRAIGHT, _RIGHT = 1.0, 0.0, -1.0
@@ -21,7 +21,7 @@ _ROUNDING = 1e-7
 
 @compiled
 def shortest_curve(place: complex, yaw: float, reverses: bool) -> tuple[float, Curve]:
-    """Its length and its pieces, from the origin to this pose."""
+    """The length and the pieces of the shortest curve from the origin to this pose."""
     least, best = math.inf, (_NONE, _NONE, _NONE, _NONE, _NONE)
     for mirror in (1.0, -1.0):
         # From the centre of a first arc to the left, to that of a last arc to either side.
@@ -62,7 +62,10 @@ def advanced(place: complex, yaw: float, curvature: float, length: float) -> tup
 
 @compiled
 def _middles(to_left: float, to_right: float) -> tuple[tuple[Piece, Piece, Piece, float], ...]:
-    """What may follow an arc to the left, and the last arc's side. Some miss these distances."""
+    """The middle pieces that may follow an arc to the left, each with the last arc's side.
+
+    Some of them do not span these distances, so the caller must check each.
+    """
     left_tangent = math.sqrt(max(to_left**2 - 4, 0.0))
     right_tangent = math.sqrt(max(to_right**2 - 4, 0.0))
     swing = 2 * math.asin(min(to_left / 4, 1.0))
@@ -84,6 +87,6 @@ def _middles(to_left: float, to_right: float) -> tuple[tuple[Piece, Piece, Piece
 
 @compiled
 def _piece(side: float, length: float, reverses: bool) -> Piece:
-    """An arc goes the shorter way round its circle, or else forward."""
+    """An arc takes the shorter way around its circle. Without reversing, it goes forward."""
     lowest = -math.pi if reverses else -_ROUNDING
     return side, (length - lowest) % (2 * math.pi) + lowest if side else length

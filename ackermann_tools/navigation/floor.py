@@ -1,4 +1,4 @@
-"""The free floor of a costmap: how much room each place has, and the ways over it for a disc."""
+"""The free floor of a costmap: the distance to the walls, and the cheapest paths for a disc."""
 
 import math
 
@@ -16,7 +16,7 @@ _NEIGHBOURS = ((0, 1), (1, -1), (1, 0), (1, 1))
 
 
 class Floor:
-    """The map's edge counts as a wall. Ways go over square blocks of cells, about `side` wide."""
+    """A costmap in square blocks of cells, about `side` m wide. Its edge counts as a wall."""
 
     def __init__(self, grid: Grid, side: float) -> None:
         self.block = max(1, round(side / grid.cell))
@@ -28,13 +28,13 @@ class Floor:
         self.gaps = gaps_of(occupied)
         rooms = self._blocks(distance_transform_edt(~occupied)) * grid.cell
         self.room: Array = rooms.max(axis=(1, 3))
-        """For each block, the most that any of its cells' middles has, to an occupied one's."""
+        """For each block, the largest distance from one of its cells to an occupied cell, in m."""
         self.mean_room: Array = rooms.mean(axis=(1, 3))
 
-    def share_of(self, cells: NDArray[np.bool_]) -> Array:
-        """For each block, the share of these cells of the costmap."""
-        shares: Array = self._blocks(np.pad(cells, self._padding)).mean(axis=(1, 3))
-        return shares
+    def fraction_of(self, cells: NDArray[np.bool_]) -> Array:
+        """For each block, the fraction of its cells that are true in `cells`."""
+        fractions: Array = self._blocks(np.pad(cells, self._padding)).mean(axis=(1, 3))
+        return fractions
 
     def to_cells(self, x: float, y: float) -> complex:
         return (complex(x, y) - complex(*self.grid.origin)) / self.grid.cell
@@ -46,10 +46,13 @@ class Floor:
         place = self.to_cells(x, y) / self.block
         return int(place.imag), int(place.real)
 
-    def ways_to(
+    def costs_to(
         self, goal: tuple[int, int], wide: NDArray[np.bool_], costs: Array
     ) -> tuple[Array, NDArray[np.int32]]:
-        """For each block, the least cost over `wide` ones, in cells, and the next block's index."""
+        """Each block's cost to the goal, in cells, and the index of the next block on its path.
+
+        This is Dijkstra's algorithm, over only the blocks that are `wide`.
+        """
         height, width = wide.shape
         rows, columns = np.nonzero(wide)
         starts, ends, weights = [], [], []

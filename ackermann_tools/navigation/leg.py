@@ -1,4 +1,4 @@
-"""The drive to one station, measured by the true pose."""
+"""A leg is the drive to one station. It is measured with the true pose."""
 
 import math
 from collections.abc import Iterator
@@ -26,17 +26,18 @@ _TIGHT = 2.0  # times the needed clearance
 
 
 class TightPlace(NamedTuple):
+    """A place where the car came near a wall. `x` and `y` are on the wall."""
+
     x: float
     y: float
-    """x and y are on the wall."""
     time: float
     clearance: float
     too_tight: bool
-    """Whether Nav2 may refuse it: a gap or a goal with less room than the car needs."""
+    """Whether it is a gap or a goal with less clearance than Nav2 needs."""
 
 
 class Leg(NamedTuple):
-    """In s, m and rad. docs/sites.md describes the fields."""
+    """The result of one drive, in s, m and rad. docs/sites.md describes the fields."""
 
     station: str
     goal: Pose
@@ -72,10 +73,10 @@ def measure_leg(
     goal: Pose,
     obstruction: Obstruction | None,
 ) -> Leg:
-    """From the leg's part of the log, with the clearance from the `walls` for each row."""
+    """The leg that `log` holds. `clearances` has the distance to the `walls` for each row."""
     driven, times = poses(log), log["time"]
     steps, speeds = chords(driven[:, :2]), log["speed"]
-    ways = np.sign(speeds[np.abs(speeds) >= max(sizing.vehicle.commands.deadband, 1e-9)])
+    directions = np.sign(speeds[np.abs(speeds) >= max(sizing.vehicle.commands.deadband, 1e-9)])
     return Leg(
         station,
         goal,
@@ -83,7 +84,7 @@ def measure_leg(
         start_time=float(times[0]),
         time=float(times[-1] - times[0]),
         distance=float(steps.sum()),
-        reversals=int(np.count_nonzero(np.diff(ways))),
+        reversals=int(np.count_nonzero(np.diff(directions))),
         least_clearance=float(clearances.min()),
         position_error=math.dist(driven[-1, :2], goal[:2]),
         heading_error=abs(wrapped(driven[-1, 2] - goal.yaw)),
@@ -95,7 +96,7 @@ def measure_leg(
 def _tight_places(
     sizing: Sizing, walls: Grid, log: RunLog, clearances: Array
 ) -> Iterator[TightPlace]:
-    """The tightest place of each stretch near a wall."""
+    """The place with the least clearance, for each time that the car is near a wall."""
     footprint, needed, driven = sizing.vehicle.footprint, needed_clearance(sizing), poses(log)
     for _, first, end in runs(clearances[None] < _TIGHT * needed):
         row = first + clearances[first:end].argmin()

@@ -1,4 +1,4 @@
-"""Takes a simulated car to one goal after another, by the rules that it follows under Nav2."""
+"""The navigator drives a simulated car to one goal after another, by the same rules as Nav2."""
 
 import math
 from pathlib import Path
@@ -18,6 +18,7 @@ from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.trip import Trip
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.tracking.polyline import Array, format_point
+from ackermann_tools.logs.map_log import MapLog
 from ackermann_tools.navigation.clearance import needed_clearance
 from ackermann_tools.navigation.costmap import Costmap
 from ackermann_tools.navigation.leg import Leg, measure_leg
@@ -29,15 +30,19 @@ from ackermann_tools.simulation.car_setup import checked_pose
 from ackermann_tools.simulation.embedded import LONGEST_RUN, RESTING_SPEED, Simulation
 
 _LONGEST_STOP = 10.0  # s; a car may slide for ever on a slope
-_SAME_PATH_AGAIN = 2  # refusals in a row
+_TOO_TIGHT = FailureCause.INVALID_PATH, FailureCause.NO_PROGRESS
+_SAME_PATH_AGAIN = 2  # paths in a row that are too tight
 
 
 class _RunEndedError(AckermannError):
-    """The car cannot go on to any goal."""
+    """The car cannot continue to any goal."""
 
 
 class Navigator:
-    """It plans in `map`, which is by default the simulation's. The masks are Nav2's YAML files."""
+    """Plans paths in `map` and drives them. By default, `map` is the simulation's own map.
+
+    `keepout` and `speed_zones` are the YAML files of Nav2's masks.
+    """
 
     def __init__(
         self,
@@ -47,10 +52,8 @@ class Navigator:
         keepout: str | Path | None = None,
         speed_zones: str | Path | None = None,
     ) -> None:
-        if not simulation.map_log:
-            raise AckermannError("a Navigator needs walls; give the Simulation a map")
-        self.legs: list[Leg] = []
-        self._simulation, self._map_log = simulation, simulation.map_log
+        self._simulation, self._map_log = simulation, _map_log_of(simulation)
+        self._legs: list[Leg] = []
         world = self._map_log.grid.upright()
         self._walls = Grid(world.occupied, world.origin[:2], world.resolution)
         site = read_map(map) if isinstance(map, str | Path) else map or world
@@ -66,8 +69,15 @@ class Navigator:
         self._no_path: tuple[Grid, Pose] | None = None
         self._new_paths, self._refusal = 0, ""
 
+    @property
+    def legs(self) -> list[Leg]:
+        """The legs of the present run. `Simulation.reset` begins a new run."""
+        self._forget_earlier_run()
+        return self._legs
+
     def go(self, goal: tuple[float, float, float], name: str = "") -> Leg:
-        """Drive until the car rests on the goal, or until Nav2 would give the goal up."""
+        """Drive until the car is at rest on the goal, or until Nav2 would give up."""
+        self._forget_earlier_run()
         simulation, goal = self._simulation, checked_pose("goal", goal)
         if failure := simulation.incidents.failure:
             raise AckermannError(f"the run has ended: {failure}")
@@ -93,16 +103,24 @@ class Navigator:
         return self.legs[-1]
 
     def blocks(self) -> list[Block]:
-        """What the legs add to the run's report."""
+        """The parts that the legs add to the run's report."""
+        if not self.legs:
+            return []
         log = self._simulation.log
         return site_blocks(self._sizing, self._map_log, log, self._masks, self.legs)
 
     def save(self, folder: str | Path) -> None:
-        """As `Simulation.save`, with the legs and the swept area in the report."""
-        self._simulation.save(folder, self.blocks() if self.legs else ())
+        """Write the files of `Simulation.save`, with the legs and the swept area in the report."""
+        self._simulation.save(folder, self.blocks())
+
+    def _forget_earlier_run(self) -> None:
+        if (map_log := _map_log_of(self._simulation)) is not self._map_log:
+            self._map_log, self._legs = map_log, []
+            self._scanned, self._next_update = self._simulation.observation, 0.0
+            self._costmap.clear()
 
     def _navigate(self, goal: Pose) -> Obstruction | None:
-        """None if the car has arrived."""
+        """Plan and drive. The result is None if the car has arrived."""
         path = self._plan(goal)
         for _ in range(replanning.FIRST_RETRIES):
             if path is None:
@@ -119,7 +137,7 @@ class Navigator:
                 break
             self._new_paths += 1
             path = self._plan_again(goal)
-            refusals = refusals + 1 if trip.cause is FailureCause.INVALID_PATH else 0
+            refusals = refusals + 1 if trip.cause in _TOO_TIGHT else 0
             if refusals == _SAME_PATH_AGAIN and (roomy := self._plan_roomy(goal)) is not None:
                 path, self._refusal = roomy, failure
         pose = self._simulation.observation.pose
@@ -137,7 +155,7 @@ class Navigator:
         return None
 
     def _plan_roomy(self, goal: Pose) -> Array | None:
-        """Nav2 would repeat a path that is too tight to follow. The site may have another."""
+        """A path with more padding. Nav2 would only repeat the path that is too tight."""
         planner = Planner(self._sizing, self._costmap.grid, self._costmap.unknown)
         pose = self._simulation.observation.pose
         return planner.roomy_path(pose, goal, needed_clearance(self._sizing))
@@ -148,7 +166,7 @@ class Navigator:
             return np.array([goal])
         if self._no_path:  # A search that fails is slow, so the same one is not run again.
             old_grid, old_pose = self._no_path
-            unmoved = self._settings.miss(pose, old_pose) < 1
+            unmoved = self._settings.relative_error(pose, old_pose) < 1
             if unmoved and np.array_equal(old_grid.occupied, grid.occupied):
                 return None
         path = Planner(self._sizing, grid, self._costmap.unknown).path(pose, goal)
@@ -156,7 +174,7 @@ class Navigator:
         return path
 
     def _drive(self, path: Array) -> tuple[Trip, str]:
-        """The trip when it has ended, and why it has failed."""
+        """Drive the path. The result is the ended trip, and why it has failed if it has."""
         vehicle = self._simulation.vehicle
         trip = Trip(vehicle, vehicle.tracking, self._settings, path)
         if SPEED in self._masks:
@@ -175,7 +193,7 @@ class Navigator:
             self._step(Command(0.0, steering=seen.sent.steering))
 
     def _rest(self) -> None:
-        """For one tick at least, so that each leg has a row in the log."""
+        """Stop the car. This takes at least one tick, so that each leg has a row in the log."""
         tick = self._simulation.vehicle.tick
         for _ in range(math.ceil(_LONGEST_STOP / tick)):
             self._wait(tick)
@@ -202,3 +220,9 @@ class Navigator:
     def _add_scan(self) -> None:
         if self._scanned.scan:
             self._costmap.on_scan(self._scanned.scan, self._scanned.pose)
+
+
+def _map_log_of(simulation: Simulation) -> MapLog:
+    if not simulation.map_log:
+        raise AckermannError("a Navigator needs walls; give the Simulation a map, and keep its log")
+    return simulation.map_log

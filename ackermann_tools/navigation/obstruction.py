@@ -1,4 +1,4 @@
-"""Why a goal cannot be reached: the place, and what the vehicle or the site would need."""
+"""The diagnosis of a goal that is not reached: the place, and the change that would help."""
 
 import bisect
 from collections.abc import Callable
@@ -21,12 +21,14 @@ from ackermann_tools.navigation.clearance import (
 from ackermann_tools.navigation.costmap import Costmap
 from ackermann_tools.navigation.planner import QUICK, Planner, Shape
 
-_SMALLEST = 0.2  # of a dimension, that is tried
+_SMALLEST = 0.2  # the smallest fraction of a dimension that is tried
 _HALVINGS = 6
 _DIAGONALS_TOO = np.ones((3, 3))
 
 
 class Obstruction(NamedTuple):
+    """Why the car cannot reach a goal, and where on the map the cause is."""
+
     reason: str
     x: float
     y: float
@@ -37,7 +39,7 @@ class Obstruction(NamedTuple):
 
 
 class Diagnosis:
-    """Judges the way from `start` to `goal` with the `needed_clearance`."""
+    """Finds out why the car cannot drive from `start` to `goal` with its `needed_clearance`."""
 
     def __init__(self, sizing: Sizing, costmap: Costmap, start: Pose, goal: Pose) -> None:
         self._sizing, self._vehicle = sizing, sizing.vehicle
@@ -48,7 +50,7 @@ class Diagnosis:
         self._floor = self._planner.floor
 
     def obstruction(self) -> Obstruction | None:
-        """None if the cause is not in the shape of the site."""
+        """The first cause that applies, or None if the shape of the site is not the cause."""
         return (
             self._at_an_end(self._planner.shape.padding)
             or self._new_obstacle()
@@ -60,7 +62,7 @@ class Diagnosis:
 
     def _at_an_end(self, least: float) -> Obstruction | None:
         start, goal = self._ends
-        return self._at(goal, "on the goal", least) or self._at(start, "where it stands", least)
+        return self._at(goal, "on the goal", least) or self._at(start, "where it is now", least)
 
     def _at(self, pose: Pose, where: str, least: float) -> Obstruction | None:
         if not self._costmap.contains(pose):
@@ -77,11 +79,11 @@ class Diagnosis:
         )
 
     def _new_obstacle(self) -> Obstruction | None:
-        """What the lidar has seen on the map's path, if that leaves no other."""
+        """An obstacle that only the lidar knows, if it blocks the only way."""
         if not self._costmap.new_obstacles().any() or self._path(self._planner.shape) is not None:
             return None
         by_map = Planner(self._sizing, self._costmap.drawn, self._costmap.unknown)
-        if (path := by_map.path(*self._ends, most=QUICK)) is None:
+        if (path := by_map.path(*self._ends, max_poses=QUICK)) is None:
             return None
         point = self._tightest(path)
         reason = f"{self._describe(point)} blocks the way, and there is no other"
@@ -109,7 +111,7 @@ class Diagnosis:
         rooms = np.unique(floor.room[floor.room < needed])
         widest = rooms[bisect.bisect(rooms, False, key=lambda room: not is_open(room)) - 1]
         nearness = needed / np.maximum(floor.room, widest)
-        _, onward = floor.ways_to(last, floor.room >= widest, nearness)
+        _, onward = floor.costs_to(last, floor.room >= widest, nearness)
         way = [int(np.ravel_multi_index(first, floor.room.shape))]
         while onward[way[-1]] >= 0:
             way.append(onward[way[-1]])
@@ -130,35 +132,35 @@ class Diagnosis:
         )
 
     def _tight_turn(self) -> Obstruction | None:
-        """What would give a path: a tighter turn, or else less width, or else a smaller car."""
+        """The change that gives a path: a tighter turn, or else less width, or a smaller car."""
         shape, radius = self._shape, self._vehicle.turning_radius
         if self._path(shape) is not None:
             return None
-        if found := self._largest(lambda share: _scaled(shape, radius=share)):
+        if found := self._largest(lambda factor: _scaled(shape, radius=factor)):
             excess, point = (1 - found[0]) * radius, self._tightest(found[1])
             reason = (
                 f"the car turns {excess:.2f} m too widely to get past {self._describe(point)}. Its"
-                f" turning radius is {radius:.2f} m, and {radius - excess:.2f} m would do"
+                f" turning radius is {radius:.2f} m, and {radius - excess:.2f} m would be enough"
             )
             return Obstruction(reason, point.real, point.imag, turns_too_widely=excess)
         length, width = shape.footprint.length, 2 * shape.footprint.half_width
-        if found := self._largest(lambda share: _scaled(shape, width=share)):
+        if found := self._largest(lambda factor: _scaled(shape, width=factor)):
             excess, point = (1 - found[0]) * width, self._tightest(found[1])
             reason = f"the car is {excess:.3f} m too wide to get round {self._describe(point)}"
             return Obstruction(reason, point.real, point.imag, too_wide=excess)
-        if found := self._largest(lambda share: _scaled(shape, share, share, share)):
-            share, point = found[0], self._tightest(found[1])
+        if found := self._largest(lambda factor: _scaled(shape, factor, factor, factor)):
+            factor, point = found[0], self._tightest(found[1])
             reason = (
                 f"the car is too large to get round {self._describe(point)}. One of"
-                f" {share * length:.2f} m by {share * width:.2f} m would do, with a turning radius"
-                f" of {share * radius:.2f} m"
+                f" {factor * length:.2f} m by {factor * width:.2f} m would fit, with a turning"
+                f" radius of {factor * radius:.2f} m"
             )
-            excesses = (1 - share) * width, (1 - share) * radius
+            excesses = (1 - factor) * width, (1 - factor) * radius
             return Obstruction(reason, point.real, point.imag, *excesses)
         return None
 
     def _largest(self, scaled: Callable[[float], Shape]) -> tuple[float, Array] | None:
-        """The largest share for which there is a path, by bisection, and that path."""
+        """The largest factor with which there is a path, found by bisection, and that path."""
         low, high, path = _SMALLEST, 1.0, self._path(scaled(_SMALLEST))
         if path is None:
             return None

@@ -1,4 +1,4 @@
-"""Plans paths as Nav2's Smac planner does with our settings, without ROS."""
+"""A path planner that needs no ROS. It plans like Nav2's Smac planner with our settings."""
 
 import math
 from typing import NamedTuple
@@ -21,10 +21,10 @@ from ackermann_tools.navigation.floor import Floor
 from ackermann_tools.navigation.search import Space, search
 from ackermann_tools.simulation.grid_search import box_clearance
 
-# How many poses a search expands before it gives up. Smac's time limit allows about the second.
+# How many poses a search expands before it gives up. Smac's time limit is about THOROUGH.
 QUICK, THOROUGH = 150_000, 2_000_000
-_OF_ENDS = 0.9
-_GREED = 1.1  # on the estimate: a path may cost a tenth more, and is found several times sooner
+_OF_ENDS = 0.9  # of the clearance at the start and the goal
+_HEURISTIC_WEIGHT = 1.1  # A path may cost a tenth more, but is found several times sooner.
 
 
 class Shape(NamedTuple):
@@ -36,7 +36,7 @@ class Shape(NamedTuple):
 
 
 class Planner:
-    """For one costmap. As in Nav2, it may cross `unknown` cells, at the cost of a wall's edge."""
+    """Plans in one costmap. As in Nav2, a path may cross `unknown` cells, at a high cost."""
 
     def __init__(self, sizing: Sizing, grid: Grid, unknown: NDArray[np.bool_]) -> None:
         self.shape = Shape(sizing.vehicle.footprint, sizing.clearance, sizing.planning_radius)
@@ -46,12 +46,12 @@ class Planner:
         tail, nose, half_width = self.shape.footprint
         beyond = np.maximum(floor.mean_room - min(-tail, nose, half_width) - sizing.clearance, 0)
         nearness = np.exp(-sizing.cost_decay * beyond) * (floor.mean_room < sizing.inflation)
-        self._costs = COST_PENALTY * np.maximum(nearness, floor.share_of(unknown))
+        self._costs = COST_PENALTY * np.maximum(nearness, floor.fraction_of(unknown))
 
     def path(
-        self, start: Pose, goal: Pose, shape: Shape | None = None, most: int = THOROUGH
+        self, start: Pose, goal: Pose, shape: Shape | None = None, max_poses: int = THOROUGH
     ) -> Array | None:
-        """Rows of x, y and yaw, from the start to the goal itself. None if it finds no path."""
+        """Rows of x, y and yaw from the start to the goal, or None if no path is found."""
         shape = shape or self.shape
         if min(self._clearance(start, shape), self._clearance(goal, shape)) < shape.padding:
             return None
@@ -63,29 +63,29 @@ class Planner:
             # A tight place is much easier to leave than to find, so search from the goal too.
             path, gave_up_too = self._search_back(start, goal, shape)
             gave_up &= gave_up_too
-        if path is None and gave_up and most > QUICK:
-            path, _ = self._search(space, start, goal, most)
+        if path is None and gave_up and max_poses > QUICK:
+            path, _ = self._search(space, start, goal, max_poses)
         return path
 
     def roomy_path(self, start: Pose, goal: Pose, padding: float) -> Array | None:
-        """With this padding, or with nearly all that the start and the goal have."""
+        """A path with this padding, or with less if the start or the goal has less clearance."""
         shape = self.shape._replace(padding=padding)
         at_ends = _OF_ENDS * min(self._clearance(each, shape) for each in (start, goal))
         padding = max(self.shape.padding, min(padding, at_ends))
         return self.path(start, goal, shape._replace(padding=padding), QUICK)
 
     def _search_back(self, start: Pose, goal: Pose, shape: Shape) -> tuple[Array | None, bool]:
-        """A car that is turned round drives the same path from its end, in the same gears."""
+        """Search from the goal. A car that is turned round drives the same path from its end."""
         space = self._space(start, shape)
         first, last = (each._replace(yaw=each.yaw + math.pi) for each in (goal, start))
         path, gave_up = self._search(space._replace(middle=-space.middle), first, last, QUICK)
         return None if path is None else path[::-1] - [0, 0, math.pi], gave_up
 
     def _search(
-        self, space: Space, start: Pose, goal: Pose, most: int
+        self, space: Space, start: Pose, goal: Pose, max_poses: int
     ) -> tuple[Array | None, bool]:
         first, last = ((self.floor.to_cells(x, y), float(yaw)) for x, y, yaw in (start, goal))
-        poses, gave_up = search(space, first, last, most)
+        poses, gave_up = search(space, first, last, max_poses)
         if not poses:
             return None, gave_up
         places, yaws = np.array(poses).T
@@ -93,7 +93,7 @@ class Planner:
         return np.vstack([np.column_stack([places.real, places.imag, yaws.real])[:-1], goal]), False
 
     def _clearance(self, pose: Pose, shape: Shape) -> float:
-        """Up to twice the padding, in m."""
+        """The car's clearance at this pose, up to twice the padding, in m."""
         (tail, nose, half_width), cell = shape.footprint, self.floor.grid.cell
         middle = self.floor.to_cells(*pose.advanced((tail + nose) / 2, 0.0, 0.0)[:2])
         height, width = self.floor.grid.occupied.shape
@@ -109,11 +109,11 @@ class Planner:
         # The base frame may come nearer to a wall than half the car's width, as with a short tail.
         rows, columns = distance_transform_edt(~wide, return_distances=False, return_indices=True)
         last = floor.block_of(goal.x, goal.y)
-        to_goal, _ = floor.ways_to((rows[last], columns[last]), wide, self._costs)
+        to_goal, _ = floor.costs_to((rows[last], columns[last]), wide, self._costs)
         return Space(
             floor.gaps,
             self._costs,
-            _GREED * to_goal[rows, columns],
+            _HEURISTIC_WEIGHT * to_goal[rows, columns],
             floor.block,
             cell=self._cell / cell,
             middle=(tail + nose) / 2 / cell,

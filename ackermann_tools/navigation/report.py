@@ -1,4 +1,4 @@
-"""The legs in a report: a table, what stood in the way, and the area that the vehicle swept."""
+"""The legs in a report: a table, the reasons for failures, and the area that the car swept."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,8 +19,8 @@ from ackermann_tools.navigation.leg import Leg, TightPlace
 from ackermann_tools.report.blocks import Area, Backdrop, Block, Mark, Note, Plot, Series, Table
 from ackermann_tools.report.map_scene import backdrop, cells_backdrop
 
-_MOST_MARKS = 8
-_SWEEP_TURN = 0.02  # rad from one drawn outline to the next
+_MAX_MARKS = 8
+_SWEEP_TURN = 0.02  # rad from one drawn footprint to the next
 _HEADER = "Station", "Result", "Time", "Distance", "Reversals", "Least clearance", "Off the goal"
 
 
@@ -61,9 +61,9 @@ def _notes(leg: Leg, needed: float) -> list[Note]:
         notes.append(Note(f"Too tight to rely on ({leg.station})", text, time=time))
     if leg.refusal:
         text = (
-            f"its planner takes a way on which {leg.refusal}. This way was found with more padding."
-            f" For Nav2, raise footprint_padding towards {needed:.2f}, or close that place in a"
-            " keep-out mask."
+            f"its planner chooses a path that is too tight: {leg.refusal}. The car took another"
+            f" path, which has more padding. For Nav2, raise footprint_padding towards"
+            f" {needed:.2f}, or close that place in a keep-out mask."
         )
         notes.append(Note(f"Nav2 may give up ({leg.station})", text))
     if leg.unmapped:
@@ -89,12 +89,14 @@ def _swept_area(
             areas.append(Area("keep-out", "bad", cells_backdrop(mask, mask.occupied)))
         else:
             areas.append(Area("speed zone", "other", cells_backdrop(mask, mask.cells > 0)))
-    outlines = _corners(footprint, _telling_poses(driven, footprint.length / 2)).round(3).tolist()
-    swept = "".join(f"M{'L'.join(f'{z.real} {z.imag}' for z in each)}z" for each in outlines)
+    footprints = (
+        _corners(footprint, _covering_poses(driven, footprint.length / 2)).round(3).tolist()
+    )
+    swept = "".join(f"M{'L'.join(f'{z.real} {z.imag}' for z in each)}z" for each in footprints)
     areas.append(Area("swept", "true", Backdrop(swept, (1, 0, 0, 1, 0, 0))))
 
     goals = _corners(footprint, np.array([leg.goal for leg in legs]))
-    # Each outline closes, and then draws an arrow to its nose.
+    # Each footprint closes, and then draws an arrow to its nose.
     nose, sides = goals[:, :2].mean(axis=1), (goals[:, [0, 1]] + goals[:, [3, 2]]) / 2
     gap = np.full(len(legs), np.nan)
     drawn = np.column_stack([goals, goals[:, 0], gap, sides[:, 0], nose, sides[:, 1], gap]).ravel()
@@ -124,13 +126,13 @@ def _swept_area(
 
 
 def _beside(name: str, station: complex, footprint: Footprint, marks: list[Mark]) -> Mark:
-    """Above the station, or below it if the nearest mark is above."""
+    """The station's name goes above it, or below it if the nearest mark is above."""
     nearest = min((complex(each.x, each.y) - station for each in marks), key=abs, default=-1j)
     return Mark(name, station.real, station.imag - math.copysign(footprint.length, nearest.imag))
 
 
-def _telling_poses(driven: Array, spacing: float) -> Array:
-    """So many that their outlines together cover what the car has covered."""
+def _covering_poses(driven: Array, spacing: float) -> Array:
+    """A few of the poses, whose footprints together cover all that the car has covered."""
     turned = np.cumsum(np.abs(np.diff(driven[:, 2], prepend=driven[0, 2])))
     along = np.diff(driven[:, :2] @ [1, 1j]) * np.exp(-1j * driven[1:, 2])
     cusps = np.cumsum(np.abs(np.diff(along.real > 0, prepend=[False, False])))
@@ -139,7 +141,7 @@ def _telling_poses(driven: Array, spacing: float) -> Array:
 
 
 def _corners(footprint: Footprint, at: Array) -> NDArray[np.complex128]:
-    """A row for each pose, anticlockwise from the right of the nose."""
+    """The footprint's corners at each pose, anticlockwise from the front right one."""
     tail, nose, side = footprint
     corners = np.array([nose - side * 1j, nose + side * 1j, tail + side * 1j, tail - side * 1j])
     x, y, yaw = at.T[:, :, None]
@@ -147,10 +149,10 @@ def _corners(footprint: Footprint, at: Array) -> NDArray[np.complex128]:
 
 
 def _tightest(legs: Sequence[Leg], footprint: Footprint) -> list[TightPlace]:
-    """A place that the car passes several times is marked once."""
+    """The tight places to mark. One that the car passes several times is marked once."""
     marked: list[TightPlace] = []
     places = (place for leg in legs for place in leg.tight_places)
     for place in sorted(places, key=lambda each: each.clearance):
         if all(math.dist(place[:2], each[:2]) > footprint.length for each in marked):
             marked.append(place)
-    return marked[:_MOST_MARKS]
+    return marked[:_MAX_MARKS]

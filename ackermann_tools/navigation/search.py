@@ -16,15 +16,15 @@ from ackermann_tools.navigation.curves import advanced, shortest_curve
 from ackermann_tools.simulation.grid_search import Gaps, box_clearance, compiled
 
 TURN = 2 * math.tau / HEADINGS
-"""Of one step along an arc."""
+"""The change of yaw in one step along an arc, in rad."""
 _HEADINGS = round(math.tau / TURN)
 _TURN_PENALTY = 1.2  # Smac's default, as are the next two
-_REWARD = 0.985  # on a step's length, so that ties are settled towards the goal
+_REWARD = 0.985  # on a step's length, so that of two equal paths the further one goes first
 _CURVE_RATIO = 3.5  # cells from the goal, for each pose that is expanded between two tries
-_NEAR = 2.5  # turning radii from the goal, within which the estimate heeds the heading
+_NEAR = 2.5  # turning radii from the goal, within which the estimate includes the heading
 _SHORTEST = 1e-3  # cells
 
-State = tuple[complex, float]
+CellPose = tuple[complex, float]
 """A place and a yaw."""
 
 
@@ -33,7 +33,7 @@ class Space(NamedTuple):
 
     gaps: Gaps
     costs: NDArray[np.float64]
-    """What nearness to obstacles adds to a step of length 1, for each block of cells."""
+    """For each block of cells, the extra cost of a step of length 1 near an obstacle."""
     to_goal: NDArray[np.float64]
     """The cost from each block to the goal, for a point that turns on the spot."""
     block: int
@@ -51,15 +51,20 @@ class Space(NamedTuple):
 
 
 @compiled
-def search(space: Space, start: State, goal: State, most: int) -> tuple[list[State], bool]:
-    """The poses of a path, or none; and whether it gave up, after expanding the `most` poses."""
-    places, yaws = np.empty(most, np.complex128), np.empty(most)
-    parents, count = np.empty(most, np.int64), 0
+def search(
+    space: Space, start: CellPose, goal: CellPose, max_poses: int
+) -> tuple[list[CellPose], bool]:
+    """The poses of a path, and whether the search gave up after expanding `max_poses`.
+
+    The list is empty if there is no path.
+    """
+    places, yaws = np.empty(max_poses, np.complex128), np.empty(max_poses)
+    parents, count = np.empty(max_poses, np.int64), 0
     expanded, curve_lengths = {-1}, {-1: 0.0}
     # The estimate, the cost so far, x, y, yaw, the parent, and the side and the way of the step.
     frontier = [(0.0, 0.0, start[0].real, start[0].imag, start[1], -1, 0, 0)]
     nearest, since_curve = math.inf, math.inf
-    while frontier and count < most:
+    while frontier and count < max_poses:
         estimate, cost, x, y, yaw, parent, last_side, last_way = heapq.heappop(frontier)
         place = complex(x, y)
         key = _key(place / space.cell, yaw)
@@ -104,7 +109,7 @@ def search(space: Space, start: State, goal: State, most: int) -> tuple[list[Sta
                     child = there.real, there.imag, facing, count, side, way
                     heapq.heappush(frontier, (cost + step + to_goal, cost + step) + child)  # noqa: RUF005
         count += 1
-    return [start][:0], count == most
+    return [start][:0], count == max_poses
 
 
 @compiled
@@ -120,12 +125,12 @@ def _is_free(space: Space, place: complex, yaw: float) -> bool:
 
 
 @compiled
-def _seen_from(origin: State, goal: State, radius: float) -> State:
+def _seen_from(origin: CellPose, goal: CellPose, radius: float) -> CellPose:
     return (goal[0] - origin[0]) * cmath.rect(1 / radius, -origin[1]), goal[1] - origin[1]
 
 
 @compiled
-def _curve(space: Space, start: State, goal: State) -> list[State]:
+def _curve(space: Space, start: CellPose, goal: CellPose) -> list[CellPose]:
     """The poses along the shortest curve to the goal, or none if it is too long or blocked."""
     poses = [start]
     if abs(goal[0] - start[0]) > space.longest_curve:
@@ -152,9 +157,9 @@ def _path(
     yaws: NDArray[np.float64],
     parents: NDArray[np.int64],
     node: int,
-    goal: State,
-) -> list[State]:
-    """As in Smac, the curve to the goal begins as early as it can."""
+    goal: CellPose,
+) -> list[CellPose]:
+    """The whole path. As in Smac, the final curve to the goal begins as early as it can."""
     poses = _curve(space, (places[node], yaws[node]), goal)
     node = parents[node]
     while node >= 0:

@@ -1,4 +1,4 @@
-"""Goals in degrees, as a user types them or a file holds them."""
+"""Goals in latitude and longitude, from the command line or from a file."""
 
 import math
 import re
@@ -19,11 +19,11 @@ class Goal(NamedTuple):
     latitude: float
     longitude: float
     yaw: float = math.nan
-    """In rad, anticlockwise from east; NaN if any will do."""
+    """In rad, anticlockwise from east. It is NaN if the user gave none."""
 
 
 def read_goals(words: Sequence[str]) -> list[Goal]:
-    """From the words of a command line. A web map copies a place with a space after the comma."""
+    """The goals in the words of a command line. Web maps put a space after the comma."""
     if len(words) == 1 and Path(words[0]).expanduser().is_file():
         return _of_file(Path(words[0]).expanduser())
     if not words:
@@ -32,9 +32,9 @@ def read_goals(words: Sequence[str]) -> list[Goal]:
 
 
 def goal_poses(goals: Sequence[Goal], datum: Datum, start: Pose, longest: float) -> list[Pose]:
-    """On the map. A goal without a yaw faces away from the one before it.
+    """The goals as poses on the map. A goal without a yaw faces away from the one before it.
 
-    A leg over `longest` is refused, since one wrong digit is enough to send a car far away.
+    A leg over `longest` m is refused, because one wrong digit can send a car far away.
     """
     poses = [start]
     for number, (latitude, longitude, yaw) in enumerate(goals, 1):

@@ -1,6 +1,7 @@
-"""Named goals on a map, from a CSV file."""
+"""Stations are named goals on a map. They are read from a CSV file."""
 
 import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,20 +12,21 @@ from ackermann_kinematics.pose import Pose
 from ackermann_tools.logs.table import read_table
 from ackermann_tools.paths.csv_path import USUAL_NAMES
 
-_MOST_STATIONS = 10_000
+_MAX_STATIONS = 10_000
 _NAMES = ("name", "station", "label", "goal", "id")
-_WIDEST_YAW = 6.3  # rad; a full turn, rounded up
+_MAX_YAW = 6.3  # rad; a full turn, rounded up
+_SUMMARY = re.compile(r"((grand|sub)[ -]?)?totals?\W*|(sum|average|mean)\W*", re.IGNORECASE)
 
 
 class Station(NamedTuple):
     name: str
-    """Empty if it has none."""
+    """It is empty if the file gives no name."""
     pose: Pose
 
 
 def read_stations(file: Path) -> list[Station]:
-    """In the order of the rows. The column of names may be missing."""
-    table = read_table(file, _MOST_STATIONS, text_columns=_NAMES)
+    """The stations, in the order of the rows. The column of names may be missing."""
+    table = read_table(file, _MAX_STATIONS, text_columns=_NAMES)
     columns = []
     for role in Pose._fields:
         if (index := table.find(*USUAL_NAMES[role])) is None:
@@ -38,6 +40,11 @@ def read_stations(file: Path) -> list[Station]:
     names = [""] * len(table.lines) if named is None else table.texts[named]
     stations = []
     for line, name, row in zip(table.lines, names, np.transpose(columns).tolist(), strict=True):
+        if _SUMMARY.fullmatch(name):
+            raise AckermannError(
+                f"{file}:{line}: {name!r} looks like a spreadsheet's summary row;"
+                " delete the row, or give the station another name"
+            )
         if not all(map(math.isfinite, row)):
             raise AckermannError(f"{file}:{line}: x, y or yaw is not finite; correct it")
         check_yaw(row[2], f"{file}:{line}")
@@ -46,5 +53,5 @@ def read_stations(file: Path) -> list[Station]:
 
 
 def check_yaw(yaw: float, where: str) -> None:
-    if abs(yaw) > _WIDEST_YAW:
+    if abs(yaw) > _MAX_YAW:
         raise AckermannError(f"{where}: a yaw of {yaw:g} is over a full turn; give it in rad")

@@ -27,26 +27,32 @@ if TYPE_CHECKING:
     type=(options.finite, options.finite, options.finite),
     multiple=True,
     metavar="X Y YAW",
-    help="Where to park, in m and rad. Repeatable.",
+    help="Where to park, in m and rad. Repeat it for more goals.",
 )
 @click.option(
     "--goals",
     "goals_file",
     type=options.INPUT_FILE,
     metavar="FILE",
-    help="Stations in a CSV file, with the columns name, x, y and yaw.",
+    help="A CSV file of stations, with the columns name, x, y and yaw.",
 )
 @click.option(
-    "--keepout", type=options.INPUT_FILE, metavar="MASK.yaml", help="Where the car must not drive."
+    "--keepout",
+    type=options.INPUT_FILE,
+    metavar="MASK.yaml",
+    help="A mask of areas where the car must not drive.",
 )
 @click.option(
-    "--speed-zones", type=options.INPUT_FILE, metavar="MASK.yaml", help="Where it must be slow."
+    "--speed-zones",
+    type=options.INPUT_FILE,
+    metavar="MASK.yaml",
+    help="A mask of areas with a speed limit.",
 )
 @click.option(
     "--world",
     type=options.INPUT_FILE,
     metavar="MAP.yaml",
-    help="The true walls, if they differ from --map. Only the lidar tells the planner of them.",
+    help="The true walls, if they differ from --map. The planner sees them only with the lidar.",
 )
 @options.vehicle_options
 @options.simulation_options

@@ -18,7 +18,7 @@ from ackermann_kinematics.navigation.obstacle_map import Grid
 from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
-from ackermann_kinematics.navigation.trip import Phase, Trip, at_once
+from ackermann_kinematics.navigation.trip import Phase, Trip, run_now
 from ackermann_kinematics.pose import Pose, wrapped
 from ackermann_kinematics.supervisor.supervisor import Supervisor
 from ackermann_kinematics.tracking.settings import Tracking
@@ -88,7 +88,7 @@ class Run:
             jobs.append((now + fit_time, task, Future()))
             return jobs[-1][2]
 
-        path, submitting = np.array(path, float), submit if fit_time else at_once
+        path, submitting = np.array(path, float), submit if fit_time else run_now
         trip = self.trip = Trip(car, Tracking(), Navigation(**settings), path, submitting)
         self.supervisor, servo = (
             Supervisor(car, require_lidars=False),

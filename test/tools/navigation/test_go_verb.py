@@ -60,6 +60,7 @@ def test_bad_arguments(arguments, words):
         ("name,x,y\ndock,1,2\n", "needs the columns name, x, y and yaw"),
         ("name,x,y,yaw_deg\ndock,1,2,90\n", "not in SI units"),
         ("name,x,y,yaw\ndock,1,2,0\nbay,1,2,90\n", ":3: a yaw of 90"),
+        ("name,x,y,yaw\ndock,1,2,0\nbay,3,1,1\nTotal,4,3,1\n", ":4: 'Total' looks like a spread"),
         ("name,x,y,yaw\ndock,1,2,\n", ":2: yaw is empty"),
         ("name,x,y,yaw\ndock,1,inf,0\n", ":2: x, y or yaw is not finite"),
     ],

@@ -27,7 +27,7 @@ def test_a_goal_in_a_wall_and_one_too_near_it():
 
 def test_a_start_too_near_a_wall():
     found = obstruction(hall(), (3, 0, 0), start=(0, 2.8 - SIDE - 0.01, 0))
-    assert "where it stands, the car would be 0.010 m from a wall" in found.reason
+    assert "where it is now, the car would be 0.010 m from a wall" in found.reason
 
 
 def test_a_room_without_a_door():
