@@ -68,7 +68,10 @@ def fit_plan(
     nearest, least_error = None, 1.0
     variants = list(_variants(car, given, speed))
     # Even knots give slower paths, so they are the last resort.
-    for variant, even in [*zip(variants, repeat(False)), *zip(variants[:2], repeat(True))]:
+    attempts = [*zip(variants, repeat(False)), *zip(variants[:2], repeat(True))]
+    if not speed and _must_back_away(car, obstacles, start, given[0].direction):
+        attempts.insert(0, (route.with_shunt_at_start(given, car.footprint.radius / 2), True))
+    for variant, even in attempts:
         if even and nearest:
             break
         moving = curvature if speed else None
@@ -91,6 +94,18 @@ def fit_plan(
     if nearest is None:
         raise AckermannError(problem)
     return nearest
+
+
+def _must_back_away(car: Car, obstacles: ObstacleMap, start: Pose, direction: int) -> bool:
+    """Whether a move in this direction nears an obstacle that is already at the margin.
+
+    The obstacle stop refuses such a move, so the same path would fail again and again.
+    """
+    if min(car.limits.top_speed(way) for way in (1, -1)) < creeping_speed(car):
+        return False
+    moved = start.advanced(direction * car.margin, 0.0, 0.0)
+    here, there = obstacles.clearances(np.array([start, moved]), 2 * car.margin)
+    return bool(there < min(car.margin, here - car.margin / 10))
 
 
 def _variants(car: Car, given: list[Stretch], speed: float) -> Iterator[list[Stretch]]:

@@ -82,6 +82,12 @@ def with_shunt_at_end(stretches: list[Stretch], length: float, direction: int) -
     return _joined([*stretches, *_shunt(end, length, direction)])
 
 
+def with_shunt_at_start(stretches: list[Stretch], length: float) -> list[Stretch]:
+    """The path, after a straight move of `length` m against its first direction and back."""
+    poses, direction = stretches[0]
+    return _joined([*_shunt(Pose(*poses[0]), length, -direction), *stretches])
+
+
 def _shunt(pose: Pose, length: float, direction: int) -> list[Stretch]:
     away = np.array([pose, pose.advanced(direction * length, 0.0, 0.0)])
     return [Stretch(away, direction), Stretch(away[::-1], -direction)]

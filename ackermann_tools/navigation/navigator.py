@@ -30,8 +30,7 @@ from ackermann_tools.simulation.car_setup import checked_pose
 from ackermann_tools.simulation.embedded import LONGEST_RUN, RESTING_SPEED, Simulation
 
 _LONGEST_STOP = 10.0  # s; a car may slide for ever on a slope
-_TOO_TIGHT = FailureCause.INVALID_PATH, FailureCause.NO_PROGRESS
-_SAME_PATH_AGAIN = 2  # paths in a row that are too tight
+_SAME_PATH_AGAIN = 2  # refusals in a row
 
 
 class _RunEndedError(AckermannError):
@@ -137,7 +136,7 @@ class Navigator:
                 break
             self._new_paths += 1
             path = self._plan_again(goal)
-            refusals = refusals + 1 if trip.cause in _TOO_TIGHT else 0
+            refusals = refusals + 1 if trip.cause is FailureCause.INVALID_PATH else 0
             if refusals == _SAME_PATH_AGAIN and (roomy := self._plan_roomy(goal)) is not None:
                 path, self._refusal = roomy, failure
         pose = self._simulation.observation.pose

@@ -14,7 +14,8 @@ from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command, Motion
-from ackermann_kinematics.navigation.obstacle_map import Grid
+from ackermann_kinematics.navigation.fit import fit_plan
+from ackermann_kinematics.navigation.obstacle_map import Grid, ObstacleMap
 from ackermann_kinematics.navigation.replanning import FailureCause
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_kinematics.navigation.speed_zones import SpeedZones
@@ -160,6 +161,24 @@ def test_a_forklift_that_is_off_centre_in_a_pallets_place_backs_out_and_comes_ag
     run = Run([goal], load_vehicle("forklift"), racks)
     run.assert_on(goal, within=0.01)
     assert run.x.min() < -1.1, "its forks have left the place"
+
+
+def test_a_forklift_is_fitted_between_two_posts_that_uneven_knots_would_step_over():
+    forklift, posts = load_vehicle("forklift"), [(2.82, 0.6), (2.82, -0.86)]
+    path, settings = planned([(3, 0), (1, 1), (2.5, 0)], forklift), Navigation(margin=0.13)
+    plan = fit_plan(forklift, settings, ObstacleMap(forklift, posts), path, Pose()).plan
+    poses = [Pose(*pose) for each in plan.segments for pose in each.poses_from(0.0)]
+    tail, nose, side = forklift.footprint
+    for x, y, _ in (Pose(*post).seen_from(pose) for post in posts for pose in poses):
+        assert math.hypot(max(tail - x, x - nose, 0), max(abs(y) - side, 0)) > 0.125
+
+
+def test_a_car_with_its_nose_at_a_corner_backs_away_before_it_drives_past():
+    corner = (NOSE + 0.04, 1.2, SIDE + 0.01, 1)
+    run = Run(planned([(2, 0)]), boxes=[corner])
+    run.assert_on((2, 0, 0))
+    assert run.x.min() < -0.1
+    assert run.clearance(corner) > 0.03
 
 
 def test_a_car_that_is_on_its_goal_stays_there():
