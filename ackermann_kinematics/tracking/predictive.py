@@ -133,7 +133,7 @@ def _settling_distance(
     extra_lag = max(0.0, car.steering.lag - _USUAL_SERVO_LAG)
     lag, dead_time = lag - extra_lag, car.calibration.steering_delay + extra_lag
     return max(
-        _SETTLING_WHEELBASES * car.geometry.wheelbase,  # With less, two steered axles oscillate.
+        _SETTLING_WHEELBASES * car.geometry.wheelbase,
         speed * (_SETTLING_LAGS * max(lag, _LEAST_LAG) + _SETTLING_DEAD_TIMES * dead_time),
         recovery_distance(car, speed, tyres.widening, offset, course_error),
     )

@@ -202,6 +202,17 @@ def test_a_touch_ends_the_run():
         navigator.go((0, 0, 0))
 
 
+def test_a_reset_begins_a_new_run_without_the_old_legs():
+    simulation, navigator = navigating(hall())
+    navigator.go((0.3, 0, 0))
+    simulation.reset(start=(6, 0, 0))
+    assert navigator.legs == []
+    leg = assert_parks(simulation, navigator, (6.5, 0, 0))
+    assert leg.least_clearance == pytest.approx(8 - 6.5 - NOSE, abs=0.01)
+    assert navigator.legs == [leg]
+    navigator.save("out")
+
+
 def test_bad_arguments_are_refused():
     with pytest.raises(AckermannError, match="give the Simulation a map"):
         Navigator(Simulation(CAR))
