@@ -1,6 +1,7 @@
 """Nav2's side of go.py, in the Python of ROS. It prints the records of one trial as JSON."""
 
 import contextlib
+import itertools
 import json
 import sys
 import tempfile
@@ -14,20 +15,20 @@ from ros_harness import PLATFORM, Bench
 # isort: split
 from action_msgs.msg import GoalStatus
 from nav2_msgs.action import ComputePathToPose
+from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
 
+from ackermann_bringup.ros.messages import LATCHED
 from ackermann_description.navigation.files import SETTINGS_FILE, nav2_files
 from ackermann_description.vehicle_file import load_vehicle
-from ackermann_description.world.map_file import read_map, write_map
+from ackermann_description.world.map_file import write_map
 
 _STARTUP = 600  # s; Smac first fills a large table
+_LETHAL = 100  # the cost of a wall
 
 
-def smac(preset, name, patience=None, *numbers):
-    """Whether the planner server, with our settings and the bare map, plans each leg.
-
-    With a `patience` in s in place of its time limit, it is asked only for these legs.
-    """
+def smac(preset, name):
+    """Whether the planner server, with our settings and the bare map, plans each leg."""
     vehicle, poses = load_vehicle(preset, {"lidar.enabled": False}), scenes.poses(preset, name)
     with tempfile.TemporaryDirectory() as folder, Bench() as bench:
         files = nav2_files(
@@ -42,8 +43,7 @@ def smac(preset, name, patience=None, *numbers):
         )
         own = "--ros-args", "--params-file", settings
         bench.start("ros2", "run", "nav2_map_server", "map_server", *own)
-        limit = ("-p", f"GridBased.max_planning_time:={float(patience)}") if patience else ()
-        planner = bench.start("ros2", "run", "nav2_planner", "planner_server", *own, *limit)
+        planner = bench.start("ros2", "run", "nav2_planner", "planner_server", *own)
         manager = bench.start(
             *("ros2", "run", "nav2_lifecycle_manager", "lifecycle_manager", "--ros-args"),
             *("-p", "autostart:=true", "-p", "bond_timeout:=0.0"),
@@ -52,9 +52,11 @@ def smac(preset, name, patience=None, *numbers):
         bench.until(lambda: "Managed nodes are active" in manager.output, "Smac", _STARTUP)
         client = ActionClient(bench.node, ComputePathToPose, "compute_path_to_pose")
         bench.until(client.server_is_ready, "the planner")
+        # The server also answers before its costmap has the map, with a path through the walls.
+        costmaps = bench.record("global_costmap/costmap", OccupancyGrid, qos=LATCHED)
+        bench.until(lambda: costmaps and _LETHAL in costmaps[-1].data, "the costmap", _STARTUP)
         server = planner.child("planner_server")
-        for number in map(int, numbers or range(len(poses) - 1)):
-            start, goal = poses[number : number + 2]
+        for start, goal in itertools.pairwise(poses):
             ends = {"start": pose_message(*start), "goal": pose_message(*goal)}
             before = sum(server.cpu_times()[:2])
             sending = client.send_goal_async(ComputePathToPose.Goal(use_start=True, **ends))
@@ -66,35 +68,45 @@ def smac(preset, name, patience=None, *numbers):
 
 
 def fortress(preset):
-    """The first goals in the depot, in a row."""
+    """The first goals in the depot, one after another.
+
+    The clearance from the depot's many walls is not measured. That would take seconds, in which
+    the simulation runs on, and they would count towards the next goal's time.
+    """
     start, *goals = scenes.poses(preset, "depot")[: scenes.ON_FORTRESS[preset] + 1]
-    yield from _drive(preset, scenes.map_file("depot"), start, goals)
+    with _car_in(preset, scenes.map_file("depot"), start) as car:
+        for trip in map(car.go, goals):
+            yield {
+                "reached": trip.succeeded,
+                "time": trip.duration,
+                "reversals": int(trip.reversals),
+            }
 
 
 def doorway(preset, cells):
     """Through the door, and back again."""
     grid, start, goal = scenes.doorway(preset, int(cells))
     with tempfile.TemporaryDirectory() as folder:
-        # The door is on trial, and not Smac's time limit, which a busy machine would reach.
+        # This trial is about the door, so a busy machine must not reach Smac's time limit.
         patient = Path(folder, "patient.yaml")
         patient.write_text(
             "planner_server: {ros__parameters: {GridBased: {max_planning_time: 90.0}}}"
         )
         file = write_map(grid, Path(folder, "door.yaml"))
-        yield from _drive(preset, file, start, [goal, start], f"params_file:={patient}")
+        with _car_in(preset, file, start, f"params_file:={patient}") as car:
+            car.walls = walls_of(grid)
+            for trip in map(car.go, (goal, start)):
+                yield {"reached": trip.succeeded, "clearance": float(trip.clearance)}
 
 
-def _drive(preset, file, start, goals, *arguments):
+@contextlib.contextmanager
+def _car_in(preset, file, start, *arguments):
     place = [f"{name}:={value}" for name, value in start._asdict().items()]
     with Bench() as bench:
         bench.give_display()
-        car = NavigatingCar(
+        yield NavigatingCar(
             bench, f"world:={file}", "localization:=truth", *place, *arguments, vehicle=preset
         )
-        car.walls = walls_of(read_map(file))
-        for goal in goals:
-            trip = car.go(goal)._asdict()
-            yield {name: float(value) for name, value in trip.items() if name != "poses"}
 
 
 if __name__ == "__main__":

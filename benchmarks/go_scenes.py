@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+from publishing import FIRST_SEED
 from scipy.ndimage import binary_erosion, label
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -14,10 +15,9 @@ from ackermann_description.world.room import Room, Wall
 from ackermann_kinematics.navigation.obstacle_map import ObstacleMap
 from ackermann_kinematics.pose import Pose
 
-SEED = int(os.environ.get("GO_SEED", 27))
 GOALS = {"depot": 85, "warehouse": 30, "small warehouse": 85}
 ON_FORTRESS = {"default": 10, "racer": 5, "cart": 5}
-"""How many of the first goals in the depot."""
+"""How many of the first goals in the depot each car also drives to under Nav2."""
 _CRACK = 3  # cells; what lies behind a narrower gap is the inside of a crate, and gets no goal
 
 
@@ -37,7 +37,7 @@ def poses(preset, name):
     points = grid.to_world(columns - 0.5, rows - 0.5)
     obstacles = ObstacleMap(vehicle, np.column_stack([points.real, points.imag]))
     room = vehicle.obstacles.margin + 2 * grid.resolution
-    chance, found = np.random.default_rng([SEED, *preset.encode(), *name.encode()]), []
+    chance, found = np.random.default_rng([FIRST_SEED, *preset.encode(), *name.encode()]), []
     while len(found) <= GOALS[name]:
         row, column = chance.uniform(0, floor.shape)
         place, yaw = complex(grid.to_world(column, row)), chance.uniform(-math.pi, math.pi)
@@ -48,7 +48,7 @@ def poses(preset, name):
 
 
 def doorway(preset, cells):
-    """Two rooms, with a door so many cells wide between them: the map, a start and a goal."""
+    """Two rooms, with a door of this many cells between them: the map, a start and a goal."""
     room = Room.around(load_vehicle(preset))
     cell, (west, east, south, north) = room.cell, room.bounds
     x, low = cell * round((west + east) / 2 / cell), -cell * (cells // 2)
