@@ -1,4 +1,4 @@
-"""From a map and a start pose to the track, and to a race line. docs/racing.md describes it."""
+"""Finds the track and a race line, from a map and a start pose. See docs/racing.md."""
 
 import math
 from pathlib import Path
@@ -41,13 +41,13 @@ def find_race_line(
     start: tuple[float, float, float],
     clearance: float | None = None,
 ) -> RaceLine:
-    """The fastest line round that track which keeps the whole body `clearance` from the walls."""
+    """The fastest line around that track which keeps the whole body `clearance` from the walls."""
     track = find_track(vehicle, map, start, clearance)
     return race_line(vehicle, track, _clearance(vehicle, clearance))
 
 
 def _clearance(vehicle: Vehicle, given: float | None) -> float:
-    """By default half the car's width, and enough that the obstacle stop lets the car pass."""
+    """The given clearance. The default is half the car's width, or twice the stop's margin."""
     if given is None:
         return round(max(vehicle.footprint.half_width, 2 * vehicle.margin), 3)
     if not 0 <= given < math.inf:
@@ -56,7 +56,7 @@ def _clearance(vehicle: Vehicle, given: float | None) -> float:
 
 
 def _walls(grid: OccupancyMap, vehicle: Vehicle) -> Grid:
-    """All that is not known to be free, except the small holes that SLAM leaves between rays."""
+    """Cells that are not known to be free, except small holes that SLAM leaves between rays."""
     parts, _ = ndimage.label(grid.cells != FREE, np.ones((3, 3)))
     is_wall = np.bincount(parts.ravel()) > (vehicle.footprint.half_width / grid.resolution) ** 2
     is_wall[parts[grid.cells > FREE]] = True

@@ -84,7 +84,7 @@ class PeerPlant:
 
     @classmethod
     def vehicle(cls, changes=()):
-        """By the model's published dimensions and friction. The stiffnesses are left unknown."""
+        """The vehicle with the published dimensions and friction, and unknown stiffnesses."""
         return Vehicle.from_settings(cls.file() | dict(changes))
 
     def _centre(self, start):
@@ -96,7 +96,7 @@ class PeerPlant:
 
 
 class Gym(PeerPlant):
-    """f1tenth_gym's `RaceCar` as it comes: linear tyres, and its own servo, delay and motor."""
+    """f1tenth_gym's default `RaceCar`: linear tyres, and its own servo, delay and motor."""
 
     STEP = 0.01
 
@@ -171,7 +171,7 @@ class Nuc4(PeerPlant):
 
 
 class Nuc2(Nuc4):
-    """The same model with On-Track-SysID's tyres. It is near neutral; its rear lets go first."""
+    """The same model with On-Track-SysID's tyres. It is near neutral; its rear slides first."""
 
     @staticmethod
     def source():
@@ -281,7 +281,7 @@ def _as_tuple(tree):
 
 @functools.cache
 def _bmw_stepper():
-    """Their functions, compiled as they are."""
+    """The peer's functions, compiled unchanged."""
     model = module("vehiclemodels.vehicle_dynamics_mb", outside("COMMONROAD"))
     for name, each in list(sys.modules.items()):
         if name.startswith("vehiclemodels.") and name != "vehiclemodels.init_mb":

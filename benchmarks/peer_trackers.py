@@ -20,7 +20,7 @@ RUN_UP = 2.5  # m/s²
 
 
 class Line(NamedTuple):
-    """Points as complex numbers, close and evenly spaced, and the speed at each."""
+    """A line has close and evenly spaced points as complex numbers, and a speed at each."""
 
     points: np.ndarray
     speeds: np.ndarray
@@ -86,7 +86,7 @@ def _vehicle(plant):
 
 @functools.cache
 def _steady_turns(plant):
-    """At each speed, the curvatures and the angles while the steering winds on slowly."""
+    """At each speed, the curvatures and the angles while the steering angle grows slowly."""
     vehicle, table = _vehicle(plant), []
     speeds, size = np.linspace(2, 8, 7) * math.sqrt(plant.scale), vehicle.geometry
     for speed in speeds:

@@ -4,6 +4,7 @@ F1TENTH_RACETRACKS is a checkout of f1tenth/f1tenth_racetracks, F1TENTH_MAPS one
 CPS-TUWien/f1tenth_maps, and F1TENTH_INI one of F1Tenth-INI/f1tenth_development_gym.
 """
 
+import itertools
 import math
 import os
 import tempfile
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import timed_lap
+from publishing import FIRST_SEED, table
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import read_map
@@ -38,7 +40,7 @@ FAST = {
 }
 NO_STOP = {"obstacles.stop": False, "lidar.enabled": False}
 LEAST_CLEARANCE = 0.05  # m
-NOISY = TrueCar(noise=True, pose_noise=0.02, seed=27_000)
+NOISY = TrueCar(noise=True, pose_noise=0.02, seed=FIRST_SEED)
 DEVELOPED_ON = {"Oschersleben", "Spa", "Spielberg"}
 DEVELOPED_ON |= {"porto", "torino", "Germany2022", "IPZ33", "hangar12"}
 TU_WIEN_STARTS = [
@@ -57,25 +59,22 @@ INI_MAPS = ("Germany2022", "IPZ33", "Milan1", "hangar", "hangar3", "hangar9", "h
 INI_MAPS += ("hangar14", "hangar16", "london3_small")
 
 CIRCUITS = """\
-The `racer` with the published lines' top speed of 8 m/s, and f1tenth_gym's friction of 1.05. Its grip then allows
-{lateral:.1f} m/s² of cornering. Each time is a flying lap on MuJoCo, after a tenth of a lap, by the true pose and without the obstacle stop. Both lines
-get their speeds by our rules. The published lines minimise the curvature, and were not made for this car or these rules.
+The `racer` is given the published lines' top speed of 8 m/s, and f1tenth_gym's friction of 1.05.
+Its grip then allows {lateral:.1f} m/s² of cornering. Each time is a flying lap on MuJoCo, by the
+true pose and without the obstacle stop. Both lines get their speeds by our rules. The published
+lines minimise the curvature. They are used unchanged, and were not made for this car or our rules.
 
-Our line is asked for the clearance that the published one leaves this car's body, but for {least:.0f} cm or more. Ours is driven
-between the walls. The published one is driven without them: with 0.0 cm, the body would overlap a wall.
-† marks what the code was developed on.
+Our line must keep the clearance that the published one leaves this car's body, and at least
+{least:.0f} cm. Ours is driven between the walls. The published one is driven without walls, since
+a clearance of 0.0 cm means that the body would overlap one. † marks what the code was developed
+on."""
 
-| Track | Published: clearance | Lap | Ours: clearance asked | Driven | Lap | Difference | CPU for the line |
-|---|---|---|---|---|---|---|---|"""  # noqa: E501
-
-SLAM = """
-The `racer` as it is, with the default clearance of 14 cm, on maps that real cars made. Those of TU Wien's collection have
-mostly been cleaned by their authors. Of INI's, the PGM file is used, with the specks and stray rays that most of them have.
-The car drives three laps without the obstacle stop, and one with it. Its sensors are noisy, with 2 cm on the pose, but
-the simulated walls are exactly the map's. A team's own line shows whether the same track was found.
-
-| Map | Length | The team's line | Flying lap | Least clearance | With the obstacle stop: from rest to rest | Least clearance |
-|---|---|---|---|---|---|---|"""  # noqa: E501
+SLAM = """\
+The unchanged `racer` drives on maps that real cars made, with the default clearance. Most maps of
+TU Wien's collection were cleaned by their authors. Of INI's maps, the unedited PGM file is used,
+with its specks and stray rays. The car drives three laps without the obstacle stop, and one with
+it. Its sensors are noisy, with 2 cm on the pose, but the simulated walls are exactly the map's. The
+length of a team's own line shows whether the same track was found."""
 
 
 class Run(NamedTuple):
@@ -118,19 +117,19 @@ def flying(vehicle, points, speeds=None, grid=None):
 
 def clearance_on(points, vehicle, grid):
     """With the base frame on the line, or the body's middle if that leaves more."""
-    walls, outline = Walls(grid), vehicle.footprint
+    walls, footprint = Walls(grid), vehicle.footprint
     line = loop.resampled(loop.from_rows(points), grid.resolution)
     poses = list(map(Pose, line.real, line.imag, np.angle(loop.tangents(line))))
-    centred = outline._replace(tail=-outline.length / 2, nose=outline.length / 2)
-    return max(min(walls.clearance(it, pose, 1) for pose in poses) for it in (outline, centred))
+    centred = footprint._replace(tail=-footprint.length / 2, nose=footprint.length / 2)
+    return max(min(walls.clearance(it, pose, 1) for pose in poses) for it in (footprint, centred))
 
 
 def marked(name):
-    return name + " †" * (name in DEVELOPED_ON)
+    return f"{name} †" if name in DEVELOPED_ON else name
 
 
 def circuit(map_file, vehicle):
-    """The table's row; and our lap and the centre line's, as shares of the published line's."""
+    """The table's row, and how much our lap and the centre line's exceed the published one's."""
     stem = str(map_file).removesuffix("_map.yaml")
     grid, (_, start) = read_map(map_file), timed_lap.centre_line(stem)
     published, theirs, room = Path(f"{stem}_raceline.csv"), None, 0.0
@@ -141,35 +140,37 @@ def circuit(map_file, vehicle):
     line = find_race_line(vehicle, map_file, start, asked)
     cpu = time.process_time() - began
     ours = flying(vehicle, line.points, line.speeds, grid)
-    cells, shares = ["None", "", ""], None
+    cells, ratios = ["None", "", ""], None
     if theirs:
         track = find_track(vehicle, grid, start)
         centre, planned = (
             measured(vehicle, track, loop.from_rows(each)).lap_time
             for each in (track.centre, points)
         )
-        shares = ours.lap / theirs.lap - 1, centre / planned - 1
-        cells = [f"{100 * room:.1f} cm", f"{theirs.lap:.2f} s", f"{shares[0]:+.1%}"]
-    row = (
-        f"| {marked(Path(stem).name)} | {cells[0]} | {cells[1]} | {100 * asked:.1f} cm"
-        f" | {100 * ours.clearance:.1f} cm | {ours.lap:.2f} s | {cells[2]} | {cpu:.1f} s |"
-    )
+        ratios = ours.lap / theirs.lap - 1, centre / planned - 1
+        cells = [f"{100 * room:.1f} cm", f"{theirs.lap:.2f} s", f"{ratios[0]:+.1%}"]
+    row = [marked(Path(stem).name), *cells[:2], f"{100 * asked:.1f} cm"]
+    row += [f"{100 * ours.clearance:.1f} cm", f"{ours.lap:.2f} s", cells[2], f"{cpu:.1f} s"]
     print(row, flush=True)
-    return row, shares
+    return row, ratios
 
 
-def circuits():
+def circuits(count):
     vehicle = load_vehicle("racer", FAST | NO_STOP)
-    maps = sorted(Path(os.environ["F1TENTH_RACETRACKS"]).glob("*/*_map.yaml"))
-    rows, shares = zip(*(circuit(each, vehicle) for each in maps), strict=True)
-    ours, centre = zip(*filter(None, shares), strict=True)
+    maps = sorted(Path(os.environ["F1TENTH_RACETRACKS"]).glob("*/*_map.yaml"))[:count]
+    rows, ratios = zip(*(circuit(each, vehicle) for each in maps), strict=True)
+    ours, centre = zip(*filter(None, ratios), strict=True)
     return [
         CIRCUITS.format(lateral=vehicle.max_lateral_accel, least=100 * LEAST_CLEARANCE),
-        *rows,
-        f"\nOurs is within 1% or faster on {sum(each <= 0.01 for each in ours)} of {len(ours)},"
-        f" with a median of {median(ours):+.1%}. The centre line would be so on"
-        f" {sum(each <= 0.01 for each in centre)}: its planned lap is {min(centre):+.1%} to"
-        f" {max(centre):+.1%}.",
+        table(
+            "Track|Published: clearance|Lap|Ours: clearance asked|Driven|Lap|Difference"
+            "|CPU for the line",
+            rows,
+        ),
+        f"Our line is faster, or at most 1% slower, on {sum(each <= 0.01 for each in ours)} of"
+        f" {len(ours)} tracks. The median difference is {median(ours):+.1%}. The centre line would"
+        f" pass the same test on {sum(each <= 0.01 for each in centre)}. Its planned lap differs by"
+        f" {min(centre):+.1%} to {max(centre):+.1%}.",
     ]
 
 
@@ -195,13 +196,20 @@ def slam_row(name, grid, start, own):
     try:
         line = find_race_line(racer, grid, start)
     except AckermannError as error:
-        return f"| {marked(name)} | Refused: {error} | | | | | |"
-    runs = [middle_lap(vehicle, line, grid, laps) for vehicle, laps in ((unguarded, 3), (racer, 1))]
-    cells = [f"{line.length:.1f} m", "" if own is None else f"{loop.length(own):.1f} m"]
-    cells += [f"{lap:.2f} s | {100 * clearance:.1f} cm" for lap, clearance in runs]
-    print(row := f"| {marked(name)} | {' | '.join(cells)} |", flush=True)
+        return [marked(name), f"Refused: {error}", *[""] * 5]
+    row = [marked(name), f"{line.length:.1f} m", "" if own is None else f"{loop.length(own):.1f} m"]
+    for vehicle, laps in ((unguarded, 3), (racer, 1)):
+        lap, clearance = middle_lap(vehicle, line, grid, laps)
+        row += [f"{lap:.2f} s", f"{100 * clearance:.1f} cm"]
+    print(row, flush=True)
     return row
 
 
-def measure():
-    return "\n".join([*circuits(), SLAM, *(slam_row(*each) for each in slam_maps())])
+def measure(count=None):
+    """`count` limits the number of circuits, and of maps."""
+    slam = table(
+        "Map|Length|The team's line|Flying lap|Least clearance"
+        "|With the obstacle stop: from rest to rest|Least clearance",
+        [slam_row(*each) for each in itertools.islice(slam_maps(), count)],
+    )
+    return "\n\n".join([*circuits(count), SLAM, slam])

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from gps_routes import PRESETS, drawn
+from publishing import seeds, table
 
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.motion import Command
@@ -17,7 +18,7 @@ from ackermann_kinematics.tracking.teaching import RouteRecorder, Sample, route_
 from ackermann_tools.drivers.following import PathDriver
 from ackermann_tools.simulation import Simulation
 
-SEEDS = range(2000, 2012)
+RUNS = 12
 LOCKS = 0.8, 1.0  # of full lock, in the three-point turn
 
 
@@ -67,28 +68,30 @@ def trial(seed, lock):
         return f"it has {len(plan.segments) - 1} reversals"
     driver = PathDriver(car, plan, pose="gps")
     log = Simulation(car, start=original.start, truth=replace(true_car, seed=seed + 1)).run(driver)
-    misses = distances_to(track, np.column_stack([log["x"], log["y"]]))
-    return driver.lost or (np.sqrt(np.mean(misses**2)), misses.max())
+    errors = distances_to(track, np.column_stack([log["x"], log["y"]]))
+    return driver.lost or (np.sqrt(np.mean(errors**2)), errors.max())
 
 
-def rows(lock):
-    results = {seed: trial(seed, lock) for seed in SEEDS}
+def rows(lock, runs):
+    results = {seed: trial(seed, lock) for seed in seeds(runs)}
     for number, preset in enumerate(PRESETS):
         own = [each for seed, each in results.items() if seed % len(PRESETS) == number]
         errors = 100 * np.array([each for each in own if not isinstance(each, str)])
         figures = [*np.median(errors, axis=0), errors[:, 1].max()] if errors.size else []
-        cells = [f"`{preset}`", f"{lock:.0%}", f"{len(errors)} of {len(own)}"]
-        yield f"| {' | '.join(cells + [f'{each:.1f} cm' for each in figures])} |"
+        cells = [f"{each:.1f} cm" for each in figures] or [""] * 3
+        yield [f"`{preset}`", f"{lock:.0%}", f"{len(errors)} of {len(own)}", *cells]
 
 
-def measure():
-    return "\n".join(
+def measure(runs=RUNS):
+    return "\n\n".join(
         [
-            "The cars and receivers of the section before, on flat ground in MuJoCo. A route that"
-            " ends with a three-point turn is taught by RTK, and repeated from its first point with"
-            " other noise. The errors are between the two true tracks.\n",
-            "| Car | Share of full lock in the turn | Repeated | Median RMS | Median worst"
-            " | Worst |\n|---|---|---|---|---|---|",
-            *(row for lock in LOCKS for row in rows(lock)),
+            "The cars and receivers of [Driving by GPS](#driving-by-gps) drive on flat ground in"
+            " MuJoCo. A route that ends with a three-point turn is taught by RTK. It is then"
+            " repeated from its first point, with other noise. The errors are the distances between"
+            " the two true tracks.",
+            table(
+                "Car|Fraction of full lock in the turn|Repeated|Median RMS|Median worst|Worst",
+                [row for lock in LOCKS for row in rows(lock, runs)],
+            ),
         ]
     )

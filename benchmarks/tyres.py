@@ -13,11 +13,11 @@ INTRODUCTION = """\
 Four vehicle models that others wrote are driven as [plants](python.md#your-own-physics), through
 our supervisor. Each vehicle file has the model's published dimensions and friction.
 
-| Plant | |
+| Plant | Model |
 |---|---|
-| f1tenth_gym | Its car as it comes: linear tyres, and a servo that moves in steps of 0.032 rad |
-| NUC4 | A real 1:10 car with Pacejka tyres, from ETH-PBL/MAP-Controller. It understeers strongly |
-| NUC2 | The same model with the tyres of ForzaETH/On-Track-SysID. It is nearly neutral |
+| f1tenth_gym | Its default car: linear tyres, and a servo that moves in steps of 0.032 rad |
+| NUC4 | A real 1:10 car with Pacejka tyres and strong understeer, from ETH-PBL/MAP-Controller |
+| NUC2 | The same model with the tyres of ForzaETH/On-Track-SysID, which are nearly neutral |
 | BMW | The multi-body model of a 320i, from CommonRoad's vehicle models |
 
 The last three have no servo, so we add a lag of 0.05 s, and for the two NUCs a delay of 0.02 s."""
@@ -27,7 +27,7 @@ def lap_sentence(rms, worst, sideslip):
     return (
         "The `racer` laps Spielberg's race line on Fortress at up to 5 m/s, through the `follower`"
         f" node and **by the true pose**. Its rear axle slips by up to {sideslip:.2f} rad."
-        f" It is off by {100 * rms:.1f} cm RMS, and {100 * worst:.1f} cm at worst."
+        f" Its error is {100 * rms:.1f} cm RMS, and {100 * worst:.1f} cm at worst."
     )
 
 

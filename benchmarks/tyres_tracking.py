@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import peer_trackers as peers
 from peer_plants import PLANTS, Bmw, Gym, delayed
+from publishing import FIRST_SEED, table
 from scipy.interpolate import CubicSpline
 from scipy.optimize import lsq_linear
 from tyres_calibration import calibrated
@@ -18,7 +19,8 @@ from ackermann_tools.drivers.following import PathDriver
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.simulation import Simulation, TrueCar
 
-TUNED_ON, UNSEEN = "Oschersleben", ("Silverstone", "Budapest", "Zandvoort")
+TRACKS = ("Zandvoort", "Budapest")
+WRONG_TYRES = [(1.3, 1.3), (0.7, 0.7), (1.3, 1), (0.7, 1), (1, 0.7)]  # factors, front and rear
 FINER = 10  # points of the smooth line for each of the file's
 RUN_IN = 0.1  # of a lap, before and after the one that counts
 LANE_CHANGE_SPEED = 80 / 3.6
@@ -42,7 +44,7 @@ class Course(NamedTuple):
 
 
 class Result(NamedTuple):
-    """In cm, and as a share of the line's own time. A spin or a lost path has infinite errors."""
+    """Errors in cm, and the time relative to the line's. After a spin, they are infinite."""
 
     rms: float = math.inf
     worst: float = math.inf
@@ -79,8 +81,8 @@ def lanes(width):
     """ISO 3888-1, as (from x, to x, right edge, left edge)."""
     right = -(1.1 * width + 0.25) / 2
     return [
-        (start, end, right + aside, right + aside + share * width + 0.25)
-        for start, end, aside, share in ((0, 15, 0, 1.1), (45, 70, 3.5, 1.2), (95, 125, 0, 1.3))
+        (start, end, right + aside, right + aside + factor * width + 0.25)
+        for start, end, aside, factor in ((0, 15, 0, 1.1), (45, 70, 3.5, 1.2), (95, 125, 0, 1.3))
     ]
 
 
@@ -92,8 +94,8 @@ def lane_change(vehicle, spare=0.17):
     for start, end, right, left in lanes(2 * half_width):
         inside = (x > start - nose) & (x < end - tail) | (x > 125) & (end == 125)
         low[inside], high[inside] = right + half_width + spare, left - half_width - spare
-    bends = [np.diff(np.eye(len(x)), order, axis=0) * 6**order for order in (2, 3)]
-    y = lsq_linear(np.vstack(bends), np.zeros(2 * len(x) - 5), (low, high), method="bvls").x
+    roughness = [np.diff(np.eye(len(x)), order, axis=0) * 6**order for order in (2, 3)]
+    y = lsq_linear(np.vstack(roughness), np.zeros(2 * len(x) - 5), (low, high), method="bvls").x
     fine = np.arange(x[0], x[-1], 1 / FINER)
     points = fine + 1j * CubicSpline(x, y)(fine)
     line = peers.Line(points, np.full(len(fine), LANE_CHANGE_SPEED))
@@ -150,7 +152,7 @@ def ours(plant, vehicle, course, **truth):
 
 
 def unbounded(vehicle):
-    """A file that overstates the grip, so that the car is let drive as fast as the peers."""
+    """A file that overstates the grip, so that the car may drive as fast as the peers."""
     height = vehicle.geometry.wheel_radius / 5
     return vehicle.changed({"tyres.friction": 2, "body.centre_of_mass_height": height})
 
@@ -166,7 +168,7 @@ def with_tyres(vehicle, front, rear):
 
 
 def best_peers(plant, course):
-    """Of pure pursuit and of MAP, by the RMS on this very course."""
+    """The best result of pure pursuit and of MAP, by the RMS error on this very course."""
     grid = peers.tunings(plant) + (peers.tunings(plant, 0.5) if plant.scale > 1 else [])
     return [
         min(judged(course, peers.drive(plant, course.line, law, *each)) for each in grid)
@@ -179,28 +181,28 @@ def worst_of(results):
 
 
 def plant_rows(name, plant):
-    """Its rows of the first table, and of the second."""
-    vehicle, beside, trials, squares = calibrated(plant), [], [], []
-    for track in (TUNED_ON, *UNSEEN):
+    """The plant's rows of the first table, and its row of the second."""
+    vehicle, rows = calibrated(plant), []
+    for track in TRACKS:
         course = flying_lap(plant, track)
         honest, fast = (ours(plant, each, course) for each in (vehicle, unbounded(vehicle)))
-        cells = [honest.timed, fast.timed, *best_peers(plant, course)]
-        beside.append([f"{name} at {pace(plant):.0%}", track, *cells])
-        squares.append((fast.rms**2, ours(plant, unbounded(plant.vehicle()), course).rms ** 2))
-        wrong = [(1.3, 1.3), (0.7, 0.7), (1.3, 1), (1, 0.7), (0.7, 1)]
-        stock = peers.drive(plant, course.line, peers.pure_pursuit, *peers.stock_tuning(plant))
-        trials.append(
-            [
-                ours(plant, vehicle, course, pose_noise=0.02, seed=len(trials)),
-                worst_of(ours(plant, with_tyres(vehicle, *each), course) for each in wrong),
-                ours(delayed(plant, 0.04), vehicle, course),
-                ours(plant, plant.vehicle(), course),
-                judged(course, stock),
-            ]
-        )
-    *spoilt, uncalibrated, stock = map(worst_of, zip(*trials, strict=True))
-    ratio = math.sqrt(np.divide(*np.sum(squares, axis=0)))
-    return beside, [name, *spoilt, uncalibrated.timed, stock, f"{ratio:.2f}"]
+        label = f"{name} at {pace(plant):.0%}"
+        rows.append([label, track, honest, fast, *best_peers(plant, course)])
+    return rows, [name, *robustness(plant, vehicle, rows[0][3])]
+
+
+def robustness(plant, vehicle, after_calibration):
+    course = flying_lap(plant, TRACKS[0])
+    stock = peers.drive(plant, course.line, peers.pure_pursuit, *peers.stock_tuning(plant))
+    before_calibration = ours(plant, unbounded(plant.vehicle()), course)
+    return [
+        ours(plant, vehicle, course, pose_noise=0.02, seed=FIRST_SEED),
+        worst_of(ours(plant, with_tyres(vehicle, *each), course) for each in WRONG_TYRES),
+        ours(delayed(plant, 0.04), vehicle, course),
+        ours(plant, plant.vehicle(), course).timed,
+        judged(course, stock),
+        f"{after_calibration.rms / before_calibration.rms:.2f}",
+    ]
 
 
 def lane_change_rows():
@@ -208,48 +210,46 @@ def lane_change_rows():
     course, cells, clearances = lane_change(vehicle), [], []
     for each in (vehicle, unbounded(vehicle)):
         rows = our_rows(Bmw, each, course)
-        cells.append(judged(course, rows).timed)
+        cells.append(judged(course, rows))
         clearances.append(100 * cone_clearance(vehicle, rows))
     return ["BMW at 80 km/h", "ISO 3888-1", *cells, *best_peers(Bmw, course)], min(clearances)
 
 
-def table(header, rows):
-    rows = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
-
-
-def measure():
-    laps, trials = zip(*(plant_rows(*each) for each in PLANTS.items()), strict=True)
+def measure(plants=PLANTS):
+    laps, trials = zip(*(plant_rows(*each) for each in plants.items()), strict=True)
     lane_row, clearance = lane_change_rows()
+    rows = [*(row for each in laps for row in each), lane_row]
+    beaten = sum(min(peer.rms for peer in tuned) < fast.rms for _, _, _, fast, *tuned in rows)
     grid = ", ".join(f"{base:g} + {time:g} v" for base, time in peers.LOOK_AHEADS)
     return "\n\n".join(
         [
-            "One flying lap of a race line, at a share of its speeds. 100% is 8 m/s and 10 m/s²."
-            " For the BMW the tracks are ten times as large, with the same accelerations. Each cell"
-            " has the RMS and the worst error in cm, **driving by the true pose** at 50 Hz. After"
-            " the comma is the time, against the line's own. Our tyres are from `calibrate` on"
-            f" Spielberg. The tracker's constants were chosen on {TUNED_ON} alone.",
+            "Each plant drives one flying lap of a race line, at a fraction of the line's speeds."
+            " 100% is 8 m/s and 10 m/s². For the BMW, the tracks are ten times as large, with the"
+            " same accelerations. Each cell has the RMS and the worst error in cm, **driving by the"
+            " true pose** at 50 Hz. After the comma is the lap time, relative to the line's own."
+            " Our tyre settings come from `calibrate` on Spielberg. Our tracker's constants were"
+            " chosen on Oschersleben, which is not in the table.",
             "An honest file states the plant's friction, so the supervisor keeps some grip in"
             " reserve. The next column overstates the grip, to drive as fast as the peers, which"
-            " have no supervisor. Each peer is the best of a grid, on that very track: look-aheads"
+            " have no supervisor. The peers are the laws of f1tenth_gym's pure pursuit and of MAP."
+            " Each is shown at the best of a grid, on that very track. The grid has look-aheads"
             f" of {grid} m, from the rear axle and from the centre of mass. For the BMW they are"
             " scaled, and also halved. MAP's table is made from the plant's own steady turns.",
             table(
-                ["Plant", "Track", "Ours, honest file", "Ours, no reserve", "Pure pursuit", "MAP"],
-                [*(row for rows in laps for row in rows), lane_row],
+                "Plant|Track|Ours, honest file|Ours, no reserve|Pure pursuit|MAP",
+                [[*row[:2], row[2].timed, row[3].timed, *row[4:]] for row in rows],
             ),
-            f"In the lane change, our car's body passes the nearest cone by {clearance:.0f} cm.",
-            "The worst of the four tracks, with an honest file. Five wrong files are tried: both"
-            " axles too stiff or too soft, and each alone. The stock pure pursuit is f1tenth_gym's"
-            f" example, which looks {peers.STOCK_LOOK_AHEAD:.2f} m ahead. The last column is the"
-            " RMS on all four after calibration, over that before. Both then have no reserve, so"
-            " that their speeds are nearly alike.",
+            f"At the same speed, a peer has a smaller RMS error in {beaten} of {len(rows)} rows."
+            f" In the lane change, our car's body passes the nearest cone by {clearance:.0f} cm.",
+            f"The next table is for {TRACKS[0]}, with an honest file. Its third column is the"
+            " worst of five wrong files: both axles or the front one too stiff or too soft, and the"
+            " rear one too soft. The stock pure pursuit is f1tenth_gym's example without tuning,"
+            f" which looks {peers.STOCK_LOOK_AHEAD:.2f} m ahead. The last column is our RMS error"
+            " after calibration, divided by that before it. Both runs then have no reserve, so that"
+            " their speeds are nearly equal.",
             table(
-                [
-                    *("Plant", "2 cm of pose noise", "A stiffness 30% wrong"),
-                    *("40 ms of unknown delay", "Before calibration", "Stock pure pursuit"),
-                    "After / before",
-                ],
+                "Plant|2 cm of pose noise|A stiffness 30% wrong|40 ms of unknown delay"
+                "|Before calibration|Stock pure pursuit|After / before",
                 trials,
             ),
         ]

@@ -1,1 +1,1 @@
-"""A closed track in a map, and the fastest line round it."""
+"""Finds the closed track in a map, and the fastest line around it."""

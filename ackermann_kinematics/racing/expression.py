@@ -15,7 +15,7 @@ class Expression:
 
     @staticmethod
     def of(unknowns: Array, unknown: int, ahead: int = 0) -> "Expression":
-        """One unknown of each point, or of the point so many `ahead` of it."""
+        """One unknown of each point, or of the point that is `ahead` points later."""
         count = len(unknowns) - OVERLAP
         return Expression(unknowns[ahead : ahead + count, unknown], {ahead * NEXT + unknown: 1.0})
 

@@ -12,7 +12,7 @@ _FEWEST_POINTS = 16
 
 
 def as_rows(points: Loop) -> Array:
-    """As an array of shape (n, 2)."""
+    """The points as an array of shape (n, 2)."""
     return np.column_stack([points.real, points.imag])
 
 
@@ -25,7 +25,7 @@ def length(loop: Loop) -> float:
 
 
 def chords(loop: Loop) -> Loop:
-    """From each point to the next."""
+    """The vector from each point to the next."""
     return np.roll(loop, -1) - loop
 
 
@@ -36,7 +36,7 @@ def tangents(loop: Loop) -> Loop:
 
 
 def curvatures(loop: Loop) -> Array:
-    """Left positive."""
+    """The curvature at each point, in 1/m. It is positive in a left turn."""
     ahead = chords(loop)
     behind = np.roll(ahead, 1)
     turning: Array = 2 * np.angle(ahead / behind) / (np.abs(ahead) + np.abs(behind))

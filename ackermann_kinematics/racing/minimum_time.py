@@ -1,4 +1,4 @@
-"""The closed line with the least lap time, by direct transcription.
+"""The closed line with the shortest lap time, by direct transcription.
 
 Each point has a pose, a step h to the next point, and a squared speed b. The lap time Σ h / √b is
 minimised under the bicycle model, the turning limit, the limits of the speed plan, and the body's
@@ -31,7 +31,7 @@ from ackermann_kinematics.tracking.interior_point import (
 from ackermann_kinematics.tracking.polyline import Array
 from ackermann_kinematics.tracking.speeds import envelope
 
-_LOCK_SHARE = 0.9  # of full lock's curvature; the rest is for the tracker's corrections
+_LOCK_FRACTION = 0.9  # of full lock's curvature; the rest is for the tracker's corrections
 _ITERATIONS = 55
 _LARGEST_MOVE = 0.25  # in one iteration, so that the line jumps over no thin wall
 _REACH = 1.0  # beyond the clearance, within which walls are seen
@@ -46,22 +46,22 @@ _EVEN_STEPS = 300.0
 _GENTLE_STEERING = 10.0
 _JERK = 10.0
 _DAMPING = 0.1
-# The nearest wall can change back and forth for ever, which a growing damping ends.
+# The nearest wall can change back and forth for ever, so the damping grows until that ends.
 _DAMPING_GROWTH = 1.3
 _FREE_ITERATIONS = 30
 
 
 def sideslip(car: Car) -> float:
-    """How far the nose points into a bend, in rad for each m/s² of cornering."""
+    """How far the nose points into a curve, in rad for each m/s² of cornering."""
     speed = car.cornering_speed(car.steering.max_angle)
     twist = car.vehicle_model.twist(speed, car.steering.max_angle)
     return -twist.left / speed / (speed * twist.turn)
 
 
 def fastest_loop(car: Car, guess: Loop, walls: ObstacleMap, clearance: float) -> Loop:
-    """The points of the guess, moved. At each, the body should keep `clearance` from the walls.
+    """The points of the guess, moved to the fastest line that keeps `clearance` from the walls.
 
-    Where it cannot, the result is too near to them, so the caller must check it.
+    If that is impossible, the result is too near to a wall, so the caller must check it.
     """
     problem = _Problem(car, guess, walls, clearance)
     best = minimise(
@@ -81,10 +81,10 @@ class _Problem:
 
     def __init__(self, car: Car, guess: Loop, walls: ObstacleMap, clearance: float) -> None:
         self._walls, self._clearance, self._origin = walls, clearance, guess[0]
-        self._radius, self._envelope = car.turning_radius / _LOCK_SHARE, envelope(car)
+        self._radius, self._envelope = car.turning_radius / _LOCK_FRACTION, envelope(car)
         unit_speed = math.sqrt(self._envelope.lateral * self._radius)
         self._top = (car.limits.max_speed / unit_speed) ** 2
-        # Tyres that slip answer late, so the wheels must steer faster than the path bends.
+        # Tyres that slip respond late, so the wheels must steer faster than the path needs.
         lag = sum(car.vehicle_model.lags(unit_speed))
         to_lock = car.steering.max_angle / car.steering.max_rate
         rate = self._envelope.curvature_rate / (1 + 2 * lag / to_lock)
@@ -100,7 +100,7 @@ class _Problem:
         self.guess = np.column_stack([places, headings, steps, np.full(len(ring), self._slow)])
 
     def poses(self, unknowns: Array) -> Array:
-        """In m and rad, without the overlap."""
+        """The x, y and yaw of each point, in m and rad, without the overlap."""
         scaled = unknowns[:-OVERLAP, :STEP] * (self._radius, self._radius, 1)
         poses: Array = scaled + np.array([self._origin.real, self._origin.imag, 0])
         return poses
@@ -109,7 +109,7 @@ class _Problem:
         at = functools.partial(Expression.of, unknowns)
         step, squared = at(STEP).values, at(SQUARED_SPEED).values
         damping = _DAMPING_GROWTH ** max(0, next(self._iterations) - _FREE_ITERATIONS)
-        # The time is no square. These terms have its gradient, and about its curvature.
+        # The lap time is not a sum of squares. These terms have its gradient and rough Hessian.
         times = _TIME * step * np.sqrt(min(self._top, _USUAL_SQUARED_SPEED) / squared)
         ones = np.ones_like(times)
         yield Terms(times * damping, ones / damping, {STEP: 1 / step})
@@ -146,7 +146,7 @@ class _Problem:
         yield (squared - _SLOWEST * self._slow).weighted(math.inf)
 
     def _room(self, unknowns: Array, slip: Expression) -> Iterator[Expression]:
-        """What each probe on the body has beyond its clearance, on a fast lap or on a slow one."""
+        """The spare clearance of each probe on the body: the smaller of a fast and a slow lap."""
         radius = self._radius
         reach = self._clearance + _REACH * radius
         distances, slopes = self._walls.gaps(self.poses(unknowns), reach)

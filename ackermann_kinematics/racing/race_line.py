@@ -16,7 +16,7 @@ from ackermann_kinematics.tracking.curve import SPACING
 from ackermann_kinematics.tracking.polyline import Array, format_point
 from ackermann_kinematics.tracking.speeds import flying_lap
 
-# The optimiser's points are at most so far apart.
+# The optimiser's points are at most this far apart.
 _TURNING_RADII, _BODY_LENGTHS = 0.3, 0.5
 # Between them, the body can come nearer to a wall. Then the next round asks for more room.
 _ROUNDS = 4
@@ -27,12 +27,12 @@ class RaceLine(NamedTuple):
     """Evenly spaced poses of the base frame. The first is not repeated at the end."""
 
     points: Array
-    """Of shape (n, 2), in m."""
+    """An array of shape (n, 2), in m."""
     headings: Array
     speeds: Array
-    """Of a flying lap, in m/s."""
+    """The speeds of a flying lap, in m/s."""
     clearances: Array
-    """From the body to the nearest wall, in m. A large one may be given as less."""
+    """The distances from the body to the nearest wall, in m. Large ones may be understated."""
 
     @property
     def length(self) -> float:
@@ -40,7 +40,7 @@ class RaceLine(NamedTuple):
 
     @property
     def lap_time(self) -> float:
-        """As planned, in s."""
+        """The planned time of a flying lap, in s."""
         return self.length * float(np.mean(1 / self.speeds))
 
 
@@ -66,7 +66,7 @@ def race_line(car: Car, track: Track, clearance: float) -> RaceLine:
 
 
 def measured(car: Car, track: Track, points: Loop, clearance: float = 0.0) -> RaceLine:
-    """Any closed line on the track, with this car's speeds. Walls are sought beyond `clearance`."""
+    """Give any closed line this car's speeds, and its clearances up to beyond `clearance`."""
     points = loop.resampled(points, SPACING * car.turning_radius)
     points = loop.starting_near(points, complex(*track.centre[0]))
     curvatures, headings = loop.curvatures(points), np.angle(loop.tangents(points))

@@ -1,8 +1,8 @@
 """Finds the closed track in a map, as its centre line and its widths.
 
-A track is a way round an island of walls. Walls with gaps are many islands, so they are grown until
-their gaps close. Growing them also joins specks into small islands. The infield is the island with
-the largest product of its size and of the width of the way round it.
+A track is a loop around an island of walls. Walls with gaps are many islands, so they are grown
+until their gaps close. Growing them also joins specks into small islands. The infield is the island
+with the largest product of its size and the width of the loop around it.
 """
 
 import cmath
@@ -33,12 +33,12 @@ _WIDEST_START = math.radians(75)  # between the start's heading and the track
 
 
 class Track(NamedTuple):
-    """It begins beside the start, and runs the way that the start faces. All is in m."""
+    """A closed track, in m. It begins beside the start, and runs in the start's direction."""
 
     centre: Array
-    """Of shape (n, 2). The first point is not repeated at the end."""
+    """The centre line, of shape (n, 2). The first point is not repeated at the end."""
     right: Array
-    """From each point to the nearest wall on its right."""
+    """The distance from each point to the nearest wall on its right."""
     left: Array
     walls: Array
     """The middles of the cells that border the free floor."""
@@ -54,7 +54,7 @@ class Track(NamedTuple):
 
     @property
     def narrowest(self) -> tuple[float, Array]:
-        """The least width, and its place."""
+        """The smallest width, and its place."""
         return float(self.widths.min()), self.centre[self.widths.argmin()]
 
 
@@ -128,7 +128,7 @@ def _block(growth: float) -> int:
 
 
 def _reached(room: Array, seed: tuple[int, int], growth: float) -> Array:
-    """The most room in each block, of the floor that the seed reaches once the walls have grown.
+    """The largest clearance in each block that the seed reaches once the walls have grown.
 
     A border of empty blocks is added.
     """
@@ -159,7 +159,7 @@ def _way_round(island: _Island, room: Array, seed: tuple[int, int]) -> Loop:
     """The cheapest loop round an island, as column + row·j. A step costs less in the open.
 
     The graph has two copies of the floor, and a step across a ray from the island leads into the
-    other copy. So a path from a place to its own copy has gone round the island.
+    other copy. A path from a place to its own copy has thus gone around the island.
     """
     floor, block = _reached(room, seed, island.growth), _block(island.growth)
     rows, columns = np.nonzero(floor)
@@ -196,7 +196,7 @@ def _path_to_own_copy(graph: coo_matrix, source: int) -> list[int]:
 
 
 def _centred(way: Loop, walls: Array, spacing: float) -> Loop:
-    """Moved to where both walls are equally far, and smoothed."""
+    """The loop, moved to where both walls are equally far, and smoothed."""
     for _ in range(_CENTRING_PASSES):
         way = loop.resampled(ndimage.gaussian_filter1d(way, 1.5, mode="wrap"), spacing)
         right, left = _distances(way, walls)
@@ -205,7 +205,7 @@ def _centred(way: Loop, walls: Array, spacing: float) -> Loop:
 
 
 def _distances(line: Loop, walls: Array) -> tuple[Array, Array]:
-    """From each point to the nearest wall on the right, and on the left."""
+    """The distances from each point to the nearest wall on the right, and on the left."""
     points = as_rows(line)
     _, nearest = cKDTree(points).query(walls)
     on_left = ((from_rows(walls) - line[nearest]) / loop.tangents(line)[nearest]).imag > 0
@@ -238,7 +238,7 @@ def _facing(track: Track, start: Pose) -> Track:
     if abs(agreement) < math.cos(_WIDEST_START):
         raise AckermannError(
             f"the start faces across the track; give a yaw near {along:.2f} or"
-            f" {along - math.copysign(math.pi, along):.2f} rad, for the way to drive"
+            f" {along - math.copysign(math.pi, along):.2f} rad, for the direction of the lap"
         )
     if agreement > 0:
         return track

@@ -1,7 +1,7 @@
-"""From the track of a GPS antenna to that of the base frame.
+"""Converts the track of a GPS antenna to the path of the base frame.
 
-The base frame does not move sideways. So it trails an antenna ahead of it as a trailer trails its
-hitch, on a tractrix: with the antenna `a` ahead and on the course χ, dθ/ds = sin(χ − θ) / a.
+The base frame does not move sideways, so it follows an antenna ahead of it as a trailer follows its
+hitch. That curve is a tractrix. With the antenna `a` ahead on the course χ, dθ/ds = sin(χ − θ) / a.
 """
 
 import itertools
@@ -53,7 +53,7 @@ def axle_track(track: Array, ahead: float, left: float, radius: float) -> Array:
 
 
 def _trailing(curve: Array, lead: float, first_angle: float) -> Array:
-    """The axle's course at each point of an antenna that leads it by so much."""
+    """The axle's course at each point of an antenna that is `lead` metres ahead of it."""
     tangents = headings(curve)
     if not lead:
         return tangents

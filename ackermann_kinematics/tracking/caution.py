@@ -1,4 +1,4 @@
-"""What a car that has been asked to drive does about an uncertain pose."""
+"""How the follower reacts to an uncertain position, and to an unknown heading."""
 
 import math
 
@@ -7,10 +7,10 @@ from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.uncertainty import Uncertainty
 
-# Shares of tracking.max_uncertainty.
+# Fractions of tracking.max_uncertainty.
 _SLOW_FROM, _GO_ON_UNDER = 0.75, 0.9
 _SLOWEST = 0.2  # of the speed, at the bound
-_ADVISED = 2.0  # times the uncertainty, so that the car is not slowed all the time
+_ADVISED = 2.0  # times the uncertainty, so that the car is not always slowed
 _NO_POSITION = 1000.0  # m
 
 _CREEP_SPEEDS = 0.3, 1.0  # m/s; a noisy receiver wanders too far while a slow car creeps
@@ -21,31 +21,33 @@ _SETTLING_TIME = 4.0  # s in which the speed may grow e-fold after a creep
 
 
 def settling_speed(distance: float) -> float:
-    """The top speed so far after a creep, while the heading and the steering's bias are rough."""
+    """The maximum speed at this distance after a creep, while the heading is still rough."""
     return _CREEP_SPEEDS[0] + distance / _SETTLING_TIME
 
 
 class UncertaintyLimit:
-    """Slows the car as the position's uncertainty grows, and holds it beyond the bound."""
+    """Slows the car as its position's uncertainty grows, and stops it above the limit."""
 
     def __init__(self, tracking: Tracking) -> None:
-        self.share = 1.0
-        """Of the speed that the car would otherwise drive at."""
+        self.speed_factor = 1.0
+        """The factor on the car's speed, from 0 to 1."""
         self._bound, self._position = tracking.max_uncertainty, 0.0
         self._has_been_certain = False
 
     def update(self, uncertainty: Uncertainty) -> None:
         self._position, used = uncertainty.position, uncertainty.position / self._bound
-        if used <= (1.0 if self.share else _GO_ON_UNDER):
+        if used <= (1.0 if self.speed_factor else _GO_ON_UNDER):
             self._has_been_certain = True
-            self.share = min(1.0, 1 - (1 - _SLOWEST) * (used - _SLOW_FROM) / (1 - _SLOW_FROM))
+            self.speed_factor = min(
+                1.0, 1 - (1 - _SLOWEST) * (used - _SLOW_FROM) / (1 - _SLOW_FROM)
+            )
         else:
-            self.share = 0.0
+            self.speed_factor = 0.0
 
     @property
     def reason(self) -> str:
-        """Why the car is held; empty if it is not."""
-        if self.share:
+        """Why the car must wait. It is empty if the car may drive."""
+        if self.speed_factor:
             return ""
         if not self._position < _NO_POSITION:
             return "the position is not known; it waits for a fix"
@@ -55,7 +57,7 @@ class UncertaintyLimit:
         return (
             f"the position is uncertain by {self._position:.2f} m, which is {over}; it waits for"
             " an RTK fix. Without RTK, set that and tracking.max_error to"
-            f" {_ADVISED * self._position:.2g} m, if the route has so much room on each side"
+            f" {_ADVISED * self._position:.2g} m, if the route has that much room on each side"
         )
 
 
@@ -68,7 +70,7 @@ class HeadingSearch:
 
     def __init__(self, car: Car, tracking: Tracking) -> None:
         self.failure = ""
-        """Why it gave up, if it did."""
+        """Why the search gave up. It is empty otherwise."""
         self._limit, bound = UncertaintyLimit(tracking), tracking.max_uncertainty
         slowest, fastest = _CREEP_SPEEDS
         self._speed = min(max(slowest, bound / _CREEP_TIME), fastest)
@@ -77,7 +79,7 @@ class HeadingSearch:
 
     @property
     def reason(self) -> str:
-        """What it is doing, or waiting for."""
+        """What the search is doing or waiting for, in words."""
         return self.failure or self._limit.reason or "it creeps straight to find its heading"
 
     def command(
@@ -88,7 +90,7 @@ class HeadingSearch:
         direction: float = 1.0,
         speed_limit: float = math.inf,
     ) -> Command:
-        """`sent` is the supervisor's last output. A `direction` of -1 creeps in reverse."""
+        """The next command. `sent` is the supervisor's output, and a `direction` of -1 reverses."""
         self._crept += abs(sent.speed) * max(0.0, now - self._time)
         self._time = now
         self._limit.update(uncertainty)
@@ -98,7 +100,7 @@ class HeadingSearch:
                 " check that the fixes and odometry both show the car's motion"
             )
         straight = abs(sent.steering) < _STRAIGHT
-        if self.failure or not (self._limit.share and straight and speed_limit):
+        if self.failure or not (self._limit.speed_factor and straight and speed_limit):
             return Command(0.0, steering=0.0 if not sent.speed else sent.steering)
         speed = self._car.drivetrain.at_least_min_speed(min(self._speed, speed_limit))
         return Command(direction * speed, steering=0.0)

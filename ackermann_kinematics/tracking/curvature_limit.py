@@ -21,10 +21,10 @@ from ackermann_kinematics.tracking.interior_point import (
 from ackermann_kinematics.tracking.polyline import Array, chords, curvatures, headings
 
 _REACH = round(6 / SPACING)  # points that may move, either side of a tight place
-_KINK = 0.02  # rad or turning radii; a start that is less far off is left to the tracker
-_MOST_ITERATIONS = 150
+_KINK = 0.02  # rad or turning radii; the tracker removes a smaller error at the start
+_MAX_ITERATIONS = 150
 
-# Weights, against 1 for a point's distance from where it was.
+# Weights. A point's distance from its given position has a weight of 1.
 _GOAL = 1e3
 _EVEN_STEPS = 10.0
 _GENTLE_STEERING = 3.0
@@ -32,7 +32,7 @@ _DAMPING = 0.3
 
 
 def limit_curvature(curve: Array, radius: float, start: Pose | None = None) -> Array:
-    """The curve, changed only around where it turns tighter than `radius` or misses `start`."""
+    """The curve, changed only where it is tighter than `radius` or does not begin at `start`."""
     violating = np.abs(curvatures(curve)) * radius > 1
     tangents, points = headings(curve), curve.copy()
     if start:
@@ -68,4 +68,4 @@ def _nearest(given: Array, tangents: Array, held: tuple[bool, bool]) -> Array:
 
     rounded = gaussian_filter1d(tangents, 0.5 / SPACING, mode="nearest")
     guess = np.column_stack([given, rounded, np.full(len(given), step)])
-    return minimise(guess, costs, _MOST_ITERATIONS)[:, :2]
+    return minimise(guess, costs, _MAX_ITERATIONS)[:, :2]

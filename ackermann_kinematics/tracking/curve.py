@@ -15,7 +15,7 @@ from ackermann_kinematics.tracking.polyline import (
     turns,
 )
 
-# All in turning radii, so that every car sees the same problem.
+# These are in turning radii, so that the problem is the same for every car.
 SPACING = 1 / 16
 _LEAST_SMOOTHING = 1 / 8
 _WIDEST_BULGE = 1 / 20
@@ -26,7 +26,7 @@ _PINNED = 1e6
 
 
 def smoothing_length(noise: float, spacing: float, radius: float) -> float:
-    """The scale, in m, below which wiggles must go if noise is not to keep the steering busy.
+    """The length in m to smooth over, so that noise does not keep the steering busy.
 
     Smoothed over ℓ, noise σ on points Δ apart leaves dκ/ds ≈ σ √Δ / (4 ℓ^3.5).
     """
@@ -34,7 +34,7 @@ def smoothing_length(noise: float, spacing: float, radius: float) -> float:
 
 
 def curves_through(legs: list[Array], radius: float, smoothing: float) -> list[Array]:
-    """Curved where the waypoints sample a curve, and straight where they are far-apart corners.
+    """A curve for each leg: smooth through close waypoints, and straight between distant ones.
 
     Several legs are smoothed as one line, unfolded at its cusps, so that they meet in one heading.
     """
@@ -65,10 +65,10 @@ def resampled(points: Array, radius: float) -> Array:
 
 
 def _straight(waypoints: Array, radius: float) -> Array:
-    """Which chords a spline would bulge from: long ones at a bend, or beside a much shorter one."""
+    """Which chords a spline would bulge from: long ones at a turn, or beside a short one."""
     lengths = chords(waypoints)
-    bends, around = np.pad(np.abs(turns(waypoints)), 1), np.pad(lengths, 1, "edge")
-    bulges = lengths * np.maximum(bends[:-1], bends[1:]) / 8
+    angles, around = np.pad(np.abs(turns(waypoints)), 1), np.pad(lengths, 1, "edge")
+    bulges = lengths * np.maximum(angles[:-1], angles[1:]) / 8
     outsized = lengths > np.maximum(radius / 2, 3 * np.minimum(around[:-2], around[2:]))
     straight: Array = outsized | (bulges > _WIDEST_BULGE * radius)
     return straight

@@ -1,4 +1,4 @@
-"""Where a path plainly reverses. What is unclear is left out if short, and otherwise refused."""
+"""Finds where a path reverses. An unclear reversal is ignored if short, and otherwise refused."""
 
 import itertools
 import math
@@ -20,19 +20,19 @@ from ackermann_kinematics.tracking.polyline import (
 from ackermann_kinematics.tracking.steps import CERTAIN, Steps
 
 _CUSP = math.radians(140)  # A sharper turn than this is a change of direction.
-_CUSP_AT_A_HALT = math.radians(106)  # A car cannot turn while it stands.
+_CUSP_AT_A_HALT = math.radians(106)  # A car cannot turn while it is at rest.
 _CORNER = math.radians(125)  # Someone who walks a path may stop and turn by this much.
 # Within one turning radius of driving, where full lock turns the car by 57°.
-_SHARPEST_BEND, _SHARPEST_BEND_AT_A_CUSP = math.radians(130), math.radians(75)
+_SHARPEST_TURN, _SHARPEST_TURN_AT_A_CUSP = math.radians(130), math.radians(75)
 _OVER_LOCK = 1.2  # The recorded car may turn more tightly than this one.
 
-# The least weight of a leg. At an end of the path, noise needs only one cusp to make a leg. And
-# noise does not turn a car round, as a three-point turn does.
-_PLAIN, _PLAIN_AT_AN_END, _PLAIN_IN_A_TURN = 18.0, 36.0, 4.0
+# The weight that makes a leg clear. It is higher at an end of the path, where noise needs only one
+# cusp to make a leg. It is lower in a three-point turn, since noise does not turn a car around.
+_CLEAR, _CLEAR_AT_AN_END, _CLEAR_IN_A_TURN = 18.0, 36.0, 4.0
 
 # In turning radii.
-_SHORT = 0.75  # A leg that is not plain is noise up to this length.
-_LONG = 2.0  # A longer leg is no part of a three-point turn.
+_SHORT = 0.75  # A leg that is not clear is noise up to this length.
+_LONG = 2.0  # A longer leg is not part of a three-point turn.
 _SIDEWAYS = 0.45  # More movement across the car's axis than this may be a leg of its own.
 _COARSE = 0.35  # Longer steps than this cannot show a three-point turn.
 
@@ -49,11 +49,11 @@ def find_cusps(steps: Steps, radius: float) -> tuple[Array, Indices]:
         firsts = np.flatnonzero(np.append(True, angle_between(course[1:], course[:-1]) > sharpest))
         along = np.cos(course - measured)
         evidence = np.add.reduceat(weights * along * np.abs(along), firsts)
-        plainness = evidence / _least_weights(line, firsts, radius)
-        if len(firsts) == 1 or plainness.min() >= 1:
+        clarity = evidence / _least_weights(line, firsts, radius)
+        if len(firsts) == 1 or clarity.min() >= 1:
             break
-        # A weak leg may become plain once it is joined with what lies beyond a weaker one.
-        weakest = (plainness < 1) & (plainness == minimum_filter1d(plainness, 3))
+        # A weak leg may become clear once it is joined with what lies beyond a weaker one.
+        weakest = (clarity < 1) & (clarity == minimum_filter1d(clarity, 3))
         for first, end in zip(
             firsts[weakest], np.append(firsts[1:], len(course))[weakest], strict=True
         ):
@@ -68,12 +68,12 @@ def find_cusps(steps: Steps, radius: float) -> tuple[Array, Indices]:
 def _least_weights(line: Array, firsts: Indices, radius: float) -> Array:
     behind, ahead = chords_around(line, 1.5 * radius)
     turned_round = (behind[firsts[1:-1]] * ahead[firsts[2:]].conj()).real < 0
-    between = np.where(turned_round, _PLAIN_IN_A_TURN, _PLAIN)
-    return np.concatenate([[_PLAIN_AT_AN_END], between, [_PLAIN_AT_AN_END]])[: len(firsts)]
+    between = np.where(turned_round, _CLEAR_IN_A_TURN, _CLEAR)
+    return np.concatenate([[_CLEAR_AT_AN_END], between, [_CLEAR_AT_AN_END]])[: len(firsts)]
 
 
 def _check_cusps(steps: Steps, course: Array, firsts: Indices, radius: float) -> None:
-    """Refuse a cusp that may be a corner or a whole three-point turn, and a bend that hides one."""
+    """Refuse a cusp that may be a corner or a whole three-point turn, and a turn that hides one."""
     line = steps.points[steps.ends]
     lengths, along = chords(line), stations(line)
     # The car's own axis, which does not swing round at a cusp.
@@ -81,8 +81,8 @@ def _check_cusps(steps: Steps, course: Array, firsts: Indices, radius: float) ->
     sideways = np.cumsum(lengths * np.sin(axis - courses(line)))
     driven = np.cumsum(steps.driven)
     before, after = (np.interp(driven + way * radius / 2, driven, axis) for way in (-1, 1))
-    bends = np.abs(after - before)
-    if (hidden := bends * steps.halting).max() > _SHARPEST_BEND:
+    turning = np.abs(after - before)
+    if (hidden := turning * steps.halting).max() > _SHARPEST_TURN:
         raise _unclear(line[hidden.argmax()])
 
     behind, ahead = chords_around(line, 0.75 * radius)
@@ -97,7 +97,7 @@ def _check_cusps(steps: Steps, course: Array, firsts: Indices, radius: float) ->
                 lengths[beside].max() > radius
                 or steps.shortest > radius / 4
                 or turned < _CORNER
-                or bends[near].max() > _SHARPEST_BEND_AT_A_CUSP
+                or turning[near].max() > _SHARPEST_TURN_AT_A_CUSP
                 or np.ptp(sideways[near]) > _SIDEWAYS * radius
             )
         else:

@@ -19,18 +19,18 @@ from ackermann_kinematics.tracking.speeds import braking_speed, creeping_speed
 from ackermann_kinematics.tracking.trackers import Tracker
 from ackermann_kinematics.uncertainty import Uncertainty
 
-_STEERED = 0.02  # rad from its target, at which the steering is ready for the car to move off
+_STEERED = 0.02  # rad; the car starts when the steering is this close to its target
 _SPEED_PREVIEW = 2.0  # ticks
-_SPARE_CORNERING = 0.9  # The plan leaves room for this much of an error in the understeer.
+_SPARE_CORNERING = 0.9  # The plan's own margin covers the rest of an error in the understeer.
 _WIDEST_JOIN = math.radians(60)
-_LEAST_PROGRESS = 0.25  # of what the wheels drive
+_LEAST_PROGRESS = 0.25  # of the distance that the wheels drive
 
 
 class Follower:
     """Call `command` at about the control rate, and pass what it returns to the supervisor.
 
-    It goes by the car's place and never by a timetable, so the car may be held for any time.
-    `caution` is for a caller that must judge the uncertainty before there is a plan.
+    The follower uses the car's position and not a timetable, so the car may be stopped for any
+    time. Pass `caution` if you must check the uncertainty before there is a plan.
     """
 
     def __init__(
@@ -55,11 +55,11 @@ class Follower:
         self.follow(plan)
 
     def follow(self, plan: Plan, relocated: bool = False) -> None:
-        """Take up another plan at the car's present speed. `relocated` forgets earlier poses."""
+        """Switch to another plan without stopping. With `relocated`, earlier poses are dropped."""
         self.lost = ""
-        """Why it gave up, if it did."""
+        """Why the follower gave up. It is empty otherwise."""
         self.offset = 0.0
-        """How far the car is to the left of the path."""
+        """How far the car is to the left of the path, in m."""
         self._segments, self._start = plan.segments, plan.start
         self._joined = False
         self._begin_segment(0, 0.0)
@@ -68,14 +68,14 @@ class Follower:
 
     @property
     def finished(self) -> bool:
-        """Whether it asks only for a stop from now on: at the path's end, or lost."""
+        """Whether the car has arrived or lost its path. All further commands are stops."""
         return bool(self.lost) or (
             self._arrived and self._segment_number + 1 == len(self._segments)
         )
 
     @property
     def waiting(self) -> str:
-        """Why an uncertain pose keeps it from following the plan for now; empty if it does not."""
+        """Why the follower waits for a more certain pose. It is empty if it does not wait."""
         return self._caution.reason or (self._search.reason if self._search else "")
 
     @property
@@ -102,7 +102,7 @@ class Follower:
         return self._segments[self._segment_number].length - self._station
 
     def poses_ahead(self, skipping: float = 0.0) -> Array:
-        """The car's x, y and yaw at each point to come, from `skipping` farther on its segment."""
+        """The planned x, y and yaw at each point ahead, without the first `skipping` metres."""
         present, *later = self._segments[self._segment_number :]
         first = present.poses_from(self._station + skipping)
         poses = [first, *(each.poses_from(0.0)[1:] for each in later)]
@@ -116,15 +116,15 @@ class Follower:
         age: float = 0.0,
         uncertainty: Uncertainty = Uncertainty(),
     ) -> Command:
-        """What to ask for, given a pose that is `age` old and the supervisor's last output.
+        """The next command, from a pose that is `age` s old and the supervisor's last output.
 
-        It slows or waits while the position is uncertain, and creeps to find an unknown heading.
+        The car slows or waits while its position is uncertain. It creeps to find its heading.
         """
         if not self.finished and (driving := self._step(now, pose, sent, age, uncertainty)):
             self._stop = None
             return driving
-        # The angle is latched, since echoing a `sent` that comes late would rock the wheels. And it
-        # is an angle, since a twist comes from another source, which waits for this one's timeout.
+        # The angle is latched, because echoing a late `sent` would rock the wheels. A twist would
+        # count as another command source, which must wait for this one's timeout.
         self._stop = self._stop or Command(0.0, steering=sent.steering)
         return self._stop
 
@@ -138,7 +138,7 @@ class Follower:
         if not uncertainty.heading_known:
             return self._find_heading(now, pose, sent, uncertainty)
         self._search = None
-        if not (self._joined or self._caution.share):
+        if not (self._joined or self._caution.speed_factor):
             return None
         if self._observer:
             self._observer.update(now, pose, sent, age)
@@ -153,11 +153,11 @@ class Follower:
     def _find_heading(
         self, now: float, pose: Pose, sent: Motion, uncertainty: Uncertainty
     ) -> Command | None:
-        """Creep the way that the plan is driven here. The pose may be the antenna's."""
+        """Creep in the plan's direction of travel. The pose may still be the GPS antenna's."""
         self._observer, self._since_search = None, 0.0
         if not self._search:
             self._search = HeadingSearch(self._car, self._tracking)
-        if not (self._joined or sent.speed) and self._caution.share:
+        if not (self._joined or sent.speed) and self._caution.speed_factor:
             reach = self._tracking.max_error + self._car.footprint.nose
             gaps = [np.hypot(*(each.points - pose[:2]).T) for each in self._segments]
             nearest = min(range(len(gaps)), key=lambda number: gaps[number].min())
@@ -172,52 +172,53 @@ class Follower:
         self.lost = self._search.failure
         return command
 
-    def _drive(self, now: float, seen: Observer) -> Command | None:
+    def _drive(self, now: float, observer: Observer) -> Command | None:
         car, segment = self._car, self._segments[self._segment_number]
-        pose, speed = segment.leading(seen.pose), max(0.0, segment.direction * seen.speed)
+        pose, speed = segment.leading(observer.pose), max(0.0, segment.direction * observer.speed)
         place = segment.locate(pose, self._station)
-        if trouble := self._trouble(segment, place, segment.direction * seen.travel):
+        if trouble := self._trouble(segment, place, segment.direction * observer.travel):
             self.lost = f"the car lost its path at {format_point(pose.x, pose.y)}: {trouble}"
             return None
         self._station, self.offset = place.station, place.offset
-        self._since_search += abs(seen.travel)
+        self._since_search += abs(observer.travel)
 
-        # A motor that cannot creep comes in at its least speed, and must brake from that.
+        # A motor that cannot creep arrives at its minimum speed, and must brake from that.
         overrun = min(speed, car.drivetrain.min_speed) ** 2 / (2 * car.max_decel)
         self._arrived |= place.station + speed * car.tick + overrun >= segment.length
         if self._arrived:
-            if not seen.speed and self._segment_number + 1 < len(self._segments):
+            if not observer.speed and self._segment_number + 1 < len(self._segments):
                 self._begin_segment(self._segment_number + 1, 0.0)
             return None
 
-        way = segment.direction
-        arc = seen.curvature(way), way * seen.motion.state.curvature_bias
+        direction = segment.direction
+        arc = observer.curvature(direction), direction * observer.motion.state.curvature_bias
         situation = Situation(
-            now, segment, place, pose, speed, *arc, seen.latency, seen.forecast(way)
+            now, segment, place, pose, speed, *arc, observer.latency, observer.forecast(direction)
         )
-        steering = way * self._tracker(car, self._tracking, situation)
+        steering = direction * self._tracker(car, self._tracking, situation)
         if math.isnan(steering):
             self.lost = "the tracker's steering angle is not a number"
             return None
         steering = clamp(steering, car.path_lock)
-        self._moving_off |= speed > 0 or abs(steering - seen.angle) < _STEERED
-        wanted = self._speed(segment, place.station, seen) if self._moving_off else 0.0
+        self._moving_off |= speed > 0 or abs(steering - observer.angle) < _STEERED
+        wanted = self._speed(segment, place.station, observer) if self._moving_off else 0.0
         return Command(segment.direction * wanted, steering=steering)
 
-    def _speed(self, segment: Segment, station: float, seen: Observer) -> float:
-        ahead = station + max(0.0, segment.direction * seen.speed) * _SPEED_PREVIEW * self._car.tick
+    def _speed(self, segment: Segment, station: float, observer: Observer) -> float:
+        speed = observer.speed
+        ahead = station + max(0.0, segment.direction * speed) * _SPEED_PREVIEW * self._car.tick
         wanted = min(segment.speed_at(ahead), braking_speed(self._car, segment.length - station))
-        # The supervisor takes understeer that the file does not state for harder cornering.
-        stated = self._car.vehicle_model.widening(seen.speed)
-        if (unstated := _SPARE_CORNERING * seen.motion.model.widening(seen.speed) / stated) > 1:
+        # If the car understeers more than its file says, the supervisor overestimates cornering.
+        stated = self._car.vehicle_model.widening(speed)
+        if (unstated := _SPARE_CORNERING * observer.motion.model.widening(speed) / stated) > 1:
             wanted = min(wanted, segment.cornering_speed_at(ahead) / math.sqrt(unstated))
-        if not (self.speed_limit and self._caution.share):
+        if not (self.speed_limit and self._caution.speed_factor):
             return 0.0
         wanted = min(wanted, self.speed_limit, settling_speed(self._since_search))
-        return max(self._creep, wanted * self._caution.share)
+        return max(self._creep, wanted * self._caution.speed_factor)
 
     def _join(self, pose: Pose) -> str:
-        """Take the path up at its start, or else at the nearest point that the car faces along."""
+        """Join at the start, or at the nearest point that the car faces along; or say why not."""
         nearest = (math.inf, 0, 0.0)
         for number, segment in enumerate(self._segments):
             distances = np.hypot(*(segment.points - pose[:2]).T)
@@ -225,7 +226,7 @@ class Follower:
             distances[alignment < math.cos(_WIDEST_JOIN)] = np.inf
             if number == 0 and distances[0] <= self._tracking.max_error:
                 distances[0] = 0.0  # On a lap, the end may be nearer still.
-            # Of several laps, the first.
+            # If there are several laps, this is on the first.
             index = int((distances <= distances.min() + segment.step).argmax())
             nearest = min(nearest, (distances.min(), number, index * segment.step))
         distance, number, station = nearest

@@ -1,4 +1,4 @@
-"""Which headland turns a plan must widen to keep its rows, and when it refuses them instead."""
+"""Decides which headland turns must be widened to keep the rows, and which are refused."""
 
 import itertools
 
@@ -9,19 +9,19 @@ from ackermann_kinematics.tracking.polyline import Array, distances_to, format_p
 from ackermann_kinematics.tracking.rows import Headland, crosses_a_row, with_turns
 from ackermann_kinematics.tracking.segment import Segment
 
-_LOCK_SHARE = 0.92  # just inside the plan's, so that its limit leaves such a turn alone
+_LOCK_FRACTION = 0.92  # just under the plan's fraction, so that the plan keeps such a turn
 _ROOMY = 1.15  # turning radii; smoothing overshoots by less where such an arc meets a row
 _OFF_THE_ROW = 0.02  # m that smoothing may move a row; for a large car, 1% of its turning radius
 
 
 def swinging(headlands: list[Headland], segments: list[Segment], radius: float) -> list[Headland]:
-    """The turns beside which the segments leave a row."""
+    """The headland turns next to which the segments leave a row."""
     if not headlands:
         return []
     ends = np.array([each.row_ends(radius) for each in headlands])
     planned = np.concatenate([segment.points for segment in segments])
-    misses = distances_to(planned, ends.reshape(-1, 2)).reshape(len(ends), -1).max(axis=1)
-    return list(itertools.compress(headlands, misses > max(_OFF_THE_ROW, radius / 100)))
+    errors = distances_to(planned, ends.reshape(-1, 2)).reshape(len(ends), -1).max(axis=1)
+    return list(itertools.compress(headlands, errors > max(_OFF_THE_ROW, radius / 100)))
 
 
 def with_wider_turns(legs: list[Array], turns: list[Headland], radius: float) -> list[Array]:
@@ -29,7 +29,7 @@ def with_wider_turns(legs: list[Array], turns: list[Headland], radius: float) ->
     curves = []
     for number, leg in enumerate(legs):
         own = [each for each in turns if each.before.leg == number]
-        curves.append(with_turns(leg, own, radius, radius / _LOCK_SHARE))
+        curves.append(with_turns(leg, own, radius, radius / _LOCK_FRACTION))
     return curves
 
 
@@ -37,7 +37,7 @@ def check_rows_kept(
     widened: list[Headland], headlands: list[Headland], segments: list[Segment], radius: float
 ) -> None:
     """Refuse segments that still leave a row, or whose widened turns cross one."""
-    crossing = [each for each in widened if crosses_a_row(each, headlands, radius / _LOCK_SHARE)]
+    crossing = [each for each in widened if crosses_a_row(each, headlands, radius / _LOCK_FRACTION)]
     if left := crossing or swinging(headlands, segments, radius):
         raise _too_tight(left[0], radius, "it would swing into the rows")
 

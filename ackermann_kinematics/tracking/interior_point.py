@@ -17,13 +17,13 @@ from ackermann_kinematics.tracking.polyline import Array
 # A point's unknowns, and the offset to those of the next point. A row may end at STEP.
 X, Y, HEADING, STEP, SQUARED_SPEED, NEXT = range(6)
 OVERLAP = 2
-"""A term reaches at most so many points ahead."""
+"""A term reaches at most this many points ahead."""
 RIGID = 1e10
-"""The weight that makes a cost an equality, against 1 for a point's distance from where it was."""
+"""The weight that makes a cost an equality, against 1 for a point's displacement."""
 
 _LARGEST_TURN = 0.4  # rad in one iteration, for the linearisation to hold
 _TOLERANCE = 1e-3  # on the largest change of an unknown
-_CENTRING = 0.3  # σ: the barrier parameter is this share of the mean of slack × dual
+_CENTRING = 0.3  # σ: the barrier parameter is this fraction of the mean of slack × dual
 _LEAST_BARRIER = 1e-7
 _BARRIER_DECAY = 0.85  # for each iteration, of a first barrier
 _TO_BOUNDARY = 0.99  # τ of the fraction-to-boundary rule
@@ -53,8 +53,8 @@ def minimise(
 
     `limits` are further constraints, each ≥ 0. They are elastic: a negative residual costs its
     weighted square. The last `OVERLAP` points of a `closed` curve are its first ones again.
-    A curve that has far to move needs a `first_barrier`, and a `largest_move` for one iteration.
-    Where there is no solution it is the last iterate, so the caller must check the result.
+    A curve that must move far needs a `first_barrier`, and a `largest_move` for one iteration.
+    If there is no solution, the last iterate is returned, so the caller must check the result.
     """
     unknowns, steps = guess.copy(), guess[:-1, STEP]
     slacks = np.concatenate(
@@ -81,10 +81,10 @@ def minimise(
         dual_change = -weights * (residuals + gained) - duals
         slack_change = values + gained + elasticity * (duals + dual_change) - slacks
         turn, move = np.abs(change[:, HEADING]).max(), np.abs(change[:, :HEADING]).max()
-        share = _step_length(slacks, slack_change)
-        share = min(share, 1 / max(1, turn / _LARGEST_TURN, move / largest_move))
-        unknowns += share * change
-        slacks += share * slack_change
+        fraction = _step_length(slacks, slack_change)
+        fraction = min(fraction, 1 / max(1, turn / _LARGEST_TURN, move / largest_move))
+        unknowns += fraction * change
+        slacks += fraction * slack_change
         duals += _step_length(duals, dual_change) * dual_change
         if barrier < 10 * _LEAST_BARRIER and np.abs(change).max() < _TOLERANCE:
             break
@@ -106,7 +106,7 @@ def rolling(unknowns: Array, directions: Array | float = 1.0) -> Iterator[Terms]
 
 
 def _turning_limit(unknowns: Array, first_steps: Array) -> Iterator[Terms]:
-    """The constraints h − Δθ, h + Δθ, and h less its shortest."""
+    """The constraints h − Δθ, h + Δθ, and h − the shortest step, each ≥ 0."""
     turn, steps = np.diff(unknowns[:, HEADING]), unknowns[:-1, STEP]
     for side in (1.0, -1.0):
         yield Terms(

@@ -1,4 +1,4 @@
-"""Splits a path into legs at its cusps, and merges the points that crowd together on each."""
+"""Splits a path into legs at its cusps, and merges the clusters of points on each."""
 
 import itertools
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ackermann_kinematics.tracking.steps import Steps
 _LEAST_PROGRESS = 0.25  # of the length of a step that has no weight
 
 
-class Leg(NamedTuple):
+class PathLeg(NamedTuple):
     """A part of the path between two changes of direction."""
 
     points: Array
@@ -20,8 +20,8 @@ class Leg(NamedTuple):
     """For each of its points, the index of a given point at that place."""
 
 
-def split_at_cusps(steps: Steps, radius: float) -> list[Leg]:
-    """The legs, in which a standstill or any other crowd of points is one point."""
+def split_at_cusps(steps: Steps, radius: float) -> list[PathLeg]:
+    """The path's legs. In each, a stop or any other cluster of points becomes one point."""
     if len(steps.ends) < 2:
         return []
     course, firsts = find_cusps(steps, radius)
@@ -39,20 +39,20 @@ def split_at_cusps(steps: Steps, radius: float) -> list[Leg]:
         step = step.clip(first, end - 1)  # A step across a cusp has points of both legs.
         advances = (np.diff(places[start : tip + 1]) * forward[step]).real
         advances *= steps.weights[step].clip(_LEAST_PROGRESS, 1)
-        leg = Leg(steps.points[start : tip + 1], steps.sources[start : tip + 1])
+        leg = PathLeg(steps.points[start : tip + 1], steps.sources[start : tip + 1])
         legs.append(_merged(leg, advances, steps))
     return legs
 
 
-def _merged(leg: Leg, advances: Array, steps: Steps) -> Leg:
+def _merged(leg: PathLeg, advances: Array, steps: Steps) -> PathLeg:
     """The mean of the points in each step of progress along the leg."""
     progress = np.append(0, np.cumsum(advances))
-    # Noise takes the progress back and forth, and a car on one leg only goes on.
+    # Noise moves the progress back and forth, but on one leg the car only advances.
     progress = (np.maximum.accumulate(progress) + np.minimum.accumulate(progress[::-1])[::-1]) / 2
     firsts = spaced(progress[:, None], steps.shortest)
     if len(firsts) < 3:
-        return Leg(leg.points[[0, -1]], leg.sources[[0, -1]])
+        return PathLeg(leg.points[[0, -1]], leg.sources[[0, -1]])
     points = means(leg.points, firsts)
     if not steps.recorded:
         points[[0, -1]] = leg.points[[0, -1]]
-    return Leg(points, leg.sources[firsts])
+    return PathLeg(points, leg.sources[firsts])

@@ -1,4 +1,4 @@
-"""Learns how the car really moves, its tyres included, from the steps between its poses."""
+"""Estimates how the car really moves, and its tyres, from the steps between its poses."""
 
 from typing import NamedTuple
 
@@ -36,16 +36,18 @@ _JITTER_WEIGHT = 4.0  # Steering by a jittery pose costs more than steering by a
 _NUDGE = 1e-4
 
 
-class State(NamedTuple):
+class FilterState(NamedTuple):
+    """The state vector of the filter."""
+
     left: float
     turn: float
     """The base frame's sideways speed, and the yaw rate."""
     curvature_bias: float
-    """What the car adds to its wheels' curvature, as a steering offset or tyre scrub does."""
+    """The curvature that the steering angle does not explain, from an offset or tyre scrub."""
     front_compliance: float
     rear_compliance: float
     crab: float
-    """The angle by which the car moves off its heading without slip, as with a lidar askew."""
+    """The angle by which the car moves off its heading without slip, as with a rotated lidar."""
     slid: float = 0.0
     turned: float = 0.0
     """How much farther than predicted it has gone sideways, and has turned, since the last pose."""
@@ -56,9 +58,9 @@ class MotionFilter:
 
     def __init__(self, car: Car, motion: Motion) -> None:
         self.model = car.vehicle_model
-        """With the tyres as they have been learnt."""
+        """The vehicle model, with the tyres as they have been estimated."""
         self.twist = self.model.twist(*motion)
-        self.state = State(self.twist.left, self.twist.turn, 0.0, *car.tyres.compliances, 0.0)
+        self.state = FilterState(self.twist.left, self.twist.turn, 0.0, *car.tyres.compliances, 0.0)
         self._car = car
         bias = _HEADING_WANDER / _BIAS_DISTANCE / car.geometry.wheelbase
         tyres = (_STATED_TYRES * each or _UNKNOWN_TYRES for each in car.tyres.compliances)
@@ -72,12 +74,12 @@ class MotionFilter:
         return float(self._left_over[1])
 
     def forget_pose(self) -> None:
-        """The next step starts from a pose that is taken as it is."""
+        """Start the next step from an unfiltered pose."""
         self._last_step = self._left_over = np.zeros(2)
         self._covariance[-2:] = self._covariance[:, -2:] = 0.0
 
     def next_twist(self, twist: Twist, speed: float, angle: float, duration: float) -> Twist:
-        """What follows this twist at this wheel angle, by all that has been learnt."""
+        """The twist one step later at this steering angle, by the estimated model."""
         biased = self._biased(angle, self.state.curvature_bias)
         return self.model.next_twist(twist, speed, biased, duration)
 
@@ -90,7 +92,7 @@ class MotionFilter:
         self.state = self.state._replace(left=self.twist.left, turn=self.twist.turn)
 
     def correct(self, slid: float, turned: float, duration: float) -> None:
-        """Take how much farther than predicted a pose is from the one before: left, and round."""
+        """Take how much farther than predicted the car has moved left, and has turned."""
         speed, size, covariance = self.twist.forward, self._car.geometry, self._covariance
         # A pose that jitters goes back in one step by what it gained in the step before.
         step = np.array([slid, turned])
@@ -104,7 +106,7 @@ class MotionFilter:
         left, turn, bias, front, rear, crab, _, _ = corrected.tolist()
         front, rear = (min(max(0.0, each), _SOFTEST) for each in (front, rear))
         bias = clamp(bias, _LARGEST_BIAS / self._car.turning_radius)
-        self.state = State(left, turn, bias, front, rear, clamp(crab, _LARGEST_CRAB))
+        self.state = FilterState(left, turn, bias, front, rear, clamp(crab, _LARGEST_CRAB))
         self.twist, self.model = Twist(speed, left, turn), VehicleModel(size, front, rear)
 
     def _biased(self, angle: float, bias: float) -> float:
@@ -112,10 +114,10 @@ class MotionFilter:
         return size.steering_for(size.curvature(angle) + bias)
 
     def _jacobian(self, speed: float, duration: float) -> NDArray[np.float64]:
-        """By finite differences, about the steady turn at the present yaw rate.
+        """The Jacobian by finite differences, about the steady turn at the present yaw rate.
 
-        So the tyres are learnt from understeer and sideslip alone. How fast the car answers would
-        mislead: the steering's quick moves come from the pose's own noise.
+        The tyres are thus estimated from understeer and sideslip alone. The car's response time
+        would mislead, because the steering's quick moves come from the pose's own noise.
         """
         size, state = self._car.geometry, self.state
         steering = size.steering_for(self.twist.turn / speed)
@@ -132,11 +134,11 @@ class MotionFilter:
         jacobian = np.eye(len(state))
         jacobian[:2, : len(nudged)] = (np.array(twists) - steady).T[1:] / _NUDGE
         jacobian[-2:] += jacobian[:2] * duration
-        jacobian[-2, State._fields.index("crab")] = speed * duration
+        jacobian[-2, FilterState._fields.index("crab")] = speed * duration
         return jacobian
 
     def _process_noise(self, speed: float, duration: float) -> NDArray[np.float64]:
-        """For each second."""
+        """The covariance that the state gains in each second."""
         wheelbase, state, pace = self._car.geometry.wheelbase, self.state, abs(speed)
         # A tyre that does not slip takes up any force at once.
         front, rear = (
@@ -145,7 +147,7 @@ class MotionFilter:
         )
         bias_span = _BIAS_DISTANCE * wheelbase + _BIAS_TIME * pace
         slip = _SLIP_CHANGE * self.model.widening(speed) * speed * self.twist.turn / GRAVITY
-        # A slow car does not slide, so there the localiser's jumps must not pass for a crab angle.
+        # A slow car does not slide, so the localiser's jumps must not be taken for a crab angle.
         slowness = 1 / (1 + speed**2 / (GRAVITY * wheelbase))
         crab_span = _CRAB_DISTANCE * wheelbase * slowness + _CRAB_TIME * pace
         noise = np.diag(

@@ -1,4 +1,4 @@
-"""The noise, the jumps and the outliers of distinct points."""
+"""Measures the noise of a path, and finds its jumps and outliers. No point may be repeated."""
 
 import math
 
@@ -25,13 +25,13 @@ def noise_of(points: Array, radius: float) -> float:
     wiggles, tangled = np.abs(_wiggles(points, radius)), _tangled(points, radius)
     # Two thirds of normal noise is within one standard deviation, and corners are far rarer.
     overall = float(np.quantile(wiggles, 0.68)) if wiggles.size else 0.0
-    # Some localisers are noisy only while the car stands.
+    # Some localisers are noisy only while the car is at rest.
     at_rest = float(np.median(chords(points)[tangled[1:]])) / 2 if tangled[1:].any() else 0.0
     return at_rest if at_rest > 2 * overall else overall
 
 
 def noise_over(points: Array, lag: int) -> float:
-    """The same for points at even times, and over `lag` of them. It holds at a standstill too."""
+    """The scatter over `lag` points that are at even times. It is also valid during a stop."""
     places = points @ [1, 1j]
     a, b, c, d = (places[each * lag : len(places) - (3 - each) * lag] for each in range(4))
     sizes = np.abs(((d - 3 * c + 3 * b - a) * np.exp(-1j * np.angle(d - a))).imag) / math.sqrt(20)
@@ -81,14 +81,14 @@ def find_outliers(points: Array, radius: float) -> NDArray[np.bool_]:
 
 
 def _mostly_long_straights(points: Array, radius: float) -> bool:
-    """Planners give a row by its two ends, and a turn by many points that go on from there."""
-    lengths, bends = chords(points), np.pad(np.abs(turns(points)), 1)
-    straights = lengths[(lengths > 2 * radius) & (np.maximum(bends[:-1], bends[1:]) < _TANGENT)]
+    """Whether this looks like a planner's path, which gives each row by only its two ends."""
+    lengths, angles = chords(points), np.pad(np.abs(turns(points)), 1)
+    straights = lengths[(lengths > 2 * radius) & (np.maximum(angles[:-1], angles[1:]) < _TANGENT)]
     return bool(len(straights) >= 2 and straights.sum() > lengths.sum() / 2)
 
 
 def _tangled(points: Array, radius: float) -> NDArray[np.bool_]:
-    """The points that go back and forth in a small place, as only noise at a standstill does."""
+    """The points that go back and forth in a small place, as only noise at rest does."""
     lengths, back = chords(points), np.zeros(len(points))
     close = np.maximum(lengths[:-1], lengths[1:]) < radius / 4
     back[1:-1] = close & (np.abs(turns(points)) > _DOUBLING_BACK)

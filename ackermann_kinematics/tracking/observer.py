@@ -12,8 +12,8 @@ from ackermann_kinematics.pose import Pose, Twist, wrapped
 from ackermann_kinematics.tracking.motion_filter import MotionFilter
 from ackermann_kinematics.tracking.situation import Forecast
 
-_LONGEST_STEP = 0.25  # s; over a longer gap, an innovation says nothing of the steering
-_LONGEST_INTERVAL = 3  # ticks; a longer gap is no measure of the usual one
+_LONGEST_STEP = 0.25  # s; after a longer gap, a pose tells nothing about the steering
+_LONGEST_INTERVAL = 3  # ticks; a longer gap counts as this in the mean interval
 _AVERAGED = 20  # intervals
 _SPEED_DISTANCE, _SPEED_TIME = 2.0, 0.1  # wheelbases and s, over which the motor's error is learnt
 _LARGEST_SPEED_ERROR = 0.5
@@ -22,7 +22,7 @@ _ROUNDING = 1e-6  # s
 
 
 class _Step(NamedTuple):
-    """The speed that was sent, and the mean wheel angle."""
+    """One interval, with the speed that was sent and the mean steering angle."""
 
     duration: float
     speed: float
@@ -30,17 +30,17 @@ class _Step(NamedTuple):
 
 
 class Observer:
-    """Filters each pose at its own time, and drives the model on from there to the present."""
+    """Filters each pose at the time of its measurement, and predicts from there to the present."""
 
     def __init__(
         self, car: Car, smoothing: float, now: float, pose: Pose, sent: Motion, age: float = 0.0
     ) -> None:
         self.speed = sent.speed
-        """As it was sent."""
+        """The speed that was last sent, in m/s."""
         self.angle = car.wheel_angle(sent)
-        """Where the servo should be by now."""
+        """The steering angle that the servo should have reached, in rad."""
         self.travel = 0.0
-        """How far the wheels have driven since the update before; negative in reverse."""
+        """The distance driven since the previous update, in m. It is negative in reverse."""
         self.motion = MotionFilter(car, sent)
         self._car, self._smoothing, self._time = car, smoothing, now
         self._servo = car.steering_response(self.angle)
@@ -54,24 +54,25 @@ class Observer:
     def latency(self) -> float:
         """How much later commands act if ticks are missed, as on a busy computer, in s.
 
-        The supervisor smooths each over the gap before it, and holds it for half that on average.
+        The supervisor smooths each command over the gap before it. On average, it then holds the
+        command for half a gap.
         """
         gap = max(0.0, self._interval - self._car.tick)
         return min(gap, self._car.commands.smoothing) + gap / 2
 
     def forget_pose(self) -> None:
-        """Take the next pose as it is, and learn nothing from its innovation."""
+        """Accept the next pose unfiltered, and learn nothing from the jump to it."""
         self._poses_seen = 0
 
     def update(self, now: float, measured: Pose, sent: Motion, age: float) -> None:
-        """Take a pose that is `age` old, and the motion that was sent since the last update."""
+        """Take a pose that is `age` s old, and the motion sent since the last update."""
         car, elapsed, self._time = self._car, max(0.0, now - self._time), now
         self._interval += (min(elapsed, _LONGEST_INTERVAL * car.tick) - self._interval) / _AVERAGED
         self._servo.command(car.wheel_angle(sent))
         before, self.angle = self.angle, self._servo.advance(elapsed)
         gained = sent.speed - self.speed - self._acceleration * elapsed
         self._acceleration += gained / max(_ACCELERATION_TIME, elapsed)
-        # On its way up to its least speed, the motor still stands.
+        # The motor does not turn until the command has reached its minimum speed.
         speed = sent.speed if self.travel or abs(sent.speed) >= car.drivetrain.min_speed else 0.0
         self.speed, self.travel = sent.speed, speed * elapsed
         self._since_pose.append(_Step(elapsed, speed, (before + self.angle) / 2))
@@ -82,7 +83,7 @@ class Observer:
         self.pose, self._twist = self._driven(self._filtered, self.motion.twist, self._since_pose)
 
     def curvature(self, direction: float) -> float:
-        """That of the present arc, as seen in this direction of travel."""
+        """The curvature that the car drives now, as seen in this direction of travel."""
         return self._seen_along(direction, self._twist, self.angle)[1]
 
     def forecast(self, direction: float) -> Forecast:
@@ -100,7 +101,7 @@ class Observer:
         return Forecast(self.motion.model, leading, speed, acceleration, curvature, sideslip)
 
     def _predict(self, duration: float) -> Pose:
-        """Bring the filter on by so long, and return the move that it expects."""
+        """Advance the filter by this duration, and return the move that it expects."""
         move = Pose()
         while duration > _ROUNDING and self._since_pose:
             step = self._since_pose.popleft()
@@ -112,13 +113,13 @@ class Observer:
         return move
 
     def _correct(self, measured: Pose, move: Pose, duration: float) -> None:
-        """The position is smoothed, and the step from the pose before teaches the filter."""
+        """Smooth the position, and correct the filter with the step from the previous pose."""
         step = measured.seen_from(self._measured._replace(yaw=self._filtered.yaw))
         turned = wrapped(measured.yaw - self._measured.yaw - move.yaw)
         self._measured, self._poses_seen = measured, self._poses_seen + 1
         speed = self.motion.twist.forward
         if speed and self._poses_seen > 1 and duration < _LONGEST_STEP:
-            # A motor that lags makes the car turn less too, which is no fault of the steering.
+            # A motor that lags makes the car turn less too, which is not a steering error.
             span = _SPEED_DISTANCE * self._car.geometry.wheelbase + _SPEED_TIME * abs(speed)
             error = self._speed_error + (step.x - move.x) / math.copysign(span, speed)
             self._speed_error = clamp(error, _LARGEST_SPEED_ERROR)
@@ -145,7 +146,7 @@ class Observer:
         return pose.moved(Twist(twist.forward, left, twist.turn), step.duration)
 
     def _seen_along(self, direction: float, twist: Twist, angle: float) -> tuple[float, ...]:
-        """The speed, the curvature and the sideslip. A car at rest will go where it points."""
+        """The speed, the curvature and the sideslip. At rest, the steering gives the curvature."""
         if (speed := direction * twist.forward) > 0:
             return speed, twist.turn / speed, twist.left / twist.forward
         curvature = self._car.geometry.curvature(angle) + self.motion.state.curvature_bias

@@ -1,4 +1,4 @@
-"""From a user's points to segments that the car can drive, with their speeds."""
+"""Turns a user's points into a plan: segments that the car can drive, with their speeds."""
 
 import math
 from collections.abc import Sequence
@@ -22,27 +22,27 @@ from ackermann_kinematics.tracking.headlands import (
     swinging,
     with_wider_turns,
 )
-from ackermann_kinematics.tracking.legs import Leg, split_at_cusps
+from ackermann_kinematics.tracking.legs import PathLeg, split_at_cusps
 from ackermann_kinematics.tracking.polyline import Array, Indices, format_point
 from ackermann_kinematics.tracking.rows import find_headlands
 from ackermann_kinematics.tracking.segment import Segment
 from ackermann_kinematics.tracking.speeds import creeping_speed
 from ackermann_kinematics.tracking.steps import Steps, weigh_steps
 
-MOST_POINTS = 200_000
-MOST_SEGMENTS = 1000
+MAX_POINTS = 200_000
+MAX_SEGMENTS = 1000
 LONGEST_PATH = 20_000  # turning radii
 
-_LOCK_SHARE = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
-_CORNER = 0.15  # rad between the ways into and out of a cusp
-_LIMITING_PASSES = 3  # One is enough, but where a loop has to grow to several times its size.
-_SAME_BEND = 0.25  # turning radii
+_LOCK_FRACTION = 0.95  # of full lock's curvature; the rest is for the tracker's corrections
+_CORNER = 0.15  # rad between the directions into and out of a cusp
+_LIMITING_PASSES = 3  # One is enough, unless a loop must grow to several times its size.
+_SAME_CURVE = 0.25  # turning radii
 _PLACES_NAMED = 3
 _GOES_NOWHERE = "the path goes nowhere; give two or more different points, in metres"
 
 
 class TightPlace(NamedTuple):
-    """The tightest point of a bend that the car cannot turn."""
+    """The tightest point of a curve that is too tight for the car, in m."""
 
     x: float
     y: float
@@ -67,12 +67,12 @@ class Plan:
     turning_radius: float
     tight_places: list[TightPlace]
     moved: float
-    """The widest gap between the segments and the given path, once its noise is averaged."""
+    """The largest distance between the segments and the given path without its noise, in m."""
     laps: int = 0
-    """How many were asked for, if any."""
+    """The number of laps, or 0 if the path is simply driven once."""
     outliers: tuple[Outlier, ...] = ()
     headland_turns: int = 0
-    """How many turns were planned anew, to keep the rows as they are."""
+    """How many turns were planned again, to keep the rows as they are."""
 
     @property
     def points(self) -> Array:
@@ -93,7 +93,7 @@ class Plan:
 
     @property
     def duration(self) -> float:
-        """Of the driving, without the time that it takes to steer at a standstill."""
+        """The driving time in s, without the time for steering at rest."""
         return sum(segment.duration for segment in self.segments)
 
     @property
@@ -108,19 +108,18 @@ class Plan:
         if self.segments[0].direction < 0:
             moved += " It begins in reverse."
         if cusps := len(self.segments) - 1:
-            moved += f" The car changes direction {cusps} time{'s' * (cusps > 1)}."
+            moved += f" The car changes direction {cusps} {'times' if cusps > 1 else 'time'}."
         if self.length_in_reverse:
             moved += f" It drives {self.length_in_reverse:.2f} m in reverse."
         if self.outliers:
             moved += f" {describe_outliers(self.outliers)}"
         if not (count := len(self.tight_places)):
-            return f"The car can turn every bend of the path. {moved}"
+            return f"The car can turn every curve of the path. {moved}"
         worst = sorted(self.tight_places, key=lambda place: place.radius)[:_PLACES_NAMED]
         named = [f"{radius:.2f} m at {format_point(x, y)}" for x, y, radius in worst]
         return (
             f"The path is tighter than the car's turning radius of {self.turning_radius:.2f} m"
-            f" in {count} place{'s' * (count > 1)}: {', '.join(named)}"
-            f"{', and others' * (count > len(named))}. {moved}"
+            f" in {count} {'places' if count > 1 else 'place'}: {_listed(named, count)}. {moved}"
         )
 
 
@@ -138,12 +137,14 @@ def prepare(
 ) -> Plan:
     """Plan the drive along points of shape (n, 2), at up to `speed`.
 
-    `headings`, the car's yaw at each point, only tell whether the path begins in reverse, and are
-    ignored unless they fit it. `facing` is the car's yaw now, if it is already somewhere: headings
-    that are all alike and oppose it are taken as never filled in. `speeds` are further limits, one
-    for each point. With `laps`, a closed path is driven that many times. A path that smoothing
-    moves by more than `max_error` is refused. Straight rows stay where they are, unless the path is
-    known to be one that a car has `driven`.
+    - `headings` are the car's yaw at each point. They only tell whether the path begins in reverse,
+      and are ignored if they do not match the path.
+    - `facing` is the car's present yaw, if it is known. Headings that are all equal and opposite to
+      it are taken as never filled in.
+    - `speeds` are further speed limits, one for each point.
+    - With `laps`, a closed path is driven that many times.
+    - The path is refused if smoothing moves it by more than `max_error`, in m.
+    - Straight rows stay where they are, unless `driven` says that a car has recorded the path.
     """
     given, radius = np.asarray(points, dtype=float).reshape(-1, 2), car.turning_radius
     order, outliers = driving_order(given, radius, laps)
@@ -152,9 +153,9 @@ def prepare(
     legs = split_at_cusps(steps, radius)
     if not legs:
         raise AckermannError(_GOES_NOWHERE)
-    if len(legs) > MOST_SEGMENTS:
+    if len(legs) > MAX_SEGMENTS:
         raise AckermannError(
-            f"the path reverses over {MOST_SEGMENTS} times; are its points in order?"
+            f"the path reverses over {MAX_SEGMENTS} times; are its points in order?"
         )
 
     direction = 1
@@ -165,7 +166,7 @@ def prepare(
             direction = -1
 
     lines = [leg.points for leg in legs]
-    segments, tight_places = _fitted(lines, steps, car, speed, direction)
+    segments, tight_places = _smoothed(lines, steps, car, speed, direction)
     headlands, widened = [] if driven else find_headlands(lines, radius), []
     if too_tight := swinging(headlands, segments, radius):
         # A turn with a reversal is the planner's choice, so it is not replaced by one without.
@@ -200,7 +201,7 @@ def driving_order(
     usable, outlying = waypoints.usable_points(points, radius)
     if len(usable) < 2:
         raise AckermannError(_GOES_NOWHERE)
-    order = usable[waypoints.lap_order(points[usable], radius, laps, MOST_POINTS)]
+    order = usable[waypoints.lap_order(points[usable], radius, laps, MAX_POINTS)]
     _check_length(points[order], radius)
     return order, tuple(Outlier(index + 1, *points[index].tolist()) for index in outlying.tolist())
 
@@ -208,16 +209,19 @@ def driving_order(
 def describe_outliers(outliers: Sequence[Outlier]) -> str:
     count = len(outliers)
     named = [f"point {point} at {format_point(x, y)}" for point, x, y in outliers[:_PLACES_NAMED]]
-    if count > len(named):
-        named.append("and others")
-    return f"{count} {'outliers are' if count > 1 else 'outlier is'} left out: {', '.join(named)}."
+    subject = "outliers are" if count > 1 else "outlier is"
+    return f"{count} {subject} left out: {_listed(named, count)}."
+
+
+def _listed(named: list[str], count: int) -> str:
+    return ", ".join([*named, "and others"] if count > len(named) else named)
 
 
 def _check_points(points: Array) -> None:
-    if not 2 <= len(points) <= MOST_POINTS:
-        raise AckermannError(f"a path needs 2 to {MOST_POINTS:,} points, not {len(points):,}")
-    for index in np.flatnonzero(~np.isfinite(points).all(axis=1)):
-        raise AckermannError(f"point {index + 1} of the path is not finite; remove it")
+    if not 2 <= len(points) <= MAX_POINTS:
+        raise AckermannError(f"a path needs 2 to {MAX_POINTS:,} points, not {len(points):,}")
+    if not (finite := np.isfinite(points).all(axis=1)).all():
+        raise AckermannError(f"point {finite.argmin() + 1} of the path is not finite; remove it")
 
 
 def _check_length(points: Array, radius: float) -> None:
@@ -243,31 +247,31 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
         )
 
 
-def _fitted(
+def _smoothed(
     lines: list[Array], steps: Steps, car: Car, speed: float, direction: int
 ) -> tuple[list[Segment], list[TightPlace]]:
-    """The legs, smoothed and within the car's lock."""
+    """The legs as smooth segments within the car's turning radius, and the too tight places."""
     whole, radius = np.concatenate(lines), car.turning_radius
     smoothing = smoothing_length(steps.noise, float(np.median(polyline.chords(whole))), radius)
     if not steps.recorded:  # A kink at a cusp of a drawn path is reported, and not smoothed away.
         curves = [curves_through([line], radius, smoothing)[0] for line in lines]
         return _segments(curves, car, speed, direction)
-    # Noise that drifted during a pause leaves a jog. Limiting the curvature may make a loop of it,
-    # and more smoothing then stays nearer to the path.
+    # Noise that drifted during a pause leaves a sideways step. Limiting the curvature may turn it
+    # into a loop, and more smoothing then stays nearer to the path.
     tries = []
     for more in (1, 2, 4):
-        fit = _segments(curves_through(lines, radius, more * smoothing), car, speed, direction)
-        if (moved := _widest_gap(whole, fit[0])[0]) < radius / 4:
-            return fit
-        tries.append((moved, fit))
+        result = _segments(curves_through(lines, radius, more * smoothing), car, speed, direction)
+        if (moved := _widest_gap(whole, result[0])[0]) < radius / 4:
+            return result
+        tries.append((moved, result))
     return min(tries, key=lambda each: each[0])[1]
 
 
 def _once_each(places: list[TightPlace], radius: float) -> list[TightPlace]:
-    """Without the places that a later lap passes again."""
+    """These places, without their repeats on later laps."""
     if not places:
         return []
-    pairs = cKDTree(np.array(places)[:, :2]).query_pairs(_SAME_BEND * radius)
+    pairs = cKDTree(np.array(places)[:, :2]).query_pairs(_SAME_CURVE * radius)
     again = {later for _, later in pairs}
     return [place for index, place in enumerate(places) if index not in again]
 
@@ -291,23 +295,23 @@ def _segments(
 def _tight_places(curve: Array, radius: float) -> list[TightPlace]:
     tightness = np.abs(polyline.curvatures(curve))
     # Smoothing makes a corner ring, and its echoes are not places of their own.
-    bends = find_objects(label(maximum_filter1d(tightness * radius > 1, round(1 / SPACING)))[0])
-    peaks = [bend.start + int(tightness[bend].argmax()) for (bend,) in bends]
+    spans = find_objects(label(maximum_filter1d(tightness * radius > 1, round(1 / SPACING)))[0])
+    peaks = [span.start + int(tightness[span].argmax()) for (span,) in spans]
     return [
         TightPlace(*row) for row in np.column_stack([curve[peaks], 1 / tightness[peaks]]).tolist()
     ]
 
 
 def _turning_back(segment: Segment) -> Pose:
-    """Where and which way the next segment must start, since a car cannot turn at a standstill."""
+    """The pose at which the next segment must start, since a car cannot turn at rest."""
     x, y, heading = segment.pose_at(segment.length)
     return Pose(x, y, heading + math.pi)
 
 
 def _drivable(curve: Array, radius: float, start: Pose | None) -> Array:
-    """The nearest curve within the car's lock."""
+    """The nearest curve that is not too tight for the car."""
     for _ in range(_LIMITING_PASSES):
-        curve = resampled(limit_curvature(curve, radius / _LOCK_SHARE, start), radius)
+        curve = resampled(limit_curvature(curve, radius / _LOCK_FRACTION, start), radius)
         if not (left_over := _tight_places(curve, radius)):
             return curve
     raise _beyond_repair(left_over[0], radius)
@@ -321,28 +325,27 @@ def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
 
 
 def _within_speeds(
-    segments: list[Segment], car: Car, legs: list[Leg], limits: Array
+    segments: list[Segment], car: Car, legs: list[PathLeg], limits: Array
 ) -> list[Segment]:
     given = np.concatenate([leg.points for leg in legs])
-    # A point of a leg may stand for many given points.
+    # A point of a leg may represent many given points.
     limits = np.minimum.reduceat(limits, np.concatenate([leg.sources for leg in legs]))
-    for index in np.flatnonzero(np.isnan(limits)):
-        raise AckermannError(
-            f"the speed at {format_point(*given[index])} is not a number; fill it in"
-        )
+    if (missing := np.isnan(limits)).any():
+        place = format_point(*given[missing.argmax()])
+        raise AckermannError(f"the speed at {place} is not a number; fill it in")
     planned = np.concatenate([each.points for each in segments])
     along = polyline.matching_stations(given, planned, SPACING * car.turning_radius)
-    # Even acceleration between two points is linear in the square of the speed.
+    # At constant acceleration, the squared speed is linear in the distance.
     speeds = np.sqrt(np.interp(along, polyline.stations(given), limits**2))
-    shares = np.split(speeds, np.cumsum([len(each.points) for each in segments[:-1]]))
+    parts = np.split(speeds, np.cumsum([len(each.points) for each in segments[:-1]]))
     return [
-        Segment(each.points, each.direction, car, share)
-        for each, share in zip(segments, shares, strict=True)
+        Segment(each.points, each.direction, car, part)
+        for each, part in zip(segments, parts, strict=True)
     ]
 
 
 def _widest_gap(given: Array, segments: list[Segment]) -> tuple[float, Array]:
-    """The Hausdorff distance, and its place."""
+    """The Hausdorff distance between the given and the planned path, and where it occurs."""
     planned = np.concatenate([segment.points for segment in segments])
     gaps = np.append(polyline.distances_to(given, planned), polyline.distances_to(planned, given))
     return float(gaps.max()), np.concatenate([planned, given])[gaps.argmax()]

@@ -73,7 +73,7 @@ def means(points: Array, firsts: Indices) -> Array:
 
 
 def chords_around(line: Array, reach: float) -> NDArray[np.complex128]:
-    """To each point from `reach` before it, and from it to `reach` after it, as x + y·j."""
+    """The chords of length `reach` along the line, into and out of each point, as x + y·j."""
     along, places = stations(line), line @ [1, 1j]
     before, after = (np.interp(along + way * reach, along, places) for way in (-1, 1))
     return np.array([places - before, after - places])
@@ -91,9 +91,9 @@ def distances_to(line: Array, points: Array) -> Array:
     nearest = distinct[cKDTree(middles[distinct]).query(points, ranks)[1]]
     near = np.clip(np.hstack([nearest - 1, nearest, nearest + 1]), 0, len(spans) - 1)
     offsets, spans = points[:, None] - starts[near], spans[near]
-    shares = (offsets * spans).sum(axis=2) / np.maximum((spans**2).sum(axis=2), 1e-30)
-    misses = offsets - np.clip(shares, 0, 1)[..., None] * spans
-    distances: Array = np.linalg.norm(misses, axis=2).min(axis=1)
+    fractions = (offsets * spans).sum(axis=2) / np.maximum((spans**2).sum(axis=2), 1e-30)
+    gaps = offsets - np.clip(fractions, 0, 1)[..., None] * spans
+    distances: Array = np.linalg.norm(gaps, axis=2).min(axis=1)
     return distances
 
 

@@ -18,13 +18,13 @@ from ackermann_kinematics.tracking.polyline import Array, spaced, stations
 _SHORTEST_ROW = 5
 _LONGEST_TURN = 60
 _SAME_LINE = 0.05
-_CORNER = 0.25  # between two straights that have no bend between them
+_CORNER = 0.25  # the gap between two straights that meet in a corner
 
 _STRAIGHT = 0.02  # m; the seventh decimal of a degree is 1.1 cm
 _PARALLEL = math.radians(1)
 
 
-class Row(NamedTuple):
+class FieldRow(NamedTuple):
     """A straight part of one leg, between two distances along that leg."""
 
     leg: int
@@ -45,8 +45,8 @@ class Row(NamedTuple):
 class Headland(NamedTuple):
     """Where the path turns from one row into another, which runs the other way beside it."""
 
-    before: Row
-    after: Row
+    before: FieldRow
+    after: FieldRow
 
     def row_ends(self, radius: float) -> Array:
         """Points on the part of each row that is next to the turn."""
@@ -113,13 +113,13 @@ def crosses_a_row(turn: Headland, headlands: list[Headland], turn_radius: float)
     return False
 
 
-def _straights(number: int, leg: Array, radius: float) -> list[Row]:
+def _straights(number: int, leg: Array, radius: float) -> list[FieldRow]:
     along, step = stations(leg), SPACING * radius
     even = np.arange(0, along[-1], step)
     places, span = np.interp(even, along, leg @ [1, 1j]), round(_SHORTEST_ROW / SPACING)
     if (count := len(places) - span) < 1:
         return []
-    # Every piece of the shortest row's length is held against its own chord.
+    # Every piece of the shortest row's length is compared with its own chord.
     chords = places[span:] - places[:count]
     straight, forward = np.abs(chords) > (span - 0.5) * step, np.exp(-1j * np.angle(chords))
     for each in range(1, span):
@@ -135,11 +135,11 @@ def _straights(number: int, leg: Array, radius: float) -> list[Row]:
         if scatter < _STRAIGHT:
             on_it = np.flatnonzero(np.abs(seen.imag) <= scatter + _STRAIGHT / 20)[[0, -1]]
             ends = inner.mean() + seen.real[on_it] * direction
-            rows.append(Row(number, *even[first + on_it].tolist(), *ends.tolist()))
+            rows.append(FieldRow(number, *even[first + on_it].tolist(), *ends.tolist()))
     return rows
 
 
-def _turns_into(row: Row, other: Row, radius: float) -> bool:
+def _turns_into(row: FieldRow, other: FieldRow, radius: float) -> bool:
     gap, far_end = row.seen(other.start), row.seen(other.end)
     return (
         (other.leg - row.leg) % 2 == 0
@@ -151,8 +151,8 @@ def _turns_into(row: Row, other: Row, radius: float) -> bool:
     )
 
 
-def _skips_rows(row: Row, across: Row, other: Row, radius: float) -> bool:
-    """A wide turn has a straight in it. With corners at its ends, this is a polygon instead."""
+def _skips_rows(row: FieldRow, across: FieldRow, other: FieldRow, radius: float) -> bool:
+    """A wide turn has a straight in it. If that ends in corners, the path is a polygon."""
     lengths = [each.last - each.first for each in (row, across, other)]
     return (
         _turns_into(row, other, radius)

@@ -1,4 +1,4 @@
-"""How well a run kept to its path: cross-track errors, mean speed and lap times."""
+"""Measures how well a run followed its path: cross-track errors, mean speed and lap times."""
 
 import math
 from typing import NamedTuple
@@ -8,24 +8,24 @@ import numpy as np
 from ackermann_kinematics.tracking.plan import Plan
 from ackermann_kinematics.tracking.polyline import Array, chords, distances_to, stations
 
-_WIDEST_CROSSING = math.radians(30)  # off the way of the path, for a pass of the start to count
-_SHORTEST_LAP = 0.1  # of a lap; a pass nearer than this to the run's start or end is that itself
+_WIDEST_CROSSING = math.radians(30)  # from the path's direction, for a pass of the start
+_SHORTEST_LAP = 0.1  # of a lap; a pass this near to the run's start or end does not count
 
 
 class Score(NamedTuple):
-    """Of the base frame, in m, s and m/s."""
+    """The base frame's errors, speed and lap times, in m, m/s and s."""
 
     from_given: Array
     """At each tick, the distance from the straight lines through the user's points."""
     from_planned: Array
     end_error: float
     mean_speed: float
-    """Over the time from the start until the car last moved."""
+    """The mean from the start until the car last moved."""
     lap_times: list[float]
 
     @property
     def figures(self) -> list[tuple[str, str]]:
-        """As labels and texts."""
+        """The figures for a report, each as a label and a text."""
         return [
             ("Worst error from the path", f"{100 * self.from_given.max():.1f} cm"),
             ("Worst error from the smoothed path", f"{100 * self.from_planned.max():.1f} cm"),
@@ -36,7 +36,7 @@ class Score(NamedTuple):
 
 
 def score(plan: Plan, times: Array, driven: Array, speeds: Array, completed: bool = True) -> Score:
-    """For a run that has a time, a point and a commanded speed at each tick."""
+    """Score a run that has a time, a point and a commanded speed at each tick."""
     moving = np.flatnonzero(speeds)
     end = times[moving[-1] if moving.size else 0]
     passes = [times[0], *_passes_of_start(plan, times, driven), *[end] * completed]

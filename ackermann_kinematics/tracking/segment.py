@@ -1,4 +1,4 @@
-"""A stretch of path that is driven in one direction, from rest to rest."""
+"""A segment is a part of a path that is driven in one direction, from rest to rest."""
 
 import math
 from functools import cached_property
@@ -16,19 +16,19 @@ _FASTER_THAN_ANY_CAR = 1000.0  # m/s
 
 
 class Place(NamedTuple):
-    """A pose in the Frenet frame of a segment. Errors are positive to the left of its way."""
+    """A pose in the Frenet frame of a segment. Errors are positive to the left."""
 
     station: float
-    """The distance along the segment."""
+    """The distance along the segment, in m."""
     offset: float
     heading_error: float
 
 
 class Segment:
-    """Evenly spaced points, so that a look-up costs the same on a segment of any length.
+    """The points are evenly spaced, so a look-up costs the same on a segment of any length.
 
-    Headings and curvatures are those of the way it is driven: in reverse, the tail leads.
-    Beyond its ends a segment goes on along its first and last arcs.
+    Headings and curvatures are for the direction of travel, also in reverse. Beyond its ends, a
+    segment continues along its first and last arcs.
     """
 
     def __init__(self, points: Array, direction: int, car: Car, speed: Array | float) -> None:
@@ -52,11 +52,11 @@ class Segment:
         return float(np.sum(2 * self.step / (self.speeds[:-1] + self.speeds[1:])))
 
     def leading(self, pose: Pose) -> Pose:
-        """A car's pose turned to face the way of travel, or such a pose turned back."""
+        """A car's pose turned to face the direction of travel. A second call turns it back."""
         return pose if self.direction > 0 else Pose(pose.x, pose.y, pose.yaw + math.pi)
 
     def poses_from(self, station: float) -> Array:
-        """The car's x, y and yaw at each point from there on."""
+        """The car's x, y and yaw at each point from this station on."""
         yaws = self.headings + (self.direction < 0) * math.pi
         return np.column_stack([self.points, yaws])[self._index(station) :]
 
@@ -69,11 +69,11 @@ class Segment:
         return self._between(self._curvatures, station)
 
     def speed_at(self, station: float) -> float:
-        """The most to drive at there. The supervisor limits how soon the car gets up to it."""
+        """The maximum speed at this station. The supervisor limits the acceleration to it."""
         return math.sqrt(self._between(self._squared_speeds, station))
 
     def cornering_speed_at(self, station: float) -> float:
-        """As `speed_at`, but for the bends ahead alone: without any top speed."""
+        """The maximum speed that the curves ahead allow, without any top speed."""
         return math.sqrt(self._between(self._squared_cornering_speeds, station))
 
     @cached_property
@@ -82,15 +82,15 @@ class Segment:
         return [*(limits**2).tolist()]
 
     def locate(self, pose: Pose, near: float) -> Place:
-        """The place beside a leading pose. Walking there from `near` keeps to one branch."""
+        """The place of a `leading` pose. The search starts at `near`, to pass crossings safely."""
         index, left_behind = self._index(near), -1
         while True:
             ahead, left, turned = pose.seen_from(self._poses[index])
             curvature = self._curvatures[index]
             inward = 1 - curvature * left
             # The foot of the perpendicular on this point's arc.
-            bend = math.atan2(curvature * ahead, inward)
-            along = bend / curvature if curvature else ahead
+            arc_angle = math.atan2(curvature * ahead, inward)
+            along = arc_angle / curvature if curvature else ahead
             onward = index + (1 if along > 0 else -1)
             if abs(along) <= self.step or onward in (left_behind, -1, len(self._poses)):
                 break
@@ -98,7 +98,7 @@ class Segment:
         offset = (left * (1 + inward) - curvature * ahead**2) / (
             1 + math.hypot(curvature * ahead, inward)
         )
-        return Place(index * self.step + along, offset, wrapped(turned - bend))
+        return Place(index * self.step + along, offset, wrapped(turned - arc_angle))
 
     def _index(self, station: float) -> int:
         return min(max(0, round(station / self.step)), len(self._poses) - 1)

@@ -1,4 +1,4 @@
-"""What a tracker is told. It is always as seen in the direction of travel."""
+"""A tracker's input. Everything in it is as seen in the direction of travel."""
 
 from typing import NamedTuple
 
@@ -8,21 +8,21 @@ from ackermann_kinematics.vehicle_model import VehicleModel
 
 
 class Forecast(NamedTuple):
-    """The car once the commands that are under way have reached its servo."""
+    """The car's state after the steering's dead time, when the sent commands have arrived."""
 
     model: VehicleModel
-    """With the tyres as they have been learnt on this drive."""
+    """The vehicle model, with the tyres as they have been estimated on this drive."""
     pose: Pose
     speed: float
     acceleration: float
     curvature: float
-    """The yaw rate over the speed."""
+    """The yaw rate divided by the speed, in 1/m."""
     sideslip: float
-    """The angle from the heading to the way that the base frame moves."""
+    """The angle from the heading to the direction in which the base frame moves, in rad."""
 
 
 class Situation(NamedTuple):
-    """A tracker's input. In reverse, the tail leads."""
+    """The car's state relative to its path. In reverse, the car's rear counts as its front."""
 
     time: float
     segment: Segment
@@ -30,9 +30,9 @@ class Situation(NamedTuple):
     pose: Pose
     speed: float
     curvature: float
-    """That of the car's present arc."""
+    """The curvature that the car drives now, in 1/m."""
     curvature_bias: float
-    """The part of that which does not come from the steering."""
+    """The part of that curvature which the steering angle does not explain."""
     latency: float
-    """How much later than usual commands act, because ticks are missed."""
+    """How much later than usual the commands act because ticks are missed, in s."""
     forecast: Forecast

@@ -1,7 +1,7 @@
-"""A path as steps that are longer than its noise, each weighed as evidence that the car moved.
+"""Divides a path into steps that are longer than its noise, and weighs each as evidence of motion.
 
-A recording has its points at even times. So a step that took many points was slow, and noise that
-wanders had much time to make it.
+A recording has its points at even times. A step with many points was therefore slow, and drifting
+noise had much time to make it.
 """
 
 import math
@@ -24,17 +24,17 @@ from ackermann_kinematics.tracking.polyline import (
 CERTAIN = 1000.0  # the weight of a step without noise
 
 _SAME_PLACE = 0.005  # turning radii
-_RANDOM_WALK = math.sqrt(20 / 6)  # The size of its steps, over what `noise_of` makes of it.
+_RANDOM_WALK = math.sqrt(20 / 6)  # The size of its steps, divided by what `noise_of` measures.
 _POINT_SPACING = 3  # standard deviations; closer points are averaged
 _STEP_LENGTH = 3.7  # standard deviations
 _FEWEST_AVERAGES = 40
-_WIDEST_LAG = 0.5  # turning radii; over more than this, a bend would pass for noise
-_WANDER = 3  # Over the length of a bend, wandering noise is so many times that of a step.
+_WIDEST_LAG = 0.5  # turning radii; over more than this, a curve would be taken for noise
+_WANDER = 3  # Over the length of a curve, drifting noise is this many times that of a step.
 _CHANCE = 0.7  # about the weight that noise alone gives a step
 _SLOW = 0.3  # of the usual speed; noise can drift as fast as this
 _DRIFT = 10  # times the shortest step; noise seldom drifts this far in a straight line
 _SLOW_WEIGHT = 12.0  # for each turning radius
-_GAP_WEIGHT = 6.0  # enough for two cusps, but not for a plain leg
+_GAP_WEIGHT = 6.0  # enough for two cusps, but not for a clear leg
 _ROUGH = 0.05  # turning radii in the shortest step
 
 
@@ -53,7 +53,7 @@ class Steps:
     """The size of the noise to smooth away."""
     recorded: bool
     weights: Array
-    """For each step, the log-likelihood ratio of driving to standing."""
+    """For each step, the log-likelihood ratio of driving to being at rest."""
     driven: Array
     """The length of each step, or less if noise alone could have made it."""
     directness: Array
@@ -65,7 +65,7 @@ class Steps:
 
 
 def weigh_steps(given: Array, radius: float) -> Steps:
-    """Noise is taken as a random walk: over n points, its variance is n σ²."""
+    """The path's steps. Noise is taken as a random walk: over n points, its variance is n σ²."""
     recorded, jumps = is_recorded(given, radius), np.append(False, find_jumps(given, radius))
     size, spacing, noise = _averaging(given, recorded, radius)
     sources = np.flatnonzero((np.arange(len(given)) % size == 0) | jumps)
@@ -83,7 +83,7 @@ def weigh_steps(given: Array, radius: float) -> Steps:
     drift = min(radius / 2, _DRIFT * shortest)
     directness = np.abs(chords_around(points[ends], drift).mean(axis=0) / drift) ** 2
     # A slow step may be drift that σ does not show, above all if the receiver filters its output.
-    # So it counts mainly by its length. These limits are tuned on made-up recordings.
+    # It therefore counts mainly by its length. These limits are tuned on simulated recordings.
     by_length = _SLOW_WEIGHT * lengths / radius
     if not recorded:  # Close points say less here, since they need not be at even times.
         most = np.where(briskness > 1, CERTAIN, 30 * by_length)

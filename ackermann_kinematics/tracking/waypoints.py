@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.tracking.legs import Leg
+from ackermann_kinematics.tracking.legs import PathLeg
 from ackermann_kinematics.tracking.noise import find_outliers
 from ackermann_kinematics.tracking.polyline import Array, Indices, chords, courses, turns
 
@@ -22,7 +22,7 @@ def usable_points(points: Array, radius: float) -> tuple[Indices, Indices]:
     return usable[_distinct(points[usable])], distinct[outlying]
 
 
-def lap_order(points: Array, radius: float, laps: int, most_points: int) -> Indices:
+def lap_order(points: Array, radius: float, laps: int, max_points: int) -> Indices:
     """The indices to drive through. A lap that lacks only its last step is closed."""
     order = np.arange(len(points))
     if len(points) >= 4:
@@ -32,8 +32,8 @@ def lap_order(points: Array, radius: float, laps: int, most_points: int) -> Indi
             order = np.append(order, 0)
     if not laps:
         return order
-    if not 1 <= laps <= (most_laps := most_points // len(order)):
-        raise AckermannError(f"this path can be driven for 1 to {most_laps} laps, not {laps}")
+    if not 1 <= laps <= (max_laps := max_points // len(order)):
+        raise AckermannError(f"this path can be driven for 1 to {max_laps} laps, not {laps}")
     if (gap := math.dist(points[0], points[order[-1]])) > _CLOSED * radius:
         raise AckermannError(f"the path ends {gap:.2f} m from its start; close it to drive laps")
     return np.append(np.tile(order[:-1], laps), order[-1])
@@ -47,14 +47,14 @@ def facings(points: Array, yaws: Array) -> Array | None:
     return np.sign(agreement) if telling else None
 
 
-def begins_in_reverse(legs: list[Leg], yaws: Array) -> bool:
-    """Whether the yaws of the given points fit the path, and face against its first leg."""
+def begins_in_reverse(legs: list[PathLeg], yaws: Array) -> bool:
+    """Whether the yaws of the given points match the path, and face against its first leg."""
     points = np.concatenate([leg.points[:-1] for leg in legs] + [legs[-1].points[-1:]])
     sources = np.concatenate([leg.sources[:-1] for leg in legs] + [legs[-1].sources[-1:]])
     signs = facings(points, yaws[sources])
     if signs is None:
         return False
-    # Every leg has a say, turned round once for each cusp before it.
+    # Every leg has a vote, whose sign changes at each cusp before it.
     flips = np.repeat((-1) ** np.arange(len(legs)), [len(leg.points) - 1 for leg in legs])
     return bool(np.average(signs * flips, weights=chords(points)) < -0.8)
 

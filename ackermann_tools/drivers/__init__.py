@@ -1,1 +1,1 @@
-"""What gives a car its commands: files, manoeuvres, a path follower and the keyboard."""
+"""Drivers give a car its commands: from a file, a manoeuvre, a path, a gamepad or keys."""

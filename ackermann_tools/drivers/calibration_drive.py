@@ -1,7 +1,7 @@
-"""The drive that shows `ackermann calibrate` all it needs: slow, open-loop, and in a small room.
+"""The drive that gives `ackermann calibrate` its data. It is slow, open-loop, and fits a room.
 
-The car shuttles two wheelbases each way from where it starts. Its steering depends only on how far
-along it is, so each way back undoes the way out, however wrong the steering is. That takes a floor
+The car drives two wheelbases forward and back from its start. Its steering depends only on its
+distance from there, so it returns along the same line, even with wrong steering. That takes a floor
 of 6 by 5 wheelbases. A car that may not reverse drives a figure of eight instead, on 9 by 15.
 Distances and speeds are those of the ruling point: see `Geometry.ruling_x`.
 """
@@ -25,7 +25,7 @@ _LEAST_SWING_TIME = 1.0  # s from one side to the other; a quicker zigzag would 
 _TURN = 0.65  # of full lock
 _TURNS = ((_TURN, 0.25), (-_TURN, -0.25))
 _SHUTTLES = ((0.0, 0.5), *_TURNS, (0.0, 0.0), (0.0, -0.5), (_TURN, 0.0))
-"""The steering's mean and its weave about that, as shares of full lock. The means show gain,
+"""The steering's mean and its weave about that, as fractions of full lock. The means show gain,
 offset and slip, and the weaves show the delay. The steady turn is driven faster, for understeer."""
 
 
@@ -59,7 +59,7 @@ def calibration_drive(vehicle: Car) -> Replay:
 
 
 def _zigzag(vehicle: Car, length: float, speed: float) -> Iterator[Command]:
-    """From side to side as fast as the file allows, which shows a servo that cannot keep up."""
+    """Steer from side to side as fast as the file allows, to show a servo that is slower."""
     widest, steering = _TURN * vehicle.path_lock, 0.0
     rate = _fastest_steering(vehicle)
     each_side = max(_LEAST_SWING_TIME, 2 * widest / rate)
@@ -70,7 +70,7 @@ def _zigzag(vehicle: Car, length: float, speed: float) -> Iterator[Command]:
 
 
 def _fastest_steering(vehicle: Car) -> float:
-    """Any faster, and the supervisor would hold the steering or the speed back."""
+    """The highest steering rate at which the supervisor limits neither steering nor speed."""
     steering = vehicle.steering
     late = steering.lag + vehicle.calibration.steering_delay + vehicle.tick
     return min(steering.max_rate, steering.tolerance / late)
@@ -79,7 +79,7 @@ def _fastest_steering(vehicle: Car) -> float:
 def _rest_to_rest(
     vehicle: Car, start: float, end: float, top_speed: float
 ) -> Iterator[tuple[float, float]]:
-    """Place and velocity at each tick: half a sine in time, lifted to the motor's least speed."""
+    """Position and velocity at each tick: half a sine, raised to the motor's minimum speed."""
     ticks = math.ceil(math.pi * abs(end - start) / (2 * top_speed * vehicle.tick))
     least, step = vehicle.drivetrain.min_speed, math.pi / ticks
     phase = step / 2
@@ -94,7 +94,7 @@ def _rest_to_rest(
 
 
 def _brisk_speed(vehicle: Car, distance: float) -> float:
-    """As fast as the limits allow on a stroke of this length."""
+    """The highest speed that the limits allow on a move of this length."""
     limits = vehicle.limits
     return min(
         _BRISK_SPEED * vehicle.geometry.wheelbase,
@@ -105,7 +105,7 @@ def _brisk_speed(vehicle: Car, distance: float) -> float:
 
 
 def _top_speed(vehicle: Car) -> float:
-    """Slow enough for the tyres to roll, and for the motor and the servo to keep up."""
+    """A speed at which the tyres do not slip, and the motor and the servo keep up."""
     limits, reach = vehicle.limits, _REACH * vehicle.geometry.wheelbase
     steering_rate = _MARGIN * _fastest_steering(vehicle)
     widest_weave = max(weave for _, weave in _SHUTTLES) * vehicle.path_lock

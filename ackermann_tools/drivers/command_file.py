@@ -1,4 +1,4 @@
-"""A file of commands: one row is one message."""
+"""Reads the file of `ackermann drive`, in which each row is one command."""
 
 import itertools
 import math
@@ -14,7 +14,7 @@ from ackermann_tools.logs.table import read_table
 from ackermann_tools.report.blocks import Note
 from ackermann_tools.simulation.embedded import check_duration
 
-MOST_COMMANDS = 1_000_000
+_MAX_COMMANDS = 1_000_000
 _ROUNDING = 1e-3  # s or rad
 _WIDEST_STEERING = math.pi / 2 + _ROUNDING
 _FAR_TOO_FAST = 2  # times the top speed
@@ -23,10 +23,10 @@ _DATE = 1e8  # s; a later time is read as a date, and counted from the first row
 
 def read_commands(path: Path) -> list[tuple[float, Command]]:
     """The messages, from columns `time`, `speed`, and `yaw_rate` or `steering`."""
-    table = read_table(path, MOST_COMMANDS)
+    table = read_table(path, _MAX_COMMANDS)
     times, speeds = table.column("time"), table.column("speed")
-    for line in table.lines[~np.isfinite(times)]:
-        raise AckermannError(f"{path}:{line}: time is not finite; remove the row")
+    if (lines := table.lines[~np.isfinite(times)]).size:
+        raise AckermannError(f"{path}:{lines[0]}: time is not finite; remove the row")
     if times[0] > _DATE:
         times = times - times[0]
     disordered = np.flatnonzero(~(np.diff(times, prepend=0) >= 0))
@@ -44,7 +44,8 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
         )
     turns = {kind: table.column(kind, gaps=len(kinds) == 2) for kind in kinds}
     angles = turns.get("steering", np.empty(0))
-    for row in np.flatnonzero(np.isfinite(angles) & (np.abs(angles) > _WIDEST_STEERING)).tolist():
+    if (too_wide := np.isfinite(angles) & (np.abs(angles) > _WIDEST_STEERING)).any():
+        row = int(too_wide.argmax())
         raise AckermannError(
             f"{path}:{table.lines[row]}: a steering of {angles[row]:g} looks like degrees;"
             f" give radians, here {math.radians(angles[row]):.4f}"
@@ -59,7 +60,7 @@ def read_commands(path: Path) -> list[tuple[float, Command]]:
 
 
 def surprises(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> list[Note]:
-    """Where the car will not do what the file seems to say."""
+    """A note for each way in which the car will not do what the file seems to say."""
     notes, lock = [], vehicle.steering.max_angle
     beyond = [(time, each) for time, each in messages if abs(each.steering or 0) > lock + _ROUNDING]
     if beyond:
@@ -89,7 +90,7 @@ def surprises(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> li
 
 
 def _wheel_too_fast(messages: Sequence[tuple[float, Command]], vehicle: Vehicle) -> list[Note]:
-    """Near 90°, a slow base frame needs a very fast wheel."""
+    """A note if a single wheel near 90° would have to turn much too fast for a row's speed."""
     for time, command in messages:
         top = vehicle.limits.top_speed(command.speed)
         advance = vehicle.geometry.advance(clamp(command.steering or 0, vehicle.steering.max_angle))

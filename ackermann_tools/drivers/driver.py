@@ -1,4 +1,4 @@
-"""What gives a run its commands. A driver is written once, and runs on either simulator."""
+"""A driver gives a run its commands. The same driver runs on both simulators."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,29 +18,29 @@ class Observation(NamedTuple):
     """What a driver knows at a tick. Only a simulator knows `pose`, `clearance` and `progress`."""
 
     time: float
-    """In s since the run began."""
+    """The time since the run began, in s."""
     pose: Pose
     """The true pose, with `TrueCar.pose_noise` if there is any."""
     sent: Motion
     """The supervisor's last output."""
     speed: float = 0.0
-    """In m/s: the true one in a simulator, and odometry's on a car."""
+    """The speed in m/s: the true one in a simulator, and odometry's on a car."""
     odometry: Pose = Pose()
     """The pose by dead reckoning from the start; NaN in a simulation without odometry."""
     scan: Scan | None = None
-    """The latest; None without a map or a lidar."""
+    """The latest scan; None without a map or a lidar."""
     clearance: float = math.inf
-    """From the car's outline to the nearest wall, car or walker, in m."""
+    """The distance from the car's footprint to the nearest wall, car or walker, in m."""
     stopping: str = ""
     """Why the supervisor is stopping the car, or holds it at rest; empty while it drives."""
     gps: PoseEstimate | None = None
-    """What the GPS localiser believes; None without a GPS, and before its first fix."""
+    """The GPS localiser's estimate; None without a GPS, and before its first fix."""
     yaw_rate: float = 0.0
-    """As it is measured, in rad/s."""
+    """The measured yaw rate, in rad/s."""
     steering: float = 0.0
-    """As the steering joints report it, in rad."""
+    """The steering angle that the steering joints report, in rad."""
     progress: float | None = None
-    """Along the track since the start, in m; None without a track."""
+    """The distance along the track since the start, in m; None without a track."""
 
     @property
     def touched(self) -> bool:
@@ -56,14 +56,14 @@ def _absent(name: str) -> Any:
 
 
 class CarObservation(Observation):
-    """What a controller gets under ROS."""
+    """The observation that a controller receives under ROS."""
 
     pose, clearance = _absent("pose"), _absent("clearance")
     touched, progress = _absent("touched"), _absent("progress")
 
 
 Controller = Callable[[Observation], tuple[float, float]]
-"""Gives a speed in m/s and a steering angle in rad. It runs in a simulation, and under ROS."""
+"""A controller returns a speed in m/s and a steering angle in rad, with or without ROS."""
 
 
 def command_from(controller: Controller, observation: Observation) -> Command:
@@ -114,7 +114,7 @@ class Replay:
 
     @property
     def duration(self) -> float:
-        """Until its last message, in s."""
+        """The time of its last message, in s."""
         return self._messages[-1][0] if self._messages else 0.0
 
     @property

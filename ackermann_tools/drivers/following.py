@@ -1,4 +1,4 @@
-"""From a path file and a tracker's name to the driver of a run."""
+"""Plans a path from a file, and drives it in a simulation with the chosen tracker."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -24,11 +24,11 @@ DEFAULT_SPEED = 1.0  # m/s
 _OVERDUE = 5  # times the planned duration
 POSES = ("truth", "odometry", "gps")
 PATIENCE = 60.0  # s
-_WARM_UP = 2.0  # s; a real car stands after it is switched on, and odometry learns the gyro's bias
+_WARM_UP = 2.0  # s; the car is at rest at first, so that odometry learns the gyro's bias
 
 
 class Wait(NamedTuple):
-    """When an uncertain pose kept the car from following its path, and the last reason."""
+    """An interval in which the car waited for a more certain pose, and the last reason."""
 
     start: float
     end: float
@@ -67,7 +67,7 @@ def plan_path(
 
 
 def load_tracker(name: str) -> Tracker | type:
-    """One of ours, or `module:name` from the working directory or Python's path."""
+    """A built-in tracker, or `module:name` from the working directory or Python's path."""
     if ":" not in name:
         if name not in TRACKERS:
             raise AckermannError(f"no tracker {name!r}; give {', '.join(TRACKERS)} or module:name")
@@ -79,9 +79,9 @@ def load_tracker(name: str) -> Tracker | type:
 
 
 class PathDriver:
-    """Follows a plan. Nobody holds a simulated car up, so it also gives up when long overdue.
+    """Follows a plan in a simulation. It also gives up if the drive takes far too long.
 
-    `pose` is one of `POSES`. `patience` is for how long it waits for a certain pose, in s.
+    `pose` is one of `POSES`. `patience` is how long it waits for a certain enough pose, in s.
     """
 
     def __init__(
@@ -140,5 +140,5 @@ class PathDriver:
 
 
 def score_run(plan: Plan, log: RunLog, completed: bool = True) -> Score:
-    """By the simulator's true pose."""
+    """Score the run by the simulator's true pose."""
     return score(plan, log["time"], np.column_stack([log["x"], log["y"]]), log["speed"], completed)

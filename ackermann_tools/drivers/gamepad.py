@@ -1,4 +1,4 @@
-"""Driving by gamepad. The stick sets the steering angle as a wheel would, also at a standstill."""
+"""Driving by gamepad. The stick sets the steering angle, also while the car is at rest."""
 
 import math
 from collections.abc import Sequence
@@ -8,22 +8,22 @@ from ackermann_kinematics.errors import SettingError
 from ackermann_kinematics.motion import Command
 
 _SILENCE = 0.25  # s; `joy` repeats its state every 0.05 s for as long as the pad is plugged in
-_STOPS_FOR = 0.3  # s after the dead-man is let go, in case one message is lost
+_STOPS_FOR = 0.3  # s after the dead man's button is released, in case one message is lost
 _BUTTONS = ("A", "B", "X", "Y", "Back", "Guide", "Start", "left stick", "right stick", "LB", "RB")
 
 
 class GamepadDriver:
-    """Turns the pad's states into commands. It is silent while nobody holds the dead-man."""
+    """Turns the pad's states into commands. It sends none without the dead man's button."""
 
     def __init__(self, vehicle: Vehicle) -> None:
         self.stop_pressed = self.release_pressed = self.override_pressed = False
         self._vehicle = vehicle
         self._asked = Command(0.0, steering=0.0)
-        self._held_at = self._heard_at = -math.inf
+        self._held_at = self._received_at = -math.inf
         self._dead_man = False
 
     def instructions(self) -> str:
-        """The buttons by their names, which shows up indices that were meant for `joy_node`."""
+        """How to drive. It names the buttons, which reveals indices meant for `joy_node`."""
         pad, names = self._vehicle.gamepad, dict(enumerate(_BUTTONS))
         indices = pad.dead_man_button, pad.stop_button, pad.release_button
         dead_man, stop, release = (names.get(index, f"button {index}") for index in indices)
@@ -37,7 +37,7 @@ class GamepadDriver:
                     f"gamepad.{key}",
                     f"is {index}, but this pad has {len(axes)} axes and {len(buttons)} buttons",
                 )
-        self._heard_at, self._dead_man = now, bool(buttons[pad.dead_man_button])
+        self._received_at, self._dead_man = now, bool(buttons[pad.dead_man_button])
         self.stop_pressed = bool(buttons[pad.stop_button])
         self.release_pressed = bool(buttons[pad.release_button])
         has_other_job = pad.override_button in (
@@ -53,7 +53,7 @@ class GamepadDriver:
             self._asked, self._held_at = Command(speed, steering=steering), now
 
     def is_connected(self, now: float) -> bool:
-        return now - self._heard_at <= _SILENCE
+        return now - self._received_at <= _SILENCE
 
     def command(self, now: float) -> Command | None:
         if not self.is_connected(now):

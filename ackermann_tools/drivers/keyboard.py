@@ -7,7 +7,7 @@ from ackermann_kinematics.motion import Command, towards
 
 HELP = """\
   w / s or ↑ / ↓   drive forward / back, for as long as any key is held
-  a / d or ← / →   steer left / right, also at a standstill
+  a / d or ← / →   steer left / right, also at rest
   c                straighten the wheels
   + / -            faster / slower
   space            stop
@@ -21,7 +21,7 @@ _SPEED_STEP = 1.2
 
 
 class Keyboard:
-    """Turns keys into commands, and falls silent soon after the last key."""
+    """Turns keys into commands, and stops sending soon after the last key."""
 
     def __init__(self, car: Car) -> None:
         self.pace = car.limits.max_speed / 4
@@ -53,7 +53,7 @@ class Keyboard:
         if now - self._pressed_at > _HELD:
             return None
         if now - self._steered_at < _STEERS_FOR:
-            # No faster than the wheels can follow, or the supervisor would slow the car for them.
+            # If this were faster than the servo, the supervisor would slow the car.
             step = min(self._car.steering.max_rate, 2 * self._car.steering.max_angle) * duration
             self._steering = towards(self._steering, self._steering_to, step)
         speed = self._direction * self.pace * self._car.geometry.advance(self._steering)

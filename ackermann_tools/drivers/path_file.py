@@ -1,4 +1,4 @@
-"""A path from any kind of file, as the path of one car's base frame."""
+"""Reads a path from any kind of file, and converts it to the path of the car's base frame."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,8 +16,8 @@ BagReader = Callable[[Path, str], GivenPath]
 TRACK_HELP = "The name or number of the track, if the file has several; in a bag, the topic"
 POINTS = ("axle", "antenna")
 POINT_HELP = (
-    "Whose path the file gives: that of the base frame, or of this car's GPS antenna."
-    " By default, the antenna's for a bag, and otherwise the axle's"
+    "Whether the file has the path of the base frame (axle), or of this car's GPS antenna."
+    " The default is antenna for a bag, and otherwise axle"
 )
 _READERS = {".gpx": read_gpx, ".geojson": read_geojson, ".json": read_geojson}
 _UNREAD = {".yaml": "YAML", ".yml": "YAML", ".kml": "KML", ".kmz": "KML", ".shp": "a shapefile"}
@@ -28,7 +28,7 @@ _NEAR_THE_AXLE = 0.01  # m
 def read_path(
     file: Path, named: Mapping[str, str] = {}, track: str = "", read_bag: BagReader | None = None
 ) -> GivenPath:
-    """The file as it is. A route in degrees is measured from its first point.
+    """The path as the file has it. A route in degrees is measured from its first point.
 
     `named` gives columns of a CSV file. A node has no `read_bag`, since only pip has rosbags.
     """

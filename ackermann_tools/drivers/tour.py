@@ -21,7 +21,7 @@ def tour(vehicle: Vehicle) -> Replay:
     """A straight, a figure of eight, a turn in reverse, and then silence for the watchdog."""
     steering, tick = _TURN * vehicle.steering.max_angle, vehicle.tick
     brisk = max(_LEAST_SPEED, min(vehicle.limits.max_speed, brisk_speed(vehicle, steering)))
-    eight = Weave.fitted(vehicle, steering, FIGURE_OF_EIGHT, brisk)
+    eight = Weave.sized(vehicle, steering, FIGURE_OF_EIGHT, brisk)
     speed, lap = eight.speed, eight.length / eight.speed
     quarter_turn = math.pi / 2 / eight.curvature / (speed / 2)
     reversing = settling_time(vehicle, steering, speed) + quarter_turn

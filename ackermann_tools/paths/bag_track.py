@@ -1,4 +1,4 @@
-"""The track of a GPS antenna, from a bag."""
+"""Reads the track of a GPS antenna from a bag."""
 
 from pathlib import Path
 
@@ -30,7 +30,7 @@ def bag_track(path: Path, track: str) -> GivenPath:
 
 
 def bag_datum(path: Path) -> Datum | None:
-    """The one that the GPS localiser published, if the bag has it."""
+    """The datum that the GPS localiser published, if the bag has it."""
     with Bag(path) as bag:
         for topic in Topics(bag, {}, "").of_type(["NavSatFix"], _DATUM):
             [message] = bag.first(topic, 1)

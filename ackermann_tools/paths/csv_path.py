@@ -1,4 +1,4 @@
-"""A path in a CSV file, in metres or in degrees."""
+"""Reads and writes a path as CSV, in metres or in degrees."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.tracking.plan import MOST_POINTS
+from ackermann_kinematics.tracking.plan import MAX_POINTS
 from ackermann_kinematics.tracking.polyline import Array, chords
 from ackermann_kinematics.tracking.waypoints import facings
 from ackermann_tools.logs.table import OTHER_UNIT, CsvTable, read_table
@@ -38,8 +38,8 @@ _WIDEST_UNNAMED = 500  # m; without a header, a wider path may well be in millim
 
 
 def read_csv(file: Path, named: Mapping[str, str]) -> GivenPath:
-    """`named` gives the column of any of `ROLES` by its name, or its number from 1."""
-    table = read_table(file, MOST_POINTS)
+    """Read a path. `named` gives the column of any of `ROLES`, by its name or number from 1."""
+    table = read_table(file, MAX_POINTS)
     latitude, longitude = (_index(table, role, named.get(role)) for role in _IN_DEGREES)
     if latitude is not None and longitude is not None and not (named.get("x") or named.get("y")):
         path = _in_degrees(table, latitude, longitude, named)
@@ -91,14 +91,14 @@ def _in_metres(table: CsvTable, named: Mapping[str, str]) -> GivenPath:
         x, y = 0, 1
     if x is None or y is None:
         table.refuse_other_units("x", "y")
-        found = f"its columns are {', '.join(table.names)}; " * bool(table.names)
+        found = f"its columns are {', '.join(table.names)}; " if table.names else ""
         raise AckermannError(
             f"{file}: needs columns x and y, in metres, or latitude and longitude;"
             f" {found}{_NAME_THEM}"
         )
     points = np.column_stack([table.column(x), table.column(y)])
-    for line in table.lines[~np.isfinite(points).all(axis=1)]:
-        raise AckermannError(f"{file}:{line}: the point is not finite; remove it")
+    if (lines := table.lines[~np.isfinite(points).all(axis=1)]).size:
+        raise AckermannError(f"{file}:{lines[0]}: the point is not finite; remove it")
     _check_metres(table, points)
     return GivenPath(points, *_values(table, yaw, speed))
 
@@ -118,7 +118,7 @@ def _index(table: CsvTable, role: str, name: str | None) -> int | None:
     count = table.values.shape[1]
     index = int(name) - 1 if name.isdecimal() else table.find(name)
     if index is None or not 0 <= index < count:
-        names = f", or one of {', '.join(table.names)}" * bool(table.names)
+        names = f", or one of {', '.join(table.names)}" if table.names else ""
         raise AckermannError(f"{table.path}: has no column {name!r}; give 1 to {count}{names}")
     if role in USUAL_NAMES and any(
         OTHER_UNIT.search(each) for each in table.names[index : index + 1]

@@ -1,4 +1,4 @@
-"""Routes from GPX and GeoJSON files."""
+"""Reads routes from GPX and GeoJSON files."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _LARGEST_FILE = 100_000_000  # bytes
 
 
 def read_gpx(file: Path, track: str) -> GivenPath:
-    """A track with all its segments, or a route. Waypoints count only if there is neither."""
+    """Read a track with all its segments, or a route. Without either, read the waypoints."""
     # Imported here, so that other files do not wait for it.
     import gpxpy
     from gpxpy.gpx import GPXException
@@ -37,7 +37,7 @@ def read_gpx(file: Path, track: str) -> GivenPath:
 
 
 def read_geojson(file: Path, track: str) -> GivenPath:
-    """A line. Without one, the points in their order, or else the outline of a polygon."""
+    """Read a line. Without one, read the points in their order, or else a polygon's edge."""
     try:
         shapes = list(_shapes(json.loads(_text(file)), ""))
     except json.JSONDecodeError as error:
@@ -84,7 +84,7 @@ def _degrees(positions: Any) -> Degrees:
 
 
 def _joined(parts: list[Degrees]) -> list[Degrees]:
-    """Parts are one line where each begins at the end of the one before."""
+    """Join each part that begins at the end of the previous part to that part."""
     lines: list[Degrees] = []
     for part in filter(None, parts):
         if lines and lines[-1][-1] == part[0]:

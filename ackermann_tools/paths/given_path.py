@@ -20,19 +20,21 @@ _NAMES_LISTED = 10
 
 
 class GivenPath(NamedTuple):
+    """A path as it was read, before any smoothing."""
+
     points: Array
-    """In m. For a route in degrees, east and north of `datum`."""
+    """The points in m. For a route in degrees, they are east and north of `datum`."""
     headings: Array | None = None
     speeds: Array | None = None
     datum: Datum | None = None
-    """None for a file in metres."""
+    """The origin of a route in degrees. It is None for a file in metres."""
     frame: str = ""
-    """The frame of TF that it was taught in, if any."""
+    """The TF frame that the route was taught in, if any."""
     recorded: bool = False
-    """Whether the file says that a car drove it, so that it is no plan."""
+    """Whether the file says that a car drove the path, so that no planner made it."""
     of_antenna: bool = False
     notes: tuple[str, ...] = ()
-    """What the user should know of how it was read, as sentences."""
+    """Sentences for the user about how the file was read."""
 
     def noting(self, note: str) -> "GivenPath":
         return self._replace(notes=(*self.notes, note))
@@ -58,7 +60,7 @@ class GivenPath(NamedTuple):
 def from_degrees(
     file: Path, degrees: ArrayLike, headings: Array | None = None, speeds: Array | None = None
 ) -> GivenPath:
-    """From rows of latitude and longitude. The datum is the first point with a fix.
+    """A path from rows of latitude and longitude. The datum is the first point with a fix.
 
     Without a fix, a receiver writes nothing, NaN, or two zeros.
     """
@@ -66,11 +68,13 @@ def from_degrees(
     fixed = np.isfinite(rows).all(axis=1) & rows.any(axis=1)
     if fixed.sum() < 2:
         raise AckermannError(f"{file}: has fewer than two points with a fix, of {len(rows)} in all")
-    for index in np.flatnonzero(fixed & (np.abs(rows) > (90, 180)).any(axis=1)):
+    if (out_of_range := fixed & (np.abs(rows) > (90, 180)).any(axis=1)).any():
+        index = int(out_of_range.argmax())
         raise AckermannError(f"{file}: point {index + 1} {_beyond_range(*rows[index])}")
     datum = Datum(*rows[fixed][0].tolist())
     points = np.column_stack(datum.to_local(*rows[fixed].T))
-    for index in np.flatnonzero(fixed)[~(np.hypot(*points.T) < _FARTHEST)]:
+    if not (near := np.hypot(*points.T) < _FARTHEST).all():
+        index = int(np.flatnonzero(fixed)[near.argmin()])
         raise AckermannError(
             f"{file}: point {index + 1}, at {format_degrees(*rows[index])}, is over"
             f" {_FARTHEST // 1000} km from the first, at {format_degrees(*rows[fixed][0])};"
@@ -89,7 +93,7 @@ def from_degrees(
 
 
 def choose_track(file: Path, tracks: Mapping[str, _T], wanted: str) -> _T:
-    """The only one, or the one with that name or number."""
+    """The file's only track, or the one with that name or number."""
     names = list(tracks)
     for number, name in enumerate(names, 1):
         if wanted.lstrip("/").casefold() in (name.lstrip("/").casefold(), str(number)):

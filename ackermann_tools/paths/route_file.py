@@ -10,6 +10,8 @@ from ackermann_tools.paths.given_path import GivenPath
 
 
 class RouteFile:
+    """Creates the file, and refuses one that exists."""
+
     def __init__(self, file: Path) -> None:
         self.file = file
         if file.suffix.lower() != ".csv":

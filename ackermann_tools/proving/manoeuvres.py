@@ -261,7 +261,7 @@ def _weave(
     run: Manoeuvre, fraction_of_lock: float, sway: float, periods: int
 ) -> tuple[Interval, float]:
     steering = fraction_of_lock * run.vehicle.path_lock
-    weave = Weave.fitted(run.vehicle, steering, sway, _speed(run, steering))
+    weave = Weave.sized(run.vehicle, steering, sway, _speed(run, steering))
     _check_moves(run, weave.speed)
     _settle(run, weave.command(0.0), weave.speed, 0.0)
     interval = run.send(periods * weave.length / weave.speed, weave.command)

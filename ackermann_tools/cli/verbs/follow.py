@@ -1,4 +1,4 @@
-"""`ackermann follow`."""
+"""`ackermann follow` drives a path on the embedded simulator, and reports the errors."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -52,10 +52,10 @@ _LISTED_WAITS = 5
     "--speed",
     type=options.finite,
     metavar="V",
-    help=f"The most to drive at, in m/s: by default {DEFAULT_SPEED:g}, or with --path-speeds the"
-    " car's top speed. The car slows down where its limits ask for it.",
+    help=f"The maximum speed, in m/s. The default is {DEFAULT_SPEED:g}, or the car's top speed"
+    " with --path-speeds. The car slows down where its limits require it.",
 )
-@click.option("--path-speeds", is_flag=True, help="Take the file's own speeds as upper limits.")
+@click.option("--path-speeds", is_flag=True, help="Use the file's own speeds as upper limits.")
 @click.option(
     "--laps", type=click.IntRange(1), metavar="N", help="Drive and time N laps of a closed path."
 )
@@ -67,7 +67,7 @@ _LISTED_WAITS = 5
 @click.option(
     "--pose",
     type=click.Choice(POSES),
-    help="What the car drives by: by default gps for a route in degrees, and otherwise the truth.",
+    help="The pose that the follower uses: by default gps for a route in degrees, else truth.",
 )
 @options.role_option("--column", ROLES, "The name, or the number from 1, of the column")
 @track_options
@@ -94,9 +94,9 @@ def follow(
     """Start on the first point of a path, and drive it.
 
     PATH is CSV with columns x and y in metres, or a route in degrees: CSV with latitude and
-    longitude, GPX, GeoJSON or a bag. Bends that the car cannot turn are widened, and reported.
-    A path that this moves too far, or into a wall of --map, is refused. The exit status is 1 if
-    the car loses the path, or touches a wall.
+    longitude, GPX, GeoJSON or a bag. Curves that are too tight for the car are widened and
+    listed. The path is refused if that moves it too far, or into a wall of --map. The exit status
+    is 1 if the car loses the path or touches a wall.
     """
     given = load_path(path, vehicle, named, track, point, read_bag)
     if given.datum:  # The simulated GPS and the localiser then share the route's datum.
@@ -147,15 +147,15 @@ def follow(
 
 
 def _check_walls(path: Path, plan: Plan, vehicle: Vehicle, grid: OccupancyMap) -> None:
-    """Refuse a touch that smoothing may have caused. A path drawn through a wall is driven."""
+    """Refuse a path that smoothing moves into a wall. One drawn through a wall is driven."""
     # Numba is only in pip.
     from ackermann_tools.simulation.walls import Walls
 
-    walls, outline = Walls(grid), vehicle.footprint
+    walls, footprint = Walls(grid), vehicle.footprint
     poses = np.concatenate([segment.poses_from(0.0) for segment in plan.segments])
     moved = distances_to(plan.given, poses[:, :2])
     for x, y, yaw, gap in np.column_stack([poses, moved])[moved > _UNMOVED].tolist():
-        if not walls.clearance(outline, Pose(x, y, yaw), grid.resolution):
+        if not walls.clearance(footprint, Pose(x, y, yaw), grid.resolution):
             raise AckermannError(
                 f"{path}: smoothing would take the car into a wall at {format_point(x, y)},"
                 f" {gap:.2f} m from the path; redraw it there, farther from the wall or with a"
@@ -186,11 +186,11 @@ def _results(plan: Plan, scored: Score, lost: str) -> dict[str, Any]:
 def _speed_notes(
     given: GivenPath, vehicle: Vehicle, speed: float | None, path_speeds: bool
 ) -> list[Block]:
-    """Why the car is slower than the user may expect."""
+    """A note on why the car is slower than the user may expect."""
     sentences, top = [], vehicle.limits.max_speed
     asked, source = speed or 0.0, "--speed"
     if given.speeds is not None and not path_speeds:
-        sentences.append("The file's own are not used; --path-speeds uses them.")
+        sentences.append("The file's own speeds are not used; --path-speeds uses them.")
     elif given.speeds is not None:
         in_file = np.nanmax(np.abs(given.speeds))
         if speed is None or in_file < speed:

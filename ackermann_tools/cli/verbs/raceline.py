@@ -1,4 +1,4 @@
-"""`ackermann raceline`."""
+"""`ackermann raceline` writes the fastest line around the track in a map."""
 
 import shlex
 from pathlib import Path
@@ -40,7 +40,7 @@ _CENTRE_LINE_HEADER = "x_m,y_m,w_tr_right_m,w_tr_left_m"  # F1TENTH's names
     "--clearance",
     type=options.finite,
     metavar="M",
-    help="The least distance from the body to a wall, in m. By default, half the car's width.",
+    help="The minimum distance from the body to a wall, in m. By default, half the car's width.",
 )
 @click.option(
     "--centre-line",
@@ -59,7 +59,7 @@ def raceline(
     vehicle: Vehicle,
     as_json: bool,
 ) -> None:
-    """Find the closed track in a map, and write the fastest line round it, with speeds.
+    """Find the closed track in a map, and write the fastest line around it, with speeds.
 
     MAP is a Nav2 map's YAML file. The line is within this vehicle's limits and grip, and
     `ackermann follow` drives it.
@@ -115,7 +115,7 @@ def _write_race_line(line: RaceLine, out: Path, map_file: Path, as_json: bool) -
 
 
 def _follow_command(out: Path, map_file: Path) -> str:
-    """With the same vehicle. The obstacle stop would slow it down towards every bend."""
+    """The command that drives the line. The obstacle stop is off, since it brakes at curves."""
     given = click.get_current_context().params
     words = ["ackermann", "follow", str(out), "--map", str(map_file), "--path-speeds", "--flying"]
     words += ["--vehicle", given["vehicle_name"]]

@@ -1,14 +1,14 @@
-"""`ackermann route`."""
+"""`ackermann route` converts a bag or another path file to CSV."""
 
 from pathlib import Path
 
 import click
 
 from ackermann_description.vehicle.vehicle import Vehicle
-from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.cli import options
 from ackermann_tools.cli.path_options import PATH, read_bag, track_options
 from ackermann_tools.drivers.path_file import load_path
+from ackermann_tools.logs.output import write_new
 from ackermann_tools.paths.csv_path import ROLES, csv_of
 
 
@@ -21,14 +21,10 @@ from ackermann_tools.paths.csv_path import ROLES, csv_of
 def route(
     source: Path, out: Path, named: dict[str, str], track: str, point: str | None, vehicle: Vehicle
 ) -> None:
-    """Write the base frame's route in a bag or another file as CSV, for the follower node.
+    """Convert a route in a bag or another file to CSV, for the follower node.
 
-    It never overwrites a file.
+    The result is the path of the base frame. OUT must not exist yet.
     """
     path = load_path(source, vehicle, named, track, point, read_bag)
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(csv_of(path))
-    except FileExistsError:
-        raise AckermannError(f"{out}: already exists; give another name") from None
+    write_new(out, csv_of(path))
     click.echo(" ".join([f"Wrote {len(path.points)} points to {out}.", *path.notes]))

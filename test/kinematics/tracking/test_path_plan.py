@@ -7,7 +7,7 @@ from shapes import arc, eight, three_point_turn
 
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.errors import AckermannError
-from ackermann_kinematics.tracking.plan import LONGEST_PATH, MOST_POINTS, prepare
+from ackermann_kinematics.tracking.plan import LONGEST_PATH, MAX_POINTS, prepare
 from ackermann_kinematics.tracking.polyline import chords, distances_to, subdivided
 
 CAR = Car()
@@ -157,7 +157,7 @@ def test_speeds_keep_every_limit_and_stop_at_each_end():
     ("points", "speed", "message"),
     [
         ([], 1, "needs 2 to"),
-        (np.zeros((MOST_POINTS + 1, 2)), 1, "needs 2 to"),
+        (np.zeros((MAX_POINTS + 1, 2)), 1, "needs 2 to"),
         ([(1, 1), (1, 1)], 1, "goes nowhere"),
         ([(0, 0), (math.nan, 1)], 1, "point 2 .* not finite"),
         ([(0, 0), (1.01 * LONGEST_PATH * RADIUS, 0)], 1, "give it in metres"),
