@@ -33,6 +33,8 @@ class GivenPath(NamedTuple):
     recorded: bool = False
     """Whether the file says that a car drove the path, so that no planner made it."""
     of_antenna: bool = False
+    left_out: int = 0
+    """How many of the file's points had no fix."""
     notes: tuple[str, ...] = ()
     """Sentences for the user about how the file was read."""
 
@@ -81,9 +83,9 @@ def from_degrees(
             " correct or remove the wrong one"
         )
     headings, speeds = (None if each is None else each[fixed] for each in (headings, speeds))
-    path = GivenPath(points, headings, speeds, datum)
-    if missing := len(rows) - len(points):
-        path = path.noting(f"Points without a fix are left out: {missing} of {len(rows)}.")
+    path = GivenPath(points, headings, speeds, datum, left_out=len(rows) - len(points))
+    if path.left_out:
+        path = path.noting(f"Points without a fix are left out: {path.left_out} of {len(rows)}.")
     if len(points) > _FEW_POINTS and (rows.round(_COARSE_DECIMALS) == rows)[fixed].all():
         path = path.noting(
             f"The degrees have at most {_COARSE_DECIMALS} decimals, so each point is rounded to"

@@ -65,6 +65,11 @@ def _of_file(file: Path) -> list[Goal]:
     path = read_path(file)
     if not path.datum:
         raise AckermannError(f"{file}: is in metres; goals need a latitude and a longitude")
+    if path.left_out:
+        raise AckermannError(
+            f"{file}: the latitude or the longitude is missing in {path.left_out} of the goals;"
+            " fill it in, or delete that goal"
+        )
     latitudes, longitudes = path.datum.to_degrees(*path.points.T)
     yaws = [] if path.headings is None else [path.headings]
     return [Goal(*map(float, row)) for row in zip(latitudes, longitudes, *yaws, strict=True)]

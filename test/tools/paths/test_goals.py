@@ -39,6 +39,12 @@ def test_a_file_gives_the_same_goals(name, tmp_path):
     assert poses(str(tmp_path / name)) == approximately(NORTH_THEN_EAST)
 
 
+def test_a_goal_without_a_latitude_is_refused_and_not_skipped(tmp_path):
+    (tmp_path / "goals.csv").write_text(FILES["goals.csv"] + ",-8.998\r\n")
+    with pytest.raises(AckermannError, match="missing in 1 of the goals"):
+        poses(str(tmp_path / "goals.csv"))
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
