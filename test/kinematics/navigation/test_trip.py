@@ -38,7 +38,13 @@ MANOEUVRES = {
     "a short first shunt": [(-0.08, 1), (1.5, -1), (1, 0)],
     "a few centimetres": [(0.07, 1), (-0.07, -1)],
 }
-any_fit_time = pytest.mark.parametrize("fit_time", [0, 0.3])
+
+
+def long(*values, **named):
+    return pytest.param(*values, marks=pytest.mark.long, **named)
+
+
+any_fit_time = pytest.mark.parametrize("fit_time", [0.3, long(0)])
 
 
 def planned(arcs, car=CAR):
@@ -138,7 +144,7 @@ class Run:
         return np.abs(body - body.real.clip(*box[:2]) - 1j * body.imag.clip(*box[2:])).min()
 
 
-@pytest.mark.parametrize("car", [CAR, SMALL], ids=["default", "small"])
+@pytest.mark.parametrize("car", [CAR, long(SMALL)], ids=["default", "small"])
 @pytest.mark.parametrize("arcs", MANOEUVRES.values(), ids=MANOEUVRES)
 def test_the_car_ends_on_the_goal_with_no_more_shunts_than_planned(arcs, car):
     path = planned(arcs, car)
@@ -303,7 +309,7 @@ def test_a_car_that_the_supervisor_holds_for_long_fails_the_path(side):
 
 
 def test_a_car_whose_wheels_spin_against_something_unseen_gives_up():
-    run = Run(planned([(6, 0)]), stuck_at=2)
+    run = Run(planned([(3, 0)]), stuck_at=1)
     assert "wheels slip" in run.trip.failure
     assert run.time[-1] < 15
 
@@ -350,7 +356,7 @@ def test_a_car_that_always_rests_two_tolerances_off_has_not_arrived():
     assert run.trip.cause is FailureCause.GOAL_MISSED
 
 
-@pytest.mark.parametrize("aside", [0.6, 1.0, 1.4, 2.5])
+@pytest.mark.parametrize("aside", [0.6, long(1.0), long(1.4), long(2.5)])
 def test_a_goal_behind_a_wall_is_neither_driven_to_nor_counted_as_reached(aside):
     wall = (-3, 9, aside / 2 - 0.05, aside / 2 + 0.05)
     run = Run([(0, aside, 0)], boxes=[wall], xy_goal_tolerance=0.25, yaw_goal_tolerance=0.25)
@@ -358,7 +364,7 @@ def test_a_goal_behind_a_wall_is_neither_driven_to_nor_counted_as_reached(aside)
     assert not run.speed.any()
 
 
-@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("way", [1, long(-1)])
 def test_the_whole_car_is_slow_in_a_speed_zone_and_fast_outside_it(way):
     mask = np.full((2, 1), 70, np.int8)  # 30% of 1 m/s, over the square metre beyond 3 m
     zones = SpeedZones(mask, (3.5 * way - 0.5, -1.0), 1.0, 1.0, -0.01)
@@ -371,7 +377,7 @@ def test_the_whole_car_is_slow_in_a_speed_zone_and_fast_outside_it(way):
 
 
 def test_a_speed_limit_is_kept():
-    run = Run(planned([(4, 0)]), meddling=lambda _, run: setattr(run.trip, "speed_limit", 0.3))
+    run = Run(planned([(1, 0)]), meddling=lambda _, run: setattr(run.trip, "speed_limit", 0.3))
     assert run.speed.max() == pytest.approx(0.3)
 
 

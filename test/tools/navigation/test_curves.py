@@ -34,10 +34,11 @@ def test_known_lengths(place, yaw, reverses, length):
     )
 
 
+@pytest.mark.parametrize("count", [2000, pytest.param(20_000, marks=pytest.mark.long)])
 @pytest.mark.parametrize("reverses", [True, False])
-def test_it_ends_on_the_pose_and_no_random_way_there_is_shorter(reverses):
+def test_it_ends_on_the_pose_and_no_random_way_there_is_shorter(reverses, count):
     chance = random.Random(1)
-    for _ in range(20_000):
+    for _ in range(count):
         way = [
             (chance.choice([-1, 0, 1]), chance.uniform(-1.6 * reverses, 1.6))
             for _ in range(chance.randint(1, 5))

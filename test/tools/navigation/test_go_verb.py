@@ -15,6 +15,13 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_tools.paths.stations import read_stations
 
 
+def test_the_json_has_each_leg():
+    [leg] = json.loads(ackermann("go", "--goal", 0.5, 0, 0, "--out", "out", "--json"))["legs"]
+    assert (leg["station"], leg["reached"], leg["obstruction"]) == ("goal 1", True, None)
+    assert leg["distance"] == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.long
 def test_the_demo_parks_on_each_station(monkeypatch, tmp_path):
     [command] = re.findall(r"^demo:.*\n.*/ackermann (.*)", (ROOT / "Makefile").read_text(), re.M)
     monkeypatch.chdir(ROOT)

@@ -46,9 +46,17 @@ def test_a_car_that_is_on_its_goal_stays_there():
     assert assert_parks(*navigating(ROOM.grid()), (0, 0, 0)).distance < 0.001
 
 
-def test_goals_to_the_side_behind_a_wall_and_facing_back_are_reached_clear_of_the_walls():
+@pytest.mark.parametrize(
+    "goals",
+    [
+        [(-1.5, 1, 0), (-0.5, 1, 0)],
+        pytest.param([(-1.5, 1, 0), (1.5, -3.8, 0), (1.5, -3.8, math.pi)], marks=pytest.mark.long),
+    ],
+    ids=["to the side", "also behind a wall and facing back"],
+)
+def test_goals_are_reached_clear_of_the_walls_and_each_leg_is_measured(goals):
     simulation, navigator = navigating(ROOM.grid())
-    for goal in [(-1.5, 1, 0), (1.5, -3.8, 0), (1.5, -3.8, math.pi)]:
+    for goal in goals:
         assert_parks(simulation, navigator, goal)
     gaps = np.min([gap_to(body(simulation), wall).min(axis=0) for wall in ROOM.walls], axis=0)
     assert gaps.min() >= 0.2
@@ -63,11 +71,9 @@ def test_goals_to_the_side_behind_a_wall_and_facing_back_are_reached_clear_of_th
     assert sum(leg.time for leg in navigator.legs) == pytest.approx(log["time"][-1], abs=0.1)
 
 
-@pytest.mark.parametrize("place", ["bay", pytest.param("gap", marks=pytest.mark.long)])
-@pytest.mark.parametrize(
-    "preset",
-    [pytest.param(each, marks=[] if each == "default" else pytest.mark.long) for each in PRESETS],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("place", ["bay", "gap"])
+@pytest.mark.parametrize("preset", PRESETS)
 def test_it_parks_in_a_bay_and_between_two_cars_and_leaves_again(preset, place):
     vehicle = load_vehicle(preset)
     room, scale, (tail, nose, side) = Room.around(vehicle), scale_of(vehicle), vehicle.footprint
@@ -140,6 +146,7 @@ def test_the_car_goes_on_when_the_only_way_opens_in_time():
     assert 15 < assert_parks(simulation, navigator, (7, 0, 0)).time < 23
 
 
+@pytest.mark.long
 def test_a_narrow_door_is_a_tight_place():
     simulation, navigator = navigating(hall(*partition((0.75, 1.3))))
     leg = assert_parks(simulation, navigator, (6, 0, 0))
@@ -152,7 +159,9 @@ def test_a_narrow_door_is_a_tight_place():
 
 def test_a_door_that_leaves_no_room_for_the_lidars_noise_is_too_tight():
     world = hall(*partition((-0.2, 0.25), x=5))
-    assert assert_parks(*navigating(world, start=(-1, 0.025, 0)), (7, 0.025, 0)).too_tight
+    leg = assert_parks(*navigating(world, start=(-1, 0.025, 0)), (6, 0.025, 0))
+    assert leg.too_tight
+    assert [place.x for place in leg.tight_places] == pytest.approx([5.1], abs=0.15)
 
 
 @pytest.mark.long
