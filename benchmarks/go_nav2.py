@@ -75,7 +75,10 @@ def fortress(preset):
     """
     start, *goals = scenes.poses(preset, "depot")[: scenes.ON_FORTRESS[preset] + 1]
     with _car_in(preset, scenes.map_file("depot"), start) as car:
-        for trip in map(car.go, goals):
+        for goal in goals:
+            trip = car.go(goal)
+            if not trip.succeeded:
+                car.place(goal)  # The next leg must start where it does for `go`.
             yield {
                 "reached": trip.succeeded,
                 "time": trip.duration,
