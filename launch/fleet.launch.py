@@ -6,7 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from launch import Action, LaunchContext, LaunchDescription
 
 from ackermann_bringup.launching import gazebo
-from ackermann_bringup.launching.arguments import SimulatedCarArguments, WorldArguments, described
+from ackermann_bringup.launching.arguments import (
+    SimulatedCarArguments,
+    WorldArguments,
+    launch_description,
+)
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.processes import in_order
 from ackermann_bringup.launching.rendering import renderer
@@ -16,7 +20,7 @@ from ackermann_kinematics.settings import setting
 
 
 @dataclass(frozen=True)
-class Arguments(WorldArguments):
+class FleetArguments(WorldArguments):
     cars: str = setting(
         "namespace=red; namespace=blue vehicle=racer y=1",
         "Each car's arguments, as for sim.launch.py, with a semicolon between cars",
@@ -24,10 +28,10 @@ class Arguments(WorldArguments):
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(Arguments, start)
+    return launch_description(FleetArguments, start)
 
 
-def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
+def start(context: LaunchContext, arguments: FleetArguments) -> list[Action]:
     cars = [
         section_from(SimulatedCarArguments, parse_assignments(shlex.split(car)))
         for car in arguments.cars.split(";")
@@ -43,10 +47,11 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
     cars = [gazebo.on_the_ground(car, arguments.world) for car in cars]
     vehicles = [(Vehicle.from_settings(vehicle_settings(car)), car) for car in cars]
     world, notes = gazebo.prepare_world(arguments, vehicles)
-    renderer(arguments.render_engine).works()  # The server starts before a later car asks for it.
+    # Choose the engine now, since the server starts with the first car.
+    renderer(arguments.render_engine).works()
     arguments = replace(arguments, world=str(world))
 
-    # Each car's plugin overwrites Gazebo's ROS arguments, so one must run before the next is made.
+    # Each car's plugin overwrites Gazebo's ROS arguments, so the cars must start one after another.
     later: list[Action] = []
     for car in reversed(cars):
         simulation = include("sim.launch.py", arguments, **asdict(car), start_gazebo=car is cars[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo, OpaqueFunction
 
-from ackermann_bringup.launching.arguments import described
+from ackermann_bringup.launching.arguments import launch_description
 from ackermann_bringup.launching.car import (
     WALL_TIME,
     CarNodes,
@@ -34,7 +34,7 @@ from ackermann_kinematics.geodesy import Datum
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(NavigationArguments, start)
+    return launch_description(NavigationArguments, start)
 
 
 def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action]:
@@ -49,11 +49,11 @@ def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action
         localization = "gps" if arguments.by_gps else "none"
         first = include("sim.launch.py", arguments, rviz=False, localization=localization)
     else:
-        vehicle = with_datum(Vehicle(), Datum(0.0, 0.0))  # Any will do, until the car's is known.
+        vehicle = with_datum(Vehicle(), Datum(0.0, 0.0))  # A placeholder, until the car answers.
         first = LogInfo(msg=f"Nav2 takes the vehicle from the supervisor in /{car.namespace}.")
-    write_settings(arguments, vehicle, car)  # A mistake in a file is named before anything starts.
+    write_settings(arguments, vehicle, car)  # This reports a bad file before anything starts.
 
-    # 2. Its supervisor is waited for, and asked what car this is.
+    # 2. Wait for the car's supervisor, and save its vehicle settings.
     running = car.folder / "running.yaml"
     car_runs = car.step(
         "waiting for the car",
@@ -62,13 +62,13 @@ def start(context: LaunchContext, arguments: NavigationArguments) -> list[Action
         {**WALL_TIME, "save_as": str(running)},
     )
 
-    # 3. Nav2 follows, with settings for that car.
+    # 3. Start Nav2, with settings for that car.
     nav2 = OpaqueFunction(function=lambda _: navigation(arguments, car, running))
     return [first, in_order(car_runs, then=[nav2])]
 
 
 def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path) -> list[Action]:
-    """The map, localisation and Nav2's servers. They speak straight to the supervisor."""
+    """The map server, the localiser and Nav2's servers. Their commands go to the supervisor."""
     vehicle = load_vehicle(vehicle_file)
     require_lidar(arguments, vehicle)
     settings = [write_settings(arguments, vehicle, car)]
@@ -76,11 +76,11 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     nodes, commands = [], {"cmd_vel": vehicle.sources["cmd_vel"].topic}
     for name in arguments.servers:
         package, executable = SERVERS[name]
-        # A name would also be given to the costmap inside a server.
+        # Naming a server would also rename the costmap node inside it.
         named = {} if name == executable else {"name": name}
         remappings = commands | REMAPPINGS.get(name, {})
         nodes.append(car.node(package, executable, {}, settings, remappings, **named))
-    moves = {"least_speed": Sizing(vehicle).least_speed, "spins": vehicle.turns_in_place}
+    moves = {"min_speed": Sizing(vehicle).least_speed, "spins": vehicle.turns_in_place}
     served = {**WALL_TIME, "servers": " ".join(arguments.servers), **moves}
     degrees = {"/fromLL": "fromLL"} if arguments.by_gps else {}
     nodes.append(car.node("ackermann_bringup", "nav2_adapter", served, [], commands | degrees))
@@ -107,7 +107,7 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
     elif arguments.rviz:
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 
-    # The launch ends when any server does, so no bonds are needed; on a busy computer they break.
+    # Bonds break on a busy computer. They are not needed, since the launch ends with any server.
     managers = lifecycle_managers(arguments, car.platform)
     for name, names in managers.items():
         managed = {"node_names": names, "autostart": True, "bond_timeout": 0.0}

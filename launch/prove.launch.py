@@ -1,4 +1,4 @@
-"""The proving ground in Gazebo. The launch ends with it, and fails if it does."""
+"""Runs the proving ground in Gazebo. The launch fails if the car does not pass."""
 
 import shlex
 import sys
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import Shutdown
 
-from ackermann_bringup.launching.arguments import SimArguments, described
+from ackermann_bringup.launching.arguments import SimArguments, launch_description
 from ackermann_bringup.launching.car import WALL_TIME, CarNodes, include, vehicle_settings
 from ackermann_bringup.launching.processes import in_order
 from ackermann_description.vehicle.vehicle import Vehicle
@@ -15,17 +15,17 @@ from ackermann_kinematics.settings import setting
 
 
 @dataclass(frozen=True)
-class Arguments(SimArguments):
+class ProveArguments(SimArguments):
     gui: bool = setting(False, "Open Gazebo's window")
-    manoeuvres: str = setting("", "Names, with commas between; by default, all")
+    manoeuvres: str = setting("", "The manoeuvres' names, with commas between; by default, all")
     out: str = setting("", "Where to write the report; by default, a new folder under runs/")
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(Arguments, start)
+    return launch_description(ProveArguments, start)
 
 
-def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
+def start(context: LaunchContext, arguments: ProveArguments) -> list[Action]:
     car = CarNodes(context, arguments.namespace, simulated=True)
     # The manoeuvres need no sensors, and nobody is there to send a heartbeat.
     vehicle = Vehicle.from_settings(vehicle_settings(arguments))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo
 
-from ackermann_bringup.launching.arguments import CarArguments, described
+from ackermann_bringup.launching.arguments import CarArguments, launch_description
 from ackermann_bringup.launching.car import (
     WALL_TIME,
     LaunchedCar,
@@ -33,20 +33,21 @@ from ackermann_kinematics.tyres import SMOOTH_FLOOR
 
 
 @dataclass(frozen=True)
-class Arguments(CarArguments):
+class RobotArguments(CarArguments):
     controller: bool = setting(
         True, "Run ros2_control. Without it, a motor board listens on actuators/drive"
     )
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(Arguments, start)
+    return launch_description(RobotArguments, start)
 
 
-def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
+def start(context: LaunchContext, arguments: RobotArguments) -> list[Action]:
     stated = vehicle_settings(arguments)
     controller = arguments.controller and not stated.get("base.command_topic")
-    # Few boards measure the angle. A plugin always reports one, but often only echoes its command.
+    # Few boards measure the steering angle. A plugin always reports one, but often it only repeats
+    # the command.
     stated.setdefault("odometry.steering_source", "unknown" if controller else "command")
     car = LaunchedCar(context, arguments, "hardware", stated)
     urdf, _, notes = car_model(car.vehicle, "hardware", platform=car.platform, for_rviz=True)
@@ -60,7 +61,7 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
         )
     if not (mock or car.vehicle.tyres.friction):
         notes.append(
-            f"tyres.friction is not stated, so the car counts on a smooth floor ({SMOOTH_FLOOR}),"
+            f"tyres.friction is not stated, so the car assumes a smooth floor ({SMOOTH_FLOOR}),"
             f" and brakes at {car.vehicle.braking(0.0, 0.0, emergency=True):.1f} m/s² at most."
         )
     base = car.vehicle.base
@@ -69,13 +70,13 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
             "A twist of zero has no steering, so this car may centre its wheels at each stop, and"
             " start off its arc. If its driver allows it, write `base.steer_at_rest: true`."
         )
-    said = [LogInfo(msg=note) for note in notes]
+    logs = [LogInfo(msg=note) for note in notes]
 
-    # A driver that the car came with keeps its topic `odom`, and its transform.
+    # The car's own driver keeps its topic `odom` and its transform.
     own_odom = own_odometry(car.vehicle)
     base_publishes_tf = bool(base.odometry_topic) and base.publishes_tf
     if arguments.ekf and base_publishes_tf:
-        raise AckermannError("ekf:=true takes over the transform; turn off base.publishes_tf")
+        raise AckermannError("ekf:=true publishes the transform; turn off base.publishes_tf")
 
     supervisor = car.node(
         "ackermann_bringup",
@@ -130,24 +131,24 @@ def start(context: LaunchContext, arguments: Arguments) -> list[Action]:
             sigterm_timeout=TIME_TO_STOP,
         )
         claim_namespace(car.namespace, "supervisor")
-        return [*said, brake_on_any_ending(supervisor, watchdog), model, relay, watchdog, *nodes]
+        return [*logs, brake_on_any_ending(supervisor, watchdog), model, relay, watchdog, *nodes]
 
-    # With ros2_control, the hardware comes first, then each controller, and then those nodes.
+    # With ros2_control, the hardware starts first, then the controllers, and then our nodes.
     require_controllers()
     hardware = car.node(
         "ackermann_bringup",
-        "hardware_guard",  # It runs ros2_control_node, and ends it only once the car stands.
+        "hardware_guard",  # It runs ros2_control_node, and ends it after the car has stopped.
         files=[car.controllers_file],
         remappings={"~/robot_description": "robot_description"},
         sigterm_timeout=TIME_TO_STOP,
         on_exit=essential(f"ros2_control, with the plugin {car.vehicle.hardware.plugin},"),
     )
-    spawners = [car.spawner(controller) for controller in car.controllers]
+    spawner = car.spawner()
     claim_namespace(car.namespace, "supervisor", "controller_manager")
     return [
-        *said,
+        *logs,
         brake_on_any_ending(supervisor, hardware),
         model,
         hardware,
-        in_order(*spawners, then=nodes),
+        in_order(spawner, then=nodes),
     ]

@@ -7,7 +7,7 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import LogInfo
 
 from ackermann_bringup.launching import gazebo
-from ackermann_bringup.launching.arguments import SimArguments, described
+from ackermann_bringup.launching.arguments import SimArguments, launch_description
 from ackermann_bringup.launching.car import WALL_TIME, LaunchedCar, config_file, vehicle_settings
 from ackermann_bringup.launching.gps import receiver_parameters, through_receiver
 from ackermann_bringup.launching.preflight import claim_namespace
@@ -19,7 +19,7 @@ from ackermann_kinematics.errors import SettingError
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described(SimArguments, start)
+    return launch_description(SimArguments, start)
 
 
 def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
@@ -68,14 +68,14 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         arguments=gazebo.world_frame_arguments(arguments),
     )
 
-    # 2. One after another: the car is created, with ros2_control in it, and then each controller.
+    # 2. The car is created, with ros2_control in it. Then its controllers are started.
     create = car.step(
         "creating the car",
         "ros_gz_sim",
         "create",
         arguments=gazebo.create_arguments(arguments, car.namespace),
     )
-    spawners = [car.spawner(controller) for controller in car.controllers]
+    spawner = car.spawner()
 
     # 3. Last: the supervisor, odometry, and whatever else was asked for.
     supervisor = car.node(
@@ -112,5 +112,5 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
         model,
         *sensor_bridges,
         world_frame,
-        in_order(create, *spawners, then=last),
+        in_order(create, spawner, then=last),
     ]

@@ -1,1 +1,1 @@
-"""What the launch files are made of."""
+"""The parts that the launch files are built from."""

@@ -1,4 +1,4 @@
-"""Launch arguments, declared and checked as settings are."""
+"""The launch arguments. They are declared and checked in the same way as the vehicle's settings."""
 
 import difflib
 import inspect
@@ -19,26 +19,26 @@ from ackermann_kinematics.settings import Section, setting
 PACKAGE = "ackermann_bringup"
 ENGINES = ("ogre2", "ogre")
 """Gazebo's render engines, the better one first."""
-_NEAR_MISS = 0.75  # how alike two names are, from 0 to 1
+_SIMILAR = 0.75  # how similar a misspelt name must be to one of ours, from 0 to 1
 _A = TypeVar("_A", bound=Section)
 
 
 @dataclass(frozen=True)
 class CarArguments(Section):
-    """Of any car, simulated or real."""
+    """The launch arguments of any car, simulated or real."""
 
     vehicle: str = setting("default", "A vehicle file, or a preset: default, racer or cart")
     set: str = setting("", "Changes to the vehicle, as 'KEY=VALUE KEY=VALUE'")
     namespace: str = setting("", "The namespace of the car's nodes, topics and TF")
-    ekf: bool = setting(False, "Filter odometry in robot_localization, which takes over the TF")
+    ekf: bool = setting(False, "Filter odometry in robot_localization, which then publishes the TF")
     localization: str = setting(
         "none",
-        "gps publishes map → odom, with x east and y north. The others are left to Nav2's launch",
+        "gps publishes map → odom, with x east and y north. Nav2's launch uses the other values",
         choices=("none", "gps", "amcl", "truth", "external"),
     )
     rviz: bool = setting(False, "Open RViz")
-    joy: bool = setting(False, "Drive by a gamepad")
-    extra_controllers: str = setting("", "A ros2_control parameter file with controllers of yours")
+    joy: bool = setting(False, "Drive with a gamepad")
+    extra_controllers: str = setting("", "A ros2_control parameter file with your own controllers")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,20 +50,20 @@ class CarArguments(Section):
 
 @dataclass(frozen=True)
 class SimulatedCarArguments(CarArguments):
-    """Of a car in Gazebo."""
+    """The launch arguments of a car in Gazebo."""
 
-    x: float = setting(0.0, "Where the base frame starts", "m", -1e4, 1e4)
-    y: float = setting(0.0, "Where the base frame starts", "m", -1e4, 1e4)
-    z: float = setting(0.0, "The height of the floor there", "m", -1e3, 1e3)
+    x: float = setting(0.0, "The start position of the base frame", "m", -1e4, 1e4)
+    y: float = setting(0.0, "The start position of the base frame", "m", -1e4, 1e4)
+    z: float = setting(0.0, "The height of the floor at the start", "m", -1e3, 1e3)
     yaw: float = setting(0.0, "The heading at the start", "rad", -6.3, 6.3)
-    reception: str = setting("", "What happens to the GPS, as in 'gps_outage=10:25 seed=3'")
+    reception: str = setting("", "Faults of the simulated GPS, as in 'gps_outage=10:25 seed=3'")
     roll: float = setting(0.0, "On a slope: how far the car leans to its right", "rad", -1, 1)
     pitch: float = setting(0.0, "On a slope: how far its nose points down", "rad", -1, 1)
 
 
 @dataclass(frozen=True)
 class WorldArguments(Section):
-    """Of Gazebo itself."""
+    """The launch arguments of Gazebo itself."""
 
     world: str = setting("empty", "A Nav2 map's YAML file, an SDF file, empty or hillside")
     gui: bool = setting(True, "Open Gazebo's window")
@@ -77,12 +77,12 @@ class WorldArguments(Section):
 
 @dataclass(frozen=True)
 class SimArguments(WorldArguments, SimulatedCarArguments):
-    """Of one car, with its world."""
+    """The launch arguments of one car and its world."""
 
     start_gazebo: bool = setting(True, "False adds the car to a Gazebo that already runs")
 
 
-def described(
+def launch_description(
     kind: type[_A], start: Callable[[LaunchContext, _A], Sequence[Action]]
 ) -> LaunchDescription:
     """A launch description that declares the arguments of `kind`, and calls `start` with them."""
@@ -109,9 +109,9 @@ def as_text(value: object) -> str:
 
 
 def _mistaken_names(given: Mapping[str, Any], known: Collection[str], file: Path) -> list[Action]:
-    """Refuse a near miss or a setting's name, which launch would ignore.
+    """Refuse a misspelt argument or a setting's name, which `launch` would silently ignore.
 
-    An included file also sees all the arguments of the file above it, so it only warns.
+    An included file also sees all the arguments of the file that includes it, so it only warns.
     """
     started_directly = any(
         (before, word) == (PACKAGE, file.name) or Path(word).resolve() == file.resolve()
@@ -120,7 +120,7 @@ def _mistaken_names(given: Mapping[str, Any], known: Collection[str], file: Path
     warnings = []
     for name in given.keys() - set(known):
         plain = name.lower()
-        meant = difflib.get_close_matches(plain.removeprefix("use_"), known, 1, _NEAR_MISS)
+        meant = difflib.get_close_matches(plain.removeprefix("use_"), known, 1, _SIMILAR)
         settings = [key for key in SETTINGS if plain in (key, key.partition(".")[2])]
         if plain.partition(".")[0] in (*SECTIONS, *GROUPS) and "." in plain:
             remedy = f"it is a setting: write set:={name}={given[name]}"
@@ -130,7 +130,7 @@ def _mistaken_names(given: Mapping[str, Any], known: Collection[str], file: Path
             remedy = f"it is a setting: write set:={settings[0]}={given[name]}"
         else:
             continue
-        problem = f"{name} is no argument of {file.name}; {remedy}"
+        problem = f"{name} is not an argument of {file.name}; {remedy}"
         if started_directly:
             raise AckermannError(problem)
         warnings.append(LogInfo(msg=problem))

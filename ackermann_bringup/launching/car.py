@@ -1,4 +1,4 @@
-"""One car in a launch: its generated files, and how its nodes are set up."""
+"""One car in a launch: the files that are generated for it, and how its nodes are started."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -44,12 +44,12 @@ from ackermann_kinematics.settings import Section
 from ackermann_kinematics.supervisor.obstacles.heights import lowest_obstacle
 
 WALL_TIME = {"use_sim_time": False}
-"""For a node that needs no clock, or takes the time from its messages. /clock is costly."""
+"""Parameters for a node that needs no clock, or reads time from its messages. /clock is costly."""
 _INTO_NAMESPACE = {"/tf": "tf", "/tf_static": "tf_static", "/diagnostics": "diagnostics"}
-# Gazebo's loop, and the controller manager in it, stand still while a slow renderer starts.
+# Gazebo's loop, and the controller manager in it, are paused while a slow renderer starts.
 _SPAWNER_TIMEOUTS = "--controller-manager-timeout 60 --service-call-timeout 60 --switch-timeout 60"
-_LEAST_RANGE = 0.01  # m
-_GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of its tyres with parallel front wheels
+_MIN_RANGE = 0.01  # m
+_GAZEBO_SCRUB = 0.2  # 1/rad; the slip gain of Gazebo's tyres with parallel front wheels
 
 
 def config_file(name: str) -> Path:
@@ -57,7 +57,7 @@ def config_file(name: str) -> Path:
 
 
 def vehicle_settings(arguments: CarArguments) -> dict[str, object]:
-    """What `vehicle:=` and `set:=` state."""
+    """The settings that the arguments `vehicle:=` and `set:=` state."""
     stated = stated_settings(arguments.vehicle, parse_assignments(shlex.split(arguments.set)))
     if arguments.localization == "gps" and isinstance(arguments, SimulatedCarArguments):
         return with_receiver(stated)
@@ -70,7 +70,7 @@ def own_odometry(vehicle: Vehicle) -> dict[str, str]:
 
 
 def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str, object]:
-    """Gazebo's car has none of a real one's errors, and its servo may be quicker."""
+    """The settings for Gazebo, whose car has no calibration errors and may have a quicker servo."""
     vehicle = Vehicle.from_settings(stated)
     lag = min(vehicle.steering.lag, gazebo_lag(vehicle, platform))
     changes = {"steering.lag": lag, **_min_ranges(vehicle)}
@@ -78,31 +78,34 @@ def _as_in_gazebo(stated: Mapping[str, object], platform: Platform) -> dict[str,
 
 
 def _min_ranges(vehicle: Vehicle) -> dict[str, float]:
-    """Gazebo's lidars see through what is too near, so an obstacle at the margin must not be."""
+    """Shorter minimum ranges, where a lidar would miss an obstacle that is at the margin.
+
+    A lidar in Gazebo sees through anything that is nearer than its minimum range.
+    """
     (tail, nose, side), ranges = vehicle.footprint, {}
     for name, lidar in vehicle.enabled_lidars.items():
         to_edge = max(0.0, min(nose - lidar.x, lidar.x - tail, side - abs(lidar.y)))
         if lidar.min_range > to_edge + vehicle.margin / 2:
-            ranges[f"{name}.min_range"] = max(_LEAST_RANGE, (to_edge + vehicle.margin) / 2)
+            ranges[f"{name}.min_range"] = max(_MIN_RANGE, (to_edge + vehicle.margin) / 2)
     return ranges
 
 
 def include(file: str, arguments: Section, **changes: object) -> Action:
-    """Another launch file of ours, with these arguments."""
+    """Include another launch file of this package, with these arguments."""
     source = PythonLaunchDescriptionSource(str(get_package_share_path(PACKAGE) / "launch" / file))
     given = {name: as_text(value) for name, value in (asdict(arguments) | changes).items()}
     return GroupAction([IncludeLaunchDescription(source, launch_arguments=given.items())])
 
 
 class CarNodes:
-    """Makes the nodes of one car: in its namespace, on its clock, and ending with the launch."""
+    """Creates one car's nodes. They use its namespace and its clock, and end with the launch."""
 
     def __init__(self, context: LaunchContext, namespace: str, simulated: bool) -> None:
         pushed = context.launch_configurations.get("ros_namespace", "")
         self.namespace = f"{pushed}/{namespace}".replace("//", "/").strip("/")
         self.platform = sourced_platform()
         self.folder = scratch_folder()
-        # Only where they change something: Jazzy's controller manager warns of any remapping.
+        # Remap only in a namespace, because Jazzy's controller manager warns about any remapping.
         self._into_namespace = _INTO_NAMESPACE if self.namespace else {}
         self._simulated = simulated
 
@@ -120,7 +123,8 @@ class CarNodes:
         **more: Any,
     ) -> Action:
         """A `launch_ros` Node. Unless it has an `on_exit`, the launch fails when it ends."""
-        # By a file of ours, because launch_ros would read each text value as YAML once more.
+        # The parameters go into a file, because launch_ros would parse each text value as YAML
+        # again.
         values = {"/**": {"ros__parameters": {"use_sim_time": self._simulated, **parameters}}}
         own = self.write(f"{len(list(self.folder.iterdir()))}.yaml", yaml_text(values))
         more.setdefault("on_exit", essential(more.get("name", executable)))
@@ -137,12 +141,12 @@ class CarNodes:
         )
 
     def step(self, what: str, package: str, executable: str, *details: Any, **more: Any) -> Action:
-        """A node that does one thing and ends, for `in_order`. If it fails, so does the launch."""
+        """A node that does one job and exits, for `in_order`. If it fails, the launch fails too."""
         more.setdefault("on_exit", essential(what, may_finish=True))
         return self.node(package, executable, *details, **more)
 
     def gamepad(self) -> list[Action]:
-        """The stock driver that numbers every pad alike, and our node that makes commands of it."""
+        """The stock gamepad driver, and our node that turns its messages into commands."""
         require("joy")
         return [
             self.node(
@@ -152,7 +156,7 @@ class CarNodes:
         ]
 
     def rviz(self, layout: str, vehicle: Vehicle, scale: float) -> Action:
-        """With a scaled copy of a layout. Neither closing it nor its failure ends the launch."""
+        """RViz, with a layout that is scaled to the car. The launch continues if RViz ends."""
         require("rviz2")
         arguments = ["-d", str(self.write(layout, scaled_layout(config_file(layout), scale)))]
         scan = {"scan": vehicle.scanner.topic}
@@ -162,7 +166,7 @@ class CarNodes:
 
 
 class LaunchedCar(CarNodes):
-    """Also writes the files that the nodes read. `stated` is from `vehicle_settings`."""
+    """A car's nodes, and the files that they read. `stated` comes from `vehicle_settings`."""
 
     def __init__(
         self,
@@ -185,7 +189,7 @@ class LaunchedCar(CarNodes):
             *context.launch_configurations.get("ros_remaps", []),
             *self._into_namespace.items(),
         ]
-        """For Gazebo's plugin: those of an including launch file, and then ours."""
+        """The remappings for Gazebo's plugin: those of an including launch file, and then ours."""
 
         nodes = {
             name.removeprefix("/**/"): settings["ros__parameters"]
@@ -208,7 +212,7 @@ class LaunchedCar(CarNodes):
         }
 
     def cloud_flatteners(self) -> list[Action]:
-        """A `cloud_to_scan` for each 3D lidar."""
+        """One `cloud_to_scan` node for each 3D lidar."""
         return [
             self.node(
                 PACKAGE,
@@ -221,7 +225,7 @@ class LaunchedCar(CarNodes):
         ]
 
     def lidar_notes(self) -> list[str]:
-        """What the obstacle stop needs, and what it can do with it."""
+        """Messages that tell the user what the obstacle stop needs, and what it can detect."""
         vehicle = self.vehicle
         where = ", but may miss one just over a crest" if vehicle.terrain.max_slope else ""
         return [
@@ -233,13 +237,13 @@ class LaunchedCar(CarNodes):
             if vehicle.obstacles.stop
         ]
 
-    def spawner(self, controller: str) -> Action:
-        """The step that loads and activates one controller."""
-        require(*(drive.package for drive in drives(self.vehicle) if drive.name == controller))
+    def spawner(self) -> Action:
+        """The step that loads and activates the controllers, one after another."""
+        require(*(drive.package for drive in drives(self.vehicle)))
         return self.step(
-            f"starting the controller {controller}",
+            "starting the controllers",
             "controller_manager",
             "spawner",
             WALL_TIME,
-            arguments=[controller, *_SPAWNER_TIMEOUTS.split()],
+            arguments=[*self.controllers, *_SPAWNER_TIMEOUTS.split()],
         )

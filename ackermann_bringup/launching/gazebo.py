@@ -54,7 +54,7 @@ def require_gazebo() -> None:
 def prepare_world(
     arguments: WorldArguments, cars: Sequence[tuple[Vehicle, SimulatedCarArguments]]
 ) -> tuple[Path, list[Action]]:
-    """The SDF file to run for `world:=`, and actions to run first: mostly notes on it."""
+    """The SDF file for `world:=`, and the actions to run before it, which mostly log notes."""
     require_gazebo()
     starts = [(vehicle, Pose(start.x, start.y, start.yaw)) for vehicle, start in cars]
     renders = renderer(arguments.render_engine).works
@@ -63,7 +63,7 @@ def prepare_world(
 
 
 def server_and_window(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
-    # The window comes first, as it may be what makes the choice of an engine.
+    # The window is prepared first, because that may choose the render engine.
     window = window_actions(world, arguments, car) if arguments.gui else []
     engine = renderer(arguments.render_engine).flags
     flags = [*server_flags(), *engine, *shlex.split(arguments.gz_args), str(world)]
@@ -71,7 +71,7 @@ def server_and_window(world: Path, arguments: SimArguments, car: LaunchedCar) ->
 
 
 def on_the_ground(start: _Start, world: str) -> _Start:
-    """The start, with the height and the tilt of the ground there if this is our hillside."""
+    """The start pose. On our hillside, it gets the height and the tilt of the ground there."""
     if world != HILLSIDE:
         return start
     ground = on_hillside(Pose(start.x, start.y, start.yaw))
@@ -79,7 +79,7 @@ def on_the_ground(start: _Start, world: str) -> _Start:
 
 
 def create_arguments(start: SimulatedCarArguments, namespace: str) -> list[str]:
-    """For `ros_gz_sim create`: the model from `robot_description`, its name and its place."""
+    """The arguments of `ros_gz_sim create`: the model's topic, its name and its start pose."""
     place = {"-x": start.x, "-y": start.y, "-z": start.z + _CLEAR_OF_FLOOR}
     place |= {"-R": start.roll, "-P": start.pitch, "-Y": start.yaw}
     flags = [f"{flag}={value}" for flag, value in place.items()]
@@ -87,13 +87,16 @@ def create_arguments(start: SimulatedCarArguments, namespace: str) -> list[str]:
 
 
 def world_frame_arguments(start: SimulatedCarArguments) -> list[str]:
-    """`world`, the frame of the truth, hangs under `odom`, whose parent is a localiser's."""
+    """The static transform from `odom` to `world`, which is the frame of the true pose.
+
+    `world` is the child, so that a localiser can still publish the parent of `odom`.
+    """
     x, y, yaw = Pose().seen_from(Pose(start.x, start.y, start.yaw))
     return f"--x {x} --y {y} --yaw {yaw} --frame-id odom --child-frame-id world".split()
 
 
 def end_after_standstill(car: CarNodes) -> OnExit:
-    """The supervisor's `on_exit`. If it died, the launch ends once the controller has stopped."""
+    """The supervisor's `on_exit`. After a crash, the launch ends only when the car has stopped."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
         end = essential("supervisor")(event, context)

@@ -13,13 +13,13 @@ from ackermann_description.world.sdf_world import search_paths
 
 
 def gazebo_process(name: str, flags: list[str], on_exit: OnExit) -> Action:
-    """Directly, since a shell between would swallow the SIGINT."""
+    """Run Gazebo without a shell, because a shell would not pass SIGINT on."""
     platform = sourced_platform()
     shares = [Path(prefix, "share", each) for each, prefix in get_packages_with_prefixes().items()]
     return ExecuteProcess(
         cmd=[*platform.gazebo_command, *flags],
         name=name,
-        prefix="setpriv --pdeathsig KILL",  # It may hang on a signal, with nobody left to insist.
+        prefix="setpriv --pdeathsig KILL",  # Gazebo may hang on a gentler signal.
         output="screen",
         additional_env=search_paths(shares, os.environ, platform),
         sigterm_timeout="4",

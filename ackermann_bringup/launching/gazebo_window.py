@@ -27,7 +27,7 @@ _CAR_COUNT = "ackermann_car_count"
 
 
 def expect_cars(count: int) -> Action:
-    """The first count holds: a fleet gives its own before its first car says one."""
+    """Record how many cars will start. Only the first call counts, which in a fleet is its own."""
 
     def expect(context: LaunchContext) -> None:
         context.extend_globals({_CAR_COUNT: getattr(context.locals, _CAR_COUNT, count)})
@@ -36,7 +36,7 @@ def expect_cars(count: int) -> Action:
 
 
 def window_actions(world: Path, arguments: SimArguments, car: LaunchedCar) -> list[Action]:
-    """It follows the car, unless the world brings a layout of its own."""
+    """Gazebo's window. Its camera follows the car, unless the world has a layout of its own."""
     rendering, platform = renderer(arguments.render_engine), car.platform
     if not (has_display() and rendering.works()):
         return [LogInfo(msg="There is no display with OpenGL, so Gazebo has no window.")]
@@ -51,7 +51,10 @@ def window_actions(world: Path, arguments: SimArguments, car: LaunchedCar) -> li
 
 
 def _when_all_cars_run(actions: list[Action]) -> Action:
-    """The end of `create` would be too early: Gazebo has then only queued the model."""
+    """Run the actions when every supervisor has started.
+
+    The end of `create` would be too early, because Gazebo has then only queued the model.
+    """
     started = itertools.count(1)
 
     def is_supervisor(action: Action) -> bool:
@@ -64,9 +67,9 @@ def _when_all_cars_run(actions: list[Action]) -> Action:
 
 
 def _follow(platform: Platform) -> Action:
-    """Wait for the camera's status, and ask until it follows: a single message may be lost.
+    """Ask the camera to follow the car until its status confirms it, since a message may be lost.
 
-    The layout names the model, but can set neither the mode nor the gain.
+    The layout names the model, but it cannot set the mode or the gain.
     """
 
     def topic(*words: str, **more: Any) -> Action:
@@ -85,7 +88,7 @@ def _follow(platform: Platform) -> Action:
 
 
 def _closed(event: ProcessExited, context: LaunchContext) -> list[Action]:
-    """That ends the launch, and is no failure: the window often crashes as it closes."""
+    """End the launch without an error, because the window often crashes as it closes."""
     if context.is_shutdown:
         return []
     hint = " If you did not close it, try render_engine:=ogre, or gui:=false rviz:=true."

@@ -15,18 +15,18 @@ from ackermann_kinematics.settings import setting
 
 @dataclass(frozen=True, kw_only=True)
 class _SeededReception(Reception):
-    seed: int = setting(0, "Of the noise", "", 0, 2**31)
+    seed: int = setting(0, "The random seed of the noise", "", 0, 2**31)
 
 
 def with_receiver(stated: dict[str, object]) -> dict[str, object]:
-    """A simulated car that has no GPS is given an RTK receiver."""
+    """The settings of a simulated car, with an RTK receiver if it has no GPS."""
     if Vehicle.from_settings(stated).gps.enabled:
         return stated
     return {"gps.noise": RTK_NOISE, **stated, "gps.enabled": True}
 
 
 def require_receiver(vehicle: Vehicle) -> None:
-    """For a car that is real, or already runs. Where its antenna is cannot be guessed."""
+    """Refuse a real or running car without a GPS, since its antenna's place cannot be guessed."""
     if not vehicle.gps.enabled:
         raise SettingError(
             "gps.enabled",
@@ -36,12 +36,12 @@ def require_receiver(vehicle: Vehicle) -> None:
 
 
 def receiver_parameters(reception: str) -> Mapping[str, object]:
-    """Those of the `gps_receiver` node, from the text of `reception:=`."""
+    """The parameters of the `gps_receiver` node, from the text of `reception:=`."""
     return asdict(section_from(_SeededReception, parse_assignments(shlex.split(reception))))
 
 
 def through_receiver(outputs: Sequence[Output], vehicle: Vehicle) -> list[Output]:
-    """Gazebo's outputs, with the fixes of the vehicle's GPS led to the `gps_receiver` node."""
+    """Gazebo's outputs, with the GPS fixes redirected to the `gps_receiver` node."""
     fixes = ("gps", vehicle.gps.topic) if vehicle.gps.enabled else None
     return [
         each._replace(ros_topic=EXACT_FIXES) if (each.kind, each.ros_topic) == fixes else each

@@ -35,7 +35,7 @@ SERVERS = {
     "bt_navigator": ("nav2_bt_navigator", "bt_navigator"),
     "waypoint_follower": ("nav2_waypoint_follower", "waypoint_follower"),
 }
-# Each puts a node of ours between a server and the others.
+# These remappings put one of our nodes between a Nav2 server and its clients.
 REMAPPINGS = {
     "amcl": {"map": "amcl/map", "initialpose": "amcl/initialpose"},
     "behavior_server": {
@@ -50,7 +50,7 @@ _LOCALIZATION = ("slam_toolbox", "map_server", "amcl")
 
 @dataclass(frozen=True)
 class NavigationArguments(SimArguments):
-    """Of a car with Nav2."""
+    """The launch arguments of a car with Nav2."""
 
     world: str = setting(ROOM, "A map's YAML file, an SDF file, or a room to suit the vehicle")
     rviz: bool = setting(True, "Open RViz, if there is a display")
@@ -63,8 +63,8 @@ class NavigationArguments(SimArguments):
     slam: bool = setting(False, "Draw the map while driving, with slam_toolbox")
     localization: str = setting(
         "amcl",
-        "What finds the car: amcl, gps (which needs no map), truth (in simulation), or external"
-        " (a node of yours)",
+        "The localiser: amcl, gps (which needs no map), truth (in simulation), or external"
+        " (your own node)",
         choices=("amcl", "gps", "truth", "external"),
     )
     controller: str = setting(
@@ -74,16 +74,18 @@ class NavigationArguments(SimArguments):
     )
     keepout: str = setting("", "The YAML file of a mask of places that the car must keep out of")
     speed_zones: str = setting("", "The YAML file of a mask of speed limits; darker is slower")
-    params_file: str = setting("", "Nav2 parameters of yours, to lay over ours")
+    params_file: str = setting("", "Your own Nav2 parameters, which override ours")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.slam and (self.map or self.localization != "amcl"):
-            raise SettingError("slam", "maps and localises; leave out map and localization")
+            raise SettingError(
+                "slam", "draws the map and localises; leave out map and localization"
+            )
         if not (self.slam or self.map or self.world_is_a_map or self.by_gps):
             raise SettingError(
                 "map",
-                "this world has none; give map:=FILE.yaml, or slam:=true, or localization:=gps",
+                "this world has no map; give map:=FILE.yaml, or slam:=true, or localization:=gps",
             )
         if self.localization == "truth" and self.join == "real":
             raise SettingError(
@@ -104,7 +106,7 @@ class NavigationArguments(SimArguments):
 
     @property
     def servers(self) -> list[str]:
-        """Those of Nav2's that are to run."""
+        """The names of the Nav2 servers to start."""
         wanted = {
             "map_server": not (self.slam or (self.by_gps and not self.map)),
             "amcl": self.needs_lidar and not self.slam,
@@ -118,7 +120,7 @@ class NavigationArguments(SimArguments):
 
 
 def lifecycle_managers(arguments: NavigationArguments, platform: Platform) -> dict[str, list[str]]:
-    """The nodes of each manager, which have the names that RViz's Nav2 panel looks for."""
+    """The nodes of each lifecycle manager. RViz's Nav2 panel expects these two managers' names."""
     slam = ["slam_toolbox"] if arguments.slam and platform.slam_has_lifecycle else []
     names = [*slam, *arguments.servers]
     managers = {
@@ -140,7 +142,7 @@ def require_nav2(arguments: NavigationArguments) -> None:
 
 
 def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
-    """Refuse a car that would be blind where Nav2 counts on its lidar."""
+    """Refuse a car that would have no scans, if Nav2 needs them."""
     if arguments.needs_lidar and not vehicle.scanner.enabled:
         raise AckermannError(
             "AMCL and SLAM need a lidar, and the vehicle has lidar.enabled: false."
@@ -158,7 +160,7 @@ def require_lidar(arguments: NavigationArguments, vehicle: Vehicle) -> None:
 def with_the_worlds_map(
     arguments: NavigationArguments, vehicle: Vehicle, car: CarNodes
 ) -> NavigationArguments:
-    """The arguments with a file for our room, and with the world as the map if none was given."""
+    """The arguments, with a map file for our room. Without `map:=`, the world is also the map."""
     if arguments.world == ROOM:
         room = write_map(Room.around(vehicle).grid(), car.folder / "room.yaml")
         arguments = replace(arguments, world=str(room))

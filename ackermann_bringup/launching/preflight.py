@@ -1,4 +1,4 @@
-"""What a launch makes sure of before it starts anything."""
+"""The checks that a launch makes before it starts anything."""
 
 import atexit
 import os
@@ -17,7 +17,7 @@ _DISCOVERY = 1.0  # s in which the nodes that already run are found
 
 
 def require(*packages: str) -> None:
-    """Say what to install, or to upgrade."""
+    """Raise an error that says what to install or upgrade, if a package is missing or too old."""
     platform = sourced_platform()
     if missing := sorted(set(packages) - get_packages_with_prefixes().keys()):
         raise AckermannError(f"this needs {', '.join(missing)}: {platform.install_hint(*missing)}")
@@ -45,7 +45,7 @@ def claim_namespace(namespace: str, *nodes: str) -> None:
             f"another launch already runs a car in /{namespace}; {remedy}"
         ) from None
 
-    # One on another computer shows only in the graph.
+    # A launch on another computer can be seen only in the ROS graph.
     context = rclpy.Context()
     context.init(args=[], initialize_logging=False)
     scout = rclpy.create_node(
@@ -59,6 +59,5 @@ def claim_namespace(namespace: str, *nodes: str) -> None:
     running = scout.get_node_names_and_namespaces()
     scout.destroy_node()
     context.shutdown()
-    for name in nodes:
-        if (name, f"/{namespace}") in running:
-            raise AckermannError(f"a {name} already runs in /{namespace}; {remedy}")
+    if found := [name for name in nodes if (name, f"/{namespace}") in running]:
+        raise AckermannError(f"a {found[0]} already runs in /{namespace}; {remedy}")

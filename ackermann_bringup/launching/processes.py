@@ -1,4 +1,4 @@
-"""How processes start in order, fail by name, and end with the launch however that ends."""
+"""Starts processes in order, names the one that fails, and ends them all with the launch."""
 
 import atexit
 import ctypes
@@ -25,13 +25,13 @@ from ackermann_kinematics.errors import AckermannError
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
 ENDS_WITH_LAUNCH = "setpriv --pdeathsig TERM"
-"""A command's prefix, by which the kernel signals it if the launch is killed."""
+"""A prefix for a command. The kernel then signals the process if the launch is killed."""
 TIME_TO_STOP = "3600"
-"""The `sigterm_timeout` of a process that brakes the car, and so must never be hurried."""
+"""The `sigterm_timeout` in s of a process that brakes the car, and must have time to finish."""
 
 
 def failure(message: str) -> Action:
-    """Ends the launch with this message. Only an exception gives it a status other than zero."""
+    """End the launch with this message. Only an exception gives it a failing status."""
 
     def fail(_: LaunchContext) -> None:
         raise AckermannError(message)
@@ -40,14 +40,14 @@ def failure(message: str) -> Action:
 
 
 def essential(name: str, may_finish: bool = False) -> OnExit:
-    """An `on_exit` that ends the launch, naming the part."""
+    """An `on_exit` for a part that the car needs. It ends the launch, and names the part."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
         if context.is_shutdown or (may_finish and event.returncode == 0):
             return []
         if event.returncode == 0:
-            return [failure(f"{name} was told to end, so the launch ends too")]
-        return [failure(f"{name} failed with status {event.returncode}; its own words are above")]
+            return [failure(f"{name} has ended, so the launch ends too")]
+        return [failure(f"{name} failed with status {event.returncode}; its output is above")]
 
     return on_exit
 
@@ -57,17 +57,18 @@ def optional(name: str) -> OnExit:
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
         failed = event.returncode and not context.is_shutdown
-        return [LogInfo(msg=f"{name} has failed, and the rest goes on.")] if failed else []
+        return [LogInfo(msg=f"{name} has failed, and the launch continues.")] if failed else []
 
     return on_exit
 
 
 def in_order(*steps: Action, then: Sequence[Action] = ()) -> Action:
-    """Runs each step when the one before it has finished well, and after the last, `then`."""
+    """Run each step when the one before it has succeeded. After the last step, run `then`."""
     first, *rest = steps
 
     def start(context: LaunchContext) -> list[Action]:
-        # By then an including file's group has closed, and taken its remappings with it.
+        # When a later step starts, the group of an including file has closed, and its remappings
+        # are gone. So they are saved here.
         scope = dict(context.launch_configurations)
 
         def go_on(event: ProcessExited, context: LaunchContext) -> list[Action]:
@@ -86,18 +87,18 @@ def in_order(*steps: Action, then: Sequence[Action] = ()) -> Action:
 
 
 def brake_on_any_ending(*braking: Action) -> Action:
-    """Makes SIGTERM, SIGHUP and SIGQUIT end the launch as Ctrl-C does, and tells these at once.
+    """Treat SIGTERM, SIGHUP and SIGQUIT as Ctrl-C, and pass it at once to the braking processes.
 
-    Left alone, launch dies of those three. And in a terminal it passes no SIGINT on, since it takes
-    that for a Ctrl-C, which reaches every process by itself.
+    By default, `launch` dies of those three signals. In a terminal it also passes no SIGINT on,
+    because it assumes a Ctrl-C, which the terminal sends to every process.
     """
 
     def on_start(started: ProcessStarted, _: LaunchContext) -> Action:
-        def tell(*_: object) -> None:
+        def interrupt(*_: object) -> None:
             if started.action.return_code is None:
                 os.kill(started.pid, signal.SIGINT)
 
-        return RegisterEventHandler(OnShutdown(on_shutdown=tell))
+        return RegisterEventHandler(OnShutdown(on_shutdown=interrupt))
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     for ending in (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):

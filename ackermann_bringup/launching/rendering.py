@@ -1,4 +1,4 @@
-"""Which render engine works here. Gazebo's server and its window both use that one."""
+"""Finds a render engine that works on this computer, for Gazebo's server and its window."""
 
 import contextlib
 import functools
@@ -33,7 +33,7 @@ def server_flags() -> list[str]:
 
 
 class Renderer:
-    """The first of some engines that works. None is tried until something needs one."""
+    """Chooses the first render engine that works. It tries none until something needs one."""
 
     def __init__(self, choice: str) -> None:
         self._untried = [choice] if choice in ENGINES else list(ENGINES)
@@ -57,14 +57,15 @@ class Renderer:
 
 @functools.cache
 def renderer(choice: str) -> Renderer:
-    """For `render_engine:=choice`. Launch files that include each other share it."""
+    """The renderer for `render_engine:=choice`, which all included launch files use too."""
     return Renderer(choice)
 
 
 def _fault(engine: str) -> str:
-    """Try a lidar in a Gazebo of its own, because one that cannot render dies of it.
+    """What is wrong with this engine, or nothing if it works.
 
-    The scan must be read: Gazebo renders only for a subscriber, and some drivers give false ranges.
+    A test lidar runs in a separate Gazebo, because a Gazebo that cannot render crashes. The scan
+    must be read, since Gazebo renders only for a subscriber, and some drivers give false ranges.
     """
     platform = sourced_platform()
     world = platform_world(_PROBE, scratch_folder(), platform)

@@ -1,1 +1,1 @@
-"""One module for each executable. A node holds only wiring."""
+"""One module for each executable. A node only connects the library to topics and services."""

@@ -1,6 +1,6 @@
-"""`actuator_watchdog`: tells a motor board or a base to stop if the supervisor falls silent.
+"""The `actuator_watchdog` node: stops a motor board or a base if the supervisor is silent.
 
-It does for a car without ros2_control what the controller's timeout does for one with it.
+A car with ros2_control does not need it, because its controller has a timeout.
 """
 
 import time
@@ -27,28 +27,28 @@ class ActuatorWatchdogNode(LeanNode):
         self._commands = PolledSubscription(self, AckermannDriveStamped, "actuators/drive", LATEST)
         self._board = BoardOutput(self, vehicle)
         self._base = BaseOutput(self, vehicle) if vehicle.base.command_topic else None
-        self._steering, self._zeros_owed, self._silent_looks = 0.0, 0, 0
+        self._steering, self._zeros_to_send, self._silent_checks = 0.0, 0, 0
         self._own_stamp = None
-        steady_timer(self, _PERIOD, self._look)
+        steady_timer(self, _PERIOD, self._check)
 
     def run(self) -> None:
-        """Serve until asked to end, and then until the last command was a zero."""
+        """Run until the process is asked to end, and then until the last command was a zero."""
         spin_until(self, interrupted.is_set)
         earliest = time.monotonic() + _LINGER
-        spin_until(self, lambda: not self._zeros_owed and time.monotonic() > earliest)
+        spin_until(self, lambda: not self._zeros_to_send and time.monotonic() > earliest)
 
-    def _look(self) -> None:
-        # Counted in looks, so that a stall of the whole computer is not the supervisor's silence.
-        self._silent_looks += 1
+    def _check(self) -> None:
+        # Silence is counted in checks, so a pause of the whole computer does not count as silence.
+        self._silent_checks += 1
         for message in self._commands.collect():
             if message.header.stamp != self._own_stamp:
                 speed, self._steering = motion_of(message)
-                self._zeros_owed, self._silent_looks = _REPEATS if speed else 0, 0
-        silence = self._silent_looks * _PERIOD
-        if self._zeros_owed and silence >= self._vehicle.commands.actuator_timeout:
-            if self._zeros_owed == _REPEATS:
-                self.get_logger().warning("the supervisor is silent, so the car is told to stop")
-            self._zeros_owed -= 1
+                self._zeros_to_send, self._silent_checks = _REPEATS if speed else 0, 0
+        silence = self._silent_checks * _PERIOD
+        if self._zeros_to_send and silence >= self._vehicle.commands.actuator_timeout:
+            if self._zeros_to_send == _REPEATS:
+                self.get_logger().warning("the supervisor is silent, so a stop is sent to the car")
+            self._zeros_to_send -= 1
             self._send_zero()
 
     def _send_zero(self) -> None:

@@ -1,7 +1,7 @@
-"""The `amcl_map` node: the map, moved by half a cell so that AMCL finds its walls where they are.
+"""The `amcl_map` node: republishes the map, shifted by half a cell, for AMCL.
 
-A map's origin is the corner of its first cell. AMCL takes it for that cell's middle, and so would
-place the car half a cell off in x and in y: 3.5 cm on the usual map.
+A map's origin is the corner of its first cell, but AMCL treats it as that cell's centre. Without
+the shift, AMCL's pose would be half a cell off in x and in y: 3.5 cm on the usual map.
 """
 
 from nav_msgs.msg import OccupancyGrid

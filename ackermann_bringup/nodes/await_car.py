@@ -1,4 +1,4 @@
-"""`await_car`: ends when the supervisor in its namespace runs. It can save that car's settings."""
+"""The `await_car` node: exits when the supervisor answers. It can save the car's settings."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`await_standstill`: ends when the car has stopped, so that the launch can then end the rest."""
+"""The `await_standstill` node: exits when the car has stopped, so that the launch can end."""
 
 from rclpy.node import Node
 

@@ -1,4 +1,4 @@
-"""The `cloud_to_scan` node: the wiring of `ackermann_kinematics.cloud`.
+"""The `cloud_to_scan` node: turns a 3D lidar's point cloud into a scan of the obstacles.
 
 The scan's `intensities` are the heights of the obstacles above the ground, in m.
 """
@@ -22,7 +22,7 @@ class CloudToScanNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("cloud_to_scan")
         self._vehicle = self.load_vehicle()
-        self._name = self.fixed("lidar", "lidar_3d", "Which one: lidar_3d, or lidars_3d.NAME")
+        self._name = self.fixed("lidar", "lidar_3d", "The lidar: lidar_3d, or lidars_3d.NAME")
         if not isinstance(lidar := self._vehicle.sensors.get(self._name), Lidar3d):
             raise AckermannError(f"lidar: the vehicle has no 3D lidar called {self._name}")
         self._lidar, self._mounts = lidar, Mounts(self)
@@ -33,7 +33,7 @@ class CloudToScanNode(ConfiguredNode):
         lidar, message = self._lidar, LaserScan(header=cloud.header)
         frame = self._mounts.of(self._name, lidar, cloud.header.frame_id)
         if isinstance(frame, Inhibit):
-            # From an empty scan in the same frame, the supervisor learns the same reason.
+            # An empty scan in the same frame makes the supervisor report the same problem.
             self._publisher.publish(message)
             return
         fields = read_points(cloud)

@@ -1,4 +1,4 @@
-"""The `follower` node: the wiring of `ackermann_kinematics.tracking`."""
+"""The `follower` node: drives along a path from a file or a topic, with one of the trackers."""
 
 import math
 import sys
@@ -32,8 +32,8 @@ from ackermann_tools.drivers.path_file import POINT_HELP, TRACK_HELP, load_path
 from ackermann_tools.paths.given_path import GivenPath
 
 _ANNOUNCE_EVERY = 2.0  # s, at most, for paths that replace each other
-_PROGRESS_EVERY, _SAY_EVERY = 0.5, 5.0  # s; on the topic, and in the log
-_FIRST_POSE = 10.0  # s to wait for it; a new node must first find its publishers
+_PROGRESS_EVERY, _SAY_EVERY = 0.5, 5.0  # s between reports on the topic, and in the log
+_FIRST_POSE = 10.0  # s to wait for the first pose; a new node must first find its publishers
 
 
 class FollowerNode(DriverNode):
@@ -45,11 +45,11 @@ class FollowerNode(DriverNode):
         columns = self.fixed("columns", "", "The file's columns, as in `x=4 y=12`")
         path_speeds = self.fixed("path_speeds", False, "Take the file's speeds as upper limits")
         usual = self.vehicle.limits.max_speed if path_speeds else DEFAULT_SPEED
-        self._speed = self.fixed("speed", usual, "The most to drive at, in m/s")
-        self._laps = round(self.fixed("laps", 0.0, "Drive and time so many laps of a closed path"))
+        self._speed = self.fixed("speed", usual, "The maximum speed, in m/s")
+        self._laps = round(self.fixed("laps", 0.0, "The number of timed laps of a closed path"))
         self._tracker = load_tracker(self.fixed("tracker", DEFAULT_TRACKER, TRACKER_HELP))
-        timeout = self.fixed("pose_timeout", 0.3, "The oldest pose to drive by, in s")
-        topic = self.fixed("pose", "", "An Odometry topic to drive by, in place of TF")
+        timeout = self.fixed("pose_timeout", 0.3, "The maximum age of the pose, in s")
+        topic = self.fixed("pose", "", "An Odometry topic to take the pose from, instead of TF")
         self._poses, self._outage = PoseSource(self, timeout, topic), OutageTimer(_FIRST_POSE)
         self.exit_status: int | None = None
         self._follower: Follower | None = None
@@ -103,7 +103,7 @@ class FollowerNode(DriverNode):
     def _on_path(self, message: PathMessage) -> None:
         path = [pose_of(each.pose) for each in message.poses]
         if path == self._path:
-            return  # It is being driven, or was given up.
+            return  # The car is already driving this path, or has given it up.
         if message.header.frame_id != self._frame or not path:
             self._follower = None
         self._path, self._frame = path, message.header.frame_id
@@ -168,12 +168,12 @@ class FollowerNode(DriverNode):
         if abs(now - self._reported_at) < _PROGRESS_EVERY and not follower.finished:
             return
         self._reported_at, length, log = now, self._plan.length, self.get_logger()
-        share = min(max(0.0, follower.progress / length), 1.0)
-        self._progress.publish(Float32(data=share))
+        fraction = min(max(0.0, follower.progress / length), 1.0)
+        self._progress.publish(Float32(data=fraction))
         if follower.waiting and not self._paused:
             log.warning(f"Held up: {follower.waiting}.", throttle_duration_sec=_SAY_EVERY)
         elif not follower.finished:
-            where = f"at {share * length:.1f} of {length:.1f} m ({share:.0%})."
+            where = f"at {fraction * length:.1f} of {length:.1f} m ({fraction:.0%})."
             state = "Paused" if self._paused else "Driving"
             log.info(f"{state}, {where}", throttle_duration_sec=_SAY_EVERY)
 

@@ -36,20 +36,20 @@ class GamepadNode(ConfiguredNode):
             for name in ("release", "override")
         }
         self.create_subscription(Joy, "joy", self._on_joy, EVERY)
-        steady_timer(self, _PERIOD, self._drive_on)
+        steady_timer(self, _PERIOD, self._publish_command)
 
     def _on_joy(self, joy: Joy) -> None:
         self._pad.read(time.monotonic(), joy.axes, joy.buttons)
-        self._pass_buttons_on()  # At once, so that the shortest press counts.
+        self._forward_buttons()  # This is done at once, so that even a very short press counts.
 
-    def _drive_on(self) -> None:
+    def _publish_command(self) -> None:
         if command := self._pad.command(time.monotonic()):
             self._drive.publish(drive_message(Time(), Motion(command.speed, command.turn)))
-        self._pass_buttons_on()
+        self._forward_buttons()
 
-    def _pass_buttons_on(self) -> None:
+    def _forward_buttons(self) -> None:
         pad = self._pad
-        # For as long as the pad is there, so that its stop can have a heartbeat.
+        # Publish for as long as the pad is connected, so that its stop can have a heartbeat.
         if pad.is_connected(time.monotonic()) or self._stop_pressed:
             self._e_stop.publish(Bool(data=pad.stop_pressed))
         buttons = {"release": pad.release_pressed, "override": pad.override_pressed}

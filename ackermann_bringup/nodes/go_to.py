@@ -1,4 +1,4 @@
-"""`go_to`: sends Nav2 goals in degrees, one after another. Ctrl-C cancels the goal."""
+"""The `go_to` node: sends Nav2 goals in degrees, one after another. Ctrl-C cancels the goal."""
 
 import sys
 from collections.abc import Sequence
@@ -25,28 +25,28 @@ _TIMEOUT = 20.0  # s for Nav2 and the localiser to answer
 class GoToNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("go_to")
-        self._longest = self.fixed("max_distance", 1000.0, "From one goal to the next, in m")
+        self._longest = self.fixed("max_distance", 1000.0, "The maximum between two goals, in m")
         self._gps = DatumListener(self)
         self._navigator = ActionClient(self, NavigateToPose, "navigate_to_pose")
 
     def on_the_map(self, goals: Sequence[Goal]) -> list[Pose]:
-        heard: list[Odometry] = []
-        listening = self.create_subscription(Odometry, POSE_TOPIC, heard.append, LATEST)
-        spin_until(self, lambda: (heard and self._gps.datum) or interrupted.is_set(), _TIMEOUT)
-        self.destroy_subscription(listening)
-        if not (heard and self._gps.datum):
+        poses: list[Odometry] = []
+        subscription = self.create_subscription(Odometry, POSE_TOPIC, poses.append, LATEST)
+        spin_until(self, lambda: (poses and self._gps.datum) or interrupted.is_set(), _TIMEOUT)
+        self.destroy_subscription(subscription)
+        if not (poses and self._gps.datum):
             raise AckermannError("the GPS localiser has no fix, or localization:=gps is not given")
-        return goal_poses(goals, self._gps.datum, pose_of(heard[-1].pose.pose), self._longest)
+        return goal_poses(goals, self._gps.datum, pose_of(poses[-1].pose.pose), self._longest)
 
     def drive_to(self, pose: Pose) -> bool:
-        """Whether the car has arrived."""
+        """Send one goal, and return whether the car has arrived."""
         ready = self._navigator.server_is_ready
         spin_until(self, lambda: ready() or interrupted.is_set(), _TIMEOUT)
         if interrupted.is_set() or not ready():
             raise AckermannError("Nav2 does not answer; start navigation.launch.py")
         sent = self._navigator.send_goal_async(NavigateToPose.Goal(pose=pose_on_map(pose)))
         if not (spin_until(self, sent.done, _TIMEOUT) and sent.result().accepted):
-            raise AckermannError("Nav2 has not taken the goal; wait until it says that it is ready")
+            raise AckermannError("Nav2 has rejected the goal; wait until it says that it is ready")
         result = sent.result().get_result_async()
         spin_until(self, lambda: result.done() or interrupted.is_set() or not ready())
         if not result.done():

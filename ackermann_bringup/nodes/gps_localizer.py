@@ -1,6 +1,6 @@
-"""The `gps_localizer` node: the wiring of `ackermann_kinematics.gps.localiser`.
+"""The `gps_localizer` node: fuses GPS fixes with odometry, and publishes `map → odom`.
 
-It goes by odometry's stamps, so it needs no /clock.
+It uses the stamps of odometry, so it needs no /clock.
 """
 
 import math
@@ -59,7 +59,7 @@ class GpsLocalizerNode(LeanNode):
         self._imu = (
             PolledSubscription(self, Imu, imu.topic, messages.LATEST) if imu.enabled else None
         )
-        # Odometry's pose holds all that went before, so a busy computer may skip some.
+        # Odometry's pose includes all earlier motion, so a busy computer may skip messages.
         self._odometry = PolledSubscription(self, Odometry, "odom", messages.LATEST)
         steady_timer(self, _PERIOD, self._update)
         steady_timer(self, _REPORT_PERIOD, self._report)
@@ -104,14 +104,13 @@ class GpsLocalizerNode(LeanNode):
             self._localiser.on_heading(messages.seconds(stamp), heading, covariance[8], self._stamp)
 
     def _publish(self, estimate: PoseEstimate, odometry: Odometry) -> None:
-        message, (x, y, yaw) = self._pose, estimate.pose
-        pose, twist = message.pose.pose, odometry.twist.twist
+        message = self._pose
+        twist = odometry.twist.twist
         message.header.stamp, message.twist = messages.stamp_at(estimate.stamp), odometry.twist
-        pose.position.x, pose.position.y = float(x), float(y)
-        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        messages.fill_pose(message.pose.pose.position, message.pose.pose.orientation, estimate.pose)
         message.pose.covariance = messages.covariance_6d(estimate.covariance, 0.0)
         velocity = Twist(twist.linear.x, twist.linear.y, twist.angular.z)
-        # The transform goes first, so that it is right when the pose says that it is.
+        # Publish the transform first, so that it is already correct when the pose arrives.
         self._link.publish(estimate.stamp, estimate.pose, velocity)
         self._publisher.publish(message)
 

@@ -25,14 +25,14 @@ class GpsReceiverNode(LeanNode):
             name: self.fixed(name, default, declared[name].help)
             for name, default in asdict(Reception()).items()
         }
-        seed = round(self.fixed("seed", 0.0, "Of the noise"))
+        seed = round(self.fixed("seed", 0.0, "The random seed of the noise"))
         self._receiver = SimulatedReceiver(self._gps, Reception(**given), seed)
         self._random = random.Random(seed)
         self._datum: Datum | None = None
         self._altitude = 0.0
         self._exact = PolledSubscription(self, NavSatFix, EXACT_FIXES)
         self._publisher = self.create_publisher(NavSatFix, self._gps.topic, 10)
-        # The true pose is the clock, since /clock comes at every physics step.
+        # The time comes from the true pose, because /clock comes at every physics step.
         self.create_subscription(Odometry, "ground_truth", self._on_time, LATEST)
 
     def _on_time(self, truth: Odometry) -> None:

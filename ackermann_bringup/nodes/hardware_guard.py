@@ -1,7 +1,8 @@
-"""`hardware_guard`: runs `ros2_control_node`, and sees that the last speed it writes is zero.
+"""The `hardware_guard` node: runs `ros2_control_node`, and makes sure its last speed is zero.
 
-On its own, Ctrl-C would end it at speed, and its controller would write NaN on the way out. So it
-runs in a session of its own, and is ended here: after the car has stopped, hardware first.
+Ctrl-C would end that process while the car moves, and its controller would write NaN as it exits.
+So it runs in its own session. This node waits until the car has stopped, switches the hardware off,
+and only then ends the process.
 """
 
 import signal
@@ -36,7 +37,7 @@ def main() -> None:
         manager = subprocess.Popen(
             ["setpriv", "--pdeathsig", "INT", program, *sys.argv[1:]],
             start_new_session=True,
-            restore_signals=False,  # It must outlive a killed launch, and the pipe that it logs to.
+            restore_signals=False,  # It must survive a killed launch, and a closed log pipe.
         )
         supervisor = node.create_client(Trigger, "supervisor/shut_down")
 
@@ -47,11 +48,13 @@ def main() -> None:
             _interrupt(node, manager)
             sys.exit("ros2_control could not start the hardware")
         clock = _WallClock()
-        spin_until(node, lambda: ending() or (platform.loop_follows_wall_clock and clock.fell()))
+        spin_until(
+            node, lambda: ending() or (platform.loop_follows_wall_clock and clock.stepped_back())
+        )
         if manager.poll() is not None:
             sys.exit(f"ros2_control_node ended with status {manager.returncode}")
         if interrupted.is_set():
-            supervisor.call_async(Trigger.Request())  # The signal may have come to us alone.
+            supervisor.call_async(Trigger.Request())  # Perhaps only this process got the signal.
             await_standstill(node)
         _end(node, manager)
         if not interrupted.is_set():
@@ -62,16 +65,19 @@ def main() -> None:
 
 
 def _refuses_hardware(node: Node, platform: Platform, ending: Callable[[], bool]) -> bool:
-    """Wait until the manager has the hardware, or has given up. That it only logs, and runs on."""
+    """Wait for the controller manager, and return whether it has failed to start the hardware.
+
+    The manager only logs that failure, and keeps running.
+    """
     manager = f"{node.get_namespace()}/controller_manager".strip("/").replace("/", ".")
     refusals = []
 
-    def hear(line: Log) -> None:
+    def on_log(line: Log) -> None:
         if line.name == manager and platform.hardware_refusal in line.msg:
             refusals.append(line)
 
     with_history = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    log = node.create_subscription(Log, "/rosout", hear, with_history)
+    log = node.create_subscription(Log, "/rosout", on_log, with_history)
     service = node.create_client(SetHardwareComponentState, _SET_STATE)
     spin_until(node, lambda: refusals or service.service_is_ready() or ending())
     node.destroy_subscription(log)
@@ -83,14 +89,14 @@ class _WallClock:
     def __init__(self) -> None:
         self._ahead = time.time() - time.monotonic()
 
-    def fell(self) -> bool:
-        """Whether it has stepped back since the last look."""
+    def stepped_back(self) -> bool:
+        """Whether the wall clock has stepped back since the last call."""
         before, self._ahead = self._ahead, time.time() - time.monotonic()
         return self._ahead < before - _CLOCK_STEP
 
 
 def _end(node: Node, manager: "subprocess.Popen[bytes]") -> None:
-    # Hardware that is only inactive is still written to.
+    # ros2_control still writes to inactive hardware, so it must be unconfigured.
     off = State(id=State.PRIMARY_STATE_UNCONFIGURED, label="unconfigured")
     call(node, SetHardwareComponentState, _SET_STATE, _TIMEOUT, name="car", target_state=off)
     _interrupt(node, manager)

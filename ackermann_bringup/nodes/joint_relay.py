@@ -1,7 +1,7 @@
-"""The `joint_relay` node, which does for a car without ros2_control what a broadcaster would.
+"""The `joint_relay` node: replaces `joint_state_broadcaster` on a car without ros2_control.
 
-It turns an existing driver's odometry into `joint_states`. And it gives the model every joint, on
-`model/joint_states`: as reported where it is, and otherwise as commanded.
+It turns the odometry of the car's own driver into `joint_states`. It also publishes every joint on
+`model/joint_states`, for the robot model. A joint that is not measured has its commanded position.
 """
 
 import math
@@ -43,16 +43,16 @@ class JointRelayNode(ConfiguredNode):
 
     def _on_odometry(self, odometry: Odometry) -> None:
         self._collect()
-        spins = self._spins(odometry.twist.twist)
+        speeds = self._joint_speeds(odometry.twist.twist)
         self._joint_states.publish(
-            JointState(header=odometry.header, name=list(spins), velocity=list(spins.values()))
+            JointState(header=odometry.header, name=list(speeds), velocity=list(speeds.values()))
         )
         if (now := time.monotonic()) < self._check_until:
             self._check_until = min(self._check_until, now + _TF_CHECKED_FOR)
-            self._tf_check.look()
+            self._tf_check.check()
 
-    def _spins(self, twist: Twist) -> dict[str, float]:
-        """Of the motor or the driven wheels, in rad/s."""
+    def _joint_speeds(self, twist: Twist) -> dict[str, float]:
+        """The speeds of the motor or of the driven wheels, in rad/s."""
         vehicle, motor = self._vehicle, self._vehicle.joints.motor
         speed = vehicle.base.speed_of(twist.linear.x, twist.linear.y)
         if vehicle.base.speed_of_wheels:

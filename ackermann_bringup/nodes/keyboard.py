@@ -49,7 +49,7 @@ def _drive(node: ConfiguredNode) -> None:
             override.call_async(Trigger.Request())
         keyboard.press(" " if quitting else typed, time.monotonic())
         if command := keyboard.command(time.monotonic(), vehicle.tick):
-            # With no stamp it is obeyed on any clock, simulated or not.
+            # A command without a stamp is valid on any clock, simulated or not.
             publisher.publish(drive_message(Time(), Motion(command.speed, command.turn)))
             print(f"\r{command.speed:+6.2f} m/s {command.turn:+6.2f} rad ", end="", flush=True)
     print()

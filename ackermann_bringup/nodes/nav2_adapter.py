@@ -1,7 +1,7 @@
-"""The `nav2_adapter` node: answers the calls of Nav2's clients that no server of this launch does.
+"""The `nav2_adapter` node: answers the Nav2 calls for which this launch has no server.
 
-`nav2_simple_commander` waits for ever for a server that does not run. Here each such call is
-served, or fails at once with the reason.
+`nav2_simple_commander` waits for ever for a server that does not run. This node serves each such
+call, or fails it at once with the reason.
 """
 
 from collections.abc import Callable
@@ -27,8 +27,8 @@ from ackermann_bringup.ros.transforms import MAP_FRAME, Transforms, pose_on_map
 from ackermann_description.platforms import sourced_platform
 from ackermann_kinematics.errors import AckermannError
 
-_LOOK_EVERY = 1.0  # s
-_MOST_UNSUPERVISED_LOOKS = 3  # A new node needs time to find the supervisor.
+_CHECK_EVERY = 1.0  # s
+_MAX_UNSUPERVISED_CHECKS = 3  # A new node needs time to find the supervisor.
 _NO_SPIN = "a car cannot turn on the spot; send it a goal with the new heading"
 _NO_DOCKING = "no docking server runs; send a goal to park at a dock"
 _NO_GPS = "nothing converts degrees to the map; use localization:=gps, or run navsat_transform_node"
@@ -44,11 +44,11 @@ _PARTIAL_CLEARS = {
 class Nav2AdapterNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("nav2_adapter")
-        servers = self.fixed("servers", "", "Those of Nav2's that run").split()
+        servers = self.fixed("servers", "", "The Nav2 servers that run").split()
         self._stand_ins: list[tuple[Callable[[], bool], Callable[[], object]]] = []
         if not self.fixed("spins", False, "Whether Nav2 serves `spin` for this vehicle"):
             self._refuse(action.Spin, "spin", _NO_SPIN)
-        StraightMoves(self, self.fixed("least_speed", 0.0, "At which the car moves, in m/s"))
+        StraightMoves(self, self.fixed("min_speed", 0.0, "The slowest that the car moves, in m/s"))
 
         costmap = "local_costmap" if "controller_server" in servers else "global_costmap"
         if costmap != "local_costmap":
@@ -60,7 +60,7 @@ class Nav2AdapterNode(ConfiguredNode):
             self._refuse(action.UndockRobot, "undock_robot", _NO_DOCKING)
             self._guard_gps_waypoints()
             for name, (kind, real_name) in _PARTIAL_CLEARS.items():
-                if hasattr(srv, kind):  # One came with a later patch release.
+                if hasattr(srv, kind):  # Early releases of Jazzy lack one of them.
                     self._forward(getattr(srv, kind), name, f"{costmap}/{real_name}_{costmap}")
 
         if "map_server" not in servers:
@@ -75,12 +75,15 @@ class Nav2AdapterNode(ConfiguredNode):
             self._transforms = Transforms(self)
             self._pose = self.create_publisher(PoseWithCovarianceStamped, "amcl_pose", LATCHED)
             self._serve_for("amcl", GetState, "get_state", self._on_get_state)
-        steady_timer(self, _LOOK_EVERY, self._give_way)
-        self._unsupervised_looks = 0
-        steady_timer(self, _LOOK_EVERY, self._require_supervisor)
+        steady_timer(self, _CHECK_EVERY, self._give_way)
+        self._unsupervised_checks = 0
+        steady_timer(self, _CHECK_EVERY, self._require_supervisor)
 
     def _refuse(self, kind: Any, name: str, reason: str) -> None:
-        """It aborts the goal. After a rejection, the commander would repeat its last result."""
+        """Serve an action by aborting its goals.
+
+        It must not reject them, because the commander would then repeat its last result.
+        """
 
         def execute(handle: Any) -> Any:
             self.get_logger().error(f"{name}: {reason}")
@@ -94,7 +97,7 @@ class Nav2AdapterNode(ConfiguredNode):
         self._stand_ins.append((lambda: self.count_publishers(status) > 1, server.destroy))
 
     def _forward(self, kind: Any, name: str, target: str) -> None:
-        """Serve one of the local costmap's services by another."""
+        """Serve one of the local costmap's services by calling `target`."""
         group = ReentrantCallbackGroup()
         client = self.create_client(kind, target, callback_group=group)
 
@@ -107,7 +110,7 @@ class Nav2AdapterNode(ConfiguredNode):
         self.create_service(kind, f"local_costmap/{name}", forward, callback_group=group)
 
     def _guard_gps_waypoints(self) -> None:
-        """Without /fromLL, `waypoint_follower` would wait for ever. Its goal is cancelled then."""
+        """Cancel GPS waypoints if nothing serves /fromLL, as Nav2 would wait for ever."""
         group = ReentrantCallbackGroup()
         convert = self.create_client(FromLL, "/fromLL", callback_group=group)
         cancel = self.create_client(
@@ -131,7 +134,7 @@ class Nav2AdapterNode(ConfiguredNode):
         self._stand_ins.append((runs, lambda: self.destroy_service(service)))
 
     def _give_way(self) -> None:
-        """To a real server that the user has started beside the launch."""
+        """Remove each stand-in for which the user has started a real server."""
         for stand_in in list(self._stand_ins):
             is_served, withdraw = stand_in
             if is_served():
@@ -142,8 +145,8 @@ class Nav2AdapterNode(ConfiguredNode):
         """End the launch if a base's driver would take Nav2's commands without a supervisor."""
         commands, sent = map(self.resolve_topic_name, ("cmd_vel", "supervisor/sent"))
         unsupervised = self.count_subscribers(commands) and not self.count_publishers(sent)
-        self._unsupervised_looks = self._unsupervised_looks + 1 if unsupervised else 0
-        if self._unsupervised_looks >= _MOST_UNSUPERVISED_LOOKS:
+        self._unsupervised_checks = self._unsupervised_checks + 1 if unsupervised else 0
+        if self._unsupervised_checks >= _MAX_UNSUPERVISED_CHECKS:
             raise AckermannError(
                 f"the supervisor has ended, and another node listens on {commands};"
                 " Nav2 must not drive the car without the supervisor"
@@ -155,7 +158,7 @@ class Nav2AdapterNode(ConfiguredNode):
         return response
 
     def _on_get_state(self, _: Any, response: Any) -> Any:
-        """`waitUntilNav2Active` waits for AMCL and its pose. Give it those of any localiser."""
+        """Answer as AMCL for any localiser, because `waitUntilNav2Active` waits for AMCL's pose."""
         self._transforms.update()
         try:
             pose, stamp = self._transforms.lookup(BASE_FRAME, MAP_FRAME)
@@ -171,7 +174,10 @@ class Nav2AdapterNode(ConfiguredNode):
         return response
 
     def _on_initial_pose(self, message: PoseWithCovarianceStamped) -> None:
-        """`waitUntilNav2Active` may send an empty pose, which would move the car to the origin."""
+        """Forward an initial pose to AMCL, unless it is empty.
+
+        `waitUntilNav2Active` may send an empty pose, which would move the car to the origin.
+        """
         if message.header.stamp != stamp_at(0) or message.pose != type(message.pose)():
             self._to_amcl.publish(message)
             return

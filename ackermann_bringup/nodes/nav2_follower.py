@@ -1,4 +1,4 @@
-"""The `nav2_follower` node: Nav2's `FollowPath`, served by `ackermann_kinematics.navigation`."""
+"""The `nav2_follower` node: serves Nav2's `FollowPath` action with our predictive tracker."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +19,7 @@ from ackermann_bringup.ros.exact_planner import ExactPlanner
 from ackermann_bringup.ros.heading_action import HeadingAction
 from ackermann_bringup.ros.messages import pose_of
 from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
-from ackermann_bringup.ros.pose_source import Located, PoseSource
+from ackermann_bringup.ros.pose_source import PoseReading, PoseSource
 from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_bringup.ros.transforms import MAP_FRAME
 from ackermann_description.navigation.sizing import needs_no_planner
@@ -55,10 +55,10 @@ class Nav2FollowerNode(DriverNode):
             **{name: self.fixed(name, float(each.default), each.help) for name, each in declared}
         )
         speed_info = self.fixed("speed_filter_info", "", "The topic that names a speed mask")
-        self._reach = self.fixed("planning_reach", math.inf, "A farther goal takes stages, in m")
+        self._reach = self.fixed("planning_reach", math.inf, "The longest plan, in m")
         self._costmaps = Costmaps(self, speed_info, self._settings.speed)
         self._poses = PoseSource(self, self._settings.pose_timeout)
-        self._located, self._outage = Located(), OutageTimer()
+        self._located, self._outage = PoseReading(), OutageTimer()
         self._optimiser = ThreadPoolExecutor(1)
         self._trip: Trip | None = None
         self._handle: Any = None
@@ -139,7 +139,7 @@ class Nav2FollowerNode(DriverNode):
             self._handle.publish_feedback(feedback)
 
     async def _follow(self, handle: Any) -> FollowPath.Result:
-        """Lasts as long as the goal, which a new one replaces without a stop."""
+        """Serve one goal until it ends. A new goal replaces it without stopping the car."""
         if not self._outcome.done():
             self._outcome.set_result(("a new path has replaced this one", FailureCause.INTERRUPTED))
         outcome = self._outcome = Future()
@@ -170,7 +170,7 @@ class Nav2FollowerNode(DriverNode):
     def _end(
         self, failure: str = "", cause: FailureCause = FailureCause.INTERRUPTED, log: bool = True
     ) -> None:
-        """Without a failure, the car has arrived."""
+        """End the current goal. An empty `failure` means that the car has arrived."""
         self._trip = None
         if not self._outcome.done() and self._handle:
             self._may_retry &= cause.may_retry
@@ -179,7 +179,7 @@ class Nav2FollowerNode(DriverNode):
                 self.get_logger().error(f"Stopped: {failure}")
 
     def _on_may_retry(self, handle: Any) -> Wait.Result:
-        """Our trees ask this before each new plan, since Humble's cannot tell why a path failed."""
+        """Say whether Nav2 may plan again. Humble's trees cannot see why a path failed."""
         if self._may_retry:
             handle.succeed()
         else:
@@ -200,14 +200,14 @@ class Nav2FollowerNode(DriverNode):
         self._speed_limit = unit * limit.speed_limit if limit.speed_limit > 0 else math.inf
 
     def _on_transition(self, event: TransitionEvent) -> None:
-        """This node has no lifecycle, so it follows that of the costmap's owner."""
+        """End the goal when the planner is deactivated, since this node has no lifecycle itself."""
         if event.start_state.id == State.PRIMARY_STATE_ACTIVE:
             self._costmaps.forget()
             self._heading.end("Nav2 was paused or shut down")
             self._end("Nav2 was paused or shut down")
 
     def _check_supervisor(self) -> None:
-        """Without the supervisor's ticks, nothing else would end the goal."""
+        """End the goal if the supervisor has gone. Without its ticks, nothing else would."""
         if not self.count_publishers(self.resolve_topic_name("supervisor/sent")):
             self.halted("the supervisor does not run")
 

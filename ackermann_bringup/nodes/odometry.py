@@ -1,6 +1,6 @@
-"""The `odometry` node: the wiring of `ackermann_kinematics.odometry.odometry`.
+"""The `odometry` node: estimates the pose from the joints and the IMU, and publishes `odom`.
 
-It goes by its messages' own stamps, so it needs no /clock.
+It uses the stamps of its messages, so it needs no /clock.
 """
 
 import math
@@ -58,7 +58,7 @@ class OdometryNode(LeanNode):
         steady_timer(self, _REPORT_PERIOD, self._check)
 
     def _time(self, header: Header) -> float:
-        """A driver that does not stamp its messages gets their time of arrival."""
+        """The message's stamp in s, or its time of arrival if the driver does not stamp it."""
         return messages.seconds(header.stamp) or self._now()
 
     def _now(self) -> float:
@@ -84,19 +84,17 @@ class OdometryNode(LeanNode):
 
     def _publish(self) -> None:
         odometry, message = self._odometry, self._message
-        x, y, yaw = odometry.pose
         pose, twist = message.pose.pose, message.twist.twist
         message.header.stamp = messages.stamp_at(odometry.stamp)
-        pose.position.x, pose.position.y = x, y
-        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+        messages.fill_pose(pose.position, pose.orientation, odometry.pose)
         twist.linear.x, twist.linear.y, twist.angular.z = odometry.twist
-        # RViz draws the pose's covariance flat only with zeros. Otherwise it fills the view.
+        # Height, roll and pitch get zero variance. Otherwise RViz's ellipse would fill the view.
         message.pose.covariance = messages.covariance_6d(odometry.pose_covariance, 0.0)
         message.twist.covariance = messages.covariance_6d(odometry.twist_covariance, MAX_VARIANCE)
         self._publisher.publish(message)
         if self._tf:
             translation = self._transform.transform.translation
-            translation.x, translation.y = x, y
+            translation.x, translation.y = pose.position.x, pose.position.y
             self._tf.sendTransform(self._transform)
 
     def _check(self) -> None:

@@ -1,4 +1,4 @@
-"""The `prove` node: the proving ground's manoeuvres, on the running car."""
+"""The `prove` node: drives the proving ground's manoeuvres on the running car, and judges them."""
 
 import math
 import sys
@@ -29,7 +29,7 @@ from ackermann_tools.proving.results import report_files, summary
 from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.report.origin import Origin
 
-_TIMEOUT = 10.0  # s for the car's topics to be heard
+_TIMEOUT = 10.0  # s to wait for the car's topics
 _FAST = ("understeer", "top-speed-stop")
 _SETTLING = 0.3  # s at rest, after a manoeuvre's last command has timed out
 
@@ -38,7 +38,7 @@ class ProveNode(DriverNode):
     def __init__(self) -> None:
         super().__init__("prove", twists=True)
         self._driver: Driver | None = None
-        names = self.fixed("manoeuvres", "", "Names, with commas between; by default, all")
+        names = self.fixed("manoeuvres", "", "Their names, with commas between; by default, all")
         self._runs = manoeuvres(self.vehicle, names.replace(",", " ").split())
         if not names.strip() and not self._in_gazebo():
             for name in _FAST:
@@ -59,23 +59,23 @@ class ProveNode(DriverNode):
         }
         self._ticks: list[float] = []
         self._busy_until = math.inf
-        self._heard: dict[str, list[tuple[float, ...]]] = {role: [] for role in topics}
+        self._recorded: dict[str, list[tuple[float, ...]]] = {role: [] for role in topics}
         numbers = numbers_by_role(self.vehicle)
         for role, (kind, topic) in topics.items():
-            self.create_subscription(kind, topic, partial(self._hear, role, numbers[role]), EVERY)
+            self.create_subscription(kind, topic, partial(self._record, role, numbers[role]), EVERY)
 
     def prove(self) -> bool:
-        """Drive, judge and report. Say whether the car passed."""
-        if not spin_until(self, lambda: self.is_heard() and self._heard["sent"], _TIMEOUT):
+        """Drive the manoeuvres and write the report. Return whether the car has passed."""
+        if not spin_until(self, lambda: self.is_connected() and self._recorded["sent"], _TIMEOUT):
             raise AckermannError("the supervisor is not ticking; its diagnostics say why")
         just_driving = [run.name for run in self._runs] == ["calibration"]
-        if not just_driving and not spin_until(self, lambda: self._heard["truth"], _TIMEOUT):
+        if not just_driving and not spin_until(self, lambda: self._recorded["truth"], _TIMEOUT):
             raise AckermannError("there is no true pose to judge by; name its topic with truth:=")
         logs = {}
         for run in self._runs:
             print(f"Driving {run.name} for {run.duration:.0f} s", flush=True)
             logs[run.name] = self._run(run.driver())
-        if not self._heard["truth"]:
+        if not self._recorded["truth"]:
             return True
         verdicts = judge(self.vehicle, logs)
         print(summary(verdicts), flush=True)
@@ -89,8 +89,8 @@ class ProveNode(DriverNode):
         answer = call(self, GetParameters, "supervisor/get_parameters", _TIMEOUT, names=["gazebo"])
         return bool(answer and answer.values[0].bool_value)
 
-    def _hear(self, role: str, numbers: Callable[[Any], Sequence[float]], message: Any) -> None:
-        self._heard[role].append((seconds(message.header.stamp), *numbers(message)))
+    def _record(self, role: str, numbers: Callable[[Any], Sequence[float]], message: Any) -> None:
+        self._recorded[role].append((seconds(message.header.stamp), *numbers(message)))
 
     def command(self, now: float, sent: Motion) -> Command | None:
         if not self._driver:
@@ -112,7 +112,7 @@ class ProveNode(DriverNode):
         spin_until(self, lambda: interrupted.is_set() or (ticks and ticks[-1] > self._busy_until))
         if interrupted.is_set():
             sys.exit("Interrupted.")
-        tables = {role: np.array(rows) for role, rows in self._heard.items() if rows}
+        tables = {role: np.array(rows) for role, rows in self._recorded.items() if rows}
         signals = {
             role: Signal(rows[:, 0] - ticks[0], rows[:, 1:]) for role, rows in tables.items()
         }

@@ -1,4 +1,4 @@
-"""The `run_controller` node: a user's controller drives the car, as it does a `Simulation`."""
+"""The `run_controller` node: drives the car with a user's function, as a `Simulation` does."""
 
 import sys
 
@@ -35,7 +35,7 @@ class RunControllerNode(DriverNode):
         return command_from(self._controller, seen)
 
     def halted(self, reason: str) -> None:
-        """It ends, so that releasing an emergency stop starts no motion."""
+        """End the node, so that releasing an emergency stop does not start the car."""
         self.get_logger().error(f"Stopped: {reason}", once=True)
         self.stopped = True
 

@@ -1,4 +1,4 @@
-"""The `supervisor` node: the wiring of `ackermann_kinematics.supervisor`."""
+"""The `supervisor` node: connects the supervisor to the commands, the sensors and the wheels."""
 
 import signal
 import time
@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from ackermann_bringup.ros.bypass import check_base_topic, find_bypasses
 from ackermann_bringup.ros.clocks import Lockstep, Ticker, TimerTicker, steady_timer
 from ackermann_bringup.ros.e_stop import EStopInput, LatchFile
-from ackermann_bringup.ros.halting import Halting
+from ackermann_bringup.ros.halting import HaltPublisher
 from ackermann_bringup.ros.lean_node import LeanNode
 from ackermann_bringup.ros.markers import Markers
 from ackermann_bringup.ros.messages import COMMAND_TYPES, LATEST, joints_of, seconds
@@ -32,7 +32,7 @@ from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.supervisor import Decision, Supervisor
 
 _REPORT_PERIOD = 0.5  # s
-_STALLED = 0.5  # s of the steady clock without a tick
+_TICK_TIMEOUT = 0.5  # s of the steady clock without a tick
 _ZEROS_AT_EXIT = 3  # ticks, in case one is lost
 _BYPASSED_REPORTS = 3  # before the launch ends, so that Nav2's goals are cancelled first
 
@@ -59,7 +59,7 @@ class SupervisorNode(LeanNode):
             check_base_topic(self, vehicle)
         self._base = BaseOutput(self, vehicle) if has_base else None
         self._board, self._plots = BoardOutput(self, vehicle), PlotOutput(self)
-        self._status, self._halting = SupervisorStatus(self), Halting(self)
+        self._status, self._halting = SupervisorStatus(self), HaltPublisher(self)
         self._status.warn_of_limits(vehicle)
 
         self._scans = ScanInput(self, self._supervisor)
@@ -69,7 +69,7 @@ class SupervisorNode(LeanNode):
         if self._latch_file and self._latch_file.pressed is not None:
             self._supervisor.e_stops.restore(self._latch_file.pressed)
         if not self._simulated:
-            # Ctrl-Z would suspend us with the motor running.
+            # Ctrl-Z would suspend this process while the motor runs, so it ends the node instead.
             signal.signal(signal.SIGTSTP, lambda *_: interrupted.set())
 
         self._ticker: Ticker
@@ -90,7 +90,7 @@ class SupervisorNode(LeanNode):
         self._reports = steady_timer(self, _REPORT_PERIOD, self._report)
 
     def run(self) -> None:
-        """Serve until asked to end. Then brake as in an emergency, until zero has been sent."""
+        """Run until asked to end. Then brake as in an emergency, until zero has been sent."""
 
         def ended() -> bool:
             if isinstance(self._ticker, Lockstep):
@@ -103,7 +103,7 @@ class SupervisorNode(LeanNode):
         self._supervisor.shut_down()
 
         def at_rest() -> bool:
-            time_has_ended = self._simulated and self._stalled()
+            time_has_ended = self._simulated and self._ticks_have_stopped()
             return self._ticks_at_rest >= _ZEROS_AT_EXIT or not self._started or time_has_ended
 
         spin_until(self, at_rest)
@@ -111,7 +111,7 @@ class SupervisorNode(LeanNode):
             raise AckermannError(self._refusal)
 
     def _tick(self, joint_states: Iterable[JointState]) -> None:
-        # In this order: should the process stall in between, an old stamp is what is safe.
+        # The stamp is read first. If the process pauses between the two, an old stamp is safe.
         stamp, now, supervisor = self._ticker.stamp(), self._ticker.now(), self._supervisor
         self._e_stop.count_publishers(now)
         for message in joint_states:
@@ -132,17 +132,18 @@ class SupervisorNode(LeanNode):
         self._ticked_at = time.monotonic()
         self._ticks_at_rest = 0 if decision.sent.speed else self._ticks_at_rest + 1
         if not interrupted.is_set():
-            self._share_halt()
+            self._publish_halt()
             if self._status.on_decision(decision):
                 self._report()
 
     def _publish(self, stamp: Time, decision: Decision) -> None:
-        # A servo without a sensor is left where it is until there is something to tell it.
+        # A servo without a sensor is not moved until the first command arrives.
         self._wheels_placed |= bool(decision.source)
         if self._controller:
             self._controller.publish(stamp, decision)
-        # A base is told from the start, because some report nothing until they are told something.
-        # In case we are killed in between, it gets a zero before the watchdog, and a speed after.
+        # A base gets commands from the start, because some report nothing before their first one.
+        # This process may be killed between two messages. So the base gets a zero before the
+        # watchdog does, and any other speed after it.
         if self._base and not decision.actuators.speed:
             self._base.publish(stamp, decision.actuators)
         if self._wheels_placed:
@@ -154,7 +155,7 @@ class SupervisorNode(LeanNode):
         self._plots.publish(stamp, decision)
 
     def _may_start(self, controller_active: bool) -> bool:
-        if not self._e_stop.has_listened:
+        if not self._e_stop.discovery_finished:
             return False
         if self._plots.has_rival():
             raise AckermannError(f"a supervisor already runs in {self.get_namespace()}")
@@ -169,11 +170,11 @@ class SupervisorNode(LeanNode):
             self._supervisor.start_from(steering)
             self._wheels_placed = True
 
-    def _share_halt(self) -> None:
+    def _publish_halt(self) -> None:
         self._halting.update(self._supervisor.halted)
         if self._latch_file:
             stops = self._supervisor.e_stops
-            self._latch_file.keep(stops.pressed if stops.latched else None)
+            self._latch_file.save(stops.pressed if stops.latched else None)
 
     def _on_command(self, source: str, message: Any) -> None:
         command = COMMAND_TYPES[self._supervisor.car.sources[source].type][1](message)
@@ -184,10 +185,10 @@ class SupervisorNode(LeanNode):
     def _on_release(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._e_stop.count_publishers(self._ticker.now())
         try:
-            if not self._e_stop.has_listened:
+            if not self._e_stop.discovery_finished:
                 raise AckermannError(f"still {Cause.LISTENING()}; try again in a second")
             self._supervisor.release(self._ticker.now())
-            self._share_halt()
+            self._publish_halt()
             response.success, response.message = True, "released"
         except AckermannError as refusal:
             response.success, response.message = False, str(refusal)
@@ -211,14 +212,14 @@ class SupervisorNode(LeanNode):
         self._supervisor.car = vehicle
         self._status.warn_of_limits(vehicle)
 
-    def _stalled(self) -> bool:
-        return time.monotonic() - self._ticked_at > _STALLED
+    def _ticks_have_stopped(self) -> bool:
+        return time.monotonic() - self._ticked_at > _TICK_TIMEOUT
 
-    def _look_for_bypasses(self) -> list[str]:
-        """Stop the car for those that are sure, and return the doubtful ones."""
+    def _check_bypasses(self) -> list[str]:
+        """Stop the car for each certain bypass. Return warnings about the possible ones."""
         found = find_bypasses(self, self._vehicle, self._base.topic if self._base else "")
         self._supervisor.on_bypasses(found.drivers + found.rivals)
-        # We cannot stop such a driver, and a launch that went on would promise that we can.
+        # The supervisor cannot stop such a driver, so the launch must not continue as if it could.
         self._bypassed_reports = self._bypassed_reports + 1 if found.drivers else 0
         if self._bypassed_reports >= _BYPASSED_REPORTS:
             self._refusal = (
@@ -231,18 +232,18 @@ class SupervisorNode(LeanNode):
     def _report(self) -> None:
         mistakes = self._supervisor.warnings()
         mistakes += wiring_mistakes(self, self._supervisor.car)
-        if not self._gazebo and self._e_stop.has_listened:
-            mistakes += self._look_for_bypasses()
+        if not self._gazebo and self._e_stop.discovery_finished:
+            mistakes += self._check_bypasses()
         if self._controller:
-            deaf = self._controller.not_listening()
-            mistakes += [f"no controller is listening on {topic}" for topic in deaf]
+            unread = self._controller.not_listening()
+            mistakes += [f"no controller is listening on {topic}" for topic in unread]
         if self._latch_file and self._latch_file.problem:
             mistakes.append(self._latch_file.problem)
-        if self._started and self._stalled():
+        if self._started and self._ticks_have_stopped():
             mistakes.append(self._ticker.why_silent())
         if self._controller and not self._wheels_placed:
             waiting = Cause.STEERING_UNKNOWN
-        elif self._controller and self._e_stop.has_listened:
+        elif self._controller and self._e_stop.discovery_finished:
             waiting = Cause.CONTROLLER_INACTIVE
         else:
             waiting = Cause.LISTENING

@@ -1,4 +1,4 @@
-"""The `teach` node: it records the route that a person drives, for the follower to repeat."""
+"""The `teach` node: records the route that a person drives, so that the follower can repeat it."""
 
 import math
 import sys
@@ -24,11 +24,11 @@ from ackermann_tools.paths.route_file import RouteFile
 
 _POSE_TIMEOUT = 1.0  # s
 _SAY_EVERY = 5.0  # s
-_JUMP = 0.5  # m more than twice the top speed allows
+_JUMP = 0.5  # m; a jump is this much more than the travel at twice the maximum speed
 
 
 class TeachNode(ConfiguredNode):
-    """It begins by odometry, and moves the whole route to the localiser's frame once it can."""
+    """Records by odometry at first. When a localiser works, the route moves into its frame."""
 
     def __init__(self) -> None:
         super().__init__("teach")
@@ -46,7 +46,7 @@ class TeachNode(ConfiguredNode):
         self.create_subscription(AckermannDriveStamped, "supervisor/sent", self._on_tick, LATEST)
 
     def finish(self) -> bool:
-        """Write the smoothed route, and say whether there is one."""
+        """Write the smoothed route. Return whether there is one."""
         samples, log = self._recorder.samples, self.get_logger()
         if len(samples) < 2:
             self._file.file.unlink()
@@ -65,7 +65,7 @@ class TeachNode(ConfiguredNode):
                 log.warning(f"For {length:.1f} m, the position was uncertain by over {bound:g} m.")
         else:
             log.warning("This route holds only while odometry has the same origin as now.")
-        try:  # Now the person can still teach it again.
+        try:  # Check it now, while the person can still teach it again.
             log.info(plan_path(self._file.file, path, self._vehicle).feasibility)
         except AckermannError as refusal:
             log.warning(f"The follower will refuse it: {refusal}")
@@ -82,31 +82,31 @@ class TeachNode(ConfiguredNode):
 
     def _on_tick(self, sent: AckermannDriveStamped) -> None:
         now = seconds(sent.header.stamp)
-        reckoned = self._poses.at(now, "")
-        self._outage.update(now, not reckoned.problem)
-        if reckoned.problem:
+        by_odometry = self._poses.at(now, "")
+        self._outage.update(now, not by_odometry.problem)
+        if by_odometry.problem:
             if self._last or self._outage.expired:  # A new node must first find its publishers.
-                self._warn(f"Not recording: {reckoned.problem}.")
+                self._warn(f"Not recording: {by_odometry.problem}.")
             return
-        self._check_for_a_jump(now, reckoned.odometry)
+        self._check_for_a_jump(now, by_odometry.odometry)
         self._odom = odom = self._poses.transforms.odometry_link()[0]
         gps = self._poses.gps
         frame = self._wanted or gps.frame or MAP_FRAME
         seen = self._poses.at(now, frame)
         located = frame != odom and not seen.problem and seen.uncertainty.heading_known
         if located:
-            self._go_by(frame, gps.datum if frame == gps.frame else None)
+            self._use_frame(frame, gps.datum if frame == gps.frame else None)
             sample = Sample(seen.odometry, seen.pose, seen.uncertainty.position)
             if seen.uncertainty.position > self._vehicle.tracking.max_uncertainty:
                 self._warn(f"The position is uncertain by {seen.uncertainty.position:.2f} m.")
         else:
             if not self._frame:
-                self._go_by(odom, None)
+                self._use_frame(odom, None)
             elif self._by_localiser or frame == gps.frame or self._wanted not in ("", odom):
                 why = seen.problem or "the heading is not known until the car has moved"
-                self._warn(f"Going by odometry for now: {why}.")
-            sample = Sample(reckoned.odometry)
-        self._recorder.add(now - reckoned.age, sample)
+                self._warn(f"Using odometry for now: {why}.")
+            sample = Sample(by_odometry.odometry)
+        self._recorder.add(now - by_odometry.age, sample)
         self._save()
 
     def _check_for_a_jump(self, now: float, odometry: Pose) -> None:
@@ -116,7 +116,7 @@ class TeachNode(ConfiguredNode):
         if not math.dist(odometry[:2], last[:2]) < reach and self._recorder.kept:
             raise AckermannError("odometry has jumped, or was reset, so the route ends here")
 
-    def _go_by(self, frame: str, datum: Datum | None) -> None:
+    def _use_frame(self, frame: str, datum: Datum | None) -> None:
         if (frame, datum) == (self._frame, self._datum):
             return
         if self._datum:
@@ -129,7 +129,7 @@ class TeachNode(ConfiguredNode):
         )
 
     def _save(self) -> None:
-        """Add each new point at once. All is written again where a correction reaches back."""
+        """Append the newest point, or rewrite the file if a correction changes earlier points."""
         kept = self._recorder.kept
         if len(kept) == self._written or not kept:
             return

@@ -1,4 +1,4 @@
-"""The `true_localizer` node: `map → odom` from a simulator's true pose, in place of AMCL's."""
+"""The `true_localizer` node: publishes `map → odom` from a simulator's true pose."""
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
@@ -11,7 +11,7 @@ from ackermann_bringup.ros.process import interrupted, ros_process, spin_until
 from ackermann_kinematics.pose import Pose
 
 _PERIOD = 0.1  # s; a true pose waits this long for the odometry of the same instant
-_VALID_FOR = 0.5  # s; as AMCL does, date it ahead, so that nobody has to wait for the next
+_VALID_FOR = 0.5  # s; like AMCL, it stamps the transform ahead, so that no reader waits
 
 
 class TrueLocalizerNode(Node):

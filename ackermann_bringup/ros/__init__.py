@@ -1,1 +1,1 @@
-"""What the nodes share: messages, parameters, clocks and the life of a process."""
+"""Code that several nodes use: messages, parameters, clocks, and starting and ending a process."""

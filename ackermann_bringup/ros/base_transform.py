@@ -1,4 +1,4 @@
-"""Whether a base's driver publishes the transform that the vehicle file says."""
+"""Checks the transform that a base's driver publishes against the vehicle file."""
 
 from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
@@ -14,8 +14,8 @@ class BaseTransformCheck:
         self._node, self._base = node, base
         self._tf = PolledSubscription(node, TFMessage, "tf")
 
-    def look(self) -> None:
-        """Raise if the base's frame has two parents. Warn if its parent has another name."""
+    def check(self) -> None:
+        """Refuse a base frame with two parents. Warn if its parent has another name."""
         base = self._base
         links = (link for message in self._tf.collect() for link in message.transforms)
         for parent in {it.header.frame_id for it in links if it.child_frame_id == base.frame}:

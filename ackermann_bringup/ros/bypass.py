@@ -1,4 +1,4 @@
-"""Ways to the wheels that do not pass the supervisor, as the ROS graph shows them."""
+"""Searches the ROS graph for nodes that could drive the wheels without the supervisor."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,14 +19,15 @@ _FEEDBACK = {"nav_msgs/msg/Odometry", "sensor_msgs/msg/JointState"}
 
 class Bypasses(NamedTuple):
     drivers: list[Inhibit]
-    """They take the supervisor's input, so no stop of ours reaches them."""
+    """Nodes that read the supervisor's input directly, so that the supervisor cannot stop them."""
     rivals: list[Inhibit]
-    """They command the base beside the supervisor."""
+    """Nodes that also publish commands to the base."""
     doubts: list[str]
+    """Warnings about nodes that may be harmless."""
 
 
 def check_base_topic(node: Node, vehicle: Vehicle) -> None:
-    """Refuse to listen to our own output. Only a running node knows the topics' full names."""
+    """Refuse a base topic that is also a command source. Only a node knows their full names."""
     output = node.resolve_topic_name(vehicle.base.command_topic)
     for name, source in vehicle.sources.items():
         if node.resolve_topic_name(source.topic) == output:
@@ -38,14 +39,14 @@ def check_base_topic(node: Node, vehicle: Vehicle) -> None:
 
 
 def find_bypasses(node: Node, vehicle: Vehicle, base_topic: str) -> Bypasses:
-    """`base_topic` is where the supervisor commands a base's driver; empty if it does not."""
+    """Find the bypasses. `base_topic` is the command topic of the base's driver, or empty."""
     found = Bypasses([], [], [])
-    unheard = base_topic and not any(_listeners(node, vehicle, base_topic))
+    driver_missing = base_topic and not any(_listeners(node, vehicle, base_topic))
     for source in vehicle.sources.values():
         for listener in _listeners(node, vehicle, source.topic):
             name, topic = _full_name(listener), node.resolve_topic_name(source.topic)
-            # If the base's driver is not where it should be, then this may well be it.
-            if unheard or _reports_motion(node, listener):
+            # If no driver listens on the base's topic, this listener is probably the driver.
+            if driver_missing or _reports_motion(node, listener):
                 found.drivers.append(Cause.DRIVER_BYPASSES(name, topic))
             else:
                 found.doubts.append(
@@ -55,13 +56,13 @@ def find_bypasses(node: Node, vehicle: Vehicle, base_topic: str) -> Bypasses:
     if base_topic:
         for publisher in _others(node, node.get_publishers_info_by_topic(base_topic)):
             found.rivals.append(Cause.RIVAL_COMMANDS(_full_name(publisher), base_topic))
-    if unheard:
+    if driver_missing:
         found.doubts.append(f"no driver is listening on {base_topic}")
     return found
 
 
 def _listeners(node: Node, vehicle: Vehicle, topic: str) -> Iterator[TopicEndpointInfo]:
-    """Those that are not known to be harmless."""
+    """The topic's subscribers, except those that are known to be harmless."""
     observers = vehicle.commands.observers.replace(",", " ").split()
     for each in _others(node, node.get_subscriptions_info_by_topic(topic)):
         named = each.node_name in observers or _full_name(each) in observers

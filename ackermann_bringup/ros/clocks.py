@@ -1,4 +1,4 @@
-"""Where the supervisor's ticks and its time come from."""
+"""The sources of the supervisor's ticks and of its time: a timer, or Gazebo's joint states."""
 
 import math
 import time
@@ -17,24 +17,25 @@ from ackermann_bringup.ros.messages import LATEST, seconds
 from ackermann_kinematics.errors import AckermannError
 
 _SILENCE = 0.15  # s of the steady clock without a tick
-_BACKLOG = 0.02  # s after a stall of this process, in which old messages may come from a socket
+_BACKLOG = 0.02  # s after a pause of this process, in which queued messages may still arrive
 _LEFT_BEHIND = 0.5  # s of simulated time without a joint state
+_CLOCK_BACKLOG = 0.5  # s of the steady clock in which a late bridge may still deliver old times
 _PAUSED = "time stands still; is the simulation paused?"
 
 
 class Ticker(Protocol):
     def now(self) -> float:
-        """The time that the watchdog and the limits go by."""
+        """The time in s that the timeouts and the limits use."""
 
     def stamp(self) -> Time:
-        """The time that messages are stamped by."""
+        """The time for the stamps of messages."""
 
     def why_silent(self) -> str:
-        """Why there are no ticks."""
+        """The likely reason why the ticks have stopped."""
 
 
 def steady_timer(node: Node, period: float, callback: Callable[[], None]) -> Timer:
-    """A timer that neither a paused simulation nor a step of the wall clock can hold up."""
+    """A timer that keeps running if the simulation is paused or the wall clock steps."""
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
@@ -62,15 +63,16 @@ class TimerTicker:
 class Lockstep:
     """Ticks on Gazebo's joint states, which come at the control rate.
 
-    /clock comes at every physics step, and would cost more than all else here. It is heard only
-    while the joint states are silent, to learn why.
+    /clock comes at every physics step, and would cost more CPU than the rest of the node. So it is
+    read only while the joint states are silent, to find out why.
     """
 
     def __init__(self, node: Node, joints: set[str], tick: Callable[[JointState], None]) -> None:
         self._node, self._joints, self._tick = node, joints, tick
         self._stamp = Time()
         self._first = self._latest = 0.0
-        self._world_time = math.nan  # not heard since the last tick
+        self._world_time = math.nan  # NaN: not received since the last tick
+        self._behind_since = math.inf
         self._awake_at = self._ticked_at = self._backlog_until = -math.inf
         self._world_clock: Subscription | None = None
         node.create_subscription(JointState, "joint_states", self._on_joint_states, LATEST)
@@ -86,8 +88,8 @@ class Lockstep:
         return "joint_states has stopped" if running else _PAUSED
 
     def watch_for_reset(self) -> None:
-        """Call it at each turn of the executor. It ends the node if Gazebo's time goes back."""
-        silent = self._note_awake() > self._ticked_at + _SILENCE
+        """End the node if Gazebo's time goes back. Call this at each turn of the executor."""
+        silent = self._mark_awake() > self._ticked_at + _SILENCE
         if silent and self._latest and not self._world_clock:
             self._world_clock = self._node.create_subscription(
                 ClockMessage, "/clock", self._on_world_clock, LATEST
@@ -97,9 +99,10 @@ class Lockstep:
             self._world_clock = None
 
     def _on_world_clock(self, message: ClockMessage) -> None:
-        before, self._world_time = self._world_time, seconds(message.clock)
-        # Two readings, because one may have been overtaken by a joint state.
-        if all(each < self._latest - _LEFT_BEHIND for each in (before, self._world_time)):
+        now, self._world_time = time.monotonic(), seconds(message.clock)
+        behind = self._world_time < self._latest - _LEFT_BEHIND
+        self._behind_since = min(self._behind_since, now) if behind else math.inf
+        if now > self._behind_since + _CLOCK_BACKLOG:
             raise AckermannError(
                 "Gazebo's world was reset. Its controllers would sleep until time catches up,"
                 " with the wheels at their last speed, so the launch ends. Start it again."
@@ -107,16 +110,16 @@ class Lockstep:
 
     def _on_joint_states(self, message: JointState) -> None:
         stamp = seconds(message.header.stamp)
-        # Other nodes may publish here too, by other clocks.
+        # Other nodes may publish here too, with stamps from other clocks.
         if stamp <= self._latest or not message.velocity or not self._joints.issubset(message.name):
             return
-        if (arrived := self._note_awake()) >= self._backlog_until:
+        if (arrived := self._mark_awake()) >= self._backlog_until:
             self._stamp, self._latest = message.header.stamp, stamp
             self._first = self._first or stamp
-            self._ticked_at, self._world_time = arrived, math.nan
+            self._ticked_at, self._world_time, self._behind_since = arrived, math.nan, math.inf
             self._tick(message)
 
-    def _note_awake(self) -> float:
+    def _mark_awake(self) -> float:
         before, self._awake_at = self._awake_at, time.monotonic()
         if self._awake_at > before + _SILENCE:
             self._backlog_until = self._awake_at + _BACKLOG

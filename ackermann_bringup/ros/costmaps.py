@@ -1,4 +1,4 @@
-"""Nav2's global costmap and speed mask, as the library's types."""
+"""Receives Nav2's global costmap and speed mask, and converts them to the library's types."""
 
 import numpy as np
 from nav2_msgs.msg import Costmap, CostmapFilterInfo
@@ -17,7 +17,10 @@ _CLEAR = "global_costmap/clear_entirely_global_costmap"
 
 
 class Costmaps:
-    """`speed_info` is the topic of a speed filter's info, if any. `speed` is 100%, in m/s."""
+    """The latest costmap and speed zones.
+
+    `speed_info` is the topic of the speed filter's info, or empty. `speed` is 100%, in m/s.
+    """
 
     def __init__(self, node: Node, speed_info: str, speed: float) -> None:
         self.speed_zones: SpeedZones | None = None
@@ -32,11 +35,13 @@ class Costmaps:
 
     @property
     def grid(self) -> Grid | None:
-        """None until the speed mask has come too, so that the car never drives without it."""
+        """The obstacles, or None until both the costmap and any speed mask have arrived."""
         if self._message is not None:
-            about = self._message.metadata
-            costs = np.frombuffer(self._message.data, np.uint8).reshape(about.size_y, about.size_x)
-            self._grid = Grid(costs == _LETHAL, pose_of(about.origin)[:2], about.resolution)
+            layout = self._message.metadata
+            costs = np.frombuffer(self._message.data, np.uint8).reshape(
+                layout.size_y, layout.size_x
+            )
+            self._grid = Grid(costs == _LETHAL, pose_of(layout.origin)[:2], layout.resolution)
             self._message = None
         return None if self._needs_zones and self.speed_zones is None else self._grid
 
@@ -44,7 +49,7 @@ class Costmaps:
         self._message = self._grid = None
 
     async def clear(self) -> None:
-        """Make Nav2 forget all that the lidar has seen."""
+        """Clear the lidar's obstacles from Nav2's costmap."""
         if self._clearing.service_is_ready():
             await self._clearing.call_async(ClearEntireCostmap.Request())
             self.forget()
@@ -56,11 +61,11 @@ class Costmaps:
         unit = self._speed / 100 if info.type == SPEED_IN_PERCENT else 1.0
 
         def on_mask(mask: OccupancyGrid) -> None:
-            about = mask.info
+            layout = mask.info
             self.speed_zones = SpeedZones(
-                np.frombuffer(mask.data, np.int8).reshape(about.height, about.width),
-                pose_of(about.origin)[:2],
-                about.resolution,
+                np.frombuffer(mask.data, np.int8).reshape(layout.height, layout.width),
+                pose_of(layout.origin)[:2],
+                layout.resolution,
                 unit * info.base,
                 unit * info.multiplier,
             )

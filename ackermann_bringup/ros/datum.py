@@ -1,6 +1,6 @@
-"""How the GPS localiser tells other nodes where on Earth its frame is.
+"""The datum is the place on Earth of the GPS localiser's origin. Other nodes learn it here.
 
-It latches one `NavSatFix` on `gps/datum`: the origin of the frame that the header names. It also
+The localiser latches one `NavSatFix` on `gps/datum`, whose header names the frame. It also
 publishes its pose with covariance on `gps/pose`, as an `Odometry` in that frame, even while the
 heading is unknown. The follower and `teach` take the pose's uncertainty from there.
 """
@@ -27,7 +27,7 @@ class DatumListener:
 
 
 class DatumServer:
-    """It also converts points, by the services that Nav2 expects of robot_localization."""
+    """Publishes the datum, and converts points with the same services as robot_localization."""
 
     def __init__(self, node: Node, frame: str) -> None:
         self.datum: Datum | None = None
@@ -35,7 +35,7 @@ class DatumServer:
         self._publisher = node.create_publisher(NavSatFix, DATUM_TOPIC, LATCHED)
 
     def publish(self, datum: Datum, altitude: float) -> None:
-        """Call it once. The services appear only now, because their answers cannot say no."""
+        """Publish the datum, once. The services start only now, as they cannot report failure."""
 
         def from_degrees(request: FromLL.Request, response: FromLL.Response) -> FromLL.Response:
             given, point = request.ll_point, response.map_point

@@ -20,7 +20,7 @@ from ackermann_kinematics.motion import Command, Motion
 
 
 class DriverNode(ConfiguredNode, ABC):
-    """It goes by the supervisor's stamps, and so by whichever clock that has."""
+    """A node that answers each tick of the supervisor. Its time is that of the tick's stamp."""
 
     def __init__(self, name: str, twists: bool = False) -> None:
         super().__init__(name)
@@ -28,20 +28,20 @@ class DriverNode(ConfiguredNode, ABC):
         self._halt = ""
         sources = self.vehicle.sources
         self._drive = self.create_publisher(AckermannDriveStamped, sources["drive"].topic, 1)
-        # Only when it is needed, or it would count as a second publisher beside Nav2.
+        # Create it only if needed, or it would count as a second publisher beside Nav2.
         self._twists = self.create_publisher(Twist, sources["cmd_vel"].topic, 1) if twists else None
         self.create_subscription(String, "supervisor/halted", self._on_halted, LATCHED)
         self.create_subscription(AckermannDriveStamped, "supervisor/sent", self._on_tick, LATEST)
 
     @abstractmethod
     def command(self, now: float, sent: Motion) -> Command | None:
-        """The next command, or None for silence. `sent` is the supervisor's last output."""
+        """The next command, or None to send nothing. `sent` is the supervisor's last output."""
 
     @abstractmethod
     def halted(self, reason: str) -> None:
-        """Drop any task. Called in place of `command` while the supervisor ends all goals."""
+        """End any task. This is called instead of `command` while the supervisor ends all goals."""
 
-    def is_heard(self) -> bool:
+    def is_connected(self) -> bool:
         return all(each.get_subscription_count() for each in (self._drive, self._twists) if each)
 
     def _on_halted(self, message: String) -> None:

@@ -1,6 +1,7 @@
-"""Nav2's two planning actions, passed on to its planner, with paths that end on the goal itself.
+"""Forwards Nav2's two planning actions to its planner, and makes each path end exactly on the goal.
 
-Smac ends a path on the middle of a cell and at a whole heading, and `FollowPath` carries no goal.
+Smac rounds the end of a path to a cell's centre and to one of its headings. The controller cannot
+correct that, because `FollowPath` does not carry the goal.
 """
 
 import math
@@ -39,9 +40,10 @@ class _NoPlanError(AckermannError):
 
 
 class ExactPlanner:
-    """Serves the actions under the node's name. `is_near` tells a goal that needs no planner.
+    """Serves the planning actions under the node's name.
 
-    `within_reach` gives a goal back, or a pose on the way to it if the costmap ends before it.
+    `is_near` says whether a goal is so near that it needs no planner. `within_reach` returns the
+    goal, or a pose on the way to it if the goal is outside the costmap.
     """
 
     def __init__(
@@ -67,11 +69,11 @@ class ExactPlanner:
             )
 
     def prefer_detour(self, via: Pose, goal: Pose) -> None:
-        """Let the next path pass through this pose if it can, and if it is to the same goal."""
+        """Plan the next path through `via`, if that is possible and the goal is still the same."""
         self._detour = via, goal
 
     def is_a_stage(self, end: Pose) -> bool:
-        """Whether a path with this end stops short of its goal."""
+        """Whether this end of a path is only an intermediate goal, at the edge of the costmap."""
         return any(math.dist(end[:2], stage[:2]) < _SAME_PLACE for stage in self._stages)
 
     async def _plan(self, kind: Any, handle: Any) -> Any:

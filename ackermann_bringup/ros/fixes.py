@@ -1,4 +1,4 @@
-"""`NavSatFix` messages, to and from the library's fixes."""
+"""Converts between `NavSatFix` messages and the library's fixes."""
 
 import math
 
@@ -10,7 +10,7 @@ from ackermann_kinematics.gps.fix import Fix, Status
 
 
 def has_position(message: NavSatFix) -> bool:
-    """Some drivers send zeros or NaN, with any status, until the receiver has found itself."""
+    """Whether the fix is usable. Some drivers start with zeros or NaN, under any status."""
     latitude, longitude = message.latitude, message.longitude
     on_earth = abs(latitude) <= 90 and abs(longitude) <= 360 and bool(latitude or longitude)
     return on_earth and message.status.status >= Status.FIX

@@ -1,4 +1,4 @@
-"""An emergency stop, a fault or a take-over ends what the car was doing, so nothing resumes."""
+"""Ends all goals at an emergency stop, a fault or a take-over, so that none resumes afterwards."""
 
 import math
 import time
@@ -21,8 +21,8 @@ _NAV2_ACTIONS = (
 _CANCEL_EVERY = 0.25  # s; a goal that is sent during the stop must end too
 
 
-class Halting:
-    """Says on `~/halted` why the car is halted, and cancels Nav2's goals meanwhile."""
+class HaltPublisher:
+    """Publishes on `~/halted` why the car is halted, and cancels Nav2's goals while it is."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -40,7 +40,7 @@ class Halting:
             self._cancel_goals()
 
     def _cancel_goals(self) -> None:
-        # Made only when needed, since each one slows every turn of the executor.
+        # The clients are created only when needed, since each slows every turn of the executor.
         self._clients = self._clients or [
             self._node.create_client(CancelGoal, f"{action}/_action/cancel_goal")
             for action in _NAV2_ACTIONS

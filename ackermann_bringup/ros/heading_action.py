@@ -1,4 +1,4 @@
-"""The step of our behaviour trees that gives a car with GPS its heading, before any plan."""
+"""The behaviour trees' step that finds the heading of a car with GPS, before Nav2 plans."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from rclpy.task import Future
 
 from ackermann_bringup.ros.costmaps import Costmaps
 from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT
-from ackermann_bringup.ros.pose_source import Located
+from ackermann_bringup.ros.pose_source import PoseReading
 from ackermann_kinematics.motion import Command, Motion
 from ackermann_kinematics.navigation.heading_finder import HeadingFinder
 
@@ -18,7 +18,7 @@ _SAY_EVERY = 5.0  # s
 
 
 class HeadingAction:
-    """Serves `~/find_heading`. It is a `Wait`, because every tree can call one of those."""
+    """Serves `~/find_heading`. Its type is `Wait`, because every behaviour tree can call that."""
 
     def __init__(self, node: Node, costmaps: Costmaps, finder: Callable[[], HeadingFinder]) -> None:
         self._log, self._costmaps, self._new_finder = node.get_logger(), costmaps, finder
@@ -34,8 +34,8 @@ class HeadingAction:
             result_timeout=RESULT_TIMEOUT,
         )
 
-    def command(self, now: float, located: Located, sent: Motion) -> Command | None:
-        """Call it at every tick. None while no heading is sought."""
+    def command(self, now: float, located: PoseReading, sent: Motion) -> Command | None:
+        """The command for this tick, or None if the car is not searching for its heading."""
         self._was_lost |= not located.uncertainty.heading_known
         if not (finder := self._finder) or located.problem:
             return None

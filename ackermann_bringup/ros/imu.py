@@ -10,8 +10,8 @@ from ackermann_kinematics.limits import GRAVITY
 from ackermann_kinematics.odometry.slip import Tilting
 
 _PREAMBLE = 4  # bytes of CDR, of which the second gives the byte order
-# Orientation and the first of its covariance, then the turn rates, then the accelerations
-# and the first of their covariance. A covariance of -1 says that the IMU has no such reading.
+# The orientation and the first number of its covariance; the turn rates; the accelerations and the
+# first number of their covariance. A covariance of -1 means that the IMU has no such reading.
 _READINGS = "5d 64x 3d 72x 4d"
 _ROUNDING = 1e-9
 
@@ -21,8 +21,9 @@ def read_imu(
 ) -> tuple[float, float, float, float, float, Tilting]:
     """The stamp, the yaw rate, the accelerations forward, left and up, and the car's tilting.
 
-    Gravity is taken out of the first two, as far as the IMU knows its own tilt.
-    Without an accelerometer, all three are NaN.
+    `to_car` is the rotation matrix from the IMU's axes to the car's. Gravity is removed from the
+    forward and left accelerations, if the IMU knows its tilt. Without an accelerometer, all three
+    are NaN.
     """
     order = "<" if data[1] & 1 else ">"
     header = f"{order}iII"
@@ -30,26 +31,26 @@ def read_imu(
     start = struct.calcsize(header) + frame_length
     start += -start % struct.calcsize("d")
     x, y, z, w, variance, *rest = struct.unpack_from(order + _READINGS, data, _PREAMBLE + start)
-    spin, felt = rest[:3], rest[3:6]
-    if rest[6] < 0 or not any(felt):
-        felt = [math.nan] * 3
+    rates, acceleration = rest[:3], rest[3:6]
+    if rest[6] < 0 or not any(acceleration):
+        acceleration = [math.nan] * 3
     levelled = variance >= 0 and any((x, y, z))
     up = _up(x, y, z, w) if levelled else (0.0, 0.0, 0.0)
     forward, left, upward = to_car
     # A gyro with one axis sends NaN or zero for the others.
-    tilt_rate = complex(_dot(forward, spin), _dot(left, spin)) or complex(math.nan)
+    tilt_rate = complex(_dot(forward, rates), _dot(left, rates)) or complex(math.nan)
     return (
         whole + nanoseconds * 1e-9,
-        _dot(upward, spin),
-        _dot(forward, felt) - GRAVITY * _dot(forward, up),
-        _dot(left, felt) - GRAVITY * _dot(left, up),
-        _dot(upward, felt),
+        _dot(upward, rates),
+        _dot(forward, acceleration) - GRAVITY * _dot(forward, up),
+        _dot(left, acceleration) - GRAVITY * _dot(left, up),
+        _dot(upward, acceleration),
         Tilting(tilt_rate, levelled),
     )
 
 
 def tilt_of(message: Imu, to_car: Sequence[Sequence[float]]) -> tuple[float, float] | None:
-    """The car's roll and pitch, if the IMU knows them. Many that do not just send no rotation."""
+    """The car's roll and pitch in rad, or None. An IMU without them often sends no rotation."""
     turn = message.orientation
     if message.orientation_covariance[0] < 0 or not any((turn.x, turn.y, turn.z)):
         return None

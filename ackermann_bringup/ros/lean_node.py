@@ -1,4 +1,4 @@
-"""A node that wakes many times a second, and so must be cheap to wake."""
+"""A node that uses little CPU each time that it wakes."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from ackermann_bringup.ros.parameters import ConfiguredNode
 
 
 class LeanNode(ConfiguredNode):
-    """Does without rclpy's watch for a QoS mismatch on each topic, which every wake pays for.
+    """A node without rclpy's check for QoS mismatches, which costs CPU at every wake-up.
 
-    The node at the other end of such a topic still warns.
+    The node at the other end of a mismatched topic still warns.
     """
 
     def create_publisher(self, *arguments: Any, **options: Any) -> Publisher:

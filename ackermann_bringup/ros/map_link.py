@@ -1,12 +1,10 @@
 """Publishes `map → odom`, so that TF puts the car where a localiser has found it."""
 
-import math
-
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from tf2_ros import TransformBroadcaster
 
-from ackermann_bringup.ros.messages import BASE_FRAME, stamp_at
+from ackermann_bringup.ros.messages import BASE_FRAME, fill_pose, stamp_at
 from ackermann_bringup.ros.transforms import MAP_FRAME, Transforms
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose, Twist
@@ -15,7 +13,10 @@ _LONGEST_GAP = 0.5  # s between the localiser's pose and TF's odometry
 
 
 class MapLink:
-    """It reads TF's odometry, which may be an EKF's or a base's, and drifts from any other."""
+    """Publishes `map → odom`, relative to the odometry that is in TF.
+
+    That odometry may come from an EKF or from a base's driver, and so differ from ours.
+    """
 
     def __init__(self, node: Node) -> None:
         self.problem = ""
@@ -23,7 +24,7 @@ class MapLink:
         self._transforms, self._broadcaster = Transforms(node), TransformBroadcaster(node)
 
     def publish(self, stamp: float, pose: Pose, velocity: Twist) -> None:
-        """Take the car's pose on the map. Its velocity carries it to the time of TF's odometry."""
+        """Publish for the car's pose on the map, extrapolated to the time of TF's odometry."""
         self._transforms.update()
         try:
             odom_from_car, odometry_stamp = self._transforms.lookup("odom", BASE_FRAME)
@@ -39,10 +40,8 @@ class MapLink:
 
 
 def map_to_odom(stamp: float, origin: Pose) -> TransformStamped:
-    """`origin` is that of odometry's frame, on the map."""
+    """The transform for `origin`, which is the pose of the frame `odom` on the map."""
     message = TransformStamped(child_frame_id="odom")
     message.header.frame_id, message.header.stamp = MAP_FRAME, stamp_at(stamp)
-    translation, rotation = message.transform.translation, message.transform.rotation
-    translation.x, translation.y = float(origin.x), float(origin.y)
-    rotation.z, rotation.w = math.sin(origin.yaw / 2), math.cos(origin.yaw / 2)
+    fill_pose(message.transform.translation, message.transform.rotation, origin)
     return message

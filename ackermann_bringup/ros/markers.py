@@ -1,4 +1,4 @@
-"""What the supervisor draws for RViz: the way that it keeps clear, and why it holds the car."""
+"""The supervisor's markers for RViz: the area that it keeps clear, and why it holds the car."""
 
 import textwrap
 
@@ -39,7 +39,7 @@ class Markers:
                 publisher.publish(marker)
 
     def _swept_outline(self, decision: Decision, size: float) -> Marker:
-        """The area that the car would cover if it braked now. Red while it is held back."""
+        """The area that the car would cover if it braked now. An obstacle turns it red."""
         ends = []
         for outline in self._supervisor.obstacle_stop.swept_footprints():
             corners = [Point(x=each.real, y=each.imag, z=_HEIGHT) for each in outline.tolist()]
@@ -53,10 +53,10 @@ class Markers:
         )
 
     def _text(self, decision: Decision, size: float) -> Marker:
-        """Nothing for a car that merely waits for a command, or that was told to stop."""
+        """The reason as text, unless the car only waits for a command or was asked to stop."""
         marker = Marker(type=Marker.TEXT_VIEW_FACING, color=_TEXT)
         marker.pose.position = Point(x=size / 2, z=_TEXT_ABOVE * size)
-        # RViz takes x for the width of a space, which is otherwise a metre or so.
+        # RViz uses x as the width of a space, which would otherwise be about a metre.
         marker.scale = Vector3(x=_LETTER_HEIGHT * size / 2, z=_LETTER_HEIGHT * size)
         if (why := decision.reason) and why.cause not in AS_ASKED:
             marker.text = textwrap.fill(str(why), _LETTERS_IN_A_LINE)

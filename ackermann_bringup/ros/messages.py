@@ -1,4 +1,4 @@
-"""ROS messages, to and from the library's types."""
+"""Converts between ROS messages and the library's types."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Quaternion, Transform, Twist, TwistStamped, Vector3
+from geometry_msgs.msg import Point, Quaternion, Transform, Twist, TwistStamped, Vector3
 from numpy.typing import NDArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -20,9 +20,11 @@ from ackermann_kinematics.motion import Command, Motion, clamp
 from ackermann_kinematics.pose import Pose, yaw_of
 
 LATEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""Matches any publisher, and never has old messages sent again after a break in the link."""
+"""Keeps only the newest message. It matches any publisher, and nothing is resent after an outage.
+"""
 EVERY = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 BASE_FRAME = "base_footprint"
 _LARGEST_FLOAT32 = 1e38
@@ -75,7 +77,7 @@ def motion_of(message: AckermannDriveStamped) -> Motion:
 
 
 def joints_of(message: JointState) -> Iterator[tuple[str, float, float]]:
-    """(name, position, velocity), with NaN for what the message leaves out."""
+    """Each joint's name, position and velocity, with NaN for what the message leaves out."""
     padded = (chain(values, repeat(math.nan)) for values in (message.position, message.velocity))
     return zip(message.name, *padded, strict=False)
 
@@ -92,15 +94,21 @@ def pose_of_transform(transform: Transform) -> Pose:
     return Pose(transform.translation.x, transform.translation.y, _heading_of(transform.rotation))
 
 
+def fill_pose(position: Point | Vector3, orientation: Quaternion, pose: Pose) -> None:
+    """Write a planar pose into the two parts of a `Pose` or a `Transform` message."""
+    position.x, position.y = float(pose.x), float(pose.y)
+    orientation.z, orientation.w = math.sin(pose.yaw / 2), math.cos(pose.yaw / 2)
+
+
 def covariance_6d(planar: NDArray[np.float64], others: float) -> NDArray[np.float64]:
-    """ROS's 36 numbers, with `others` as the variance of height, roll and pitch."""
+    """ROS's 6 × 6 covariance, from that of x, y and yaw. `others` is the variance of the rest."""
     covariance = np.eye(6) * others
     covariance[_PLANAR] = planar
     return covariance.ravel()
 
 
 def planar_covariance(covariance: NDArray[np.float64]) -> NDArray[np.float64]:
-    """That of x, y and yaw, from ROS's 36 numbers."""
+    """The covariance of x, y and yaw, from ROS's 6 × 6 covariance."""
     return np.reshape(covariance, (6, 6))[_PLANAR]
 
 

@@ -1,32 +1,29 @@
-"""Where the frames of scans and clouds are on the car, by `tf_static` and the vehicle file."""
+"""Finds where a lidar's frame is on the car, from `tf_static` and the vehicle file."""
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer, TransformException
 
-from ackermann_bringup.ros.messages import BASE_FRAME
+from ackermann_bringup.ros.messages import ALL_LATCHED, BASE_FRAME
 from ackermann_kinematics.lidar import Lidar
 from ackermann_kinematics.scan import Mount
 from ackermann_kinematics.supervisor.inhibits import Inhibit
 from ackermann_kinematics.supervisor.obstacles.mount_check import mount_problem
 
-_ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-
 
 class Mounts:
-    """The vehicle file places a lidar. TF must agree, and may add a frame below the lidar's."""
+    """The lidars' poses. TF must agree with the vehicle file, but may add a child frame."""
 
     def __init__(self, node: Node) -> None:
         self._tf = Buffer()
         self._parents: dict[str, str] = {}
         self._found: dict[tuple[str, str], Mount | Inhibit] = {}
-        node.create_subscription(TFMessage, "/tf_static", self._on_tf, _ALL_LATCHED)
+        node.create_subscription(TFMessage, "/tf_static", self._on_tf, ALL_LATCHED)
 
     def of(self, name: str, lidar: Lidar, frame: str) -> Mount | Inhibit:
-        """The place of a frame in which this lidar's data come, or why it is not known."""
+        """The pose of the frame that this lidar's data come in, or the reason why it is unknown."""
         key = name, frame.lstrip("/")
         if key not in self._found:
             self._found[key] = self._find(name, lidar, key[1])

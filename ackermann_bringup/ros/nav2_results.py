@@ -9,7 +9,7 @@ RESULT_TIMEOUT = 60
 
 
 def end_goal(handle: Any, result: Any, problem: str = "", code: str | int = "UNKNOWN") -> Any:
-    """It succeeds if there is no problem. `code` is a number, or the name of one in the result."""
+    """End the goal, with success if there is no problem. `code` is an error code or its name."""
     if handle.is_cancel_requested:
         handle.canceled()
     elif not problem:

@@ -1,4 +1,4 @@
-"""A controller's observation, from the topics of a running car."""
+"""Builds the observation for a user's controller from the topics of a running car."""
 
 import math
 
@@ -25,7 +25,7 @@ _ODOMETRY_TIMEOUT = 0.3  # s
 
 
 class Observations:
-    """Its times count from the first call of `at`."""
+    """Collects the car's readings. Their times count from the first call of `at`."""
 
     def __init__(self, node: Node, vehicle: Vehicle) -> None:
         self._vehicle, self._namespace, self._mounts = vehicle, node.get_namespace(), Mounts(node)
@@ -45,7 +45,7 @@ class Observations:
         self._stopping = self._misplaced = ""
 
     def at(self, stamp: float, sent: Motion) -> CarObservation:
-        """Or an error that names the reading which is missing or old."""
+        """The observation at this stamp. It raises an error if a reading is missing or too old."""
         self._began = stamp if math.isnan(self._began) else self._began
         now, vehicle = stamp - self._began, self._vehicle
         self._collect(now, stamp)

@@ -1,4 +1,4 @@
-"""Where the supervisor's decisions go: the controller, a motor board, and plots."""
+"""Publishes the supervisor's decisions: to ros2_control, a motor board, a base, and for plots."""
 
 from collections.abc import Sequence
 
@@ -27,23 +27,24 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.motion import Motion
 from ackermann_kinematics.supervisor.supervisor import Decision
 
-_NEXT_TO_NOTHING = 1e-100  # m/s; zero in any motor's own numbers, and not yet in a double
+_ALMOST_ZERO = 1e-100  # m/s; every motor rounds it to zero, but a double does not
 _REPEATS_AT_REST = 5  # ticks, in case one is lost
 
 
 def state_type(drive: Drive) -> type:
-    """That of the messages on its `state_topic`."""
+    """The type of the messages on the controller's `state_topic`."""
     kind: type = SteeringControllerStatus if drive.steers else Odometry
     return kind
 
 
 class ControllerOutput:
-    """Speaks to the controller of each driven axle, and to the one that sets the steering joints.
+    """Commands the controller of each driven axle, and the one that sets the steering joints.
 
-    In Gazebo, `ackermann_steering_controller` also steers the front pair, and the position
-    controller only adds the trims. The first takes only a twist, and a zero twist snaps the wheels
-    straight. So at rest the angle is sent as a twist that is next to nothing, and then we fall
-    silent: its timeout holds the wheels, at a speed of exactly zero.
+    In Gazebo, `ackermann_steering_controller` also steers the front wheels, and the position
+    controller only adds the trims. That controller takes only a twist, and a zero twist straightens
+    the wheels at once. So at rest the angle is sent as a twist that is almost zero, and then
+    nothing is sent. The controller's timeout then holds the wheels' angle, at a speed of exactly
+    zero.
     """
 
     def __init__(self, node: Node, vehicle: Vehicle, target: Target) -> None:
@@ -60,15 +61,15 @@ class ControllerOutput:
             for drive in drives(vehicle)
         ]
         self._positions = node.create_publisher(Float64MultiArray, f"{positions}/commands", 1)
-        self._heard: set[PolledSubscription] = set()
+        self._reported: set[PolledSubscription] = set()
         self._angles: tuple[float, ...] = ()
         self._ticks_at_rest = 0
 
     def is_active(self) -> bool:
-        """Whether every controller that drives wheels has run since this was last so."""
-        self._heard |= {each for each in self._states if each.discard()}
-        if active := len(self._heard) == len(self._states):
-            self._heard.clear()
+        """Whether each controller that drives wheels has reported since this last returned True."""
+        self._reported |= {each for each in self._states if each.discard()}
+        if active := len(self._reported) == len(self._states):
+            self._reported.clear()
         return active
 
     def not_listening(self) -> list[str]:
@@ -93,8 +94,8 @@ class ControllerOutput:
         if self._ticks_at_rest > _REPEATS_AT_REST:
             return
         if not speed and (steering := decision.sent.steering):
-            spins = vehicle.driven.speeds(_NEXT_TO_NOTHING, steering)
-        # The twist is chosen for the wheel speeds, and the trims make up the angles.
+            spins = vehicle.driven.speeds(_ALMOST_ZERO, steering)
+        # The twist gives the right wheel speeds, and the trims correct the angles.
         forward, turn = next(drive_twists(vehicle, spins))
         stock_steering = vehicle.geometry.steering_for(turn / forward) if forward else 0.0
         self._send(self._drives[0], stamp, forward, turn)
@@ -108,7 +109,7 @@ class ControllerOutput:
 
 
 class BoardOutput:
-    """For a motor board outside ros2_control: a speed and an angle, or each wheel's target."""
+    """Commands a motor board outside ros2_control, for the whole car and for each wheel."""
 
     def __init__(self, node: Node, vehicle: Vehicle) -> None:
         self._names = vehicle.steering_joints + vehicle.driven.joints
@@ -118,7 +119,7 @@ class BoardOutput:
     def publish(
         self, stamp: Time, motion: Motion, angles: Sequence[float], speeds: Sequence[float]
     ) -> None:
-        """The command for the whole car, and each wheel's angle and speed."""
+        """Publish the command for the whole car, and each wheel's angle and speed."""
         _publish_if_read(self._drive, stamp, motion)
         if self._joints.get_subscription_count():
             targets = JointState(
@@ -131,12 +132,12 @@ class BoardOutput:
 
 
 class BaseOutput:
-    """For a driver that the car came with, on its own topic and in its own type."""
+    """Commands the car's own driver, on that driver's topic and in its message type."""
 
     def __init__(self, node: Node, vehicle: Vehicle) -> None:
         self.topic = vehicle.base.command_topic
         self._geometry, self._type = vehicle.geometry, vehicle.base.command_type
-        self._speed_at_rest = _NEXT_TO_NOTHING if vehicle.base.steer_at_rest else 0.0
+        self._speed_at_rest = _ALMOST_ZERO if vehicle.base.steer_at_rest else 0.0
         kind = type(self._message(Time(), Motion()))
         self._publisher = node.create_publisher(kind, self.topic, 1)
 
@@ -154,7 +155,7 @@ class BaseOutput:
 
 
 class PlotOutput:
-    """What was asked, and what the limits made of it."""
+    """Publishes the command before and after the limits, for plots and for the driving nodes."""
 
     def __init__(self, node: Node) -> None:
         self._asked = node.create_publisher(AckermannDriveStamped, "~/asked", 10)
@@ -171,6 +172,6 @@ class PlotOutput:
 
 
 def _publish_if_read(publisher: Publisher, stamp: Time, motion: Motion) -> None:
-    """Building a message is the costly part."""
+    """Publish only if there is a subscriber, because building the message is the costly part."""
     if publisher.get_subscription_count():
         publisher.publish(drive_message(stamp, motion))

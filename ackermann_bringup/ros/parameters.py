@@ -1,4 +1,4 @@
-"""The vehicle's settings as ROS parameters. Nothing is accepted and then ignored."""
+"""The vehicle's settings as ROS parameters. A change is applied or refused, but never ignored."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,7 +19,7 @@ _TIMEOUT = 10.0  # s for the supervisor to answer
 
 
 class ConfiguredNode(Node):
-    """A node whose parameters are fixed at its start, unless it says otherwise."""
+    """A node with read-only parameters, which can load a vehicle."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -28,6 +28,7 @@ class ConfiguredNode(Node):
         )
 
     def fixed(self, name: str, default: _T, help: str) -> _T:
+        """Declare a read-only parameter, and return its value in the type of the default."""
         descriptor = ParameterDescriptor(description=help, read_only=True, dynamic_typing=True)
         value = self.declare_parameter(name, default, descriptor).value
         if isinstance(default, bool) and not isinstance(value, bool):
@@ -38,7 +39,7 @@ class ConfiguredNode(Node):
             raise AckermannError(f"{name}: {value!r} is not a number") from None
 
     def load_vehicle(self, default: str = "", timeout: float = _TIMEOUT) -> Vehicle:
-        """The one that the parameter `vehicle` names; with none, the running supervisor's."""
+        """The vehicle that the parameter `vehicle` names, or else the running supervisor's."""
         help = "A vehicle file or a preset; if empty, the running supervisor's vehicle"
         if name := self.fixed("vehicle", default, help):
             return load_vehicle(name)

@@ -1,4 +1,4 @@
-"""The life of a node's process: a signal asks it to end, and leaves it time to stop the car."""
+"""Starts and ends a node's process. A signal only asks it to end, so it can first stop the car."""
 
 import signal
 import sys
@@ -44,7 +44,7 @@ def ros_process() -> Iterator[None]:
 
 
 def spin_until(node: Node, done: Callable[[], object], timeout: float = float("inf")) -> bool:
-    """Serve the node until `done`, or for `timeout` seconds. Say whether it was done."""
+    """Spin the node until `done`, or for `timeout` seconds. Return whether it was done."""
     executor, deadline = rclpy.get_global_executor(), time.monotonic() + timeout
     executor.add_node(node)
     while not done():
@@ -55,12 +55,13 @@ def spin_until(node: Node, done: Callable[[], object], timeout: float = float("i
 
 
 def call(node: Node, kind: Any, service: str, timeout: float, **request: Any) -> Any:
-    """A service's response, or None if it gives none in time or a signal comes meanwhile."""
+    """Call a service. Return None if it does not answer in time, or if a signal comes."""
     client, deadline = node.create_client(kind, service), time.monotonic() + timeout
     was_interrupted, response = interrupted.is_set(), None
     while not response and time.monotonic() < deadline and interrupted.is_set() == was_interrupted:
         if spin_until(node, client.service_is_ready, _POLL):
-            # DDS may lose a request or its answer while the two ends are still finding each other.
+            # DDS may lose a request or its answer while the two nodes are still discovering each
+            # other.
             future = client.call_async(kind.Request(**request))
             spin_until(node, future.done, _ASK_AGAIN)
             response = future.result()

@@ -1,4 +1,4 @@
-"""The scans of each lidar, on their way to the supervisor."""
+"""Converts each lidar's scans, and passes them to the supervisor."""
 
 import math
 
@@ -27,7 +27,7 @@ class ScanInput:
         ]
 
     def collect(self, now: float, stamp_now: float) -> None:
-        """`now` is by the supervisor's clock, and `stamp_now` by that of the stamps."""
+        """Pass on the new scans. `now` is the supervisor's time, and `stamp_now` is ROS's time."""
         for name, lidar, scans in self._lidars:
             for message in scans.collect():
                 mount = self._mounts.of(name, lidar, message.header.frame_id)

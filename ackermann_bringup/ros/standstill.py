@@ -1,4 +1,4 @@
-"""Waiting until the controllers tell the wheels to stand."""
+"""Waits until the controllers command the wheels to stop."""
 
 import math
 import time
@@ -12,8 +12,8 @@ from ackermann_bringup.ros.outputs import state_type
 from ackermann_bringup.ros.process import spin_until
 from ackermann_description.model.drives import DRIVES, Drive
 
-_NO_PROGRESS = 3.0  # s; by then a running controller has been heard, and any brake has shown
-_SLIDE = 0.5  # s that the car may need after its wheels are told to stop
+_NO_PROGRESS = 3.0  # s; by then a running controller has reported, and any braking has begun
+_SLIDE = 0.5  # s that the car may slide after its wheels are commanded to stop
 
 
 def await_standstill(node: Node) -> None:
@@ -43,7 +43,7 @@ def await_standstill(node: Node) -> None:
 
 
 def _commanded(drive: Drive, state: Any) -> float:
-    """A measure of how fast its wheels are told to turn, also if they turn opposite ways."""
+    """A measure of the wheels' commanded speed. It is positive also if they turn opposite ways."""
     if drive.steers:
         speeds = state.linear_velocity_command
     else:

@@ -1,6 +1,7 @@
-"""Nav2's `backup` and `drive_on_heading`, passed on at a speed at which the car moves.
+"""Forwards Nav2's `backup` and `drive_on_heading`, at a speed that is high enough to move the car.
 
-The commander's default of 0.025 m/s is in the supervisor's dead-band, where the car would stand.
+The commander's default of 0.025 m/s is within the supervisor's dead-band, so the car would not
+move.
 """
 
 import math
@@ -17,10 +18,10 @@ from ackermann_bringup.ros.nav2_results import RESULT_TIMEOUT, end_goal
 
 
 class StraightMoves:
-    """Serves the actions by those that the launch has moved under `behavior_server/`."""
+    """Serves the two actions by calling the real ones, which are remapped to `behavior_server/`."""
 
-    def __init__(self, node: Node, least_speed: float) -> None:
-        self._node, self._least_speed = node, least_speed
+    def __init__(self, node: Node, min_speed: float) -> None:
+        self._node, self._min_speed = node, min_speed
         self._passed_on: dict[bytes, Any] = {}
         group = ReentrantCallbackGroup()
         for name, kind in {"backup": BackUp, "drive_on_heading": DriveOnHeading}.items():
@@ -37,8 +38,8 @@ class StraightMoves:
 
     async def _move(self, kind: Any, server: ActionClient, handle: Any) -> Any:
         goal, key = handle.request, bytes(handle.goal_id.uuid)
-        if 0 < abs(goal.speed) < self._least_speed:
-            goal.speed = math.copysign(self._least_speed, goal.speed)
+        if 0 < abs(goal.speed) < self._min_speed:
+            goal.speed = math.copysign(self._min_speed, goal.speed)
         sent = server.server_is_ready() and await server.send_goal_async(
             goal, lambda message: handle.publish_feedback(message.feedback)
         )

@@ -1,4 +1,4 @@
-"""The supervisor says why: on `diagnostics`, and in its log."""
+"""Reports the supervisor's state and its reasons, on `diagnostics` and in the log."""
 
 import time
 
@@ -12,7 +12,7 @@ from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 from ackermann_kinematics.supervisor.supervisor import Decision
 
-_START_UP = 10.0  # s in which parts that are not found yet are no cause for a warning
+_START_UP = 10.0  # s after the start in which a missing part causes no warning
 
 
 class SupervisorStatus:
@@ -29,7 +29,7 @@ class SupervisorStatus:
         self._alarm = ""
 
     def on_decision(self, decision: Decision) -> bool:
-        """Take a tick's decision, and say whether it has news that must not wait."""
+        """Record a tick's decision. Return whether it must be reported at once."""
         before, self._alarm = (
             self._alarm,
             decision.stopping if decision.emergency else decision.fault,
@@ -39,14 +39,14 @@ class SupervisorStatus:
         return self._alarm != before
 
     def warn_of_limits(self, car: Car) -> None:
-        """Say once which stated limits the car's grip does not allow."""
+        """Warn once about each stated limit that the car's grip does not allow."""
         for undercut in car.undercut_limits():
             if undercut not in self._undercuts:
                 self._undercuts.add(undercut)
                 self._node.get_logger().warning(undercut)
 
     def report(self, stamp: Time, mistakes: list[str], waiting: str, stop: ObstacleStop) -> None:
-        """`waiting` is what the first tick waits for."""
+        """Publish the diagnostics. `waiting` is the reason to give before the first tick."""
         decision = self._decision
         starting = time.monotonic() < self._began + _START_UP
         blind = [it for it in stop.blindness if not (starting and it.cause is Cause.NO_SCAN_YET)]
@@ -73,7 +73,7 @@ class SupervisorStatus:
         self._binding.clear()
 
     def _log(self, problems: set[str]) -> None:
-        """Each is logged when it begins, not for as long as it lasts."""
+        """Log each problem once, when it begins."""
         for problem in problems - self._logged - {""}:
             self._node.get_logger().warning(problem)
         self._logged = problems

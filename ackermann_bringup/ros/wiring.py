@@ -1,4 +1,4 @@
-"""The usual mistakes in connecting a car, as the ROS graph shows them."""
+"""Searches the ROS graph for common mistakes in how a car's topics are connected."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,13 @@ from rclpy.qos import ReliabilityPolicy
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.lidar import Lidar3d
 
-_TAKES_TURNS = {"behavior_server"}  # Nav2's recoveries never speak while its controller does.
+_TAKES_TURNS = {"behavior_server"}  # Nav2's recoveries never publish while its controller does.
 
 
 def wiring_mistakes(node: Node, car: Car) -> Iterator[str]:
     sources = car.sources
     for source in sources.values():
-        speakers = []
+        senders = []
         for publisher in node.get_publishers_info_by_topic(source.topic):
             sent = publisher.topic_type.rpartition("/")[2]
             if sent != source.type:
@@ -25,10 +25,10 @@ def wiring_mistakes(node: Node, car: Car) -> Iterator[str]:
                     f" but {publisher.node_name} sends {sent}; {remedy}"
                 )
             elif publisher.node_name not in _TAKES_TURNS:
-                speakers.append(publisher.node_name)
-        if len(speakers) > 1:
+                senders.append(publisher.node_name)
+        if len(senders) > 1:
             yield (
-                f"{source.topic} has {len(speakers)} publishers ({', '.join(sorted(speakers))}),"
+                f"{source.topic} has {len(senders)} publishers ({', '.join(sorted(senders))}),"
                 " whose commands would alternate; give each a source of its own"
             )
     for topic in (stop.topic for stop in car.e_stops.values()):
@@ -36,7 +36,7 @@ def wiring_mistakes(node: Node, car: Car) -> Iterator[str]:
         for publisher in publishers:
             unreliable = publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT
             if unreliable or publisher.topic_type != "std_msgs/msg/Bool":
-                yield f"{topic} from {publisher.node_name} is not heard; it must be a reliable Bool"
+                yield f"{topic} from {publisher.node_name} is ignored; it must be a reliable Bool"
         if len(publishers) > 1:
             names = ", ".join(sorted(each.node_name for each in publishers))
             yield (

@@ -1,1 +1,1 @@
-"""All that Nav2 needs to drive a vehicle: settings, behaviour trees, and a room to try them in."""
+"""Generates Nav2's parameters and behaviour trees from a vehicle."""

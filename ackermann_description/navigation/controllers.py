@@ -18,7 +18,7 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         "desired_linear_vel": sizing.speed,
         "use_rotate_to_heading": False,
         "allow_reversing": sizing.reverses,
-        # The look-ahead shrinks as the car slows for the goal, so it cuts less of the last bend.
+        # The look-ahead shrinks as the car slows for the goal, so it cuts less of the last turn.
         "use_velocity_scaled_lookahead_dist": True,
         "lookahead_time": sizing.lookahead / sizing.speed,
         "min_lookahead_dist": 0.5 * sizing.lookahead,
@@ -29,7 +29,8 @@ def pure_pursuit(sizing: Sizing) -> dict[str, Any]:
         "regulated_linear_scaling_min_speed": max(0.4 * sizing.speed, sizing.creep),
         "use_cost_regulated_linear_velocity_scaling": False,
         "max_allowed_time_to_collision_up_to_carrot": sizing.lookahead / sizing.speed,
-        # With more, it finds the segment after a cusp and turns back early. With less, it sticks.
+        # With a longer search, it finds the segment after a cusp and turns back too early. With a
+        # shorter one, it cannot advance along the path.
         "max_robot_pose_search_dist": sizing.platform.pursuit_search_steps * sizing.path_step,
         "transform_tolerance": 0.5,
     }
@@ -46,7 +47,7 @@ def trip_settings(sizing: Sizing) -> Navigation:
         sizing.goal_distance,
         Navigation.yaw_goal_tolerance,
     )
-    if sizing.by_gps:  # The pose wanders, and a car should not shunt after it.
+    if sizing.by_gps:  # A GPS pose wanders, and the car should not manoeuvre to follow it.
         distance = min(max(distance, sizing.vehicle.tracking.max_uncertainty / 2), _WIDEST)
         angle = _GPS_GOAL_ANGLE
     return Navigation(sizing.speed, margin, distance, angle)

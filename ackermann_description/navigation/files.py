@@ -1,4 +1,4 @@
-"""The files that Nav2 is given, by the launch file and by `ackermann export` alike."""
+"""Generates Nav2's files, for the launch file and for `ackermann export`."""
 
 import math
 from pathlib import Path
@@ -40,7 +40,10 @@ def nav2_files(
     speed_zones: Path | None = None,
     by_gps: bool = False,
 ) -> dict[str, str]:
-    """The settings and the files that they name, by file name, to be written in `folder`."""
+    """The text of Nav2's parameter file and of the files that it names, by file name.
+
+    They must be written into `folder`. `overlay` is a user's parameter file.
+    """
     if by_gps:
         _check_for_gps(vehicle, controller, map_file or keepout or speed_zones)
     cell = _resolution(map_file) if map_file else None
@@ -58,9 +61,9 @@ def nav2_files(
     if overlay:
         started = set(nodes)
         lay_over(nodes, overlay)
-        for name in sorted((nodes.keys() - started) & _OF_ONE_CONTROLLER):
+        if unused := (nodes.keys() - started) & _OF_ONE_CONTROLLER:
             raise AckermannError(
-                f"{overlay}: {name} does not run with the controller {controller}, so its"
+                f"{overlay}: {min(unused)} does not run with the controller {controller}, so its"
                 " parameters would be ignored; remove them, or choose the other controller"
             )
     settings = {f"/**/{name}": {"ros__parameters": values} for name, values in nodes.items()}
@@ -89,7 +92,7 @@ def _resolution(map_file: Path) -> float:
 
 
 def _rounded(value: Any) -> Any:
-    """For whoever reads the file."""
+    """The same values with four decimals, so that the file is easy to read."""
     if isinstance(value, dict):
         return {key: _rounded(each) for key, each in value.items()}
     return round(value, 4) if isinstance(value, float) else value

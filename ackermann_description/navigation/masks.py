@@ -1,4 +1,4 @@
-"""Keep-out zones and speed zones, from Nav2's own masks."""
+"""Keep-out zones and speed zones, which are given as Nav2's mask images."""
 
 import math
 from dataclasses import dataclass
@@ -17,17 +17,17 @@ from ackermann_kinematics.navigation.speed_zones import SpeedZones
 
 KEEPOUT, SPEED = "keepout", "speed"
 SPEED_IN_PERCENT = 1
-"""The `type` of a filter's info."""
+"""The `type` in a speed filter's info, if its limits are percentages."""
 WIDENED_MASK = "speed_mask.yaml"
 
-# As in Nav2's tutorials: a cell's darkness is the percentage that it takes off the speed.
+# As in Nav2's tutorials, a cell's darkness is the percentage by which it lowers the speed.
 _INFO = {
     KEEPOUT: {"type": 0, "base": 0.0, "multiplier": 1.0},
     SPEED: {"type": SPEED_IN_PERCENT, "base": 100.0, "multiplier": -1.0},
 }
 _FILTERS = {KEEPOUT: "KeepoutFilter", SPEED: "SpeedFilter"}
 _FILTER_DELAY = 0.8  # s from entering a zone until pure pursuit has its limit
-_DARKEST = 99  # Nav2 takes a limit of 0% for no limit.
+_DARKEST = 99  # Nav2 treats a limit of 0% as no limit.
 
 
 @dataclass(frozen=True)
@@ -43,12 +43,12 @@ class Mask:
 
     @property
     def layer(self) -> dict[str, Any]:
-        """For a costmap."""
+        """The parameters of the costmap layer that applies the mask."""
         plugin = f"nav2_costmap_2d::{_FILTERS[self.kind]}"
         return {"plugin": plugin, "filter_info_topic": self.info_topic}
 
     def servers(self) -> dict[str, dict[str, Any]]:
-        """The parameters of the two nodes that publish it."""
+        """The parameters of the two nodes that publish the mask."""
         mask = self._topic("mask")
         info = {"filter_info_topic": self.info_topic, "mask_topic": mask, **_INFO[self.kind]}
         return {
@@ -57,12 +57,12 @@ class Mask:
         }
 
     def _topic(self, what: str) -> str:
-        # A costmap has a namespace of its own, in which a relative name would find nothing.
+        # A costmap has its own namespace, so the topic's name must be absolute.
         return f"/{self.namespace}/{self.kind}_filter_{what}".replace("//", "/")
 
 
 def read_mask(kind: str, file: Path) -> OccupancyMap:
-    """Refuses a mask that Nav2 would put in the wrong place, or ignore."""
+    """Read a mask. Refuse one that Nav2 would ignore, or put in the wrong place."""
     grid = read_map(file)
     if grid.origin.yaw:
         raise AckermannError(f"{file}: Nav2 ignores the yaw of a mask's origin; draw it with yaw 0")
@@ -78,20 +78,21 @@ def read_mask(kind: str, file: Path) -> OccupancyMap:
 
 
 def speed_zones_of(grid: OccupancyMap, speed: float) -> SpeedZones:
-    """As the follower gets them from Nav2. `speed` is 100%, in m/s."""
+    """The speed zones of a mask, as the follower gets them from Nav2. `speed` is 100%, in m/s."""
     base, multiplier = (speed / 100 * _INFO[SPEED][key] for key in ("base", "multiplier"))
     return SpeedZones(grid.cells, grid.origin[:2], grid.resolution, base, multiplier)
 
 
 def widened_speed_mask(grid: OccupancyMap, sizing: Sizing) -> dict[str, str]:
-    """A mask's files, by name, with each zone so much wider that the car brakes before it.
+    """The files of a speed mask whose zones are widened, so that the car brakes before each.
 
     Nav2's speed filter gives a limit only when the base frame is already in the zone.
     """
     car, speed = sizing.vehicle, sizing.speed
     stopping = speed * _FILTER_DELAY + speed**2 / (2 * car.braking(0.0, 0.0))
     reach = car.footprint.radius + stopping
-    split = math.ceil(grid.resolution / (2 * sizing.cell))  # Or a large cell would add its size.
+    # Large cells are split, because the widening is a whole number of cells.
+    split = math.ceil(grid.resolution / (2 * sizing.cell))
     cell = grid.resolution / split
     border = math.ceil(reach / cell)
     cells = np.clip(grid.cells, 0, _DARKEST).repeat(split, axis=0).repeat(split, axis=1)

@@ -1,4 +1,4 @@
-"""Laying a user's ROS parameter file over generated settings."""
+"""Merges a user's ROS parameter file into generated parameters."""
 
 import difflib
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ _SHAPE = f"write `NODE:`, under it `{_PARAMETERS}:`, and the parameters under th
 
 
 def lay_over(nodes: dict[str, Parameters], path: Path) -> None:
-    """Change `nodes` by the file. A node is known by its name alone, in whatever namespace."""
+    """Override the parameters in `nodes` with the file's. The namespaces of nodes are ignored."""
     theirs = read_yaml(path)
     try:
         for name, parameters in _sections(theirs, ""):
@@ -49,7 +49,7 @@ def _merge(ours: Parameters, theirs: Mapping[str, Any], place: str) -> None:
 
 
 def _of_same_type(ours: object, value: object, place: str) -> object:
-    """Nav2 dies of a parameter of the wrong type, even of 1 for 1.0."""
+    """The user's value in our type. Nav2 crashes on the wrong type, even on 1 instead of 1.0."""
     if value is None or value == []:
         raise AckermannError(f"{place}: ROS cannot read an empty value; give one, or remove it")
     if isinstance(ours, float) and type(value) is int:

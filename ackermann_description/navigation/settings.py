@@ -27,8 +27,8 @@ _TF_TIMEOUT = 0.5  # s
 def node_settings(
     sizing: Sizing, trees: Path, namespace: str, start: Pose, masks: Mapping[str, Mask]
 ) -> dict[str, Parameters]:
-    """By the node's name. `trees` is the folder of the behaviour trees; `masks` are by kind."""
-    # A costmap has a namespace of its own, in which a relative name would not find the scan.
+    """Each node's parameters, by its name. `trees` is the folder of the behaviour trees."""
+    # A costmap has its own namespace, so the topic's name must be absolute.
     scan = f"/{namespace}/{sizing.vehicle.scanner.topic}".replace("//", "/")
     keepout = masks.get(KEEPOUT)
     nodes = {
@@ -41,7 +41,7 @@ def node_settings(
         ),
         "behavior_server": _behaviors(sizing),
         "smoother_server": {"robot_base_frame": _BASE_FRAME, "transform_tolerance": _TF_TIMEOUT},
-        # Or a patrol that has missed a waypoint would report success.
+        # Otherwise a route that has missed a waypoint would report success.
         "waypoint_follower": {"stop_on_failure": True},
         "global_costmap": {
             **_costmap(sizing, scan, keepout, padding=sizing.clearance),
@@ -113,7 +113,7 @@ def _planner(sizing: Sizing) -> Parameters:
             "motion_model_for_search": "REEDS_SHEPP" if sizing.reverses else "DUBIN",
             "minimum_turning_radius": radius,
             "angle_quantization_bins": HEADINGS,
-            # Any more, and a goal that cannot be reached is swapped for a near one, and "succeeds".
+            # With a tolerance, an unreachable goal is replaced by a near one, and reports success.
             "tolerance": 0.0,
             "analytic_expansion_max_length": sizing.longest_curve,
             "reverse_penalty": REVERSE_PENALTY,
@@ -122,7 +122,7 @@ def _planner(sizing: Sizing) -> Parameters:
             "lookup_table_size": 5 * radius,
             "max_iterations": -1,
             "max_planning_time": 10.0,
-            # The smoother knows neither the turning radius nor the outline.
+            # The smoother knows neither the turning radius nor the footprint.
             "smooth_path": False,
         },
     }
@@ -142,7 +142,7 @@ def _controller(sizing: Sizing) -> Parameters:
             "plugin": "nav2_controller::SimpleGoalChecker",
             "xy_goal_tolerance": sizing.goal_distance,
             "yaw_goal_tolerance": sizing.goal_angle,
-            # A car cannot mend its heading on the spot, so both must hold at once.
+            # A car cannot correct its heading in place, so both tolerances must hold at once.
             "stateful": False,
         },
         "controller_plugins": ["FollowPath"],
@@ -173,7 +173,10 @@ def _behaviors(sizing: Sizing) -> Parameters:
 
 
 def _spin(sizing: Sizing) -> Parameters:
-    """From the speeds of the steered wheel. It brakes at half of its limit, so as not to lag."""
+    """The limits of `spin`, from those of the steered wheel.
+
+    It plans to brake at half of the car's limit, so that the car does not overshoot.
+    """
     car, lock = sizing.vehicle, sizing.vehicle.steering.max_angle
     turn, speed = car.geometry.turn(lock), min(sizing.speed, car.cornering_speed(lock))
     return {
@@ -227,7 +230,8 @@ def _obstacles(sizing: Sizing, scan: str) -> Parameters:
             "max_obstacle_height": height,
             "obstacle_max_range": sight,
             "raytrace_max_range": 1.1 * sight,
-            # In s. When the lidar is silent for longer, the controller is too, and the car stops.
+            # In s. If the lidar is silent for longer, the controller sends nothing, and the car
+            # stops.
             "expected_update_rate": max(1.0, 3 / lidar.rate),
         },
     }

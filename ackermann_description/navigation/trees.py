@@ -1,4 +1,4 @@
-"""Nav2's two behaviour trees, for a vehicle that cannot spin."""
+"""Generates Nav2's two behaviour trees. Unlike Nav2's own, they never turn the car in place."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -10,7 +10,7 @@ THROUGH_POSES = "navigate_through_poses.xml"
 
 
 def behavior_trees(sizing: Sizing) -> dict[str, str]:
-    """By file name."""
+    """The XML text of each tree, by its file name."""
     template = Environment(
         loader=PackageLoader("ackermann_description", "navigation"),
         undefined=StrictUndefined,
