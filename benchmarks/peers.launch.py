@@ -67,7 +67,7 @@ def peer(context, name, y, model, controllers=True):
     bridged = car.bridges(car_model(car.vehicle, namespace=name).outputs)["sensor_bridge"]
     place = gazebo.create_arguments(arguments, name)
     steps = [car.step("creating the car", "ros_gz_sim", "create", arguments=place)]
-    steps += [car.spawner(each) for each in car.controllers if controllers]
+    steps += [car.spawner()] if controllers else []
     description = {"robot_description": model(car)}
     return [
         car.node("robot_state_publisher", "robot_state_publisher", description),

@@ -22,3 +22,11 @@ def pytest_make_collect_report():
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     _fail_instead_of_skipping((yield).get_result())
+
+
+@pytest.fixture
+def bench():
+    from ros_harness import Bench  # The import skips the test if there is no ROS.
+
+    with Bench() as bench:
+        yield bench

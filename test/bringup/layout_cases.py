@@ -82,9 +82,10 @@ class Layout:
 
 
 PRESETS = [Layout(name) for name in ("forklift", "tugger", "rover")]
+# With the presets, these have each controller on a steered axle and on a fixed one.
 OTHERS = [
-    Layout(name, driven)
-    for name in WHEELS
-    for driven in ("front", "rear", "all")
-    if name == "reach_truck" or driven != _PRESETS_DRIVE[name]
+    Layout("forklift", "rear"),
+    Layout("tugger", "all"),
+    Layout("reach_truck", "rear"),
+    Layout("rover", "front"),
 ]

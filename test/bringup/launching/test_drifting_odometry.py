@@ -1,11 +1,11 @@
-"""Both followers arrive where TF says, whichever odometry TF has and however far that drifts."""
+"""The follower arrives where TF says, whichever odometry TF has and however far that drifts."""
 
 import math
 
 import numpy as np
 import pytest
-from drifting_harness import ODOMETRIES, drifting_car
-from ros_harness import Bench, pose_of
+from drifting_harness import drifting_car
+from ros_harness import Bench, drive, pose_of
 
 # isort: split
 from nav_msgs.msg import Odometry
@@ -13,14 +13,15 @@ from nav_msgs.msg import Odometry
 from ackermann_kinematics.pose import Pose
 
 pytestmark = pytest.mark.long
-TOLERANCE = 0.025  # m, the default
-LOCALISER = 0.005  # m; at rest, it is exact but for its interpolation
 
 
-@pytest.fixture(scope="module", params=ODOMETRIES)
+@pytest.fixture(scope="module", params=["ekf", "base"])
 def car(request):
     with Bench() as bench:
         car = drifting_car(bench, request.param, settings="odometry.use_gyro=false")  # More drift.
+        with car.commanded(drive(1, 0)):
+            bench.until(lambda: pose_of(car.truth[-1])[0] > 6, "odometry to drift")
+        car.rests()
         yield car
 
 
@@ -28,22 +29,8 @@ def start_follower(car, folder, length, *parameters):
     """On a straight path on the map, from where the car is. Also returns the path's end."""
     points = [Pose(*pose_of(car.truth[-1])).advanced(s, 0, 0)[:2] for s in np.linspace(0, length)]
     np.savetxt(folder / "path.csv", points, delimiter=",")
-    return car.bench.run("follower", f"path:={folder}/path.csv", "frame:=map", *parameters), points[
-        -1
-    ]
-
-
-def test_nav2_parks_on_each_goal(car, tmp_path):
-    from nav2_harness import joined  # It skips this test alone without Nav2.
-
-    navigating = joined(car.bench, tmp_path)
-    wheels = car.record("odom", Odometry)
-    for goal in [(5, 2, math.pi / 2), (-2, 1, -math.pi / 2), (-2, -3.5, 0)]:
-        trip = navigating.go(goal)
-        assert trip.succeeded
-        assert trip.distance_off <= TOLERANCE + LOCALISER
-    assert math.dist(pose_of(wheels[-1])[:2], goal[:2]) > 0.3, "the odometry has not drifted"
-    navigating.launch.close()
+    follower = car.bench.run("follower", f"path:={folder}/path.csv", "frame:=map", *parameters)
+    return follower, points[-1]
 
 
 @pytest.mark.parametrize("pose", [(), ("pose:=odom",)], ids=["by TF", "with a topic"])

@@ -17,12 +17,6 @@ from ros_harness import NO_RENDERING, PLATFORM, Bench, long_cases, needs, twist
 from ament_index_python.packages import get_package_prefix
 
 
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
-
-
 @pytest.mark.parametrize(
     ("process", "ending", "status"),
     [

@@ -54,6 +54,7 @@ def test_a_slow_command_is_lifted_along_its_arc_and_odometry_follows(car):
         assert drivers[-1].twist.twist.linear.x == pytest.approx(-0.4, abs=0.02)
 
 
+@pytest.mark.long
 def test_a_drive_message_brings_limits_of_its_own(car):
     message = drive(2, -0.25)
     message.drive.acceleration, message.drive.steering_angle_velocity = 0.5, 0.1

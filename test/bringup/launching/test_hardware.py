@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from board import GEOMETRY, car_on_topics
 from car_harness import Car, frames_parents, set_parameters
-from ros_harness import NO_LIDAR, PLATFORM, Bench, drive, header, pose_of, twist
+from ros_harness import PLATFORM, drive, header, long_cases, pose_of, twist
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -17,11 +17,8 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
+WHEEL_FRAMES = [f"{end}_{side}_wheel" for end in ("front", "rear") for side in ("left", "right")]
+WHEEL_FRAMES.append("front_left_steering_link")
 
 
 @pytest.mark.long
@@ -68,26 +65,19 @@ def test_the_joints_get_exactly_what_the_supervisor_decided(bench, tmp_path):
 
 
 @pytest.mark.platform
-@pytest.mark.parametrize("controller", [True, False])
-def test_the_default_car_moves_and_every_wheel_has_a_transform(bench, controller):
-    launch = bench.launch(
-        "robot.launch.py", f"controller:={controller}", *([] if controller else [NO_LIDAR])
-    )
+def test_the_default_car_moves_and_every_wheel_has_a_transform(bench):
+    launch = bench.launch("robot.launch.py")
     car = Car(bench).ready()
-    odom, model = car.record("odom", Odometry), car.record("model/joint_states", JointState)
-    wheels = [f"{end}_{side}_wheel" for end in ("front", "rear") for side in ("left", "right")]
-    frames_parents(car, "front_left_steering_link", *wheels)
+    odom = car.record("odom", Odometry)
+    frames_parents(car, *WHEEL_FRAMES)
     with car.commanded(drive(1, 0.1)):
-        if controller:
-            bench.until(lambda: odom and pose_of(odom[-1])[0] > 1, "odometry to move")
-        else:
-            bench.until(lambda: model and model[-1].position[0] > 0.1, "the model to steer")
+        bench.until(lambda: odom and pose_of(odom[-1])[0] > 1, "odometry to move")
     assert launch.warnings() == []
     assert "deprecat" not in launch.output.lower()
 
 
 @pytest.mark.platform
-@pytest.mark.parametrize("namespace", ["", "fleet/red"])
+@pytest.mark.parametrize("namespace", [*long_cases(""), "fleet/red"])
 def test_a_plugin_that_does_not_exist_is_named(bench, namespace):
     where = [f"namespace:={namespace}"] if namespace else []
     launch = bench.launch("robot.launch.py", "set:=hardware.plugin=no_such/Plugin", *where)
@@ -174,12 +164,14 @@ def test_a_step_back_switches_the_hardware_off_only_where_it_halts_ros2_control(
 def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
     calibrated = "calibration: {steering_gain: 0.8, steering_offset: 0.02, speed_scale: 1.25}\n"
     (tmp_path / "car.yaml").write_text(GEOMETRY + calibrated + "drivetrain.gear_ratio: 10\n")
-    bench.launch("robot.launch.py", f"vehicle:={tmp_path}/car.yaml", "controller:=false")
+    launch = bench.launch("robot.launch.py", f"vehicle:={tmp_path}/car.yaml", "controller:=false")
     car = Car(bench)
     board = car.record("actuators/drive", AckermannDriveStamped)
     targets, odom = car.record("actuators/joints", JointState), car.record("odom", Odometry)
     car.says("no fresh command")
     assert not board, "a servo at an unknown angle is left alone"
+    model = car.record("model/joint_states", JointState)
+    frames_parents(car, *WHEEL_FRAMES)
 
     def motor():
         speed = board[-1].drive.speed if board else 0.0
@@ -194,6 +186,7 @@ def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
             assert odom[-1].twist.twist.angular.z == pytest.approx(1, abs=0.002)
             assert board[-1].drive.speed == pytest.approx(0.8, abs=0.002)
             assert board[-1].drive.steering_angle == pytest.approx((0.4636 - 0.02) / 0.8, abs=0.002)
+            assert model[-1].position[0] > 0.4
         bench.until(lambda: odom[-1].twist.twist.linear.x == 0, "rest")
         assert (board[-1].drive.speed, *targets[-1].velocity) == (0, 0, 0, 0, 0)
         x, y, _ = pose_of(odom[-1])
@@ -201,6 +194,7 @@ def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
         assert x > 0.3
         assert bench.call("odometry/reset", Trigger).success
         bench.until(lambda: pose_of(odom[-1]) == (0, 0, 0), "the origin")
+    assert launch.warnings() == []
 
 
 @pytest.mark.parametrize("driven", ["front", "all"])

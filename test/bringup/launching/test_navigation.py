@@ -86,6 +86,7 @@ class TestByTruePose:
     def test_nav2_reads_every_setting(self, car):
         assert_nav2_reads_all_our_settings(car, "planner_server", "nav2_follower")
 
+    @pytest.mark.long
     def test_a_goal_within_the_planners_cell_is_shunted_onto(self, car):
         assert car.go(Pose(*car.pose).advanced(0, 0.035, 0)).within(EXACTLY)
 
@@ -96,13 +97,14 @@ class TestByTruePose:
         assert trip.length < 0.002
         assert re.search("goal is occupied|Goal was in lethal cost", car.launch.output)
 
-    def test_nav2s_speed_limit_is_kept(self, car):
+    def test_it_parks_on_a_goal_and_keeps_nav2s_speed_limit(self, car):
         car.bench.publish("speed_limit", SpeedLimit(percentage=True, speed_limit=40.0))
         start = car.now
-        assert car.go(Pose(*car.pose).advanced(0.8, 0, 0)).succeeded
+        assert car.go(Pose(*car.pose).advanced(0.8, 0, 0)).within(EXACTLY)
         car.bench.publish("speed_limit", SpeedLimit())
         assert max(each.drive.speed for each in after(car.sent, start)) == pytest.approx(0.4)
 
+    @pytest.mark.long
     def test_cancelling_stops_the_car(self, car):
         car.cancel(under_way(car, (-2, 1, math.pi / 2)))
         assert_stops(car, within=0.4)
@@ -118,6 +120,7 @@ class TestByTruePose:
         car.bench.until(lambda: car.bench.call("supervisor/release", Trigger).success, "release")
         assert_stops(car, within=0.01)
 
+    @pytest.mark.long
     def test_a_person_takes_over_which_ends_the_goal(self, car):
         result = under_way(car, (-2, 1, math.pi / 2)).get_result_async()
         against = -math.copysign(0.3, car.speed)
@@ -132,6 +135,7 @@ class TestByTruePose:
         car.says("standing=no fresh command")
         assert_stops(car, within=0.01)
 
+    @pytest.mark.long
     def test_a_goal_from_rviz_replaces_the_one_under_way(self, car):
         car.bench.publisher("goal_pose", PoseStamped)
         car.send((5, 3, 0))  # Its path is still being planned when the next goal comes.

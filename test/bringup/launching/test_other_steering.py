@@ -7,7 +7,7 @@ import time
 import pytest
 from car_harness import Car, frames_parents, set_parameters, simulated_car
 from layout_cases import OTHERS, PRESETS, Layout
-from ros_harness import Bench, after, header, long_cases, pose_of, seconds, twist
+from ros_harness import after, header, long_cases, pose_of, seconds, twist
 
 # isort: split
 from geometry_msgs.msg import Twist
@@ -19,12 +19,6 @@ FORKLIFT, TUGGER, ROVER = PRESETS
 TURN = 0.5, 0.3  # m/s and rad/s
 IN_PLACE = 0.4 * 1.1 / math.tan(1.57), 0.4  # what a single wheel makes of a yaw rate alone
 BASE = "base.command_topic=base/cmd_vel base.command_type=Twist base.odometry_topic=odom"
-
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
 
 
 def spins(car, layout):
@@ -55,7 +49,8 @@ def last_motion(layout):
     return (IN_PLACE, twist(0, IN_PLACE[1])) if "centre" in layout.places else (TURN, twist(*TURN))
 
 
-@pytest.mark.parametrize("layout", [TUGGER, *long_cases(FORKLIFT, ROVER, *OTHERS)], ids=str)
+@pytest.mark.long
+@pytest.mark.parametrize("layout", [*PRESETS, *OTHERS], ids=str)
 def test_in_gazebo_it_turns_as_asked_and_stops_with_the_supervisor(bench, layout):
     car = simulated_car(bench, *layout.arguments())
     odom = car.record("odom", Odometry)
@@ -79,7 +74,7 @@ def test_in_gazebo_it_turns_as_asked_and_stops_with_the_supervisor(bench, layout
 
 @pytest.mark.parametrize(
     "layout",
-    [pytest.param(TUGGER, marks=pytest.mark.platform), FORKLIFT, ROVER, *long_cases(*OTHERS)],
+    [pytest.param(TUGGER, marks=pytest.mark.platform), *long_cases(FORKLIFT, ROVER, *OTHERS)],
     ids=str,
 )
 def test_on_hardware_each_wheel_gets_its_part_and_stops_with_the_supervisor(bench, layout):

@@ -30,6 +30,7 @@ def gazebo_without(engine, folder):
     return f"{folder}:{os.environ['PATH']}"
 
 
+@pytest.mark.long
 def test_where_ogre2_aborts_the_lidar_runs_on_ogre_and_the_launch_says_why(tmp_path):
     with Bench(PATH=gazebo_without("ogre2", tmp_path)) as bench:
         bench.give_display()

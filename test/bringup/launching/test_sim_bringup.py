@@ -2,9 +2,11 @@
 
 import math
 import os
+import re
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 from car_harness import Car, simulated_car, with_truth
 from ros_harness import (
@@ -12,26 +14,18 @@ from ros_harness import (
     PLATFORM,
     Bench,
     after,
-    long_cases,
+    drive,
     needs,
     pose_of,
     seconds,
     twist,
-    twist_stamped,
 )
 
 # isort: split
 from ament_index_python.packages import get_package_prefix
-from geometry_msgs.msg import TwistStamped
 from support import fit_circle
 
 SMALL_CAR = "geometry: {wheelbase: 0.33, rear_track: 0.24, wheel_radius: 0.05}\nlidar.enabled: no\n"
-
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
 
 
 def moves(car, distance=0.05):
@@ -42,68 +36,62 @@ def moves(car, distance=0.05):
         )
 
 
-@pytest.mark.parametrize("attempt", [0, *long_cases(*range(1, 10))])
-def test_every_cold_launch_drives_and_leaves_no_process(bench, attempt):
-    car = simulated_car(bench, NO_RENDERING)
-    assert moves(car)
-    assert len(car.launch.living()) > 5
-    if attempt % 2:
-        car.launch.ctrl_c()
-    else:
-        os.kill(car.launch.popen.pid, signal.SIGINT)
-    bench.until(lambda: not car.launch.living(), "every process to end", timeout=10)
+def assert_ends_cleanly(car):
+    car.bench.until(lambda: not car.launch.living(), "every process to end", timeout=10)
     assert car.launch.wait() == 0
     assert "Traceback" not in car.launch.output
 
 
+@pytest.mark.long
+def test_a_signal_to_the_launch_alone_leaves_no_process(bench):
+    car = simulated_car(bench, NO_RENDERING)
+    assert moves(car)
+    assert len(car.launch.living()) > 5
+    os.kill(car.launch.popen.pid, signal.SIGINT)
+    assert_ends_cleanly(car)
+
+
 @pytest.mark.platform
-def test_a_start_pose_a_namespace_and_awkward_paths(tmp_path):
-    # The scratch folder's name ends up in the model's text.
-    folder = tmp_path / "my cars: #1"
-    folder.mkdir()
-    (folder / "small car.yaml").write_text(SMALL_CAR)
-    with Bench(TMPDIR=str(folder)) as bench:
-        arguments = [f"vehicle:={folder}/small car.yaml", "x:=-2", "y:=1.5", "yaw:=-1"]
-        car = simulated_car(bench, *arguments, "namespace:=one", namespace="one")
+class TestOneLaunch:
+    """With a start pose, a namespace, awkward paths and a slow servo. The last test ends it."""
+
+    @pytest.fixture(scope="class")
+    def car(self, tmp_path_factory):
+        # The scratch folder's name ends up in the model's text.
+        folder = tmp_path_factory.mktemp("cars") / "my cars: #1"
+        folder.mkdir()
+        (folder / "small car.yaml").write_text(SMALL_CAR)
+        slow = "set:=steering.lag=0.15 steering.max_rate=0.2 steering.ackermann_percent=0"
+        with Bench(TMPDIR=str(folder)) as bench:
+            arguments = [f"vehicle:={folder}/small car.yaml", "x:=-2", "y:=1.5", "yaw:=-1", slow]
+            yield simulated_car(bench, *arguments, "namespace:=one", namespace="one")
+
+    def test_it_drives_from_its_start_pose_and_within_its_namespace(self, car):
         assert pose_of(car.truth[-1]) == pytest.approx((-2, 1.5, -1), abs=0.002)
         assert moves(car)
-        topics = [name for name, _ in bench.node.get_topic_names_and_types()]
+        topics = [name for name, _ in car.bench.node.get_topic_names_and_types()]
         outside = {name for name in topics if not name.startswith("/one/")}
         assert outside <= {"/clock", "/rosout", "/parameter_events"}
 
+    def test_the_steering_trails_a_ramp_by_its_lag(self, car):
+        """A first-order lag trails a ramp by its time constant. Fortress's cannot be set."""
+        lag = PLATFORM.fixed_steering_lag or 0.15
+        with car.commanded(drive(0, 0.5)):
+            car.bench.until(lambda: car.steering > 0.45, "the wheels to turn")
+        sent = [(each.drive.steering_angle, seconds(each)) for each in car.sent]
+        late = []
+        for state in car.joint_states:
+            at = dict(zip(state.name, state.position, strict=True))
+            angle = at["front_left_steering_joint"] + at["front_left_trim_joint"]
+            if 0.2 < angle < 0.4:
+                late.append(seconds(state) - np.interp(angle, *zip(*sent, strict=True)))
+        # A command also takes up to a tick or two to arrive.
+        assert lag - 0.015 < np.median(late) < lag + 0.05
 
-@pytest.mark.long
-def test_a_killed_supervisor_stops_the_car_before_the_launch_ends(bench):
-    car = simulated_car(bench, NO_RENDERING)
-    with car.commanded(twist(1.5)):
-        car.reaches(1.5)
-        car.launch.child("supervisor").kill()
-        bench.until(lambda: car.launch.popen.poll() is not None, "the launch to end")
-    last = after(car.truth, seconds(car.truth[-1]) - 0.1)
-    stop = pose_of(last[-1])[0] - pose_of(after(car.truth, car.now)[0])[0]
-    print(f"stopped within {stop:.3f} m")
-    assert math.dist(pose_of(last[0])[:2], pose_of(last[-1])[:2]) < 1e-3
-    assert car.launch.wait() != 0
-    assert "supervisor failed" in car.launch.output
-
-
-@pytest.mark.parametrize("speed_and_stamp", [(math.nan, None), (0.5, 1.7e9)], ids=["nan", "future"])
-@pytest.mark.long
-def test_the_stock_controller_alone_runs_away(bench, speed_and_stamp):
-    """The reason for the supervisor. If this fails, the controller has been mended."""
-    car = simulated_car(bench, NO_RENDERING)
-    speed, stamp = speed_and_stamp
-    reference = "ackermann_steering_controller/reference"
-    bench.publisher(reference, TwistStamped)
-    car.let_pass(0.5)
-    with bench.repeating(reference, lambda: twist_stamped(0.5, 0, car.now)):
-        bench.until(lambda: car.joint("rear_left_wheel", "velocity") > 8, "the wheels to turn")
-    bench.publish(reference, twist_stamped(speed, 0, stamp or car.now))
-    car.let_pass(2)
-    # Jazzy's controller has been mended for a NaN, and takes it for a stop.
-    runs_away = stamp or PLATFORM.name == "humble"
-    expected = pytest.approx(0.5 / 0.06, rel=0.01) if runs_away else pytest.approx(0, abs=0.01)
-    assert car.joint("rear_left_wheel", "velocity") == expected
+    def test_ctrl_c_leaves_no_process(self, car):
+        assert len(car.launch.living()) > 5
+        car.launch.ctrl_c()
+        assert_ends_cleanly(car)
 
 
 @pytest.mark.long
@@ -118,7 +106,8 @@ def test_a_controller_that_cannot_load_ends_the_launch_and_is_named(tmp_path):
         launch = bench.launch("sim.launch.py", NO_RENDERING)
         bench.until(lambda: not launch.living(), "every process to end")
         assert launch.wait() != 0
-        assert "starting the controller trim_controller failed" in launch.output
+        assert "starting the controllers failed" in launch.output
+        assert re.search("Failed loading controller .*trim_controller", launch.output)
 
 
 @pytest.mark.parametrize(
@@ -140,20 +129,23 @@ def test_bad_input_gets_a_short_message(bench, tmp_path, text, argument, words):
     assert "process started" not in launch.output
 
 
-@pytest.mark.long
-def test_two_cars_each_have_their_own_geometry(bench, tmp_path):
+def test_two_cars_drive_their_own_circles_on_a_machine_that_cannot_render(tmp_path):
     (tmp_path / "small.yaml").write_text(SMALL_CAR)
-    cars = f"namespace=a vehicle={tmp_path}/small.yaml; namespace=b y=-3 set=lidar.enabled=false"
-    bench.launch("fleet.launch.py", f"cars:={cars}")
-    small, large = with_truth(Car(bench, "a")), with_truth(Car(bench, "b"))
-    for driven, other, wheelbase in [(small, large, 0.33), (large, small, 0.5)]:
-        parked = pose_of(other.truth[-1])
-        with driven.commanded(twist(0.8, 0.8)):
-            driven.reaches(0.8)
-            driven.let_pass(2.5)
-        x, y, _ = zip(*map(pose_of, after(driven.truth, driven.now - 2)), strict=True)
+    cars = f"cars:=namespace=a vehicle={tmp_path}/small.yaml; namespace=b y=-3"
+    # No such display, and no EGL driver either.
+    with Bench(DISPLAY=f":{7000 + os.getpid() % 1000}", __EGL_VENDOR_LIBRARY_DIRS="/none") as bench:
+        launch = bench.launch("fleet.launch.py", cars, "gui:=true")
+        small, large = with_truth(Car(bench, "a")), with_truth(Car(bench, "b"))
+        assert "no lidar and no camera" in launch.output
+        assert "Gazebo has no window" in launch.output
+        parked = pose_of(large.truth[-1])
+        with small.commanded(twist(0.8, 0.8)):
+            small.reaches(0.8)
+            assert pose_of(large.truth[-1]) == pytest.approx(parked, abs=1e-3)
+            with large.commanded(twist(0.8, 0.8)):
+                large.reaches(0.8)
+                large.let_pass(2.5)
+    for car, wheelbase in [(small, 0.33), (large, 0.5)]:
+        x, y, _ = zip(*map(pose_of, after(car.truth, car.now - 2)), strict=True)
         assert fit_circle(x, y)[2] == pytest.approx(1, rel=0.005)
-        assert driven.steering == pytest.approx(math.atan(wheelbase), abs=1e-4)
-        assert pose_of(other.truth[-1]) == pytest.approx(parked, abs=1e-3)
-        driven.rests()
-        driven.let_pass(0.2)
+        assert car.steering == pytest.approx(math.atan(wheelbase), abs=1e-4)

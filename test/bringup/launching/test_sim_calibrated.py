@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from car_harness import simulated_car
-from ros_harness import NO_RENDERING, PLATFORM, Bench, after, drive, pose_of, seconds, twist
+from ros_harness import NO_RENDERING, Bench, after, pose_of, twist
 
 # isort: split
 from support import fit_circle
@@ -27,25 +27,3 @@ def test_it_drives_a_true_circle_at_the_true_speed():
     x, y, _ = np.array([pose_of(each) for each in truth]).T
     assert fit_circle(x, y)[2] == pytest.approx(1.0, abs=0.02)
     assert np.median([each.twist.twist.linear.x for each in truth]) == pytest.approx(0.5, rel=0.03)
-
-
-@pytest.mark.platform
-def test_the_steering_trails_a_ramp_by_its_lag():
-    """A first-order lag trails a ramp by its time constant. Fortress's cannot be set."""
-    lag = PLATFORM.fixed_steering_lag or 0.15
-    slow = "steering.lag=0.15 steering.max_rate=0.2 steering.ackermann_percent=0"
-    with Bench() as bench:
-        car = simulated_car(bench, f"{NO_RENDERING} {slow}")
-        with car.commanded(drive(0, 0.5)):
-            bench.until(lambda: car.steering > 0.45, "the wheels to turn")
-        output = car.launch.output
-    sent = [(each.drive.steering_angle, seconds(each)) for each in car.sent]
-    late = []
-    for state in car.joint_states:
-        at = dict(zip(state.name, state.position, strict=True))
-        angle = at["front_left_steering_joint"] + at["front_left_trim_joint"]
-        if 0.2 < angle < 0.4:
-            late.append(seconds(state) - np.interp(angle, *zip(*sent, strict=True)))
-    # A command also takes up to a tick or two to arrive.
-    assert lag - 0.015 < np.median(late) < lag + 0.05
-    assert "deprecat" not in output.lower()

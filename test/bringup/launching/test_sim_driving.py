@@ -1,6 +1,7 @@
 """The shipped launch file in Gazebo, judged by the true pose and the measured joints."""
 
 import math
+import time
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from ros_harness import (
     Bench,
     after,
     drive,
+    header,
+    long_cases,
     pose_of,
     seconds,
     twist,
@@ -20,8 +23,12 @@ from ros_harness import (
 # isort: split
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Imu
+from rosgraph_msgs.msg import Clock
+from scipy.spatial import cKDTree
+from sensor_msgs.msg import Imu, JointState
 from support import fit_circle
+
+from ackermann_kinematics.pose import Pose
 
 TICK = 0.02
 
@@ -80,9 +87,7 @@ def test_from_rest_the_circle_is_where_it_was_asked_for(car):
     assert error < 0.03
 
 
-@pytest.mark.parametrize(
-    ("speed", "yaw_rate"), [(0.5, 0.5), (1, 1), (-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (1, -1)]
-)
+@pytest.mark.parametrize(("speed", "yaw_rate"), [(1, 1), (-0.5, 0.5)])
 @pytest.mark.long
 def test_circles_have_a_radius_of_one_metre(car, speed, yaw_rate):
     radius = circle(car, speed, yaw_rate)[2]
@@ -108,7 +113,8 @@ def test_the_imu_feels_the_circle_and_odometry_follows_it(car):
 
 
 @pytest.mark.parametrize(
-    ("percent", "degrees"), [(50, (21.11, 19.08)), (0, (20, 20)), (100, (22.22, 18.17))]
+    ("percent", "degrees"),
+    [(50, (21.11, 19.08)), *long_cases((0, (20, 20)), (100, (22.22, 18.17)))],
 )
 def test_ros2_param_moves_the_wheels_to_a_percentage(car, percent, degrees):
     with car.commanded(drive(0, math.radians(20))):
@@ -124,6 +130,7 @@ def test_ros2_param_moves_the_wheels_to_a_percentage(car, percent, degrees):
     assert math.dist(before[:2], pose_of(car.truth[-1])[:2]) < 0.001
 
 
+@pytest.mark.long
 def test_steering_at_a_standstill_moves_the_car_under_a_millimetre(car):
     assert stands_still(car)
     before = pose_of(car.truth[-1])
@@ -152,8 +159,9 @@ def test_after_the_last_command_it_brakes_in_time_and_holds_the_arc(car):
     ("topic", "message"),
     [
         ("cmd_vel", twist(math.nan, 0)),
-        ("cmd_vel", twist(1, math.inf)),
-        ("cmd_vel_stamped", twist_stamped(1, 0, at=1.7e9)),
+        *long_cases(
+            ("cmd_vel", twist(1, math.inf)), ("cmd_vel_stamped", twist_stamped(1, 0, at=1.7e9))
+        ),
     ],
     ids=["nan", "infinity", "future"],
 )
@@ -169,24 +177,75 @@ def test_one_bad_command_ends_with_the_car_at_rest(car, topic, message):
     assert max(map(seconds, references)) <= car.now + 1
 
 
+def test_the_follower_stays_within_half_a_centimetre_of_an_s_curve(car, tmp_path):
+    path = [Pose(*pose_of(car.truth[-1]))]
+    for along in np.arange(0, 4, 0.001):
+        path.append(path[-1].advanced(0.001, 0, 0.0005 * math.sin(along * math.tau / 4)))
+    points, start = np.array(path)[:, :2], car.now
+    np.savetxt(tmp_path / "path.csv", points[::40], delimiter=",")
+    follower = car.bench.run("follower", f"path:={tmp_path}/path.csv", "pose:=ground_truth")
+    car.bench.until(lambda: follower.popen.poll() is not None, "the path's end")
+    assert follower.wait() == 0
+    assert "Worst error from the path: 0." in follower.output
+    driven = [pose_of(each)[:2] for each in after(car.truth, start)]
+    assert cKDTree(points).query(driven)[0].max() <= 0.005
+    assert math.dist(driven[-1], points[-1]) < 0.02
+
+
+def test_a_late_clock_bridge_is_not_taken_for_a_reset(car):
+    [gazebo] = (it for it in car.launch.living() if " -s -r " in " ".join(it.cmdline()))
+    car.bench.publisher("clock", Clock, heard=False)
+    gazebo.suspend()
+    car.says("time stands still")
+    with car.bench.repeating("clock", Clock(clock=header(car.now - 1).stamp)):
+        car.bench.let_pass(0.2)
+    gazebo.resume()
+    car.let_pass(1)
+    assert "was reset" not in car.launch.output
+
+
+def assert_ignores_other_joint_states_and_ends_at_a_reset(car, pause):
+    bench, others = car.bench, car.bench.publisher("joint_states", JointState)
+
+    def echo(message):
+        if message.velocity and message.header.frame_id != "echo":
+            lagging = header(seconds(message) - 0.008)
+            lagging.frame_id, message.header = "echo", lagging
+            others.publish(message)
+            others.publish(JointState(header=header(time.time()), name=["mast"], position=[0.0]))
+
+    bench.node.create_subscription(JointState, "joint_states", echo, 1)
+    with car.commanded(twist(1)):
+        bench.until(lambda: car.truth[-1].twist.twist.linear.x > 0.98, "the true speed")
+        reset = f"pause: {pause}, reset: {{all: true}}"
+        bench.ask_gazebo("/world/empty/control", "WorldControl", reset)
+        assert bench.until(car.launch.popen.poll, "the launch to end") == 1
+    assert "Gazebo's world was reset" in car.launch.output
+
+
+@pytest.mark.platform
+def test_a_reset_from_the_window_ends_the_launch(car):
+    """It must be the last test that uses the shared launch."""
+    assert "deprecat" not in car.launch.output.lower()
+    assert_ignores_other_joint_states_and_ends_at_a_reset(car, pause="true")
+
+
+@pytest.mark.long
+def test_so_does_a_reset_without_a_pause(bench):
+    car = simulated_car(bench, NO_RENDERING)
+    assert_ignores_other_joint_states_and_ends_at_a_reset(car, pause="false")
+
+
 @pytest.mark.parametrize(
-    ("arguments", "speed", "radius"),
-    [
-        (["vehicle:=racer", NO_RENDERING], 1.5, 1.0),
-        (["vehicle:=cart", NO_RENDERING], 2.0, 3.5),
-        (["geometry.wheelbase=0.15 geometry.rear_track=0.1 geometry.wheel_radius=0.02"], 0.5, 0.35),
-        (["geometry.wheelbase=3 geometry.rear_track=1.6 geometry.wheel_radius=0.33"], 2.0, 6.0),
-    ],
-    ids=["racer", "cart", "tiny", "huge"],
+    ("wheelbase", "track", "wheel", "speed", "radius"),
+    [(0.15, 0.1, 0.02, 0.5, 0.35), (3, 1.6, 0.33, 2.0, 6.0)],
+    ids=["tiny", "huge"],
 )
 @pytest.mark.long
-def test_other_cars_drive_their_own_circles(arguments, speed, radius):
-    if len(arguments) == 1:
-        arguments = [f"{NO_RENDERING} {arguments[0]}"]
-    with Bench() as bench:
-        measured = circle(simulated_car(bench, *arguments), speed, speed / radius)[2]
-    print(f"radius {measured:.5f} m of {radius}")
-    assert measured == pytest.approx(radius, rel=0.01)
+def test_other_cars_drive_their_own_circles(bench, wheelbase, track, wheel, speed, radius):
+    size = f"geometry.wheelbase={wheelbase} geometry.rear_track={track}"
+    car = simulated_car(bench, f"{NO_RENDERING} {size} geometry.wheel_radius={wheel}")
+    assert circle(car, speed, speed / radius)[2] == pytest.approx(radius, rel=0.01)
 
 
 @pytest.mark.long

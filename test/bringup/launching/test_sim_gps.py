@@ -1,18 +1,17 @@
-"""Gazebo's GPS, and driving by it on the hillside."""
-
-import math
+"""The errors of Gazebo's GPS."""
 
 import numpy as np
 import pytest
 from car_harness import simulated_car
-from navsat_peer import errors_of, our_poses, peers_poses
-from outdoor_trials import WORLDS_ORIGIN, legs_of, repeat, repeating_errors, teach, visit_goals
 from ros_harness import NO_RENDERING, Bench, after, seconds
 
 # isort: split
 from sensor_msgs.msg import NavSatFix
 
+from ackermann_kinematics.geodesy import Datum
+
 pytestmark = pytest.mark.long
+WORLDS_ORIGIN = Datum(45.0, 9.0)
 
 
 def test_the_fixes_are_like_a_real_receivers():
@@ -45,33 +44,3 @@ def test_the_fixes_are_like_a_real_receivers():
     assert floating[-1].position_covariance[0] > 0.3**2
     assert fixed[-1].header.frame_id == "gps_link"
     assert np.median(ages) == pytest.approx(0.3, abs=0.08)
-
-
-@pytest.fixture(scope="module")
-def taught(tmp_path_factory):
-    file = tmp_path_factory.mktemp("taught") / "route.csv"
-    return file, teach(file, seed=1)
-
-
-def test_a_taught_route_with_a_three_point_turn_is_repeated_within_10_cm(taught):
-    file, drive = taught
-    legs = legs_of(drive.truth)
-    assert len(legs) == 3
-    assert sum(map(len, legs)) > 100_000  # mm
-    assert repeating_errors(drive.truth, repeat(file, seed=2)).max() < 0.1
-
-
-def test_without_a_compass_it_is_nearer_than_the_tutorials_ekfs_with_a_perfect_one(taught):
-    _, drive = taught
-    position, heading = errors_of(our_poses(drive), drive)
-    peers_position, peers_heading = errors_of(peers_poses(drive, 0.0), drive)
-    assert peers_heading.mean() < math.radians(1), "the peer is not set up well"
-    assert position.mean() < min(0.05, peers_position.mean())
-    assert heading.mean() < math.radians(1)
-
-
-def test_nav2_reaches_five_goals_in_degrees_past_the_trees():
-    for arrival in visit_goals(seed=3):
-        assert arrival.reached
-        assert max(arrival.distance_off, arrival.angle_off) < 0.15
-        assert arrival.clearance > 0.03

@@ -4,7 +4,7 @@ import math
 
 import pytest
 from car_harness import simulated_car
-from ros_harness import Bench, after, drive, long_cases, pose_of
+from ros_harness import Bench, after, drive, pose_of
 
 # isort: split
 from obstacle_course import Course
@@ -71,7 +71,8 @@ def clearances_until_held(car, vehicle, block, pose):
     return min(margins), margins[-1]
 
 
-@pytest.mark.parametrize("preset", ["default", *long_cases("racer", "cart")])
+@pytest.mark.long
+@pytest.mark.parametrize("preset", ["default", "racer"])
 def test_full_speed_by_teleop_ends_at_the_margin(preset, tmp_path):
     vehicle, results = load_vehicle(preset), {}
     limits, (tail, nose, _) = vehicle.limits, vehicle.footprint

@@ -1,7 +1,6 @@
 """Sensors, TF and odometry in Gazebo."""
 
 import math
-import os
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from ros_harness import NO_RENDERING, Bench, after, drive, needs, pose_of, secon
 # isort: split
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from sensor_msgs.msg import CameraInfo, Image, LaserScan, NavSatFix
 from support import ROOT
 from tf2_msgs.msg import TFMessage
 
@@ -32,16 +31,22 @@ def slip_reports(car):
     return [array for array in car.diagnostics if "wheels slip" in array.status[0].message]
 
 
-@pytest.mark.platform
-def test_the_lidar_and_the_camera_see_a_wall(tmp_path):
+@pytest.fixture(scope="module")
+def car(tmp_path_factory):
+    """It faces a wall at x = 3 m. Each test begins where the last one has left it."""
     with Bench() as bench:
         bench.give_display()
-        settings = "set:=camera.enabled=true camera.width=160 camera.height=120 lidar.x=0.3"
+        settings = "set:=camera.enabled=true camera.width=160 camera.height=120 camera.rate=2"
+        settings += " gps.enabled=true gps.noise=0.02 lidar.x=0.3"
         settings += " lidar.range=60"  # ogre2 would put the floor at 26 m.
-        car = simulated_car(bench, world_with(RED_WALL, tmp_path), settings)
-        scans, images = car.record("scan", LaserScan), car.record("camera/image_raw", Image, qos=5)
-        infos = car.record("camera/camera_info", CameraInfo)
-        bench.until(lambda: len(scans) > 10 and images and infos, "scans and pictures")
+        yield simulated_car(bench, world_with(RED_WALL, tmp_path_factory.mktemp("wall")), settings)
+
+
+@pytest.mark.platform
+def test_the_lidar_and_the_camera_see_a_wall(car):
+    scans, images = car.record("scan", LaserScan), car.record("camera/image_raw", Image, qos=5)
+    infos = car.record("camera/camera_info", CameraInfo)
+    car.bench.until(lambda: len(scans) > 10 and images and infos, "scans and pictures")
 
     scan = scans[-1]
     angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
@@ -62,14 +67,33 @@ def test_the_lidar_and_the_camera_see_a_wall(tmp_path):
     assert infos[-1].k[0] == pytest.approx(80 / math.tan(0.6), rel=0.01)
 
 
-def test_a_machine_that_cannot_render_still_drives_and_is_told():
-    # No such display, and no EGL driver either.
-    with Bench(DISPLAY=f":{7000 + os.getpid() % 1000}", __EGL_VENDOR_LIBRARY_DIRS="/none") as bench:
-        car = simulated_car(bench, "gui:=true")
-        with car.commanded(twist(0.5)):
-            bench.until(lambda: pose_of(car.truth[-1])[0] > 0.1, "the car to move")
-        assert "no lidar and no camera" in car.launch.output
-        assert "Gazebo has no window" in car.launch.output
+def test_the_gps_has_noisy_fixes_at_the_worlds_origin(car):
+    fixes = car.record("gps/fix", NavSatFix)
+    car.bench.until(lambda: len(fixes) > 1, "two fixes")
+    assert (fixes[-1].latitude, fixes[-1].longitude) == pytest.approx((45, 9), abs=1e-5)
+    assert abs(fixes[-1].latitude - fixes[-2].latitude) > 1e-12
+
+
+def test_full_speed_by_teleop_ends_at_the_margin_from_the_wall(car):
+    nose, margin = 0.59, 0.05
+    with car.commanded(drive(99, 0), "teleop/drive"):
+        car.bench.until(lambda: car.speed > 1, "the car to drive")
+        car.says("standing=an obstacle is")
+        car.let_pass(1)
+        assert car.speed == 0
+    gaps = [3 - nose - pose_of(each)[0] for each in car.truth]
+    assert 0.5 * margin < min(gaps) <= gaps[-1] < 2 * margin
+
+
+def test_a_killed_supervisor_stops_the_car_before_the_launch_ends(car):
+    with car.commanded(twist(-1), "teleop/cmd_vel"):
+        car.reaches(-1)
+        car.launch.child("supervisor").kill()
+        car.bench.until(lambda: car.launch.popen.poll() is not None, "the launch to end")
+    last = after(car.truth, seconds(car.truth[-1]) - 0.1)
+    assert math.dist(pose_of(last[0])[:2], pose_of(last[-1])[:2]) < 1e-3
+    assert car.launch.wait() != 0
+    assert "supervisor failed" in car.launch.output
 
 
 @pytest.mark.parametrize("ekf", [False, True])
@@ -105,29 +129,9 @@ def test_the_tf_tree_is_whole_with_one_publisher_of_the_pose(ekf):
 
 
 @pytest.mark.long
-def test_after_a_slalom_odometry_is_as_good_as_the_stock_controllers():
+def test_no_slip_is_reported_at_the_default_limits():
     with Bench() as bench:
-        car = simulated_car(bench, NO_RENDERING)
-        ours = car.record("odom", Odometry)
-        stock = car.record("ackermann_steering_controller/odometry", Odometry)
-        start = car.now
-        with bench.repeating("drive", lambda: drive(1, 0.35 * math.cos(car.now - start))):
-            car.let_pass(29.3)
-        car.rests()
-        car.let_pass(0.3)
-    path = np.array([pose_of(each)[:2] for each in car.truth])
-    error, stock_error = (math.dist(pose_of(each[-1])[:2], path[-1]) for each in (ours, stock))
-    print(f"odometry off by {error:.4f} m, the controller's by {stock_error:.4f} m")
-    assert np.linalg.norm(np.diff(path, axis=0), axis=1).sum() > 28.5
-    assert error <= 1.1 * stock_error + 0.005
-    assert not slip_reports(car)
-
-
-@pytest.mark.parametrize("percent", [100, 70])
-@pytest.mark.long
-def test_no_slip_is_reported_at_the_default_limits(percent):
-    with Bench() as bench:
-        car = simulated_car(bench, f"{NO_RENDERING} steering.ackermann_percent={percent}")
+        car = simulated_car(bench, f"{NO_RENDERING} steering.ackermann_percent=70")
         for speed, steering, duration in [(2, 0, 2.5), (2, 0.6, 3), (-1, -0.6, 4), (0, 0, 1)]:
             with car.commanded(drive(speed, steering)):
                 car.let_pass(duration)

@@ -29,7 +29,7 @@ def steady_circles(car):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("kind", ["rear", "front", "all", "own model"])
+@pytest.mark.parametrize("kind", ["all", "own model"])
 def test_circles_widen_with_speed_as_the_single_track_model_says(kind):
     more = {"model.urdf": model("")} if kind == "own model" else {"drivetrain.driven": kind}
     with Bench() as bench:

@@ -6,7 +6,7 @@ import sys
 import pytest
 from board import F1TENTH
 from car_harness import Car, frames_parents
-from ros_harness import NO_LIDAR, Bench, drive, twist
+from ros_harness import NO_LIDAR, drive, twist
 
 # isort: split
 from geometry_msgs.msg import Twist
@@ -21,12 +21,6 @@ WHEELTEC = (
     " base.frame=base_footprint"
 )
 BYPASS = "seems to be a base's driver, and listens on /cmd_vel"
-
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
 
 
 def start_base(bench, kind, *arguments):

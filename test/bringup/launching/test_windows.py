@@ -32,6 +32,7 @@ def shows_the_car(window, scene, least_size):
     return least_size < size < 400 and math.dist(paint.mean(axis=0), middle(scene)) < 120
 
 
+@pytest.mark.long
 def test_both_windows_show_a_small_car_after_a_drive():
     needs("rviz2")
     with Bench() as bench:

@@ -3,19 +3,13 @@
 import pytest
 from board import car_on_board
 from car_harness import Car, release
-from ros_harness import NO_LIDAR, Bench, twist
+from ros_harness import NO_LIDAR, twist
 
 # isort: split
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
 
 PRESSED, LET_GO = Bool(data=True), Bool(data=False)
-
-
-@pytest.fixture
-def bench():
-    with Bench() as bench:
-        yield bench
 
 
 def stands(car, duration=0.7):

@@ -2,18 +2,21 @@
 
 import math
 
+import numpy as np
 import pytest
 from drifting_harness import drifting_car
-from ros_harness import Bench, after, drive, long_cases, pose_of, seconds
+from ros_harness import Bench, after, drive, long_cases, needs, pose_of, seconds
 
 # isort: split
 from drifting_car import ROOMS_HEADING, SITE, SPEED_SCALE, east_and_north
 from geometry_msgs.msg import Point, Quaternion
 from nav_msgs.msg import Odometry
+from rclpy.action import ActionServer
 from robot_localization.srv import ToLL
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Header
 
+from ackermann_bringup.ros import messages
 from ackermann_bringup.ros.messages import BASE_FRAME
 from ackermann_bringup.ros.transforms import Transforms
 from ackermann_kinematics.pose import wrapped
@@ -27,24 +30,56 @@ def assert_is_true(car, pose):
     assert abs(wrapped(pose[2] - true.yaw)) < 0.05
 
 
-@pytest.mark.parametrize("odometry", ["base", *long_cases("wheels", "ekf")])
-def test_it_finds_the_car_whichever_odometry_is_in_tf(odometry):
-    with Bench() as bench:
-        car = drifting_car(bench, odometry, gps=True)
-        poses, tf = car.record("gps/pose", Odometry), Transforms(bench.node)
-        car.says("the heading is not known", "gps_localizer")
-        bench.until(lambda: poses, "a pose")
-        assert poses[-1].pose.covariance[35] > 1
-        with car.commanded(drive(1.5, 0.2)):
-            bench.until(lambda: pose_of(car.truth[-1])[2] > 1.5, "a quarter of a circle")
-        car.rests()
+class TestAfterAQuarterCircle:
+    """One launch. `teach` records the drive."""
+
+    @pytest.fixture(scope="class", params=["base", *long_cases("ekf")])
+    def car(self, request, tmp_path_factory):
+        with Bench() as bench:
+            car = drifting_car(bench, request.param, gps=True)
+            car.route = tmp_path_factory.mktemp("taught") / "route.csv"
+            car.teach = bench.run("teach", f"path:={car.route}")
+            car.poses, car.tf = car.record("gps/pose", Odometry), Transforms(bench.node)
+            car.says("the heading is not known", "gps_localizer")
+            bench.until(lambda: car.poses and "Recording" in car.teach.output, "a pose")
+            with car.commanded(drive(1.5, 0.2)):
+                bench.until(lambda: pose_of(car.truth[-1])[2] > 1.5, "a quarter of a circle")
+            car.rests()
+            yield car
+
+    def test_it_finds_the_car_whichever_odometry_is_in_tf(self, car):
+        assert car.poses[0].pose.covariance[35] > 1
         status = car.says("localised", "gps_localizer")
-        tf.update()
-        assert_is_true(car, tf.lookup(BASE_FRAME, "map")[0])
-        assert_is_true(car, pose_of(poses[-1]))
-    learnt = {each.key: float(each.value) for each in status.values}
-    assert learnt["wheel_scale"] == pytest.approx(SPEED_SCALE - 1, abs=0.015)
-    assert learnt["uncertainty"] < 0.1
+        car.tf.update()
+        assert_is_true(car, car.tf.lookup(BASE_FRAME, "map")[0])
+        assert_is_true(car, pose_of(car.poses[-1]))
+        learnt = {each.key: float(each.value) for each in status.values}
+        assert learnt["wheel_scale"] == pytest.approx(SPEED_SCALE - 1, abs=0.015)
+        assert learnt["uncertainty"] < 0.1
+
+    def test_teach_writes_the_route_in_degrees(self, car):
+        car.teach.ctrl_c()
+        car.bench.until(lambda: "by GPS, with 0.0 m" in car.teach.output, "the route")
+        end = np.loadtxt(car.route, delimiter=",", skiprows=2)[-1, :2]
+        assert math.dist(SITE.to_local(*end), east_and_north(pose_of(car.truth[-1]))[:2]) < 0.1
+
+    def test_go_to_sends_a_goal_in_degrees_as_a_pose_on_the_map(self, car):
+        needs("nav2_msgs")
+        from nav2_msgs.action import NavigateToPose
+
+        goals = []
+
+        def arrive(handle):
+            goals.append(messages.pose_of(handle.request.pose.pose))
+            handle.succeed()
+            return NavigateToPose.Result()
+
+        ActionServer(car.bench.node, NavigateToPose, "navigate_to_pose", arrive)
+        east, north, yaw = east_and_north(pose_of(car.truth[-1]))
+        typed = ",".join(map(str, (*SITE.to_degrees(east, north), wrapped(yaw))))
+        sender = car.bench.start("ros2", "run", "ackermann_bringup", "go_to", typed)
+        car.bench.until(lambda: "Arrived." in sender.output, "go_to to end")
+        assert_is_true(car, *goals)
 
 
 @pytest.mark.long

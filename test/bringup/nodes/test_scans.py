@@ -93,7 +93,6 @@ def test_a_real_car_waits_for_its_lidar_and_the_launch_names_the_line():
             car.reaches(0.3)
 
 
-@pytest.mark.long
 def test_a_large_cloud_in_a_frame_of_its_own_guards_the_right_end():
     """As from an Ouster: 1 MB at 10 Hz, turned by 180° from the frame that one mounts."""
     bearings, ranges = np.meshgrid(np.linspace(0, math.tau, 1024), np.linspace(1.1, 9, 84))

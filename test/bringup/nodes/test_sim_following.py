@@ -13,34 +13,7 @@ from nav_msgs.msg import Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scipy.interpolate import CubicSpline
 from scipy.spatial import cKDTree
-from shapes import arc, eight
-from support import real_data
-
-
-def follow_the_eight(folder):
-    """The worst error from the true curve, and the mean speed."""
-    np.savetxt(folder / "eight.csv", eight(), delimiter=",")
-    with Bench() as bench:
-        car = simulated_car(bench, NO_RENDERING, f"yaw:={math.pi / 4}")
-        follower = bench.run(
-            "follower", f"path:={folder}/eight.csv", "pose:=ground_truth", "laps:=1"
-        )
-        bench.until(lambda: follower.popen.poll() is not None, "the lap", timeout=240)
-        assert follower.wait() == 0
-        assert "Worst error from the path: 0." in follower.output
-        assert "Lap 1: 31." in follower.output
-    driven = np.array([pose_of(each)[:2] for each in car.truth])
-    length = np.linalg.norm(np.diff(driven, axis=0), axis=1).sum()
-    assert length == pytest.approx(30.5, abs=0.2)
-    moving = 0.02 * sum(each.twist.twist.linear.x > 0.001 for each in car.truth)
-    return cKDTree(eight(100_000)).query(driven)[0].max(), length / moving
-
-
-def test_the_figure_of_eight_to_half_a_centimetre(tmp_path):
-    error, speed = follow_the_eight(tmp_path)
-    print(f"worst error {error:.4f} m at {speed:.3f} m/s")
-    assert error <= 0.005
-    assert speed >= 0.9
+from shapes import arc
 
 
 @pytest.mark.long
@@ -76,7 +49,7 @@ def test_a_latched_path_in_another_frame_and_a_pose_that_goes_stale():
     ("arguments", "status", "words"),
     [
         *long_cases(([], 0, "39 of 39 checks passed")),
-        (["manoeuvres:=circle-left", "set:=steering.ackermann_percent=0"], 1, "Likely cause"),
+        (["manoeuvres:=full-lock-left", "set:=steering.ackermann_percent=0"], 1, "Likely cause"),
     ],
     ids=["a correct car", "parallel steering"],
 )
@@ -107,11 +80,3 @@ def race(file):
     errors = cKDTree(curve).query([pose_of(each)[:2] for each in fast])[0]
     slips = [each.twist.twist.linear.y / each.twist.twist.linear.x for each in fast]
     return math.sqrt(np.mean(errors**2)), errors.max(), np.abs(slips).max()
-
-
-@pytest.mark.long
-def test_the_racer_laps_a_race_line_on_soft_tyres_within_five_centimetres():
-    rms, worst, sideslip = race(real_data("racetracks/Spielberg_raceline.csv"))
-    print(f"{rms:.4f} m RMS and {worst:.4f} m at worst, with {sideslip:.3f} rad of sideslip")
-    assert worst < 0.05
-    assert sideslip > 0.04

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 from board import car_on_board, car_on_topics
-from car_harness import release, set_parameters, simulated_car
-from ros_harness import NO_LIDAR, NO_RENDERING, Bench, drive, header, long_cases, seconds, twist
+from car_harness import release, set_parameters
+from ros_harness import NO_LIDAR, Bench, drive, header, long_cases, seconds, twist
 
 # isort: split
 from controller_manager_msgs.srv import SwitchController
@@ -57,7 +57,9 @@ class TestWithRos2Control:
         running.says("standing=no fresh command")
         return running
 
-    @pytest.mark.parametrize(("duration", "e_stop"), [(3, False), (0.4, False), (1, True)])
+    @pytest.mark.parametrize(
+        ("duration", "e_stop"), [(1, True), *long_cases((3, False), (0.4, False))]
+    )
     def test_a_car_that_stopped_during_a_stall_stays_at_rest(self, car, duration, e_stop):
         with contextlib.ExitStack() as stream:
             stream.enter_context(car.commanded(twist(2)))
@@ -95,6 +97,7 @@ class TestWithRos2Control:
             reaches(car, 1)
         assert rises_gently([0, *car.board.speeds(since)])
 
+    @pytest.mark.long
     def test_raising_the_timeout_revives_nothing(self, car):
         with car.commanded(twist(0.5)):
             reaches(car, 0.5)
@@ -109,9 +112,11 @@ class TestWithRos2Control:
         ("fault", "command", "words"),
         [
             ("stalled", drive(1, 0), "the motor has stalled"),
-            ("dead encoder", drive(1, 0), "rear_left_wheel_joint does not turn"),
-            ("stuck steering", drive(1, 0.3), "the steering is stuck"),
-            ("missing", drive(1, 0), "joint_states is frozen"),
+            *long_cases(
+                ("dead encoder", drive(1, 0), "rear_left_wheel_joint does not turn"),
+                ("stuck steering", drive(1, 0.3), "the steering is stuck"),
+                ("missing", drive(1, 0), "joint_states is frozen"),
+            ),
             ("runaway", drive(0, 0), "m/s while told to slow or stop"),
         ],
         ids=lambda value: value if isinstance(value, str) else "",
@@ -190,33 +195,3 @@ def test_one_motor_cannot_tell_the_heading():
         with bench.repeating("joint_states", motor):
             assert bench.until(launch.popen.poll, "the refusal") == 1
         assert "odometry.steering_source" in launch.output
-
-
-@pytest.mark.parametrize(
-    "pause",
-    [
-        *long_cases("false"),
-        pytest.param("true", marks=pytest.mark.platform, id="as the window does"),
-    ],
-)
-def test_in_gazebo_other_joint_states_are_ignored_and_a_reset_ends_the_launch(pause):
-    with Bench() as bench:
-        car = simulated_car(bench, NO_RENDERING)
-        others = bench.publisher("joint_states", JointState)
-
-        def echo(message):
-            if message.velocity and message.header.frame_id != "echo":
-                lagging = header(seconds(message) - 0.008)
-                lagging.frame_id, message.header = "echo", lagging
-                others.publish(message)
-                others.publish(
-                    JointState(header=header(time.time()), name=["mast"], position=[0.0])
-                )
-
-        bench.node.create_subscription(JointState, "joint_states", echo, 1)
-        with car.commanded(twist(1)):
-            bench.until(lambda: car.truth[-1].twist.twist.linear.x > 0.98, "the true speed")
-            reset = f"pause: {pause}, reset: {{all: true}}"
-            bench.ask_gazebo("/world/empty/control", "WorldControl", reset)
-            assert bench.until(car.launch.popen.poll, "the launch to end") == 1
-        assert "Gazebo's world was reset" in car.launch.output

@@ -7,7 +7,17 @@ from itertools import pairwise
 
 import pytest
 from car_harness import Car, set_parameters
-from ros_harness import BEST_EFFORT, Bench, after, drive, header, seconds, twist, twist_stamped
+from ros_harness import (
+    BEST_EFFORT,
+    Bench,
+    after,
+    drive,
+    header,
+    long_cases,
+    seconds,
+    twist,
+    twist_stamped,
+)
 
 # isort: split
 from ackermann_msgs.msg import AckermannDriveStamped
@@ -101,7 +111,10 @@ def test_a_listed_source_and_a_best_effort_publisher(car):
 
 @pytest.mark.parametrize(
     ("message", "words"),
-    [(twist(0, 0.5), "cannot turn in place"), (twist(0, 0, 0.5), "linear.y is ignored")],
+    [
+        (twist(0, 0.5), "cannot turn in place"),
+        *long_cases((twist(0, 0, 0.5), "linear.y is ignored")),
+    ],
 )
 def test_what_a_car_cannot_do_is_named_and_logged_once(car, message, words):
     steering = car.steering
@@ -186,6 +199,7 @@ def test_a_deaf_controller_is_named():
         car.says("waiting for the steering in joint_states")
 
 
+@pytest.mark.long
 def test_simulated_time_that_starts_late_pauses_and_restarts():
     with Bench() as bench:
         bench.run("supervisor", "use_sim_time:=true", "controller:=false", "require_lidars:=false")
