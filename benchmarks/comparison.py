@@ -10,6 +10,7 @@ from ros_harness import Bench, after, pose_of, seconds, twist, twist_stamped
 # isort: split
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
+from publishing import table
 from support import fit_circle
 
 from ackermann_kinematics.pose import Pose
@@ -17,12 +18,18 @@ from ackermann_kinematics.pose import Pose
 REFERENCE = "stock/ackermann_steering_controller/reference"
 ODOMETRY = {"ours": "odom", "stock": "ackermann_steering_controller/odometry", "plugin": "odom"}
 
-METHOD = """\
-The default car three times in one Fortress world, all given the same twists at 20 Hz and judged by
-their true poses. The stock controller has its default timeout. Neither peer has limits on speed or
-steering rate, so they can answer sooner. The slalom is from rest to rest, and so each odometry's
-error includes that car's own way of starting and stopping.
-"""
+RAMP, SLALOM = 1.0, 29.3  # m/s², which is our default limit, and s
+METHOD = f"""\
+Three copies of the default car drive in one Fortress world. All get the same twists at 20 Hz, and
+are judged by their true poses. The peers are set up as follows:
+
+- The stock `ackermann_steering_controller` has no limits of its own. Its timeout is set to ours, 0.5 s.
+- The `AckermannSteering` plugin has its acceleration limits set to our braking limit, 2 m/s². It has
+  no timeout. The Fortress that was measured has no `steer_p_gain`, which makes later releases steer sooner.
+- Where a row says "ramp", the commanded speed changes by {RAMP:g} m/s² along the arc, so the peers start and
+  stop as gently as our car. Where it says "step", the peers answer as fast as they can, and our car keeps its limits.
+- Our odometry does not use its gyro here, because the peers have none.
+"""  # noqa: E501
 
 
 class Race:
@@ -43,7 +50,7 @@ class Race:
         self.bench.publish(REFERENCE, twist_stamped(speed, yaw_rate, self.clock.now))
 
     def drive(self, duration, command=None):
-        """Each car's true time, x, y and yaw, under `command(time)` or in silence."""
+        """Each car's true time, x, y and yaw, under `command(time)` or without commands."""
         start = self.clock.now
         while (time := self.clock.now - start) < duration:
             if command:
@@ -62,6 +69,12 @@ class Race:
             car: (Pose(*pose_of(self.truth[car][-1])), Pose(*pose_of(self.odom[car][-1])))
             for car in ODOMETRY
         }
+
+
+def ramped(time, speed, curvature, end=math.inf):
+    """The speed and yaw rate of a drive that starts from rest, and is at rest again at `end`."""
+    speed = max(0.0, min(speed, RAMP * time, RAMP * (end - time)))
+    return speed, speed * curvature
 
 
 def speeds(track):
@@ -98,46 +111,39 @@ def drift(before, now):
 
 
 def measure():
-    rows = {}
+    rows = []
 
     def row(name, tracks, score):
-        rows[name] = [score(track) for track in tracks.values()]
+        rows.append([name, *map(score, tracks.values())])
 
     with Bench() as bench:
         race = Race(bench)
-        tracks = race.drive(14, lambda _: (0.5, 0.5))
-        row("Radius of the 1 m circle", tracks, lambda track: f"{circle(track)[2]:.4f} m")
-        row("Its centre is off by, from rest", tracks, misplacement)
+        tracks = race.drive(14, lambda time: ramped(time, 0.5, 1))
+        row("Radius of a 1 m circle", tracks, lambda track: f"{circle(track)[2]:.4f} m")
+        row("Error of its centre, after a ramp from rest", tracks, misplacement)
 
         race.drive(6, lambda _: (1, 0))
         tracks = race.drive(5, lambda _: (1, 0.4))
-        row("90% of a step to 0.4 rad/s, at 1 m/s", tracks, lambda track: rise_time(track, 0.4))
+        row("Time to 90% of a step to 0.4 rad/s, at 1 m/s", tracks, lambda it: rise_time(it, 0.4))
 
         race.drive(5, lambda _: (1, 0))
-        row("Silence at 1 m/s", race.drive(4), stop)
+        row("The commands stop, at 1 m/s", race.drive(4), stop)
         race.drive(2, lambda _: (1, 0))
-        row("Hardest braking on a zero twist", race.drive(2, lambda _: (0, 0)), hardest_braking)
+        row("Hardest braking at a step to zero", race.drive(2, lambda _: (0, 0)), hardest_braking)
 
         before = race.poses()
-        race.drive(29.3, lambda time: (1, 0.73 * math.cos(time)))
-        race.drive(3, lambda _: (0, 0))
-        rows["Odometry's error after a 29 m slalom"] = list(
-            map(drift, before.values(), race.poses().values())
-        )
+        race.drive(SLALOM + 3, lambda time: ramped(time, 1, 0.73 * math.cos(time), SLALOM))
+        drifts = map(drift, before.values(), race.poses().values())
+        rows.append([f"Odometry's error after a {SLALOM:.0f} s slalom, with ramps", *drifts])
 
         race.drive(2, lambda _: (1, 0))
         for topic in (REFERENCE, "ours/cmd_vel_stamped"):
             bench.publish(topic, twist_stamped(1, 0, 1.7e9))
-        row("One stamp from the future, then silence", race.drive(4), stop)
-        rows["One stamp from the future, then silence"][2] = "takes no stamps"
+        ours, stock, _ = map(stop, race.drive(4).values())
+        rows.append(["The last command has a stamp in the future", ours, stock, "has no stamps"])
 
         race.drive(2, lambda _: (1, 0))
         race.send(math.nan, 0)
-        row("One NaN, then silence", race.drive(4), stop)
-
-    table = [
-        "| | This project | Stock controller alone | AckermannSteering plugin |",
-        "|---|---|---|---|",
-        *(f"| {name} | {' | '.join(cells)} |" for name, cells in rows.items()),
-    ]
-    return METHOD + "\n" + "\n".join(table)
+        row("The last command is NaN", race.drive(4), stop)
+    heading = "Test|This project|Stock controller alone|AckermannSteering plugin"
+    return f"{METHOD}\n{table(heading, rows)}"

@@ -15,8 +15,8 @@ import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
+from publishing import FIRST_SEED, table
 from std_msgs.msg import Float64MultiArray
-from support import ROOT
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import write_map
@@ -27,10 +27,9 @@ COMMANDS = 600
 FAST_LIDAR = "set:=lidar.samples=1080 lidar.rate=40 lidar.field_of_view=4.7"
 IDLE_NODE = """
 import rclpy
-rclpy.init(args=["--ros-args", "-p", "use_sim_time:=true"])
+rclpy.init()
 node = rclpy.create_node("idle")
 node.create_timer(0.02, lambda: None)
-node.create_timer(1.0, lambda: print("tick"))
 rclpy.spin(node)
 """
 
@@ -39,51 +38,35 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
-def cpu_shares(lidar):
-    """Of one core, for each simulated second: supervisor, odometry, and the idle node."""
-    with Bench() as ours, Bench() as other, tempfile.TemporaryDirectory() as folder:
-        world = (ROOT / "ackermann_description/world/empty.sdf").read_text()
-        Path(folder, "1ms.sdf").write_text(world.replace("0.004", "0.001"))
-        other.start("ign", "gazebo", "-s", "-r", Path(folder, "1ms.sdf"))
-        clock = "/clock@rosgraph_msgs/msg/Clock[ignition.msgs.Clock"
-        other.start("ros2", "run", "ros_gz_bridge", "parameter_bridge", clock)
-        idle = other.start(sys.executable, "-c", IDLE_NODE)
+def cpu_loads(lidar):
+    """CPU seconds for each simulated second: the supervisor, odometry, and the two idle nodes."""
+    with Bench() as bench, tempfile.TemporaryDirectory() as folder:
         arguments = [NO_RENDERING]
         if lidar:
-            ours.give_display()
+            bench.give_display()
             room = write_map(Room.around(load_vehicle("default")).grid(), Path(folder, "room.yaml"))
             arguments = [FAST_LIDAR, f"world:={room}"]
-        launch = ours.launch("sim.launch.py", *arguments)
-        odom, diagnostics = (
-            ours.record("odom", Odometry),
-            ours.record("diagnostics", DiagnosticArray),
-        )
-
-        def next_idle_second():
-            ticks = idle.output.count("tick")
-            ours.until(lambda: idle.output.count("tick") > ticks, "the idle node's clock")
-            return ticks
-
-        with ours.repeating("cmd_vel", twist(1, 0.5)):
-            ours.until(lambda: odom and odom[-1].twist.twist.linear.x > 0.99, "the car to drive")
-            processes = [
-                *map(launch.child, ("supervisor", "odometry")),
-                psutil.Process(idle.popen.pid),
-            ]
+        launch = bench.launch("sim.launch.py", *arguments)
+        idle = [
+            bench.start(sys.executable, "-c", IDLE_NODE, "--ros-args", "-p", f"use_sim_time:={it}")
+            for it in ("true", "false")
+        ]
+        odom = bench.record("odom", Odometry)
+        diagnostics = bench.record("diagnostics", DiagnosticArray)
+        with bench.repeating("cmd_vel", twist(1, 0.5)):
+            bench.until(lambda: odom and odom[-1].twist.twist.linear.x > 0.99, "the car to drive")
+            processes = [*map(launch.child, ("supervisor", "odometry"))]
+            processes += [psutil.Process(each.popen.pid) for each in idle]
 
             def reading():
-                idle_time = next_idle_second()
-                return np.array(
-                    [[*map(cpu_seconds, processes)], [seconds(odom[-1])] * 2 + [idle_time]]
-                )
+                return np.array([seconds(odom[-1]), time.monotonic(), *map(cpu_seconds, processes)])
 
             first = reading()
-            ours.until(lambda: seconds(odom[-1]) > first[1, 0] + SECONDS, "the measurement", 600)
-            cpu, simulated = reading() - first
+            bench.until(lambda: seconds(odom[-1]) > first[0] + SECONDS, "the measurement", 600)
+            simulated, real, *cpu = reading() - first
     said = {each.value for array in diagnostics[-10:] for each in array.status[0].values}
     assert ("guarded" in said) == lidar
-    print(f"Shares of a core, with lidar {lidar}: {cpu / simulated}", flush=True)
-    return cpu / simulated
+    return np.divide(cpu, [simulated, simulated, simulated, real])
 
 
 def turn_of(message):
@@ -93,8 +76,8 @@ def turn_of(message):
 
 
 def latencies(*launch):
-    """From publishing a command that reverses the steering, to the controller's input doing so."""
-    dice, measured, heard = random.Random(0), [], []
+    """The times in ms from a command that reverses the steering until the controller gets it."""
+    dice, measured, received = random.Random(FIRST_SEED), [], []
     with Bench() as bench:
         bench.launch(*launch)
         if launch[0] == "sim.launch.py":
@@ -102,26 +85,31 @@ def latencies(*launch):
         else:
             kind, topic = Float64MultiArray, "steering_position_controller/commands"
         bench.node.create_subscription(
-            kind, topic, lambda each: heard.append((time.monotonic(), turn_of(each))), BEST_EFFORT
+            kind,
+            topic,
+            lambda each: received.append((time.monotonic(), turn_of(each))),
+            BEST_EFFORT,
         )
         with bench.repeating("drive", drive(0, 0.5)):
-            bench.until(lambda: len(heard) > 1 and heard[-1][1] > 0.2, "the steering to move")
+            bench.until(lambda: len(received) > 1 and received[-1][1] > 0.2, "the steering to move")
         for index in range(COMMANDS):
             # Back towards the middle, so that the steering never reaches a stop.
             side = 1 if index % 2 else -1
-            ticks = 1 + (side * heard[-1][1] > 0)
+            ticks = 1 + (side * received[-1][1] > 0)
             due = time.monotonic() + 0.02 * (4 - ticks + dice.random())
             while time.monotonic() < due:
                 bench.spin(due - time.monotonic())
             sent = time.monotonic()
             bench.publish("drive", drive(0, side * 0.5))
-            bench.until(lambda side=side: side * (heard[-1][1] - heard[-2][1]) > 0, "the reversal")
-            measured.append(heard[-1][0] - sent)
+            bench.until(
+                lambda side=side: side * (received[-1][1] - received[-2][1]) > 0, "the reversal"
+            )
+            measured.append(received[-1][0] - sent)
     return np.array(measured) * 1000
 
 
 def unthrottled_speed():
-    """Simulated seconds for each real one, of the whole stack with Fortress let loose."""
+    """Simulated seconds for each real one, when Fortress runs as fast as it can."""
     with Bench() as bench:
         bench.launch("sim.launch.py", NO_RENDERING, "gz_args:=-z 1000000")
         car = Car(bench).ready()
@@ -132,37 +120,40 @@ def unthrottled_speed():
 
 
 def measure():
-    supervisor, odometry, idle = np.transpose([cpu_shares(lidar) for lidar in (False, True)])
+    supervisor, odometry, on_clock, on_timer = np.transpose([cpu_loads(it) for it in (False, True)])
+    ours = supervisor + odometry
 
-    def row(name, shares, form="{:.1%}"):
-        return f"| {name} | {' | '.join(map(form.format, shares))} |"
+    def row(name, values, form="{:.1%}"):
+        return [name, *map(form.format, values)]
 
-    lines = [
-        f"Share of one core for each simulated second, over {SECONDS} s, while the car circles on",
-        "20 Hz commands with its IMU on. With the lidar, it does so in a room, and the obstacle",
-        "stop is on. The idle node runs at the same time, on a second Fortress.",
-        "",
-        "| Process | No lidar | 1080 rays at 40 Hz |",
-        "|---|---|---|",
+    loads = [
         row("Supervisor", supervisor),
         row("Odometry", odometry),
-        row("An idle 50 Hz rclpy node on Fortress's default 1 kHz clock", idle),
+        row("An idle node with `use_sim_time`, on the same 250 Hz `/clock`", on_clock),
+        row("An idle node on the wall clock", on_timer),
         row(
-            "**Both of ours, as a ratio to that node**",
-            (supervisor + odometry) / idle,
-            "**{:.2f}**",
+            "Our two nodes, over two idle nodes with `use_sim_time`",
+            ours / (2 * on_clock),
+            "{:.2f}",
         ),
-        "",
-        "Latency from publishing a command to hearing its effect on the controller's input, over",
-        f"{COMMANDS} commands at random phases of the 20 ms tick.",
-        "",
-        "| | Median | p99 |",
-        "|---|---|---|",
+        row(
+            "Our two nodes, over two idle nodes on the wall clock", ours / (2 * on_timer), "{:.2f}"
+        ),
     ]
-    for name, launch in [
-        ("Fortress", ("sim.launch.py", NO_RENDERING)),
-        ("Mock hardware", ("robot.launch.py",)),
-    ]:
-        median, p99 = np.percentile(latencies(*launch), [50, 99])
-        lines.append(f"| {name} | {median:.1f} ms | {p99:.1f} ms |")
-    return "\n".join(lines)
+    launches = {"Fortress": ("sim.launch.py", NO_RENDERING), "Mock hardware": ("robot.launch.py",)}
+    delays = [
+        row(name, np.percentile(latencies(*launch), [50, 99]), "{:.1f} ms")
+        for name, launch in launches.items()
+    ]
+    parts = [
+        f"The car drives in a circle for {SECONDS} s, with its IMU on and commands at 20 Hz. With"
+        " the lidar, it is in a room, and the obstacle stop is on. The table gives the fraction of"
+        " one core that each process uses. For comparison, two idle rclpy nodes run in the same"
+        " simulation. Each has only an empty timer at 50 Hz, which is the rate of our nodes.",
+        table("Process|No lidar|1080 rays at 40 Hz", loads),
+        "The latency is the time from publishing a command until its effect is received on the"
+        f" controller's input. It is measured for {COMMANDS} commands, at random phases of the"
+        " 20 ms tick.",
+        table("Car|Median|99th percentile", delays),
+    ]
+    return "\n\n".join(parts)

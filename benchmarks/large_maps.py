@@ -9,6 +9,7 @@ from pathlib import Path
 
 from car_harness import simulated_car
 from cost import cpu_seconds
+from publishing import table
 from ros_harness import Bench, drive
 
 # isort: split
@@ -18,7 +19,7 @@ SECONDS = 10
 
 
 def cpu_so_far(launch):
-    """Of Gazebo's server, and of all the launch's processes together."""
+    """The CPU seconds of Gazebo's server, and of all the launch's processes together."""
     processes = launch.living()
     gazebo = [each for each in processes if " ".join(each.cmdline()).startswith("ign gazebo")]
     return sum(map(cpu_seconds, gazebo)), sum(map(cpu_seconds, processes))
@@ -47,17 +48,14 @@ def measure():
         "Spielberg, 2000 × 2000 cells": [f"world:={spielberg}", "yaw:=-2.88"],
         "Nav2's depot, 604 × 307 cells": [f"world:={depot}", "x:=3", "y:=7.5"],
     }
-    rows = [
-        "| {} | {:.1f} | {:.2f} | {:.2f} |".format(name, *costs(*arguments))
-        for name, arguments in worlds.items()
-    ]
-    return "\n".join(
-        [
-            "The default car drives with its lidar, which is rendered in software. All figures are"
-            " CPU seconds. The simulation keeps real time while Gazebo needs under one for each"
-            " simulated second, and the other processes have a core besides.\n",
-            "| World | Lasting processes, until the first scan | Gazebo, a simulated second"
-            " | All processes, a simulated second |\n|---|---|---|---|",
-            *rows,
-        ]
+    rows = [[name, *(f"{it:.2f}" for it in costs(*given))] for name, given in worlds.items()]
+    return (
+        "The default car drives with its lidar, which is rendered in software. All figures are CPU"
+        " seconds. The start-up counts only the processes that keep running. The simulation runs in"
+        " real time if Gazebo needs less than one for each simulated second, and the other"
+        " processes have a second core.\n\n"
+    ) + table(
+        "World|Start-up, until the first scan|Gazebo, for each simulated second"
+        "|All processes, for each simulated second",
+        rows,
     )

@@ -1,18 +1,12 @@
-"""The proving ground in Gazebo, for the presets that do not steer like a car.
+"""The proving ground in Gazebo, for the presets that do not steer like a car."""
 
-A run is on the sourced ROS. It is kept in log/layouts_gazebo/, so after one on each platform the
-table has both. Name presets to run only those.
-"""
-
-import contextlib
 import math
-import shutil
-import sys
+import tempfile
 from pathlib import Path
 
+from publishing import table
 from ros_harness import PLATFORM, Bench
 
-from ackermann_description.platforms import PLATFORMS
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_tools.logs.run_file import read_run
 from ackermann_tools.proving.manoeuvres import manoeuvres
@@ -20,38 +14,26 @@ from ackermann_tools.proving.results import tally
 from ackermann_tools.proving.verdicts import judge
 
 PRESETS = ("forklift", "tugger", "rover")
-RUNS = Path(__file__).resolve().parents[1] / "log" / "layouts_gazebo"
 _TIMEOUT = 3600.0  # s
 
 
-def measure(presets=PRESETS):
-    for preset in presets:
-        prove(preset, RUNS / PLATFORM.gazebo / preset)
-    rows = [
-        [f"`{preset}`", platform.gazebo, *_figures(preset, folder)]
-        for preset in PRESETS
-        for platform in PLATFORMS.values()
-        if (folder := RUNS / platform.gazebo / preset).exists()
-    ]
-    heading = ["Preset", "Gazebo", "Checks passed", "Centre miss", "Wheel's angle", "Radius"]
-    return "\n".join(
-        [
-            "`prove.launch.py` with its defaults. The last three columns are the worst errors in"
-            " the steady turns, by the measured joints and the true pose. The centre miss is the"
-            " angle by which a wheel's axle misses the common turning centre; a single steered"
-            " wheel has none. The target for both angles is 0.2°. Gazebo's joints have no play, and"
-            " its tyres here have no slip angle.\n",
-            *(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows]),
-        ]
-    )
+def measure():
+    rows = [[f"`{preset}`", *prove(preset)] for preset in PRESETS]
+    return (
+        f"`prove.launch.py` runs with its defaults, in Gazebo {PLATFORM.gazebo}. The last three"
+        " columns are the worst errors in the steady turns, by the measured joints and the true"
+        " pose. The turning centre's error is the angle between a wheel's axle and the line to the"
+        " common turning centre. A single steered wheel has no such error. Gazebo's joints have no"
+        " play, and its tyres here have no slip angle.\n\n"
+    ) + table("Preset|Checks passed|Turning centre|Wheel's angle|Radius", rows)
 
 
-def prove(preset, folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    with contextlib.redirect_stdout(sys.stderr), Bench() as bench:
-        launch = bench.launch("prove.launch.py", f"vehicle:={preset}", f"out:={folder}")
-        launch.popen.wait(_TIMEOUT)
+def prove(preset):
+    with tempfile.TemporaryDirectory() as scratch, Bench() as bench:
+        folder = Path(scratch, "out")
+        bench.launch("prove.launch.py", f"vehicle:={preset}", f"out:={folder}").popen.wait(_TIMEOUT)
         assert folder.exists(), "the launch has ended before its report"
+        return _figures(preset, folder)
 
 
 def _figures(preset, folder):
@@ -69,7 +51,3 @@ def _figures(preset, folder):
 
     angles = (worst(each, math.degrees(1), "°") for each in ("centre miss", " wheel"))
     return tally(verdicts), *angles, worst("radius", 1, " m")
-
-
-if __name__ == "__main__":
-    print(measure(sys.argv[1:] or PRESETS))

@@ -1,69 +1,104 @@
-"""Nav2 on Gazebo Fortress: how near its goals does each car stop, and how soon?
+"""Nav2 in Gazebo: how near to its goals does a car stop, and how long does it take?"""
 
-All of it takes hours. Each trip is kept in log/navigation.json, so a run can be resumed, or made of
-parts, as by `navigation.py parking racer --trips 4`. With no trial, it prints what has been run.
-DEPOT_MAP names the depot.yaml of nav2_bringup, from Jazzy on.
-"""
+from statistics import mean
 
-import argparse
-import json
-import os
-from pathlib import Path
+import navigation_scenes as scenes
+from navigation_trials import LONGEST_TRIP, Contender, by_amcl, by_true_pose, pallets
+from publishing import table
+from ros_harness import PLATFORM
 
-import navigation_trials as trials
-from navigation_scenes import RANDOM_GOALS, SIX_GOALS, TRIES
-from navigation_tables import tables
+from ackermann_description.vehicle_file import load_vehicle
 
-RESULTS = Path(__file__).resolve().parents[1] / "log" / "navigation.json"
-# The other presets are in layouts_navigation.py.
-VEHICLES = {name: name for name in ("cart", "default", "racer")}
-VEHICLES["wide"] = str(Path(__file__).with_name("wide.yaml"))
-GOALS = len(SIX_GOALS) + RANDOM_GOALS
-TRIPS = {
-    "by_truth": GOALS,
-    "by_truth_with_rpp": GOALS,
-    "by_amcl": GOALS,
-    "by_amcl_with_rpp": GOALS,
-    "parking": 2 * TRIES,
-    "parking_with_rpp": 2 * TRIES,
-    "depot": TRIES,
-    "depot_with_rpp": TRIES,
-    "new_paths": 2,
-    "obstacle_stop": 2 * len(SIX_GOALS),
-}
+OPEN_GOALS, PARKING_TRIES, AMCL_GOALS, PALLETS = 6, 2, 3, 3
+PRESETS = ("default", "racer", "cart", "tugger", "rover")
+_OUTCOME = "Succeeded|Worst error of those|Nearest wall|Mean time"
 
 
-def measure() -> str:
-    for trial, count in TRIPS.items():
-        for vehicle in VEHICLES:
-            if not trial.startswith("depot") or "DEPOT_MAP" in os.environ:
-                run(trial, vehicle, count)
-    page = tables(_results(), VEHICLES, TRIPS)
-    RESULTS.unlink()  # The next run measures afresh.
-    return page
+def contenders():
+    ours = Contender("Nav2 with our controller", "predictive")
+    tight = {
+        "controller_server": {
+            "goal_checker.xy_goal_tolerance": ours.tolerances[0],
+            "goal_checker.yaw_goal_tolerance": ours.tolerances[1],
+        },
+        "global_costmap": {"footprint_padding": ours.padding},
+        "local_costmap": {"footprint_padding": 0.0},
+    }
+    return [
+        ours,
+        Contender("`rpp`, as we tune it", "rpp"),
+        Contender("`rpp`, with our tolerances and padding", "rpp", tight),
+    ]
 
 
-def run(trial, vehicle, count):
-    """Drive those of the first `count` trips that are not yet on record."""
-    if numbers := range(len(_results().get(f"{trial} {vehicle}", [])), count):
-        for record in getattr(trials, trial)(VEHICLES[vehicle], numbers):
-            results = _results()
-            results.setdefault(f"{trial} {vehicle}", []).append(record)
-            RESULTS.parent.mkdir(exist_ok=True)
-            RESULTS.write_text(json.dumps(results), "utf-8")
+def measure():
+    method = (
+        f"Everything runs in Gazebo {PLATFORM.gazebo}, and is judged by the true pose. A time is"
+        " that of the simulation, from sending the goal until the car is at rest. A distance to a"
+        " wall is measured from the footprint. The tyres have no slip angle and each map is exact,"
+        " so a real car has larger errors."
+    )
+    return "\n\n".join([method, *beside_pure_pursuit(contenders()), *with_amcl()])
 
 
-def _results():
-    return json.loads(RESULTS.read_text("utf-8")) if RESULTS.exists() else {}
+def beside_pure_pursuit(contenders):
+    room, trips = scenes.car_park(load_vehicle(), OPEN_GOALS, PARKING_TRIES)
+    settings, rows = [], []
+    for each in contenders:
+        metres, radians = each.tolerances
+        tolerances = f"{100 * metres:g} cm, {radians:.3f} rad"
+        lengths = (f"{100 * it:g} cm" for it in (each.padding, round(each.planning_radius, 2)))
+        settings.append([each.name, tolerances, *lengths, f"{each.speed:.2f} m/s"])
+        for task, driven in by_true_pose(each, room, trips).items():
+            within = sum(
+                it.succeeded and it.distance_off <= metres and it.angle_off <= radians
+                for it in driven
+            )
+            rows.append([task, each.name, *outcome(driven), within])
+    rows.sort(key=lambda row: list(trips).index(row[0]))
+    return [
+        "**Our controller beside regulated pure pursuit (`rpp`).** The default car has its lidar,"
+        " and drives by its true pose. Both controllers use the same planner, Smac Hybrid-A*. `rpp`"
+        " has [our settings for it](navigation.md#what-is-derived): a look-ahead that shrinks with"
+        " the speed, a lower speed in turns and near the goal, and a wider planning radius.",
+        table("Controller|Tolerances|Padding|Planning radius|Maximum speed", settings),
+        "Each controller gets the same starts and goals. Every goal is on the centre of a map cell"
+        " and at one of the planner's headings, so the planner's rounding adds no error. Each third"
+        " goal in the open is within one car length of its start. The car reverses into a bay that"
+        f" is {scenes.BAY_WIDTH:g} times its width, and parks beside a wall in a gap that is"
+        f" {scenes.GAP_LENGTH:g} times its length. A trip is cancelled after {LONGEST_TRIP:g} s.",
+        table(f"Task|Controller|{_OUTCOME}|Within its own tolerances", rows),
+    ]
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", nargs="?", choices=TRIPS)
-    parser.add_argument("vehicle", nargs="?", choices=VEHICLES, default="default")
-    parser.add_argument("--trips", type=int, help="stop after so many")
-    asked = parser.parse_args()
-    if asked.trial:
-        run(asked.trial, asked.vehicle, asked.trips or TRIPS[asked.trial])
-    else:
-        print(tables(_results(), VEHICLES, TRIPS))
+def with_amcl():
+    driven = {f"`{preset}`, in its room": by_amcl(preset, AMCL_GOALS) for preset in PRESETS}
+    driven["`forklift`, into pallet places"] = pallets(PALLETS)
+    rows = [
+        [name, *outcome(trips), worst(trips, "localiser_off", "localiser_turned")]
+        for name, trips in driven.items()
+    ]
+    return [
+        "**Nav2 with our controller, localised by AMCL.** These are the defaults of"
+        " `navigation.launch.py`. Each trip starts where the one before it ended. In a room, the"
+        " goals are random. The forklift has no load, and drives forks first into places on both"
+        f" sides of an aisle that is twice its length wide. A place is {scenes.PLACE_WIDTH:g} m"
+        f" wide and {scenes.PLACE_DEPTH:g} m deep, and the forks must end {scenes.BEHIND_FORKS:g} m"
+        " from its back.",
+        table(f"Vehicle|{_OUTCOME}|AMCL's worst error", rows),
+    ]
+
+
+def outcome(trips):
+    succeeded = [each for each in trips if each.succeeded]
+    return [
+        f"{len(succeeded)} of {len(trips)}",
+        worst(succeeded, "distance_off", "angle_off") if succeeded else "",
+        f"{min(each.clearance for each in trips):.2f} m",
+        f"{mean(each.duration for each in succeeded):.1f} s" if succeeded else "",
+    ]
+
+
+def worst(trips, distance, angle):
+    metres, radians = (max(getattr(each, name) for each in trips) for name in (distance, angle))
+    return f"{100 * metres:.1f} cm, {radians:.3f} rad"

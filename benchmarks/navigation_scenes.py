@@ -1,96 +1,77 @@
 """Where the cars of the Nav2 benchmark start, where they are sent, and what is in their way."""
 
+import itertools
 import math
 import random
 from dataclasses import replace
 
 from nav2_harness import clearance
+from publishing import FIRST_SEED
 
-from ackermann_description.navigation.sizing import scale_of
+from ackermann_description.navigation.sizing import HEADINGS, scale_of
 from ackermann_description.world.occupancy_map import rectangles
 from ackermann_description.world.room import Room, Wall
 from ackermann_kinematics.pose import Pose
 
-SIX_GOALS = [
-    (4, 0, 0),
-    (3, 2, math.pi / 2),
-    (-1.5, 0, 0),
-    (0, 0, math.pi),
-    (0, 1, 0),
-    (1.5, -3.8, math.pi),  # behind a wall
-]
-RANDOM_GOALS = 30
-TRIES = 10
-SEED = 1
-DEPOT_START = Pose(3.0, 7.5, 0.0)
-DEPOT_CRATE = Wall(7.7, 8.3, 7.2, 7.8)
+BAY_WIDTH, GAP_LENGTH = 1.8, 2  # in the car's widths and lengths
 PLACE_WIDTH, PLACE_DEPTH, BEHIND_FORKS = 1.4, 1.3, 0.2  # m; for a pallet of 1.2 m
 
 
-def six_goals(vehicle):
-    """As (start, goal), each from the origin."""
-    scale = scale_of(vehicle)
-    return [(Pose(), Pose(scale * x, scale * y, yaw)) for x, y, yaw in SIX_GOALS]
+def random_goals(vehicle, room, count):
+    """Goals that face any way, with half a metre of space around the default car.
 
-
-def room_goals(vehicle):
-    """The six, then random ones in a row, each third within a car's length of the last."""
-    room, six = Room.around(vehicle), six_goals(vehicle)
-    return six + _in_a_row(vehicle, room.walls, room.bounds, six[-1][1], RANDOM_GOALS, near_every=3)
-
-
-def depot_goals(vehicle, walls):
-    """In a row. The first lies beyond the crate."""
-    first = DEPOT_START._replace(x=12.0)
-    hall = Wall(1.0, 29.0, 1.0, 14.0)
-    return [
-        (DEPOT_START, first),
-        *_in_a_row(vehicle, [*walls, DEPOT_CRATE], hall, first, TRIES - 1),
-    ]
-
-
-def walls_of(grid):
-    """The occupied cells of a map that is not turned."""
-    x, y, cell = *grid.origin[:2], grid.resolution
-    return [
-        Wall(x + column * cell, x + (column + wide) * cell, y + row * cell, y + (row + high) * cell)
-        for column, row, wide, high in rectangles(grid.occupied).tolist()
-    ]
-
-
-def car_park(vehicle):
-    """The room with a bay and a gap at its north wall, and the (start, goal)s for each.
-
-    The bay is 1.8 car widths wide. The gap is two car lengths, between two cars like this one.
+    Each third goal is within a car's length of the one before it.
     """
+    chance, goals = random.Random(FIRST_SEED), []
+    west, east, south, north = room.bounds
+    while len(goals) < count:
+        x, y = chance.uniform(west, east), chance.uniform(south, north)
+        if len(goals) % 3 == 2:
+            way, distance = chance.uniform(0, math.tau), chance.uniform(0, vehicle.footprint.length)
+            x, y = goals[-1].x + distance * math.cos(way), goals[-1].y + distance * math.sin(way)
+        goal = Pose(x, y, chance.uniform(-math.pi, math.pi))
+        if clearance(vehicle, [goal], room.walls) > 0.5 * scale_of(vehicle):
+            goals.append(goal)
+    return goals
+
+
+def car_park(vehicle, open_goals, tries):
+    """The room with a bay and a gap at its north wall, and each task's pairs of start and goal."""
     room, scale = Room.around(vehicle), scale_of(vehicle)
     tail, nose, side = vehicle.footprint
-    length, wall, bay, gap = nose - tail, room.walls[3].south, 0.0, 4 * scale
-    mouth, kerbside = wall - 1.3 * length, wall - 0.7 * side
-    blocks = [
-        Wall(bay - 3.8 * side, bay - 1.8 * side, mouth, wall),
-        Wall(bay + 1.8 * side, bay + 3.8 * side, mouth, wall),
-        Wall(gap - 2 * length, gap - length, kerbside - 2 * side, kerbside),
-        Wall(gap + length, gap + 2 * length, kerbside - 2 * side, kerbside),
-    ]
-    goals = {
-        "bay": Pose(bay, wall - 0.25 * length + tail, -math.pi / 2),
-        "gap": Pose(gap - (nose + tail) / 2, kerbside - side, 0.0),
-    }
-    chance = random.Random(SEED)
+    length, wall = nose - tail, room.walls[3].south
+
+    def on_the_grid(x, y, yaw):
+        x, y = ((math.floor(each / room.cell) + 0.5) * room.cell for each in (x, y))
+        return Pose(x, y, round(yaw * HEADINGS / math.tau) * math.tau / HEADINGS)
+
+    bay = on_the_grid(0.0, wall - 0.25 * length + tail, -math.pi / 2)
+    gap = on_the_grid(4 * scale - (nose + tail) / 2, wall - 1.7 * side, 0.0)
+    blocks = []
+    for way in (-1, 1):
+        beside = (bay.x + way * side * each for each in (BAY_WIDTH, BAY_WIDTH + 2))
+        blocks.append(Wall(*sorted(beside), wall - 1.3 * length, wall))
+        ends = (way * length * each for each in (GAP_LENGTH / 2, GAP_LENGTH / 2 + 1))
+        west, east = sorted(gap.x + (nose + tail) / 2 + each for each in ends)
+        blocks.append(Wall(west, east, gap.y - side, gap.y + side))
+    room, chance = replace(room, walls=(*room.walls, *blocks)), random.Random(FIRST_SEED)
 
     def start(goal):
         x, y = goal.x + scale * chance.uniform(-1.2, 1.2), wall - scale * chance.uniform(2, 2.8)
         return Pose(x, y, chance.uniform(-0.5, 0.5))
 
-    trips = {name: [(start(goal), goal) for _ in range(TRIES)] for name, goal in goals.items()}
-    return replace(room, walls=(*room.walls, *blocks)), trips
+    goals = [on_the_grid(*each) for each in random_goals(vehicle, room, open_goals)]
+    return room, {
+        "In the open": list(itertools.pairwise([Pose(), *goals])),
+        "Bay": [(start(bay), bay) for _ in range(tries)],
+        "Gap": [(start(gap), gap) for _ in range(tries)],
+    }
 
 
 def aisle(vehicle):
-    """Two of the vehicle's lengths wide, between full racks, and the goals in their empty places.
+    """An aisle between racks, twice the vehicle's length wide, and the goals in its empty places.
 
-    It starts in the middle, facing along the aisle. Each goal has the forks' tips deep in a place.
+    The vehicle starts in the middle, facing along the aisle.
     """
     side, end = vehicle.footprint.length, 9.0
     back, walls, goals = side + PLACE_DEPTH, [], {}
@@ -105,17 +86,10 @@ def aisle(vehicle):
     return Room(tuple(walls), 0.05), [goals[x] for x in (4.0, -1.0, -5.0, 6.0)]
 
 
-def _in_a_row(vehicle, walls, bounds, start, count, near_every=math.inf):
-    """Goals that face any way, with half a metre round the default car."""
-    chance, trips = random.Random(SEED), []
-    tail, nose, _ = vehicle.footprint
-    while len(trips) < count:
-        x, y = chance.uniform(bounds.west, bounds.east), chance.uniform(bounds.south, bounds.north)
-        if (len(trips) + 1) % near_every == 0:
-            way, distance = chance.uniform(0, math.tau), chance.uniform(0, nose - tail)
-            x, y = start.x + distance * math.cos(way), start.y + distance * math.sin(way)
-        goal = Pose(x, y, chance.uniform(-math.pi, math.pi))
-        if clearance(vehicle, [goal], walls) > 0.5 * scale_of(vehicle):
-            trips.append((start, goal))
-            start = goal
-    return trips
+def walls_of(grid):
+    """The occupied cells of a map that is not turned."""
+    x, y, cell = *grid.origin[:2], grid.resolution
+    return [
+        Wall(x + column * cell, x + (column + wide) * cell, y + row * cell, y + (row + high) * cell)
+        for column, row, wide, high in rectangles(grid.occupied).tolist()
+    ]

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 from navsat_peer import errors_of, our_poses, peers_poses
 from outdoor_trials import SPEED, legs_of, repeat, repeating_errors, teach, visit_goals
+from publishing import seeds, table
 
-TEACHING_SEED, REPEATING_SEED, GOALS_SEED = 101, 102, 103
+TEACHING_SEED, REPEATING_SEED, GOALS_SEED = seeds(3)
 PEERS = {
     "robot_localization as in Nav2's GPS tutorial, with a perfect compass": (0, False),
-    "As in the tutorial, with a compass that is 10° off": (10, False),
     "Tuned (`smooth_lagged_data`, and 3D with the true tilt), with a perfect compass": (0, True),
     "Tuned, with a compass that is 10° off": (10, True),
 }
 SETUP = (
-    "The default car on a slope of 10°, by the true pose. Its one RTK antenna is 0.5 m high, with"
-    " 2 cm of wandering noise, at 5 Hz and 0.1 s late. Each run starts without a heading."
-    " The car is exactly as its file says, and its IMU knows the true tilt."
+    "The default car drives on a 10° slope, judged by its true pose. Its RTK antenna is 0.5 m"
+    " high, with 2 cm of wandering noise, at 5 Hz and 0.1 s late. Each run starts without a"
+    " heading. The car is exactly as its file says, and its IMU knows the true tilt."
 )
 
 
@@ -33,12 +33,12 @@ def measure():
 def repeating(drive, repeated):
     errors, legs = repeating_errors(drive.truth, repeated), legs_of(drive.truth)
     route = f"{sum(map(len, legs)) / 1000:.0f} m with {len(legs) - 1} reversals, at {SPEED:g} m/s"
-    heads = "Taught, and repeated in a new simulation", "From the taught drive: RMS", "Worst"
+    heads = "Route, repeated in a new simulation|RMS distance from the taught drive|Worst"
     return table(heads, [(route, *rms_and_worst(100 * errors, "cm"))])
 
 
 def goals(arrivals):
-    heads = "Nav2's goal, in degrees", "Reached", "Off by", "Nearest to a trunk", "Time"
+    heads = "Goal in degrees, for Nav2 with our controller|Reached|Error|Nearest trunk|Time"
     rows = [
         (
             str(number),
@@ -62,14 +62,10 @@ def beside_the_peer(drive):
         position, heading = errors_of(each, drive)
         figures = *rms_and_worst(100 * position, "cm"), *rms_and_worst(np.degrees(heading), "°")
         rows.append((name, *figures))
-    heads = "On the taught drive, after its first 3 m", "Position: RMS", "Worst"
-    return table((*heads, "Heading: RMS", "Worst"), rows)
+    heads = "On the taught drive, after its first 3 m|Position: RMS|Worst|Heading: RMS|Worst"
+    return table(heads, rows)
 
 
 def rms_and_worst(errors, unit):
     figures = np.sqrt(np.mean(errors**2)), errors.max()
     return [f"{each:.1f} {unit}".replace(" °", "°") for each in figures]
-
-
-def table(heads, rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))

@@ -20,7 +20,7 @@ from ackermann_description.model.drives import ACKERMANN
 from ackermann_description.model.urdf import car_model
 from ackermann_description.yaml_text import yaml_text
 
-BLIND = "lidar.enabled=false"
+SETTINGS = "lidar.enabled=false odometry.use_gyro=false"
 PLUGIN_TOPICS = [
     "/plugin/cmd_vel@geometry_msgs/msg/Twist]ignition.msgs.Twist",
     "/plugin/odom@nav_msgs/msg/Odometry[ignition.msgs.Odometry",
@@ -37,15 +37,18 @@ PLUGIN = """
   <wheel_separation>{size.rear_track}</wheel_separation>
   <wheel_radius>{size.wheel_radius}</wheel_radius>
   <steering_limit>{lock}</steering_limit>
+  <min_acceleration>-{braking}</min_acceleration>
+  <max_acceleration>{braking}</max_acceleration>
   <topic>/plugin/cmd_vel</topic>
   <odom_topic>/plugin/odom</odom_topic>
 </plugin>"""
 
 
 def stock_model(car):
-    """With the controller's own timeout."""
+    """The controller's timeout is the one that our supervisor has for commands."""
     settings = controller_settings(car.vehicle)
-    del settings[f"/**/{ACKERMANN.name}"]["ros__parameters"]["reference_timeout"]
+    parameters = settings[f"/**/{ACKERMANN.name}"]["ros__parameters"]
+    parameters["reference_timeout"] = car.vehicle.commands.timeout
     car.write(car.controllers_file.name, yaml_text(settings))
     return car_model(car.vehicle, "gazebo", car.namespace, car.controllers_file).urdf
 
@@ -56,13 +59,17 @@ def plugin_model(car):
         if "trim" in joint.get("name"):
             joint.set("type", "fixed")
     robot.find("gazebo/plugin/..")[0] = ElementTree.fromstring(
-        PLUGIN.format(size=car.vehicle.geometry, lock=car.vehicle.steering.max_angle)
+        PLUGIN.format(
+            size=car.vehicle.geometry,
+            lock=car.vehicle.steering.max_angle,
+            braking=car.vehicle.limits.max_decel,
+        )
     )
     return ElementTree.tostring(robot, encoding="unicode")
 
 
 def peer(context, name, y, model, controllers=True):
-    arguments = SimArguments(set=BLIND, namespace=name, y=y)
+    arguments = SimArguments(set=SETTINGS, namespace=name, y=y)
     car = LaunchedCar(context, arguments, "gazebo", vehicle_settings(arguments))
     bridged = car.bridges(car_model(car.vehicle, namespace=name).outputs)["sensor_bridge"]
     place = gazebo.create_arguments(arguments, name)
@@ -77,7 +84,7 @@ def peer(context, name, y, model, controllers=True):
 
 
 def start(context):
-    ours = include("sim.launch.py", SimArguments(set=BLIND, namespace="ours", gui=False))
+    ours = include("sim.launch.py", SimArguments(set=SETTINGS, namespace="ours", gui=False))
     runs = CarNodes(context, "ours", True).step("ours", "ackermann_bringup", "await_car", WALL_TIME)
     peers = peer(context, "stock", 100, stock_model)
     peers += peer(context, "plugin", -100, plugin_model, controllers=False)

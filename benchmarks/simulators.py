@@ -3,6 +3,7 @@
 import time
 
 from figures import under_ros
+from publishing import table
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
@@ -15,8 +16,8 @@ def measure():
     circling = Replay.of_segments([(600, Command(1, 0.5))], 0.02)
     began = time.monotonic()
     embedded = simulate(load_vehicle(), circling)["time"][-1] / (time.monotonic() - began)
+    row = f"{embedded:.0f}", f"{fortress:.1f}", f"{embedded / fortress:.0f}"
     return (
-        "Simulated seconds for each real one, circling with the supervisor and odometry.\n\n"
-        "| Embedded | Fortress, unthrottled, without rendering | Ratio |\n|---|---|---|\n"
-        f"| {embedded:.0f} | {fortress:.1f} | {embedded / fortress:.0f} |"
-    )
+        "The table gives simulated seconds for each real second. The car drives in a circle, with"
+        " its supervisor and odometry. Fortress renders nothing, and runs as fast as it can.\n\n"
+    ) + table("The embedded simulator|Fortress|Ratio", [row])

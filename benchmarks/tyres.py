@@ -32,7 +32,7 @@ def lap_sentence(rms, worst, sideslip):
 
 
 def lap_in_gazebo():
-    from test_sim_following import race  # It needs ROS, and the venv has none.
+    from fortress import race  # It needs ROS, and the venv has none.
 
     folder = Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg")
     return lap_sentence(*race(folder / "Spielberg_raceline.csv"))

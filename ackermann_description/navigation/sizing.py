@@ -168,10 +168,10 @@ class Sizing:
 
     @property
     def retreat(self) -> float:
-        """How far a stuck car drives before it plans again, in m. Shorter moves are hard to follow."""
+        """How far a stuck car drives before it plans again, in m. Less is hard to follow."""
         return self.planning_radius
 
     @property
     def least_speed(self) -> float:
-        """The minimum speed in m/s, which is above the dead-bands of the supervisor and the motor."""
+        """The minimum speed in m/s. It is above the dead-bands of the supervisor and motor."""
         return max(1.5 * self.vehicle.commands.deadband, 0.02, self.vehicle.drivetrain.min_speed)

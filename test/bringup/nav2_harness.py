@@ -29,7 +29,6 @@ from nav2_msgs.srv import ClearEntireCostmap  # noqa: E402
 
 BY_TRUE_POSE = ("localization:=truth", NO_RENDERING)
 READY = "Nav2 is ready"
-_LONGEST_TRIP = 120.0  # s of the simulation
 _TIMEOUT = 900.0  # s
 
 
@@ -61,7 +60,7 @@ class Trip(NamedTuple):
 
 
 def clearance(vehicle, poses, walls):
-    """The least distance from the car's outline, taken every centimetre or so, to any wall."""
+    """The least distance from the car's footprint, taken every centimetre or so, to any wall."""
     tail, nose, side = vehicle.footprint
     corners = [tail - side * 1j, nose - side * 1j, nose + side * 1j, tail + side * 1j]
     edges = itertools.pairwise([*corners, corners[0]])
@@ -94,6 +93,8 @@ def pose_message(x, y, yaw):
 
 class NavigatingCar(Car):
     """Starts navigation.launch.py, and waits until it takes goals."""
+
+    longest_trip = 120.0  # s of the simulation
 
     def __init__(self, bench, *arguments, vehicle="default", namespace=""):
         super().__init__(bench, namespace)
@@ -173,7 +174,9 @@ class NavigatingCar(Car):
     def trip(self, handle, goal, start):
         result = handle.get_result_async()
         self.bench.until(
-            lambda: result.done() or self.now > start + _LONGEST_TRIP, "the trip's end", _TIMEOUT
+            lambda: result.done() or self.now > start + self.longest_trip,
+            "the trip's end",
+            _TIMEOUT,
         )
         if not result.done():
             handle.cancel_goal_async()

@@ -11,8 +11,6 @@ from ros_harness import NO_RENDERING, PLATFORM, Bench, after, long_cases, pose_o
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from scipy.interpolate import CubicSpline
-from scipy.spatial import cKDTree
 from shapes import arc
 
 
@@ -62,21 +60,3 @@ def test_the_proving_ground(tmp_path, arguments, status, words):
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert f"Gazebo {PLATFORM.gazebo}" in page
     assert "ros2 launch ackermann_bringup prove.launch.py" in page
-
-
-def race(file):
-    """The racer's RMS and worst error on a race line, and its most sideslip, in m and rad."""
-    line = np.loadtxt(file, delimiter=";")
-    (x, y, yaw), points = line[0, 1:4], line[:, 1:3]
-    with Bench() as bench:
-        start = f"x:={x}", f"y:={y}", f"yaw:={yaw}"
-        car = simulated_car(bench, NO_RENDERING, "vehicle:=racer", *start)
-        options = f"path:={file}", "pose:=ground_truth", "laps:=1", "path_speeds:=true"
-        follower = bench.run("follower", *options)
-        bench.until(lambda: follower.popen.poll() is not None, "the lap", timeout=900)
-        assert follower.wait() == 0
-    fast = [each for each in car.truth if each.twist.twist.linear.x > 0.5]
-    curve = CubicSpline(line[:, 0], points)(np.arange(0, line[-1, 0], 0.002))
-    errors = cKDTree(curve).query([pose_of(each)[:2] for each in fast])[0]
-    slips = [each.twist.twist.linear.y / each.twist.twist.linear.x for each in fast]
-    return math.sqrt(np.mean(errors**2)), errors.max(), np.abs(slips).max()
