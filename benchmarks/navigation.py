@@ -16,18 +16,24 @@ _OUTCOME = "Succeeded|Worst error of those|Nearest wall|Mean time"
 
 def contenders():
     ours = Contender("Nav2 with our controller", "predictive")
-    tight = {
-        "controller_server": {
-            "goal_checker.xy_goal_tolerance": ours.tolerances[0],
-            "goal_checker.yaw_goal_tolerance": ours.tolerances[1],
-        },
+    padding = {
         "global_costmap": {"footprint_padding": ours.padding},
         "local_costmap": {"footprint_padding": 0.0},
     }
+    # A wider radius and a shorter look-ahead let pure pursuit reach a small tolerance more often.
+    exact = {
+        "planner_server": {"GridBased.minimum_turning_radius": 1.9 * load_vehicle().turning_radius},
+        "controller_server": {
+            "goal_checker.xy_goal_tolerance": ours.tolerances[0],
+            "goal_checker.yaw_goal_tolerance": ours.tolerances[1],
+            "FollowPath.min_lookahead_dist": 0.15,
+            "FollowPath.max_lookahead_dist": 0.3,
+        },
+    }
     return [
         ours,
-        Contender("`rpp`, as we tune it", "rpp"),
-        Contender("`rpp`, with our tolerances and padding", "rpp", tight),
+        Contender("`rpp`", "rpp", padding),
+        Contender("`rpp` with our tolerances", "rpp", padding | exact),
     ]
 
 
@@ -60,7 +66,9 @@ def beside_pure_pursuit(contenders):
         "**Our controller beside regulated pure pursuit (`rpp`).** The default car has its lidar,"
         " and drives by its true pose. Both controllers use the same planner, Smac Hybrid-A*. `rpp`"
         " has [our settings for it](navigation.md#what-is-derived): a look-ahead that shrinks with"
-        " the speed, a lower speed in turns and near the goal, and a wider planning radius.",
+        " the speed, a lower speed in turns and near the goal, and a wider planning radius. Here it"
+        " has the same padding as our controller, so that it fits into the same places. For our"
+        " tolerances, it also gets a shorter look-ahead and a still wider radius.",
         table("Controller|Tolerances|Padding|Planning radius|Maximum speed", settings),
         "Each controller gets the same starts and goals. Every goal is on the centre of a map cell"
         " and at one of the planner's headings, so the planner's rounding adds no error. Each third"

@@ -20,6 +20,7 @@ COSTMAP_RATE = 2.0  # Hz
 # than two diagonals.
 _LONGEST_STEP = 2.9  # cells; just over 2√2
 _WINDOW_CELLS = 800
+_PURSUIT_ERROR = 0.05  # m; how far pure pursuit lets the default car leave its path
 
 
 def scale_of(vehicle: Vehicle) -> float:
@@ -102,7 +103,8 @@ class Sizing:
         """The planner's padding in m: the minimum distance from the footprint to an obstacle."""
         # Our controller moves a path away from obstacles itself, and lidar noise thickens walls by
         # a cell. So it needs less.
-        return self.vehicle.obstacles.margin / 2 if self.predictive else 0.2 * self.scale
+        margin = self.vehicle.obstacles.margin
+        return margin / 2 if self.predictive else margin + _PURSUIT_ERROR * self.scale
 
     @property
     def inflation(self) -> float:
