@@ -12,7 +12,7 @@ from ackermann_kinematics.tracking.settings import Tracking
 from ackermann_kinematics.tracking.situation import Situation
 
 # The parts of pure pursuit's automatic look-ahead.
-_LOOK_AHEAD_WHEELBASES = 0.4
+_GAIN_AT_REST = 28.0  # rad of steering for each metre of offset; with more, noise slows the car
 _LOOK_AHEAD_LAGS = 4.0  # With 3, it starts each turn on time. More leaves a margin for stability.
 _GOAL_ITERATIONS = 4
 
@@ -67,7 +67,7 @@ def _automatic_look_ahead(car: Car, state: Situation) -> float:
     widening = car.vehicle_model.widening(state.segment.direction * state.speed)
     course_error = state.place.heading_error + _steady_sideslip(car, state)
     return max(
-        _LOOK_AHEAD_WHEELBASES * car.geometry.wheelbase + lag * state.speed,
+        math.sqrt(2 * car.geometry.effective_wheelbase / _GAIN_AT_REST) + lag * state.speed,
         recovery_distance(car, state.speed, widening, state.place.offset, course_error),
     )
 

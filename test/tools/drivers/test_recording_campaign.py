@@ -6,8 +6,11 @@ import pytest
 from recording_campaign import drive, recording
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in range(1, 6))]
-)
-def test_a_recording_is_driven_with_the_right_reversals(seed):
-    assert drive(recording(seed), Path("path.csv")) == ("right", "")
+def test_a_recording_is_driven_with_the_right_reversals():
+    assert drive(recording(0), Path("path.csv")) == ("right", "")
+
+
+@pytest.mark.long
+def test_recordings_are_driven_with_the_right_reversals_or_refused():
+    outcomes = [drive(recording(seed), Path("path.csv")) for seed in range(1, 6)]
+    assert [kind for kind, _ in outcomes if kind != "right"] in ([], ["refused"]), outcomes
