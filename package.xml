@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ackermann_bringup</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>
     Simulation, a safe command path, odometry, navigation and calibration for car-like robots,
     from one vehicle file.
