@@ -1,26 +1,31 @@
-"""How short each drivetrain stops, and whether random cars stay in control with it."""
+"""How quickly each drivetrain stops, and whether random cars stay in control with it."""
 
+from publishing import seeds, table
 from random_cars import drive_random_car, stopping_distance
 
-CARS = 30
+from ackermann_kinematics.limits import GRAVITY
+
+CARS = 20
+SPEED, FRICTION = 4.0, 0.5
+HEADING = (
+    "`drivetrain.driven`|Stopping distance|Random cars in control|Stopped by the feedback monitor"
+)
 
 METHOD = f"""\
-On MuJoCo. The `racer` brakes from 4 m/s as hard as the supervisor lets it, on a friction of 0.5,
-where no car could stop in under 1.63 m. The random cars are the first {CARS} of
-`benchmarks/grip.py`, driven and judged in the same way.
-
-| `drivetrain.driven` | Stopping distance | Random cars in control | Stopped by the feedback monitor |
-|---|---|---|---|"""  # noqa: E501
+On MuJoCo, the `racer` brakes from {SPEED:g} m/s as hard as the supervisor allows, on a friction of
+{FRICTION:g}. The physical minimum for that stop is {SPEED**2 / (2 * FRICTION * GRAVITY):.2f} m. The
+random cars are drawn, driven and judged as in [Staying in control](#staying-in-control)."""
 
 
 def row(driven):
-    outcomes = [drive_random_car(seed, {"drivetrain.driven": driven}) for seed in range(CARS)]
-    return (
-        f"| `{driven}` | {stopping_distance(driven):.2f} m"
-        f" | {sum(each.severity < 1 for each in outcomes)} of {CARS}"
-        f" | {sum(bool(each.false_alarm) for each in outcomes)} |"
-    )
+    outcomes = [drive_random_car(seed, {"drivetrain.driven": driven}) for seed in seeds(CARS)]
+    return [
+        f"`{driven}`",
+        f"{stopping_distance(driven, SPEED, FRICTION):.2f} m",
+        f"{sum(each.severity < 1 for each in outcomes)} of {CARS}",
+        sum(bool(each.false_alarm) for each in outcomes),
+    ]
 
 
 def measure():
-    return "\n".join([METHOD, *map(row, ("rear", "front", "all"))])
+    return f"{METHOD}\n\n{table(HEADING, map(row, ('rear', 'front', 'all')))}"

@@ -1,34 +1,33 @@
-"""The whole fault campaign, of which the tests run a share."""
+"""The whole fault campaign. The tests run a small part of it."""
 
 from fault_campaign import LENGTH, campaign
+from publishing import seeds, table
 
-FIRST_SEED, SEQUENCES = 200_000, 10_000
+SEQUENCES = 6000
 ROWS = {
-    "stall": "Stalls of up to 3 s, with messages queued meanwhile",
+    "stall": "Stalls of the supervisor for up to 3 s, with messages queued meanwhile",
     "e-stop": "Emergency stops",
     "release": "Releases",
-    "change": "Live changes",
+    "change": "Live changes of a setting",
     "sensor fault": "Faults of a sensor, the motor or the steering",
-    "rise": "Rises of the hardware's speed, each judged",
-    "braking": "Steps in which the car had to stop, each judged",
+    "rise": "Checked increases of the hardware's speed",
+    "braking": "Checked steps in which the car had to stop",
 }
+
+METHOD = f"""\
+The supervisor runs without ROS through random sequences of commands and faults, each {LENGTH:g} s
+long. It drives an independent model of the controller or of a motor board, with its timeout.
+
+A sequence fails if the speed that the hardware receives rises faster than the limit, or rises
+without a fresh command. There is one exception: hardware that has timed out may restart at a speed
+that its wheels had within the last 0.12 s. In an emergency stop or without a fresh command, the
+speed must fall. A sequence also fails if it falls more slowly than the limits say, or begins to
+fall more than two ticks late."""
 
 
 def measure():
-    seen, failures = campaign(range(FIRST_SEED, FIRST_SEED + SEQUENCES))
-    for seed, failure in failures.items():
-        print(f"seed {seed}: {failure}")
-    rows = "\n".join(f"| {label} | {seen[key]:,} |" for key, label in ROWS.items())
-    return f"""
-{SEQUENCES:,} seeded sequences of {LENGTH:g} s, on the supervisor without ROS, against an
-independent model of the controller or a motor board, with its timeout. A sequence fails if the
-speed that the hardware is told rises faster than the limit, or without a fresh command. Hardware
-that has timed out may be taken over at the speed that its wheels had within the last 0.12 s.
-It also fails if, in an emergency stop or without a fresh command, the speed falls more slowly than
-the limits say, or over two ticks late.
-
-| | |
-|---|---|
-{rows}
-| **Sequences that failed** | **{len(failures)}** |
-"""
+    seen, failures = campaign(seeds(SEQUENCES))
+    rows = [[label, f"{seen[key]:,}"] for key, label in ROWS.items()]
+    rows.append(["**Sequences that failed**", f"**{len(failures)}** of {SEQUENCES:,}"])
+    failed = (f"- Seed {seed} failed: {it.splitlines()[0]}." for seed, it in failures.items())
+    return "\n\n".join([METHOD, table("Event|Count", rows), "\n".join(failed)])

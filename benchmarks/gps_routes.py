@@ -20,7 +20,7 @@ INSIDE_95 = -2 * math.log(0.05)
 
 
 def route(dice, car, length, reversal):
-    """Straights and bends down to 1.5 times the car's least radius, from any place and heading."""
+    """Straight lines and curves down to 1.5 times the turning radius, from a random pose."""
     pose = Pose(dice.uniform(-50, 50), dice.uniform(-50, 50), dice.uniform(-math.pi, math.pi))
     poses, curvature, radius = [pose], 0.0, car.turning_radius
 
@@ -32,8 +32,8 @@ def route(dice, car, length, reversal):
 
     while len(poses) * SPACING < length:
         extend(dice.uniform(1, 8), 0.0)
-        bend = radius * dice.uniform(1.5, 5)
-        extend(min(bend * dice.uniform(0.5, math.pi), length / 3), dice.choice((-1, 1)) / bend)
+        curve = radius * dice.uniform(1.5, 5)
+        extend(min(curve * dice.uniform(0.5, math.pi), length / 3), dice.choice((-1, 1)) / curve)
     if reversal:
         curvature = 0.0
         extend(2 * radius + 1, dice.uniform(-0.5, 0.5) / radius, -1)
@@ -80,7 +80,7 @@ class Drive(NamedTuple):
     speed: np.ndarray
     off_route: np.ndarray
     error: np.ndarray
-    """Of the estimate; NaN until the heading is found."""
+    """The error of the estimate; NaN until the heading is found."""
     inside: np.ndarray
     """Whether the true position is in the estimate's 95% ellipse."""
     crept: float
@@ -94,18 +94,18 @@ def drive(seed, settings=(), truth=()):
     simulation = Simulation(car, start=plan.start, truth=true_car)
     driver, estimates = PathDriver(car, plan, pose="gps"), []
     log = simulation.run(driver, lambda _: estimates.append(simulation.observation.gps))
-    misses, squares = np.full((len(log), 2), np.nan), np.full(len(log), np.nan)
+    errors, squares = np.full((len(log), 2), np.nan), np.full(len(log), np.nan)
     true = np.column_stack([log["x"], log["y"]])
     for row, estimate in enumerate(estimates[1:]):  # Each is for the tick before.
         if estimate and estimate.uncertainty.heading_known:
-            miss = misses[row] = true[row] - estimate.pose[:2]
-            squares[row] = miss @ np.linalg.solve(estimate.covariance[:2, :2], miss)
+            error = errors[row] = true[row] - estimate.pose[:2]
+            squares[row] = error @ np.linalg.solve(estimate.covariance[:2, :2], error)
     return Drive(
         simulation.incidents.failure or driver.lost,
         log["time"],
         abs(log["true_speed"]),
         score_run(plan, log).from_given,
-        np.hypot(*misses.T),
+        np.hypot(*errors.T),
         squares[~np.isnan(squares)] < INSIDE_95,
         math.dist(true[0], true[np.argmax(~np.isnan(squares))]),
         driver.waits,

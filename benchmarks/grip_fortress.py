@@ -1,5 +1,6 @@
-"""The drives of grip.py on Fortress, for the cars whose seeds are in GRIP_SEEDS."""
+"""The drives of grip.py on Fortress, for the seeds in GRIP_SEEDS. The result is a row, as JSON."""
 
+import json
 import os
 import tempfile
 from pathlib import Path
@@ -71,4 +72,4 @@ def drive_random_car(seed):
 
 def measure():
     outcomes = [drive_random_car(int(seed)) for seed in os.environ["GRIP_SEEDS"].split()]
-    return row("The worst of them, on Fortress", outcomes)
+    return json.dumps(row("The worst of them, on Fortress", outcomes))

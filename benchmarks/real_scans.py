@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from publishing import table
 
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Motion
@@ -19,7 +20,18 @@ from ackermann_kinematics.supervisor.inhibits import Cause
 from ackermann_kinematics.supervisor.obstacles.stop import ObstacleStop
 
 TOP_SPEED, MOVING = 2.0, 0.1  # m/s
-# Its robot has two driven wheels, and turns on the spot. This car can follow all but that.
+HEADING = (
+    "Recording|Drives|Rays that are zero|Time driven|Would have stopped"
+    "|Would have slowed for an obstacle|Would have slowed for unseen space"
+)
+METHOD = f"""\
+Scans from real drives are replayed with their recorded motion. Nothing was hit in these drives, so
+the obstacle stop should seldom act. It only reports what it would do, for a car of the `racer`'s
+size, while the recording drives forwards. The examples of simondlevy/BreezySLAM are from a Hokuyo
+URG-04LX. The physical drives of F1Tenth-INI/f1tenth_development_gym contain every 25th ray of a
+scan, and are slowed to {TOP_SPEED:g} m/s. Nothing in this section is random, and the same
+recordings were available while the obstacle stop was written."""
+# BreezySLAM's robot has a differential drive. This car can follow it, except in a turn in place.
 ROVER = {"steering.max_angle": 1.0, "lidar.x": 0.145, "lidar.range": 5.6, "steering.lag": 0}
 RACER = {"lidar.x": 0.27, "lidar.z": 0.11, "lidar.range": 10, "steering.lag": 0}
 
@@ -41,16 +53,16 @@ def f1tenth_drive(path):
     if not rays or "linear_vel_x" not in header:
         return None
     wanted = [header.index(name) for name in ("time", "linear_vel_x", "angular_vel_z", *rays)]
-    table = np.array([[row[index] for index in wanted] for row in rows], float)
-    stretch, step = max(1.0, abs(table[:, 1]).max() / TOP_SPEED), math.radians(270 / 1080)
+    data = np.array([[row[index] for index in wanted] for row in rows], float)
+    stretch, step = max(1.0, abs(data[:, 1]).max() / TOP_SPEED), math.radians(270 / 1080)
     first, second = (int(name[6:]) for name in rays[:2])
     angles = (first - 540) * step, (second - first) * step
-    times, (speeds, yaw_rates) = (table[:, 0] - table[0, 0]) * stretch, table[:, 1:3].T / stretch
-    return load_vehicle("racer", RACER), times, speeds, yaw_rates, table[:, 3:], angles
+    times, (speeds, yaw_rates) = (data[:, 0] - data[0, 0]) * stretch, data[:, 1:3].T / stretch
+    return load_vehicle("racer", RACER), times, speeds, yaw_rates, data[:, 3:], angles
 
 
 def replay(car, times, speeds, yaw_rates, ranges, angles):
-    """The recorded motion goes on whatever the stop says. Returns seconds by what it says."""
+    """The seconds spent in each state of the obstacle stop. It does not affect the motion."""
     stop, seconds, scanned = ObstacleStop(car, require_lidars=True), Counter(), -1
     for now in np.arange(0, times[-1], car.tick):
         speed, yaw_rate = (np.interp(now, times, each) for each in (speeds, yaw_rates))
@@ -74,9 +86,15 @@ def replay(car, times, speeds, yaw_rates, ranges, angles):
 
 def row(name, drives):
     total = sum((replay(*drive) for drive in drives), Counter())
-    shares = " | ".join(f"{total[key] / total['driven']:.1%}" for key in ("obstacle", "sight"))
-    times = f"{total['driven']:.0f} s | {total['stopped']:.1f} s"
-    return f"| {name} | {len(drives)} | {times} | {shares} |"
+    zeros = np.concatenate([ranges.ravel() == 0 for *_, ranges, _ in drives])
+    return [
+        name,
+        len(drives),
+        f"{zeros.mean():.0%}",
+        f"{total['driven']:.0f} s",
+        f"{total['stopped']:.1f} s",
+        *(f"{total[key] / total['driven']:.1%}" for key in ("obstacle", "sight")),
+    ]
 
 
 def measure():
@@ -89,15 +107,4 @@ def measure():
         row("The same, with `no_reading_is_free`", [breezy_drive(path, free) for path in breezy]),
         row("F1TENTH", list(filter(None, map(f1tenth_drive, logs)))),
     ]
-    return "\n".join(
-        [
-            "Recorded scans, replayed with their recorded motion. The stop only gives its verdict,"
-            " for a car of the `racer`'s size, while the recording drives forward. The examples of"
-            " simondlevy/BreezySLAM are from a Hokuyo URG-04LX, and over half of their rays are"
-            " zero. The physical drives of F1Tenth-INI/f1tenth_development_gym keep 40 rays of a"
-            f" scan, and are slowed to {TOP_SPEED:g} m/s.\n",
-            "| Recording | Drives | Driven | Told to stop | Slowed for an obstacle"
-            " | Slowed for lack of sight |\n|---|---|---|---|---|---|",
-            *rows,
-        ]
-    )
+    return f"{METHOD}\n\n{table(HEADING, rows)}"

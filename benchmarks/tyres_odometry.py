@@ -5,28 +5,44 @@ f1tenth/f1tenth_racetracks.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from peer_plants import PLANTS, outside
+from publishing import seeds, table
 from sensed_drive import PERIOD, Sample, Sensors, stretches
 from tyres_calibration import calibrated
 
 from ackermann_kinematics.pose import Pose, Twist
 
-TRACKS, SEEDS = ("Budapest", "Sepang", "Zandvoort"), range(2000, 2009)
+TRACKS, LAPS = ("Budapest", "Sepang", "Zandvoort"), 6
 PACE = 0.8  # of the race line's speeds
 REST = 2.0  # s before the start
 NO_SLIP = {"tyres.cornering_stiffness_front": 200, "tyres.cornering_stiffness_rear": 200}
+HEADING = (
+    "File and sensors|Plant|Drift, RMS|95th percentile|Stated σ, RMS|Inside the 95% bound"
+    "|Time reported as slip"
+)
+
+METHOD = f"""\
+Each plant drives the race lines of {", ".join(TRACKS)} at {PACE:.0%} of their speeds, after
+{REST:g} s at rest. Each row has {LAPS} laps, each with different sensors. Every 30 wheelbases,
+odometry's error is measured as a fraction of that distance. Odometry is then reset to the true
+pose, and the scale errors and the steering offset are drawn again.
+
+The gyro has a bias of 0.02 rad/s, a scale error of 1%, noise of 0.003 rad/s at 100 Hz, and an error
+of 5 ms in its stamps (standard deviations). A calibrated file is what `calibrate` wrote after one
+minute on Spielberg, including its radius error. These conditions are favourable: the wheels and the
+steering sensor have exactly the errors that the file states, the wheels do not spin or lock, and
+the floor is flat."""
 
 
 def lap(name, track):
     """The plant's motion over one lap from rest, by pure pursuit on its true pose."""
     plant = PLANTS[name]
     car = calibrated(plant).changed({"commands.rate": 1 / PERIOD})
-    table = np.loadtxt(outside("F1TENTH_RACETRACKS", track, f"{track}_raceline.csv"), delimiter=";")
-    line = (table[:-1, 1] + 1j * table[:-1, 2]) * plant.scale
-    speeds = table[:, 5] * PACE * math.sqrt(plant.scale)
+    rows = np.loadtxt(outside("F1TENTH_RACETRACKS", track, f"{track}_raceline.csv"), delimiter=";")
+    line = (rows[:-1, 1] + 1j * rows[:-1, 2]) * plant.scale
+    speeds = rows[:, 5] * PACE * math.sqrt(plant.scale)
     spacing = abs(line[1] - line[0])
     start = Pose(line[0].real, line[0].imag, float(np.angle(line[1] - line[0])))
     physics, speed, index = plant(car, start), 0.0, 0
@@ -51,35 +67,33 @@ def lap(name, track):
 
 
 def cases(plant):
-    """For each row: the vehicle, changes to the sensors, and how the drive is fed."""
+    """For each row: the vehicle, and the options of `replayed`."""
     known, unknown = calibrated(plant), plant.vehicle()
     return {
-        "Calibrated, gyro": (known, {}, {}),
-        "Calibrated, gyro, no rest before the start": (known, {}, {"rest": False}),
-        "Calibrated, gyro with the wrong sign": (known, {"gyro_scale": -1}, {}),
-        "Calibrated, no gyro": (known, {}, {"imu": False}),
-        "Uncalibrated, gyro": (unknown, {}, {}),
-        "Uncalibrated, no gyro": (unknown, {}, {"imu": False}),
-        "Broken: tyres taken not to slip, gyro": (known.changed(NO_SLIP), {}, {}),
+        "Calibrated, gyro": (known, {}),
+        "Calibrated, gyro, no rest before the start": (known, {"rest": False}),
+        "Calibrated, no gyro": (known, {"imu": False}),
+        "Uncalibrated, gyro": (unknown, {}),
+        "Uncalibrated, no gyro": (unknown, {"imu": False}),
+        "Broken: tyres assumed not to slip, gyro": (known.changed(NO_SLIP), {}),
     }
 
 
-def replayed(car, laps, faults, rest=True, imu=True):
+def replayed(car, laps, rest=True, imu=True):
     """Each seed is another car of this kind, with its own sensors, on one of the tracks."""
     result = []
-    for seed in SEEDS:
+    for seed in seeds(LAPS):
         samples = laps[seed % len(laps)][0 if rest else round(REST / PERIOD) + 1 :]
-        sensors = replace(Sensors.drawn(car.odometry, seed), **faults)
+        sensors = Sensors.drawn(car.odometry, seed)
         result += stretches(car, samples, sensors, imu, redraw=True)
     return np.array(result)
 
 
 def row(case, name, results):
     drift, sigma, inside, slipping = 100 * results.T
-    return (
-        f"| {case} | {name} | {math.sqrt(np.mean(drift**2)):.2f}% | {np.percentile(drift, 95):.2f}%"
-        f" | {math.sqrt(np.mean(sigma**2)):.2f}% | {inside.mean():.1f}% | {slipping.mean():.1f}% |"
-    )
+    lengths = math.sqrt(np.mean(drift**2)), np.percentile(drift, 95), math.sqrt(np.mean(sigma**2))
+    times = inside.mean(), slipping.mean()
+    return [case, name, *(f"{it:.2f}%" for it in lengths), *(f"{it:.1f}%" for it in times)]
 
 
 def measure():
@@ -88,28 +102,9 @@ def measure():
         laps = [lap(name, track) for track in TRACKS]
         peak = np.percentile([abs(it.twist[0] * it.twist[2]) for each in laps for it in each], 99)
         hardest.append(f"{peak:.1f} m/s² on {name}")
-        for case, (car, faults, options) in cases(plant).items():
-            results = replayed(car, laps, faults, **options)
+        for case, (car, options) in cases(plant).items():
+            results = replayed(car, laps, **options)
             rows.setdefault(case, []).append(row(case, name, results))
-    return "\n".join(
-        [
-            f"Each plant laps the race lines of {', '.join(TRACKS)} at {PACE:.0%} of their speeds,"
-            f" after {REST:g} s at rest. Its hardest 1% of cornering begins at"
-            f" {', '.join(hardest)}. Each row has {len(SEEDS)} laps, each with other sensors."
-            " Odometry is put on the true pose every 30 wheelbases, and its error is then a share"
-            " of that distance. Scales and the steering's offset are drawn again for each."
-            " The gyro has a bias of 0.02 rad/s, a scale error of 1%, noise of"
-            " 0.003 rad/s at 100 Hz, and stamps that are 5 ms off (standard deviations). The wheels"
-            " and the steering sensor have the errors that the file states. A calibrated file is"
-            " what `calibrate` wrote after a minute on Spielberg, with its radius error."
-            " The wheels do not spin or"
-            " lock, and the floor is flat.\n",
-            "| File and sensors | Plant | Drift, RMS | 95th percentile | Stated σ, RMS"
-            " | Inside the 95% bound | Time reported as slip |\n|---|---|---|---|---|---|---|",
-            *(each for case in rows.values() for each in case),
-        ]
-    )
-
-
-if __name__ == "__main__":
-    print(measure())
+    cornering = f"The 99th percentile of the lateral acceleration is {', '.join(hardest)}."
+    by_case = [each for case in rows.values() for each in case]
+    return "\n\n".join([METHOD, cornering, table(HEADING, by_case)])

@@ -1,8 +1,8 @@
 """The GPS localiser on the Victoria Park log: a real car among trees, with a plain receiver.
 
 VICTORIA_PARK is a folder with aa3_dr.mat and aa3_gpsx.mat, of the Australian Centre for Field
-Robotics. The log has no truth, so the measure is how far the estimate is from a fix that it has
-not yet been given.
+Robotics. The log has no ground truth, so the measure is the distance from the estimate to a fix
+that the localiser has not received yet.
 """
 
 import math
@@ -32,7 +32,8 @@ SETTINGS = {
 class Replayed(NamedTuple):
     """Arrays have one value for each fix that came while the heading was known."""
 
-    misses: np.ndarray
+    distances: np.ndarray
+    """From the estimated antenna to the fix."""
     gaps: np.ndarray
     """The time since the fix before."""
     uncertainties: np.ndarray
@@ -58,8 +59,8 @@ def replay(folder, settings=()):
             if found:
                 estimate = localiser.estimate
                 antenna = estimate.pose.advanced(car.gps.x, car.gps.y, 0.0)
-                miss = math.dist(antenna[:2], (fix.x, fix.y))
-                rows.append((miss, fix.stamp - last_fix, estimate.uncertainty.position))
+                error = math.dist(antenna[:2], (fix.x, fix.y))
+                rows.append((error, fix.stamp - last_fix, estimate.uncertainty.position))
             localiser.on_fix(fix, time)
             last_fix, headings_lost = fix.stamp, headings_lost + (found > localiser.heading_found)
     return Replayed(*np.transpose(rows), headings_lost, localiser)

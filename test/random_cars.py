@@ -165,10 +165,10 @@ def drive_random_car(seed, changes={}, layouts=False):
     return worst_of(drive_stint(vehicle, stint) for stint in random_stints(vehicle, seed))
 
 
-def stopping_distance(driven):
-    """Of the racer from 4 m/s on a friction of 0.5, braking as hard as the supervisor lets it."""
-    floor = {"tyres.friction": 0.5, "limits.max_decel": 20, "drivetrain.driven": driven}
+def stopping_distance(driven, speed=4.0, friction=0.5):
+    """The racer's stopping distance in m, when it brakes as hard as the supervisor allows."""
+    floor = {"tyres.friction": friction, "limits.max_decel": 20, "drivetrain.driven": driven}
     simulation = Simulation(load_vehicle("racer", floor))
-    start = [simulation.step(4.0, 0.0) for _ in range(150)][-1].pose
+    start = [simulation.step(speed, 0.0) for _ in range(150)][-1].pose
     end = [simulation.step(0.0, 0.0) for _ in range(150)][-1].pose
     return math.dist(start[:2], end[:2])
