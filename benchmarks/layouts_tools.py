@@ -7,6 +7,7 @@ from unittest import mock
 import numpy as np
 from layout_calibration import echoed, findings_of, steering_error
 from layouts import LAYOUT_PRESETS, drawn_layout
+from publishing import seeds, table
 from shapes import eight
 
 from ackermann_description.vehicle_file import load_vehicle
@@ -23,8 +24,7 @@ from ackermann_tools.proving.verdicts import all_passed, judge
 from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
-FIRST_SEED = 810_000  # far from any seed that was debugged with
-DRAWN, EACH_LAYOUT = 12, 3
+DRAWN, EACH_LAYOUT = 8, 3
 POSE_NOISE = 0.002, 0.004  # m and rad
 LAYOUTS = {
     "`forklift`": ("forklift", {}),
@@ -37,10 +37,6 @@ LAYOUTS = {
 
 def measure():
     return "\n\n".join([*proving(), *calibrating(), *following()])
-
-
-def table(header, rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
 def drawn_vehicle(seed):
@@ -99,7 +95,7 @@ def proving_row(name, proofs):
 
 
 def proving():
-    drawn = {seed: drawn_vehicle(seed) for seed in range(FIRST_SEED, FIRST_SEED + DRAWN)}
+    drawn = {seed: drawn_vehicle(seed) for seed in seeds(DRAWN)}
     rows = [proving_row(f"`{it}`", [proven(load_vehicle(it))]) for it in LAYOUT_PRESETS]
     rows.append(proving_row(f"{DRAWN} drawn vehicles", map(proven, drawn.values())))
     failed = named = alone = 0
@@ -112,13 +108,13 @@ def proving():
         alone += causes == {fault}
         if causes != {fault}:
             print(f"seed {seed}: {truth} is taken for {causes}", flush=True)
-    header = ["Vehicle", "Checks passed", "Worst wheel angle", "Worst centre miss", "Worst drift"]
+    header = "Vehicle|Checks passed|Worst wheel angle|Worst error of the turning centre|Worst drift"
     return [
-        "`ackermann prove`, with stiff servos, perfect sensors and tyres without a slip angle."
+        "`ackermann prove` runs with stiff servos, perfect sensors and tyres without a slip angle."
         " A drawn vehicle is a preset with another wheelbase, lock, layout and driven wheels.",
         table(header, rows),
-        f"Given one drawn fault each, {failed} of those {DRAWN} fail. The fault is named for"
-        f" {named}, and nothing else is for {alone}.",
+        f"Each drawn vehicle then gets one random fault, and {failed} of the {DRAWN} fail. The"
+        f" report names the fault for {named} of them, and names no other fault for {alone}.",
     ]
 
 
@@ -151,7 +147,7 @@ def worst_turn(vehicle, truth):
 
 
 def calibrated(vehicle, truth):
-    """The new vehicle, whether it is told to calibrate again, and the figures of its row."""
+    """The new vehicle, whether a note asks to calibrate again, and the figures of its row."""
     findings = findings_of(vehicle, recorded(vehicle, truth))
     vehicle = vehicle.changed(measured_settings(findings))
     truths = {
@@ -175,12 +171,12 @@ def calibration_row(name, results):
 
 
 def calibrating():
-    rows, seeds, before = [], iter(range(FIRST_SEED, FIRST_SEED + 1000)), []
+    rows, fresh, before = [], iter(seeds(len(LAYOUTS) * EACH_LAYOUT + 1)), []
     for name, (preset, changes) in LAYOUTS.items():
         first, last = [], []
         for index in range(EACH_LAYOUT):
             source = {"odometry.steering_source": "command" if index % 2 else "sensor"}
-            vehicle, truth = load_vehicle(preset, changes | source), faulty(next(seeds))
+            vehicle, truth = load_vehicle(preset, changes | source), faulty(next(fresh))
             before.append(worst_turn(vehicle, truth))
             vehicle, again, figures = calibrated(vehicle, truth)
             first.append(figures)
@@ -190,18 +186,19 @@ def calibrating():
             rows.append(calibration_row("The same, again where the note asks for it", last))
     with mock.patch.object(DrivenAxle, "of", return_value=DrivenAxle()):
         tugger = load_vehicle("tugger", {"odometry.steering_source": "command"})
-        broken = calibrated(tugger, faulty(next(seeds)))[2]
+        broken = calibrated(tugger, faulty(next(fresh)))[2]
     rows.append(calibration_row("One `tugger`, if the fit trusted its echoed angle", [broken]))
-    header = ["Layout", "Gain", "Offset, rad", "Speed scale", "Intervals that hold", "Worst turn"]
+    header = "Layout|Gain|Offset, rad|Speed scale|Intervals that contain the truth|Worst turn"
     return [
-        f"The calibration drive and `ackermann calibrate`, on {EACH_LAYOUT} of each layout."
+        f"{EACH_LAYOUT} vehicles of each layout make the calibration drive, and are calibrated."
         " Each has a gain that is 5 to 10% wrong, an offset of 0.01 to 0.03 rad, a delay, a wrong"
         " wheel radius and noisy encoders. Every second one has steering joints that only echo."
         f" The pose has {1000 * POSE_NOISE[0]:g} mm and {1000 * POSE_NOISE[1]:g} mrad of white"
-        " noise. Each driven wheel has its own motor. The servo is linear and has no play, which"
-        " helps most at 90°, where nothing was fitted. The table has the worst errors. The worst"
-        " turn is in degrees of steering, by the true radius at full lock each way and at a third"
-        f" of it. Before calibration it is {min(before):.1f}° to {max(before):.1f}°.",
+        " noise. Each driven wheel has its own motor. The servo is linear and has no play, so"
+        " the result at 90°, where nothing was fitted, looks better than it would on a real"
+        " vehicle. The table has the worst errors. The worst turn is the largest steering error,"
+        " measured by the true radius at full lock each way and at a third of it."
+        f" Before calibration it is {min(before):.1f}° to {max(before):.1f}°.",
         table(header, rows),
     ]
 
@@ -223,9 +220,10 @@ def following():
         for way, back in (("forward", False), ("in reverse", True))
     ]
     return [
-        "The base frame's worst distance from a figure of eight of 10 by 5 m, at up to 1 m/s,"
-        " **driving by the true pose**. Each tracker has its default settings.",
-        table(["Vehicle", *(f"`{tracker}`" for tracker in TRACKERS)], rows),
+        "The next table has the base frame's worst distance from a figure of eight of 10 by 5 m."
+        " The vehicles drive at up to 1 m/s, **by the true pose**. Each tracker has its default"
+        " settings, and none was tuned for these vehicles.",
+        table("|".join(["Vehicle", *(f"`{tracker}`" for tracker in TRACKERS)]), rows),
     ]
 
 

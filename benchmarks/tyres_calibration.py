@@ -13,21 +13,24 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from imperfect_cars import recording_of
 from peer_plants import PLANTS, G
+from prediction import HORIZON, prediction_error
+from publishing import FIRST_SEED, table
 from support import calibrated as findings_of
 
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle_file import load_vehicle, stated_settings
-from ackermann_kinematics.pose import Pose, Twist
+from ackermann_kinematics.calibration.stiffness import TYRES
 from ackermann_kinematics.tracking.plan import prepare
 from ackermann_tools.drivers.following import PathDriver
 from ackermann_tools.drivers.path_file import read_path
 from ackermann_tools.logs.csv_recording import csv_recording
-from ackermann_tools.logs.run_log import Row, RunLog
 from ackermann_tools.simulation import Simulation, TrueCar
 
 SECONDS, PACE = 60, 0.8
-START = 0.3  # of the lap; from the start line, a full-size car would meet two bends in its minute
+START = 0.3  # of the lap; from the start line, a full-size car would meet two turns in its minute
+HELD_OUT_START, HELD_OUT_SECONDS = 0.75, 20
 POSITION_NOISE, YAW_NOISE = 0.01, 0.005  # m and rad
 DART_LOGS = {
     "slow": "car_1_Datarecording_09_16_2024_10_01_01.csv",
@@ -38,7 +41,7 @@ DART_COLUMNS = {"time": "vicon time", "speed": "vel encoder"} | {
 }
 DART = {"geometry.wheelbase": 0.1735, "steering.max_angle": 0.35}
 DART_MARKER = 0.115  # m by which Vicon's point is ahead of the rear axle
-FITTED_SHARE, HORIZON, STEP = 0.6, 1.0, 0.01
+FITTED_FRACTION, STEP = 0.6, 0.01
 
 
 @functools.cache
@@ -48,8 +51,8 @@ def calibrated(plant):
 
 
 @functools.cache
-def _calibration(plant, seed=0):
-    log = brisk_drive(plant, seed)
+def _calibration(plant):
+    log = brisk_drive(plant)
     return *_written(plant.file(), log.csv()), log
 
 
@@ -63,25 +66,32 @@ def _written(settings, log, *options):
         return load_vehicle(file), result
 
 
-def brisk_drive(plant, seed=0, pace=PACE):
-    """A minute on Spielberg's race line, as a localiser would have logged it."""
+def brisk_drive(plant):
+    """A minute on the race line, as a localiser would have logged it."""
+    log, dice = exact_drive(plant, START, SECONDS), np.random.default_rng(FIRST_SEED)
+    noise = {"x": POSITION_NOISE, "y": POSITION_NOISE, "yaw": YAW_NOISE}
+    for name, size in noise.items():
+        log[name][:] = dice.normal(log[name], size)
+    return log
+
+
+def exact_drive(plant, start, seconds):
+    """A drive on Spielberg's race line, which begins at this fraction of the lap."""
     vehicle = plant.vehicle()
     file = Path(os.environ["F1TENTH_RACETRACKS"], "Spielberg", "Spielberg_raceline.csv")
     points, _, speeds, *_ = read_path(file)
-    points, speeds = (np.roll(each[:-1], -round(START * len(each)), 0) for each in (points, speeds))
-    speeds = speeds * pace * math.sqrt(plant.scale)
+    points, speeds = (np.roll(each[:-1], -round(start * len(each)), 0) for each in (points, speeds))
+    speeds = speeds * PACE * math.sqrt(plant.scale)
     plan = prepare(points * plant.scale, vehicle, vehicle.limits.max_speed, speeds=speeds, laps=2)
-    truth = TrueCar(noise=True, pose_noise=POSITION_NOISE, seed=seed)
+    truth = TrueCar(noise=True, pose_noise=POSITION_NOISE, seed=FIRST_SEED)
     simulation = Simulation(vehicle, start=plan.segments[0].pose_at(0), truth=truth, plant=plant)
     driver = PathDriver(vehicle, plan)
-    while simulation.observation.time < SECONDS:
+    while simulation.observation.time < seconds:
         command = driver.command(simulation.observation)
         if driver.lost:
-            raise RuntimeError(f"{plant.__name__} did not drive its minute: {driver.lost}")
+            raise RuntimeError(f"{plant.__name__} did not finish its drive: {driver.lost}")
         simulation.step(command.speed, command.steering)
-    log, dice = simulation.log, np.random.default_rng(seed)
-    noise = {"x": POSITION_NOISE, "y": POSITION_NOISE, "yaw": YAW_NOISE}
-    return RunLog(np.column_stack([dice.normal(log[n], noise.get(n, 0)) for n in Row._fields]))
+    return simulation.log
 
 
 def true_stiffnesses(plant, log):
@@ -110,50 +120,33 @@ def true_stiffnesses(plant, log):
     return stiffnesses
 
 
-def held_out_error(vehicle, file, start):
-    """The RMS distance from Vicon after each second from `start`, by the vehicle's own model.
-
-    The model hears only the steering command and the wheel speed.
-    """
-    recording, _ = csv_recording(file, DART_COLUMNS, vehicle)
-    times = np.arange(0, recording.duration, STEP)
-    commands = recording.steering.values[
-        np.searchsorted(recording.steering.times, times, "right") - 1
-    ]
-    speeds = recording.speed.at(times) * vehicle.calibration.speed_scale
-    servo, twist, poses = vehicle.steering_response(0.0), Twist(0, 0, 0), [Pose()]
-    for command, speed in zip(commands.tolist(), speeds.tolist(), strict=True):
-        servo.command(vehicle.calibration.true_angle(command))
-        angle = vehicle.calibration.effective_steering(servo.advance(STEP))
-        twist = vehicle.vehicle_model.next_twist(twist, speed, angle, STEP)
-        poses.append(poses[-1].advanced(*(STEP * each for each in twist)))
-    x, y, yaw = np.transpose(poses[:-1])
-    model = x + 1j * y + DART_MARKER * np.exp(1j * yaw), yaw
-    x, y, yaw = recording.pose.values.T
-    vicon = [np.interp(times, recording.pose.times, each) for each in (x + 1j * y, np.unwrap(yaw))]
-    ahead = round(HORIZON / STEP)
-    predicted, seen = (
-        (place[ahead:] - place[:-ahead]) * np.exp(-1j * yaw[:-ahead])
-        for place, yaw in (model, vicon)
+def prediction_errors(plant, vehicles):
+    """On another part of the lap, which the calibration has not seen."""
+    log = exact_drive(plant, HELD_OUT_START, HELD_OUT_SECONDS)
+    columns = {name: log[name] for name in ("time", "x", "y", "yaw")}
+    recording = recording_of(
+        columns | {"steering": log["actuator_steering"], "speed": log["true_speed"]}
     )
-    counted = (times[:-ahead] >= start) & (speeds[:-ahead] > 0.3)
-    return math.sqrt(np.mean(np.abs(predicted - seen)[counted] ** 2))
+    return [prediction_error(each, recording, step=STEP) for each in vehicles]
 
 
 def plant_row(name, plant):
     vehicle, result, log = _calibration(plant)
     cells = []
-    for axle, true in zip(("front", "rear"), true_stiffnesses(plant, log), strict=True):
-        key = f"cornering_stiffness_{axle}"
+    for key, true in zip(TYRES, true_stiffnesses(plant, log), strict=True):
         low, high = result["intervals"].get(key, (math.nan, math.nan))
-        cells.append(f"{getattr(vehicle.tyres, key):.1f} ({low:.1f} to {high:.1f}) | {true:.1f}")
+        cells += [f"{getattr(vehicle.tyres, key):.1f} ({low:.1f} to {high:.1f})", f"{true:.1f}"]
     hardest = np.quantile(np.abs(log["true_speed"] * log["true_yaw_rate"]), 0.99)
     curve = vehicle.calibration
-    late = curve.steering_delay + vehicle.steering.lag
-    return (
-        f"| {name} | {hardest:.1f} m/s² | {' | '.join(cells)}"
-        f" | {curve.steering_gain:.2f}, {curve.slip_gain:.2f} | {late:.3f} s |"
-    )
+    before, after = prediction_errors(plant, (plant.vehicle(), vehicle))
+    return [
+        name,
+        f"{hardest:.1f} m/s²",
+        *cells,
+        f"{curve.steering_gain:.2f}, {curve.slip_gain:.2f}",
+        f"{curve.steering_delay + vehicle.steering.lag:.3f} s",
+        f"{100 * before:.1f} → {100 * after:.1f} cm",
+    ]
 
 
 def dart_row(name, file):
@@ -161,38 +154,47 @@ def dart_row(name, file):
     lines = file.read_text("utf-8").splitlines()
     settings = stated_settings("default", DART)
     columns = [f"--column={role}={column}" for role, column in DART_COLUMNS.items()]
-    fitted = "\n".join(lines[: round(FITTED_SHARE * len(lines))])
+    fitted = "\n".join(lines[: round(FITTED_FRACTION * len(lines))])
     vehicle, _ = _written(settings, fitted, *columns)
-    start = FITTED_SHARE * csv_recording(file, DART_COLUMNS, vehicle)[0].duration
-    keys = [f"tyres.cornering_stiffness_{axle}" for axle in ("front", "rear")]
+    recording, _ = csv_recording(file, DART_COLUMNS, vehicle)
+    keys = [f"tyres.{key}" for key in TYRES]
     front, rear = (vehicle.settings()[key] for key in keys)
     cars = load_vehicle("default", settings), vehicle.changed(dict.fromkeys(keys, 0)), vehicle
-    errors = " | ".join(f"{100 * held_out_error(each, file, start):.0f} cm" for each in cars)
-    tyres = f"{front:.1f}, {rear:.1f}" if front else "withheld"
-    return f"| {name} | {vehicle.calibration.steering_gain:.3f} | {tyres} | {errors} |"
+    start = FITTED_FRACTION * recording.duration
+    errors = [prediction_error(each, recording, start, DART_MARKER, STEP) for each in cars]
+    return [
+        name,
+        f"{vehicle.calibration.steering_gain:.3f}",
+        f"{front:.1f}, {rear:.1f}" if front else "withheld",
+        *(f"{100 * error:.0f} cm" for error in errors),
+    ]
 
 
 def measure():
-    plants = "\n".join(plant_row(*each) for each in PLANTS.items())
-    logs = "\n".join(dart_row(*each) for each in DART_LOGS.items())
-    return f"""\
-Each plant drives {SECONDS} s of Spielberg's race line at {PACE:.0%} of its speeds, by the default tracker
-and uncalibrated. The logged pose has {100 * POSITION_NOISE:g} cm and {1000 * YAW_NOISE:g} mrad of white noise, and no latency. The wheel speed is exact.
-The true stiffness is the straight line through the plant's own slip angles on that drive. Each
-plant's true gain is 1, as its file says.
-
-| Plant | Hardest turns | Front, with its 95% interval | True | Rear | True | Gain, `slip_gain` | Delay and lag |
-|---|---|---|---|---|---|---|---|
-{plants}
-
-A real car of the DART project is calibrated from the first {FITTED_SHARE:.0%} of a log. On the rest, its model
-hears only the steering command and the wheel speed. The error is the RMS distance from motion
-capture after {HORIZON:g} s.
-
-| Log | Gain | Stiffness, front and rear | Uncalibrated | Calibrated, less the tyres | Calibrated |
-|---|---|---|---|---|---|
-{logs}
-"""  # noqa: E501
+    return "\n\n".join(
+        [
+            f"Each plant drives {SECONDS} s of Spielberg's race line at {PACE:.0%} of its speeds,"
+            " with the default tracker and no calibration. The logged pose has"
+            f" {100 * POSITION_NOISE:g} cm and {1000 * YAW_NOISE:g} mrad of white noise, and no"
+            " latency. The wheel speed is exact. The true stiffness is the slope of a straight line"
+            " through the plant's own slip angles on that drive. Each plant's true gain is 1, as"
+            " its file says. The prediction error is the RMS distance from the true pose after"
+            f" {HORIZON:g} s, on {HELD_OUT_SECONDS} s from another place of the lap. The prediction"
+            " uses only the steering command and the wheel speed.",
+            table(
+                "Plant|Hardest turns|Front, with its 95% interval|True|Rear|True|Gain, `slip_gain`"
+                "|Delay and lag|Prediction error, before and after",
+                [plant_row(*each) for each in PLANTS.items()],
+            ),
+            f"A real car of the DART project is calibrated from the first {FITTED_FRACTION:.0%} of"
+            " a log. The table has the prediction error on the rest, against motion capture.",
+            table(
+                "Log|Gain|Stiffness, front and rear|Uncalibrated|Calibrated, without the tyres"
+                "|Calibrated",
+                [dart_row(*each) for each in DART_LOGS.items()],
+            ),
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from board import F1TENTH, LB, car_on_vesc, pad
 from nav2_harness import NavigatingCar
+from publishing import table
 from ros_harness import Bench, after, needs, pose_of
 from scipy.spatial import cKDTree
 from support import ROOT
@@ -32,7 +33,7 @@ def weave_by_gamepad(car):
 
 
 def following_error(car, folder):
-    """The worst, on a slalom from where the car stands."""
+    """The worst error on a slalom that begins where the car is."""
     car.says("standing=no fresh command")
     x, y, yaw = pose_of(car.truth[-1])
     along = np.linspace(0, 16, 8000)
@@ -96,15 +97,20 @@ def measure():
     values = ", ".join(f"`{name}` {value}" for name, value in found.items() if value is not None)
     errors = f"{100 * before:.1f} cm before, {100 * calibrated:.1f} cm after"
     off = f"{100 * trip.distance_off:.1f} cm and {trip.angle_off:.3f} rad off"
+    rows = [
+        ("Written", values),
+        (f"Worst error on a slalom at {SPEED} m/s", errors),
+        (
+            f"A Nav2 goal {math.hypot(*GOAL[:2]):.1f} m away",
+            f"{'Reached' if trip.succeeded else 'Not reached'}, {off}",
+        ),
+    ]
     return f"""
-**No physical VESC was used.** The stand-in has the driver's topics and arithmetic, a motor that
-stands under 0.4 m/s, and MuJoCo's car with a steering gain of 0.85, an offset of 0.025 rad, a delay
-of 0.1 s and wheels 4% too large. It was driven for a minute by gamepad messages, recorded with
-`ros2 bag`, and calibrated. The follower and Nav2 drove by the true pose, as under motion capture.
+**No physical VESC was used.** A stand-in has the driver's topics and arithmetic, and a motor that
+does not turn under 0.4 m/s. It drives MuJoCo's car, which has a steering gain of 0.85, an offset of
+0.025 rad, a delay of 0.1 s and wheels that are 4% too large. Gamepad messages drive the car for a
+minute, `ros2 bag` records that, and the car is calibrated from the bag. The follower and Nav2 use
+the true pose, as they would with motion capture.
 
-| | |
-|---|---|
-| Written | {values} |
-| Worst error on a slalom at {SPEED} m/s | {errors} |
-| A Nav2 goal 4.5 m away | {"Reached" if trip.succeeded else "Missed"}, {off} |
+{table("Step|Result", rows)}
 """

@@ -12,6 +12,7 @@ from ackermann_kinematics.calibration.findings import (
     withheld,
 )
 from ackermann_kinematics.calibration.fitting import Unknown
+from ackermann_kinematics.calibration.motors import allowing_for_motors
 from ackermann_kinematics.calibration.recording import Recording, Signal
 from ackermann_kinematics.calibration.reference import LATENCY_SPREAD, Reference, reference_of
 from ackermann_kinematics.calibration.sideslip import Sideslip, fit_sideslip
@@ -67,7 +68,8 @@ def _each_part(recording: Recording, car: Car) -> Findings:
     )
     found = travel | steering  # The steering's estimate of the latency is the better one.
     on_time = reference.earlier(found.value("reference_latency", 0))
-    return found | attempt(WHEELS, lambda: _wheels(recording, on_time, speed, scale, car))
+    found |= attempt(WHEELS, lambda: _wheels(recording, on_time, speed, scale, car))
+    return allowing_for_motors(found, recording, on_time.windows, car)
 
 
 def _moving_reference(recording: Recording, wheel_speed: Signal | None, car: Car) -> Reference:
@@ -148,7 +150,7 @@ def _wheels(
     if not recording.wheel_difference:
         raise NotShownError("it needs the speed of each driven wheel")
     if reference.biased:
-        raise NotShownError("keep the car at rest for two seconds, to show the gyro's bias")
+        raise NotShownError("stand still for two seconds, to show the gyro's bias")
     if len(windows := _gentle(reference.windows, speed)) < _FEWEST_WINDOWS:
         raise NotShownError(_TOO_HARD)
     difference = scale * windows.total(recording.wheel_difference)

@@ -31,6 +31,10 @@ class Estimate(NamedTuple):
         """This estimate, with an interval that also contains the other's."""
         return Estimate(self.value, min(self.low, other.low), max(self.high, other.high))
 
+    def with_value(self, value: float) -> "Estimate":
+        """Another value with this interval, which grows to contain the value if necessary."""
+        return Estimate(value, min(self.low, value), max(self.high, value))
+
     def widened(self, margin: float) -> "Estimate":
         """This estimate, with a further and independent error of this margin."""
         more = math.hypot(self.margin, margin) - self.margin

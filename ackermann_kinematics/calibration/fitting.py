@@ -15,6 +15,7 @@ Values = Mapping[str, float]
 FOLDS = 10
 STUDENT = 2.26
 """Student's t: the standard errors in half of a 95% interval, for `FOLDS` parts."""
+_IN_A_MARGIN = 1.96  # standard errors; less than STUDENT, as the larger of two estimates is used
 JUMP = 6.0  # times the robust_std error; beyond it the reference has jumped
 _OUTLIER = 4.0  # times the robust_std error, where an error counts half
 _SETTLED = 0.8  # of the noise that a pass assumed; with less left, the priors weighed too much
@@ -33,7 +34,7 @@ class Unknown(NamedTuple):
     @staticmethod
     def of(found: Estimate) -> "Unknown":
         """The prior that an earlier fit gives."""
-        return Unknown(found.value, found.margin / STUDENT)
+        return Unknown(found.value, found.margin / _IN_A_MARGIN)
 
 
 def robust_std(errors: Array) -> float:
@@ -83,7 +84,7 @@ class RobustFit:
         along = self._spread * [factors.get(name, 0) for name in self._names]
         by_scatter = along @ np.linalg.solve(self._information, along)
         by_folds = (FOLDS - 1) * np.var(self._moves @ along)
-        return Estimate.around(value, STUDENT * float(np.sqrt(max(by_scatter, by_folds))))
+        return Estimate.around(value, _IN_A_MARGIN * float(np.sqrt(max(by_scatter, by_folds))))
 
     def held_out(self, predict: Callable[[Values], Array]) -> Array:
         """Each part's prediction, under the values that the other parts give."""

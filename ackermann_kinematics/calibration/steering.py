@@ -1,4 +1,8 @@
-"""Which values of a steering fit can be given, with what intervals, and why not the others."""
+"""Decides which steering values a drive shows, and why the others are withheld.
+
+The `full` fit has every effect, and gives the intervals. The `final` fit has only the effects that
+the drive proves, and gives the values, so that those suit each other in the vehicle file.
+"""
 
 import math
 
@@ -17,25 +21,23 @@ from ackermann_kinematics.calibration.findings import (
     attempt,
 )
 from ackermann_kinematics.calibration.fitting import RobustFit, Values, robust_std
+from ackermann_kinematics.calibration.intervals import interval
 from ackermann_kinematics.calibration.noise import steering_noise
 from ackermann_kinematics.calibration.recording import Array, Signal
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.calibration.stiffness import TYRES, stiffness_findings
 from ackermann_kinematics.calibration.timing import TIMING, rate_findings, timing_findings
-from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
 
 _SHAPE = ("steering_asymmetry", "steering_dead_zone", "slip_gain")
-_CURVE = ("steering_gain", "steering_offset", *_SHAPE)
-STEERING = (*_CURVE, *TIMING, *TYRES, "steering_noise")
+CURVE = ("steering_gain", "steering_offset", *_SHAPE)
+STEERING = (*CURVE, *TIMING, *TYRES, "steering_noise")
 
 _DECLARED = Calibration.declared()
 _WORST_FIT = 0.5  # of a turn
 _WORST_MISFIT = 0.04  # of the steering's standard deviation
 _STEADY_SPEED = 0.25  # v² / (g·L), from which understeer can take over 5% off the gain
-_WIDEST_GAIN, _WIDEST_GAIN_OF_A_CURVE = 0.1, 0.25  # of the value
-_TIGHT_TURN = 0.65  # of full lock
-_FIGHT = 0.05  # of the speed, by which the wheels' difference is wrong
+_WIDEST_GAIN, _WIDEST_GAIN_OF_A_CURVE = 0.085, 0.215  # of the value
 _STEEP_MIDDLE = 0.01  # a dead zone this far under zero is a curve that flattens outwards
 _WIDEST = {
     "steering_offset": 0.01,
@@ -43,8 +45,7 @@ _WIDEST = {
     "steering_dead_zone": 0.03,
     "slip_gain": 0.15,
 }
-_BY_THE_TYRES = {"steering_gain": 0.02, "slip_gain": 0.06}
-"""Further margins of a brisk drive: no tyre softens just as the model's do."""
+_GYRO_SCALE = 0.014  # by which a gyro's scale may be wrong
 _NEGLIGIBLE = {
     "steering_asymmetry": 0.01,
     "steering_dead_zone": 0.003,
@@ -52,20 +53,20 @@ _NEGLIGIBLE = {
     "play": 0.002,
     "understeer": 0.0,
 }
-"""An effect this near to the vehicle file's value leaves that standing, however sure it is."""
+"""An effect that is this near to the vehicle file's value never replaces that value."""
 _BOTH_WAYS = "drive both gentle and tight turns, each way"
 
 
 def steering_findings(
     steering: SteeringFit, full: RobustFit, speed_error: float, measured: Signal | None
 ) -> Findings:
-    """`full` has every effect. `speed_error` is a share, and `measured` the wheels' own angle."""
+    """`speed_error` is a fraction of the speed, and `measured` is the angle by the sensors."""
     misfit = _checked_misfit(steering, full)
     final = full
     while unproven := _unproven(steering, full, final):  # backward elimination
         final = steering.without(unproven, final)
     tyres = attempt(TYRES, lambda: stiffness_findings(steering, full, final))
-    if not tyres.value(TYRES[0], 0):  # Tyres fit only with their gain, however unsure that is.
+    if not tyres.value(TYRES[0], 0):  # Stiffnesses need their gain, even an uncertain one.
         _check_gain(steering, full, final)
     values = steering.completed(final.values)
     found = (
@@ -122,14 +123,14 @@ def _unproven(steering: SteeringFit, full: RobustFit, fit: RobustFit) -> set[str
     """The fitted effects whose value in the vehicle file the drive does not refute."""
     present = steering.present
     if "steering_dead_zone" in fit.values and fit["steering_dead_zone"].high < -_STEEP_MIDDLE:
-        return {"steering_dead_zone"}  # It hides the slip_gain, which can stand for it.
+        return {"steering_dead_zone"}  # It hides the slip_gain, which can replace it.
     names = {
         name
         for name in fit.values.keys() & _SHAPE
         if isinstance(accepted(fit[name], _WIDEST[name], "", _DECLARED[name]), Withheld)
     }
     if "slip_gain" in fit.values and fit["slip_gain"].low > max(0.0, present["slip_gain"]):
-        names.discard("slip_gain")  # An unsure bend fits a bent curve better than none does.
+        names.discard("slip_gain")  # For a nonlinear curve, even an uncertain one is better.
     for name in fit.values.keys() & _NEGLIGIBLE:
         found = fit[name]
         possible = found.value if name == "steering_asymmetry" else max(0.0, found.value)
@@ -141,7 +142,7 @@ def _unproven(steering: SteeringFit, full: RobustFit, fit: RobustFit) -> set[str
         # The car is driven by a model with one inertia, so the delay must suit that.
         names = names - {"understeer"} | {"inertia"}
     if steering.brisk and steering.sideslip:
-        names.add("base_compliance")  # Or it would make up for that inertia.
+        names.add("base_compliance")  # Or it would compensate for that inertia.
         # Hard turns show the gain less well than the slow drive that the file may have it from.
         if "steering_gain" in fit.values:
             _, low, high = fit["steering_gain"].covering(full["steering_gain"])
@@ -151,7 +152,10 @@ def _unproven(steering: SteeringFit, full: RobustFit, fit: RobustFit) -> set[str
 
 
 def _check_gain(steering: SteeringFit, full: RobustFit, final: RobustFit) -> None:
-    """Without it, not even the delay is given: a tracker that knows that steers more softly."""
+    """Withhold all steering values if the drive does not show the gain.
+
+    The delay alone could do harm: a tracker that knows it steers more softly.
+    """
     right, left = np.quantile(steering.commands() * steering.rough_gain, [0.05, 0.95])
     if min(-right, left) < steering.least_swing / 2:
         raise NotShownError(
@@ -160,7 +164,7 @@ def _check_gain(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Non
     slow, fast = np.quantile(steering.speeds**2, [0.1, 0.9])
     if slow > max(fast / 2, _STEADY_SPEED * GRAVITY * steering.car.geometry.wheelbase):
         raise NotShownError(
-            f"at a steady {np.sqrt(slow):.1f} m/s, understeer would pass for a low gain;"
+            f"at a steady {np.sqrt(slow):.1f} m/s, understeer would look like a low gain;"
             " vary the speed, or add a log at half of it"
         )
     for fit in (final, full):
@@ -176,23 +180,24 @@ def _check_gain(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Non
 def _curve(
     steering: SteeringFit, full: RobustFit, final: RobustFit, misfit: float, speed_error: float
 ) -> Findings:
-    """What each command does, but not when."""
+    """The values of the steering curve, which says what angle each command gives."""
     values = steering.completed(final.values)
-    by_the_tyres = _BY_THE_TYRES if steering.brisk else {}
 
-    def estimate(name: str) -> Estimate:
-        fitted = final[name] if name in final.values else Estimate.around(values[name])
-        return fitted.covering(full[name]).widened(by_the_tyres.get(name, 0))
+    def estimate(name: str, margin: float = 0.0) -> Estimate:
+        return interval(steering, full, name).widened(margin).with_value(values[name])
 
-    gain = estimate("steering_gain").widened(misfit / float(np.std(steering.commands())))
-    found: dict[str, Finding] = {"steering_gain": gain.widened(speed_error * gain.value)}
+    scale_error = _GYRO_SCALE if steering.reference.bias_spread else speed_error
+    gain_margin = math.hypot(
+        misfit / float(np.std(steering.commands())), scale_error * values["steering_gain"]
+    )
+    found: dict[str, Finding] = {"steering_gain": estimate("steering_gain", gain_margin)}
     for name, widest in _WIDEST.items():
         # The gain goes with the shape that was fitted, so that is given too.
         widest = math.inf if name in _SHAPE and name in final.values else widest
-        widened = estimate(name).widened(misfit if name == "steering_offset" else 0)
+        widened = estimate(name, misfit if name == "steering_offset" else 0)
         found[name] = accepted(widened, widest, _BOTH_WAYS, _DECLARED[name])
     if steering.reference.biased and isinstance(found["steering_offset"], Withheld):
-        why = "it looks like the gyro's bias; stand still for two seconds, to show that"
+        why = "it looks like the gyro's bias; stand still for two seconds, to show the bias"
         found["steering_offset"] = Withheld(why)
     found |= {name: estimate(name) for name in ("play", "understeer") if name in final.values}
     notes = [
@@ -203,35 +208,18 @@ def _curve(
     ]
     if isinstance(found["slip_gain"], Withheld) and "steering_gain" in final.values:
         notes.append(
-            "The gain is that of the angles that were driven, with slip_gain as it stands."
-            " Its interval also holds the gain at small angles."
-        )
-    if _wheels_fought(steering.car, values):
-        notes.append(
-            "The steering is far from what the file says. If each driven wheel has its own motor,"
-            " those pulled against it, and hid a part of the error."
-            " Then write these values, drive again, and calibrate once more."
+            "This gain fits the steering angles of the drive, with the file's slip_gain."
+            " Its interval also contains the gain at small angles."
         )
     return Findings(found, notes=tuple(notes))
 
 
-def _wheels_fought(car: Car, values: Values) -> bool:
-    """Whether, in a tight turn, the driven wheels' speeds were for quite another arc."""
-    size, gain, offset = car.geometry, values["steering_gain"], values["steering_offset"]
-    residuals = [
-        size.curvature(gain * car.calibration.actuator_angle(meant) + offset)
-        - size.curvature(meant)
-        for meant in (-_TIGHT_TURN * car.path_lock, _TIGHT_TURN * car.path_lock)
-    ]
-    return car.driven.axles[0].track * max(map(abs, residuals)) > _FIGHT
-
-
 def _comparison(steering: SteeringFit, final: RobustFit, found: Findings) -> Comparison:
-    """Of the yaw rate that the vehicle file predicts, before and after it is written."""
+    """Compare the yaw rates that the vehicle file predicts, before and after it is written."""
     windows, seen = steering.reference.windows, steering.completed(final.values)
     before = steering.present | {name: seen[name] for name in ("latency", "ahead", "gyro_bias")}
     before["response"] += max(0.0, seen["latency"])
-    given = [name for name in _CURVE if isinstance(found.values[name], Estimate)]
+    given = [name for name in CURVE if isinstance(found.values[name], Estimate)]
     if isinstance(found.values["delay_plus_lag"], Estimate):
         given += ["response", "lag_squared"]
     if isinstance(found.values[TYRES[0]], Estimate):

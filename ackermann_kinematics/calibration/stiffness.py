@@ -1,4 +1,4 @@
-"""The cornering stiffnesses: by the sideslip at the base frame, and by the understeer."""
+"""Estimates the cornering stiffnesses, from the base frame's sideslip and from the understeer."""
 
 import math
 
@@ -12,14 +12,14 @@ from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS
 
 TYRES = ("cornering_stiffness_front", "cornering_stiffness_rear")
 
-_LEAST = 0.03  # of a value; no tyre softens just as the model's do
+_MODEL_ERROR = 0.01  # of a value; no tyre softens exactly as the model's do
 _WIDEST = 0.5  # of the softer axle's compliance, with only the effects that the drive proves
 _WIDEST_OF_ANY_MODEL = 0.1  # rad for each g, with all that it leaves possible
 _DRIVE = "add a minute of brisk driving, with turns each way at several speeds"
 
 
 def stiffness_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Findings:
-    """Both or neither. The values are those of `final`, and the intervals also hold `full`'s."""
+    """Give both stiffnesses or neither, with the values of `final` and intervals of `full`."""
     if not steering.sideslip:
         raise NotShownError("only a pose, with position and heading, shows how far the car slides")
     if not steering.brisk:
@@ -46,8 +46,8 @@ def stiffness_findings(steering: SteeringFit, full: RobustFit, final: RobustFit)
     ):
         raise NotShownError(f"the log cannot tell the tyres' slip from other effects; {_DRIVE}")
     found = {}
-    for name, value, one, other in zip(TYRES, values, fitted, possible, strict=True):
-        _, low, high = Estimate.around(value).covering(one).covering(other).widened(_LEAST * value)
+    for name, value, compliance in zip(TYRES, values, possible, strict=True):
+        _, low, high = compliance.widened(_MODEL_ERROR * value).with_value(value)
         found[name] = Estimate(*(1 / max(each, 1 / MOST_STIFFNESS) for each in (value, high, low)))
     accel = steering.model.cornering.brisk * GRAVITY
     note = f"Real tyres soften towards their limit. This stiffness fits turns of {accel:.1f} m/s²."

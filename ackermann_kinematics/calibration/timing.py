@@ -1,4 +1,4 @@
-"""The steering's delay, lag and rate, apart from the latency of the reference that saw them."""
+"""Estimates the steering's delay, lag and rate, separately from the reference's latency."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from ackermann_kinematics.actuators import Calibration
 from ackermann_kinematics.calibration.findings import Estimate, Findings, withheld
 from ackermann_kinematics.calibration.fitting import RobustFit
+from ackermann_kinematics.calibration.intervals import interval
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.limits import GRAVITY
@@ -15,25 +16,27 @@ TIMING = ("steering_delay", "steering_lag", "delay_plus_lag")
 
 _WIDEST_DELAY = 0.06  # s
 _OF_THE_TYRES = 0.6  # of their lag, by which a real car's inertia may change it
+_LATE_WHEELS = 0.008  # s by which the wheel speed may be late, which no log can show
 _WIDEST_RATE = 0.2  # of the value
 
 
 def timing_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Findings:
-    """The values are those of `final`, and their intervals also hold those of `full`."""
+    """The values are those of `final`, and the intervals are those of `full`."""
     if steering.reference.chord:
-        return withheld(TIMING, "a position without a heading cannot time it; record yaw too")
+        return withheld(TIMING, "positions without a heading cannot show it; record yaw too")
     if "latency" not in final.values:
         why = "it looks like a late reference; record the wheel speed, and speed up and slow down"
         return withheld(TIMING, why)
     car = steering.car
-    stamping = car.tick / 2  # A log does not say when in its tick a sample was taken.
-    seen = final["latency"].covering(full["latency"]).widened(stamping)
+    seen = interval(steering, full, "latency").with_value(final.values["latency"])
     latency = Findings({"reference_latency": seen})
-    late = _delay_plus_lag(final).covering(_delay_plus_lag(full)).widened(stamping)
+    # A log does not say when in its tick a sample was taken.
+    late = _delay_plus_lag(full).widened(math.hypot(car.tick / 2, _LATE_WHEELS))
     # A lag of the body and one of the servo can swap places in a fit, unless the car slows down.
     slow = float(np.quantile(np.abs(steering.speeds), 0.1))
     compliance = max(0.0, steering.completed(final.values)["base_compliance"])
     late = late.widened(_OF_THE_TYRES * compliance * slow / GRAVITY)
+    late = late.with_value(_delay_plus_lag(final).value)
     if late.margin > _WIDEST_DELAY:
         why = (
             "the log cannot tell it from play, latency or the tyres' lag;"
@@ -44,13 +47,13 @@ def timing_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) ->
         why = f"the turns come {late.value:+.2f} s after the commands; put both on one clock"
         return latency | withheld(TIMING, why)
     late = Estimate(*(max(0.0, each) for each in late))
-    lag = _lag(late, full, final, car)
-    ends = late.value - lag.value, late.low - lag.high, late.high - lag.low
-    delay = Estimate(*(max(0.0, each) for each in ends))
+    lag = _lag(late, interval(steering, full, "lag_squared"), final, car)
+    delay = _delay(late, lag)
     return latency | Findings(dict(zip(TIMING, (delay, lag, late), strict=True)))
 
 
 def rate_findings(full: RobustFit, final: RobustFit, stated: float) -> Findings:
+    """The servo's maximum rate, if the drive met it and it is under the `stated` one."""
     if "slew" not in final.values:
         return Findings()
     slew = final["slew"].covering(full["slew"])
@@ -63,7 +66,7 @@ def rate_findings(full: RobustFit, final: RobustFit, stated: float) -> Findings:
 
 
 def _delay_plus_lag(fit: RobustFit) -> Estimate:
-    """Of the wheel speed and the reference, the earlier is taken to be on time."""
+    """The wheel speed or the reference, whichever is earlier, is assumed to be on time."""
     latency = fit["latency"]
     if_late, if_on_time = fit.combined({"response": 1, "latency": -1}), fit["response"]
     if latency.value > 0:
@@ -71,10 +74,17 @@ def _delay_plus_lag(fit: RobustFit) -> Estimate:
     return if_on_time if latency.high < 0 else if_on_time.covering(if_late)
 
 
-def _lag(late: Estimate, full: RobustFit, final: RobustFit, car: Car) -> Estimate:
+def _lag(late: Estimate, squared: Estimate, final: RobustFit, car: Car) -> Estimate:
     """The part of `late` that is a lag. Trackers use the sum, which is known better."""
     lag = car.steering.lag
     if "lag_squared" in final.values or lag > late.high + car.tick / 2:
         lag = min(late.value, math.sqrt(final.values.get("lag_squared", math.inf)))
-    possible = (min(late.high, math.sqrt(max(0.0, each))) for each in full["lag_squared"])
-    return Estimate.around(lag).covering(Estimate(*possible))
+    possible = (min(late.high, math.sqrt(max(0.0, each))) for each in squared)
+    return Estimate(*possible).with_value(lag)
+
+
+def _delay(late: Estimate, lag: Estimate) -> Estimate:
+    """The rest of `late`, which is the dead time. The errors of the two are independent."""
+    middle = (late.low + late.high - lag.low - lag.high) / 2
+    possible = Estimate.around(middle, late.margin).widened(lag.margin)
+    return Estimate(*(max(0.0, each) for each in possible.with_value(late.value - lag.value)))

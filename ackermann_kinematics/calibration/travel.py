@@ -31,6 +31,7 @@ TRAVEL = ("speed_scale", "radius_error", "wheel_noise")
 _FLOOR = 1e-4  # m
 _WHEEL_SLIP = Unknown(0, 0.08)  # slip ratio for each g of acceleration
 _CREEP = 0.001  # by which a rolling tyre's scale varies with its load
+_GROWTH = 0.001  # by which it varies with its speed, for each v² / (g·L)
 _WEAR = 0.003  # by which it differs on another day, with pressure, load and floor
 _WIDEST_SCALE = 0.03
 _LEAST_SWING = 0.08  # rad of steering, before a turn shows where the reference point is
@@ -107,7 +108,9 @@ def fit_travel(
     if lever_shows := span(tangents) > _LEAST_SWING:
         unknowns["aside"] = Unknown(0, wheelbase)
     found = RobustFit(errors, unknowns, _FLOOR)
-    estimate, scale = found["speed_scale"].widened(_CREEP), found.values["speed_scale"]
+    froude = float(np.mean((rolled / windows.durations) ** 2)) / (GRAVITY * wheelbase)
+    estimate = found["speed_scale"].widened(math.hypot(_CREEP, _GROWTH * froude))
+    scale = estimate.value
     residuals = errors(found.values)
 
     declared = Calibration.declared()["speed_scale"]

@@ -28,6 +28,7 @@ def test_the_truth_comes_back_and_predicts_held_out_data(truth):
         assert after < before / 5
 
 
+@pytest.mark.long
 def test_intervals_hold_the_truth():
     found = [fitted(synthetic_log(seed=seed)).values for seed in range(8)]
     inside = [

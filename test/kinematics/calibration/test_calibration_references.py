@@ -84,3 +84,11 @@ def test_positions_alone_give_gain_offset_and_scale(ahead, noise, rows):
         assert values[name].value == pytest.approx(getattr(TRUTH, name), abs=tolerance), name
         assert holds(values[name], getattr(TRUTH, name)), name
     assert isinstance(values["steering_delay"], Withheld)
+
+
+def test_a_coarse_encoder_keeps_its_repeats():
+    log, count = synthetic_log(), 0.1  # 2 mm in each row
+    counted = np.diff(np.round(np.cumsum(log["speed"]) / count), prepend=0) * count
+    values = fitted(log | {"speed": counted}).values
+    assert values["speed_scale"].value == pytest.approx(TRUTH.speed_scale, abs=0.001)
+    assert values["reference_latency"].value == pytest.approx(0, abs=0.005)

@@ -111,3 +111,11 @@ def test_gentle_turns_at_a_high_speed_give_the_gain():
         seconds=60,
     )
     assert fitted(log).values["steering_gain"].value == pytest.approx(0.85, rel=0.03)
+
+
+def test_wheels_that_slip_as_they_pull_do_not_shorten_the_delay():
+    log = brisk(on_tyres(5, 8))
+    speeds = np.array([racing(time) for time in log["time"]])
+    slip = 0.1 * np.gradient(speeds, log["time"]) / G
+    findings = fitted(log | {"speed": speeds * (1 + slip) / TRUTH.speed_scale})
+    assert findings.values["delay_plus_lag"].value == pytest.approx(0.1, abs=0.01)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from known_drive import fitted
-from synthetic import TRACK, TRUTH, cruise, synthetic_log, weave
+from synthetic import TRACK, TRUTH, WHEELBASE, cruise, synthetic_log, weave
 
 from ackermann_kinematics.calibration.findings import Estimate
 from ackermann_kinematics.car import Car
@@ -24,6 +24,14 @@ def test_mismatch_and_effective_track():
     values = fitted(with_wheels(synthetic_log(), 0.02, 0.33)).values
     assert values["radius_mismatch"].value == pytest.approx(0.02, abs=0.001)
     assert values["effective_track"].value == pytest.approx(0.33, rel=0.01)
+
+
+def test_wheels_that_follow_the_command_give_no_track():
+    log = synthetic_log()
+    commanded = TRACK * log["speed"] * np.tan(log["steering"]) / WHEELBASE
+    assert (
+        "once more" in fitted(log | {"wheel_difference": commanded}).values["effective_track"].why
+    )
 
 
 def test_swapped_wheels_are_named_and_a_solid_axle_has_no_track():

@@ -15,6 +15,7 @@ from ackermann_tools.simulation.embedded import simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
 FAULTY = TrueCar(steering_gain=0.9, steering_offset=0.02, steering_delay=0.08, radius_scale=1.03)
+LONG = pytest.mark.long
 
 
 def saved(log):
@@ -38,7 +39,7 @@ def circle_errors(truth, side):
     return np.array([abs(fit_circle(steady["x"], steady["y"])[2] - 1), drift.max()])
 
 
-@pytest.mark.parametrize("source", ["command", "sensor"])
+@pytest.mark.parametrize("source", ["command", pytest.param("sensor", marks=LONG)])
 def test_the_loop_closes(source):
     ackermann("new", "car.yaml", "--set", f"odometry.steering_source={source}")
     before = [circle_errors(FAULTY, side) for side in (1, -1)]
@@ -71,6 +72,7 @@ def test_a_drive_of_a_calibrated_car_gives_the_same_values_again():
     assert found == pytest.approx(dict.fromkeys(found, 0) | right, abs=0.01)
 
 
+@LONG
 def test_parallel_steering_drives_a_true_circle_once_calibrated():
     ackermann("new", "car.yaml", "--set", "steering.ackermann_percent=0")
     assert circle_errors(TrueCar(), 1)[0] > 0.01
@@ -82,7 +84,7 @@ def test_parallel_steering_drives_a_true_circle_once_calibrated():
     ("preset", "changes", "room"),
     [
         ("default", {}, (6, 5)),
-        ("racer", {}, (6, 5)),
+        pytest.param("racer", {}, (6, 5), marks=LONG),
         ("default", {"limits.max_reverse_speed": 0}, (9, 15)),
     ],
 )
@@ -114,7 +116,7 @@ REAL_CAR = {
 }
 
 
-@pytest.mark.parametrize("source", ["command", "sensor", "rear_wheels"])
+@pytest.mark.parametrize("source", ["command", pytest.param("sensor", marks=LONG), "rear_wheels"])
 def test_a_real_cars_file_drives_true_in_simulation(source):
     settings = REAL_CAR | {"odometry.steering_source": source}
     ackermann("new", "car.yaml", *(f"--set={key}={value}" for key, value in settings.items()))
@@ -123,5 +125,6 @@ def test_a_real_cars_file_drives_true_in_simulation(source):
     assert circle_errors(TrueCar(keep_calibration=True), 1)[0] > 0.1
 
 
+@LONG
 def test_a_real_cars_file_passes_the_proving_ground():
     ackermann("prove", *(f"--set={key}={value}" for key, value in REAL_CAR.items()))

@@ -28,6 +28,11 @@ def assert_recovered(findings):
     assert not any(findings.value(name, 0) for name in TYRES)
 
 
+def assert_contained(findings):
+    for name, true in {"steering_gain": 0.9, "steering_offset": 0.02, "speed_scale": 1.03}.items():
+        assert findings.values[name].low < true < findings.values[name].high, name
+
+
 def test_a_tugger_whose_joint_only_echoes_is_calibrated_and_then_turns_in_place():
     tugger = load_vehicle("tugger", {"odometry.steering_source": "command"})
     simulation = Simulation(tugger, truth=FAULTY)
@@ -37,9 +42,9 @@ def test_a_tugger_whose_joint_only_echoes_is_calibrated_and_then_turns_in_place(
     assert_recovered(findings)
     assert not any("once more" in note for note in findings.notes)
     assert abs(steering_error(tugger, FAULTY, -1.57)) > math.radians(9)
-    mended = tugger.changed(measured_settings(findings))
+    written = tugger.changed(measured_settings(findings))
     for steering in (1.57, -1.57, 0.5):
-        assert abs(steering_error(mended, FAULTY, steering)) < math.radians(0.2)
+        assert abs(steering_error(written, FAULTY, steering)) < math.radians(0.2)
 
 
 @pytest.mark.parametrize("preset", ["rover", pytest.param("forklift", marks=LONG)])
@@ -49,9 +54,16 @@ def test_wheels_with_a_motor_each_are_said_to_need_a_second_drive(preset):
         findings = findings_of(vehicle, simulate(vehicle, calibration_drive(vehicle), FAULTY))
         assert findings.value("steering_gain", 0) == pytest.approx(0.9, abs=0.025)
         assert any("once more" in note for note in findings.notes) == again
+        assert_contained(findings)
         vehicle = vehicle.changed(measured_settings(findings))
     assert_recovered(findings)
     assert abs(steering_error(vehicle, FAULTY, vehicle.steering.max_angle)) < math.radians(0.2)
+
+
+@LONG
+def test_the_first_intervals_contain_what_the_motors_of_a_tugger_hide():
+    tugger = load_vehicle("tugger", {"drivetrain.driven": "rear"})
+    assert_contained(findings_of(tugger, simulate(tugger, calibration_drive(tugger), FAULTY)))
 
 
 def test_turns_in_place_do_not_spoil_a_log():

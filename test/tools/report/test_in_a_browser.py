@@ -30,6 +30,7 @@ if not (CHROMIUM and find_spec("playwright")):
 from playwright.sync_api import expect, sync_playwright  # noqa: E402
 
 PHONE, DESKTOP = 390, 1280
+LONG = pytest.mark.long
 CAR_BLUE, DARK_CAR_BLUE = (0x1F, 0x6F, 0xEB), (0x58, 0xA6, 0xFF)
 expect.set_options(timeout=30_000)
 
@@ -137,10 +138,16 @@ class Reader:
         self.page.keyboard.up("Control")
 
 
-@pytest.fixture(params=[PHONE, DESKTOP])
-def read(request, browser, reports):
+# Each test runs on both screens, but most need --long for the second.
+on_both = pytest.mark.parametrize("width", [PHONE, DESKTOP])
+on_a_phone = pytest.mark.parametrize("width", [PHONE, pytest.param(DESKTOP, marks=LONG)])
+at_a_desk = pytest.mark.parametrize("width", [pytest.param(PHONE, marks=LONG), DESKTOP])
+
+
+@pytest.fixture
+def read(width, browser, reports):
     """Opens a report, which must raise no error, fetch nothing, and fit the screen's width."""
-    width, errors, requests = request.param, [], []
+    errors, requests = [], []
     touch = width == PHONE
     screen = {"viewport": {"width": width, "height": 800}, "has_touch": touch, "is_mobile": touch}
     page = browser.new_page(reduced_motion="reduce", **screen)
@@ -162,6 +169,7 @@ def car_pixels(canvas, colour=CAR_BLUE):
     return np.nonzero((pixels == colour).all(axis=2))
 
 
+@at_a_desk
 def test_the_worst_place_is_named_and_each_of_its_marks_leads_there(read):
     reader = read("run")
     page, canvas = reader.page, reader.page.locator("canvas")
@@ -178,6 +186,7 @@ def test_the_worst_place_is_named_and_each_of_its_marks_leads_there(read):
         expect(canvas).to_be_in_viewport(ratio=0.99)
 
 
+@at_a_desk
 def test_the_whole_run_shows_the_car_and_its_mark_can_be_pressed(read):
     reader = read("run")
     page, canvas = reader.page, reader.page.locator("canvas")
@@ -192,6 +201,7 @@ def test_the_whole_run_shows_the_car_and_its_mark_can_be_pressed(read):
     expect(reader.reading("time")).to_have_text("70.00 s")
 
 
+@on_a_phone
 def test_the_replay_zooms_pans_resets_and_plays(read):
     reader = read("run")
     replay, canvas = reader.section("Replay"), reader.page.locator("canvas")
@@ -211,6 +221,7 @@ def test_the_replay_zooms_pans_resets_and_plays(read):
     expect(reader.reading("time")).not_to_have_text("0.00 s")
 
 
+@on_both
 def test_scrolling_over_a_plot_only_scrolls_and_a_press_or_a_drag_seeks(read):
     reader = read("run")
     page, plot = reader.page, reader.section("Speed").locator(".area")
@@ -232,6 +243,7 @@ def test_scrolling_over_a_plot_only_scrolls_and_a_press_or_a_drag_seeks(read):
     expect(page.get_by_role("button", name="Reset")).to_have_count(0)
 
 
+@on_both
 def test_plots_against_time_zoom_together(read):
     reader = read("run")
     left, top, width, _ = reader.box(reader.section("Speed").locator(".area"))
@@ -244,6 +256,7 @@ def test_plots_against_time_zoom_together(read):
     expect(reader.reading("time")).to_have_text("0.00 s")
 
 
+@on_a_phone
 def test_a_failure_is_in_view_and_its_replay_shows_the_true_radius(read):
     reader = read("prove")
     page = reader.page
@@ -261,6 +274,7 @@ def test_a_failure_is_in_view_and_its_replay_shows_the_true_radius(read):
     assert float(reader.reading("true radius").inner_text()[:-2]) == pytest.approx(1.23, abs=0.01)
 
 
+@on_a_phone
 def test_a_sweep_tells_its_curves_apart_and_marks_its_failures(read):
     reader = read("sweep")
     paths = reader.section("full-lock-left: true path")
@@ -279,6 +293,7 @@ def test_a_sweep_tells_its_curves_apart_and_marks_its_failures(read):
     assert radius.locator("g.failed path").get_attribute("d").count("M") == 5
 
 
+@on_a_phone
 def test_a_press_straight_after_a_flick_counts(read):
     reader = read("run")
     reset = reader.section("Replay").get_by_role("button", name="Reset")
@@ -292,6 +307,7 @@ def test_a_press_straight_after_a_flick_counts(read):
     expect(reset).to_be_hidden()
 
 
+@at_a_desk
 def test_the_replay_shows_the_wheels_of_a_vehicle_that_turns_in_place(read):
     reader = read("spin")
     reader.page.get_by_label("Time", exact=True).fill("3.5")
@@ -301,6 +317,7 @@ def test_the_replay_shows_the_wheels_of_a_vehicle_that_turns_in_place(read):
     expect(reader.reading("left wheel")).to_have_count(0)
 
 
+@at_a_desk
 def test_the_plus_button_zooms_on_a_loop_and_not_into_its_middle(read):
     reader = read("loop")
     loop = reader.section("Loop")
@@ -309,6 +326,7 @@ def test_the_plus_button_zooms_on_a_loop_and_not_into_its_middle(read):
     assert car_pixels(loop.locator(".area"))[0].size > 50
 
 
+@at_a_desk
 def test_the_keyboard_zooms_and_pans(read):
     reader = read("run")
     page, canvas = reader.page, reader.page.locator("canvas")
@@ -327,6 +345,7 @@ def test_the_keyboard_zooms_and_pans(read):
     page.wait_for_function("before => scrollY < before", arg=before)
 
 
+@on_a_phone
 def test_a_zoomed_plot_against_time_is_dragged(read):
     reader = read("run")
     speed = reader.section("Speed")
@@ -338,6 +357,7 @@ def test_a_zoomed_plot_against_time_is_dragged(read):
     expect(reader.reading("time")).to_have_text("0.00 s")
 
 
+@at_a_desk
 def test_the_cursor_shows_each_curves_value(read):
     reader = read("run")
     error = reader.section("Cross-track error").locator(".legend output")
@@ -347,6 +367,7 @@ def test_the_cursor_shows_each_curves_value(read):
 
 
 @pytest.mark.parametrize("picture", ["Rings", "Replay"])
+@on_a_phone
 def test_rings_that_overlap_each_lead_to_their_own_moment(read, picture):
     reader = read("loop")
     page = reader.page
@@ -372,6 +393,7 @@ def test_rings_that_overlap_each_lead_to_their_own_moment(read, picture):
         expect(reader.reading("time")).to_have_text(moment)
 
 
+@at_a_desk
 def test_a_paused_replay_turns_dark_with_the_system(read):
     page = read("run").page
     assert car_pixels(page.locator("canvas"))[0].size
@@ -380,6 +402,7 @@ def test_a_paused_replay_turns_dark_with_the_system(read):
     assert car_pixels(page.locator("canvas"), DARK_CAR_BLUE)[0].size
 
 
+@at_a_desk
 def test_a_note_gets_a_capital_unless_it_begins_with_a_name(read):
     reader = read("loop")
     case = "each => getComputedStyle(each, '::first-letter').textTransform"

@@ -136,6 +136,7 @@ def test_a_report_says_how_it_was_made():
     assert re.search(r">geometry.wheelbase</td>\s*<td[^>]*>0.33<", page)
 
 
+@pytest.mark.long
 def test_two_hours_make_a_page_that_can_be_mailed():
     page = page_of(circling(360_001))
     assert len(page) < 3_000_000
