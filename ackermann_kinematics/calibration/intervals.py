@@ -11,11 +11,11 @@ from ackermann_kinematics.calibration.fitting import RobustFit
 from ackermann_kinematics.calibration.steering_fit import SteeringFit
 
 _MODEL_ERRORS = {  # in a slow drive, and in a brisk one
-    "steering_gain": (0.0, 0.04),
+    "steering_gain": (0.01, 0.04),
     "steering_offset": (0.001, 0.003),
     "steering_asymmetry": (0.003, 0.027),
     "steering_dead_zone": (0.001, 0.0025),
-    "slip_gain": (0.0, 0.09),
+    "slip_gain": (0.03, 0.09),
     "play": (0.002, 0.001),
     "understeer": (0.0, 0.0),
     "latency": (0.003, 0.012),
