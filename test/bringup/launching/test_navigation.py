@@ -86,9 +86,10 @@ class TestByTruePose:
     def test_nav2_reads_every_setting(self, car):
         assert_nav2_reads_all_our_settings(car, "planner_server", "nav2_follower")
 
-    @pytest.mark.long
-    def test_a_goal_within_the_planners_cell_is_shunted_onto(self, car):
-        assert car.go(Pose(*car.pose).advanced(0, 0.035, 0)).within(EXACTLY)
+    def test_a_goal_within_the_planners_cell_does_not_go_to_the_planner(self, car):
+        trip = car.go(Pose(*car.pose).advanced(0, 0.005, 0))
+        assert trip.succeeded
+        assert trip.length < 0.002
 
     def test_a_goal_in_a_wall_fails_soon_with_the_reason_and_without_a_move(self, car):
         trip = car.go((1.5, -2.3, 0))
