@@ -6,7 +6,6 @@ about 90 CPU minutes. Until it ends, each trial is kept in log/go-SEED.json. Wit
 BENCH_SEED, you can therefore resume a run, or run one trial alone: `go.py smac racer depot`.
 """
 
-import contextlib
 import itertools
 import json
 import math
@@ -25,7 +24,6 @@ from publishing import FIRST_SEED, table
 from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.vehicle_file import PRESETS, load_vehicle
 from ackermann_description.world.map_file import read_map
-from ackermann_kinematics.navigation import optimiser
 from ackermann_kinematics.navigation.settings import Navigation
 from ackermann_tools.navigation import Navigator, planner
 from ackermann_tools.navigation.search import search
@@ -37,13 +35,10 @@ SMACS_LIMIT = 10  # s
 SIMILAR = 0.15  # of Nav2's time
 BROKEN_CAR, BROKEN_MAP, BROKEN_GOALS = "default", "depot", 8
 BREAKAGES = {
-    "the search gives up after 20 poses": [
-        mock.patch.object(planner, "search", lambda *given: search(*given[:-1], 20))
-    ],
-    "the path is not fitted to the goal": [
-        mock.patch.object(optimiser, "_GOAL", 1.0),
-        mock.patch.object(Navigation, "relative_error", return_value=0.0),
-    ],
+    "the search gives up after 20 poses": mock.patch.object(
+        planner, "search", lambda *given: search(*given[:-1], 20)
+    ),
+    "any pose counts as the goal": mock.patch.object(Navigation, "relative_error", return_value=0),
 }
 
 
@@ -68,9 +63,7 @@ def embedded(preset, name, count=None):
 
 
 def broken(breakage):
-    with contextlib.ExitStack() as patches:
-        for patch in BREAKAGES[breakage]:
-            patches.enter_context(patch)
+    with BREAKAGES[breakage]:
         yield from embedded(BROKEN_CAR, BROKEN_MAP, BROKEN_GOALS)
 
 
