@@ -140,7 +140,7 @@ def test_the_car_goes_on_when_the_only_way_opens_in_time():
     def opening(*command):
         """For 15 s, the navigator gets the scans of a shut door."""
         seen = step(*command)
-        return seen._replace(scan=lidar.scan(seen.time, seen.pose)) if seen.time < 15 else seen
+        return seen._replace(scan=lidar.scan(seen.time, seen.pose, ())) if seen.time < 15 else seen
 
     simulation.step = opening
     assert 15 < assert_parks(simulation, navigator, (7, 0, 0)).time < 23
