@@ -291,7 +291,9 @@ class Car:
         gears, calibration = self.drivetrain, self.calibration
         angle = self.actuator_angle(Motion(speed, steering))
         servo = gears.servo_centre + gears.servo_per_steering * angle
-        rim_speed = speed * self.driven.share(steering, self.joints.motor) / calibration.speed_scale
+        rim_speed = (
+            speed * self.driven.rim_ratio(steering, self.joints.motor) / calibration.speed_scale
+        )
         return servo, self.motor_speed(rim_speed) * _RPM
 
     def actuator_speed(self, speed: float) -> float:
@@ -311,4 +313,4 @@ class Car:
         rim_speed = motor_rpm / _RPM / gears.gear_ratio * self.geometry.wheel_radius
         rim_speed *= calibration.speed_scale
         steering = self.vehicle_model.steering_at(rim_speed, calibration.effective_steering(angle))
-        return rim_speed / self.driven.share(steering, self.joints.motor), steering
+        return rim_speed / self.driven.rim_ratio(steering, self.joints.motor), steering

@@ -43,7 +43,7 @@ class DrivenWheels:
         """The speed of each driven wheel in rad/s, when the base frame moves at `speed`."""
         return self.geometry.wheel_speeds(self.wheels.values(), speed, steering)
 
-    def share(self, steering: float, joint: str) -> float:
+    def rim_ratio(self, steering: float, joint: str) -> float:
         """The rim speed of this joint's wheel, for each m/s of the base frame.
 
         As through differentials, the motor turns at the mean of all driven wheels.
@@ -61,7 +61,7 @@ class DrivenWheels:
         curvature, rolled, ratios = self.geometry.curvature(steering), 0.0, 0.0
         for joint, rim_speed in rim_speeds.items():
             wheel = self.wheels.get(joint)
-            ratio = wheel.travel(curvature) if wheel else self.share(steering, joint)
+            ratio = wheel.travel(curvature) if wheel else self.rim_ratio(steering, joint)
             rolled, ratios = rolled + (rim_speed if ratio >= 0 else -rim_speed), ratios + abs(ratio)
         return rolled / ratios
 
@@ -71,7 +71,7 @@ class DrivenWheels:
         The motor's is enough, unless the base frame can stay in place while the wheels turn.
         """
         if not self.geometry.ruling_x:
-            return {self.names.motor: speed * self.share(steering, self.names.motor)}
+            return {self.names.motor: speed * self.rim_ratio(steering, self.names.motor)}
         curvature, speeds = self.geometry.curvature(steering), {}
         for joint, wheel in self.wheels.items():
             along, across = speed - wheel.y * yaw_rate, wheel.x * yaw_rate

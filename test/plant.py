@@ -5,7 +5,7 @@ from collections import deque
 
 WHEELS = ("rear_left_wheel_joint", "rear_right_wheel_joint")
 STEERING = ("front_left_steering_joint", "front_right_steering_joint")
-FAULTS = ("stalled", "dead encoder", "stuck steering", "frozen", "repeated", "missing", "runaway")
+FAULTS = ("blocked", "dead encoder", "stuck steering", "frozen", "repeated", "missing", "runaway")
 
 
 class Plant:
@@ -29,7 +29,7 @@ class Plant:
         while len(self._told) > 1 and self._told[1][0] <= now - self._delay + 1e-9:
             self._told.popleft()
         _, speeds, angles = self._told[0]
-        speeds = {"stalled": (0, 0), "runaway": [1.8 / self._radius] * 2}.get(self.fault, speeds)
+        speeds = {"blocked": (0, 0), "runaway": [1.8 / self._radius] * 2}.get(self.fault, speeds)
         share = duration / (duration + self._lag)
         for side in (0, 1):
             self.speeds[side] += share * (speeds[side] - self.speeds[side])

@@ -80,7 +80,9 @@ class FeedbackMonitor:
             if wheel.has_speed:
                 # Each wheel has its own speed in a turn; the inner one's may be next to nothing.
                 ends = min(steerings), max(steerings)
-                ratios = [car.driven.share(end, name) * car.geometry.advance(end) for end in ends]
+                ratios = [
+                    car.driven.rim_ratio(end, name) * car.geometry.advance(end) for end in ends
+                ]
                 self._check_blocked(now, car, name, wheel, speeds, _nearest_zero(ratios))
                 fastest = max(map(abs, speeds)) * max(map(abs, ratios))
                 self._check_runaway(now, car, name, wheel, fastest)

@@ -90,7 +90,7 @@ class Cause(Enum):
     )
 
     RUNAWAY = _fault("{} turns at {} m/s while told to slow or stop", _RELEASE)
-    WHEEL_BLOCKED = _fault("{} does not turn: the motor has stalled, or the encoder is dead")
+    WHEEL_BLOCKED = _fault("{} does not turn: the motor is blocked, or the encoder is dead")
     WHEEL_REVERSED = _fault("{} turns the wrong way: its motor or its encoder is reversed")
     WHEEL_FROZEN = _fault("joint_states is frozen: {} has a speed, but its position stands")
     STEERING_STUCK = _fault("the steering is stuck: the {} wheel stands at {} rad, and was told {}")

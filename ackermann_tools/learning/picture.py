@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.pose import Pose
 from ackermann_tools.simulation import Simulation
-from ackermann_tools.simulation.bodies import Body
+from ackermann_tools.simulation.bodies import Shape
 
 _SIDE, _SHOWN = 480, 24  # pixels, and car lengths
 _FLOOR, _WALL = (245, 245, 247), (70, 78, 90)
@@ -34,7 +34,7 @@ def picture(simulation: Simulation, grid: OccupancyMap) -> NDArray[np.uint8]:
         placed = (complex(*pose[:2]) + each * cmath.rect(1, pose.yaw) - middle for each in points)
         return [(_SIDE / 2 + it.real / metres, _SIDE / 2 - it.imag / metres) for it in placed]
 
-    def draw(body: Body, colour: tuple[int, int, int]) -> None:
+    def draw(body: Shape, colour: tuple[int, int, int]) -> None:
         if body.radius:
             round_it = body.radius * np.exp(1j * np.linspace(0, 2 * np.pi, 24))
             pen.polygon(pixels(body.middle, *round_it), colour)
@@ -46,7 +46,7 @@ def picture(simulation: Simulation, grid: OccupancyMap) -> NDArray[np.uint8]:
 
     for other in simulation.bodies:
         draw(other, _OTHERS)
-    draw(Body.of_car(footprint, seen.pose), _OURS)
+    draw(Shape.of_car(footprint, seen.pose), _OURS)
     if scan := seen.scan:
         found, (x, y, yaw, *_) = np.isfinite(scan.ranges), scan.mount
         hits = complex(x, y) + scan.ranges[found] * np.exp(1j * (scan.angles[found] + yaw))

@@ -35,7 +35,9 @@ def wheel_speeds(joints: Signal, car: Car) -> Signal | None:
         rows = map(driven.as_fixed_pair, table.tolist(), _steering(joints, car, times))
         return Signal(times, np.array(list(rows)))
     if motor := _spin(_of(joints, car, car.joints.motor), fastest * ratio):
-        factors = [driven.share(at, car.joints.motor) for at in _steering(joints, car, motor.times)]
+        factors = [
+            driven.rim_ratio(at, car.joints.motor) for at in _steering(joints, car, motor.times)
+        ]
         return Signal(motor.times, np.column_stack([motor.values / ratio / factors] * 2))
     return None
 

@@ -14,7 +14,7 @@ from ackermann_tools.simulation.grid_search import compiled, point_to_box
 _TINY = 1e-30  # added to a direction's components, since they are divided by
 
 
-class Body(NamedTuple):
+class Shape(NamedTuple):
     """A box or a disc, about its middle. A box has no radius, and a disc has only that."""
 
     middle: Pose
@@ -23,9 +23,9 @@ class Body(NamedTuple):
     radius: float = 0.0
 
     @staticmethod
-    def of_car(footprint: Footprint, pose: Pose) -> "Body":
+    def of_car(footprint: Footprint, pose: Pose) -> "Shape":
         middle = pose.advanced((footprint.tail + footprint.nose) / 2, 0.0, 0.0)
-        return Body(middle, footprint.length / 2, footprint.half_width)
+        return Shape(middle, footprint.length / 2, footprint.half_width)
 
     def hide(
         self,
@@ -37,7 +37,7 @@ class Body(NamedTuple):
         """Shorten the ranges of the rays that meet it within `reach`."""
         _shorten(ranges, directions, *sensor.seen_from(self.middle), *self[1:], reach)
 
-    def gap_to(self, other: "Body") -> float:
+    def gap_to(self, other: "Shape") -> float:
         """The distance between the two, in m. It is 0 if they touch."""
         between = _box_to_box(*other.middle.seen_from(self.middle), *self[1:3], *other[1:3])
         return max(0.0, between - self.radius - other.radius)
@@ -55,7 +55,7 @@ def _shorten(
     radius: float,
     reach: float,
 ) -> None:
-    """`Body.hide`, for a sensor whose pose is given in the body's frame."""
+    """`Shape.hide`, for a sensor whose pose is given in the body's frame."""
     turn, outer = cmath.rect(1.0, yaw), math.hypot(half_length, half_width) + radius
     for index in range(len(ranges)):
         ray = directions[index] * turn

@@ -7,7 +7,7 @@ from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Scan
 from ackermann_tools.logs.map_log import MapLog
-from ackermann_tools.simulation.bodies import Body
+from ackermann_tools.simulation.bodies import Shape
 from ackermann_tools.simulation.lidar import SimulatedLidar
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
@@ -28,16 +28,16 @@ class CarInMap:
         self._radius = self._footprint.radius
         self._longest_step = min(self._footprint.length, 2 * self._footprint.half_width)
         self._to_walls = walls.most_clearance(start)
-        self._others: Sequence[Body] = ()
+        self._others: Sequence[Shape] = ()
         self._recorded: Scan | None = None
 
-    def move(self, now: float, pose: Pose, others: Sequence[Body]) -> dict[str, Scan]:
+    def move(self, now: float, pose: Pose, others: Sequence[Shape]) -> dict[str, Scan]:
         """Take the car's true pose, and return the scans that are due, by their lidars' names."""
         self._to_walls = self._wall_clearance(self._pose, pose)
         self._pose, self._others = pose, others
         self.clearance, self.nearest = self._to_walls, "a wall"
         for other in others:
-            if (gap := Body.of_car(self._footprint, pose).gap_to(other)) < self.clearance:
+            if (gap := Shape.of_car(self._footprint, pose).gap_to(other)) < self.clearance:
                 self.clearance, self.nearest = gap, "a walker" if other.radius else "another car"
         scans = {}
         for name, lidar in self._lidars.items():

@@ -37,7 +37,7 @@ from ackermann_tools.simulation.traffic import Traffic
 from ackermann_tools.simulation.true_car import TrueCar
 
 if TYPE_CHECKING:
-    from ackermann_tools.simulation.bodies import Body
+    from ackermann_tools.simulation.bodies import Shape
 
 LONGEST_RUN = 7200.0  # s of commands
 _LONGEST_STOP = 300.0  # s more, for the car to come to rest
@@ -127,7 +127,7 @@ class Simulation:
         return [car.observation for car, _ in self._traffic.cars]
 
     @property
-    def bodies(self) -> Sequence["Body"]:
+    def bodies(self) -> Sequence["Shape"]:
         """The shapes of the other cars and the walkers, where they are now."""
         return self._traffic.bodies
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ackermann_kinematics.lidar import Lidar, Lidar3d
 from ackermann_kinematics.pose import Pose
 from ackermann_kinematics.scan import Mount, Scan
-from ackermann_tools.simulation.bodies import Body
+from ackermann_tools.simulation.bodies import Shape
 from ackermann_tools.simulation.grid_search import compiled
 from ackermann_tools.simulation.true_car import TrueCar
 from ackermann_tools.simulation.walls import Walls
@@ -44,7 +44,7 @@ class SimulatedLidar:
         self._random, self._fields = random.Random(truth.seed), self._blank[2:]
         self._period = -1
 
-    def scan(self, now: float, pose: Pose, others: Sequence[Body]) -> Scan | None:
+    def scan(self, now: float, pose: Pose, others: Sequence[Shape]) -> Scan | None:
         """A scan from the car's true pose, if one is due."""
         lidar = self._lidar
         period = int(now * lidar.rate + _ROUNDING)

@@ -21,7 +21,7 @@ from ackermann_tools.simulation.simulated_car import JointState, SimulatedCar
 from ackermann_tools.simulation.true_car import TrueCar
 
 if TYPE_CHECKING:  # They need Numba.
-    from ackermann_tools.simulation.bodies import Body
+    from ackermann_tools.simulation.bodies import Shape
     from ackermann_tools.simulation.car_in_map import CarInMap
 
 _NO_POSE = Pose(math.nan, math.nan, math.nan)
@@ -82,7 +82,7 @@ class SupervisedCar:
         self.ticks += 1
         return decision
 
-    def observe(self, others: Sequence["Body"]) -> None:
+    def observe(self, others: Sequence["Shape"]) -> None:
         """Read the sensors. `others` is all else that moves."""
         car, vehicle, in_map, decision = self.physics, self.vehicle, self.in_map, self._decision
         now, odometry = self.ticks * vehicle.tick, self._odometry

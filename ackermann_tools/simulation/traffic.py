@@ -10,7 +10,7 @@ from ackermann_tools.simulation.others import OtherCar, Walker
 from ackermann_tools.simulation.supervised_car import SupervisedCar
 
 if TYPE_CHECKING:
-    from ackermann_tools.simulation.bodies import Body
+    from ackermann_tools.simulation.bodies import Shape
 
 _SEEDS = 2**31
 
@@ -18,7 +18,7 @@ _SEEDS = 2**31
 class Traffic:
     def __init__(self, shared: Shared) -> None:
         self.cars: list[tuple[SupervisedCar, Controller]] = []
-        self.bodies: list[Body] = []
+        self.bodies: list[Shape] = []
         """The shapes of those cars, and then of the walkers."""
         self._shared = shared
         self._walkers: list[Walker] = []
@@ -59,8 +59,8 @@ class Traffic:
         from ackermann_tools.simulation import bodies  # It needs Numba.
 
         cars, now = [ours, *(car for car, _ in self.cars)], ours.ticks * ours.vehicle.tick
-        shapes = [bodies.Body.of_car(car.vehicle.footprint, car.physics.pose) for car in cars]
-        shapes += [bodies.Body(each.pose_at(now), radius=each.radius) for each in self._walkers]
+        shapes = [bodies.Shape.of_car(car.vehicle.footprint, car.physics.pose) for car in cars]
+        shapes += [bodies.Shape(each.pose_at(now), radius=each.radius) for each in self._walkers]
         self.bodies = shapes[1:]
         for index, car in enumerate(cars):
             if not car.incidents.touch:

@@ -36,8 +36,8 @@ def test_each_driven_wheel_gets_the_speed_of_its_own_circle_and_is_watched(drive
     decision = driven_for(car(driven), 4)
     assert decision.wheel_speeds == pytest.approx(SPINS[driven], abs=1e-3)
     assert not decision.fault
-    stalled = driven_for(car(driven), 4, dead="fl").fault
-    assert stalled.startswith("fl does not turn") == (driven != "rear")
+    blocked = driven_for(car(driven), 4, dead="fl").fault
+    assert blocked.startswith("fl does not turn") == (driven != "rear")
 
 
 @pytest.mark.parametrize("by_motor", [False, True])

@@ -111,7 +111,7 @@ class TestWithRos2Control:
     @pytest.mark.parametrize(
         ("fault", "command", "words"),
         [
-            ("stalled", drive(1, 0), "the motor has stalled"),
+            ("blocked", drive(1, 0), "the motor is blocked"),
             *long_cases(
                 ("dead encoder", drive(1, 0), "rear_left_wheel_joint does not turn"),
                 ("stuck steering", drive(1, 0.3), "the steering is stuck"),

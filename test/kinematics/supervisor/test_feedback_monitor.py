@@ -49,8 +49,8 @@ class Loop:
 @pytest.mark.parametrize(
     ("fault", "before", "after", "words"),
     [
-        ("stalled", AHEAD, AHEAD, "motor has stalled"),
-        ("stalled", STAND, AHEAD, "motor has stalled"),
+        ("blocked", AHEAD, AHEAD, "motor is blocked"),
+        ("blocked", STAND, AHEAD, "motor is blocked"),
         ("dead encoder", AHEAD, AHEAD, "rear_left_wheel_joint does not turn"),
         ("stuck steering", AHEAD, LEFT, "steering is stuck"),
         ("stuck steering", LEFT, AHEAD, "steering is stuck"),
@@ -69,11 +69,11 @@ def test_each_fault_is_named_within_a_second_and_stops_the_car(fault, before, af
 
 
 @pytest.mark.parametrize("reports", [("position",), ("velocity",)])
-def test_either_a_position_or_a_velocity_shows_a_stall(reports):
+def test_either_a_position_or_a_velocity_shows_a_blocked_wheel(reports):
     loop = Loop()
     loop.plant.reports = reports
     assert loop.run(3, drive=AHEAD)[-1].sent.speed == 1
-    loop.plant.fault = "stalled"
+    loop.plant.fault = "blocked"
     assert "does not turn" in loop.run(1, drive=AHEAD)[-1].fault
 
 
@@ -214,7 +214,7 @@ def test_a_car_without_a_sensor_drives_as_before(lacking):
         "monitor": {"feedback": {"monitor": False}},
     }
     loop = Loop(changed(PLAIN, **settings[lacking]))
-    loop.plant.fault = {"all": "missing", "steering": "stuck steering"}.get(lacking, "stalled")
+    loop.plant.fault = {"all": "missing", "steering": "stuck steering"}.get(lacking, "blocked")
     assert loop.run(4, drive=LEFT)[-1].sent == (1, 0.3)
 
 

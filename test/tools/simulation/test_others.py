@@ -11,7 +11,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_tools.report.playback import playback
 from ackermann_tools.simulation import OtherCar, Simulation, Walker
-from ackermann_tools.simulation.bodies import Body
+from ackermann_tools.simulation.bodies import Shape
 
 CAR = load_vehicle("default", {"lidar.samples": 361})
 UNGUARDED = CAR.changed({"obstacles.stop": False})
@@ -50,7 +50,7 @@ def test_the_gap_between_two_bodies_is_that_of_their_outlines():
     dice, along = np.random.default_rng(0), np.linspace(-1, 1, 200)
     square = np.r_[along + 1j, along - 1j, 1 + 1j * along, -1 + 1j * along]
     for _ in range(40):
-        boxes = [Body(Pose(*dice.uniform(-2, 2, 3)), *dice.uniform(0.4, 0.7, 2)) for _ in range(2)]
+        boxes = [Shape(Pose(*dice.uniform(-2, 2, 3)), *dice.uniform(0.4, 0.7, 2)) for _ in range(2)]
         one, other = (
             complex(x, y) + (square.real * length + 1j * square.imag * width) * np.exp(1j * yaw)
             for (x, y, yaw), length, width, _ in boxes

@@ -15,7 +15,7 @@ def test_each_kind_of_reason_has_the_effect_that_the_manual_gives():
     for name, word, remedy, *effect in [
         ("EMERGENCY_STOP", "emergency", "release", "NOBODY", "emergency", True),
         ("NO_HEARTBEAT", "heartbeat", "false", "NOBODY", "emergency", False),
-        ("WHEEL_BLOCKED", "stalled", "follows", "PERSON", "emergency", True),
+        ("WHEEL_BLOCKED", "blocked", "follows", "PERSON", "emergency", True),
         ("JOINTS_SILENT", "stopped", "reading", "PERSON", "emergency", False),
         ("SCANS_STOPPED", "scans", "good scan", "CREEPING_PERSON", "ordinary", False),
         ("OBSTACLE", "obstacle", "override", "ANYONE", "as needed", False),

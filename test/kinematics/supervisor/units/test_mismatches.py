@@ -107,9 +107,9 @@ class TestAStall:
     def test_commands_in_both_directions_ask_for_nothing(self):
         assert Bench().run(speed=lambda time: 2 if time % 0.125 else -2, rim=0) is None
 
-    @pytest.mark.parametrize(("gain", "stalled"), [(0.2, False), (0.1, True)])
-    def test_a_wheel_that_gains_speed_gets_more_time(self, gain, stalled):
-        assert bool(Bench().run(speed=2, rim=lambda time: gain * time)) == stalled
+    @pytest.mark.parametrize(("gain", "blocked"), [(0.2, False), (0.1, True)])
+    def test_a_wheel_that_gains_speed_gets_more_time(self, gain, blocked):
+        assert bool(Bench().run(speed=2, rim=lambda time: gain * time)) == blocked
 
     def test_the_fault_outlasts_a_stop_and_ends_when_the_wheel_follows(self):
         bench = Bench()

@@ -292,7 +292,7 @@ class TestFaults:
         loop.release(loop.now)
         assert loop.run(cmd_vel=GO).reason == Cause.INTERRUPTED("cmd_vel")
 
-    def test_or_when_a_stalled_wheel_follows_again(self):
+    def test_or_when_a_blocked_wheel_follows_again(self):
         loop = at_speed()
         assert loop.run(6, every=0.1, rim=0, cmd_vel=GO).fault
         loop.run(every=0.06, rim=3, cmd_vel=GO)
