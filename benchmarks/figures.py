@@ -1,6 +1,5 @@
 """Rewrites docs/figures.md: every section, or those whose modules are named as arguments."""
 
-import math
 import os
 import platform
 import random
@@ -8,7 +7,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -115,10 +113,9 @@ def machine():
 
 
 def section(module, seed):
-    os.environ["BENCH_SEED"], began = str(seed), time.monotonic()
+    os.environ["BENCH_SEED"] = str(seed)
     text = SECTIONS[module][1](module).strip()
-    minutes = math.ceil((time.monotonic() - began) / 60)
-    return f"{text}\n\n_`benchmarks/{module}.py`, seed {seed}, {minutes} min on {machine()}._\n\n"
+    return f"{text}\n\n_`benchmarks/{module}.py`, seed {seed}, on {machine()}._\n\n"
 
 
 def write(title, body):

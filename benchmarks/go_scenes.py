@@ -16,7 +16,7 @@ from ackermann_kinematics.navigation.obstacle_map import ObstacleMap
 from ackermann_kinematics.pose import Pose
 
 GOALS = {"depot": 85, "warehouse": 30, "small warehouse": 85}
-ON_FORTRESS = {"default": 10, "racer": 5, "cart": 5}
+ON_FORTRESS = {"default": 11, "racer": 8, "cart": 5}
 """How many of the first goals in the depot each car also drives to under Nav2."""
 _CRACK = 3  # cells; what lies behind a narrower gap is the inside of a crate, and gets no goal
 

@@ -41,7 +41,7 @@ _PLACES_NAMED = 3
 _GOES_NOWHERE = "the path goes nowhere; give two or more different points, in metres"
 
 
-class TightPlace(NamedTuple):
+class TightCurve(NamedTuple):
     """The tightest point of a curve that is too tight for the car, in m."""
 
     x: float
@@ -65,7 +65,7 @@ class Plan:
     """The user's points without outliers; for a lap, with the first at the end as well."""
     segments: list[Segment]
     turning_radius: float
-    tight_places: list[TightPlace]
+    tight_places: list[TightCurve]
     moved: float
     """The largest distance between the segments and the given path without its noise, in m."""
     laps: int = 0
@@ -249,7 +249,7 @@ def _check_speed(car: Car, speed: float, direction: int, start: Array) -> None:
 
 def _smoothed(
     lines: list[Array], steps: Steps, car: Car, speed: float, direction: int
-) -> tuple[list[Segment], list[TightPlace]]:
+) -> tuple[list[Segment], list[TightCurve]]:
     """The legs as smooth segments within the car's turning radius, and the too tight places."""
     whole, radius = np.concatenate(lines), car.turning_radius
     smoothing = smoothing_length(steps.noise, float(np.median(polyline.chords(whole))), radius)
@@ -267,7 +267,7 @@ def _smoothed(
     return min(tries, key=lambda each: each[0])[1]
 
 
-def _once_each(places: list[TightPlace], radius: float) -> list[TightPlace]:
+def _once_each(places: list[TightCurve], radius: float) -> list[TightCurve]:
     """These places, without their repeats on later laps."""
     if not places:
         return []
@@ -278,27 +278,27 @@ def _once_each(places: list[TightPlace], radius: float) -> list[TightPlace]:
 
 def _segments(
     curves: list[Array], car: Car, speed: float, direction: int
-) -> tuple[list[Segment], list[TightPlace]]:
+) -> tuple[list[Segment], list[TightCurve]]:
     segments: list[Segment] = []
-    tight_places: list[TightPlace] = []
+    tight_places: list[TightCurve] = []
     for curve in curves:
         _check_speed(car, speed, direction, curve[0])
         start = _turning_back(segments[-1]) if segments else None
         if start and abs(wrapped(start.yaw - polyline.headings(curve)[0])) > _CORNER:
-            tight_places.append(TightPlace(start.x, start.y, 0.0))
+            tight_places.append(TightCurve(start.x, start.y, 0.0))
         tight_places += _tight_places(curve, car.turning_radius)
         segments.append(Segment(_drivable(curve, car.turning_radius, start), direction, car, speed))
         direction = -direction
     return segments, tight_places
 
 
-def _tight_places(curve: Array, radius: float) -> list[TightPlace]:
+def _tight_places(curve: Array, radius: float) -> list[TightCurve]:
     tightness = np.abs(polyline.curvatures(curve))
     # Smoothing makes a corner ring, and its echoes are not places of their own.
     spans = find_objects(label(maximum_filter1d(tightness * radius > 1, round(1 / SPACING)))[0])
     peaks = [span.start + int(tightness[span].argmax()) for (span,) in spans]
     return [
-        TightPlace(*row) for row in np.column_stack([curve[peaks], 1 / tightness[peaks]]).tolist()
+        TightCurve(*row) for row in np.column_stack([curve[peaks], 1 / tightness[peaks]]).tolist()
     ]
 
 
@@ -317,7 +317,7 @@ def _drivable(curve: Array, radius: float, start: Pose | None) -> Array:
     raise _beyond_repair(left_over[0], radius)
 
 
-def _beyond_repair(place: TightPlace, radius: float) -> AckermannError:
+def _beyond_repair(place: TightCurve, radius: float) -> AckermannError:
     return AckermannError(
         f"this car can turn nothing like the path near {format_point(place.x, place.y)};"
         f" redraw it there with a radius of {radius:.2f} m or more"
