@@ -1,4 +1,4 @@
-"""Every reason why the car stands or is slowed. The manual's table is generated from this one."""
+"""Every reason why the car stops or is slowed. The manual's table is generated from this one."""
 
 from collections.abc import Sequence
 from enum import Enum, IntEnum
@@ -22,7 +22,7 @@ class Braking(Enum):
 
 class Rule(NamedTuple):
     text: str
-    """What the car says. Each {} is filled with a name or a number."""
+    """The message. Each {} is filled with a name or a number."""
     cleared_by: str
     who: Who = Who.ANYONE
     braking: Braking = Braking.ORDINARY
@@ -86,14 +86,18 @@ class Cause(Enum):
         "the steering controller is not active", "The controller runs", ends_goals=False
     )
     FINISHING_A_STOP = _emergency(
-        "finishing the stop that a stall of the supervisor began", "The car rests", ends_goals=False
+        "finishing the stop that a stall of the supervisor began",
+        "The car is at rest",
+        ends_goals=False,
     )
 
     RUNAWAY = _fault("{} turns at {} m/s while told to slow or stop", _RELEASE)
     WHEEL_BLOCKED = _fault("{} does not turn: the motor is blocked, or the encoder is dead")
     WHEEL_REVERSED = _fault("{} turns the wrong way: its motor or its encoder is reversed")
-    WHEEL_FROZEN = _fault("joint_states is frozen: {} has a speed, but its position stands")
-    STEERING_STUCK = _fault("the steering is stuck: the {} wheel stands at {} rad, and was told {}")
+    WHEEL_FROZEN = _fault(
+        "joint_states is frozen: {} has a speed, but its position does not change"
+    )
+    STEERING_STUCK = _fault("the steering is stuck: the {} wheel is at {} rad, but should be at {}")
     JOINTS_SILENT = _fault("joint_states has stopped for {}", "The next reading", ends_goals=False)
     JOINTS_MISNAMED = _fault(
         "joint_states has {} but not {}",
@@ -156,7 +160,7 @@ class Cause(Enum):
 
 
 AS_ASKED = (Cause.NO_COMMAND, Cause.ASKED_TO_STOP)
-"""The car stands because nobody wants it to move, which needs no telling."""
+"""The car is at rest because nobody asks it to move. A summary does not list these."""
 
 
 class Inhibit(NamedTuple):

@@ -231,7 +231,7 @@ class Supervisor:
         last = self._drive.update(car, self._sent, wheels_at)
         for fault in self._drive.faults:
             if fault not in known:
-                # A person must start anew. A program goes on, unless the fault ends its goal.
+                # A person must first send a stop. So must a program, if the fault ends goals.
                 sources, all_of_them = car.sources.items(), fault.rule.ends_goals
                 self._arbiter.interrupt(name for name, it in sources if it.manual or all_of_them)
         return Tick(
