@@ -42,10 +42,12 @@ class Calibration(Section):
 
     def effective_steering(self, true_angle: float) -> float:
         """The δ that the car turns by once its tyres have slipped: the root of δ(1 + k|δ|)."""
+        if not self.slip_gain:
+            return true_angle
         return 2 * true_angle / (1 + math.sqrt(max(0.0, 1 + 4 * self.slip_gain * abs(true_angle))))
 
     def _gain_towards(self, side: float) -> float:
-        return self.steering_gain * (1 + math.copysign(1, side) * self.steering_asymmetry)
+        return self.steering_gain * (1 + math.copysign(1.0, side) * self.steering_asymmetry)
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ class VehicleModel:
 
     def widening(self, speed: float) -> float:
         """1 + K v²: how many times wider than at a crawl the car turns. Reversing flips K."""
-        return max(LEAST_WIDENING, 1 + self.understeer * speed * abs(speed))
+        widening = 1 + self.understeer * speed * abs(speed)
+        return widening if widening > LEAST_WIDENING else LEAST_WIDENING
 
     def angle_for(self, speed: float, steering: float) -> float:
         """The wheel angle that holds this steering's curvature at this speed."""

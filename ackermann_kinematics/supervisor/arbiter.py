@@ -60,8 +60,8 @@ class Arbiter:
             self._interrupted = {it for it in self._interrupted if now < self._driving_until[it]}
         best = None
         for offer in list(self._offers.values()):
-            timeout = min(offer.timeout, self.timeout(offer.source, commands))
-            if now - offer.arrival + _ROUNDING >= timeout:
+            age = now - offer.arrival + _ROUNDING
+            if age >= offer.timeout or age >= self.timeout(offer.source, commands):
                 del self._offers[offer.source]
             elif self._may_drive(offer, now, commands, who):
                 best = max(best, offer, key=self._rank) if best else offer

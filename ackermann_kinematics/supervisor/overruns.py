@@ -23,8 +23,11 @@ class OverrunDetector:
     def follow(self, clock: float) -> float:
         """Advance to the caller's clock, and return by how much that has moved."""
         elapsed = 0.0 if self._clock is None else clock - self._clock
-        self._clock, self._awake_at = clock, min(self._awake_at, self.now)
-        self.now += max(0.0, elapsed)
+        self._clock = clock
+        if self._awake_at > self.now:  # This is the first call.
+            self._awake_at = self.now
+        if elapsed > 0:
+            self.now += elapsed
         return elapsed
 
     def on_awake(self) -> None:

@@ -151,10 +151,10 @@ class Simulation:
             raise AckermannError("step takes steering or yaw_rate, not both")
         if yaw_rate is None:
             angle = 0.0 if steering is None else finite_number("steering", steering)
-            self._tick(Command(finite_number("speed", speed), steering=angle))
+            self._tick(Command(finite_number("speed", speed), 0.0, angle))
         else:
             self._tick(Command(finite_number("speed", speed), finite_number("yaw_rate", yaw_rate)))
-        return self.observation
+        return self._car.observation
 
     def run(self, driver: Driver, reached: Callable[[float], None] = lambda _: None) -> RunLog:
         """Step until the driver has finished and the car rests, or until it touches something.

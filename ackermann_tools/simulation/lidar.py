@@ -42,7 +42,7 @@ class SimulatedLidar:
         self._directions = np.exp(1j * self._blank.angles)
         self._noise = _noise(lidar.noise if truth.noise else 0.0, lidar.samples)
         self._random, self._fields = random.Random(truth.seed), self._blank[2:]
-        self._period = -1
+        self._offset, self._period = complex(lidar.x, lidar.y), -1
 
     def scan(self, now: float, pose: Pose, others: Sequence[Shape]) -> Scan | None:
         """A scan from the car's true pose, if one is due."""
@@ -51,14 +51,14 @@ class SimulatedLidar:
         if period == self._period:
             return None
         self._period = period
-        place = complex(pose.x, pose.y) + complex(lidar.x, lidar.y) * cmath.rect(1, pose.yaw)
+        place = complex(pose.x, pose.y) + self._offset * cmath.rect(1.0, pose.yaw)
         sensor = Pose(place.real, place.imag, pose.yaw + lidar.yaw)
         ranges = self._walls.ranges(sensor, self._directions, lidar.range)
         for other in others:
             other.hide(ranges, sensor, self._directions, lidar.range)
         first = int(self._random.random() * _NOISE_STRETCHES)
         _measure(ranges, self._noise, first, lidar.min_range)
-        ranges.setflags(write=False)  # The supervisor and the user's code share it.
+        ranges.setflags(False)  # Read-only, because the supervisor and the user's code share it.
         return Scan(now, ranges, *self._fields)
 
 

@@ -97,9 +97,11 @@ def _sweep(free: Gaps, x: float, y: float, reach: float, slopes: Numbers, depths
             while above < limit and not free[column, above]:
                 above += 1
             bottom, top = wall - y, above - y
-            flattest = min(bottom / near, bottom / far)
-            ray = first + int(np.searchsorted(slopes[first:end], flattest))
-            if ray > first:
+            ray, flattest = first, min(bottom / near, bottom / far)
+            if lowest < flattest:
+                ray = end
+                while slopes[ray - 1] >= flattest:
+                    ray -= 1
                 cones.append((column + 1, first, ray))  # These pass below the wall.
             steepest, side = max(top / near, top / far), max(bottom, min(top, 0.0))
             # The first ray is known to meet this wall, whatever rounding says.

@@ -131,4 +131,5 @@ class ObstacleStop:
 
     @property
     def _guarding(self) -> list[LidarMonitor]:
-        return [each for each in self.lidars.values() if each.guards and self._car.obstacles.stop]
+        stop = self._car.obstacles.stop
+        return [each for each in self.lidars.values() if each.guards] if stop else []
