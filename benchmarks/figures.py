@@ -81,7 +81,6 @@ SECTIONS = {
     "outdoors": ("Outdoors on Fortress", under_ros),
     "layouts_tools": ("Other steering: proving, calibration and paths", in_venv),
     "layouts_gazebo": ("Other steering in Gazebo", under_ros),
-    "layouts_navigation": ("Other steering under Nav2", under_ros),
     "layouts_safety": ("Other steering: obstacles and grip", in_venv),
     "go": ("Trying a site without ROS", in_venv),
     "raceline": ("Race lines", in_venv),
