@@ -58,7 +58,7 @@ class SimulatedLidar:
             other.hide(ranges, sensor, self._directions, lidar.range)
         first = int(self._random.random() * _NOISE_STRETCHES)
         _measure(ranges, self._noise, first, lidar.min_range)
-        ranges.setflags(False)  # Read-only, because the supervisor and the user's code share it.
+        ranges.setflags(write=False)  # The supervisor and the user's code share it.
         return Scan(now, ranges, *self._fields)
 
 
