@@ -17,6 +17,7 @@ _CLEAR_CHANGE = 0.05  # rad/s; any gyro responds to such a change of the wheels'
 
 _MIN_TRAVEL = 1e-3  # m; less is an encoder's flicker
 _PARKED_AFTER = 0.5  # s without travel; a coarse encoder counts more often than this
+_SLOW_STEERING = 0.3  # rad/s; slower steering hardly twists the body
 _LONGEST_SKID = 2.0  # s for which a car may go on turning on locked wheels
 _GAIN_ERROR = 0.05  # of the wheels' turn; the steering's gain is never as good as a gyro's
 
@@ -163,7 +164,8 @@ class Gyro:
         block = now.since(self._learnt)
         if block.time >= BLOCK:
             self._learnt = now
-            if self._at_rest:
+            # Wheels that steer on the spot twist the body a little, which would look like a bias.
+            if self._at_rest and abs(block.steered) < _SLOW_STEERING * block.time:
                 self.bias.learn((block.gyro_turn - block.turn) / block.time, block.time)
 
     def _weight(self, step: Totals, excess: float) -> float:

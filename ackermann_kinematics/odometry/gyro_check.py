@@ -28,6 +28,8 @@ class Totals(NamedTuple):
     """The turn on the softest front tyres that the car may have."""
     turn_error: float = 0.0
     """The standard deviation of `turn`."""
+    steered: float = 0.0
+    """The change of the steering angle."""
     gyro_turn: float = 0.0
 
     def since(self, then: "Totals") -> "Totals":

@@ -198,7 +198,7 @@ class Odometry:
         if duration:
             cornering.steer((self.twist.forward + speed) / 2, size.curvature(mean), duration)
             turns = [now - then for now, then in zip(turned, self._turned, strict=True)]
-            self._step(until, duration, turns, mean)
+            self._step(until, duration, turns, mean, self._steering - before)
         else:
             cornering.speed = speed
             cornering.curvature = cornering.steady(size.curvature(self._steering))
@@ -218,7 +218,9 @@ class Odometry:
             )
         )
 
-    def _step(self, stamp: float, duration: float, turns: Sequence[float], steering: float) -> None:
+    def _step(
+        self, stamp: float, duration: float, turns: Sequence[float], steering: float, steered: float
+    ) -> None:
         """Move the pose by what the wheels rolled, corrected for the tyres and by the gyro."""
         distance, turn = self._rolled(turns, steering)
         cornering, gyro, widest = self._cornering, self._gyro, turn
@@ -228,7 +230,7 @@ class Odometry:
         self._heading += turn
         error = self._turn_error(distance, turn)
         rolled = distance / self._car.geometry.advance(steering)
-        correction = gyro.correction(stamp, Totals(duration, rolled, turn, widest, error))
+        correction = gyro.correction(stamp, Totals(duration, rolled, turn, widest, error, steered))
         cornering.slide(turn + correction, duration)
         # A late correction also turns the path that has been driven since it was due.
         left = distance * cornering.sideslip + correction * gyro.lateness * cornering.speed

@@ -11,7 +11,7 @@ from support import fit_circle
 from ackermann_description.vehicle_file import load_vehicle
 from ackermann_kinematics.motion import Command
 from ackermann_tools.drivers.driver import Replay
-from ackermann_tools.simulation.embedded import simulate
+from ackermann_tools.simulation.embedded import Simulation, simulate
 from ackermann_tools.simulation.true_car import TrueCar
 
 PERCENT = "steering.ackermann_percent"
@@ -186,3 +186,11 @@ def test_no_false_alarm_up_to_the_default_limits(percent):
 def test_without_an_imu_the_rest_works():
     log = run((4, Command(1, 0.5)), changes={"imu.enabled": False})
     assert odometry_error(log).max() < 0.01
+
+
+def test_steering_on_the_spot_does_not_teach_odometry_a_gyro_bias():
+    simulation = Simulation(load_vehicle("default", {"geometry.wheelbase": 0.32}))
+    for speed, steering, ticks in (0, 0.3, 5), (0.5, 0.3, 1000):
+        for _ in range(ticks):
+            simulation.step(speed, steering)
+    assert simulation.log["odom_yaw"][-1] == pytest.approx(simulation.log["yaw"][-1], abs=0.003)
