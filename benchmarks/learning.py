@@ -66,7 +66,7 @@ def train():
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     maps = [f"{track_of(name)}_map.yaml" for name in TRAINED_ON]
     example = [os.environ["LEARNING_PYTHON"], ROOT / "examples" / "learn_to_race.py"]
-    subprocess.run([*example, "racer", *maps], check=True)
+    subprocess.run([*example, "racer", *maps, f"--seed={FIRST_SEED}"], check=True)
     return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / 60
 
 
