@@ -21,7 +21,10 @@ def find_vehicle(name: str | Path) -> Path:
     """Return the path of a preset, or of the file with this name."""
     path = PRESETS.get(str(name).lower()) or Path(name).expanduser()
     if not path.is_file():
-        raise AckermannError(f"{name}: no such vehicle file; the presets are {', '.join(PRESETS)}")
+        place = "" if path.is_absolute() else f" in {Path.cwd()}"
+        raise AckermannError(
+            f"{name}: no such vehicle file{place}; the presets are {', '.join(PRESETS)}"
+        )
     return path
 
 

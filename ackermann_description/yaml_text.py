@@ -25,7 +25,7 @@ def read_yaml(path: Path, as_nodes: bool = False) -> object:
     except MarkedYAMLError as error:
         raise AckermannError(
             f"{path}:{error.problem_mark.line + 1}: {error.problem};"
-            " write `key: value`, with plain spaces, and no tabs"
+            " write `key: value`, and indent all keys of a section equally, with spaces and no tabs"
         ) from None
     except (YAMLError, ValueError, RecursionError):
         raise AckermannError(f"{path}: is not YAML text; give a .yaml file, in UTF-8") from None

@@ -51,7 +51,10 @@ def read_map(path: str | Path, platform: Platform | None = None) -> OccupancyMap
     path = Path(path).expanduser()
     given = read_yaml(path) if is_map_file(path) else None
     if not isinstance(given, dict) or not given.keys() & set(_REQUIRED):
-        raise AckermannError(f"{path}: is not a map's YAML file, which names the map's image")
+        raise AckermannError(
+            f"{path}: is not a map's YAML file, which names the map's image;"
+            " docs/worlds.md shows how to write one"
+        )
     try:
         description, origin = _parse(given)
     except SettingError as error:

@@ -40,7 +40,7 @@ def noise_per_metre(name: str, windows: Windows, errors: Array, distance: Array)
     terms = own * (own + 2 * following) / np.mean(np.abs(distance))
     variance = float(np.mean(terms))
     if variance < _LEAST**2:
-        return Withheld("it is too small for this log to show; the present value is safe")
+        return Withheld("the noise is too small for this log to show; the present value is safe")
     parts = [part.mean() for part in np.array_split(terms, FOLDS)]
     noise = math.sqrt(variance)
     margin = STUDENT * float(np.std(parts, ddof=1)) / math.sqrt(FOLDS) / (2 * noise)

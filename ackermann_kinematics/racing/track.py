@@ -89,7 +89,8 @@ def closed_track(grid: Grid, start: Pose, least_width: float) -> Track:
         + (
             elsewhere
             or ": the free floor there does not lead round any wall. Check that the track has an"
-            " inner wall, and that no wall or unknown floor lies across it"
+            " inner wall, that no wall or unknown floor lies across it, and that it has room for"
+            f" the car with its clearance, which is {least_width:.2f} m"
         )
     )
 
@@ -223,8 +224,8 @@ def _check_width(track: Track, least_width: float) -> None:
     if width < least_width:
         raise AckermannError(
             f"the track is only {width:.2f} m wide at {format_point(*place)}, and the car needs"
-            f" {least_width:.2f} m with its clearance; check that the start is on the track, and"
-            " erase any speck at that place"
+            f" {least_width:.2f} m with its clearance. Ask for less clearance, erase any speck at"
+            " that place, or check that the start is on the track"
         )
 
 

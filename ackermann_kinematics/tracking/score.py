@@ -29,7 +29,7 @@ class Score(NamedTuple):
         return [
             ("Worst error from the path", f"{100 * self.from_given.max():.1f} cm"),
             ("Worst error from the smoothed path", f"{100 * self.from_planned.max():.1f} cm"),
-            ("Stopped from the end", f"{100 * self.end_error:.1f} cm"),
+            ("Distance from the end, at rest", f"{100 * self.end_error:.1f} cm"),
             ("Mean speed", f"{self.mean_speed:.2f} m/s"),
             *((f"Lap {n}", f"{time:.2f} s") for n, time in enumerate(self.lap_times, 1)),
         ]

@@ -15,6 +15,7 @@ from ackermann_description.world.map_file import read_map
 from ackermann_description.world.occupancy_map import OccupancyMap
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
+from ackermann_tools.paths.stations import MAX_YAW
 from ackermann_tools.report.origin import Origin
 from ackermann_tools.simulation.embedded import Simulation
 from ackermann_tools.simulation.plant import Plant
@@ -31,6 +32,16 @@ def finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise click.BadParameter(f"{text} is not a finite number.")
     return number
+
+
+def yaw(text: str) -> float:
+    """Parse an option as a heading in rad. One that looks like degrees is refused."""
+    if abs(angle := finite(text)) > MAX_YAW:
+        raise click.BadParameter(f"a yaw of {text} is over a full turn; give it in rad.")
+    return angle
+
+
+POSE = (finite, finite, yaw)
 
 
 def vehicle_file_options(verb: Verb) -> Verb:
@@ -135,7 +146,7 @@ def simulation_options(verb: Verb) -> Verb:
     )
     @click.option(
         "--start",
-        type=(finite, finite, finite),
+        type=POSE,
         metavar="X Y YAW",
         help="Where the base frame starts, in m and rad.",
     )

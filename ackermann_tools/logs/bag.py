@@ -43,6 +43,8 @@ class Bag:
     def __init__(self, path: Path) -> None:
         self.path = path.parent if path.name == "metadata.yaml" else path
         if self.path.is_dir() and not (self.path / "metadata.yaml").exists():
+            if table := min(self.path.glob("*.csv"), default=None):
+                raise AckermannError(f"{path}: is not a bag; give a file in it, such as {table}")
             raise AckermannError(
                 f"{path}: has no metadata.yaml, so it is not a bag, or its recording was cut off;"
                 " repair it with `ros2 bag reindex`, or give its .db3 or .mcap file"

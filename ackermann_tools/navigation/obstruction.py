@@ -19,7 +19,7 @@ from ackermann_tools.navigation.clearance import (
     needed_gap,
 )
 from ackermann_tools.navigation.costmap import Costmap
-from ackermann_tools.navigation.planner import QUICK, Planner, Shape
+from ackermann_tools.navigation.planner import QUICK, PlannedCar, Planner
 
 _SMALLEST = 0.2  # the smallest fraction of a dimension that is tried
 _HALVINGS = 6
@@ -66,7 +66,11 @@ class Diagnosis:
 
     def _at(self, pose: Pose, where: str, least: float) -> Obstruction | None:
         if not self._costmap.contains(pose):
-            return Obstruction(f"{format_point(*pose[:2])} is outside the map", *pose[:2])
+            grid = self._costmap.map
+            corners = grid.to_world([0, grid.cells.shape[1]], [0, grid.cells.shape[0]])
+            span = " to ".join(format_point(each.real, each.imag) for each in corners)
+            reason = f"{format_point(*pose[:2])} is outside the map, which spans {span}"
+            return Obstruction(reason, *pose[:2])
         point, gap = nearest_obstacle(self._floor.grid, self._shape.footprint, pose)
         if gap >= least:
             return None
@@ -124,8 +128,8 @@ class Diagnosis:
         sides = " and ".join(dict.fromkeys(map(self._costmap.name_of, (one, other))))
         return Obstruction(
             f"the car is {needed - gap:.3f} m too wide for the gap at {format_point(x, y)}, beside"
-            f" {sides}. The gap is {gap:.3f} m wide, and no other way is wider. The car needs its"
-            f" {2 * half_width:.3f} m, and {self._shape.padding:.3f} m on each side",
+            f" {sides}. The gap is {gap:.3f} m wide, and no other way is wider. The car is"
+            f" {2 * half_width:.3f} m wide, and needs {self._shape.padding:.3f} m on each side",
             x,
             y,
             too_wide=needed - gap,
@@ -159,7 +163,7 @@ class Diagnosis:
             return Obstruction(reason, point.real, point.imag, *excesses)
         return None
 
-    def _largest(self, scaled: Callable[[float], Shape]) -> tuple[float, Array] | None:
+    def _largest(self, scaled: Callable[[float], PlannedCar]) -> tuple[float, Array] | None:
         """The largest factor with which there is a path, found by bisection, and that path."""
         low, high, path = _SMALLEST, 1.0, self._path(scaled(_SMALLEST))
         if path is None:
@@ -172,7 +176,7 @@ class Diagnosis:
                 low, path = middle, found
         return low, path
 
-    def _path(self, shape: Shape) -> Array | None:
+    def _path(self, shape: PlannedCar) -> Array | None:
         return self._planner.path(*self._ends, shape, QUICK)
 
     def _tightest(self, path: Array) -> complex:
@@ -186,7 +190,9 @@ class Diagnosis:
         return f"{self._costmap.name_of(point)} at {format_point(point.real, point.imag)}"
 
 
-def _scaled(shape: Shape, radius: float = 1.0, width: float = 1.0, length: float = 1.0) -> Shape:
+def _scaled(
+    shape: PlannedCar, radius: float = 1.0, width: float = 1.0, length: float = 1.0
+) -> PlannedCar:
     tail, nose, half_width = shape.footprint
     footprint = Footprint(length * tail, length * nose, width * half_width)
-    return Shape(footprint, shape.padding, radius * shape.radius)
+    return PlannedCar(footprint, shape.padding, radius * shape.radius)

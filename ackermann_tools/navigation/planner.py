@@ -27,7 +27,7 @@ _OF_ENDS = 0.9  # of the clearance at the start and the goal
 _HEURISTIC_WEIGHT = 1.1  # A path may cost a tenth more, but is found several times sooner.
 
 
-class Shape(NamedTuple):
+class PlannedCar(NamedTuple):
     """The car as the planner sees it, in m."""
 
     footprint: Footprint
@@ -39,7 +39,7 @@ class Planner:
     """Plans in one costmap. As in Nav2, a path may cross `unknown` cells, at a high cost."""
 
     def __init__(self, sizing: Sizing, grid: Grid, unknown: NDArray[np.bool_]) -> None:
-        self.shape = Shape(sizing.vehicle.footprint, sizing.clearance, sizing.planning_radius)
+        self.shape = PlannedCar(sizing.vehicle.footprint, sizing.clearance, sizing.planning_radius)
         self._sizing = sizing
         self._cell = max(grid.cell, Sizing(sizing.vehicle).cell)
         self.floor = floor = Floor(grid, 2 * min(self._cell, self.shape.footprint.half_width / 2))
@@ -49,7 +49,7 @@ class Planner:
         self._costs = COST_PENALTY * np.maximum(nearness, floor.fraction_of(unknown))
 
     def path(
-        self, start: Pose, goal: Pose, shape: Shape | None = None, max_poses: int = THOROUGH
+        self, start: Pose, goal: Pose, shape: PlannedCar | None = None, max_poses: int = THOROUGH
     ) -> Array | None:
         """Rows of x, y and yaw from the start to the goal, or None if no path is found."""
         shape = shape or self.shape
@@ -74,7 +74,7 @@ class Planner:
         padding = max(self.shape.padding, min(padding, at_ends))
         return self.path(start, goal, shape._replace(padding=padding), QUICK)
 
-    def _search_back(self, start: Pose, goal: Pose, shape: Shape) -> tuple[Array | None, bool]:
+    def _search_back(self, start: Pose, goal: Pose, shape: PlannedCar) -> tuple[Array | None, bool]:
         """Search from the goal. A car that is turned round drives the same path from its end."""
         space = self._space(start, shape)
         first, last = (each._replace(yaw=each.yaw + math.pi) for each in (goal, start))
@@ -92,7 +92,7 @@ class Planner:
         places = self.floor.to_metres(places)
         return np.vstack([np.column_stack([places.real, places.imag, yaws.real])[:-1], goal]), False
 
-    def _clearance(self, pose: Pose, shape: Shape) -> float:
+    def _clearance(self, pose: Pose, shape: PlannedCar) -> float:
         """The car's clearance at this pose, up to twice the padding, in m."""
         (tail, nose, half_width), cell = shape.footprint, self.floor.grid.cell
         middle = self.floor.to_cells(*pose.advanced((tail + nose) / 2, 0.0, 0.0)[:2])
@@ -102,7 +102,7 @@ class Planner:
         box = middle.real, middle.imag, float(pose.yaw), (nose - tail) / 2 / cell, half_width / cell
         return cell * box_clearance(self.floor.gaps, *box, 2 * shape.padding / cell)
 
-    def _space(self, goal: Pose, shape: Shape) -> Space:
+    def _space(self, goal: Pose, shape: PlannedCar) -> Space:
         floor, (tail, nose, half_width) = self.floor, shape.footprint
         cell = floor.grid.cell
         wide = floor.room >= min(half_width, (nose - tail) / 2) + shape.padding

@@ -14,7 +14,7 @@ from ackermann_tools.paths.csv_path import USUAL_NAMES
 
 _MAX_STATIONS = 10_000
 _NAMES = ("name", "station", "label", "goal", "id")
-_MAX_YAW = 6.3  # rad; a full turn, rounded up
+MAX_YAW = 6.3  # rad; a full turn, rounded up
 _SUMMARY = re.compile(r"((grand|sub)[ -]?)?totals?\W*|(sum|average|mean)\W*", re.IGNORECASE)
 
 
@@ -47,11 +47,9 @@ def read_stations(file: Path) -> list[Station]:
             )
         if not all(map(math.isfinite, row)):
             raise AckermannError(f"{file}:{line}: x, y or yaw is not finite; correct it")
-        check_yaw(row[2], f"{file}:{line}")
+        if abs(row[2]) > MAX_YAW:
+            raise AckermannError(
+                f"{file}:{line}: a yaw of {row[2]:g} is over a full turn; give it in rad"
+            )
         stations.append(Station(name, Pose(*row)))
     return stations
-
-
-def check_yaw(yaw: float, where: str) -> None:
-    if abs(yaw) > _MAX_YAW:
-        raise AckermannError(f"{where}: a yaw of {yaw:g} is over a full turn; give it in rad")

@@ -59,6 +59,8 @@ def manoeuvres(vehicle: Vehicle, names: Sequence[str] = ()) -> list[Manoeuvre]:
     chosen = []
     for name in dict.fromkeys(names):
         if name not in MANOEUVRES:
+            if name.endswith((".yaml", ".yml")):
+                raise AckermannError(f"{name}: no such manoeuvre; a vehicle file needs --vehicle")
             raise AckermannError(f"{name}: no such manoeuvre; choose from {', '.join(MANOEUVRES)}")
         chosen.append(Manoeuvre(name, vehicle))
         MANOEUVRES[name](chosen[-1])

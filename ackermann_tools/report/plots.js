@@ -89,6 +89,7 @@ function startPlot(area) {
       pin.hidden = !inView(left) || !inView(top);
       pin.classList.toggle("on-the-right", left > 0.6);
     }
+    turnLabels(area);
     section.querySelector("[name=reset]").hidden = view.size === 1;
     area.classList.toggle("zoomed", view.size < 1);
     if (timed && timeline.time !== null) drawCursor();
@@ -172,6 +173,22 @@ function nearestOn(from, to, x, y) {
 function addValue(button) {
   // Its value changes at every frame, which a screen reader must not read out.
   return button.appendChild(element("output", { ariaLive: "off" }));
+}
+
+/** A label that covers another ring moves to the other side of its own, if it fits there. */
+function turnLabels(area) {
+  const marks = [...area.querySelectorAll(".mark:not([hidden])")];
+  const bounds = area.getBoundingClientRect();
+  function fits(mark) {
+    const { left, right, top, bottom } = mark.firstChild.getBoundingClientRect();
+    const rings = marks.filter((each) => each !== mark).map((each) => each.getBoundingClientRect());
+    const covered = (ring) => ring.left < right && left < ring.right && ring.top < bottom && top < ring.bottom;
+    return bounds.left < left && right < bounds.right && !rings.some(covered);
+  }
+  for (const mark of marks.filter((each) => !fits(each))) {
+    mark.classList.toggle("on-the-right");
+    if (!fits(mark)) mark.classList.toggle("on-the-right");
+  }
 }
 
 /** A ring or a label may cover another ring, so a click goes by its place. */

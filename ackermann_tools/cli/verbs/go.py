@@ -13,7 +13,7 @@ from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.pose import Pose
 from ackermann_tools.cli import options
 from ackermann_tools.cli.run_output import finish_simulation
-from ackermann_tools.paths.stations import Station, check_yaw, read_stations
+from ackermann_tools.paths.stations import Station, read_stations
 from ackermann_tools.progress import progress
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option(
     "--goal",
     "goals",
-    type=(options.finite, options.finite, options.finite),
+    type=options.POSE,
     multiple=True,
     metavar="X Y YAW",
     help="Where to park, in m and rad. Repeat it for more goals.",
@@ -78,8 +78,6 @@ def go(
 
     if bool(goals) == bool(goals_file):
         raise AckermannError("give either --goal X Y YAW, or --goals FILE")
-    for *_, yaw in goals:
-        check_yaw(yaw, "--goal")
     stations = read_stations(goals_file) if goals_file else [Station("", Pose(*it)) for it in goals]
     site = setup.grid or Room.around(vehicle).grid()
     with progress("Planning and driving", len(stations)) as reached:

@@ -25,7 +25,7 @@ _CENTRE_LINE_HEADER = "x_m,y_m,w_tr_right_m,w_tr_left_m"  # F1TENTH's names
 @click.option(
     "--start",
     required=True,
-    type=(options.finite, options.finite, options.finite),
+    type=options.POSE,
     metavar="X Y YAW",
     help="A place on the track, and the direction to drive in, in m and rad.",
 )

@@ -192,7 +192,7 @@ def _path_figures(log: RunLog, reference: ReferencePath) -> Figures:
     places = best_poses(log)[~np.isnan(reference.errors), :2]
     lengths = {
         "Worst error from the path": np.nanmax(reference.errors),
-        "Stopped from the end": np.hypot(*(places[-1] - reference.points[-1])),
+        "Distance from the end, at rest": np.hypot(*(places[-1] - reference.points[-1])),
     }
     return Figures(
         [(label, f"{100 * length:.1f} cm") for label, length in lengths.items()],

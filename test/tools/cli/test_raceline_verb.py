@@ -66,6 +66,8 @@ def test_a_map_with_a_yaw_gives_the_line_in_the_worlds_frame():
 def test_a_refusal_names_the_map_and_writes_nothing():
     assert "map.yaml: no closed track" in ackermann("raceline", yard(), *RACER, status=2)
     assert "0 m or more" in ackermann("raceline", TRACK, *RACER, "--clearance", -1, status=2)
+    assert "its clearance" in ackermann("raceline", TRACK, *RACER, "--clearance", 20, status=2)
+    assert "give it in rad" in ackermann("raceline", TRACK, *RACER, "--start", 0, 0, 90, status=2)
     assert not Path("line.csv").exists()
     with pytest.raises(AckermannError, match="three finite numbers"):
         find_race_line(load_vehicle("racer"), TRACK, (0, 0))

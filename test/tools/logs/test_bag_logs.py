@@ -43,6 +43,11 @@ def test_each_format_calibrates_and_is_refused_when_cut_off(tmp_path, form):
                 assert len(message.splitlines()) == 2
 
 
+def test_a_folder_of_csv_files_is_not_taken_for_a_broken_bag(tmp_path):
+    (tmp_path / "drive.csv").touch()
+    assert f"such as {tmp_path / 'drive.csv'}" in ackermann("calibrate", tmp_path, status=2)
+
+
 def test_a_recording_that_never_closed_can_be_read_from_its_storage_file(tmp_path):
     bag = bags.write_bag(tmp_path, TIME, THEIRS)
     (bag / "metadata.yaml").unlink()

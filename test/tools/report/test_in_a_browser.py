@@ -72,6 +72,7 @@ def _write_loop(folder):
         *playback(load_vehicle(), log, marks=marks),
         Plot("Loop", "x", "y", loop, equal_axes=True),
         Plot("Rings", "x", "y", loop, equal_axes=True, marks=marks),
+        Plot("Neighbours", "x", "y", loop, marks=[Mark("Left", -0.1, 1), Mark("Right", 0.1, 1)]),
     ]
     folder.mkdir()
     (folder / "report.html").write_text(
@@ -408,3 +409,11 @@ def test_a_note_gets_a_capital_unless_it_begins_with_a_name(read):
     case = "each => getComputedStyle(each, '::first-letter').textTransform"
     cases = [reader.section(name).locator("p").evaluate(case) for name in ("Joint", "Prose")]
     assert cases == ["none", "uppercase"]
+
+
+@at_a_desk
+def test_a_label_does_not_cover_the_next_ring(read):
+    reader = read("loop")
+    left, _, width, _ = reader.box(reader.page.locator(".mark span:text-is('Left')"))
+    ring, *_ = reader.box(reader.page.locator(".mark:has-text('Right')"))
+    assert left + width <= ring
