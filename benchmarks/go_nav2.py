@@ -24,6 +24,7 @@ from ackermann_description.vehicle_file import load_vehicle
 from ackermann_description.world.map_file import write_map
 
 _STARTUP = 600  # s; Smac first fills a large table
+_LOST_AFTER = 40  # s; four times Smac's time limit
 _LETHAL = 100  # the cost of a wall
 
 
@@ -59,12 +60,20 @@ def smac(preset, name):
         for start, goal in itertools.pairwise(poses):
             ends = {"start": pose_message(*start), "goal": pose_message(*goal)}
             before = sum(server.cpu_times()[:2])
-            sending = client.send_goal_async(ComputePathToPose.Goal(use_start=True, **ends))
-            bench.until(sending.done, "the goal to be taken")
-            result = sending.result().get_result_async()
-            bench.until(result.done, "a plan", _STARTUP)
-            planned = result.result().status == GoalStatus.STATUS_SUCCEEDED
+            planned = _plans(bench, client, ComputePathToPose.Goal(use_start=True, **ends))
             yield {"planned": planned, "cpu": sum(server.cpu_times()[:2]) - before}
+
+
+def _plans(bench, client, goal):
+    """Humble's server may never start a goal that comes just after the last one, so ask twice."""
+    for _ in range(2):
+        sending = client.send_goal_async(goal)
+        bench.until(sending.done, "the goal to be taken")
+        result = sending.result().get_result_async()
+        with contextlib.suppress(AssertionError):
+            bench.until(result.done, "a plan", _LOST_AFTER)
+            return result.result().status == GoalStatus.STATUS_SUCCEEDED
+    raise AssertionError("the planner does not answer")
 
 
 def fortress(preset):
