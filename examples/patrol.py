@@ -11,6 +11,7 @@ import sys
 import rclpy
 from geometry_msgs.msg import PoseStamped
 from nav2_simple_commander.robot_navigator import BasicNavigator, TaskResult
+from rclpy.signals import SignalHandlerOptions
 
 WAYPOINTS = [  # x and y in m, and the heading in degrees
     (5.5, 0.5, 90),
@@ -35,16 +36,21 @@ def pose(x: float, y: float, degrees: float) -> PoseStamped:
     return goal
 
 
-rclpy.init()
+# ROS must outlive Ctrl-C. Nav2 would drive on if this program did not cancel the task.
+rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
 navigator = BasicNavigator()
 navigator.waitUntilNav2Active()
-navigator.followWaypoints([pose(*waypoint) for waypoint in WAYPOINTS])
 number = 0
-while not navigator.isTaskComplete():
-    feedback = navigator.getFeedback()
-    if feedback and feedback.current_waypoint + 1 != number:
-        number = feedback.current_waypoint + 1
-        print(f"Driving to waypoint {number} of {len(WAYPOINTS)}")
+try:
+    navigator.followWaypoints([pose(*waypoint) for waypoint in WAYPOINTS])
+    while not navigator.isTaskComplete():
+        feedback = navigator.getFeedback()
+        if feedback and feedback.current_waypoint + 1 != number:
+            number = feedback.current_waypoint + 1
+            print(f"Driving to waypoint {number} of {len(WAYPOINTS)}")
+except KeyboardInterrupt:
+    navigator.cancelTask()
+    sys.exit("The patrol is cancelled")
 if navigator.getResult() != TaskResult.SUCCEEDED:
     sys.exit(f"The patrol ended at waypoint {number}; the launch's output says why")
 print("The patrol is complete")

@@ -10,8 +10,9 @@ import sys
 import rclpy
 from geometry_msgs.msg import PoseStamped
 from nav2_simple_commander.robot_navigator import BasicNavigator, TaskResult
+from rclpy.signals import SignalHandlerOptions
 
-GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 0.0, 0.0)]  # x, y, heading
+GOALS = [(3.0, 2.0, math.pi / 2), (0.0, 0.0, 0.0)]  # x and y in m, and the heading in rad
 
 
 def pose(x: float, y: float, heading: float) -> PoseStamped:
@@ -23,13 +24,18 @@ def pose(x: float, y: float, heading: float) -> PoseStamped:
     return goal
 
 
-rclpy.init()
+# ROS must outlive Ctrl-C. Nav2 would drive on if this program did not cancel the task.
+rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
 navigator = BasicNavigator()
 navigator.waitUntilNav2Active()
-for goal in GOALS:
-    accepted = navigator.goToPose(pose(*goal))
-    while not navigator.isTaskComplete():
-        pass
-    if not accepted or navigator.getResult() != TaskResult.SUCCEEDED:
-        sys.exit(f"Could not reach {goal}")
-    print(f"Reached {goal}")
+try:
+    for goal in GOALS:
+        accepted = navigator.goToPose(pose(*goal))
+        while not navigator.isTaskComplete():
+            pass
+        if not accepted or navigator.getResult() != TaskResult.SUCCEEDED:
+            sys.exit(f"Could not reach {goal}")
+        print(f"Reached {goal}")
+except KeyboardInterrupt:
+    navigator.cancelTask()
+    sys.exit("The goal is cancelled")

@@ -48,6 +48,7 @@ class Renderer:
                 get_logger("launch.user").info(f"Gazebo cannot render with {engine}{then}: {fault}")
             else:
                 self.engine, self._works = engine, True
+                get_logger("launch.user").info(f"Gazebo renders with {engine}.")
         return self._works
 
     @property

@@ -48,7 +48,8 @@ class ConfiguredNode(Node):
         got = names and call(self, GetParameters, "supervisor/get_parameters", timeout, names=names)
         if not got:
             raise AckermannError(
-                f"no supervisor answers in {self.get_namespace()}; launch the car first"
+                f"no supervisor answers in {self.get_namespace()};"
+                " launch the car first, and wait until it has started"
             )
         values = map(parameter_value_to_python, got.values)
         return Vehicle.from_settings(dict(zip(names, values, strict=True)))

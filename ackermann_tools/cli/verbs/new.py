@@ -5,6 +5,7 @@ import os
 import shlex
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -58,11 +59,11 @@ def new(
     write_new(file, vehicle_text(settings))
     for note in notes:
         click.echo(textwrap.fill(note, _WIDTH, subsequent_indent="    ", break_on_hyphens=False))
-    if model:
+    check = "steering and speed limits" if model else "dimensions"
+    then = f"ackermann demo --vehicle {file}"
+    if model or not find_spec("mujoco"):  # ROS's Python has no embedded simulator.
         then = f"ros2 launch ackermann_bringup sim.launch.py vehicle:={file}"
-        click.echo(f"Wrote {file}. Check its steering and speed limits, then: {then}")
-    else:
-        click.echo(f"Wrote {file}. Check its dimensions, then: ackermann demo --vehicle {file}")
+    click.echo(f"Wrote {file}. Check its {check}, then: {then}")
 
 
 def _imported(

@@ -258,5 +258,11 @@ def test_the_example_drives_a_real_car_at_the_users_speed_and_never_blind(
             assert example.output.count("Reached") == 2
             assert math.hypot(*car.pose[:2]) < 0.15
             assert max(abs(each.drive.speed) for each in car.sent) == pytest.approx(0.5, abs=0.001)
+            for name in "send_goals.py", "patrol.py":
+                example = bench.start(sys.executable, ROOT / "examples" / name)
+                bench.until(lambda: abs(car.speed) > 0.3, "the example to drive")
+                example.ctrl_c()
+                assert_stops(car, within=1.2)
+                assert "is cancelled" in example.output
             under_way(car, (6, 0, 0))
         assert_stops(car, within=1.2)
