@@ -12,7 +12,7 @@ from ackermann_description.platforms import sourced_platform
 from ackermann_description.world.sdf_world import search_paths
 
 
-def gazebo_process(name: str, flags: list[str], on_exit: OnExit) -> Action:
+def gazebo_process(name: str, flags: list[str], on_exit: OnExit, **environment: str) -> Action:
     """Run Gazebo without a shell, because a shell would not pass SIGINT on."""
     platform = sourced_platform()
     shares = [Path(prefix, "share", each) for each, prefix in get_packages_with_prefixes().items()]
@@ -21,7 +21,7 @@ def gazebo_process(name: str, flags: list[str], on_exit: OnExit) -> Action:
         name=name,
         prefix="setpriv --pdeathsig KILL",  # Gazebo may hang on a gentler signal.
         output="screen",
-        additional_env=search_paths(shares, os.environ, platform),
+        additional_env=search_paths(shares, os.environ, platform) | environment,
         sigterm_timeout="4",
         sigkill_timeout="2",
         on_exit=on_exit,

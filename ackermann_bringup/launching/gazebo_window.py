@@ -23,6 +23,8 @@ from ackermann_kinematics.pose import Pose
 
 _FOLLOW = "track_mode: FOLLOW"
 _CAMERA_GAIN = "track_pgain: 0.1"  # for each frame; Gazebo's own 0.01 loses the car
+_ONE_SOFTWARE_THREAD = {"LP_NUM_THREADS": "0"}
+"""With `ogre`, the window would not wait for Mesa's threads, and would show unfinished frames."""
 _CAR_COUNT = "ackermann_car_count"
 
 
@@ -46,7 +48,8 @@ def window_actions(world: Path, arguments: SimArguments, car: LaunchedCar) -> li
         layout = window_layout(car.vehicle, model, start, arguments.z, rendering.engine, platform)
         flags += ["--gui-config", str(car.write("window.config", layout))]
         camera = [] if platform.window_follows_by_itself else [_follow(platform)]
-    window = [gazebo_process("gazebo_window", flags, _closed), *camera]
+    environment = _ONE_SOFTWARE_THREAD if rendering.engine == "ogre" else {}
+    window = [gazebo_process("gazebo_window", flags, _closed, **environment), *camera]
     return [_when_all_cars_run(window)] if platform.window_loses_new_models else window
 
 

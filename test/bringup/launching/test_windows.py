@@ -55,6 +55,9 @@ def test_both_windows_show_a_small_car_after_a_drive():
             "the car and its trail in RViz",
         )
         screen.until(lambda: shows_the_car(gazebo, GAZEBO_SCENE, 70), "the car in Gazebo")
+        for _ in range(12):
+            car.let_pass(0.2)
+            assert shows_the_car(gazebo, GAZEBO_SCENE, 70), "the window flickers"
         (left, top), (right, bottom) = np.percentile(rviz.pixels(PAINT, *RVIZ_SCENE), [25, 75], 0)
         assert len(rviz.pixels(GLASS, left, top, right, bottom)), "the car is not all paint"
 
