@@ -17,7 +17,8 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("vehicle", help="a vehicle file or a preset")
 parser.add_argument("maps", nargs="+", metavar="MAP.yaml", help="a map whose origin is on a track")
 parser.add_argument("--seed", type=int, default=0, help="another seed gives another policy")
-vehicle, maps, seed = vars(parser.parse_args()).values()
+given = parser.parse_args()
+vehicle, maps = given.vehicle, given.maps
 if Path("policy.npz").exists():
     parser.error("policy.npz already exists; rename it or delete it")
 
@@ -32,7 +33,7 @@ model = PPO(
     gamma=0.97,
     learning_rate=lambda remaining: 1e-3 * remaining,
     policy_kwargs={"log_std_init": -1},
-    seed=seed,
+    seed=given.seed,
 )
 
 
