@@ -6,23 +6,19 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ackermann_kinematics.actuators import SteeringResponse
 from ackermann_kinematics.car import Car
 from ackermann_kinematics.drift import DeadReckoning, ErrorSource, bounded
-from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.geometry import RIGHT_ANGLE
 from ackermann_kinematics.motion import clamp
 from ackermann_kinematics.odometry.cornering import CorneringModel
-from ackermann_kinematics.odometry.encoders import LONGEST_GAP, Encoder, fastest_wheel
+from ackermann_kinematics.odometry.encoders import LONGEST_GAP
 from ackermann_kinematics.odometry.gyro import Gyro
 from ackermann_kinematics.odometry.gyro_check import Totals
 from ackermann_kinematics.odometry.imu_units import ImuUnits
+from ackermann_kinematics.odometry.joint_readings import JointReadings
 from ackermann_kinematics.odometry.slip import NO_TILTING, Expected, SlipDetector, Tilting
 from ackermann_kinematics.pose import Pose, Twist
-from ackermann_kinematics.time_series import TimeSeries
 
-_STEERING_TIMEOUT = 0.2  # s that wheel readings wait for a steering reading of the same time
-_WHEELS_TIMEOUT = 5.0  # s by which the wheels' driver may start after the motor's
 _RESTART_GAP = 0.5  # s; stamps this far behind, several in a row, mean that the clock restarted
 _RESTART_MESSAGES = 3
 _SLIP_PERSISTS = 1.0  # s; the errors of one slide are alike for about this long
@@ -56,13 +52,7 @@ class Odometry:
         """The time of `pose` and `twist`, in s."""
         self._stamps_behind = 0
         self._turned = [0.0 for _ in car.driven.main_joints]
-        fastest, signed = fastest_wheel(car), car.odometry.direction_source == "sensor"
-        self._encoders = {name: Encoder(fastest, signed) for name in car.driven.main_joints}
-        self._motor = Encoder(fastest * car.drivetrain.gear_ratio, signed)
-        self._motor_since = math.inf
-        self._angles = {name: TimeSeries() for name in car.steering_joints + car.trim_joints}
-        self._sent = TimeSeries()
-        self._servo: SteeringResponse | None = None
+        self._joints = JointReadings(car)
         self._slip = SlipDetector(car.odometry, car.terrain, self._imu_at)
         self._gyro.forget_readings()
 
@@ -130,27 +120,19 @@ class Odometry:
     def on_steering_sent(self, stamp: float, actuator_angle: float) -> None:
         """Add the steering command. It is used instead of its echo in the joint states."""
         if stamp < self.stamp + LONGEST_GAP:
-            self._sent.add(stamp, actuator_angle)
+            self._joints.on_steering_sent(stamp, actuator_angle)
 
     def on_speed_sent(self, speed: float) -> None:
         """Add the speed command, which gives the direction if the sensors do not."""
-        for encoder in (*self._encoders.values(), self._motor):
-            encoder.on_speed_sent(speed)
+        self._joints.on_speed_sent(speed)
 
     def on_joint_states(self, stamp: float, joints: Iterable[tuple[str, float, float]]) -> bool:
         """Add (name, position, velocity) of any joints, and return whether the pose advanced."""
         self._stamps_behind = self._stamps_behind + 1 if stamp < self.stamp - _RESTART_GAP else 0
         if self._stamps_behind >= _RESTART_MESSAGES:
             self._forget_readings()
-        for name, position, velocity in joints:
-            if name in self._encoders:
-                self._encoders[name].read(stamp, position, velocity)
-            elif name in self._angles:
-                if abs(position) < self._car.geometry.widest_reading:
-                    self._angles[name].add(stamp, position)
-            elif name == self._car.joints.motor:
-                self._read_motor(stamp, position, velocity)
-        until = self._known_until()
+        self._joints.read(stamp, joints)
+        until = self._joints.known_until()
         if until <= self.stamp:
             return False
         self._advance(until)
@@ -158,41 +140,13 @@ class Odometry:
 
     def missing(self) -> list[str]:
         """The names of the joints that are needed and have not been received yet."""
-        needed: dict[str, TimeSeries] = dict(self._encoders)
-        if self._car.odometry.steering_source == "sensor":
-            needed |= {name: self._angles[name] for name in self._car.steering_joints}
-        return [name for name, series in needed.items() if series.latest == -math.inf]
-
-    def _read_motor(self, stamp: float, position: float, velocity: float) -> None:
-        if not self._by_steering:
-            self._motor_since = min(self._motor_since, stamp)
-            if stamp - self._motor_since > _WHEELS_TIMEOUT and self.missing():
-                raise AckermannError(
-                    f"odometry.steering_source is rear_wheels, but one motor shows no turn;"
-                    f" report {' and '.join(self.missing())}, or set it to command or sensor"
-                )
-            return
-        self._motor.read(stamp, position, velocity)
-        ratio = self._car.drivetrain.gear_ratio
-        for encoder in self._encoders.values():
-            encoder.add(self._motor.latest, self._motor.at(stamp) / ratio)
-            encoder.speed = self._motor.speed / ratio
-
-    def _known_until(self) -> float:
-        """The latest time for which all needed joints have a reading."""
-        wheels = min(encoder.latest for encoder in self._encoders.values())
-        if self._car.odometry.steering_source != "sensor":
-            return wheels
-        steering = min(self._angles[name].latest for name in self._car.steering_joints)
-        if steering == -math.inf:
-            return steering
-        return min(wheels, max(steering, wheels - _STEERING_TIMEOUT))
+        return self._joints.missing()
 
     def _advance(self, until: float) -> None:
-        encoders, size = self._encoders.values(), self._car.geometry
+        encoders, size = self._joints.wheels.values(), self._car.geometry
         turned = [encoder.at(until) for encoder in encoders]
         duration = until - self.stamp if self.stamp > -math.inf else 0.0
-        before, self._steering = self._steering, self._steering_at(until, duration)
+        before, self._steering = self._steering, self._joints.steering_at(until, duration)
         speed, yaw_rate = self._rolled([encoder.speed for encoder in encoders], self._steering)
         cornering, mean = self._cornering, (before + self._steering) / 2
         if duration:
@@ -238,22 +192,6 @@ class Odometry:
         slide = min(duration, LONGEST_GAP) * _SLIP_PERSISTS
         self._reckoning.advance(step, self._errors(step, duration, slide))
 
-    def _steering_at(self, stamp: float, duration: float) -> float:
-        car = self._car
-        angles, pairs = self._angles, zip(car.steering_joints, car.trim_joints, strict=True)
-        angle = car.geometry.steering_of(
-            *(angles[joint].at(stamp) + angles[trim].at(stamp) for joint, trim in pairs)
-        )
-        if car.odometry.steers_by_command:
-            if self._sent.latest > -math.inf:
-                angle = self._sent.at(stamp)
-            if self._servo is None:
-                self._servo = car.steering_response(angle)
-            reached = self._servo.advance(duration)
-            self._servo.command(angle)
-            angle = car.calibration.true_angle(reached)
-        return car.calibration.effective_steering(angle)
-
     def _rolled(self, turns: Sequence[float], steering: float) -> tuple[float, float]:
         """The distance and turn for these wheel rotations; or the speed and yaw rate for speeds."""
         car, model = self._car, self._car.odometry
@@ -263,10 +201,10 @@ class Odometry:
         rims[-1] *= 1 + model.radius_mismatch / 2
         if not self._by_steering:
             return sum(rims) / 2, (rims[1] - rims[0]) / model.effective_track
-        if self._motor.latest > -math.inf:
+        if self._joints.by_motor:
             read = {car.joints.motor: sum(rims) / len(rims)}
         else:
-            read = dict(zip(self._encoders, rims, strict=True))
+            read = dict(zip(self._joints.wheels, rims, strict=True))
         forward = car.driven.base_speed(read, steering)
         return forward, forward * car.geometry.curvature(steering)
 
