@@ -26,7 +26,7 @@ from ackermann_bringup.launching.nav2 import (
 )
 from ackermann_bringup.launching.processes import in_order
 from ackermann_bringup.launching.rendering import has_display
-from ackermann_description.navigation.sizing import Sizing, scale_of
+from ackermann_description.navigation.sizing import Sizing
 from ackermann_description.vehicle.datum import with_datum
 from ackermann_description.vehicle.vehicle import Vehicle
 from ackermann_description.vehicle_file import load_vehicle
@@ -103,7 +103,8 @@ def navigation(arguments: NavigationArguments, car: CarNodes, vehicle_file: Path
             car.step("gps_localizer", "ackermann_bringup", "gps_localizer", spare, [], odom)
         )
     if arguments.rviz and has_display():
-        nodes.append(car.rviz("navigation.rviz", vehicle, scale_of(vehicle)))
+        unused = [] if arguments.speed_zones else ["Speed zones"]
+        nodes.append(car.rviz("navigation.rviz", vehicle, unused))
     elif arguments.rviz:
         nodes.append(LogInfo(msg="There is no display, so RViz has no window."))
 

@@ -25,7 +25,6 @@ from ackermann_bringup.launching.processes import (
     in_order,
 )
 from ackermann_description.model.urdf import car_model
-from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.vehicle.parts import Hardware
 from ackermann_kinematics.errors import AckermannError
 from ackermann_kinematics.settings import setting
@@ -114,7 +113,7 @@ def start(context: LaunchContext, arguments: RobotArguments) -> list[Action]:
     if arguments.joy:
         nodes += car.gamepad()
     if arguments.rviz:
-        nodes.append(car.rviz("car.rviz", car.vehicle, scale_of(car.vehicle)))
+        nodes.append(car.rviz("car.rviz", car.vehicle))
     model = car.node(
         "robot_state_publisher",
         "robot_state_publisher",

@@ -14,7 +14,6 @@ from ackermann_bringup.launching.preflight import claim_namespace
 from ackermann_bringup.launching.processes import TIME_TO_STOP, brake_on_any_ending, in_order
 from ackermann_bringup.launching.rendering import renderer
 from ackermann_description.model.urdf import car_model
-from ackermann_description.navigation.sizing import scale_of
 from ackermann_kinematics.errors import SettingError
 
 
@@ -102,7 +101,7 @@ def start(context: LaunchContext, arguments: SimArguments) -> list[Action]:
     if arguments.joy:
         last += car.gamepad()
     if arguments.rviz:
-        last.append(car.rviz("car.rviz", car.vehicle, scale_of(car.vehicle)))
+        last.append(car.rviz("car.rviz", car.vehicle))
 
     claim_namespace(car.namespace, "supervisor", "controller_manager")
     return [

@@ -32,6 +32,7 @@ from ackermann_description.model.drives import drives
 from ackermann_description.model.gazebo_sensors import Output
 from ackermann_description.model.running_gear import Target
 from ackermann_description.navigation.overlay import lay_over
+from ackermann_description.navigation.sizing import scale_of
 from ackermann_description.platforms import Platform, sourced_platform
 from ackermann_description.vehicle.template import vehicle_text
 from ackermann_description.vehicle.uncalibrated import uncalibrated
@@ -155,10 +156,11 @@ class CarNodes:
             self.node(PACKAGE, "gamepad", WALL_TIME),
         ]
 
-    def rviz(self, layout: str, vehicle: Vehicle, scale: float) -> Action:
+    def rviz(self, layout: str, vehicle: Vehicle, unused: Sequence[str] = ()) -> Action:
         """RViz, with a layout that is scaled to the car. The launch continues if RViz ends."""
         require("rviz2")
-        arguments = ["-d", str(self.write(layout, scaled_layout(config_file(layout), scale)))]
+        text = scaled_layout(config_file(layout), scale_of(vehicle), unused)
+        arguments = ["-d", str(self.write(layout, text))]
         scan = {"scan": vehicle.scanner.topic}
         return self.node(
             "rviz2", "rviz2", remappings=scan, arguments=arguments, on_exit=optional("RViz")

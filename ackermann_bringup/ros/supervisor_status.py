@@ -30,6 +30,8 @@ class SupervisorStatus:
 
     def on_decision(self, decision: Decision) -> bool:
         """Record a tick's decision. Return whether it must be reported at once."""
+        if not self._decision:
+            self._node.get_logger().info("The car is listening for commands.")
         before, self._alarm = (
             self._alarm,
             decision.stopping if decision.emergency else decision.fault,

@@ -1,5 +1,6 @@
 """Scales an RViz layout from the default car to another one."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,11 @@ _LENGTHS = {
 }
 
 
-def scaled_layout(path: Path, scale: float) -> str:
-    """Return the file's text, with the camera's distance and the markers' sizes times `scale`."""
+def scaled_layout(path: Path, scale: float, unused: Collection[str] = ()) -> str:
+    """Return the file's text, with the camera's distance and the markers' sizes times `scale`.
+
+    The displays named in `unused` are turned off, because RViz warns of one that gets no data.
+    """
 
     def scaled(value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
@@ -27,4 +31,8 @@ def scaled_layout(path: Path, scale: float) -> str:
             return [scaled(each) for each in value]
         return round(value * scale, 4) if key in _LENGTHS else value
 
-    return yaml_text(scaled(read_yaml(path)))
+    layout = scaled(read_yaml(path))
+    for display in layout["Visualization Manager"]["Displays"]:
+        if display["Name"] in unused:
+            display["Enabled"] = False
+    return yaml_text(layout)

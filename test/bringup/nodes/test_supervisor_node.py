@@ -142,6 +142,10 @@ def test_odd_stamps_drive_or_say_why_not(car, stamp, drives, words):
     car.rests()
 
 
+def test_the_launch_says_once_that_the_car_listens(car):
+    assert car.launch.output.count("The car is listening for commands") == 1
+
+
 def test_wiring_mistakes_are_named(car):
     bench = car.bench
     extras = [bench.node.create_publisher(AckermannDriveStamped, "drive", 1) for _ in range(2)]

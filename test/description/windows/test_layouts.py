@@ -50,6 +50,14 @@ def test_rvizs_camera_stands_back_in_scale_at_the_same_angle(name):
     assert scaled["Window Geometry"] == plain["Window Geometry"]
 
 
+def test_an_unused_display_is_turned_off_and_no_other():
+    def enabled(*unused):
+        layout = YAML().load(scaled_layout(ROOT / "config" / "navigation.rviz", 1, unused))
+        return {it["Name"] for it in layout["Visualization Manager"]["Displays"] if it["Enabled"]}
+
+    assert enabled() - enabled("Speed zones") == {"Speed zones"}
+
+
 def test_for_rviz_each_link_has_one_colour_and_nothing_is_lost():
     plain, split = (
         ElementTree.fromstring(car_model(load_vehicle(), for_rviz=each).urdf)
