@@ -176,8 +176,10 @@ def test_slam_draws_the_room_and_drives_in_it():
         maps = car.record("map", OccupancyGrid)
         assert car.go((3, 1, 0)).within(BY_LIDAR)
         assert_nav2_reads_all_our_settings(car, "slam_toolbox")
-    size = maps[-1].info
-    assert size.width * size.resolution == pytest.approx(11, abs=0.3)
+    # One stray ray widens the grid, so the room is measured between its walls.
+    grid = maps[-1]
+    walls = np.argwhere(np.reshape(grid.data, (-1, grid.info.width)) == 100)
+    assert np.ptp(walls, axis=0) * grid.info.resolution == pytest.approx([10, 11], abs=0.3)
 
 
 @pytest.mark.long
