@@ -13,7 +13,8 @@ from screen import Screen
 # isort: split
 from geometry_msgs.msg import PoseStamped
 
-PAINT, GLASS, TRUTH, GOAL = 12, 210, 131, 120  # hues, in degrees
+# Hues, in degrees. The paint is 12 with `ogre`, and 19 with `ogre2`, which corrects for gamma.
+PAINT, GLASS, TRUTH, GOAL = 15, 210, 131, 120
 GAZEBO_SCENE = (0, 130, 850, 690)  # pixels, clear of the orange buttons
 RVIZ_SCENE = (380, 80, 1250, 750)
 GOAL_TOOL = (190, 42)
