@@ -176,7 +176,7 @@ def test_slam_draws_the_room_and_drives_in_it():
         maps = car.record("map", OccupancyGrid)
         assert car.go((3, 1, 0)).within(BY_LIDAR)
         assert_nav2_reads_all_our_settings(car, "slam_toolbox")
-    # One stray ray widens the grid, so the room is measured between its walls.
+    # The grid may reach beyond the room, so the room is measured between its walls.
     grid = maps[-1]
     walls = np.argwhere(np.reshape(grid.data, (-1, grid.info.width)) == 100)
     assert np.ptp(walls, axis=0) * grid.info.resolution == pytest.approx([10, 11], abs=0.3)
