@@ -188,7 +188,8 @@ def test_one_servo_and_one_motor_without_a_controller(bench, tmp_path):
             assert board[-1].drive.steering_angle == pytest.approx((0.4636 - 0.02) / 0.8, abs=0.002)
             assert model[-1].position[0] > 0.4
         bench.until(lambda: odom[-1].twist.twist.linear.x == 0, "rest")
-        assert (board[-1].drive.speed, *targets[-1].velocity) == (0, 0, 0, 0, 0)
+        assert board[-1].drive.speed == 0
+        bench.until(lambda: list(targets[-1].velocity) == [0, 0, 0, 0], "the wheels to get zero")
         x, y, _ = pose_of(odom[-1])
         assert math.hypot(x, y - 1) == pytest.approx(1, abs=0.05)
         assert x > 0.3
