@@ -12,7 +12,7 @@ from ackermann_kinematics.tyres import LEAST_STIFFNESS, MOST_STIFFNESS
 
 TYRES = ("cornering_stiffness_front", "cornering_stiffness_rear")
 
-_MODEL_ERROR = 0.01  # of a value; no tyre softens exactly as the model's do
+_MODEL_ERROR = 0.03  # of a value; no tyre softens exactly as the model's do
 _WIDEST = 0.5  # of the softer axle's compliance, with only the effects that the drive proves
 _WIDEST_OF_ANY_MODEL = 0.1  # rad for each g, with all that it leaves possible
 _DRIVE = "add a minute of brisk driving, with turns each way at several speeds"

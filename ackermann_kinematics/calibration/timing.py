@@ -18,6 +18,7 @@ _WIDEST_DELAY = 0.06  # s
 _OF_THE_TYRES = 0.6  # of their lag, by which a real car's inertia may change it
 _LATE_WHEELS = 0.008  # s by which the wheel speed may be late, which no log can show
 _WIDEST_RATE = 0.2  # of the value
+_RATE_MODEL_ERROR = 0.05  # of the value; no servo meets its limit exactly as the model's does
 
 
 def timing_findings(steering: SteeringFit, full: RobustFit, final: RobustFit) -> Findings:
@@ -60,7 +61,8 @@ def rate_findings(full: RobustFit, final: RobustFit, stated: float) -> Findings:
     rate = 1 / slew.value
     note = f"The servo swings the wheels no faster than {rate:.2g} rad/s."
     if slew.margin < _WIDEST_RATE * slew.value and rate < stated:
-        found = Estimate(rate, 1 / slew.high, 1 / slew.low)
+        _, low, high = slew.widened(_RATE_MODEL_ERROR * slew.value)
+        found = Estimate(rate, 1 / high, 1 / low)
         return Findings({"steering_rate": found}, notes=(note,))
     return Findings(notes=(note,))
 
