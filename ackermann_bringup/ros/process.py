@@ -2,7 +2,6 @@
 
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +20,20 @@ _ASK_AGAIN = 3.0  # s
 REFUSED = 2
 """The exit status of a node that has said why it cannot go on."""
 
-interrupted = threading.Event()
+
+class _Flag:
+    """A `threading.Event` without its lock, on which a signal within a signal would deadlock."""
+
+    _is_set = False
+
+    def set(self) -> None:
+        self._is_set = True
+
+    def is_set(self) -> bool:
+        return self._is_set
+
+
+interrupted = _Flag()
 
 
 @contextmanager
