@@ -24,7 +24,6 @@ and `make bench SECTIONS='cost tracking'` rewrites only those sections.
 
 Each section's last line names its script, its seed and the machine. The seed is drawn at random
 when the section is run, so the code was not debugged on it. Set `BENCH_SEED` to repeat a run.
-A section whose last line has no seed was measured with older code. Its figures may differ today.
 
 The [README](../README.md#what-has-been-tested) has the versions. ROS was a lightly optimised build
 from source, so Ubuntu's packages should need less CPU. The published race lines are from
