@@ -28,6 +28,7 @@ ENDS_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 """A prefix for a command. The kernel then signals the process if the launch is killed."""
 TIME_TO_STOP = "3600"
 """The `sigterm_timeout` in s of a process that brakes the car, and must have time to finish."""
+_SIGNAL_AGAIN = 1.0  # s
 
 
 def failure(message: str) -> Action:
@@ -93,10 +94,12 @@ def brake_on_any_ending(*braking: Action) -> Action:
     because it assumes a Ctrl-C, which the terminal sends to every process.
     """
 
-    def on_start(started: ProcessStarted, _: LaunchContext) -> Action:
+    def on_start(started: ProcessStarted, context: LaunchContext) -> Action:
         def interrupt(*_: object) -> None:
             if started.action.return_code is None:
                 os.kill(started.pid, signal.SIGINT)
+                # Some libraries swallow a signal that arrives while they are being imported.
+                context.asyncio_loop.call_later(_SIGNAL_AGAIN, interrupt)
 
         return RegisterEventHandler(OnShutdown(on_shutdown=interrupt))
 
